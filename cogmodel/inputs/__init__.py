@@ -1,0 +1,1 @@
+"""Words and pictures as the vectors that a model reads."""

@@ -1,0 +1,43 @@
+"""The model of Coopmans et al. (2021, section 2.1)."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from cogmodel.models.initial_weights import Weights
+from cogmodel.models.layers import LSTMCell, StackedLinear, State
+
+
+class PhraseLSTM(nn.Module):
+    """An LSTM reads three words and a picture, and its last state chooses the answer.
+
+    It holds one run for each set of weights that it is given.
+    """
+
+    def __init__(self, runs: Sequence[Weights]):
+        super().__init__()
+        input_size = len(runs[0]["cell.input.weight"])
+        self.hidden_size, n_outputs = runs[0]["output.weight"].shape
+        self.cell = LSTMCell(len(runs), input_size, self.hidden_size)
+        self.output = StackedLinear(len(runs), self.hidden_size, n_outputs)
+        self.load_state_dict(
+            {name: torch.stack([torch.tensor(run[name]) for run in runs]) for name in runs[0]}
+        )
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        """(runs, trials, 4, input size) to logits (runs, trials, answers)."""
+        return self.answer(inputs[..., -1, :], self.read(inputs[..., :-1, :]))
+
+    def read(self, words: Tensor) -> State:
+        """The state after (runs, phrases, 3, input size)."""
+        zeros = words.new_zeros(*words.shape[:-2], self.hidden_size)
+        state = zeros, zeros
+        for word in words.unbind(dim=-2):
+            state = self.cell(word, state)
+        return state
+
+    def answer(self, pictures: Tensor, state: State) -> Tensor:
+        """The logits for (runs, trials, input size), given the state after each trial's phrase."""
+        h, _ = self.cell(pictures, state)
+        return self.output(h)

@@ -1,0 +1,1 @@
+"""The phrase task as runs: its settings, and what one run does."""

@@ -1,0 +1,1 @@
+"""One training loop, with a torch engine and compiled CPU kernels behind it."""

@@ -1,0 +1,131 @@
+"""The numba engine: one run of the phrase LSTM, laid out for `kernels.phrase_lstm`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cogmodel.inputs.encoding import FEATURE_VALUE, EncodedTrials
+from cogmodel.models.initial_weights import Weights
+from cogmodel.training.kernels import phrase_lstm
+from cogmodel.training.kernels.arithmetic import Parameter
+from cogmodel.training.kernels.phrase_lstm import BLOCK, GRADIENT_ROWS, Parameters, Tree, Work
+from cogmodel.training.kernels.simd import aligned_zeros, padded
+from cogmodel.training.learner import BETAS, EPSILON, LEARNING_RATE, Lesson
+
+
+class KernelLearner:
+    """Trains a stack of one run, on one core."""
+
+    def __init__(self, lesson: Lesson):
+        self._network = _Network(lesson.weights, lesson.inputs)
+        trials = np.arange(len(lesson.labels))
+        self._targets = aligned_zeros(len(lesson.weights["output.bias"]), padded(len(trials)))
+        self._targets[lesson.labels, trials] = lesson.loss_weights()
+        self._done = 0
+
+    def update(self, count: int) -> None:
+        optimizer = (LEARNING_RATE, BETAS, EPSILON)
+        phrase_lstm.update(*self._network.arrays, self._targets, self._done, count, optimizer)
+        self._done += count
+
+    def predict(self, inputs: Sequence[EncodedTrials]) -> list[np.ndarray]:
+        (trials,) = inputs
+        out = aligned_zeros(len(self._targets), padded(len(trials)))
+        phrase_lstm.predict(*_Network(self._network.weights(), trials).arrays, out)
+        return [out.T[: len(trials)].copy()]
+
+    def weights(self) -> list[Weights]:
+        return [self._network.weights()]
+
+
+class _Network:
+    """The kernel's arrays for some weights and trials.
+
+    Rows of the input weights that no picture turns on have no gradient, so they are left out.
+    """
+
+    def __init__(self, weights: Weights, trials: EncodedTrials):
+        self._input_weight = weights["cell.input.weight"]
+        self._features, compact = np.unique(trials.features, return_inverse=True)
+        self._parameters = Parameters(
+            word=_parameter(self._input_weight[: trials.word_vectors.shape[1]], parts=4),
+            picture=_parameter(self._input_weight[self._features], parts=4),
+            recurrent=_parameter(weights["cell.recurrent.weight"], parts=4),
+            bias=_parameter(weights["cell.input.bias"][None], parts=4),
+            output=_parameter(weights["output.weight"].T),
+            output_bias=_parameter(weights["output.bias"][None]),
+        )
+        tree = _tree(trials, compact.reshape(trials.features.shape))
+        self.arrays = self._parameters, tree, _work(self._parameters, tree)
+
+    def weights(self) -> Weights:
+        word, picture, recurrent, bias, output, output_bias = (p.value for p in self._parameters)
+        size = len(recurrent)
+
+        def gates(matrix: np.ndarray) -> np.ndarray:
+            return matrix.reshape(len(matrix), 4, -1)[..., :size].reshape(len(matrix), -1).copy()
+
+        input_weight = self._input_weight.copy()
+        input_weight[: len(word)], input_weight[self._features] = gates(word), gates(picture)
+        return {
+            "cell.input.weight": input_weight,
+            "cell.input.bias": gates(bias)[0],
+            "cell.recurrent.weight": gates(recurrent),
+            "output.weight": output[:, :size].T.copy(),
+            "output.bias": output_bias[0, : len(output)].copy(),
+        }
+
+
+def _parameter(matrix: np.ndarray, parts: int = 1) -> Parameter:
+    """Pad each of the parts that make up a row to whole vectors."""
+    rows, size = len(matrix), matrix.shape[1] // parts
+    parameter = Parameter(*(aligned_zeros(rows, parts * padded(size)) for _ in Parameter._fields))
+    parameter.value.reshape(rows, parts, -1)[..., :size] = matrix.reshape(rows, parts, size)
+    return parameter
+
+
+def _tree(trials: EncodedTrials, features: np.ndarray) -> Tree:
+    vocabulary = len(trials.word_vectors)
+    halves, half_rows = _distinct_rows(features.reshape(2 * len(trials), -1))
+    zero_row = vocabulary + len(halves)
+
+    levels = [np.zeros((1, 3), dtype=np.int64)]  # the root
+    starts = [1]
+    parents = np.zeros(len(trials), dtype=np.int64)
+    for words in trials.words.T:
+        level, which = _distinct_rows(np.c_[parents, words, np.full(len(trials), zero_row)])
+        parents = starts[-1] + which
+        levels.append(level)
+        starts.append(starts[-1] + len(level))
+    levels.append(np.c_[parents, vocabulary + half_rows.reshape(-1, 2)])
+    return Tree(np.concatenate(levels), np.array(starts), trials.word_vectors, halves, FEATURE_VALUE)
+
+
+def _distinct_rows(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct rows of a matrix of small whole numbers, and which of them each row is."""
+    keys = np.ravel_multi_index(tuple(matrix.T), matrix.max(axis=0) + 1)
+    _, first, which = np.unique(keys, return_index=True, return_inverse=True)
+    return matrix[first], which
+
+
+def _work(parameters: Parameters, tree: Tree) -> Work:
+    answers, size = parameters.output.value.shape
+    terms, word_nodes = len(tree.word_vectors) + len(tree.halves) + 1, tree.starts[-1]
+    states = word_nodes + BLOCK
+    return Work(
+        input_terms=aligned_zeros(terms, 4 * size),
+        d_input_terms=aligned_zeros(terms, 4 * size),
+        recurrent_terms=aligned_zeros(word_nodes, 4 * size),
+        d_recurrent_terms=aligned_zeros(word_nodes, 4 * size),
+        gates=aligned_zeros(states, 4 * size),
+        c=aligned_zeros(states, size),
+        d_c=aligned_zeros(states, size),
+        tanh_c=aligned_zeros(states, size),
+        h=aligned_zeros(states, size),
+        d_h=aligned_zeros(states, size),
+        scores=aligned_zeros(answers, BLOCK),
+        d_picture=aligned_zeros(*parameters.picture.value.shape),
+        d_output=aligned_zeros(answers, size),
+        d_output_bias=aligned_zeros(1, padded(answers)),
+        d_rows=aligned_zeros(GRADIENT_ROWS, 4 * size),
+    )

@@ -1,0 +1,1 @@
+"""Compiled CPU kernels, written in Python for numba."""

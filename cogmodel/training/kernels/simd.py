@@ -1,0 +1,226 @@
+"""A vector of float32 lanes as a numba type, with arithmetic.
+
+Numba vectorizes simple loops by itself, but it cannot keep a tile of sums in registers or
+vectorize `exp`. With this type kernels say what they mean, and LLVM maps it to the processor's
+own instructions. This is the only file that speaks LLVM; the kernels are plain arithmetic.
+"""
+
+import operator
+import platform
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import config, types
+from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
+from numba.extending import intrinsic, models, overload, register_model
+
+Vector = Any
+"""In annotations: a value of `VectorType`, which exists only in compiled code."""
+
+_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+LANES = 16 if "+avx512f" in _FEATURES else 8
+
+_FLOAT, _INT = ir.FloatType(), ir.IntType(32)
+_FLUSH_DENORMALS = 0x8040  # the FTZ and DAZ bits of x86's MXCSR register
+
+
+def padded(size: int) -> int:
+    """A size rounded up to whole vectors."""
+    return -(-size // LANES) * LANES
+
+
+def aligned_zeros(rows: int, columns: int) -> np.ndarray:
+    """A float32 matrix that starts on a cache line, so that no vector straddles two."""
+    buffer = np.zeros(rows * columns + 16, dtype=np.float32)
+    start = -buffer.ctypes.data % 64 // buffer.itemsize
+    return buffer[start : start + rows * columns].reshape(rows, columns)
+
+
+class VectorType(types.Type):
+    """Some float32 lanes. One wider than `LANES` takes several registers."""
+
+    def __init__(self, lanes: int):
+        self.lanes = lanes
+        self.llvm = ir.VectorType(_FLOAT, lanes)
+        super().__init__(f"float32x{lanes}")
+
+
+@register_model(VectorType)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector: VectorType):
+        super().__init__(manager, vector, vector.llvm)
+
+
+def _broadcast(context: Any, builder: Any, value: Any, source: Any, vector: VectorType) -> Any:
+    if isinstance(source, VectorType):
+        return value
+    scalar = context.cast(builder, value, source, types.float32)
+    first = builder.insert_element(vector.llvm(ir.Undefined), scalar, _INT(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INT, vector.lanes)(None))
+
+
+def _call(builder: Any, name: str, result: Any, *arguments: Any, flags: tuple = ()) -> Any:
+    signature = ir.FunctionType(result, [argument.type for argument in arguments])
+    function = cgutils.get_or_insert_function(builder.module, signature, name)
+    return builder.call(function, arguments, fastmath=flags)
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any, vector: VectorType) -> Any:
+    matrix_type, *index_types = signature.args[:3]
+    matrix = context.make_array(matrix_type)(context, builder, arguments[0])
+    index = [
+        context.cast(builder, value, source, types.intp)
+        for value, source in zip(arguments[1:3], index_types, strict=True)
+    ]
+    element = cgutils.get_item_pointer(context, builder, matrix_type, matrix, index)
+    return builder.bitcast(element, vector.llvm.as_pointer())
+
+
+def _is_matrix(matrix: Any) -> bool:
+    return (matrix.dtype, matrix.ndim, matrix.layout) == (types.float32, 2, "C")
+
+
+@intrinsic(prefer_literal=True)
+def load_lanes(_: Any, matrix: Any, row: Any, column: Any, lanes: Any) -> Any:
+    """`matrix[row, column : column + lanes]`, unchecked. `lanes` is a constant."""
+    if not (_is_matrix(matrix) and isinstance(lanes, types.IntegerLiteral)):
+        return None
+    vector = VectorType(lanes.literal_value)
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, signature, arguments, vector)
+        return builder.load(address, align=4, typ=vector.llvm)
+
+    return vector(matrix, row, column, lanes), emit
+
+
+@intrinsic
+def store(_: Any, matrix: Any, row: Any, column: Any, vector: Any) -> Any:
+    """Write a vector into a row of a matrix, from `column` on, unchecked."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = _address(context, builder, signature, arguments, vector)
+        builder.store(arguments[3], address, align=4)
+
+    return (types.void(matrix, row, column, vector), emit) if _is_matrix(matrix) else None
+
+
+@intrinsic(prefer_literal=True)
+def zeros(_: Any, lanes: Any) -> Any:
+    """A vector of zeros. `lanes` is a constant."""
+    if not isinstance(lanes, types.IntegerLiteral):
+        return None
+    vector = VectorType(lanes.literal_value)
+    return vector(lanes), lambda *_: vector.llvm(None)
+
+
+def _lanewise(instruction: Callable[[Any, Any, Any], Any]) -> Any:
+    """An operation on two vectors, or on a vector and a number."""
+
+    @intrinsic
+    def apply(_: Any, left: Any, right: Any) -> Any:
+        vector = left if isinstance(left, VectorType) else right
+
+        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            a, b = (
+                _broadcast(context, builder, value, source, vector)
+                for value, source in zip(arguments, signature.args, strict=True)
+            )
+            return instruction(builder, a, b)
+
+        return vector(left, right), emit
+
+    return apply
+
+
+def _define_operator(name: str, instruction: str) -> None:
+    # "contract" lets a product and a sum fuse. Nothing may be reordered, which `exp` relies on.
+    apply = _lanewise(lambda builder, a, b: getattr(builder, instruction)(a, b, flags=["contract"]))
+
+    def choose(left: Any, right: Any) -> Any:
+        def implementation(left: Any, right: Any) -> Any:
+            return apply(left, right)
+
+        on_vectors = isinstance(left, VectorType) or isinstance(right, VectorType)
+        return implementation if on_vectors else None
+
+    for spelling in (name, f"i{name}"):
+        overload(getattr(operator, spelling), jit_options={"forceinline": True})(choose)
+
+
+_define_operator("add", "fadd")
+_define_operator("sub", "fsub")
+_define_operator("mul", "fmul")
+_define_operator("truediv", "fdiv")
+
+# Both return their second argument if it is NaN.
+maximum = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+minimum = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+
+
+@intrinsic
+def sqrt(_: Any, vector: Any) -> Any:
+    """The square root of each lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _call(builder, f"llvm.sqrt.v{vector.lanes}f32", vector.llvm, arguments[0])
+
+    return vector(vector), emit
+
+
+@intrinsic
+def total(_: Any, vector: Any) -> Any:
+    """The sum of the lanes."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        name = f"llvm.vector.reduce.fadd.v{vector.lanes}f32"
+        return _call(builder, name, _FLOAT, _FLOAT(-0.0), arguments[0], flags=("reassoc",))
+
+    return types.float32(vector), emit
+
+
+@intrinsic
+def low_bits_as_exponent(_: Any, vector: Any) -> Any:
+    """The floats whose exponent fields are the lowest bits of these."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        integers = ir.VectorType(_INT, vector.lanes)
+        bits = builder.bitcast(arguments[0], integers)
+        return builder.bitcast(builder.shl(bits, integers([23] * vector.lanes)), vector.llvm)
+
+    return vector(vector), emit
+
+
+def _swap_float_mode(builder: Any, change: Callable[[Any], Any]) -> Any:
+    if platform.machine().lower() not in ("x86_64", "amd64"):
+        return _INT(0)
+    slot = cgutils.alloca_once(builder, _INT)
+    address = builder.bitcast(slot, cgutils.voidptr_t)
+    _call(builder, "llvm.x86.sse.stmxcsr", ir.VoidType(), address)
+    before = builder.load(slot)
+    builder.store(change(before), slot)
+    _call(builder, "llvm.x86.sse.ldmxcsr", ir.VoidType(), address)
+    return before
+
+
+@intrinsic
+def flush_denormals(_: Any) -> Any:
+    """Treat denormals, which are slow on x86, as zero. Returns the mode to restore."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _swap_float_mode(builder, lambda mode: builder.or_(mode, _INT(_FLUSH_DENORMALS)))
+
+    return types.int32(), emit
+
+
+@intrinsic
+def restore_denormals(_: Any, mode: Any) -> Any:
+    """Undo `flush_denormals`."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        _swap_float_mode(builder, lambda _: arguments[0])
+
+    return types.void(types.int32), emit

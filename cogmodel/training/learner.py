@@ -1,0 +1,53 @@
+"""What an engine must offer, and the loop that drives it."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from cogmodel.inputs.encoding import EncodedTrials
+from cogmodel.models.initial_weights import Weights
+
+# Adam with the defaults of Keras, which Coopmans et al. (2021) used.
+LEARNING_RATE = 1e-3
+BETAS = (0.9, 0.999)
+EPSILON = 1e-7
+
+_UPDATES_PER_REPORT = 100
+
+
+class Lesson(NamedTuple):
+    """One run's starting weights and training set. Labels count from 0."""
+
+    weights: Weights
+    inputs: EncodedTrials
+    labels: np.ndarray
+
+    def loss_weights(self) -> np.ndarray:
+        """Each trial's share of the loss. They sum to 1, and every class present counts alike."""
+        counts = np.bincount(self.labels)
+        return 1 / (np.count_nonzero(counts) * counts[self.labels])
+
+
+class Learner(Protocol):
+    """A stack of independent runs in training. Lists have one entry per run."""
+
+    def update(self, count: int) -> None:
+        """Make some updates, each on the whole training set."""
+
+    def predict(self, inputs: Sequence[EncodedTrials]) -> list[np.ndarray]:
+        """The probability of each answer, (trials, answers)."""
+
+    def weights(self) -> list[Weights]:
+        """The current parameters."""
+
+
+def train(learner: Learner, updates: int, report: Callable[[float], None]) -> None:
+    """Train in short stretches, and report each as a share of the whole.
+
+    `report` may raise an exception to stop the training.
+    """
+    for done in range(0, updates, _UPDATES_PER_REPORT):
+        count = min(_UPDATES_PER_REPORT, updates - done)
+        learner.update(count)
+        report(count / updates)

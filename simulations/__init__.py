@@ -1,0 +1,1 @@
+"""The papers' studies, and the commands that run them."""

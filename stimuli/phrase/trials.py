@@ -1,0 +1,146 @@
+"""Trials of the *second blue ball* task (Coopmans et al. 2021), and their two readings."""
+
+import re
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from stimuli.errors import InputError, check_choice
+
+ORDINALS = {"second": 2, "third": 3, "fourth": 4, "fifth": 5, "sixth": 6, "seventh": 7}
+COLOURS = ("blue", "green", "red")
+SHAPES = ("ball", "triangle")
+
+PICTURE_LENGTH = 8
+ABSENT = PICTURE_LENGTH + 1
+"""The answer "not there". The other answers are the positions 1 to 8."""
+ANSWERS = tuple(range(1, ABSENT + 1))
+
+
+class Kind(StrEnum):
+    """How the two readings of a trial relate."""
+
+    CONVERGENT = "convergent"
+    DIVERGENT = "divergent"
+    HIERARCHICAL_ONLY = "hierarchical-only"
+    LINEAR_ONLY = "linear-only"
+    NEITHER = "neither"
+
+
+class Object(NamedTuple):
+    """One thing in a picture."""
+
+    colour: str
+    shape: str
+
+    def __str__(self) -> str:
+        return f"{self.colour}-{self.shape}"
+
+
+class Phrase(NamedTuple):
+    """The three words that describe the target."""
+
+    ordinal: str
+    colour: str
+    shape: str
+
+    @property
+    def match(self) -> Object:
+        """The object that has the phrase's colour and shape."""
+        return Object(self.colour, self.shape)
+
+    def __str__(self) -> str:
+        return " ".join(self)
+
+
+def hierarchical_reading(n: int, matches: Sequence[bool]) -> int:
+    """[second [blue ball]]: the nth of the objects that match."""
+    positions = [position for position, match in enumerate(matches, start=1) if match]
+    return positions[n - 1] if len(positions) >= n else ABSENT
+
+
+def linear_reading(n: int, matches: Sequence[bool]) -> int:
+    """[second] [blue] [ball]: the nth object, provided that it matches."""
+    return n if matches[n - 1] else ABSENT
+
+
+def kind_of(n: int, matches: Sequence[bool]) -> Kind:
+    """The kind of trial in which the ordinal is n and these objects match the phrase."""
+    hierarchical, linear = hierarchical_reading(n, matches), linear_reading(n, matches)
+    if hierarchical == linear:
+        return Kind.NEITHER if linear == ABSENT else Kind.CONVERGENT
+    if linear == ABSENT:
+        return Kind.HIERARCHICAL_ONLY
+    return Kind.LINEAR_ONLY if hierarchical == ABSENT else Kind.DIVERGENT
+
+
+class Trial(NamedTuple):
+    """A phrase and a row of eight objects."""
+
+    phrase: Phrase
+    picture: tuple[Object, ...]
+
+    @classmethod
+    def parse(cls, phrase: str, picture: str) -> "Trial":
+        """Read the spelling used in tables: ``second blue ball``, ``green-ball blue-ball ...``."""
+        return cls(_parse_phrase(phrase), _parse_picture(picture))
+
+    @property
+    def picture_text(self) -> str:
+        """The picture as tables spell it."""
+        return " ".join(map(str, self.picture))
+
+    @property
+    def hierarchical(self) -> int:
+        """The answer under the hierarchical reading."""
+        return hierarchical_reading(ORDINALS[self.phrase.ordinal], self._matches())
+
+    @property
+    def linear(self) -> int:
+        """The answer under the linear reading."""
+        return linear_reading(ORDINALS[self.phrase.ordinal], self._matches())
+
+    @property
+    def kind(self) -> Kind:
+        """How the two readings relate."""
+        return kind_of(ORDINALS[self.phrase.ordinal], self._matches())
+
+    def _matches(self) -> list[bool]:
+        match = self.phrase.match
+        return [shown == match for shown in self.picture]
+
+
+def answer_text(answer: int) -> str:
+    """An answer as tables spell it: ``1`` to ``8``, or ``absent``."""
+    return "absent" if answer == ABSENT else str(answer)
+
+
+def _parse_phrase(text: str) -> Phrase:
+    words = text.lower().split()
+    if len(words) != len(Phrase._fields):
+        raise InputError(
+            f"the phrase {text!r} does not have three words. "
+            "Write an ordinal, a colour and a shape, as in 'second blue ball'."
+        )
+    for what, word, valid in zip(Phrase._fields, words, (ORDINALS, COLOURS, SHAPES), strict=True):
+        check_choice(what, word, valid)
+    return Phrase(*words)
+
+
+def _parse_picture(text: str) -> tuple[Object, ...]:
+    picture = []
+    for name in re.findall(r"[^\s,;]+", text.lower()):
+        colour, hyphen, shape = name.partition("-")
+        if not hyphen:
+            raise InputError(
+                f"{name!r} is not an object. Join a colour and a shape, as in 'blue-ball'."
+            )
+        check_choice("colour", colour, COLOURS)
+        check_choice("shape", shape, SHAPES)
+        picture.append(Object(colour, shape))
+    if len(picture) != PICTURE_LENGTH:
+        raise InputError(
+            f"the picture has {len(picture)} objects. List exactly {PICTURE_LENGTH}, "
+            "as in 'green-ball blue-ball ...'."
+        )
+    return tuple(picture)

@@ -1,6 +1,9 @@
 """The one error that users are meant to see."""
 
-from collections.abc import Collection
+import sys
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from os import PathLike
 
 
 class InputError(ValueError):
@@ -19,3 +22,28 @@ def check_whole_number(what: str, value: object, lowest: int, highest: int) -> N
         raise InputError(
             f"{what} must be a whole number from {lowest:,} to {highest:,}, not {value!r}."
         )
+
+
+@contextmanager
+def located(path: PathLike[str] | str, row: int | None = None) -> Iterator[None]:
+    """Put the file and row in front of any `InputError` raised inside."""
+    try:
+        yield
+    except InputError as error:
+        place = f"{path}" if row is None else f"{path}, row {row}"
+        raise InputError(f"{place}: {error}") from None
+
+
+def exit_status(command: Callable[[], int | None], *, interrupted: str = "Stopped.") -> int:
+    """Run a command. What a user can cause ends in one line on standard error, not a traceback."""
+    try:
+        return command() or 0
+    except InputError as error:
+        message, status = f"error: {error}", 2
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        message, status = f"error: {place}{error.strerror or error}.", 1
+    except KeyboardInterrupt:
+        message, status = interrupted, 130
+    print(message, file=sys.stderr)
+    return status

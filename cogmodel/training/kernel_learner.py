@@ -98,7 +98,9 @@ def _tree(trials: EncodedTrials, features: np.ndarray) -> Tree:
         levels.append(level)
         starts.append(starts[-1] + len(level))
     levels.append(np.c_[parents, vocabulary + half_rows.reshape(-1, 2)])
-    return Tree(np.concatenate(levels), np.array(starts), trials.word_vectors, halves, FEATURE_VALUE)
+    return Tree(
+        np.concatenate(levels), np.array(starts), trials.word_vectors, halves, FEATURE_VALUE
+    )
 
 
 def _distinct_rows(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -118,6 +120,7 @@ def _work(parameters: Parameters, tree: Tree) -> Work:
         recurrent_terms=aligned_zeros(word_nodes, 4 * size),
         d_recurrent_terms=aligned_zeros(word_nodes, 4 * size),
         gates=aligned_zeros(states, 4 * size),
+        steepness=np.repeat(np.float32([[1, 1, 2, 1]]), size, axis=1),
         c=aligned_zeros(states, size),
         d_c=aligned_zeros(states, size),
         tanh_c=aligned_zeros(states, size),

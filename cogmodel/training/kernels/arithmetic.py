@@ -28,13 +28,19 @@ _LOG2_E = math.log2(math.e)
 _ROUNDER = 1.5 * 2**23 + 127
 # (2**x - 1) / x on [-0.5, 0.5], highest power first.
 _C5, _C4, _C3, _C2, _C1 = 0.0013264727, 0.009671513, 0.055507336, 0.24022242, 0.693147
-_WIDE = 4 * LANES
+WIDE = 4 * LANES
 
 
 @inlined
 def load(matrix: np.ndarray, row: int, column: int) -> Vector:
     """One vector from a row of a matrix."""
     return load_lanes(matrix, row, column, LANES)
+
+
+@inlined
+def load_wide(matrix: np.ndarray, row: int, column: int) -> Vector:
+    """Four vectors as one. Their arithmetic interleaves, which hides the wait for each result."""
+    return load_lanes(matrix, row, column, WIDE)
 
 
 @inlined
@@ -90,7 +96,7 @@ def _column_product(lanes: int) -> Callable[..., None]:
     return product
 
 
-_wide_columns, _narrow_columns = _column_product(_WIDE), _column_product(LANES)
+_wide_columns, _narrow_columns = _column_product(WIDE), _column_product(LANES)
 
 
 @kernel
@@ -99,8 +105,8 @@ def product(out: np.ndarray, a: np.ndarray, b: np.ndarray, add: bool) -> None:
 
     A tile of three rows by four vectors stays in registers.
     """
-    wide = b.shape[1] - b.shape[1] % _WIDE
-    for column in range(0, wide, _WIDE):
+    wide = b.shape[1] - b.shape[1] % WIDE
+    for column in range(0, wide, WIDE):
         _wide_columns(out, a, b, column, add)
     for column in range(wide, b.shape[1], LANES):
         _narrow_columns(out, a, b, column, add)

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cogmodel.training.kernels.arithmetic import (
+    WIDE,
     AdamStep,
     Parameter,
     adam,
@@ -21,6 +22,7 @@ from cogmodel.training.kernels.arithmetic import (
     clear,
     exp,
     load,
+    load_wide,
     product,
     product_transposed,
     sigmoid,
@@ -72,7 +74,8 @@ class Work(NamedTuple):
     d_input_terms: np.ndarray
     recurrent_terms: np.ndarray  # (word nodes, 4H)
     d_recurrent_terms: np.ndarray
-    gates: np.ndarray  # (states, 4H)
+    gates: np.ndarray  # (states, 4H): sigmoids, all four
+    steepness: np.ndarray  # (1, 4H): 2 for the cell gate, since tanh(z) = 2 sigmoid(2z) - 1
     c: np.ndarray  # (states, H)
     d_c: np.ndarray
     tanh_c: np.ndarray
@@ -86,12 +89,6 @@ class Work(NamedTuple):
 
 
 @inlined
-def _gate_input(work: Work, parent: int, left: int, right: int, column: int) -> Vector:
-    inputs = load(work.input_terms, left, column) + load(work.input_terms, right, column)
-    return inputs + load(work.recurrent_terms, parent, column)
-
-
-@inlined
 def _spread(work: Work, parent: int, left: int, right: int, column: int, d_gate: Vector) -> None:
     add_to(work.d_recurrent_terms, parent, column, d_gate)
     add_to(work.d_input_terms, left, column, d_gate)
@@ -102,7 +99,7 @@ def _spread(work: Work, parent: int, left: int, right: int, column: int, d_gate:
 def _gates(work: Work, row: int, unit: int) -> tuple[Vector, Vector, Vector, Vector]:
     gates, size = work.gates, work.h.shape[1]
     i, f = load(gates, row, unit), load(gates, row, size + unit)
-    return i, f, load(gates, row, 2 * size + unit), load(gates, row, 3 * size + unit)
+    return i, f, 2 * load(gates, row, 2 * size + unit) - 1, load(gates, row, 3 * size + unit)
 
 
 @kernel
@@ -111,10 +108,11 @@ def _cells_forward(work: Work, nodes: np.ndarray, first_row: int) -> None:
     size = work.h.shape[1]
     for n in range(len(nodes)):
         parent, left, right, row = nodes[n, 0], nodes[n, 1], nodes[n, 2], first_row + n
-        for column in range(0, 4 * size, LANES):
-            z = _gate_input(work, parent, left, right, column)
-            is_candidate = 2 * size <= column < 3 * size
-            store(work.gates, row, column, tanh(z) if is_candidate else sigmoid(z))
+        for column in range(0, 4 * size, WIDE):
+            z = load_wide(work.recurrent_terms, parent, column)
+            z += load_wide(work.input_terms, left, column)
+            z += load_wide(work.input_terms, right, column)
+            store(work.gates, row, column, sigmoid(z * load_wide(work.steepness, 0, column)))
     for n in range(len(nodes)):
         parent, row = nodes[n, 0], first_row + n
         for unit in range(0, size, LANES):
@@ -153,10 +151,10 @@ def _project_words(weights: Parameters, tree: Tree, work: Work) -> None:
 def _project_pictures(weights: Parameters, tree: Tree, work: Work) -> None:
     first = len(tree.word_vectors)
     for half in range(len(tree.halves)):
-        for column in range(0, work.gates.shape[1], LANES):
-            term = zeros(LANES)
+        for column in range(0, work.gates.shape[1], WIDE):
+            term = zeros(WIDE)
             for k in range(tree.halves.shape[1]):
-                term += load(weights.picture.value, tree.halves[half, k], column)
+                term += load_wide(weights.picture.value, tree.halves[half, k], column)
             store(work.input_terms, first + half, column, term * tree.feature_value)
 
 
@@ -164,11 +162,11 @@ def _project_pictures(weights: Parameters, tree: Tree, work: Work) -> None:
 def _pictures_backward(tree: Tree, work: Work) -> None:
     first = len(tree.word_vectors)
     for half in range(len(tree.halves)):
-        for k in range(tree.halves.shape[1]):
-            feature = tree.halves[half, k]
-            for column in range(0, work.gates.shape[1], LANES):
-                d_term = load(work.d_input_terms, first + half, column)
-                add_to(work.d_picture, feature, column, d_term * tree.feature_value)
+        for column in range(0, work.gates.shape[1], WIDE):
+            d_term = load_wide(work.d_input_terms, first + half, column) * tree.feature_value
+            for k in range(tree.halves.shape[1]):
+                row = tree.halves[half, k]
+                store(work.d_picture, row, column, load_wide(work.d_picture, row, column) + d_term)
 
 
 @kernel

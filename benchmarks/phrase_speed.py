@@ -1,0 +1,105 @@
+"""Time per update on one core: a plain `nn.LSTM` loop, the torch engine and the numba kernel.
+
+Run it on an idle computer:  python benchmarks/phrase_speed.py
+"""
+
+import ctypes
+import platform
+import statistics
+import time
+from collections.abc import Callable
+from random import Random
+
+import numpy as np
+import torch
+from torch import nn
+
+from cogmodel.inputs.encoding import Encoder
+from cogmodel.inputs.word_vectors import built_in_vectors
+from cogmodel.models.initial_weights import phrase_lstm_weights
+from cogmodel.training.kernel_learner import KernelLearner
+from cogmodel.training.learner import BETAS, EPSILON, LEARNING_RATE, Lesson
+from cogmodel.training.torch_learner import TorchLearner
+from stimuli.phrase.designs import DESIGNS, Regime
+from stimuli.phrase.trials import ANSWERS
+
+CASES = [
+    ("interpolation", 500, "word2vec"),
+    ("extrapolation", 500, "word2vec"),
+    ("hierarchical", 100, "word2vec"),
+    ("interpolation", 500, "one-hot"),
+    ("hierarchical", 100, "one-hot"),
+]
+HIDDEN_SIZE = 100
+ROUNDS = 7
+
+
+def make_lesson(training: str, size: int, words: str) -> Lesson:
+    regime = Regime(training=training, train_size=size)
+    (trials, targets), _ = regime.draw(Random(0), Random(1))
+    vectors = built_in_vectors() if words == "word2vec" else None
+    encoder = Encoder(DESIGNS["paper"], regime.colours + regime.shapes, vectors)
+    rng = np.random.default_rng(0)
+    weights = phrase_lstm_weights(encoder.input_size, HIDDEN_SIZE, len(ANSWERS), rng)
+    return Lesson(weights, encoder.encode(trials), np.array(targets) - 1)
+
+
+def plain_loop(lesson: Lesson) -> Callable[[int], None]:
+    """The model as one would first write it, with its data already in tensors."""
+    inputs, labels = torch.tensor(lesson.inputs.dense()), torch.tensor(lesson.labels)
+    loss_weights = torch.tensor(lesson.loss_weights(), dtype=torch.float32)
+    lstm = nn.LSTM(lesson.inputs.input_size, HIDDEN_SIZE, batch_first=True)
+    output = nn.Linear(HIDDEN_SIZE, len(ANSWERS))
+    parameters = [*lstm.parameters(), *output.parameters()]
+    optimizer = torch.optim.Adam(parameters, LEARNING_RATE, BETAS, EPSILON)
+
+    def update(count: int) -> None:
+        for _ in range(count):
+            optimizer.zero_grad()
+            logits = output(lstm(inputs)[0][:, -1])
+            losses = nn.functional.cross_entropy(logits, labels, reduction="none")
+            (losses @ loss_weights).backward()
+            optimizer.step()
+
+    return update
+
+
+def milliseconds(update: Callable[[int], None], count: int) -> float:
+    start = time.perf_counter()
+    update(count)
+    return 1000 * (time.perf_counter() - start) / count
+
+
+def keep_freed_memory() -> None:
+    """Stop glibc from returning memory after each update, which would slow the plain loop."""
+    if platform.libc_ver()[0] == "glibc":
+        for trim_or_mmap_threshold in (-1, -3):
+            ctypes.CDLL(None).mallopt(trim_or_mmap_threshold, 2**30)
+
+
+def main() -> None:
+    keep_freed_memory()
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    print("| training | trials | input | plain, ms | torch engine, ms | kernel, ms | speed-up |")
+    print("|---|--:|---|--:|--:|--:|--:|")
+    for training, size, words in CASES:
+        lesson = make_lesson(training, size, words)
+        loops = [
+            (plain_loop(lesson), 30),
+            (TorchLearner([lesson]).update, 30),
+            (KernelLearner(lesson).update, 700),
+        ]
+        for update, _ in loops:
+            update(5)
+        # The three take turns, so that a change in clock speed falls on all of them.
+        rounds = [[milliseconds(*loop) for loop in loops] for _ in range(ROUNDS)]
+        plain, engine, kernel = map(statistics.median, zip(*rounds, strict=True))
+        print(
+            f"| {training} | {size} | {words} | {plain:.2f} | {engine:.2f} | {kernel:.3f} "
+            f"| {plain / kernel:.0f} |"
+        )
+
+
+if __name__ == "__main__":
+    main()

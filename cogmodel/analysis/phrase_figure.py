@@ -1,0 +1,141 @@
+"""Phrase results as a figure like Figure 3 of Coopmans et al. (2021)."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from cogmodel.analysis import plotting
+from cogmodel.analysis.plotting import PUBLISHED, READING_COLOURS
+from stimuli.phrase.designs import GENERALIZATIONS
+
+if TYPE_CHECKING:
+    from cogmodel.analysis.phrase_results import PhraseResults
+
+_INPUT_COLOURS = {
+    "one-hot": plotting.BLUE,
+    "word2vec": plotting.GREEN,
+    "word2vec-reduced": plotting.PINK,
+    "baseline": plotting.GREY,
+}
+_Panel = Callable[[Axes, pd.DataFrame, "PhraseResults"], None]
+
+
+def phrase_figure(results: "PhraseResults") -> Figure:
+    """A panel for each study in the folder."""
+    runs = results.summary
+    shown_to_people = runs["test"] == ("lab" if (runs["study"] == "human").any() else "divergent")
+    wanted: list[tuple[_Panel, pd.DataFrame]] = [
+        (_learning_curve, runs[runs["study"] == "learning-curve"]),
+        (_readings, runs[shown_to_people]),
+        (_generalization, runs[runs["study"] == "generalization"]),
+    ]
+    panels = [(draw, rows) for draw, rows in wanted if not rows.empty]
+    inches = {_learning_curve: 0.0, _readings: 1.15, _generalization: 0.6}
+    widths = [max(4.2, 0.8 + inches[draw] * rows["condition"].nunique()) for draw, rows in panels]
+
+    figure = Figure(figsize=(max(sum(widths), 6), 4.8), layout="constrained")
+    grid = figure.subplots(1, len(panels), width_ratios=widths, squeeze=False)[0]
+    for letter, axes, (draw, rows) in zip("ABC", grid, panels, strict=False):
+        draw(axes, rows, results)
+        if len(panels) > 1:
+            axes.set_title(letter, loc="left", weight="bold")
+    figure.supxlabel(
+        f"Dots are runs; black lines are means and 95% intervals. "
+        f"Design: {results.manifest.settings['design']}.",
+        size=9,
+        color="#555",
+    )
+    return figure
+
+
+def _learning_curve(axes: Axes, runs: pd.DataFrame, results: "PhraseResults") -> None:
+    sizes = sorted(runs["train_size"].unique())
+    width = max(sizes[-1] - sizes[0], 100) / 25
+    for (training, name), curve in runs.groupby(["training", "input"], sort=False):
+        colour, by_size = _INPUT_COLOURS[name], curve.groupby("train_size")[training]
+        style = "-" if training == "hierarchical" else "--"
+        axes.plot(by_size.mean(), style, color=colour, label=f"{training}, {name}")
+        intervals = by_size.agg(plotting.mean_interval)
+        axes.errorbar(intervals.index, by_size.mean(), intervals, fmt="_", color="black", zorder=4)
+        for size, cell in curve.groupby("train_size"):
+            plotting.dots(axes, size, cell[training].to_numpy(), colour, width)
+            _published(axes, size, cell, training, results)
+    plotting.percent_axes(axes, "Correct on target-present trials (%)")
+    axes.set(title="Unambiguous training", xlabel="Training trials")
+    _legend(axes, [], "lower right")
+
+
+def _readings(axes: Axes, runs: pd.DataFrame, results: "PhraseResults") -> None:
+    labels = []
+    for x, (_, cell) in enumerate(runs.groupby("condition", sort=False)):
+        for offset, (reading, colour) in zip((-0.2, 0.2), READING_COLOURS.items(), strict=True):
+            plotting.bar_with_dots(
+                axes, x + offset, cell[reading].dropna().to_numpy(), colour, 0.36
+            )
+            _published(axes, x + offset + 0.1, cell, reading, results)
+        first = cell.iloc[0]
+        share = f" {100 * first.ambiguous_share:g}%" if first.training == "mixed" else ""
+        training = "random labels" if first.input == "baseline" else f"{first.training}{share}"
+        labels.append("\n".join([training, f"{first.train_size} trials", _wrapped(first.input)]))
+    plotting.percent_axes(axes, "Answers (%)")
+    axes.set_xticks(range(len(labels)), labels, size=9)
+    axes.set_xlim(-0.6, len(labels) - 0.4)
+    lab = (runs["test"] == "lab").all()
+    axes.set_title("The lab's items" if lab else "Divergent trials", pad=22)
+    _legend(axes, [Patch(color=c, label=r) for r, c in READING_COLOURS.items()], "above")
+
+
+def _generalization(axes: Axes, runs: pd.DataFrame, results: "PhraseResults") -> None:
+    order = {name: n for n, name in enumerate([*GENERALIZATIONS, *_INPUT_COLOURS])}
+    runs = runs.sort_values(
+        ["test", "train_size", "input"], key=lambda c: c if c.name == "train_size" else c.map(order)
+    )
+    constants = results.anova.set_index("contrast")["constant_score"]
+    x, centres, labels = 0.0, [], []
+    for (test, size), group in runs.groupby(["test", "train_size"], sort=False):
+        start = x
+        for name, cell in group.groupby("input", sort=False):
+            plotting.bar_with_dots(
+                axes, x, cell["hierarchical"].to_numpy(), _INPUT_COLOURS[name], 0.8
+            )
+            _published(axes, x + 0.25, cell, "hierarchical", results)
+            x += 1
+        contrast = f"{test}, {size} trials"
+        line = {"color": "black", "linestyle": ":", "lw": 1, "label": "best constant answer"}
+        axes.plot([start - 0.5, x - 0.5], [constants[contrast]] * 2, **line)
+        centres.append((start + x - 1) / 2)
+        labels.append(contrast.replace(", ", "\n"))
+        x += 0.7
+    plotting.percent_axes(axes, "Hierarchical answers (%)")
+    axes.set_xticks(centres, labels)
+    axes.set_title("Generalization to $\\it{third\\ red\\ ball}$")
+    inputs = [Patch(color=_INPUT_COLOURS[name], label=name) for name in runs["input"].unique()]
+    _legend(axes, inputs, "upper left")
+
+
+def _published(
+    axes: Axes, x: float, cell: pd.DataFrame, measure: str, results: "PhraseResults"
+) -> None:
+    row = results.means.merge(cell[["condition", "test"]].head(1).assign(measure=measure))
+    for mean in row["published_mean"].dropna():
+        axes.plot(x, mean, label="published", **PUBLISHED)
+
+
+def _legend(axes: Axes, patches: list[Patch], place: str) -> None:
+    handles = {h.get_label(): h for h in [*patches, *axes.get_legend_handles_labels()[0]]}
+    entries = sorted(handles.values(), key=lambda handle: handle.get_label() == "published")
+    above = {"loc": "lower center", "bbox_to_anchor": (0.5, 0.97), "ncols": 3}
+    axes.legend(
+        handles=entries,
+        frameon=False,
+        fontsize=9,
+        **(above if place == "above" else {"loc": place}),
+    )
+
+
+def _wrapped(name: str) -> str:
+    return name.replace("-reduced", "-\nreduced")

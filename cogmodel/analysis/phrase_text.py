@@ -1,0 +1,97 @@
+"""Phrase results as plain text, for the terminal."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from cogmodel.analysis import apa
+from stimuli.phrase.designs import GENERALIZATIONS, NOVEL_PHRASE
+
+if TYPE_CHECKING:
+    from cogmodel.analysis.phrase_results import PhraseResults
+
+
+def describe(results: "PhraseResults") -> str:
+    """The means beside the published ones, and the tests against chance."""
+    settings, means = results.manifest.settings, results.means
+    table = means_table(means)
+    lines = [
+        f"Percent of answers: mean (SD) over runs. Design: {settings['design']}.",
+        "",
+        *_aligned(table),
+        "",
+        *_tests(results),
+    ]
+    if "published" in table:
+        sources = "; ".join(means["published_source"].dropna().unique())
+        lines.append(f"Published values: {sources}; 100 runs each.")
+        if (settings["hidden_size"], settings["updates"], settings["triangles"]) != (
+            100,
+            5000,
+            False,
+        ):
+            lines.append(
+                "They come from 100 units, 5,000 updates and balls only, unlike these runs."
+            )
+    if source := results.manifest.sources.get("word vectors"):
+        lines.append(f"Word vectors: {source}.")
+    return "\n".join([*lines, f"Tables and figure.png are in {results.path}"])
+
+
+def means_table(means: pd.DataFrame) -> pd.DataFrame:
+    """A row of text per condition, test and reading that is of interest there."""
+    on_divergent_trials = means["test"].isin(["divergent", "lab"])
+    taught = means["test"].where(means["test"] == "linear", "hierarchical")
+    wanted = (means["measure"] == taught) | (
+        on_divergent_trials & (means["measure"] != "absent_correct")
+    )
+    order = {name: place for place, name in enumerate(means["condition"].unique())}
+    rows = means[wanted].sort_values("condition", key=lambda c: c.map(order), kind="stable")
+    table = pd.DataFrame(
+        {
+            "training": [_training(row) for row in rows.itertuples()],
+            "trials": rows["train_size"].to_numpy(),
+            "input": rows["input"].to_numpy(),
+            "test": rows["test"].replace(dict.fromkeys(GENERALIZATIONS, str(NOVEL_PHRASE))).array,
+            "answers": rows["measure"].to_numpy(),
+            "runs": rows["runs"].to_numpy(),
+            "measured": [apa.mean_sd(row.mean, row.sd) for row in rows.itertuples()],
+            "published": [_published(row) for row in rows.itertuples()],
+        }
+    )
+    return table if table["published"].any() else table.drop(columns="published")
+
+
+def _training(row: Any) -> str:
+    share = "" if pd.isna(row.ambiguous_share) else f" {100 * row.ambiguous_share:g}%"
+    return f"{row.training}{share}"
+
+
+def _published(row: Any) -> str:
+    if pd.notna(row.published_mean):
+        return apa.mean_sd(row.published_mean, row.published_sd)
+    return "" if pd.isna(row.published_statement) else row.published_statement
+
+
+def _aligned(table: pd.DataFrame) -> Iterator[str]:
+    rows = [list(table.columns), *table.astype(str).to_numpy().tolist()]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    rows.insert(1, ["-" * width for width in widths])
+    for row in rows:
+        yield "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
+
+
+def _tests(results: "PhraseResults") -> Iterator[str]:
+    for test in results.anova.itertuples():
+        published = f" (published, with all inputs: {test.published})" if test.published else ""
+        yield f"ANOVA, {test.contrast}: {apa.f_test(test)}{published}"
+        pairs = results.tukey[results.tukey["contrast"] == test.contrast]
+        for pair in pairs.dropna(subset="above_chance").itertuples():
+            verdict = "above chance" if pair.above_chance else "not above chance"
+            yield (
+                f"  {pair.a} against the baseline: {pair.difference:+.1f} points, "
+                f"Tukey {apa.p_value(pair.p)}, {verdict}"
+            )
+        yield f"  Always answering {test.constant_answer} would score {test.constant_score:.1f}."
+        yield ""

@@ -1,0 +1,49 @@
+"""The frozen settings of phrase simulations."""
+
+from dataclasses import dataclass
+
+from stimuli.errors import check_choice, check_whole_number
+from stimuli.phrase.designs import DESIGNS
+
+INPUTS = ("one-hot", "word2vec", "word2vec-reduced")
+BASELINE = "baseline"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """What all runs in a results folder share. The defaults are the paper's."""
+
+    study: str = "generalization"
+    design: str = "paper"
+    seed: int = 0
+    hidden_size: int = 100
+    updates: int = 5000
+    triangles: bool = False
+
+    def __post_init__(self) -> None:
+        check_choice("design", self.design, DESIGNS)
+        check_whole_number("the seed", self.seed, 0, 2**63 - 1)
+        check_whole_number("the hidden size", self.hidden_size, 1, 2048)
+        check_whole_number("the number of updates", self.updates, 1, 10**7)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Condition:
+    """One cell of a study.
+
+    The input `baseline` is a one-hot model whose training labels are drawn from `random_labels`.
+    """
+
+    study: str
+    training: str
+    ambiguous_share: float | None = None
+    train_size: int
+    input: str
+    random_labels: tuple[int, ...] = ()
+    withhold_items: bool = False
+
+    @property
+    def name(self) -> str:
+        """The condition's folder, and its part in every seed."""
+        share = "" if self.ambiguous_share is None else f"-{float(self.ambiguous_share)}"
+        return f"{self.training}{share}-{self.train_size}-{self.input}"

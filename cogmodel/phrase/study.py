@@ -1,0 +1,111 @@
+"""From a study's conditions to jobs that fill a results folder."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cogmodel.inputs import word_vectors
+from cogmodel.inputs.word_vectors import WordVectors
+from cogmodel.phrase.config import Condition, Settings
+from cogmodel.phrase.run import Simulation, words_in
+from cogmodel.runs.folder import ResultsFolder
+from cogmodel.runs.local import Job, Report
+from cogmodel.runs.manifest import Manifest
+from cogmodel.runs.seeds import fingerprint
+from cogmodel.training.engines import Engine
+from stimuli.errors import InputError
+from stimuli.phrase.items import read_items
+from stimuli.phrase.trials import Trial
+
+
+class Study:
+    """Conditions with their items and vectors. Creating one checks everything that can be wrong."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        conditions: Sequence[Condition],
+        *,
+        items: Path | str | None = None,
+        vectors: Path | str | None = None,
+    ):
+        self._settings = settings
+        trials = read_items(items)
+        self._sources = {"items": "the lab's default list" if items is None else Path(items).name}
+        self._hashes = {"items": _hash_trials(sorted(trials))}
+
+        by_input: dict[str, WordVectors] = {}
+        if any(condition.input.startswith("word2vec") for condition in conditions):
+            full = _load_vectors(vectors, settings.triangles or "triangle" in words_in(trials))
+            by_input = {
+                "word2vec": full,
+                "word2vec-reduced": word_vectors.principal_components(full),
+            }
+            source = word_vectors.BUILT_IN_SOURCE if vectors is None else Path(vectors).name
+            self._sources["word vectors"] = source
+            self._hashes["word vectors"] = fingerprint(np.array(list(full.values())).tobytes())
+        elif vectors is not None:
+            raise InputError("--vectors has no effect on one-hot input. Add --input word2vec.")
+
+        self._simulations = [
+            Simulation(settings, c, trials, by_input.get(c.input)) for c in conditions
+        ]
+        for simulation in self._simulations:
+            first, _ = simulation.trials(run=1)
+            self._hashes[f"trials for {simulation.condition.name}"] = _hash_trials(first.trials)
+
+    def manifest(
+        self, published: list[dict[str, Any]], contrasts: dict[str, dict[str, Any]]
+    ) -> Manifest:
+        """How the runs are made, and what the analysis should compare them with."""
+        return Manifest(
+            task="phrase",
+            settings=asdict(self._settings),
+            conditions={s.condition.name: asdict(s.condition) for s in self._simulations},
+            sources=self._sources,
+            hashes=self._hashes,
+            published=published,
+            contrasts=contrasts,
+        )
+
+    def missing_jobs(
+        self, folder: ResultsFolder, runs: range, engine: Engine, *, save_weights: bool
+    ) -> list[Job]:
+        """Jobs for the runs that the folder lacks, in an order that fills conditions evenly."""
+
+        def work(simulation: Simulation, stack: list[int], report: Report) -> None:
+            for run, record in zip(stack, simulation.run(stack, engine, report), strict=True):
+                kept = record if save_weights else record._replace(weights=None)
+                folder.store(simulation.condition.name, run, kept)
+
+        stacks = []
+        for simulation in self._simulations:
+            stored = folder.finished(simulation.condition.name, with_weights=save_weights)
+            missing = sorted(set(runs) - set(stored))
+            size = engine.stack_size(simulation.bytes_per_run)
+            stacks += [(simulation, missing[n : n + size]) for n in range(0, len(missing), size)]
+        return [
+            Job(partial(work, simulation, stack), len(stack), len(stack) * simulation.cost)
+            for simulation, stack in sorted(stacks, key=lambda pair: pair[1][0])
+        ]
+
+
+def _load_vectors(source: Path | str | None, with_triangle: bool) -> WordVectors:
+    if source is not None:
+        from cogmodel.inputs.vector_files import read_vectors
+
+        return read_vectors(source, word_vectors.PAPER_WORDS + ("triangle",) * with_triangle)
+    if with_triangle:
+        raise InputError(
+            "the built-in word vectors have no 'triangle'. "
+            "Give a file that has it with --vectors, or use --input one-hot."
+        )
+    return word_vectors.built_in_vectors()
+
+
+def _hash_trials(trials: Sequence[Trial]) -> str:
+    return fingerprint("\n".join(f"{t.phrase},{t.picture_text}" for t in trials).encode())

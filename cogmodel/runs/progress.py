@@ -1,0 +1,54 @@
+"""Progress on standard error: a bar in a terminal, and a few plain lines in a log file."""
+
+import threading
+import time
+from datetime import timedelta
+
+from rich import progress
+from rich.console import Console
+
+
+class Progress:
+    """Counts finished runs, and estimates the time left from the work done so far."""
+
+    def __init__(self, runs: int, cost: float, *, quiet: bool = False):
+        self._console = Console(stderr=True, quiet=quiet, highlight=False)
+        self._bar = progress.Progress(
+            progress.BarColumn(),
+            progress.TextColumn("{task.description}"),
+            console=self._console,
+            disable=not self._console.is_interactive,
+        )
+        self._task = self._bar.add_task("starting (the very first start compiles)", total=cost)
+        self._runs, self._cost = runs, cost
+        self._runs_done, self._cost_done = 0, 0.0
+        self._first_report: tuple[float, float] | None = None
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> None:
+        if not self._bar.disable:
+            self._bar.start()
+
+    def __exit__(self, *_: object) -> None:
+        if not self._bar.disable:
+            self._bar.stop()
+
+    def advance(self, *, cost: float = 0, runs: int = 0) -> None:
+        """Record work done, or runs finished."""
+        with self._lock:
+            tenths = 10 * self._runs_done // self._runs
+            self._runs_done += runs
+            self._cost_done += cost
+            text = f"{self._runs_done} of {self._runs} runs{self._time_left()}"
+            self._bar.update(self._task, completed=self._cost_done, description=text)
+            if self._bar.disable and 10 * self._runs_done // self._runs > tenths:
+                self._console.print(text)
+
+    def _time_left(self) -> str:
+        # The clock starts at the first report, so that compiling does not count as slow training.
+        self._first_report = self._first_report or (time.monotonic(), self._cost_done)
+        since, cost_then = self._first_report
+        if self._cost_done == cost_then or self._runs_done == self._runs:
+            return ""
+        pace = (time.monotonic() - since) / (self._cost_done - cost_then)
+        return f", {timedelta(seconds=round(pace * (self._cost - self._cost_done)))} left"

@@ -1,0 +1,102 @@
+"""The command ``python -m simulations.phrase``."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from cogmodel.phrase.config import INPUTS, Settings
+from cogmodel.training.engines import DEVICES, ENGINES
+from simulations.phrase.api import simulate
+from simulations.phrase.studies import CURVE_TRAININGS, STUDIES
+from stimuli.errors import exit_status
+from stimuli.phrase.designs import DESIGNS
+
+_EXAMPLES = """examples:
+  python -m simulations.phrase --input word2vec
+  python -m simulations.phrase --study learning-curve --train-size 100 --train-size 700
+  python -m simulations.phrase --study all --runs 100
+
+The same command again trains only the missing runs."""
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="python -m simulations.phrase",
+        description="Train the LSTM of Coopmans et al. (2021) on the 'second blue ball' task.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        argument_default=argparse.SUPPRESS,
+    )
+    several: dict[str, Any] = {"action": "extend", "nargs": "+"}
+
+    add = parser.add_argument_group("the study").add_argument
+    add("--study", type=str.lower, choices=STUDIES, help=f"default: {Settings.study}")
+    add(
+        "--design",
+        type=str.lower,
+        choices=DESIGNS,
+        help="follow the paper (default) or the authors' released code",
+    )
+    add(
+        "--input",
+        type=str.lower,
+        choices=INPUTS,
+        help="repeatable; default: all three for generalization and human, otherwise one-hot",
+        **several,
+    )
+    add(
+        "--training",
+        type=str.lower,
+        choices=CURVE_TRAININGS,
+        help="the reading that a learning curve teaches; default: hierarchical",
+    )
+    add(
+        "--train-size",
+        type=int,
+        metavar="N",
+        help="training trials; repeatable; default: the paper's (100 to 1,000 for a curve)",
+        **several,
+    )
+    add(
+        "--ambiguous-share",
+        type=float,
+        metavar="SHARE",
+        help="of mixed training, from 0 to 1; repeatable; default: 0.5",
+        **several,
+    )
+    add("--triangles", action="store_true", help="mix balls and triangles")
+    add("--items", metavar="FILE", help="the item list that every run answers; default: the lab's")
+
+    add = parser.add_argument_group("the model").add_argument
+    add(
+        "--vectors",
+        metavar="FILE",
+        help="a word2vec, GloVe, fastText or gensim file, or a gensim-data name; default: built in",
+    )
+    add("--hidden-size", "--hs", type=int, metavar="N", help=f"default: {Settings.hidden_size}")
+    add("--updates", type=int, metavar="N", help=f"default: {Settings.updates}")
+
+    add = parser.add_argument_group("the runs").add_argument
+    add("--runs", type=int, metavar="N", help="per condition; default: 20 (the paper has 100)")
+    add("--seed", type=int, metavar="N", help=f"default: {Settings.seed}")
+    add("--out", metavar="DIR", help="default: results/phrase-STUDY-DESIGN")
+    add("--save-weights", action="store_true", help="keep each run's weights, as safetensors")
+    add("--device", type=str.lower, choices=DEVICES, help="default: a GPU if there is one")
+    add("--engine", type=str.lower, choices=ENGINES, help="default: numba on a CPU, else torch")
+    add("--jobs", type=int, metavar="N", help="cores to use; default: all")
+    add("--quiet", action="store_true", help="show no progress")
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command, and return its exit status."""
+    options = vars(_parser().parse_args(arguments))
+    return exit_status(
+        lambda: print(simulate(**options)),
+        interrupted="Stopped. Finished runs are kept, and the same command does the rest.",
+    )
+
+
+if __name__ == "__main__":
+    sys.exit(main())

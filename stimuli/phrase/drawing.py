@@ -1,0 +1,47 @@
+"""Trials as pictures."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from stimuli.errors import check_choice
+from stimuli.phrase.trials import ABSENT, PICTURE_LENGTH, Trial
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# Green is much lighter than red and blue, so the three stay apart in colour-vision deficiencies.
+INK = {"blue": "#1f4fd8", "green": "#55cf55", "red": "#b81616"}
+RADIUS = 0.38
+"""Half an object's width, where neighbouring objects are 1 apart."""
+TRIANGLE = ((-RADIUS, -0.87 * RADIUS), (RADIUS, -0.87 * RADIUS), (0.0, 0.87 * RADIUS))
+
+
+def draw_trial(trial: Trial, path: Path | str, *, readings: bool = False) -> None:
+    """Save a trial as a PNG, SVG or PDF file. With `readings`, mark each reading's target."""
+    from matplotlib.figure import Figure
+
+    check_choice("picture format", Path(path).suffix.lower(), (".png", ".svg", ".pdf"))
+    figure = Figure(figsize=(6, 1.8 if readings else 1.4))
+    plot_trial(trial, figure.add_axes((0, 0, 1, 1)), readings=readings)
+    figure.savefig(path, dpi=200)
+
+
+def plot_trial(trial: Trial, axes: "Axes", *, readings: bool = False, font_size: int = 15) -> None:
+    """Draw the phrase above its eight objects."""
+    from matplotlib.patches import Circle, Polygon
+
+    middle = (PICTURE_LENGTH + 1) / 2
+    axes.text(middle, 0.85, str(trial.phrase), ha="center", va="center", size=font_size)
+    for x, shown in enumerate(trial.picture, start=1):
+        corners = [(x + dx, dy) for dx, dy in TRIANGLE]
+        patch = Circle((x, 0), RADIUS) if shown.shape == "ball" else Polygon(corners)
+        axes.add_patch(patch).set(facecolor=INK[shown.colour], linewidth=0)
+    if readings:
+        marks = {trial.linear: "linear", trial.hierarchical: "hierarchical"}
+        if trial.linear == trial.hierarchical:
+            marks[trial.linear] = "both"
+        marks.pop(ABSENT, None)
+        for x, name in marks.items():
+            axes.text(x, -0.48, f"▲\n{name}", ha="center", va="top", size=0.6 * font_size)
+    axes.set(xlim=(0.2, PICTURE_LENGTH + 0.8), ylim=(-1.2 if readings else -0.65, 1.3), aspect=1)
+    axes.set_axis_off()

@@ -1,0 +1,29 @@
+"""Item lists: the trials that people and models both answer."""
+
+from pathlib import Path
+
+from stimuli.errors import InputError, located
+from stimuli.phrase.trials import Trial
+from stimuli.tables import read_table
+
+DEFAULT_ITEMS = Path(__file__).with_name("lists") / "pointing.csv"
+MAX_ITEMS = 2_000
+LAB_TEST = "lab"
+"""What results call the item list, beside the test sets."""
+
+
+def read_items(path: Path | str | None = None) -> tuple[Trial, ...]:
+    """Read a table with the columns `phrase` and `picture`; by default, the lab's list."""
+    path = Path(DEFAULT_ITEMS if path is None else path)
+    rows: dict[Trial, int] = {}
+    for number, cells in read_table(path, ("phrase", "picture"), max_bytes=5 * 2**20):
+        with located(path, number):
+            item = Trial.parse(cells["phrase"], cells["picture"])
+            if item in rows:
+                raise InputError(f"this item is also in row {rows[item]}. Remove one of the two.")
+            if len(rows) == MAX_ITEMS:
+                raise InputError(f"a list has at most {MAX_ITEMS:,} items. Shorten it.")
+        rows[item] = number
+    if not rows:
+        raise InputError(f"{path} has no items. Add a row for each below the header.")
+    return tuple(rows)

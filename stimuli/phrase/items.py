@@ -6,7 +6,10 @@ from stimuli.errors import InputError, located
 from stimuli.phrase.trials import Trial
 from stimuli.tables import read_table
 
-DEFAULT_ITEMS = Path(__file__).with_name("lists") / "pointing.csv"
+MODES = ("pointing", "verification")
+ITEM_LISTS = {mode: Path(__file__).with_name("lists") / f"{mode}.csv" for mode in MODES}
+"""The lab's list for each way of answering."""
+DEFAULT_ITEMS = ITEM_LISTS["pointing"]
 MAX_ITEMS = 2_000
 LAB_TEST = "lab"
 """What results call the item list, beside the test sets."""

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from stimuli.errors import InputError, check_choice
+from stimuli.phrase.language import ENGLISH, closest_language, to_english
 
 ORDINALS = {"second": 2, "third": 3, "fourth": 4, "fifth": 5, "sixth": 6, "seventh": 7}
 COLOURS = ("blue", "green", "red")
@@ -82,7 +83,10 @@ class Trial(NamedTuple):
 
     @classmethod
     def parse(cls, phrase: str, picture: str) -> "Trial":
-        """Read the spelling used in tables: ``second blue ball``, ``green-ball blue-ball ...``."""
+        """Read the spelling used in tables: ``second blue ball``, ``green-ball blue-ball ...``.
+
+        The phrase may be in any installed language. The trial is the same, in English.
+        """
         return cls(_parse_phrase(phrase), _parse_picture(picture))
 
     @property
@@ -116,6 +120,22 @@ def answer_text(answer: int) -> str:
 
 
 def _parse_phrase(text: str) -> Phrase:
+    try:
+        return _parse_english(text)
+    except InputError:
+        if english := to_english(text):
+            return Phrase(*english)
+        language = closest_language(text)
+        if language.code == ENGLISH:
+            raise
+    words = "; ".join(", ".join(slot.values()) for slot in language.words.values())
+    raise InputError(
+        f"unknown phrase {text!r}. Write it as in {language.phrases['second', 'blue', 'ball']!r}, "
+        f"with one of each: {words}."
+    )
+
+
+def _parse_english(text: str) -> Phrase:
     words = text.lower().split()
     if len(words) != len(Phrase._fields):
         raise InputError(

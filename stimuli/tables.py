@@ -52,10 +52,8 @@ def read_table(
     """
     names = {column: _key((headers or {}).get(column, column)) for column in (*required, *optional)}
     needed = {names[column] for column in (*required, *(headers or {}))}
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
-        header, lines = _find_in_workbook(path, needed, max_bytes)
-    else:
-        header, lines = _find_in_text(path, needed, max_bytes)
+    find = _find_in_workbook if path.suffix.lower() in (".xlsx", ".xlsm") else _find_in_text
+    header, lines = find(path, needed, max_bytes)
 
     header_row, titles = header[0], [_key(cell) for cell in header[1]]
     for name in names.values():

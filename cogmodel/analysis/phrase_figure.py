@@ -34,7 +34,7 @@ def phrase_figure(results: "PhraseResults") -> Figure:
         (_generalization, runs[runs["study"] == "generalization"]),
     ]
     panels = [(draw, rows) for draw, rows in wanted if not rows.empty]
-    inches = {_learning_curve: 0.0, _readings: 1.15, _generalization: 0.6}
+    inches: dict[_Panel, float] = {_learning_curve: 0.0, _readings: 1.15, _generalization: 0.6}
     widths = [max(4.2, 0.8 + inches[draw] * rows["condition"].nunique()) for draw, rows in panels]
 
     figure = Figure(figsize=(max(sum(widths), 6), 4.8), layout="constrained")
@@ -105,8 +105,8 @@ def _generalization(axes: Axes, runs: pd.DataFrame, results: "PhraseResults") ->
             _published(axes, x + 0.25, cell, "hierarchical", results)
             x += 1
         contrast = f"{test}, {size} trials"
-        line = {"color": "black", "linestyle": ":", "lw": 1, "label": "best constant answer"}
-        axes.plot([start - 0.5, x - 0.5], [constants[contrast]] * 2, **line)
+        ends, level = [start - 0.5, x - 0.5], [constants[contrast]] * 2
+        axes.plot(ends, level, "k:", lw=1, label="best constant answer")
         centres.append((start + x - 1) / 2)
         labels.append(contrast.replace(", ", "\n"))
         x += 0.7

@@ -6,6 +6,7 @@ import struct
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +32,7 @@ def read_vectors(source: Path | str, words: Sequence[str]) -> WordVectors:
     path = _locate(source)
     with located(source):
         try:
-            found = _read(path, words)
+            found = _read(path.absolute(), words)
         except InputError:
             raise
         except _DAMAGE:
@@ -72,66 +73,80 @@ def _check_dimensions(dimensions: int) -> None:
 
 
 def _read(path: Path, words: Sequence[str]) -> Any:
-    with utils.open(str(path.absolute()), "rb") as file:
+    with utils.open(path, "rb") as file:
         start = file.read(4096)
     if not start.strip():
         raise EOFError
     if start.startswith(_FASTTEXT_MAGIC):
-        return load_facebook_vectors(str(path.absolute()))
+        return load_facebook_vectors(str(path))
     if start.startswith(_PICKLE_MAGIC):
-        saved = utils.SaveLoad.load(str(path.absolute()), mmap="r")
+        saved = utils.SaveLoad.load(str(path), mmap="r")
         return getattr(saved, "wv", saved)
-    header = re.match(rb"(?:\xef\xbb\xbf)?\s*(\d+)[ \t]+(\d+)[ \t\r]*\n", start)
-    binary = bool(header and re.search(rb"[\x00-\x08\x0e-\x1f]", start))
-    if header and binary and path.suffix not in (".gz", ".bz2"):
-        entries, dimensions = map(int, header.groups())
-        if path.stat().st_size < entries * (4 * dimensions + 2):
-            raise EOFError
-    return _stream(path, words, binary=binary, has_header=bool(header))
+    header = re.match(rb"(\d+) (\d+)\s*\n", start)
+    if not (header and re.search(rb"[\x00-\x08\x0e-\x1f]", start)):
+        return _read_text(path, words)
+    entries, dimensions = map(int, header.groups())
+    _check_dimensions(dimensions)
+    if path.suffix not in (".gz", ".bz2") and path.stat().st_size < entries * (4 * dimensions + 2):
+        raise EOFError
+    return _read_binary(path, words)
+
+
+def _read_text(path: Path, words: Sequence[str]) -> WordVectors:
+    """Gensim's own reader would convert every row, and count a GloVe file's rows first."""
+    found: dict[str, np.ndarray] = {}
+    entries = promised = dimensions = 0
+    with utils.open(path, encoding="utf-8-sig", errors="replace") as file:
+        for row, line in enumerate(file, start=1):
+            word, *numbers = re.findall(r"[^ \t\r\n]+", line) or [""]
+            if not word:
+                continue
+            if not dimensions and len(numbers) == 1 and (word + numbers[0]).isdecimal():
+                promised, dimensions = int(word), int(numbers[0])
+                continue
+            dimensions = dimensions or len(numbers)
+            try:
+                if len(numbers) < max(dimensions, 1):
+                    raise ValueError(word)
+                if not entries or (word in words and len(numbers) == dimensions):
+                    found.setdefault(word, np.array(numbers, np.float32).reshape(dimensions))
+            except ValueError:
+                raise InputError(
+                    f"row {row} is truncated or damaged: it should be a word and all its numbers, "
+                    f"with decimal points, separated by spaces. {_REMEDY}"
+                ) from None
+            entries += 1
+            if entries >= _ALWAYS_READ and all(word in found for word in words):
+                return found
+    if entries < promised:
+        raise EOFError
+    return found
 
 
 class _Enough(Exception):
     """Every wanted word has been read."""
 
 
-def _stream(path: Path, words: Sequence[str], *, binary: bool, has_header: bool) -> WordVectors:
+def _read_binary(path: Path, words: Sequence[str]) -> WordVectors:
     found: dict[str, np.ndarray] = {}
-    entries = 0
+    entries = count(1)
 
     class Sieve(KeyedVectors):
         """Receives each entry from gensim's reader, and keeps only the wanted ones."""
 
         def __init__(self, vector_size: int, *_: Any, **__: Any):
-            _check_dimensions(vector_size)
             super().__init__(vector_size)
 
-        def add_vector(self, key: str, vector: np.ndarray) -> None:
-            nonlocal entries
-            if len(vector) != self.vector_size:
-                raise ValueError(key)
-            entries += 1
+        def add_vector(self, key: str, vector: np.ndarray) -> int:
             if key in words:
                 found.setdefault(key, vector)
-            if len(found) == len(words) and entries >= _ALWAYS_READ:
+            if (entry := next(entries)) >= _ALWAYS_READ and len(found) == len(words):
                 raise _Enough
+            return entry
 
         def set_vecattr(self, *_: Any) -> None:
             """Word counts are not needed."""
 
-    try:
-        with suppress(_Enough):
-            Sieve.load_word2vec_format(
-                str(path.absolute()),
-                binary=binary,
-                no_header=not has_header,
-                encoding="utf-8-sig",
-                unicode_errors="replace",
-            )
-    except InputError:
-        raise
-    except _DAMAGE:
-        raise InputError(
-            f"the file is truncated or damaged at row {entries + has_header + 1}, which should be "
-            f"a word and all its numbers, separated by single spaces. {_REMEDY}"
-        ) from None
+    with suppress(_Enough):
+        Sieve.load_word2vec_format(path, binary=True, unicode_errors="replace")
     return found

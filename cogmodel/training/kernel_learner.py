@@ -120,7 +120,7 @@ def _work(parameters: Parameters, tree: Tree) -> Work:
         recurrent_terms=aligned_zeros(word_nodes, 4 * size),
         d_recurrent_terms=aligned_zeros(word_nodes, 4 * size),
         gates=aligned_zeros(states, 4 * size),
-        steepness=np.repeat(np.float32([[1, 1, 2, 1]]), size, axis=1),
+        steepness=np.repeat(np.array([[1, 1, 2, 1]], np.float32), size, axis=1),
         c=aligned_zeros(states, size),
         d_c=aligned_zeros(states, size),
         tanh_c=aligned_zeros(states, size),

@@ -1,0 +1,29 @@
+PYTHON ?= python3
+# With `make test EXTRAS=dev,lab`, the lab program is tested in a real window too.
+EXTRAS ?= dev
+BIN := .venv/bin
+
+.PHONY: demo test lint
+
+demo: .venv/installed
+	$(BIN)/python -m simulations.phrase --input word2vec
+
+test: .venv/installed-$(EXTRAS)
+	$(BIN)/python -m pytest
+
+lint: .venv/installed-$(EXTRAS)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# The package allows a range of torch versions. This is the one that it is tested with.
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet torch==2.13.0
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/installed-$(EXTRAS): .venv/installed
+	$(BIN)/python -m pip install --quiet --editable '.[$(EXTRAS)]'
+	touch $@

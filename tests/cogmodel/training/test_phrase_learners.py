@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+import torch
+
+from cogmodel.training.kernel_learner import KernelLearner
+from cogmodel.training.torch_learner import TorchLearner
+from tests.cogmodel.lessons import make_lesson
+
+
+def assert_same_weights(actual, expected, atol):
+    assert actual.keys() == expected.keys()
+    for name in expected:
+        np.testing.assert_allclose(actual[name], expected[name], atol=atol, rtol=0, err_msg=name)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"hidden": 100, "word2vec": True, "training": "interpolation", "train_size": 500},
+        {"hidden": 100, "design": "released"},
+        {"hidden": 64, "training": "linear", "triangles": True},
+        {"hidden": 17, "training": "ambiguous", "train_size": 32},
+        {"hidden": 1, "train_size": 2},
+    ],
+)
+def test_kernel_follows_the_torch_model(options):
+    lesson, test = make_lesson(**options)
+    kernel, model = KernelLearner(lesson), TorchLearner([lesson], dtype=torch.float64)
+    kernel.update(25)
+    model.update(25)
+    assert_same_weights(kernel.weights()[0], model.weights()[0], atol=3e-5)
+    np.testing.assert_allclose(kernel.predict([test]), model.predict([test]), atol=1e-5)
+    assert np.abs(kernel.weights()[0]["output.bias"]).max() > 0.005
+
+
+def test_kernel_with_saturated_gates():
+    lesson, test = make_lesson(word2vec=True)
+    lesson = lesson._replace(weights={name: 300 * w for name, w in lesson.weights.items()})
+    expected = TorchLearner([lesson], dtype=torch.float64).predict([test])
+    np.testing.assert_allclose(KernelLearner(lesson).predict([test]), expected, atol=0.01)
+
+
+def test_kernel_is_the_same_in_any_stretches():
+    lesson, test = make_lesson()
+    whole, parts = KernelLearner(lesson), KernelLearner(lesson)
+    whole.update(30)
+    for count in (1, 9, 20):
+        parts.update(count)
+        parts.predict([test])
+    assert_same_weights(parts.weights()[0], whole.weights()[0], atol=0)
+    assert np.float32(1e-30) * np.float32(1e-10) > 0, "denormals are back on"
+
+
+def test_a_stacked_run_equals_the_run_alone():
+    lessons = [make_lesson(seed, train_size=12)[0] for seed in range(3)]
+    stack = TorchLearner(lessons, dtype=torch.float64)
+    stack.update(20)
+    for lesson, stacked in zip(lessons, stack.weights(), strict=True):
+        alone = TorchLearner([lesson], dtype=torch.float64)
+        alone.update(20)
+        assert_same_weights(stacked, alone.weights()[0], atol=1e-12)
+
+
+def test_an_update_keeps_every_tensor_on_its_device():
+    learner = TorchLearner([make_lesson(seed)[0] for seed in range(2)], "meta")
+    learner.update(1)
+    assert {parameter.grad.device.type for parameter in learner.model.parameters()} == {"meta"}
+
+
+def test_cuda_agrees_with_the_cpu(cuda):
+    lessons, tests = zip(*(make_lesson(seed, word2vec=True) for seed in range(3)), strict=True)
+    gpu, cpu = TorchLearner(lessons, cuda), TorchLearner(lessons, "cpu")
+    gpu.update(25)
+    cpu.update(25)
+    np.testing.assert_allclose(gpu.predict(tests), cpu.predict(tests), atol=1e-4)

@@ -1,0 +1,37 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", max_examples=25, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+NO_GPU = "needs a GPU"
+
+
+@pytest.fixture(scope="session")
+def reference():
+    """What the papers' authors released. It lies beside the project, not in it."""
+    path = Path(__file__).parents[2] / "shared" / "reference"
+    if not path.is_dir():
+        pytest.skip("needs the authors' released files in ../shared/reference")
+    return path
+
+
+@pytest.fixture
+def cuda():
+    import torch
+
+    if not torch.cuda.is_available():
+        pytest.skip(NO_GPU)
+    return "cuda"
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI, only the lack of a GPU excuses a test."""
+    report = yield
+    if os.environ.get("CI") and report.skipped and NO_GPU not in str(report.longrepr):
+        report.outcome, report.longrepr = "failed", f"skipped in CI: {report.longrepr}"
+    return report

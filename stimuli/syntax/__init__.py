@@ -1,0 +1,26 @@
+"""Question formation and tense reinflection (McCoy et al. 2020): sentences, trees and scores.
+
+Scoring needs pandas, which is slow to load, so it is imported from `stimuli.syntax.metrics`.
+"""
+
+from stimuli.syntax.examples import SPLITS, Dataset, Example
+from stimuli.syntax.files import MAX_TOKENS, parse_input, read_dataset, read_examples, write_dataset
+from stimuli.syntax.rules import move_first_tree
+from stimuli.syntax.tasks import TASKS, Sizes, generate
+from stimuli.syntax.trees import Tree
+
+__all__ = [
+    "MAX_TOKENS",
+    "SPLITS",
+    "TASKS",
+    "Dataset",
+    "Example",
+    "Sizes",
+    "Tree",
+    "generate",
+    "move_first_tree",
+    "parse_input",
+    "read_dataset",
+    "read_examples",
+    "write_dataset",
+]

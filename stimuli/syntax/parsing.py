@@ -1,0 +1,175 @@
+"""From a sentence to its tree, and to which verb has which subject.
+
+    sentence     clause .  |  Aux clause ?
+    clause       noun-phrase verb-phrase
+    verb-phrase  (Aux) Vi  |  (Aux) Vt noun-phrase
+    noun-phrase  Det N modifier*
+    modifier     Prep noun-phrase  |  Rel verb-phrase  |  Rel noun-phrase (Aux) Vt
+
+Auxiliaries are optional and agreement is not checked, so the targets of all four rules parse.
+A generated sentence has just one parse. Phrases may also nest deeper than generated ones do;
+a modifier then attaches to the nearest noun phrase that can take it.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
+
+from stimuli.errors import InputError
+from stimuli.syntax.grammar import CATEGORY, FAMILY, NOUN_PHRASES
+from stimuli.syntax.trees import Tokens, Tree
+
+__all__ = ["Structure", "Verb", "analyse", "input_tree", "parse"]
+
+_Outline: TypeAlias = int | tuple["_Outline", "_Outline"]
+"""A tree with positions in place of words."""
+
+_NAMES = {
+    "Det": "a determiner",
+    "N": "a noun",
+    "Vi": "an intransitive verb",
+    "Vt": "a transitive verb",
+}
+_SHAPES = {phrase.replace(" Aux", ""): name for name, phrase in NOUN_PHRASES.items()}
+
+
+class Verb(NamedTuple):
+    """Three positions in a sentence."""
+
+    finite: int
+    """The word that carries tense: the verb's auxiliary, or else the verb."""
+    subject: int
+    recent: int
+    """The nearest noun before the verb."""
+
+
+class Structure(NamedTuple):
+    """What all sentences with the same sequence of categories share."""
+
+    outline: _Outline
+    verbs: tuple[Verb, ...]
+    main: Verb
+    subject_shape: str | None
+    """The grammar's name for the subject, unless it nests deeper than generated ones do."""
+
+
+def parse(sentence: Sequence[str]) -> Tree:
+    """The tree of a declarative or a question, such as any rule's target."""
+    return _fill(analyse(sentence).outline, sentence)
+
+
+def input_tree(tokens: Sequence[str]) -> Tree:
+    """The tree of an input: a declarative and a task token."""
+    sentence, task_token = split_input(tokens)
+    return parse(sentence), task_token
+
+
+def split_input(tokens: Sequence[str]) -> tuple[Tokens, str]:
+    """An input's sentence, with its full stop, and its task token."""
+    if len(tokens) < 2 or tokens[-2] != "." or tokens[-1] not in FAMILY:
+        raise InputError(
+            f"the input must end in '.' and a task token ({', '.join(FAMILY)}), "
+            "as in 'my yak does read . quest'."
+        )
+    return tuple(tokens[:-1]), tokens[-1]
+
+
+def analyse(sentence: Sequence[str]) -> Structure:
+    """The structure of a sentence that ends in `.` or `?`."""
+    try:
+        return structure_of(tuple(map(CATEGORY.get, sentence)))
+    except _Stuck as stuck:
+        position, expected = stuck.args
+        if position == len(sentence):
+            cause = f"it ends where {expected} should follow"
+        elif sentence[position] in CATEGORY:
+            cause = f"word {position + 1} is {sentence[position]!r}, where {expected} should be"
+        else:
+            cause = f"{sentence[position]!r} is not a word of the grammar"
+        raise InputError(
+            f"cannot parse {' '.join(sentence)!r}: {cause}. "
+            "Reword the sentence, or give its tree with [ and ]."
+        ) from None
+
+
+@lru_cache(maxsize=4096)
+def structure_of(categories: tuple[str | None, ...]) -> Structure:
+    """Parse a sequence of categories. A whole task has only about a hundred different ones."""
+    return _Parser(categories).sentence()
+
+
+def _fill(outline: _Outline, words: Sequence[str]) -> Tree:
+    if isinstance(outline, int):
+        return words[outline]
+    return _fill(outline[0], words), _fill(outline[1], words)
+
+
+class _Stuck(Exception):
+    """The position at which parsing failed, and what was expected there."""
+
+
+class _Parser:
+    """Recursive descent. The next category always decides, so nothing is tried twice."""
+
+    def __init__(self, categories: tuple[str | None, ...]):
+        self.categories = categories
+        self.position = 0
+        self.recent_noun = 0
+        self.verbs: list[Verb] = []
+
+    def sentence(self) -> Structure:
+        fronted = self.optional("Aux")
+        start = self.position
+        subject, head = self.noun_phrase()
+        shape = " ".join(str(c) for c in self.categories[start : self.position] if c != "Aux")
+        main = len(self.verbs)
+        clause: _Outline = (subject, self.verb_phrase(head))
+        if fronted is None:
+            outline = (clause, self.take("."))
+        else:
+            outline = ((fronted, clause), self.take("?"))
+        if self.position < len(self.categories):
+            raise _Stuck(self.position, "the end")
+        return Structure(outline, tuple(self.verbs), self.verbs[main], _SHAPES.get(shape))
+
+    def noun_phrase(self) -> tuple[_Outline, int]:
+        """The phrase and its head."""
+        determiner, head = self.take("Det"), self.take("N")
+        self.recent_noun = head
+        phrase: _Outline = (determiner, head)
+        while self.sees("Prep", "Rel"):
+            phrase = (phrase, self.modifier(head))
+        return phrase, head
+
+    def modifier(self, head: int) -> _Outline:
+        if self.sees("Prep"):
+            return self.take("Prep"), self.noun_phrase()[0]
+        relativizer = self.take("Rel")
+        if not self.sees("Det"):
+            return relativizer, self.verb_phrase(head)
+        subject, own_head = self.noun_phrase()
+        return relativizer, (subject, self.verb_phrase(own_head, object_gap=True))
+
+    def verb_phrase(self, subject: int, *, object_gap: bool = False) -> _Outline:
+        self.verbs.append(Verb(self.position, subject, self.recent_noun))
+        auxiliary = self.optional("Aux")
+        phrase: _Outline
+        if object_gap:
+            phrase = self.take("Vt")
+        elif self.sees("Vt"):
+            phrase = (self.take("Vt"), self.noun_phrase()[0])
+        else:
+            phrase = self.take("Vi", "Vt")
+        return phrase if auxiliary is None else (auxiliary, phrase)
+
+    def sees(self, *wanted: str) -> bool:
+        return self.position < len(self.categories) and self.categories[self.position] in wanted
+
+    def take(self, *wanted: str) -> int:
+        if not self.sees(*wanted):
+            raise _Stuck(self.position, " or ".join(_NAMES.get(c, repr(c)) for c in wanted))
+        self.position += 1
+        return self.position - 1
+
+    def optional(self, wanted: str) -> int | None:
+        return self.take(wanted) if self.sees(wanted) else None

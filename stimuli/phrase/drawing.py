@@ -1,9 +1,11 @@
 """Trials as pictures."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from stimuli.errors import check_choice
+from stimuli.phrase.language import ENGLISH, load_language
 from stimuli.phrase.trials import ABSENT, PICTURE_LENGTH, Trial
 
 if TYPE_CHECKING:
@@ -16,26 +18,42 @@ RADIUS = 0.38
 TRIANGLE = ((-RADIUS, -0.87 * RADIUS), (RADIUS, -0.87 * RADIUS), (0.0, 0.87 * RADIUS))
 
 
-def draw_trial(trial: Trial, path: Path | str, *, readings: bool = False) -> None:
+def draw_trial(
+    trial: Trial,
+    path: Path | str,
+    *,
+    readings: bool = False,
+    language: str = ENGLISH,
+    ink: Mapping[str, str] = INK,
+) -> None:
     """Save a trial as a PNG, SVG or PDF file. With `readings`, mark each reading's target."""
     from matplotlib.figure import Figure
 
     check_choice("picture format", Path(path).suffix.lower(), (".png", ".svg", ".pdf"))
     figure = Figure(figsize=(6, 1.8 if readings else 1.4))
-    plot_trial(trial, figure.add_axes((0, 0, 1, 1)), readings=readings)
+    plot_trial(trial, figure.add_axes((0, 0, 1, 1)), readings=readings, language=language, ink=ink)
     figure.savefig(path, dpi=200)
 
 
-def plot_trial(trial: Trial, axes: "Axes", *, readings: bool = False, font_size: int = 15) -> None:
+def plot_trial(
+    trial: Trial,
+    axes: "Axes",
+    *,
+    readings: bool = False,
+    font_size: int = 15,
+    language: str = ENGLISH,
+    ink: Mapping[str, str] = INK,
+) -> None:
     """Draw the phrase above its eight objects."""
     from matplotlib.patches import Circle, Polygon
 
     middle = (PICTURE_LENGTH + 1) / 2
-    axes.text(middle, 0.85, str(trial.phrase), ha="center", va="center", size=font_size)
+    phrase = load_language(language).phrases[trial.phrase]
+    axes.text(middle, 0.85, phrase, ha="center", va="center", size=font_size)
     for x, shown in enumerate(trial.picture, start=1):
         corners = [(x + dx, dy) for dx, dy in TRIANGLE]
         patch = Circle((x, 0), RADIUS) if shown.shape == "ball" else Polygon(corners)
-        axes.add_patch(patch).set(facecolor=INK[shown.colour], linewidth=0)
+        axes.add_patch(patch).set(facecolor=ink[shown.colour], linewidth=0)
     if readings:
         marks = {trial.linear: "linear", trial.hierarchical: "hierarchical"}
         if trial.linear == trial.hierarchical:

@@ -1,0 +1,114 @@
+"""The command ``python -m experiments_human``."""
+
+import argparse
+import logging
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from experiments_human.check import PROBLEM, check_computer
+from experiments_human.folder import DEFAULT_FOLDER, list_sessions
+from experiments_human.launch import given_settings, run_session
+from experiments_human.materials import render_items, write_defaults
+from experiments_human.settings import Settings
+from stimuli.errors import exit_status
+from stimuli.phrase.items import ITEM_LISTS, MODES, read_items
+from stimuli.phrase.language import installed
+
+_EXAMPLES = """examples:
+  python -m experiments_human --check
+  python -m experiments_human --participant P01 --language nl
+  python -m experiments_human --participant P01 --resume
+  python -m experiments_human --write-defaults my-study
+
+Escape asks whether to stop. Every answer is saved as soon as it is given."""
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="python -m experiments_human",
+        description="Run the 'second blue ball' experiment with one participant.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = parser.add_argument_group("the study").add_argument
+    add("--language", type=str.lower, choices=installed(), help=f"default: {Settings.language}")
+    add("--mode", type=str.lower, choices=MODES, help=f"default: {Settings.mode}")
+    add("--settings", metavar="FILE", help="a TOML file; flags override it")
+    add("--items", metavar="FILE", help="a CSV or xlsx list; default: the mode's own")
+    add("--out", metavar="DIR", type=Path, default=DEFAULT_FOLDER, help="default: %(default)s")
+
+    add = parser.add_argument_group("the session").add_argument
+    add("--participant", metavar="ID", help="a code such as P01; default: ask in a dialog")
+    add("--windowed", action="store_true", help="use a window instead of the whole screen")
+    add("--trials-only", action="store_true", help="go straight to the test trials, for piloting")
+    add("--verbose", action="store_true", help="name each screen in the terminal as it appears")
+
+    add = (
+        parser.add_argument_group("other things to do").add_mutually_exclusive_group().add_argument
+    )
+    add("--resume", action="store_true", help="go on with the participant's unfinished session")
+    add("--new-session", action="store_true", help="start another session for a used ID")
+    add("--check", action="store_true", help="test this computer, and say what to fix")
+    add("--list", action="store_true", help="list the sessions in --out with their status")
+    add("--write-defaults", metavar="DIR", type=Path, help="write settings and items for editing")
+    add("--render-items", metavar="DIR", type=Path, help="draw the items and a contact sheet")
+    return parser
+
+
+def _run(options: argparse.Namespace) -> int:
+    if options.list:
+        return _list(options.out)
+    flags = {name: getattr(options, name) for name in ("settings", "language", "mode", "windowed")}
+    settings = Settings().changed(given_settings(**flags))
+
+    if options.write_defaults:
+        paths = write_defaults(options.write_defaults, settings)
+        print("Edit these, then run with: --settings {} --items {}".format(*paths))
+        return 0
+    if options.render_items:
+        items = read_items(options.items or ITEM_LISTS[settings.mode])
+        sheets = render_items(options.render_items, items, settings)
+        print(f"Drew {len(items)} items in {options.render_items}. See {sheets[0]}.")
+        return 0
+    if options.check:
+        findings = list(check_computer(settings, options.out))
+        print(*findings, sep="\n")
+        return int(any(finding.verdict == PROBLEM for finding in findings))
+
+    outcome = run_session(
+        options.participant,
+        items=options.items,
+        out=options.out,
+        trials_only=options.trials_only,
+        resume=options.resume,
+        new_session=options.new_session,
+        **flags,
+    )
+    print(outcome)
+    return 0 if outcome.summary and outcome.summary.complete else 1
+
+
+def _list(folder: Path) -> int:
+    rows = [("participant", "session", "status", "trials", "started")] + [
+        (s.participant, str(s.session), s.status, f"{s.answered} of {s.planned}", s.started)
+        for s in list_sessions(folder)
+    ]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+    return 0
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command, and return its exit status."""
+    options = _parser().parse_args(arguments)
+    if options.verbose:
+        log = logging.getLogger("experiments_human")
+        log.addHandler(logging.StreamHandler(sys.stdout))
+        log.setLevel(logging.INFO)
+    return exit_status(lambda: _run(options))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

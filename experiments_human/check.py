@@ -1,0 +1,72 @@
+"""Is this computer ready for a participant?"""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from experiments_human.display import Display, Escape, Stop
+from experiments_human.flow import check_keys, choose
+from experiments_human.folder import check_writable
+from experiments_human.frontend import open_display
+from experiments_human.screens import Screens
+from experiments_human.settings import Settings
+from stimuli.errors import InputError
+
+OK, WARNING, PROBLEM = "ok", "warning", "problem"
+PATIENCE_SECONDS = 15
+
+
+class Finding(NamedTuple):
+    """The result of one test, with the remedy if it failed."""
+
+    verdict: str
+    subject: str
+    detail: str
+
+    def __str__(self) -> str:
+        return f"{self.verdict:<8} {self.subject:<11} {self.detail}"
+
+
+def check_computer(settings: Settings, folder: Path) -> Iterator[Finding]:
+    """Test the folder, the window, the frame rate, the keyboard and the mouse."""
+    try:
+        check_writable(folder)
+        yield Finding(OK, "folder", f"{folder} can be written")
+    except InputError as error:
+        yield Finding(PROBLEM, "folder", str(error))
+    try:
+        with open_display(settings) as display:
+            yield from check_screen(display.computer["screen"])
+            yield from check_inputs(Screens(settings), display)
+    except InputError as error:
+        yield Finding(PROBLEM, "window", str(error))
+    except (Escape, Stop):
+        yield Finding(PROBLEM, "input", "the check was stopped. Run it again to the end.")
+
+
+def check_screen(screen: Mapping[str, Any]) -> Iterator[Finding]:
+    """A doubtful frame rate is a warning: it blurs response times, and loses no answer."""
+    yield Finding(OK, "window", f"{screen['width']} by {screen['height']} pixels")
+    rate = screen["frame_rate"]
+    if rate and 50 <= rate <= 250:
+        yield Finding(OK, "frame rate", f"{rate:.0f} Hz")
+    else:
+        measured = f"{rate:.0f} Hz" if rate else "not steady"
+        remedy = "Close other programs, and turn on vertical sync in the graphics driver."
+        yield Finding(WARNING, "frame rate", f"{measured}, so onsets may be imprecise. {remedy}")
+
+
+def check_inputs(screens: Screens, display: Display) -> Iterator[Finding]:
+    """Ask for each answer key and for a click."""
+    if failed := check_keys(screens, display, PATIENCE_SECONDS):
+        remedy = "Click on the window first, or choose other keys in the settings."
+        yield Finding(PROBLEM, "keyboard", f"no press of {' '.join(failed)} arrived. {remedy}")
+    elif screens.settings.use_keys:
+        yield Finding(OK, "keyboard", "every answer key works")
+
+    screen = screens.message("mouse_check", ("go_on", None))
+    if choose(screen, display, display.show(screen) + PATIENCE_SECONDS):
+        yield Finding(OK, "mouse", "the click landed on the button")
+    else:
+        remedy = "Check the mouse, and set the display's scaling to 100%."
+        yield Finding(PROBLEM, "mouse", f"no click reached the button. {remedy}")

@@ -1,0 +1,97 @@
+"""What the experiment asks of a window, in plain Python.
+
+Screens are laid out on a stage of 16 by 12 with (0, 0) in the middle and y upward. The stage is
+as large as fits, so every monitor shows the same proportions.
+"""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Protocol
+
+STAGE_WIDTH, STAGE_HEIGHT = 16, 12
+
+Point = tuple[float, float]
+
+
+class Shape(NamedTuple):
+    """A polygon. Its corners are relative to its position."""
+
+    position: Point
+    corners: tuple[Point, ...]
+    colour: str
+
+
+class Text(NamedTuple):
+    """Centred words, or with `paragraphs` a left-aligned column that hangs from its position."""
+
+    position: Point
+    words: str
+    size: float
+    colour: str
+    bold: bool = False
+    width: float = 15
+    paragraphs: bool = False
+
+
+class Press(NamedTuple):
+    """A key by name or a click by place, and when it came."""
+
+    time: float
+    key: str | None = None
+    point: Point | None = None
+
+
+class Choice(NamedTuple):
+    """A response, and the key and the area that give it."""
+
+    response: str
+    key: str | None
+    centre: Point = (0, 0)
+    size: Point = (0, 0)
+
+    def given_by(self, press: Press) -> bool:
+        """Whether this is the key that was pressed, or the area that was clicked."""
+        if press.point is None:
+            return press.key == self.key
+        axes = zip(press.point, self.centre, self.size, strict=True)
+        return all(abs(at - middle) < extent / 2 for at, middle, extent in axes)
+
+
+class Screen(NamedTuple):
+    """What is drawn, back to front, and what can be answered."""
+
+    name: str
+    parts: tuple[Shape | Text, ...]
+    choices: tuple[Choice, ...] = ()
+
+
+class Escape(Exception):
+    """Someone pressed Escape or closed the window."""
+
+
+class Stop(Exception):
+    """The session must end now, for the reason given."""
+
+
+class Display(Protocol):
+    """A window with a keyboard and a mouse. `show` and `wait` may raise `Escape` and `Stop`."""
+
+    frame_seconds: float
+    computer: Mapping[str, Any]
+    """The screen and the versions, for the sidecar."""
+
+    def show(self, screen: Screen, at: float | None = None) -> float:
+        """Show a screen, now or at a given time. Forget earlier presses, and return the onset."""
+
+    def wait(self, until: float | None = None) -> Press | None:
+        """The next press, or None if there is none by then."""
+
+
+def stage_unit(width: float, height: float) -> float:
+    """The length of one stage unit in a window of this size."""
+    return min(width / STAGE_WIDTH, height / STAGE_HEIGHT)
+
+
+def on_stage(x: float, y: float, width: float, height: float) -> Point:
+    """A point measured from the window's bottom left, in the same unit as the window's size."""
+    unit = stage_unit(width, height)
+    return (x - width / 2) / unit, (y - height / 2) / unit

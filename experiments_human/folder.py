@@ -1,0 +1,175 @@
+"""A study's folder in the Psych-DS layout: its file names, and the sessions that it holds."""
+
+import json
+import os
+import re
+import tempfile
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from stimuli.errors import InputError
+from stimuli.responses import COMPLETE, SESSION_FORMAT_VERSION, TEST_PHASE
+from stimuli.tables import read_table, read_text
+
+DEFAULT_FOLDER = Path("results", "lab")
+COLUMNS = {
+    "participant": "The participant's ID. It is text: 007 is not 7.",
+    "session": "1 for a participant's first session, 2 for the second, and so on.",
+    "group": "The group from the settings.",
+    "phase": "practice or test.",
+    "block": "The block, from 1. Practice is 0.",
+    "trial": "The trial's number within its phase, from 1.",
+    "phrase": "The phrase as it was shown.",
+    "picture": "The eight objects from left to right, in English.",
+    "kind": "How the two readings of the trial relate.",
+    "response": "A position from 1 to 8 or absent; yes or no; empty after a timeout.",
+    "rt": "Seconds from the trial's onset to the response.",
+    "device": "keyboard or mouse.",
+    "onset": "When the phrase and picture appeared, in UTC.",
+    "dropped_frames": "Screen refreshes by which the onset was late.",
+    "interrupted": "1 if the trial may have been seen before, because of Escape or a resume.",
+    "language": "The code of the session's language.",
+    "mode": "pointing or verification.",
+}
+
+_NAME = re.compile(r"participant-([A-Za-z0-9]+)_session-(\d+)_data\.csv")
+
+
+class Summary(NamedTuple):
+    """Where a session stands. `answered` and `planned` count test trials."""
+
+    participant: str
+    session: int
+    status: str
+    answered: int
+    planned: int
+    started: str
+    table: Path
+
+    @property
+    def complete(self) -> bool:
+        """Whether the session reached its end."""
+        return self.status == COMPLETE
+
+
+def checked_id(participant: str) -> str:
+    """An ID without the spaces around it, if it is safe in a file name and in a spreadsheet."""
+    participant = str(participant).strip()
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,31}", participant):
+        raise InputError(
+            f"{participant!r:.50} cannot be a participant ID. Use up to 32 letters (a to z), "
+            "digits, hyphens and underscores, and start with a letter or digit, as in P01."
+        )
+    return participant
+
+
+def table_path(folder: Path, participant: str, session: int) -> Path:
+    """Where a session's answers go."""
+    return folder / "data" / f"participant-{_label(participant)}_session-{session}_data.csv"
+
+
+def list_sessions(folder: Path | str = DEFAULT_FOLDER) -> list[Summary]:
+    """Every session in a study's folder, by participant."""
+    if not Path(folder, "data").is_dir():
+        raise InputError(f"{folder} holds no sessions. Give the study's folder with --out.")
+    return [summarise(table) for _, _, table in _tables(Path(folder))]
+
+
+def sessions_of(folder: Path, participant: str) -> list[Summary]:
+    """One participant's sessions, oldest first. An ID that is nearly theirs is refused."""
+    label = _label(participant).lower()
+    sessions = [summarise(table) for other, _, table in _tables(folder) if other == label]
+    for session in sessions:
+        if session.participant != participant and session.planned:
+            raise InputError(
+                f"the ID {participant} is too much like {session.participant}, which is used in "
+                f"{folder}. Type it that way for the same person, or choose another ID."
+            )
+    return sessions
+
+
+def summarise(table: Path) -> Summary:
+    """Where the session with this table stands. One that cannot be read is called damaged."""
+    try:
+        notes = read_sidecar(table)
+        rows = [cells for _, cells in read_table(table, ("phase", "mode"))]
+        answered = sum(row["phase"] == TEST_PHASE and row["mode"] != "" for row in rows)
+        planned = sum(step["phase"] == TEST_PHASE for step in notes["plan"])
+        who, started = (notes["participant"], notes["session"]), notes["starts"][0]["time"]
+        return Summary(*who, notes["status"], answered, planned, started, table)
+    except (InputError, LookupError, TypeError):
+        label, session = _NAME.findall(table.name)[0]
+        return Summary(label, int(session), "damaged", 0, 0, "", table)
+
+
+def read_sidecar(table: Path) -> dict[str, Any]:
+    """The JSON file beside a session's table."""
+    path = table.with_suffix(".json")
+    try:
+        notes = json.loads(read_text(path))
+        version = notes["format_version"]
+    except (json.JSONDecodeError, KeyError, TypeError):
+        raise InputError(f"{path} is damaged. Restore it, or use --new-session.") from None
+    if version != SESSION_FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format {version}, but this cogmodel reads {SESSION_FORMAT_VERSION}. "
+            "Update cogmodel."
+        )
+    return notes
+
+
+def check_writable(folder: Path) -> None:
+    """Make the folder, and try it with as much as a session writes."""
+    try:
+        (folder / "data").mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=folder / "data") as file:
+            file.write(bytes(2**17))
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError as error:
+        raise InputError(
+            f"nothing can be saved in {folder} ({error.strerror}). "
+            "Make room there, or choose another folder with --out."
+        ) from None
+
+
+def describe_dataset(folder: Path) -> None:
+    """Write Psych-DS's description of the folder once. The lab may edit it."""
+    path = folder / "dataset_description.json"
+    description = {
+        "@context": "https://schema.org/",
+        "@type": "Dataset",
+        "name": "Second blue ball",
+        "description": "How people read phrases such as 'second blue ball', after Coopmans et al.",
+        "variableMeasured": [
+            {"@type": "PropertyValue", "name": name, "description": meaning}
+            for name, meaning in COLUMNS.items()
+        ],
+    }
+    if not path.exists():
+        write_json(path, description)
+
+
+def write_json(path: Path, content: dict[str, Any]) -> None:
+    """Replace a file in one step, so that a crash leaves the old or the new one."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        with draft.open("w", encoding="utf-8") as file:
+            file.write(json.dumps(content, indent=1, ensure_ascii=False) + "\n")
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _label(participant: str) -> str:
+    """Psych-DS allows only letters and digits in the values of a file name."""
+    return re.sub("[_-]", "", participant)
+
+
+def _tables(folder: Path) -> list[tuple[str, int, Path]]:
+    """Each session's label, number and table, also if only its sidecar is left."""
+    paths = {path.with_suffix(".csv") for path in folder.glob("data/*_data.*")}
+    names = ((_NAME.fullmatch(path.name), path) for path in paths)
+    return sorted((name[1].lower(), int(name[2]), path) for name, path in names if name)

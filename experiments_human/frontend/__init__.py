@@ -1,0 +1,61 @@
+"""The only code that talks to PsychoPy. Its modules are imported late, after `load_psychopy`."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from importlib.util import find_spec
+
+from experiments_human.display import Display
+from experiments_human.settings import Settings
+from stimuli.errors import InputError
+
+
+def load_psychopy() -> None:
+    """Import PsychoPy, quiet and offline, or say what this computer lacks."""
+    if find_spec("psychopy") is None:
+        raise InputError(
+            "the experiment needs PsychoPy. With Python 3.11 or 3.12, "
+            "run this in cogmodel's folder: pip install '.[lab]'"
+        )
+    if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+        raise InputError(
+            "there is no display (DISPLAY is not set). Start the experiment from a terminal on "
+            "the lab computer's own desktop."
+        )
+    with _explained():
+        from psychopy import logging, prefs
+
+        for option in ("allowUsageStats", "checkForUpdates", "autoProxy"):
+            prefs.connections[option] = False
+        logging.console.setLevel(logging.ERROR)
+        import_module("psychopy.visual")
+
+
+@contextmanager
+def open_display(settings: Settings) -> Iterator[Display]:
+    """A window for as long as the block lasts."""
+    load_psychopy()
+    with _explained():
+        from experiments_human.frontend.window import Window
+
+        window = Window(settings)
+    try:
+        yield window
+    finally:
+        window.close()
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    """PsychoPy, pyglet and the graphics driver each fail with errors of their own."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(
+            f"PsychoPy cannot open a window on this display ({type(error).__name__}: {error}). "
+            "Check the display, the graphics driver and the system packages in docs/lab.md."
+        ) from None

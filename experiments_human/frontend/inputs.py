@@ -1,0 +1,114 @@
+"""Keys, clicks, the close button and signals, all taken from events, so that none is missed.
+
+PsychoPy's `Keyboard` and `Mouse` are not used: they lose short presses, and without
+Psychtoolbox's libraries `Keyboard` matches no key at all.
+"""
+
+import signal
+import sys
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from pyglet.event import EVENT_HANDLED
+from pyglet.window import key, mouse
+
+from experiments_human.display import Escape, Press, Stop, on_stage
+from experiments_human.keys import ESCAPE, key_name
+
+_SIGNALS = [
+    signal.Signals[name] for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
+]
+_X11_DIGIT_ROW = dict(enumerate("1234567890", start=10))
+
+
+class Inputs:
+    """Listens to a pyglet window, which calls the `on_` methods."""
+
+    def __init__(self, handle: Any, clock: Callable[[], float]):
+        self.presses: deque[Press] = deque()
+        self.uncovered = False
+        self._handle, self._clock = handle, clock
+        self._down: set[str] = set()
+        self._escape = False
+        self._stop: str | None = None
+        self._handlers = {number: signal.signal(number, self._on_signal) for number in _SIGNALS}
+        handle.push_handlers(self)
+        if sys.platform == "linux":
+            from pyglet.libs.x11.xlib import DestroyNotify
+            from pyglet.window.xlib import XkbSetDetectableAutoRepeat
+
+            # Otherwise X reports a held key as releases and presses, just like real ones.
+            XkbSetDetectableAutoRepeat(handle._x_display, 1, None)
+            # Otherwise a window that is closed by force leaves the trials to time out unseen.
+            handle._event_handlers[DestroyNotify] = self._on_destroyed
+
+    def poll(self) -> None:
+        """Collect what has happened."""
+        self._handle.dispatch_events()
+
+    def raise_interruptions(self) -> None:
+        """Stops wait for this call, so they never cut into the writing of a row."""
+        if self._stop:
+            raise Stop(self._stop)
+        if self._escape:
+            self._escape = False
+            raise Escape
+
+    def close(self) -> None:
+        """Hand the signals back."""
+        for number, handler in self._handlers.items():
+            signal.signal(number, handler)
+
+    def on_key_press(self, symbol: int, modifiers: int) -> bool:
+        name = self._name(symbol)
+        if name not in self._down:
+            self._down.add(name)
+            if name == ESCAPE:
+                self._escape = True
+            elif not self._escape:
+                self.presses.append(Press(self._clock(), key=name))
+        return EVENT_HANDLED
+
+    def on_key_release(self, symbol: int, modifiers: int) -> None:
+        self._down.discard(self._name(symbol))
+        self._forget_pyglets_held_keys()
+
+    def on_deactivate(self) -> None:
+        """A key that is let go in another window sends no release to this one."""
+        self._down.clear()
+        self._forget_pyglets_held_keys()
+
+    def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> bool:
+        if button == mouse.LEFT and not self._escape:
+            # The handle measures in the same unit as its events, also on a Retina screen.
+            point = on_stage(x, y, self._handle.width, self._handle.height)
+            self.presses.append(Press(self._clock(), point=point))
+        return EVENT_HANDLED
+
+    def on_close(self) -> bool:
+        self._escape = True
+        return EVENT_HANDLED
+
+    def on_expose(self) -> None:
+        self.uncovered = True
+
+    def _on_signal(self, number: int, frame: object) -> None:
+        self._stop = f"stopped by {signal.Signals(number).name}"
+
+    def _on_destroyed(self, event: object) -> None:
+        self._stop = "stopped with its window"
+
+    def _name(self, symbol: int) -> str:
+        """On X11 the digit row is known by its place, since AZERTY gives it other symbols."""
+        if sys.platform == "linux":
+            from pyglet.libs.x11.xlib import XKeysymToKeycode
+
+            code = symbol >> 32 or XKeysymToKeycode(self._handle._x_display, symbol)
+            if code in _X11_DIGIT_ROW:
+                return _X11_DIGIT_ROW[code]
+        return key_name(key.symbol_string(symbol))
+
+    def _forget_pyglets_held_keys(self) -> None:
+        """On X11 it would swallow the next press of a key that was let go after Shift."""
+        getattr(self._handle, "pressed_keys", set()).clear()

@@ -1,0 +1,147 @@
+"""A PsychoPy window as a `Display`."""
+
+import logging
+import platform
+import time
+from collections.abc import Mapping
+from functools import lru_cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import pyglet
+from psychopy import core, prefs, visual
+
+from experiments_human.display import Point, Press, Screen, Shape, Text, stage_unit
+from experiments_human.frontend.inputs import Inputs
+from experiments_human.settings import Settings
+from stimuli.errors import InputError
+
+_ASSUMED_FRAME_RATE = 60
+_POLL_SECONDS = 0.0005
+_log = logging.getLogger(__name__)
+
+
+class Window:
+    """Draws each screen once and then only listens, so response times are not rounded to frames."""
+
+    def __init__(self, settings: Settings):
+        monitors = len(pyglet.canvas.get_display().get_screens())
+        if settings.screen > monitors:
+            raise InputError(
+                f"the setting screen is {settings.screen}, but this computer has {monitors}. "
+                "Connect the monitor, or change the setting."
+            )
+        for style in ("Regular", "Bold"):
+            pyglet.font.add_file(str(Path(prefs.paths["assets"], "fonts", f"NotoSans-{style}.ttf")))
+        self._window = window = visual.Window(
+            size=settings.window_size,
+            fullscr=settings.fullscreen,
+            screen=settings.screen - 1,
+            color=settings.background,
+            units="height",
+            title="cogmodel",
+            winType="pyglet",
+            allowGUI=True,
+            checkTiming=False,
+            gammaErrorPolicy="ignore",
+            autoLog=False,
+        )
+        window.winHandle.activate()
+        frame_rate = window.getActualFrameRate(nMaxFrames=40, infoMsg="")
+        width, height = map(int, window.size)
+
+        self.frame_seconds = 1 / (frame_rate or _ASSUMED_FRAME_RATE)
+        self.computer: Mapping[str, Any] = {
+            "screen": {
+                "width": width,
+                "height": height,
+                "fullscreen": settings.fullscreen,
+                "frame_rate": frame_rate and round(float(frame_rate), 2),
+            },
+            "versions": {
+                "system": platform.platform(),
+                "python": platform.python_version(),
+                **{package: version(package) for package in ("cogmodel", "psychopy", "pyglet")},
+            },
+        }
+        self._unit = stage_unit(width / height, 1)
+        self._shapes = lru_cache(maxsize=None)(self._make_shape)
+        self._texts = lru_cache(maxsize=200)(self._make_text)
+        self._showing = Screen("blank", ())
+        self._inputs = Inputs(window.winHandle, core.getTime)
+
+    def show(self, screen: Screen, at: float | None = None) -> float:
+        """Show a screen, now or at a given time. Forget earlier presses, and return the onset."""
+        self._draw(screen)
+        while at is not None and core.getTime() < at - self.frame_seconds / 2:
+            self._inputs.poll()
+            time.sleep(_POLL_SECONDS)
+            self._inputs.raise_interruptions()
+        self._window.flip()
+        onset = core.getTime()
+        self._inputs.poll()
+        self._inputs.presses.clear()
+        self._showing = screen
+        _log.info(screen.name)
+        return onset
+
+    def wait(self, until: float | None = None) -> Press | None:
+        """The next press, or None if there is none by then."""
+        inputs = self._inputs
+        while True:
+            inputs.poll()
+            if inputs.presses:
+                return inputs.presses.popleft()
+            inputs.raise_interruptions()
+            if until is not None and core.getTime() >= until:
+                return None
+            if inputs.uncovered:
+                inputs.uncovered = False
+                self._draw(self._showing)
+                self._window.flip()
+            time.sleep(_POLL_SECONDS)
+
+    def close(self) -> None:
+        """Close the window."""
+        self._texts.cache_clear()
+        self._inputs.close()
+        self._window.close()
+
+    def _draw(self, screen: Screen) -> None:
+        self._window.clearBuffer()
+        for part in screen.parts:
+            if isinstance(part, Shape):
+                stimulus = self._shapes(part.corners, part.colour)
+                stimulus.pos = self._scaled(part.position)
+                stimulus.draw()
+            else:
+                self._texts(part).draw()
+
+    def _scaled(self, point: Point) -> Point:
+        return point[0] * self._unit, point[1] * self._unit
+
+    def _make_shape(self, corners: tuple[Point, ...], colour: str) -> Any:
+        """OpenGL smooths lines but not fills, so the edge is a line of the same colour."""
+        return visual.ShapeStim(
+            self._window,
+            vertices=[self._scaled(corner) for corner in corners],
+            fillColor=colour,
+            lineColor=colour,
+            lineWidth=1.5,
+            interpolate=True,
+        )
+
+    def _make_text(self, text: Text) -> Any:
+        return visual.TextStim(
+            self._window,
+            text=text.words,
+            font="Noto Sans",
+            pos=self._scaled(text.position),
+            height=text.size * self._unit,
+            wrapWidth=text.width * self._unit,
+            color=text.colour,
+            bold=text.bold,
+            alignText="left" if text.paragraphs else "center",
+            anchorVert="top" if text.paragraphs else "center",
+        )

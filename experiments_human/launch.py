@@ -1,0 +1,174 @@
+"""From a command to a running session. Everything is checked before the window opens."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from experiments_human.flow import Flow
+from experiments_human.folder import (
+    DEFAULT_FOLDER,
+    Summary,
+    check_writable,
+    checked_id,
+    sessions_of,
+    summarise,
+)
+from experiments_human.frontend import dialogs, load_psychopy, open_display
+from experiments_human.session import Session
+from experiments_human.settings import ABOUT_THE_COMPUTER, Settings, read_settings
+from stimuli.errors import InputError
+from stimuli.phrase.items import ITEM_LISTS, read_items
+from stimuli.phrase.language import load_language
+from stimuli.phrase.trials import Kind, Trial
+
+_RESUME, _NEW_SESSION = "Resume the unfinished session", "Start a new session"
+
+
+class Outcome(NamedTuple):
+    """How a start ended. Nothing is stored before consent, and then there is no `summary`."""
+
+    reason: str
+    summary: Summary | None = None
+    failed_checks: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        if self.summary is None:
+            return f"Nothing was stored: {self.reason}."
+        who, session, _, answered, planned, _, table = self.summary
+        lines = [
+            f"Session {session} of {who} {self.reason}: {answered} of {planned} trials in {table}",
+            *(f"Note: the {check} was not passed." for check in self.failed_checks),
+        ]
+        if not self.summary.complete:
+            lines.append("To go on, run the same command with --resume.")
+        return "\n".join(lines)
+
+
+def run_session(
+    participant: str | None = None,
+    *,
+    language: str | None = None,
+    mode: str | None = None,
+    settings: Path | str | None = None,
+    items: Path | str | None = None,
+    out: Path | str = DEFAULT_FOLDER,
+    windowed: bool = False,
+    trials_only: bool = False,
+    resume: bool = False,
+    new_session: bool = False,
+) -> Outcome:
+    """Run one participant. The arguments are those of ``python -m experiments_human``."""
+    folder = Path(out)
+    given = given_settings(settings, language=language, mode=mode, windowed=windowed)
+    chosen = Settings().changed(given)
+    load_language(chosen.language)
+    trials = read_items(items or ITEM_LISTS[chosen.mode])
+    if chosen.mode == "verification":
+        _check_verifiable(trials, items)
+
+    if participant is None:
+        if not (asked := _ask_who(folder, decided=resume or new_session)):
+            return Outcome("the dialog was cancelled")
+        participant, wish = asked
+        resume, new_session = resume or wish == _RESUME, new_session or wish == _NEW_SESSION
+    participant = checked_id(participant)
+    earlier = sessions_of(folder, participant)
+
+    if resume:
+        session = Session.resume(_unfinished(earlier, participant, folder).table)
+    elif earlier and not new_session:
+        offer = "--resume to go on with it, or " * (not earlier[-1].complete)
+        raise InputError(
+            f"{_used(earlier[-1])} Add {offer}--new-session to start session "
+            f"{earlier[-1].session + 1}. For another person, choose another ID."
+        )
+    else:
+        number = earlier[-1].session + 1 if earlier else 1
+        session = Session.new(folder, participant, number, chosen, trials, trials_only=trials_only)
+
+    with closing(session):
+        if resume:
+            _check_unchanged(session, given, trials if items else session.items)
+        load_psychopy()
+        check_writable(folder)
+        computer = {name: given[name] for name in ABOUT_THE_COMPUTER if name in given}
+        with open_display(replace(session.settings, **computer)) as display:
+            reason = Flow(session, display).run()
+    if not session.begun:
+        return Outcome(reason)
+    checks = {name: session.notes[f"{name}_check"] for name in ("key", "colour")}
+    failed = [f"{name} check" for name, check in checks.items() if check and not check["passed"]]
+    return Outcome(reason, summarise(session.path), tuple(failed))
+
+
+def given_settings(
+    settings: Path | str | None = None,
+    *,
+    language: str | None = None,
+    mode: str | None = None,
+    windowed: bool = False,
+) -> dict[str, Any]:
+    """The settings that the user gave: those of the file, and over them the flags."""
+    flags = {"language": language, "mode": mode, "fullscreen": False if windowed else None}
+    from_file = read_settings(settings) if settings else {}
+    return from_file | {name: value for name, value in flags.items() if value is not None}
+
+
+def _ask_who(folder: Path, *, decided: bool) -> tuple[str, str | None] | None:
+    """An ID and, if it is used, what to do about that. None if the experimenter cancels."""
+    typed: str | None = dialogs.ask_id()
+    while typed is not None:
+        try:
+            earlier = sessions_of(folder, checked_id(typed))
+        except InputError as error:
+            typed = dialogs.ask_id(typed, str(error))
+            continue
+        if decided or not earlier:
+            return typed, None
+        options = [_NEW_SESSION] if earlier[-1].complete else [_RESUME, _NEW_SESSION]
+        if wish := dialogs.ask_choice(_used(earlier[-1]), options):
+            return typed, wish
+        typed = dialogs.ask_id(typed)
+    return None
+
+
+def _used(last: Summary) -> str:
+    return (
+        f"ID {last.participant} is used: session {last.session} is {last.status}, "
+        f"with {last.answered} of {last.planned} trials."
+    )
+
+
+def _unfinished(earlier: Sequence[Summary], participant: str, folder: Path) -> Summary:
+    if not earlier:
+        raise InputError(
+            f"{folder} has no session of {participant} to resume. Check the ID and --out."
+        )
+    if earlier[-1].complete:
+        raise InputError(f"{_used(earlier[-1])} There is nothing to resume. See --new-session.")
+    return earlier[-1]
+
+
+def _check_verifiable(trials: Sequence[Trial], path: Path | str | None) -> None:
+    kinds = {trial.kind for trial in trials}
+    if Kind.DIVERGENT in kinds and not kinds & {Kind.HIERARCHICAL_ONLY, Kind.LINEAR_ONLY}:
+        raise InputError(
+            f"{path} is a list for pointing: in verification its divergent items are 'yes' under "
+            "both readings. Start from the list of --write-defaults with --mode verification."
+        )
+
+
+def _check_unchanged(session: Session, given: Mapping[str, Any], trials: Sequence[Trial]) -> None:
+    """A resumed session keeps its settings and items, so others are refused rather than ignored."""
+    wanted = session.settings.changed(given)
+    for name in given:
+        old, new = getattr(session.settings, name), getattr(wanted, name)
+        if old != new and name not in ABOUT_THE_COMPUTER:
+            raise InputError(
+                f"this session began with {name} = {old!r:.40}, not {new!r:.40}. "
+                "Resume with only --participant and --out, and it keeps its own settings."
+            )
+    if set(trials) != set(session.items):
+        raise InputError("this session began with other items. Resume it without --items.")

@@ -1,0 +1,201 @@
+"""One participant's session: its plan, the answers so far, and the notes in its sidecar."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import asdict
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from experiments_human.folder import describe_dataset, read_sidecar, table_path, write_json
+from experiments_human.plan import Step, make_plan
+from experiments_human.settings import Settings
+from experiments_human.table import Table
+from stimuli.errors import InputError, located
+from stimuli.phrase.language import load_language
+from stimuli.phrase.trials import Trial
+from stimuli.responses import COMPLETE, SESSION_FORMAT_VERSION, TEST_PHASE
+
+UNFINISHED = "unfinished"
+
+
+class Answer(NamedTuple):
+    """What happened in a trial. A timeout has no response, rt or device."""
+
+    onset: datetime
+    dropped_frames: int
+    response: str | None = None
+    rt: float | None = None
+    device: str | None = None
+
+
+class Session:
+    """A new session touches no file until `begin`, which follows consent."""
+
+    def __init__(self, path: Path, notes: dict[str, Any]):
+        self.path, self.notes = path, notes
+        self.settings = Settings().changed(notes["settings"])
+        self.language = load_language(self.settings.language)
+        self.plan = [
+            Step(s["phase"], s["block"], s["trial"], Trial.parse(s["phrase"], s["picture"]))
+            for s in notes["plan"]
+        ]
+        self._table: Table | None = None
+        self._held = ExitStack()
+
+    @classmethod
+    def new(
+        cls,
+        folder: Path,
+        participant: str,
+        number: int,
+        settings: Settings,
+        items: Sequence[Trial],
+        *,
+        trials_only: bool = False,
+    ) -> "Session":
+        """Plan a session."""
+        plan = [
+            {"phase": phase, "block": block, "trial": n}
+            | {"phrase": str(trial.phrase), "picture": trial.picture_text}
+            for phase, block, n, trial in make_plan(items, settings, participant, number)
+            if phase == TEST_PHASE or not trials_only
+        ]
+        notes = {
+            "format_version": SESSION_FORMAT_VERSION,
+            "status": UNFINISHED,
+            "participant": participant,
+            "session": number,
+            "trials_only": trials_only,
+            "consent": None,
+            "key_check": None,
+            "colour_check": None,
+            "starts": [],
+            "settings": asdict(settings),
+            "plan": plan,
+        }
+        return cls(table_path(folder, participant, number), notes)
+
+    @classmethod
+    def resume(cls, path: Path) -> "Session":
+        """Take up a stored session, with the settings and the order that it had."""
+        notes = read_sidecar(path)
+        with located(path.with_suffix(".json")):
+            try:
+                session = cls(path, notes)
+            except (KeyError, TypeError):
+                raise InputError("an entry is missing. Restore it, or use --new-session.") from None
+        with ExitStack() as on_failure:
+            on_failure.callback(session.close)
+            session._lock()
+            session._table = session._keep(Table.reopen(path))
+            session._check_rows(session._table.rows)
+            on_failure.pop_all()
+        return session
+
+    @property
+    def begun(self) -> bool:
+        """Whether the session has its files."""
+        return self._table is not None
+
+    @property
+    def items(self) -> list[Trial]:
+        """The test trials."""
+        return [step.trial for step in self.plan if step.phase == TEST_PHASE]
+
+    @property
+    def remaining(self) -> list[Step]:
+        """The steps that have no row yet."""
+        return self.plan[len(self._table.rows) if self._table else 0 :]
+
+    def begin(self, computer: Mapping[str, Any]) -> None:
+        """Create the files if the session is new, and note this start."""
+        if not self._table:
+            self._lock()
+            describe_dataset(self.path.parent.parent)
+            self._table = self._keep(Table.create(self.path))
+        start = {"time": _now(), "rows_before": len(self._table.rows), "ended": None, **computer}
+        self.note(starts=[*self.notes["starts"], start])
+
+    def note(self, **entries: Any) -> None:
+        """Change the sidecar."""
+        write_json(self.path.with_suffix(".json"), self.notes | entries)
+        self.notes |= entries
+
+    def record(self, answer: Answer, *, interrupted: bool = False) -> None:
+        """Store the answer to the next step."""
+        assert self._table, "begin() comes first"
+        phase, block, number, trial = self.remaining[0]
+        self._table.append(
+            {
+                "participant": self.notes["participant"],
+                "session": self.notes["session"],
+                "group": self.settings.group,
+                "phase": phase,
+                "block": block,
+                "trial": number,
+                "phrase": self.language.phrases[trial.phrase],
+                "picture": trial.picture_text,
+                "kind": trial.kind,
+                "response": answer.response,
+                "rt": None if answer.rt is None else f"{answer.rt:.4f}",
+                "device": answer.device,
+                "onset": answer.onset.isoformat(timespec="milliseconds"),
+                "dropped_frames": answer.dropped_frames,
+                "interrupted": int(interrupted),
+                "language": self.settings.language,
+                "mode": self.settings.mode,
+            }
+        )
+
+    def end(self, reason: str) -> None:
+        """Note why this start ended. The session is complete once every step has its row."""
+        *earlier, start = self.notes["starts"]
+        self.note(
+            status=UNFINISHED if self.remaining else COMPLETE,
+            starts=[*earlier, start | {"ended": {"time": _now(), "reason": reason}}],
+        )
+
+    def close(self) -> None:
+        """Let go of the files."""
+        self._held.close()
+
+    def _keep(self, table: Table) -> Table:
+        self._held.callback(table.close)
+        return table
+
+    def _lock(self) -> None:
+        """Keep a second program out. The system frees the lock when this one dies."""
+        from filelock import FileLock, Timeout
+
+        path = self.path.with_name(f".{self.path.stem}.lock")
+        lock = FileLock(path)
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            raise InputError(f"{self.path} is in use. Stop the other session first.") from None
+
+        @self._held.callback
+        def unlock() -> None:
+            lock.release()
+            with suppress(OSError):
+                path.unlink()
+
+    def _check_rows(self, rows: list[dict[str, str]]) -> None:
+        planned = iter(self.plan)
+        for number, row in enumerate(rows, start=2):
+            step = next(planned, None)
+            found = [row.get(column) for column in ("participant", "trial", "picture")]
+            if not step or found != [
+                self.notes["participant"],
+                str(step.number),
+                step.trial.picture_text,
+            ]:
+                raise InputError(
+                    f"{self.path}, row {number}: this is not the row that the session wrote. "
+                    "Restore the file, or use --new-session."
+                )
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")

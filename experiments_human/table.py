@@ -1,0 +1,72 @@
+"""A session's CSV file. Every row is on disk, whole, before the next screen appears."""
+
+import csv
+import io
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from experiments_human.folder import COLUMNS
+from stimuli.errors import InputError
+from stimuli.phrase.items import MODES
+from stimuli.tables import read_text
+
+
+class Table:
+    """A response table that only grows."""
+
+    def __init__(self, file: io.FileIO, rows: list[dict[str, str]]):
+        self._file = file
+        self.rows = rows
+
+    @classmethod
+    def create(cls, path: Path) -> "Table":
+        """Start a file, which must not exist."""
+        table = cls(path.open("xb", buffering=0), [])
+        table._write(_line(COLUMNS))
+        return table
+
+    @classmethod
+    def reopen(cls, path: Path) -> "Table":
+        """Go on with a file. A last row that a power cut left half written is taken out."""
+        header, *lines = read_text(path).split("\n")
+        if header != ",".join(COLUMNS) or not lines:
+            raise InputError(
+                f"{path}, row 1: the header was changed, perhaps by a spreadsheet program. "
+                "Restore the file, or use --new-session."
+            )
+        cells = list(csv.reader(lines))
+        whole = len(cells[-1]) == len(COLUMNS) and cells[-1][-1] in MODES
+        rows = [dict(zip(COLUMNS, row, strict=False)) for row in cells[: None if whole else -1]]
+        table = cls(path.open("r+b", buffering=0), [row for row in rows if row])
+        if whole:
+            table._write(b"\n")
+        elif lines[-1]:
+            table._file.truncate(path.read_bytes().rindex(b"\n") + 1)
+        return table
+
+    def append(self, row: Mapping[str, object]) -> None:
+        """Add a row. If that fails, the file stays as it was."""
+        cells = {column: "" if row[column] is None else str(row[column]) for column in COLUMNS}
+        self._write(_line(cells.values()))
+        self.rows.append(cells)
+
+    def close(self) -> None:
+        """Let go of the file."""
+        self._file.close()
+
+    def _write(self, data: bytes) -> None:
+        size = self._file.seek(0, os.SEEK_END)
+        try:
+            while data:
+                data = data[self._file.write(data) :]
+            os.fsync(self._file.fileno())
+        except OSError:
+            self._file.truncate(size)
+            raise
+
+
+def _line(cells: Iterable[str]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerow(cells)
+    return text.getvalue().encode()

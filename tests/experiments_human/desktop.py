@@ -1,0 +1,214 @@
+"""The real program in a real window under Xvfb, with xdotool at the keyboard and mouse.
+
+`run_whole_session` is all that other tests need to get a finished session into a folder.
+"""
+
+import os
+import queue
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections import namedtuple
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+from experiments_human.display import stage_unit
+from experiments_human.screens import Screens
+from experiments_human.settings import Settings, settings_text
+from stimuli.phrase.items import ITEM_LISTS, read_items
+from stimuli.phrase.trials import Trial
+from tests.experiments_human.people import QUICK, reading, write_items
+
+ROOT = Path(__file__).parents[2]
+PATIENCE = 120
+
+# Every start runs under this watch, so every test also shows that the program stays offline.
+WATCHED = """
+import os, runpy, sys
+
+def watch(event, arguments):
+    network = event in ("socket.connect", "socket.sendto", "socket.getaddrinfo")
+    if network or (event == "import" and arguments[0] in ("torch", "cogmodel", "psychopy.iohub")):
+        print("forbidden:", event, arguments[:2], flush=True)
+        os._exit(99)
+
+sys.addaudithook(watch)
+runpy.run_module("experiments_human", run_name="__main__")
+"""
+
+Sent = namedtuple("Sent", "trial response device delay")
+
+
+class Desktop:
+    def __init__(self, display, size, home):
+        self.size, self.home, self.programs = size, home, []
+        self.environment = os.environ | {"DISPLAY": display, "HOME": str(home)}
+        self.environment |= {"QT_QPA_PLATFORM": "xcb", "LP_NUM_THREADS": "1"}
+
+    def run(self, *command):
+        done = subprocess.run(
+            list(map(str, command)), env=self.environment, capture_output=True, text=True,
+            check=True, timeout=PATIENCE,
+        )  # fmt: skip
+        return done.stdout.strip()
+
+    def xdotool(self, *words):
+        return self.run("xdotool", *words)
+
+    def key(self, *names):
+        self.xdotool("key", "--delay", 0, *names)
+
+    def click(self, point):
+        """An instant click on the stage. The window is in the middle of the screen."""
+        (width, height), unit = self.size, stage_unit(*self.size)
+        x, y = round(width / 2 + point[0] * unit), round(height / 2 - point[1] * unit)
+        self.xdotool("mousemove", x, y, "mousedown", 1, "mouseup", 1)
+
+    def window(self, title="^cogmodel$"):
+        return int(self.xdotool("search", "--sync", "--onlyvisible", "--name", title).split()[0])
+
+    def close_window(self):
+        """What a window manager sends for the close button."""
+        from Xlib import X, display
+        from Xlib.protocol.event import ClientMessage
+
+        server = display.Display(self.environment["DISPLAY"])
+        window = server.create_resource_object("window", self.window())
+        data = (32, [server.intern_atom("WM_DELETE_WINDOW"), X.CurrentTime, 0, 0, 0])
+        kind = server.intern_atom("WM_PROTOCOLS")
+        window.send_event(ClientMessage(window=window, client_type=kind, data=data))
+        server.sync()
+        server.close()
+
+    def screenshot(self):
+        from PIL import ImageGrab
+
+        return ImageGrab.grab(xdisplay=self.environment["DISPLAY"])
+
+    def start(self, *arguments):
+        self.programs.append(Program(self, arguments))
+        return self.programs[-1]
+
+
+class Program:
+    """A running experiment, followed through the screens that ``--verbose`` names."""
+
+    def __init__(self, desktop, arguments):
+        self.desktop, self.output = desktop, []
+        self.process = subprocess.Popen(
+            [sys.executable, "-c", WATCHED, "--verbose", *map(str, arguments)],
+            cwd=ROOT,
+            env=desktop.environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        self._lines = queue.Queue()
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+
+    def _read(self):
+        with self.process.stdout as lines:
+            for line in lines:
+                self.output.append(line.strip())
+                self._lines.put(line.strip())
+        self._lines.put(None)
+
+    def expect(self, *beginnings):
+        """Wait for a screen whose name begins like one of these."""
+        while (line := self._lines.get(timeout=PATIENCE)) is not None:
+            if line.startswith(beginnings):
+                return line
+        raise AssertionError(f"the program ended before {beginnings}: {self.output}")
+
+    def trial(self):
+        return Trial.parse(*self.expect("test ").split(": ")[1:])
+
+    def finish(self):
+        """The exit status and everything that was printed."""
+        status = self.process.wait(PATIENCE)
+        self._reader.join(PATIENCE)
+        output = "\n".join(self.output)
+        assert "Traceback" not in output, output
+        return status, output
+
+
+@contextmanager
+def open_desktop(size=(800, 600)):
+    missing = [tool for tool in ("Xvfb", "xdotool") if not shutil.which(tool)]
+    if missing := missing + ["PsychoPy"] * (find_spec("psychopy") is None):
+        pytest.skip(f"needs {' and '.join(missing)}")
+    screen = "{}x{}x24".format(*size)
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", screen, "-nolisten", "tcp", "-noreset"]
+    with (
+        tempfile.TemporaryDirectory() as home,
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server,
+    ):
+        desktop = Desktop(f":{int(server.stdout.readline())}", size, Path(home))
+        try:
+            yield desktop
+        finally:
+            for program in desktop.programs:
+                program.process.kill()
+                program.process.wait()
+            server.terminate()
+
+
+def study_flags(desktop, items, **changes):
+    """The flags for a quick study with these items and settings."""
+    path = desktop.home / "settings.toml"
+    path.write_text(settings_text(Settings().changed(QUICK | changes)), encoding="utf-8")
+    return "--settings", path, "--items", write_items(desktop.home / "items.csv", items)
+
+
+def sit_through(program, settings, answer=reading, delays=(0.0,), look=lambda name: None):
+    """Act on every screen, with keys and clicks in turn.
+
+    Returns each test trial with the response, the device and the delay.
+    """
+    desktop, screens, sent = program.desktop, Screens(settings), []
+    pages = ("consent", "instructions", "example", "practice", "start", "break", "resume", "end")
+    while True:
+        name = program.expect("key_check", "colour_check", "test ", *pages)
+        look(name)
+        if ": " in name:
+            trial = Trial.parse(*name.split(": ")[1:])
+            response, delay = answer(trial, settings.mode), delays[len(sent) % len(delays)]
+            (choice,) = (c for c in screens.trial(trial, "").choices if c.response == response)
+            device = "mouse" if len(sent) % 2 else "keyboard"
+            time.sleep(delay if name.startswith("test") else 0)
+            desktop.click(choice.centre) if device == "mouse" else desktop.key(choice.key)
+            if name.startswith("test"):
+                sent.append(Sent(trial, response, device, delay))
+        elif name.startswith("key_check"):
+            desktop.key(name.split()[1])
+        elif name.startswith("colour_check"):
+            desktop.key({"blue": "1", "green": "2", "red": "3"}[name.split()[1]])
+        else:
+            desktop.key("space")
+            if name == "end":
+                return sent
+
+
+def run_whole_session(
+    folder, participant, *, items=None, answer=reading, delays=(0.25,), size=(800, 600), **changes
+):
+    """Run a session from consent to the end, and return what `sit_through` sent.
+
+    `changes` are settings, such as language="nl". `answer(trial, mode)` gives each response; by
+    default the hierarchical one. The default items are every eighth of the mode's list.
+    """
+    settings = Settings().changed(QUICK | changes)
+    with open_desktop(size) as desktop:
+        flags = study_flags(desktop, items or read_items(ITEM_LISTS[settings.mode])[::8], **changes)
+        program = desktop.start("--participant", participant, "--out", folder, *flags)
+        sent = sit_through(program, settings, answer, delays)
+        status, output = program.finish()
+    assert status == 0, output
+    return sent

@@ -1,0 +1,92 @@
+"""A scripted participant at a display without a window, and ways to read what was stored."""
+
+import csv
+import json
+
+from experiments_human.display import Press
+from stimuli.phrase.trials import ABSENT, Trial, answer_text
+
+QUICK = {
+    "practice_trials": 2,
+    "blocks": 2,
+    "fixation_seconds": 0.05,
+    "echo_seconds": 0.02,
+    "feedback_seconds": 0.05,
+    "timeout_seconds": 0,
+}
+
+
+def reading(trial, mode="pointing", which="hierarchical"):
+    """The response of someone who follows one reading."""
+    target = getattr(trial, which)
+    return answer_text(target) if mode == "pointing" else "no" if target == ABSENT else "yes"
+
+
+def write_items(path, items):
+    rows = "".join(f"{item.phrase},{item.picture_text}\n" for item in items)
+    path.write_text(f"phrase,picture\n{rows}", encoding="utf-8")
+    return path
+
+
+def stored(folder, phase="test"):
+    """The rows and the sidecar of the folder's latest session."""
+    table = max(folder.glob("data/*_data.csv"))
+    with table.open(encoding="utf-8", newline="") as file:
+        rows = [row for row in csv.DictReader(file) if row["phase"] == phase]
+    return rows, json.loads(table.with_suffix(".json").read_text(encoding="utf-8"))
+
+
+def trials_of(rows):
+    return [Trial.parse(row["phrase"], row["picture"]) for row in rows]
+
+
+class ScriptedDisplay:
+    """Answers each screen sensibly after one second, unless the script says otherwise.
+
+    The script maps the start of a screen's name to what happens there, once: a response, a
+    `Press`, an exception, a function to call first, or None for no answer.
+    """
+
+    frame_seconds = 0.01
+
+    def __init__(self, script=()):
+        self.computer = {"screen": {"width": 800, "height": 600, "frame_rate": None}}
+        self.script, self.shown, self.time, self.lateness = dict(script), [], 0.0, 0.0
+
+    @property
+    def names(self):
+        return [screen.name.split(":")[0] for screen in self.shown]
+
+    def show(self, screen, at=None):
+        self.shown.append(screen)
+        self.time = self.time if at is None else at + self.lateness
+        return self.time
+
+    def wait(self, until=None):
+        screen = self.shown[-1]
+        cue = next((cue for cue in self.script if screen.name.startswith(cue)), None)
+        action = self.script.pop(cue) if cue else self._usual(screen)
+        if isinstance(action, BaseException):
+            raise action
+        if callable(action):
+            action()
+            action = self._usual(screen)
+        if action is None:
+            self.time = until
+            return None
+        self.time += 1
+        if isinstance(action, Press):
+            return action._replace(time=self.time)
+        (choice,) = (choice for choice in screen.choices if choice.response == action)
+        return Press(self.time, key=choice.key, point=None if choice.key else choice.centre)
+
+    def _usual(self, screen):
+        kind, *rest = screen.name.split()
+        if ": " in screen.name:
+            mode = "verification" if len(screen.choices) == 2 else "pointing"
+            return reading(Trial.parse(*screen.name.split(": ")[1:]), mode)
+        if kind in ("fixation", "echo", "right", "wrong", "too_slow"):
+            return None
+        if kind == "key_check":
+            return Press(0, key=rest[0])
+        return rest[0] if kind == "colour_check" else screen.choices[-1].response

@@ -11,7 +11,7 @@ from stimuli.phrase.drawing import draw_trial, plot_trial
 from stimuli.phrase.items import ITEM_LISTS
 from stimuli.phrase.trials import Trial
 
-_COLUMNS, _PER_SHEET = 6, 96
+_COLUMNS, _PER_SHEET = 4, 96
 
 
 def write_defaults(folder: Path, settings: Settings) -> list[Path]:
@@ -43,12 +43,12 @@ def _draw_sheet(path: Path, items: Sequence[Trial], first: int, settings: Settin
     from matplotlib.figure import Figure
 
     rows = ceil(len(items) / _COLUMNS)
-    figure = Figure(figsize=(3 * _COLUMNS, 1.15 * rows))
-    grid = figure.add_gridspec(rows, _COLUMNS, left=0.01, right=0.99, bottom=0, top=1, hspace=0)
+    figure = Figure(figsize=(4.4 * _COLUMNS, 1.5 * rows))
+    grid = figure.add_gridspec(rows, _COLUMNS, left=0, right=1, bottom=0, top=1, hspace=0)
     for index, item in enumerate(items):
         axes = figure.add_subplot(grid[index])
         plot_trial(
             item, axes, readings=True, font_size=11, language=settings.language, ink=settings.ink
         )
-        axes.text(4.5, 1.3, f"{first + index} · {item.kind}", ha="center", size=7, color="0.4")
-    figure.savefig(path, dpi=130)
+        axes.text(4.5, 1.3, f"{first + index} · {item.kind}", ha="center", size=8, color="0.4")
+    figure.savefig(path, dpi=110)

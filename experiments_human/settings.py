@@ -44,7 +44,10 @@ def _whole(lowest: int, highest: int) -> Reader:
 def _number(lowest: float, highest: float) -> Reader:
     def read(name: str, value: Any) -> float:
         if type(value) not in (int, float) or not lowest <= value <= highest:
-            raise InputError(f"{name} must be a number from {lowest} to {highest}, not {value!r}.")
+            raise InputError(
+                f"{name} must be a number from {lowest} to {highest}, not {value!r}. "
+                "Write it without quotes or a unit."
+            )
         return float(value)
 
     return read
@@ -106,7 +109,7 @@ class Settings:
 
     use_keys: bool = _setting(True, _switch, "false: answers are given with the mouse only.")
     position_keys: tuple[str, ...] = _setting(
-        tuple("12345678"), _list_of(PICTURE_LENGTH, _key), "Pointing: left to right, 'not there'."
+        tuple("12345678"), _list_of(PICTURE_LENGTH, _key), "Pointing: the shapes, then 'not there'."
     )
     absent_key: str = _setting("0", _key)
     yes_key: str = _setting("j", _key, "Verification.")
@@ -162,7 +165,8 @@ def read_settings(path: Path | str) -> dict[str, Any]:
     """The settings that a TOML file gives, checked. It need not give all."""
     values = read_toml(Path(path))
     with located(path):
-        if (version := values.pop("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
+        version = values.pop("format_version", FORMAT_VERSION)
+        if str(version) != str(FORMAT_VERSION):
             raise InputError(
                 f"format_version is {version!r}, but this cogmodel reads {FORMAT_VERSION}. "
                 "Update cogmodel, or start from a new file made with --write-defaults."

@@ -39,6 +39,7 @@ def watch(event, arguments):
         os._exit(99)
 
 sys.addaudithook(watch)
+{before}
 runpy.run_module("experiments_human", run_name="__main__")
 """
 
@@ -91,18 +92,19 @@ class Desktop:
 
         return ImageGrab.grab(xdisplay=self.environment["DISPLAY"])
 
-    def start(self, *arguments):
-        self.programs.append(Program(self, arguments))
+    def start(self, *arguments, before=""):
+        """Start the experiment, after running some code in its process."""
+        self.programs.append(Program(self, arguments, WATCHED.format(before=before)))
         return self.programs[-1]
 
 
 class Program:
     """A running experiment, followed through the screens that ``--verbose`` names."""
 
-    def __init__(self, desktop, arguments):
+    def __init__(self, desktop, arguments, code):
         self.desktop, self.output = desktop, []
         self.process = subprocess.Popen(
-            [sys.executable, "-c", WATCHED, "--verbose", *map(str, arguments)],
+            [sys.executable, "-c", code, "--verbose", *map(str, arguments)],
             cwd=ROOT,
             env=desktop.environment,
             stdout=subprocess.PIPE,

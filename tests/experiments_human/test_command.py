@@ -1,0 +1,125 @@
+"""The command's other jobs, and everything that it refuses before a window opens."""
+
+import subprocess
+import sys
+
+import openpyxl
+import pytest
+from PIL import Image
+
+from experiments_human import frontend
+from experiments_human.__main__ import main
+from experiments_human.check import PROBLEM, WARNING, check_inputs, check_screen
+from experiments_human.screens import Screens
+from experiments_human.settings import Settings, read_settings
+from stimuli.phrase.items import DEFAULT_ITEMS, ITEM_LISTS, read_items
+from tests.experiments_human.people import ScriptedDisplay, stored, trials_of, write_items
+
+ITEMS = read_items()
+
+
+@pytest.fixture
+def command(capsys, monkeypatch, out):
+    monkeypatch.delenv("DISPLAY", raising=False)
+
+    def command(*arguments):
+        status = main(["--out", str(out), *map(str, arguments)])
+        return status, "".join(capsys.readouterr())
+
+    return command
+
+
+def test_the_command_starts_without_heavy_imports():
+    code = "import sys, experiments_human.__main__; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
+    assert not {b"torch", b"psychopy", b"numpy", b"cogmodel"} & set(loaded.split())
+
+
+@pytest.mark.parametrize("participant", ["12/03", "../up", "", "=1+1", "Jan de Vries", "x" * 33])
+def test_a_bad_id_is_refused(command, out, participant):
+    status, output = command("--participant", participant)
+    assert (status, output.count("\n")) == (2, 1)
+    assert "cannot be a participant ID" in output
+    assert not out.exists()
+
+
+def test_a_bad_item_is_named_by_its_row(command, tmp_path):
+    path = write_items(tmp_path / "items.csv", ITEMS[:3])
+    path.write_text(path.read_text() + "second blue ball,blue-ball\n")
+    assert "items.csv, row 5: the picture has 1 objects" in command("--items", path)[1]
+
+
+def test_a_pointing_list_is_refused_for_verification(command):
+    assert "list for pointing" in command("--mode", "verification", "--items", DEFAULT_ITEMS)[1]
+
+
+def test_a_missing_extra_or_display_is_reported_and_uses_up_no_id(command, out, monkeypatch):
+    monkeypatch.setattr(frontend, "find_spec", lambda name: None)
+    assert "pip install '.[lab]'" in command("--participant", "P01")[1]
+    monkeypatch.setattr(frontend, "find_spec", lambda name: True)
+    monkeypatch.setattr(sys, "platform", "linux")
+    assert "there is no display" in command("--participant", "P01")[1]
+    assert "there is no display" in command()[1]
+    assert not out.exists()
+
+
+def test_check_says_what_to_fix(command, out):
+    out.write_text("a file where the folder should be")
+    status, output = command("--check")
+    assert status == 1
+    assert [line.split()[:2] for line in output.splitlines()] == [
+        ["problem", "folder"],
+        ["problem", "window"],
+    ]
+
+
+def test_check_names_dead_keys_and_an_unknown_frame_rate():
+    display = ScriptedDisplay({"key_check 8": None, "mouse_check": None})
+    keyboard, mouse = check_inputs(Screens(Settings()), display)
+    assert (keyboard.verdict, mouse.verdict) == (PROBLEM, PROBLEM)
+    assert "no press of 8 0 arrived" in keyboard.detail
+    assert list(check_screen(display.computer["screen"]))[-1].verdict == WARNING
+
+
+def test_defaults_are_written_once(command, tmp_path):
+    folder = tmp_path / "materials"
+    assert command("--write-defaults", folder, "--mode", "verification")[0] == 0
+    assert Settings(**read_settings(folder / "settings.toml")) == Settings(mode="verification")
+    assert read_items(folder / "items.csv") == read_items(ITEM_LISTS["verification"])
+    assert "exists already" in command("--write-defaults", folder)[1]
+    assert read_settings(folder / "settings.toml")["mode"] == "verification"
+
+
+@pytest.mark.parametrize("name", ["items.csv", "items.xlsx"])
+def test_an_item_list_saved_by_excel_runs(run, out, tmp_path, name):
+    rows = [["Phrase", "Picture", "notes"]]
+    rows += [[str(item.phrase).capitalize(), item.picture_text, "één"] for item in ITEMS[:3]]
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    folder = tmp_path / "excel"
+    folder.mkdir()
+    book.save(folder / "items.xlsx")
+    text = "".join(";".join(row) + "\r\n" for row in [*rows, ["", "", ""]])
+    (folder / "items.csv").write_bytes(text.encode("utf-8-sig"))
+    run(items=folder / name)
+    assert sorted(trials_of(stored(out)[0])) == sorted(ITEMS[:3])
+
+
+def test_items_are_rendered_in_the_labs_colours(command, tmp_path):
+    items, settings = write_items(tmp_path / "items.csv", ITEMS[:2]), tmp_path / "settings.toml"
+    settings.write_text('blue = "#0000ff"')
+    command("--render-items", tmp_path / "drawn", "--items", items, "--settings", settings)
+    paths = sorted((tmp_path / "drawn").iterdir())
+    assert [path.name for path in paths] == ["contact-sheet.png", "item-001.png", "item-002.png"]
+    for path in paths:
+        assert (0, 0, 255) in {rgb for _, rgb in Image.open(path).convert("RGB").getcolors(2**24)}
+
+
+def test_sessions_are_listed(command, run):
+    assert "holds no sessions" in command("--list")[1]
+    run()
+    assert command("--list")[1].splitlines()[1].split()[:6] == [
+        *("007", "1", "complete"),
+        *("12", "of", "12"),
+    ]

@@ -1,0 +1,60 @@
+import unicodedata
+
+import pytest
+
+from experiments_human.keys import key_name
+from experiments_human.settings import Settings, read_settings, settings_text
+from stimuli.errors import InputError
+
+
+def read(tmp_path, text):
+    path = tmp_path / "settings.toml"
+    path.write_bytes(text.encode())
+    return Settings().changed(read_settings(path))
+
+
+def test_written_settings_read_back_the_same(tmp_path):
+    for settings in (Settings(), Settings(consent='Één "regel"\n\nen nog één', blocks=3)):
+        assert read(tmp_path, settings_text(settings)) == settings
+
+
+def test_a_file_as_notepad_saves_it(tmp_path):
+    text = '\ufefflanguage = "NL"\r\nabsent_key = 9\r\nyes_key = "Y"\r\ntimeout_seconds = 5\r\n'
+    assert read(tmp_path, text) == Settings(
+        language="nl", absent_key="9", yes_key="y", timeout_seconds=5.0
+    )
+
+
+def test_loose_accents_are_composed(tmp_path):
+    assert read(tmp_path, unicodedata.normalize("NFD", 'consent = "één"')).consent == "één"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("timeout = 5", "Did you mean timeout_seconds"),
+        ("fixation_seconds = 500", "from 0 to 10, not 500"),
+        ("fixation_seconds = nan", "from 0 to 10"),
+        ("\nfixation_seconds = 0,5", r"line 2.*point in numbers"),
+        ("language = nl", "line 1.*quotes"),
+        ('language = "xx"', "en, nl"),
+        ("blocks = 0", "whole number"),
+        ('fullscreen = "no"', "true or false"),
+        ('absent_key = "1"', "'1' is used for two things"),
+        ('absent_key = "escape"', "unknown absent_key"),
+        ("position_keys = [1, 2]", "8 values"),
+        ('green = "#1F4FD8"', "used for two things"),
+        ('blue = "blue"', "such as #"),
+        ('group = "=1+1"', "group must be"),
+        ("format_version = 2", "Update cogmodel"),
+        pytest.param(f'consent = "{"x" * 20_001}"', "20,000", id="long consent"),
+    ],
+)
+def test_bad_settings_name_the_file_and_the_remedy(tmp_path, text, message):
+    with pytest.raises(InputError, match=f"settings.toml: .*{message}"):
+        read(tmp_path, text)
+
+
+def test_a_digit_has_one_name():
+    assert {key_name(symbol) for symbol in ("_1", "NUM_1", "NUM_END")} == {"1"}
+    assert [key_name(symbol) for symbol in ("LEFT", "NUM_LEFT", "END")] == ["left", "4", "end"]

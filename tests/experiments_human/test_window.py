@@ -1,0 +1,221 @@
+"""Whole sessions and PsychoPy's pitfalls, in a real window."""
+
+import resource
+import signal
+import time
+from datetime import datetime
+from itertools import cycle, pairwise
+
+import pytest
+
+from experiments_human.display import Stop
+from experiments_human.screens import Screens
+from experiments_human.settings import Settings
+from stimuli.phrase.items import ITEM_LISTS, read_items
+from stimuli.phrase.language import load_language
+from tests.experiments_human.desktop import run_whole_session, sit_through, study_flags
+from tests.experiments_human.people import stored, trials_of
+
+ITEMS = read_items()
+POOR_COMPUTER = """
+sys.modules["psychtoolbox"] = None
+import psychopy.visual
+psychopy.visual.Window.getActualFrameRate = lambda *arguments, **options: None
+"""
+
+
+def start_trials(desktop, out, count, *flags, before="", **settings):
+    study = study_flags(desktop, ITEMS[:count], **{"blocks": 1} | settings)
+    flags = ("--participant", "007", "--out", out, "--trials-only", *study, *flags)
+    return desktop.start(*flags, before=before)
+
+
+def responses(out):
+    return [row["response"] for row in stored(out)[0]]
+
+
+@pytest.mark.parametrize(
+    ("mode", "language", "size"),
+    [
+        ("pointing", "en", (800, 600)),
+        ("pointing", "nl", (1260, 540)),
+        ("verification", "en", (960, 540)),
+        ("verification", "nl", (800, 600)),
+    ],
+)
+def test_a_whole_session_stores_exactly_what_was_sent(out, mode, language, size):
+    answers = cycle([*"12345678", "absent"] if mode == "pointing" else ["yes", "yes", "no"])
+    sent = run_whole_session(
+        out,
+        "007",
+        answer=lambda trial, mode: next(answers),
+        delays=(0.1, 0.5, 0.3),
+        size=size,
+        mode=mode,
+        language=language,
+    )
+    rows, notes = stored(out)
+
+    assert trials_of(rows) == [one.trial for one in sent]
+    assert sorted(trials_of(rows)) == sorted(read_items(ITEM_LISTS[mode])[::8])
+    assert [(r["response"], r["device"]) for r in rows] == [(s.response, s.device) for s in sent]
+    assert rows[0]["phrase"] == load_language(language).phrases[sent[0].trial.phrase]
+    assert {row["participant"] for row in rows} == {"007"}
+    assert notes["status"] == "complete"
+    assert (notes["key_check"]["passed"], notes["colour_check"]["passed"]) == (True, True)
+    screen = notes["starts"][0]["screen"]
+    assert (screen["width"], screen["height"]) == size
+
+    # Load can only lengthen a response, so each is bounded by its delay and by the next onset.
+    extra = [float(row["rt"]) - one.delay for row, one in zip(rows, sent, strict=True)]
+    assert 0 <= min(extra) < 0.2
+    for row, following in pairwise(rows):
+        first, second = (datetime.fromisoformat(r["onset"]) for r in (row, following))
+        assert float(row["rt"]) < (second - first).total_seconds()
+
+
+def test_no_way_of_stopping_loses_or_repeats_a_trial(desktop, out):
+    def escape():
+        desktop.key("Escape")
+        program.expect("quit")
+        desktop.key("Escape")
+
+    def close():
+        desktop.close_window()
+        program.expect("quit")
+        desktop.close_window()
+
+    stops = [
+        lambda: program.process.send_signal(signal.SIGKILL),
+        lambda: program.process.send_signal(signal.SIGTERM),
+        escape,
+        close,
+        lambda: desktop.xdotool("windowclose", desktop.window()),
+    ]
+    program, sent, keys = start_trials(desktop, out, 12, "--windowed"), [], cycle("12345678")
+    waiting = program.trial()
+    for stop in stops:
+        for _ in range(2):
+            desktop.key(key := next(keys))
+            sent.append((waiting, key))
+            waiting = program.trial()
+        stop()
+        assert program.finish()[0] != 0
+        rows, notes = stored(out)
+        assert list(zip(trials_of(rows), responses(out), strict=True)) == sent
+        assert notes["status"] == "unfinished"
+        program = desktop.start("--participant", "007", "--out", out, "--resume")
+        assert program.trial() == waiting
+
+    desktop.key("0")
+    sit_through(program, Settings())
+    assert program.finish()[0] == 0
+    rows, notes = stored(out)
+    assert sorted(trials_of(rows)) == sorted(ITEMS[:12])
+    assert trials_of(rows) == trials_of(notes["plan"])
+    assert notes["status"] == "complete"
+    assert [start["ended"] and start["ended"]["reason"] for start in notes["starts"]] == [
+        None,
+        "stopped by SIGTERM",
+        "stopped with Escape",
+        "stopped with Escape",
+        "stopped with its window",
+        "finished",
+    ]
+
+
+def test_every_kind_of_key_counts_once_even_without_psychtoolbox_or_a_frame_rate(desktop, out):
+    program = start_trials(desktop, out, 20, before=POOR_COMPUTER)
+    program.trial()
+    expected = []
+
+    def answer(response, *words):
+        desktop.xdotool(*words)
+        program.trial()
+        expected.append(response)
+
+    answer("3", "keydown", "3")
+    time.sleep(1.2)  # Long enough for auto-repeat, which must answer nothing.
+    answer("4", "keyup", "3", "key", "4")
+    answer("5", "key", "x", "minus", "space", "click", "3", "key", "5")
+    for response, symbol in (("1", "KP_End"), ("3", "KP_Next"), ("5", "KP_Begin"), ("7", "KP_7")):
+        answer(response, "key", "--delay", "0", symbol)
+
+    desktop.run("setxkbmap", "fr")
+    for place, response in zip([*range(10, 18), 19], [*"12345678", "absent"], strict=True):
+        answer(response, "key", "--delay", "0", place)
+    for _ in range(2):
+        answer("2", "keydown", "Shift_L", "keydown", 11, "keyup", "Shift_L", "keyup", 11)
+    assert responses(out) == expected
+    assert stored(out)[1]["starts"][0]["screen"]["frame_rate"] is None
+
+
+def test_presses_before_onset_are_forgotten_and_a_full_disk_stops(desktop, out):
+    program = start_trials(desktop, out, 4, fixation_seconds=2)
+    program.expect("fixation")
+    desktop.key("1")
+    desktop.click(Screens(Settings()).trial(ITEMS[0], "").choices[0].centre)
+    program.trial()
+    desktop.key("2")
+    program.trial()
+
+    (table,) = out.glob("data/*.csv")
+    before = table.read_bytes()
+    resource.prlimit(program.process.pid, resource.RLIMIT_FSIZE, (len(before) + 20,) * 2)
+    desktop.key("3")
+    program.expect("problem")
+    desktop.key("space")
+    status, output = program.finish()
+    assert status == 2
+    assert "could not be saved" in output
+    assert "--resume" in output
+    assert table.read_bytes() == before
+    ((row,), notes) = stored(out)
+    assert (row["response"], notes["status"]) == ("2", "unfinished")
+    assert float(row["rt"]) > 0
+
+
+def test_the_dialog_asks_again_and_offers_to_resume(desktop, out, run):
+    run({"test 3": Stop()})
+    program, seen = desktop.start("--out", out), set()
+    for typed in (["1", "slash", "3"], "007", ""):
+        while (dialog := desktop.window("participant")) in seen:
+            time.sleep(0.1)
+        seen.add(dialog)
+        desktop.xdotool("windowfocus", "--sync", dialog, "sleep", 0.3)
+        desktop.key("ctrl+a", *typed, "Return")
+    program.expect("resume")
+    assert len(stored(out)[1]["starts"]) == 2
+
+
+def test_check_passes_on_a_working_computer(desktop, out):
+    program = desktop.start("--check", "--out", out, "--mode", "verification")
+    for key in "fj":
+        program.expect(f"key_check {key}")
+        desktop.key(key)
+    program.expect("mouse_check")
+    desktop.click(Screens(Settings()).message("mouse_check").choices[0].centre)
+    status, output = program.finish()
+    assert status == 0
+    assert "every answer key works" in output
+    assert "frame rate" in output
+
+
+def test_an_unusable_display_or_monitor_is_reported(desktop, out):
+    status, output = start_trials(desktop, out, 1, screen=2).finish()
+    assert (status, "but this computer has 1" in output) == (2, True)
+    desktop.environment["DISPLAY"] = "nonsense"
+    status, output = start_trials(desktop, out, 1).finish()
+    assert (status, "cannot open a window" in output) == (2, True)
+    assert list(out.glob("data/*")) == []
+
+
+def test_objects_are_drawn_smooth_and_where_they_are_clicked(desktop, out):
+    trial = start_trials(desktop, out, 1).trial()
+    picture, settings = desktop.screenshot(), Settings()
+    places = Screens(settings).trial(trial, "").choices
+    pixels = [picture.getpixel((round(400 + 50 * place.centre[0]), 300)) for place in places[:8]]
+    assert [f"#{bytes(rgb).hex()}" for rgb in pixels] == [
+        settings.ink[shown.colour] for shown in trial.picture
+    ]
+    assert len(picture.crop((40, 255, 130, 345)).getcolors()) > 10

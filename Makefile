@@ -7,6 +7,10 @@ BIN := .venv/bin
 
 demo: .venv/installed
 	$(BIN)/python -m simulations.phrase --input word2vec
+	$(BIN)/python -m simulations.phrase --study human --input word2vec --runs 10
+	$(BIN)/cogmodel simulate-participants
+	$(BIN)/cogmodel report results/simulated-participants.csv \
+		results/phrase-human-paper results/phrase-generalization-paper
 
 test: .venv/installed-$(EXTRAS)
 	$(BIN)/python -m pytest

@@ -1,18 +1,39 @@
 """Does a neural network read language hierarchically, as people do?"""
 
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from stimuli.errors import InputError
 
 if TYPE_CHECKING:
-    from cogmodel.analysis.phrase_results import PhraseResults
+    from cogmodel.analysis.phrase.results import PhraseResults
 
-__all__ = ["InputError", "load_results"]
+__all__ = ["InputError", "load_results", "write_report"]
 
 
 def load_results(path: Path | str) -> "PhraseResults":
     """Open a results folder, without training anything."""
-    from cogmodel.analysis.phrase_results import PhraseResults
+    from cogmodel.analysis.phrase.results import PhraseResults
 
     return PhraseResults(path)
+
+
+def write_report(
+    paths: Path | str | Iterable[Path | str],
+    *,
+    out: Path | str,
+    columns: Mapping[str, str] | None = None,
+    **options: Any,
+) -> Path:
+    """Analyse results folders, lab folders and response tables. Returns the report's page.
+
+    `columns` maps our column names to a table's own. The other options are those of
+    ``cogmodel report``, such as `min_accuracy` and `margin`.
+    """
+    from cogmodel.analysis.options import Options
+    from cogmodel.analysis.report.build import build_sections
+    from cogmodel.analysis.report.writer import write
+
+    listed = [paths] if isinstance(paths, Path | str) else paths
+    return write(build_sections(list(map(Path, listed)), columns, Options(**options)), Path(out))

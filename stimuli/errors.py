@@ -24,6 +24,12 @@ def check_whole_number(what: str, value: object, lowest: int, highest: int) -> N
         )
 
 
+def check_share(what: str, value: object) -> None:
+    """Refuse anything but a number from 0 to 1."""
+    if not isinstance(value, int | float) or not 0 <= value <= 1:
+        raise InputError(f"{what} must be from 0 to 1, not {value!r}. Write 0.5 for half.")
+
+
 @contextmanager
 def located(path: PathLike[str] | str, row: int | None = None) -> Iterator[None]:
     """Put the file and row in front of any `InputError` raised inside."""

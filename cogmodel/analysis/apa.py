@@ -1,10 +1,11 @@
 """Numbers and tests in the style of the APA manual."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
-from cogmodel.analysis.anova import NOT_ESTIMABLE
+from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
 
 
 def number(value: float, digits: int = 1) -> str:
@@ -12,21 +13,44 @@ def number(value: float, digits: int = 1) -> str:
     return NOT_ESTIMABLE if pd.isna(value) else f"{round(value, digits) + 0.0:.{digits}f}"
 
 
-def mean_sd(mean: float, sd: float) -> str:
+def share(value: float, digits: int = 2) -> str:
+    """A number that cannot exceed 1, without its leading zero."""
+    return number(value, digits).replace("0.", ".", 1)
+
+
+def mean_sd(mean: float, sd: float, digits: int = 1) -> str:
     """``29.1 (15.3)``; the mean alone where there is no SD."""
-    return number(mean) if pd.isna(sd) else f"{number(mean)} ({number(sd)})"
+    return number(mean, digits) + ("" if pd.isna(sd) else f" ({number(sd, digits)})")
 
 
-def p_value(p: float) -> str:
+def interval(low: float, high: float, digits: int = 1, unit: str = "") -> str:
+    """``[1.2, 3.4]``."""
+    if pd.isna(low):
+        return NOT_ESTIMABLE
+    return f"[{number(low, digits)}{unit}, {number(high, digits)}{unit}]"
+
+
+def p(value: float) -> str:
+    """``.021`` or ``< .001``."""
+    return "< .001" if value < 0.001 else "> .999" if value > 0.999 else share(value, 3)
+
+
+def p_value(value: float) -> str:
     """``p = .021`` or ``p < .001``."""
-    if pd.isna(p):
-        return f"p {NOT_ESTIMABLE}"
-    if p < 0.001:
-        return "p < .001"
-    return "p > .999" if p > 0.999 else f"p = {p:.3f}".replace("0.", ".")
+    return f"p = {p(value)}" if p(value).startswith(".") else f"p {p(value)}"
 
 
 def f_test(test: Any) -> str:
     """A row of `anova` as ``F(3, 396) = 20.40, p < .001``."""
     df_within = f"{test.df_within:.1f}".removesuffix(".0")
-    return test.note or f"F({test.df_between}, {df_within}) = {test.F:.2f}, {p_value(test.p)}"
+    return test.note or f"F({test.df_between:.0f}, {df_within}) = {test.F:.2f}, {p_value(test.p)}"
+
+
+def counted(count: int, noun: str) -> str:
+    """``1 run`` or ``20 runs``."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(parts: Sequence[str]) -> str:
+    """``a, b and c``."""
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

@@ -1,11 +1,11 @@
 """The look that all figures share."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from scipy import stats
+
+from cogmodel.analysis.stats.intervals import mean_margin
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, PINK, SKY, GREY = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#888"
@@ -30,18 +30,25 @@ def percent_axes(axes: Axes, label: str) -> None:
     axes.set_axisbelow(True)
 
 
-def mean_interval(values: Sequence[float] | np.ndarray) -> float:
-    """Half the width of the 95% interval of a mean; missing for fewer than two values."""
-    if len(values) < 2:
-        return np.nan
-    return stats.t.ppf(0.975, len(values) - 1) * np.std(values, ddof=1) / np.sqrt(len(values))
-
-
 def dots(axes: Axes, x: float, values: np.ndarray, colour: str, width: float) -> None:
     """One dot per value around `x`, spread sideways so that equal values show."""
-    offsets = (np.arange(1, len(values) + 1) * 0.618034 % 1 - 0.5) * width
-    alpha = 0.6 if len(values) <= 30 else 0.35
-    axes.scatter(x + offsets, values, s=9, color=colour, alpha=alpha, linewidths=0, zorder=3)
+    axes.scatter(x + width * _spread(values), values, **_dot_style(values, colour))
+
+
+def dot_row(axes: Axes, y: float, values: np.ndarray, colour: str) -> None:
+    """One dot per value along a row, with the mean and its 95% interval."""
+    if len(values):
+        axes.scatter(values, y + 0.6 * _spread(values), **_dot_style(values, colour))
+        axes.errorbar(values.mean(), y, xerr=mean_margin(values), fmt="k|", ms=16, lw=1.2, zorder=2)
+
+
+def _spread(values: np.ndarray) -> np.ndarray:
+    return (np.arange(len(values)) * 0.618034 + 0.5) % 1 - 0.5
+
+
+def _dot_style(values: np.ndarray, colour: str) -> dict[str, Any]:
+    size, alpha = (16, 0.7) if len(values) <= 40 else (9, 0.35)
+    return {"s": size, "color": colour, "alpha": alpha, "linewidths": 0, "zorder": 3}
 
 
 def bar_with_dots(axes: Axes, x: float, values: np.ndarray, colour: str, width: float) -> None:
@@ -50,4 +57,4 @@ def bar_with_dots(axes: Axes, x: float, values: np.ndarray, colour: str, width: 
         axes.bar(x, values.mean(), width, color=colour, alpha=0.3, linewidth=0)
         dots(axes, x, values, colour, 0.8 * width)
         axes.hlines(values.mean(), x - width / 2, x + width / 2, color="black", lw=1.2, zorder=4)
-        axes.errorbar(x, values.mean(), mean_interval(values), color="black", lw=1.2, zorder=4)
+        axes.errorbar(x, values.mean(), mean_margin(values), color="black", lw=1.2, zorder=4)

@@ -11,7 +11,7 @@ from simulations.phrase import studies
 from stimuli.errors import check_whole_number
 
 if TYPE_CHECKING:
-    from cogmodel.analysis.phrase_results import PhraseResults
+    from cogmodel.analysis.phrase.results import PhraseResults
 
 MAX_RUNS = 10_000
 _Value = TypeVar("_Value", str, int, float)
@@ -63,7 +63,7 @@ def simulate(
     if jobs is not None:
         check_whole_number("the number of jobs", jobs, 1, 1024)
 
-    from cogmodel.analysis.phrase_results import PhraseResults
+    from cogmodel.analysis.phrase.results import PhraseResults
     from cogmodel.phrase.study import Study
     from cogmodel.runs.folder import ResultsFolder
     from cogmodel.runs.local import available_cores, run_jobs

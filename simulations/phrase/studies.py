@@ -97,7 +97,7 @@ def contrasts(design: str, cells: Sequence[Condition]) -> dict[str, dict[str, An
     for cell in cells:
         if cell.input != BASELINE:
             continue
-        name, rows, published_f = LAB_TEST, dict[str, Any](test=LAB_TEST), None
+        name, rows, published_f = "lab items", dict[str, Any](test=LAB_TEST), None
         if cell.study == "generalization":
             name = f"{cell.training}, {cell.train_size} trials"
             rows = {"test": cell.training, "train_size": cell.train_size}

@@ -6,7 +6,7 @@ from itertools import product
 from random import Random
 from typing import NamedTuple
 
-from stimuli.errors import InputError, check_choice, check_whole_number
+from stimuli.errors import InputError, check_choice, check_share, check_whole_number
 from stimuli.phrase.sampling import Pool
 from stimuli.phrase.trials import ABSENT, COLOURS, ORDINALS, SHAPES, Kind, Object, Phrase, Trial
 
@@ -111,11 +111,8 @@ class Regime:
                 f"the training size must be even, not {self.train_size}, "
                 "because half of the trials are target-present."
             )
-        share = self.ambiguous_share
-        if self.training == "mixed" and not (isinstance(share, int | float) and 0 <= share <= 1):
-            raise InputError(
-                f"the ambiguous share must be from 0 to 1, not {share!r}. Write 0.5 for half."
-            )
+        if self.training == "mixed":
+            check_share("the ambiguous share", self.ambiguous_share)
         if not self._fits(self.train_size):
             sizes = range(self.train_size - 2, 0, -2)
             largest = next((size for size in sizes if self._fits(size)), 0)

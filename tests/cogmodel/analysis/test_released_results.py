@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from cogmodel.analysis.anova import anova, tukey
+from cogmodel.analysis.stats.anova import anova, tukey
 from simulations.phrase.studies import published
 
 INPUTS = {

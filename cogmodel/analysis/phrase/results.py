@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from cogmodel.analysis.anova import ALPHA, anova, tukey
+from cogmodel.analysis.stats.anova import ALPHA, anova, tukey
 from cogmodel.runs.folder import ResultsFolder, write_atomically
 from stimuli.errors import InputError
 from stimuli.phrase.items import LAB_TEST
-from stimuli.phrase.scoring import score
+from stimuli.phrase.scoring import score, separates
 from stimuli.phrase.trials import ORDINALS
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 MEASURES = ["hierarchical", "linear", "absent_correct"]
 _FACTORS = ["study", "design", "training", "ambiguous_share", "train_size", "input"]
+_ABOUT_RUNS = ["condition", "run", "train_accuracy", "engine"]
 _RAW = ["test", "phrase", "picture", "target", "trained_on", "response"]
 
 
@@ -43,7 +44,7 @@ class PhraseResults:
         """A row per run and test set."""
         counts = self._counts.groupby(["condition", "test", "run"], sort=False)
         scores = _percentages(counts.sum(numeric_only=True)).reset_index()
-        runs = self._runs[["condition", "run", "train_accuracy", "engine"]]
+        runs = pd.concat(runs[_ABOUT_RUNS] for runs, _, _ in self._stored)
         return self._with_factors(scores.merge(runs))
 
     @cached_property
@@ -76,7 +77,7 @@ class PhraseResults:
         `constant_answer` is the one answer that would score best, and `constant_score` its score.
         """
         rows = []
-        for name, contrast, runs in self._contrasts():
+        for name, contrast, runs in self.contrasts():
             counts = self._counts.merge(runs[["condition", "test"]].drop_duplicates())
             targets = counts.filter(like="target_").sum()
             best = {
@@ -94,7 +95,7 @@ class PhraseResults:
         `above_chance` needs a significant difference from the baseline, in the right direction.
         """
         tables = []
-        for name, contrast, runs in self._contrasts():
+        for name, contrast, runs in self.contrasts():
             last = runs.sort_values(
                 "condition", key=lambda c: c == contrast["baseline"], kind="stable"
             )
@@ -105,9 +106,29 @@ class PhraseResults:
             tables.append(pairs.assign(above_chance=above.astype("boolean").where(tested)))
         return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
+    @cached_property
+    def item_answers(self) -> dict[str, pd.DataFrame]:
+        """Each condition's raw answers to the item list, to be compared with people."""
+        parts: dict[str, list[pd.DataFrame]] = {}
+        for _, _, answers in self._stored:
+            parts.setdefault(answers["condition"].iloc[0], []).append(answers)
+        return {
+            name: pd.concat(own, ignore_index=True)
+            .drop(columns=["condition", "test", "target"])
+            .astype(dict.fromkeys(["phrase", "picture", "response"], "category"))
+            for name, own in parts.items()
+        }
+
+    def contrasts(self) -> Iterator[tuple[str, dict, pd.DataFrame]]:
+        """Each test against chance: its name, its entry in the manifest, and its summary rows."""
+        for name, contrast in self.manifest.contrasts.items():
+            runs = self.summary.merge(pd.DataFrame([contrast["rows"]]))
+            if not runs.empty:
+                yield name, contrast, runs
+
     def figure(self) -> "Figure":
         """A figure like the paper's Figure 3, with a panel for each study in the folder."""
-        from cogmodel.analysis.phrase_figure import phrase_figure
+        from cogmodel.analysis.phrase.figure import phrase_figure
 
         return phrase_figure(self)
 
@@ -123,25 +144,21 @@ class PhraseResults:
             write_atomically(self.path / f"figure.{suffix}", content.getvalue())
 
     def __str__(self) -> str:
-        from cogmodel.analysis.phrase_text import describe
+        from cogmodel.analysis.phrase.text import describe
 
         return describe(self)
 
     @cached_property
-    def _stored(self) -> tuple[pd.DataFrame, pd.DataFrame]:
-        runs, counts = zip(
-            *((runs, _count(score(answers))) for runs, answers in self._folder.read(_RAW)),
-            strict=True,
-        )
-        return pd.concat(runs, ignore_index=True), pd.concat(counts, ignore_index=True)
+    def _stored(self) -> list[tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]]:
+        """For each part of the folder: its runs, their counts, and their answers to the items."""
+        return [
+            (runs, _count(score(answers)), _used_categories(answers[answers["test"] == LAB_TEST]))
+            for runs, answers in self._folder.read(_RAW)
+        ]
 
-    @property
-    def _runs(self) -> pd.DataFrame:
-        return self._stored[0]
-
-    @property
+    @cached_property
     def _counts(self) -> pd.DataFrame:
-        counts = self._stored[1]
+        counts = pd.concat([counts for _, counts, _ in self._stored], ignore_index=True)
         compared_with_people = self.manifest.settings["study"] == "human"
         return counts if compared_with_people else counts[counts["test"] != LAB_TEST]
 
@@ -151,11 +168,10 @@ class PhraseResults:
         factors = factors.astype({"ambiguous_share": float})
         return factors.rename_axis("condition").reset_index().merge(table)[[*_FACTORS, *table]]
 
-    def _contrasts(self) -> Iterator[tuple[str, dict, pd.DataFrame]]:
-        for name, contrast in self.manifest.contrasts.items():
-            runs = self.summary.merge(pd.DataFrame([contrast["rows"]]))
-            if not runs.empty:
-                yield name, contrast, runs
+
+def _used_categories(table: pd.DataFrame) -> pd.DataFrame:
+    columns = table.select_dtypes("category").items()
+    return table.assign(**{name: cells.cat.remove_unused_categories() for name, cells in columns})
 
 
 def _count(scored: pd.DataFrame) -> pd.DataFrame:
@@ -165,8 +181,7 @@ def _count(scored: pd.DataFrame) -> pd.DataFrame:
     readings differ, and an item that the run was trained on does not count.
     """
     lab, new = scored["test"] == LAB_TEST, ~scored["trained_on"]
-    separates = ~scored["kind"].isin(["convergent", "neither"])
-    present = new & separates.where(lab, scored["target"] != "absent")
+    present = new & separates(scored["kind"]).where(lab, scored["target"] != "absent")
     absent = new & (scored["kind"] == "neither").where(lab, scored["target"] == "absent")
     counts = pd.DataFrame(
         {

@@ -10,10 +10,11 @@ from matplotlib.patches import Patch
 
 from cogmodel.analysis import plotting
 from cogmodel.analysis.plotting import PUBLISHED, READING_COLOURS
+from cogmodel.analysis.stats.intervals import mean_margin
 from stimuli.phrase.designs import GENERALIZATIONS
 
 if TYPE_CHECKING:
-    from cogmodel.analysis.phrase_results import PhraseResults
+    from cogmodel.analysis.phrase.results import PhraseResults
 
 _INPUT_COLOURS = {
     "one-hot": plotting.BLUE,
@@ -42,7 +43,7 @@ def phrase_figure(results: "PhraseResults") -> Figure:
     for letter, axes, (draw, rows) in zip("ABC", grid, panels, strict=False):
         draw(axes, rows, results)
         if len(panels) > 1:
-            axes.set_title(letter, loc="left", weight="bold")
+            axes.set_title(letter, loc="left", weight="bold", pad=22)
     figure.supxlabel(
         f"Dots are runs; black lines are means and 95% intervals. "
         f"Design: {results.manifest.settings['design']}.",
@@ -59,13 +60,14 @@ def _learning_curve(axes: Axes, runs: pd.DataFrame, results: "PhraseResults") ->
         colour, by_size = _INPUT_COLOURS[name], curve.groupby("train_size")[training]
         style = "-" if training == "hierarchical" else "--"
         axes.plot(by_size.mean(), style, color=colour, label=f"{training}, {name}")
-        intervals = by_size.agg(plotting.mean_interval)
+        intervals = by_size.agg(mean_margin)
         axes.errorbar(intervals.index, by_size.mean(), intervals, fmt="_", color="black", zorder=4)
         for size, cell in curve.groupby("train_size"):
             plotting.dots(axes, size, cell[training].to_numpy(), colour, width)
             _published(axes, size, cell, training, results)
     plotting.percent_axes(axes, "Correct on target-present trials (%)")
-    axes.set(title="Unambiguous training", xlabel="Training trials")
+    axes.set_xlabel("Training trials")
+    axes.set_title("Unambiguous training")
     _legend(axes, [], "lower right")
 
 

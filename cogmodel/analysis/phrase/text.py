@@ -9,34 +9,33 @@ from cogmodel.analysis import apa
 from stimuli.phrase.designs import GENERALIZATIONS, NOVEL_PHRASE
 
 if TYPE_CHECKING:
-    from cogmodel.analysis.phrase_results import PhraseResults
+    from cogmodel.analysis.phrase.results import PhraseResults
 
 
 def describe(results: "PhraseResults") -> str:
     """The means beside the published ones, and the tests against chance."""
-    settings, means = results.manifest.settings, results.means
-    table = means_table(means)
     lines = [
-        f"Percent of answers: mean (SD) over runs. Design: {settings['design']}.",
+        f"Percent of answers: mean (SD) over runs. Design: {results.manifest.settings['design']}.",
         "",
-        *_aligned(table),
+        *_aligned(means_table(results.means)),
         "",
         *_tests(results),
     ]
-    if "published" in table:
-        sources = "; ".join(means["published_source"].dropna().unique())
-        lines.append(f"Published values: {sources}; 100 runs each.")
-        if (settings["hidden_size"], settings["updates"], settings["triangles"]) != (
-            100,
-            5000,
-            False,
-        ):
-            lines.append(
-                "They come from 100 units, 5,000 updates and balls only, unlike these runs."
-            )
+    if note := published_note(results):
+        lines.append(note)
     if source := results.manifest.sources.get("word vectors"):
         lines.append(f"Word vectors: {source}.")
     return "\n".join([*lines, f"Tables and figure.png are in {results.path}"])
+
+
+def published_note(results: "PhraseResults") -> str:
+    """Where the published values come from, if there are any for these conditions."""
+    sources = "; ".join(results.means["published_source"].dropna().unique())
+    note = f"Published values: {sources}; 100 runs each."
+    model = [results.manifest.settings[name] for name in ("hidden_size", "updates", "triangles")]
+    if model != [100, 5000, False]:
+        note += " They come from 100 units, 5,000 updates and balls only, unlike these runs."
+    return note if sources else ""
 
 
 def means_table(means: pd.DataFrame) -> pd.DataFrame:
@@ -47,7 +46,9 @@ def means_table(means: pd.DataFrame) -> pd.DataFrame:
         on_divergent_trials & (means["measure"] != "absent_correct")
     )
     order = {name: place for place, name in enumerate(means["condition"].unique())}
-    rows = means[wanted].sort_values("condition", key=lambda c: c.map(order), kind="stable")
+    rows = means[wanted].sort_values(
+        ["condition", "test"], key=lambda c: c.map(order) if c.name == "condition" else c
+    )
     table = pd.DataFrame(
         {
             "training": [_training(row) for row in rows.itertuples()],
@@ -61,6 +62,16 @@ def means_table(means: pd.DataFrame) -> pd.DataFrame:
         }
     )
     return table if table["published"].any() else table.drop(columns="published")
+
+
+def condition_in_words(condition: dict[str, Any]) -> str:
+    """``LSTM with ambiguous training on 100 trials and one-hot input``."""
+    training, size, name = condition["training"], condition["train_size"], condition["input"]
+    if name == "baseline":
+        return f"baseline with random labels for {size} {training} trials"
+    if condition["ambiguous_share"] is not None:
+        training += f" ({condition['ambiguous_share']:.0%} ambiguous)"
+    return f"LSTM with {training} training on {size} trials and {name} input"
 
 
 def _training(row: Any) -> str:

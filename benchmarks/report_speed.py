@@ -1,0 +1,57 @@
+"""Time and memory of a report on 200 participants and 2,000 runs, and on ten times that.
+
+The baseline only loads the same files with pandas. The participants are simulated, and the runs
+are copies of 20 per condition. Run it on an idle Linux computer:  python benchmarks/report_speed.py
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+SIZES = [(200, 2_000), (2_000, 20_000)]
+CONDITIONS, TRAINED = 10, 20
+
+LOAD = """
+import pathlib, pandas
+pandas.read_csv("people.csv")
+pandas.concat(map(pandas.read_parquet, pathlib.Path("models").glob("runs/*/*.parquet")))
+"""
+
+
+def measure(folder: str, *arguments: str) -> tuple[float, float]:
+    """Seconds and peak megabytes of a Python process."""
+    start = time.perf_counter()
+    process = subprocess.Popen([sys.executable, *arguments], cwd=folder, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{arguments} failed")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        study = f"--study human --runs {TRAINED} --updates 300 --quiet --out models"
+        measure(folder, "-m", "simulations.phrase", *study.split())
+        print("| participants | runs | report, s | report, MB | loading only, s | ratio |")
+        print("|--:|--:|--:|--:|--:|--:|")
+        for participants, runs in SIZES:
+            for condition in Path(folder).glob("models/runs/*"):
+                for run in range(TRAINED, runs // CONDITIONS):
+                    original = condition / f"{run % TRAINED + 1:04d}.parquet"
+                    shutil.copyfile(original, condition / f"{run + 1:04d}.parquet")
+            people = f"simulate-participants --participants {participants} --out people.csv"
+            measure(folder, "-m", "cogmodel", *people.split())
+            seconds, megabytes = measure(folder, "-m", "cogmodel", "report", "people.csv", "models")
+            loading, _ = measure(folder, "-c", LOAD)
+            print(
+                f"| {participants:,} | {runs:,} | {seconds:.1f} | {megabytes:.0f} | {loading:.1f} "
+                f"| {seconds / loading:.1f} |"
+            )
+
+
+if __name__ == "__main__":
+    main()

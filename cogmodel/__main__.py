@@ -1,0 +1,41 @@
+"""The command ``cogmodel``, also ``python -m cogmodel``."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from cogmodel.commands import anova, power, report, simulate_participants
+from stimuli.errors import exit_status
+
+_COMMANDS = {
+    "report": report,
+    "anova": anova,
+    "simulate-participants": simulate_participants,
+    "power": power,
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a subcommand, and return its exit status."""
+    parser = argparse.ArgumentParser(
+        prog="cogmodel",
+        description="Analyse the answers of people and models.",
+        epilog=f"example: {report.EXAMPLE}",
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, module in _COMMANDS.items():
+        command = commands.add_parser(
+            name,
+            help=module.__doc__,
+            description=module.__doc__,
+            epilog=f"example:\n  {module.EXAMPLE}",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    options = parser.parse_args(arguments)
+    return exit_status(lambda: options.run(options))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,41 @@
+"""Numbers as spreadsheets write them, with decimal points or decimal commas."""
+
+import math
+import re
+from collections.abc import Iterable
+
+from stimuli.errors import InputError
+
+_MISSING = {"", "none", "na", "n/a", "#n/a", "nan", "null"}
+_OTHER = {".": ",", ",": "."}
+_COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+def is_missing(cell: str) -> bool:
+    """Whether a cell is empty, in the spelling of PsychoPy, R, pandas or Excel."""
+    return cell.lower() in _MISSING
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The decimal mark that a column shows. None if all its marks could separate thousands."""
+    for cell in cells:
+        marks = re.findall("[.,]", cell)
+        if marks and not _COULD_BE_THOUSANDS.fullmatch(cell.removesuffix("%").strip()):
+            return _OTHER[marks[-1]] if marks.count(marks[-1]) > 1 else marks[-1]
+    return None
+
+
+def parse_number(cell: str, mark: str) -> float:
+    """A cell's number, or NaN for an empty one."""
+    if is_missing(cell):
+        return math.nan
+    text = cell.removesuffix("%").strip().replace("\N{MINUS SIGN}", "-")
+    whole = rf"\d*|[1-9]\d{{0,2}}([{_OTHER[mark]}\s']\d{{3}})+"
+    if re.fullmatch(rf"[-+]?(?=[{mark}]?\d)({whole})([{mark}]\d*)?([eE][-+]?\d+)?", text):
+        number = float(re.sub(rf"[{_OTHER[mark]}\s']", "", text).replace(",", "."))
+        if abs(number) < 1e100:
+            return number
+    raise InputError(
+        f"{cell!r} is not a number with the decimal mark {mark!r} that its column uses. "
+        "Correct it, or leave the cell empty."
+    )

@@ -1,0 +1,1 @@
+"""Participants: reading their answers, simulating them, and comparing them with models."""

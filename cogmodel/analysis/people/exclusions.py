@@ -1,0 +1,93 @@
+"""Which participants and trials are analysed, and a count of all that are not."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from cogmodel.analysis.options import Options
+from cogmodel.analysis.people.responses import VERDICTS
+from stimuli.phrase.scoring import score, separates
+
+AGENT = ["group", "participant"]
+"""The columns that identify a participant or a run."""
+
+
+class People(NamedTuple):
+    """Scored trials with a reason in `dropped`, and participants with one in `reason`."""
+
+    trials: pd.DataFrame
+    participants: pd.DataFrame
+
+    @property
+    def kept(self) -> pd.DataFrame:
+        """The trials that are analysed."""
+        return self.trials[self.trials["dropped"] == ""]
+
+
+def apply_exclusions(responses: pd.DataFrame, options: Options) -> People:
+    """Score the answers, then drop trials, then participants."""
+    trials = _with_modes(score(responses))
+    rules = {
+        "unfinished session": ~trials["finished"] & (not options.keep_unfinished),
+        "timeout": trials["response"] == "",
+        f"faster than {options.min_rt:g} s": trials["rt"] < options.min_rt,
+        f"slower than {options.max_rt:g} s": trials["rt"] > options.max_rt,
+    }
+    trials["dropped"] = np.select(list(rules.values()), list(rules), "")
+    valid, critical = trials["dropped"] == "", separates(trials["kind"])
+    participants = (
+        trials.assign(
+            unfinished=rules["unfinished session"],
+            control=trials["hierarchical"].astype(float).where(valid & ~critical),
+            critical=valid & critical,
+        )
+        .groupby(AGENT, sort=False)
+        .agg(
+            mode=("mode", "first"),
+            simulated=("simulated", "any"),
+            unfinished=("unfinished", "all"),
+            control_accuracy=("control", "mean"),
+            critical=("critical", "any"),
+        )
+    )
+    reasons = {
+        "unfinished session": participants.pop("unfinished"),
+        f"accuracy below {100 * options.min_accuracy:g}%": (
+            participants["control_accuracy"] < options.min_accuracy
+        ),
+        "no answer that separates the readings": ~participants.pop("critical"),
+    }
+    participants["reason"] = np.select(list(reasons.values()), list(reasons), "")
+    participants["control_accuracy"] *= 100
+    excluded = trials.join(participants["reason"], on=AGENT)["reason"] != ""
+    trials.loc[valid & excluded, "dropped"] = "participant excluded"
+    return People(trials, participants.reset_index())
+
+
+def _with_modes(trials: pd.DataFrame) -> pd.DataFrame:
+    """Yes and no make a verification trial. A group that did both tasks becomes two groups."""
+    answered = trials["response"] != ""
+    mode = trials["response"].isin(VERDICTS).map({True: "verification", False: "pointing"})
+    mode = mode.where(answered)
+    for keys in ([*AGENT, "session"], ["group"]):  # A timeout has the mode of the trials near it.
+        mode = mode.fillna(mode.groupby([trials[key] for key in keys]).transform("first"))
+    mode = mode.fillna("pointing")
+    both = mode.groupby(trials["group"]).transform("nunique") > 1
+    return trials.assign(mode=mode, group=trials["group"].mask(both, trials["group"] + ", " + mode))
+
+
+def exclusion_counts(people: People) -> pd.DataFrame:
+    """For each group, how many participants and trials met each fate."""
+    parts = [
+        table.groupby(["group", table[column].replace("", "analysed").rename("fate")])
+        .size()
+        .reset_index(name="count")
+        .assign(unit=unit)
+        for unit, table, column in [
+            ("participants", people.participants, "reason"),
+            ("trials", people.trials, "dropped"),
+        ]
+    ]
+    counts = pd.concat(parts).assign(dropped=lambda table: table["fate"] != "analysed")
+    return counts.sort_values(["group", "unit", "dropped"])[["group", "unit", "fate", "count"]]

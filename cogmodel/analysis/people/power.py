@@ -1,0 +1,71 @@
+"""How many participants a comparison needs, found by simulating the experiment."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from cogmodel.analysis.people.comparison import agent_scores, model_trials
+from cogmodel.analysis.people.models import ModelGroup
+from cogmodel.analysis.people.simulated import Population
+from cogmodel.analysis.stats.anova import ALPHA
+from cogmodel.analysis.stats.groups import conclusion_p
+from cogmodel.analysis.stats.intervals import exact_interval
+from stimuli.errors import InputError
+from stimuli.phrase.scoring import critical
+from stimuli.phrase.trials import Trial
+
+SIZES = (3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 150, 200, 300)
+_PERMUTATIONS = 999
+
+Scores = Callable[[int, np.random.Generator], np.ndarray]
+"""Draws a group's scores for an experiment with so many participants."""
+
+
+class Power(NamedTuple):
+    """The percentage of simulated experiments that find a difference, with its 95% interval."""
+
+    participants: int
+    power: float
+    low: float
+    high: float
+
+
+def population_scores(population: Population, items: Sequence[Trial]) -> Scores:
+    """Scores of simulated participants on the items that the report would compare."""
+    compared = _compared(items, population.mode)
+    expected = population.spelled(np.array([item.hierarchical for item in compared]))
+    return lambda count, rng: 100 * (population.answers(compared, count, rng) == expected).mean(1)
+
+
+def model_scores(model: ModelGroup, items: Sequence[Trial], mode: str) -> Scores:
+    """Scores of as many runs as are stored, drawn from those with replacement."""
+    texts = [(str(item.phrase), item.picture_text) for item in _compared(items, mode)]
+    trials = model_trials(model, mode, pd.DataFrame(texts, columns=["phrase", "picture"]))
+    runs = agent_scores(trials)["hierarchical"].to_numpy()
+    if len(runs) < 2:
+        raise InputError(
+            f"{model.source}: fewer than two runs of {model.name} answered these items. "
+            "Train more runs, and give the same --items here as there."
+        )
+    return lambda _, rng: rng.choice(runs, len(runs))
+
+
+def power_curve(first: Scores, second: Scores, *, experiments: int, seed: int) -> Iterator[Power]:
+    """The power of the report's own test for one pair of groups, at rising sizes."""
+    for size in SIZES:
+        rng, found = np.random.default_rng([seed, size]), 0
+        for experiment in range(experiments):
+            a, b = first(size, rng), second(size, rng)
+            scores = pd.DataFrame({"group": ["a"] * len(a) + ["b"] * len(b), "score": [*a, *b]})
+            (p,) = conclusion_p(scores, [("a", "b")], seed=experiment, permutations=_PERMUTATIONS)
+            found += int(p < ALPHA)
+        yield Power(size, 100 * found / experiments, *exact_interval(found, experiments))
+
+
+def _compared(items: Sequence[Trial], mode: str) -> list[Trial]:
+    wanted = critical(pd.Series([item.kind.value for item in items]), mode)
+    if not wanted.any():
+        raise InputError(f"no item separates the readings in {mode} mode. Use another list.")
+    return [item for item, keep in zip(items, wanted, strict=True) if keep]

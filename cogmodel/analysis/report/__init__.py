@@ -1,0 +1,1 @@
+"""The report: its sections, and the files that it is written to."""

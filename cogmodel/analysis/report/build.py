@@ -1,0 +1,61 @@
+"""From paths to a report."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from cogmodel.analysis.options import Options
+from cogmodel.analysis.people.comparison import Comparison
+from cogmodel.analysis.people.exclusions import apply_exclusions
+from cogmodel.analysis.people.models import model_groups
+from cogmodel.analysis.people.responses import read_responses, response_files
+from cogmodel.analysis.phrase.results import PhraseResults
+from cogmodel.analysis.report.comparison_section import comparison_section
+from cogmodel.analysis.report.document import Section
+from cogmodel.analysis.report.formats import to_csv
+from cogmodel.analysis.report.methods_section import methods_section
+from cogmodel.analysis.report.participants_section import agents_table, participants_section
+from cogmodel.analysis.report.phrase_sections import phrase_sections
+from cogmodel.runs.folder import MANIFEST
+from stimuli.errors import InputError, located
+
+MAX_GROUPS_OF_PEOPLE = 12
+
+
+def build_sections(
+    paths: Sequence[Path], columns: Mapping[str, str] | None, options: Options
+) -> list[Section]:
+    """Read and analyse everything, without writing anything."""
+    if not paths:
+        raise InputError("there is nothing to report on. Name a folder or a response table.")
+    folders = [PhraseResults(path) for path in paths if (path / MANIFEST).exists()]
+    files = [f for path in paths if not (path / MANIFEST).exists() for f in response_files(path)]
+    responses = read_responses(files, columns=columns, rt_unit=options.rt_unit) if files else None
+    models = model_groups(folders)
+
+    sections, people, comparisons = [], None, []
+    if responses is not None:
+        people = apply_exclusions(responses.trials, options)
+        _check_groups(people.trials, files, {model.name for model in models})
+        modes = sorted(people.participants["mode"].unique())
+        comparisons = [Comparison.of(people, models, mode, options, files) for mode in modes]
+        sections += [comparison_section(c, only_mode=len(modes) == 1) for c in comparisons]
+        sections.append(participants_section(responses, people, options))
+    for number, folder in enumerate(folders, start=1):
+        sections += phrase_sections(folder, number, options)
+    methods = methods_section(folders, options)
+    methods.files["agents.csv"] = to_csv(agents_table(people, models, comparisons))
+    return [*sections, methods]
+
+
+def _check_groups(trials: pd.DataFrame, files: Sequence[Path], models: set[str]) -> None:
+    for number, first in enumerate(trials.drop_duplicates("group").itertuples(), start=1):
+        with located(files[first.file], first.row):
+            if first.group in models:
+                raise InputError(f"a model is also called {first.group!r}. Rename the group.")
+            if number > MAX_GROUPS_OF_PEOPLE:
+                raise InputError(
+                    f"a report compares at most {MAX_GROUPS_OF_PEOPLE} groups of people. "
+                    "Check the 'group' column, or make several reports."
+                )

@@ -1,0 +1,51 @@
+"""What a report is made of, apart from any file format."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+Cell = Callable[[Any], object]
+"""Words one cell from a row of data."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """`data` goes to CSV and JSON in full. `columns` says how HTML and LaTeX show each row."""
+
+    name: str
+    caption: str
+    data: pd.DataFrame
+    columns: Mapping[str, Cell]
+    folded: bool = False
+    """A long table that the page shows only on request."""
+
+    def cells(self) -> list[list[str]]:
+        return [[str(cell(r)) for cell in self.columns.values()] for r in self.data.itertuples()]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A figure with its caption."""
+
+    name: str
+    caption: str
+    figure: Figure
+
+
+Block = str | Table | Picture
+
+
+@dataclass
+class Section:
+    """A titled part of the report. Its findings are repeated at the top of the page."""
+
+    name: str
+    title: str
+    blocks: list[Block] = field(default_factory=list)
+    findings: list[str] = field(default_factory=list)
+    results: dict[str, Any] = field(default_factory=dict)
+    simulated: bool = False
+    files: dict[str, bytes] = field(default_factory=dict)

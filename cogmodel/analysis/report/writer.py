@@ -1,0 +1,91 @@
+"""Writing a report's sections to a folder."""
+
+import base64
+import io
+import re
+import warnings
+from collections.abc import Sequence
+from importlib import resources
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup, escape
+
+from cogmodel.analysis.report.document import Block, Picture, Section, Table
+from cogmodel.analysis.report.formats import to_csv, to_json, to_latex
+from cogmodel.runs.folder import write_atomically
+
+FORMAT_VERSION = 1
+_SIMULATED = "includes simulated participants"
+_WRITTEN = ".files"
+
+
+def write(sections: Sequence[Section], out: Path) -> Path:
+    """Write `report.html`, `results.json`, and each table and figure as files of its own."""
+    files = {name: content for section in sections for name, content in section.files.items()}
+    numbers = {Table: count(1), Picture: count(1)}
+    results: dict[str, Any] = {
+        "format_version": FORMAT_VERSION,
+        "simulated": any(section.simulated for section in sections),
+        "findings": [finding for section in sections for finding in section.findings],
+    }
+
+    def place(section: Section, block: Block) -> dict[str, Any]:
+        if isinstance(block, str):
+            return {"text": block}
+        name = f"{section.name}-{block.name}"
+        caption = block.caption + f" This {_SIMULATED}." * section.simulated
+        shown = {"caption": caption, "number": next(numbers[type(block)])}
+        if isinstance(block, Picture):
+            files.update({f"figures/{name}.{kind}": _image(block, kind) for kind in ("png", "pdf")})
+            png = base64.b64encode(files[f"figures/{name}.png"]).decode()
+            return shown | {"png": png, "inches": block.figure.get_figwidth()}
+        header, rows = list(block.columns), block.cells()
+        data = block.data.assign(data=_SIMULATED) if section.simulated else block.data
+        files[f"tables/{name}.csv"] = to_csv(data)
+        files[f"tables/{name}.tex"] = to_latex(caption, header, rows)
+        results[section.name][block.name] = block.data
+        return shown | {"header": header, "rows": rows, "folded": block.folded, "name": name}
+
+    page = []
+    for section in sections:
+        results[section.name] = dict(section.results)
+        page.append((section, [place(section, block) for block in section.blocks]))
+    files["results.json"] = to_json(results).encode()
+    files["report.html"] = _template().render(page=page, simulated=results["simulated"]).encode()
+    _replace_files(out, files)
+    return out / "report.html"
+
+
+def _image(picture: Picture, kind: str) -> bytes:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # The tables show such names in full.
+        picture.figure.savefig(content := io.BytesIO(), format=kind, dpi=200)
+    return content.getvalue()
+
+
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    environment.filters["apa"] = _italic_symbols
+    source = resources.files(__package__).joinpath("report.html.jinja").read_text("utf-8")
+    return environment.from_string(source)
+
+
+def _italic_symbols(text: str) -> Markup:
+    symbol = r"(?<![\w-])(F(?=\()|(?:p|M|SD|g|n|r)(?= (?:=|&lt;|&gt;) |$))"
+    html = re.sub(symbol, r"<i>\1</i>", str(escape(text)))
+    return Markup(re.sub(r"(</i>|²|\)) (=|&lt;|&gt;) ", r"\1&nbsp;\2&nbsp;", html))
+
+
+def _replace_files(out: Path, files: dict[str, bytes]) -> None:
+    """Write the files, and remove those that only an earlier report in this folder had."""
+    listing = out / _WRITTEN
+    earlier = listing.read_text("utf-8").splitlines() if listing.exists() else []
+    for name, content in (files | {_WRITTEN: "\n".join(files).encode()}).items():
+        (out / name).parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(out / name, content)
+    for file in [*out.glob("*.csv"), *out.glob("*/*")]:
+        if (name := file.relative_to(out).as_posix()) in earlier and name not in files:
+            file.unlink()

@@ -1,0 +1,1 @@
+"""Statistics on tidy tables. The unit is always the participant or the run."""

@@ -1,0 +1,141 @@
+"""One-way ANOVA and pairwise tests, for equal and for unequal variances.
+
+Each takes a tidy table and returns one. A result that the data cannot give is missing, and the
+column `note` says why.
+"""
+
+from functools import cache
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from statsmodels.stats.oneway import anova_generic
+
+ALPHA = 0.05
+NOT_ESTIMABLE = "not estimable"
+
+Samples = dict[str, np.ndarray]
+
+
+def samples(table: pd.DataFrame, *, value: str, group: str) -> Samples:
+    """Each group's values, in order of appearance and without missing ones."""
+    grouped = table.dropna(subset=value).groupby(group, sort=False, observed=True)[value]
+    return {name: values.to_numpy(dtype=float) for name, values in grouped}
+
+
+def varies(values: np.ndarray) -> bool:
+    """Whether values differ by more than rounding."""
+    return len(values) > 1 and bool(np.ptp(values) > 1e-12 * np.abs(values).max())
+
+
+def anova(table: pd.DataFrame, *, value: str, group: str) -> pd.DataFrame:
+    """One row: `F`, `df_between`, `df_within`, `p`, `eta_squared`, `note`."""
+    groups = samples(table, value=value, group=group)
+    between, within = max(len(groups) - 1, 0), _df_within(groups)
+    f = p = np.nan
+    if not (note := _obstacle(groups)):
+        f, _, p = _f_test(groups, [_pooled_variance(groups)] * len(groups), "equal")
+    row = {"F": f, "df_between": between, "df_within": within, "p": p}
+    eta_squared = np.nan if note else f * between / (f * between + within)
+    return pd.DataFrame([row | {"eta_squared": eta_squared, "note": note}])
+
+
+def welch_anova(table: pd.DataFrame, *, value: str, group: str) -> pd.DataFrame:
+    """Welch's ANOVA, which does not pool variances. One row, as from `anova`."""
+    groups = samples(table, value=value, group=group)
+    f = within = p = np.nan
+    note = _obstacle(groups)
+    if not note and not all(map(varies, groups.values())):
+        note = f"{NOT_ESTIMABLE}: a group does not vary"
+    if not note:
+        f, within, p = _f_test(groups, [v.var(ddof=1) for v in groups.values()], "unequal")
+    row = {"F": f, "df_between": max(len(groups) - 1, 0), "df_within": within, "p": p}
+    return pd.DataFrame([row | {"note": note}])
+
+
+def tukey(table: pd.DataFrame, *, value: str, group: str) -> pd.DataFrame:
+    """Tukey's HSD: a row per pair, with `difference` (`a` minus `b`), its interval and `p`."""
+    groups = samples(table, value=value, group=group)
+    note, df = _obstacle(groups), _df_within(groups)
+    variance = np.nan if note else _pooled_variance(groups)
+    critical = np.nan if note else _critical_value(len(groups), df)
+    rows = []
+    for (a, first), (b, second) in combinations(groups.items(), 2):
+        difference = first.mean() - second.mean()
+        error = np.sqrt(variance * (1 / len(first) + 1 / len(second)))
+        interval = difference - critical * error, difference + critical * error
+        p = np.nan if note else _range_p(difference / error, len(groups), df)
+        rows.append((a, b, difference, *interval, p, hedges_g(first, second), note))
+    columns = ["a", "b", "difference", "low", "high", "p", "hedges_g", "note"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def games_howell(table: pd.DataFrame, *, value: str, group: str) -> pd.DataFrame:
+    """Tukey's test with each pair's own variances: a row per pair, with `df` and `p`."""
+    groups = samples(table, value=value, group=group)
+    rows = []
+    for (a, first), (b, second) in combinations(groups.items(), 2):
+        df = p = np.nan
+        if not (note := pair_obstacle(first, second)):
+            test = stats.ttest_ind_from_stats(
+                *(x for v in (first, second) for x in (v.mean(), v.std(ddof=1), len(v))),
+                equal_var=False,
+            )
+            shares = np.array([v.var(ddof=1) / len(v) for v in (first, second)])
+            df = shares.sum() ** 2 / (shares**2 / [len(first) - 1, len(second) - 1]).sum()
+            p = _range_p(test.statistic, len(groups), df)
+        rows.append((a, b, df, p, note))
+    return pd.DataFrame(rows, columns=["a", "b", "df", "p", "note"])
+
+
+def hedges_g(first: np.ndarray, second: np.ndarray) -> float:
+    """The difference in pooled SDs, corrected for small samples."""
+    if pair_obstacle(first, second):
+        return np.nan
+    pair = {"first": first, "second": second}
+    correction = 1 - 3 / (4 * _df_within(pair) - 1)
+    return correction * (first.mean() - second.mean()) / np.sqrt(_pooled_variance(pair))
+
+
+def pair_obstacle(first: np.ndarray, second: np.ndarray) -> str:
+    """Why a difference has no standard error; empty if it has one."""
+    if min(len(first), len(second)) < 2:
+        return f"{NOT_ESTIMABLE}: a group has fewer than two values"
+    return "" if varies(first) or varies(second) else f"{NOT_ESTIMABLE}: neither group varies"
+
+
+def _obstacle(groups: Samples) -> str:
+    if len(groups) < 2:
+        return f"{NOT_ESTIMABLE}: fewer than two groups have values"
+    if _df_within(groups) == 0:
+        return f"{NOT_ESTIMABLE}: every group has only one value"
+    return "" if any(map(varies, groups.values())) else f"{NOT_ESTIMABLE}: no group varies"
+
+
+def _f_test(groups: Samples, variances: list[float], kind: str) -> tuple[float, float, float]:
+    means, sizes = np.array([(values.mean(), len(values)) for values in groups.values()]).T
+    result = anova_generic(means, np.array(variances), sizes, use_var=kind)
+    return result.statistic, result.df_denom, result.pvalue
+
+
+def _range_p(t: float, groups: int, df: float) -> float:
+    """The p of the studentized range, which for two groups is that of t."""
+    unadjusted = 2 * stats.t.sf(abs(t), df)
+    bonferroni = unadjusted * groups * (groups - 1) / 2
+    if groups == 2 or bonferroni < 1e-10:  # The integral is slow, and only noise below this bound.
+        return bonferroni
+    return float(np.clip(stats.studentized_range.sf(np.sqrt(2) * abs(t), groups, df), 0, 1))
+
+
+@cache
+def _critical_value(groups: int, df: int) -> float:
+    return stats.studentized_range.ppf(1 - ALPHA, groups, df) / np.sqrt(2)
+
+
+def _pooled_variance(groups: Samples) -> float:
+    return sum(len(values) * values.var() for values in groups.values()) / _df_within(groups)
+
+
+def _df_within(groups: Samples) -> int:
+    return sum(len(values) - 1 for values in groups.values())

@@ -1,0 +1,38 @@
+"""Intervals for means and shares, and the test of equivalence."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import stats
+from statsmodels.stats.weightstats import ttost_ind
+
+from cogmodel.analysis.stats.anova import ALPHA, pair_obstacle, varies
+
+
+def mean_margin(values: Sequence[float] | np.ndarray) -> float:
+    """Half the width of the 95% interval of a mean; missing for values that do not vary."""
+    if not varies(np.asarray(values)):
+        return np.nan
+    return stats.t.ppf(1 - ALPHA / 2, len(values) - 1) * stats.sem(values)
+
+
+def describe(values: np.ndarray) -> dict[str, float]:
+    """`n`, `mean`, `sd`, and the 95% interval from `low` to `high`."""
+    mean = values.mean() if len(values) else np.nan
+    sd, margin = values.std(ddof=1) if len(values) > 1 else np.nan, mean_margin(values)
+    return {"n": len(values), "mean": mean, "sd": sd, "low": mean - margin, "high": mean + margin}
+
+
+def exact_interval(count: int, total: int) -> tuple[float, float]:
+    """The 95% interval of Clopper and Pearson for a share, in percent."""
+    if total == 0:
+        return np.nan, np.nan
+    interval = stats.binomtest(count, total).proportion_ci(1 - ALPHA)
+    return 100 * interval.low, 100 * interval.high
+
+
+def equivalence_p(first: np.ndarray, second: np.ndarray, margin: float) -> float:
+    """Two one-sided Welch tests (TOST). A small p says that the means are within the margin."""
+    if pair_obstacle(first, second):
+        return np.nan
+    return float(ttost_ind(first, second, -margin, margin, usevar="unequal")[0])

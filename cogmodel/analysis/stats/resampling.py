@@ -1,0 +1,87 @@
+"""Permutation tests and the bootstrap, which stay valid when people are at ceiling."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import sparse, stats
+
+from cogmodel.analysis.stats.anova import ALPHA, varies
+
+PERMUTATIONS = 9_999
+BOOTSTRAP_DRAWS = 2_000
+_BATCH = 100
+
+
+def permutation_p(
+    groups: Sequence[np.ndarray], *, seed: int = 0, permutations: int = PERMUTATIONS
+) -> float:
+    """The p of a difference between groups; exact where there are few enough arrangements.
+
+    Two groups are compared by Welch's t, which keeps the test close to its level when their
+    variances differ. More groups are compared by the variance between them.
+    """
+    if len(groups) < 2 or min(map(len, groups)) < 2:
+        return np.nan
+    return float(
+        stats.permutation_test(
+            [np.sort(values) for values in groups],  # so that the order of rows does not matter
+            _absolute_t if len(groups) == 2 else _between_groups,
+            vectorized=True,
+            n_resamples=permutations,
+            batch=5 * _BATCH,
+            alternative="greater",
+            rng=np.random.default_rng(seed),
+        ).pvalue
+    )
+
+
+def _absolute_t(first: np.ndarray, second: np.ndarray, axis: int) -> np.ndarray:
+    variance = sum(v.var(axis, ddof=1) / v.shape[axis] for v in (first, second))
+    # The constant orders groups that do not vary, and rounding keeps ties tied.
+    return np.round(abs(first.mean(axis) - second.mean(axis)) / np.sqrt(variance + 1e-6), 7)
+
+
+def _between_groups(*groups: np.ndarray, axis: int) -> np.ndarray:
+    return np.sum([values.sum(axis) ** 2 / values.shape[axis] for values in groups], axis=0)
+
+
+def bootstrap_means(trials: pd.DataFrame, *, value: str, seed: int = 0) -> pd.DataFrame:
+    """Each group's mean percentage when both participants and items are drawn again.
+
+    `trials` has `group`, `participant`, `item` and a true-or-false `value`. The result has a
+    column per group and a row per draw. A draw gives all groups the same items, so that columns
+    can be subtracted.
+    """
+    rng = np.random.default_rng(seed)
+    columns, items = pd.factorize(trials["item"], sort=True)
+    tables = {}
+    for name, own in trials.assign(column=columns).groupby("group", observed=True):
+        rows, participants = pd.factorize(own["participant"], sort=True)
+        tables[name] = [
+            sparse.csr_array((cells, (rows, own["column"])), (len(participants), len(items)))
+            for cells in (own[value].to_numpy(float), np.ones(len(own)))
+        ]
+
+    def redrawn(count: int) -> np.ndarray:
+        return rng.multinomial(count, np.full(count, 1 / count), _BATCH).T
+
+    draws: dict[str, list[float]] = {name: [] for name in tables}
+    for _ in range(BOOTSTRAP_DRAWS // _BATCH if tables else 0):
+        item_weights = redrawn(len(items))
+        for name, (hits, answered) in tables.items():
+            counts = answered @ item_weights
+            weights = redrawn(len(counts)) * (counts > 0)
+            scores = 100 * (hits @ item_weights) / np.maximum(counts, 1)
+            with np.errstate(invalid="ignore"):
+                draws[name].extend((weights * scores).sum(axis=0) / weights.sum(axis=0))
+    return pd.DataFrame(draws)
+
+
+def percentile_interval(draws: pd.Series) -> tuple[float, float]:
+    """The central 95% of bootstrap draws; missing if they are all alike, as at ceiling."""
+    values = draws.dropna().to_numpy()
+    if not varies(values):
+        return np.nan, np.nan
+    low, high = np.quantile(values, [ALPHA / 2, 1 - ALPHA / 2])
+    return low, high

@@ -1,0 +1,65 @@
+"""Find how many participants a comparison needs, by simulating the experiment."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from cogmodel.commands.simulate_participants import add_population, population
+from stimuli.errors import check_choice, check_share, check_whole_number
+
+EXAMPLE = "cogmodel power --hierarchical-share 0.9 --against-share 0.5"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_population(parser)
+    add = parser.add_mutually_exclusive_group().add_argument
+    add(
+        "--against-share",
+        type=float,
+        default=0.5,
+        metavar="SHARE",
+        help="compare with an equally large group that has this share; default: %(default)s",
+    )
+    add("--against", type=Path, metavar="DIR", help="compare with the runs in a results folder")
+    add = parser.add_argument
+    add("--condition", metavar="NAME", help="of that folder; default: its first")
+    add("--power", type=float, default=0.8, metavar="SHARE", help="wanted; default: %(default)s")
+    add("--experiments", type=int, default=500, metavar="N", help="per size; default: %(default)s")
+
+
+def run(arguments: Namespace) -> None:
+    from cogmodel.analysis.people import power
+    from cogmodel.analysis.people.models import model_groups
+    from cogmodel.analysis.phrase.results import PhraseResults
+
+    check_share("the power", arguments.power)
+    check_whole_number("the number of experiments", arguments.experiments, 10, 100_000)
+    check_whole_number("the seed", arguments.seed, 0, 2**63 - 1)
+    people, items = population(arguments)
+    if arguments.against:
+        models = {model.name: model for model in model_groups([PhraseResults(arguments.against)])}
+        name = arguments.condition or next(iter(models))
+        check_choice("condition", name, models)
+        others, other = power.model_scores(models[name], items, people.mode), f"the runs of {name}"
+    else:
+        second = replace(people, hierarchical_share=arguments.against_share)
+        others = power.population_scores(second, items)
+        other = f"as many with a share of {second.hierarchical_share:g}"
+    curve = power.power_curve(
+        power.population_scores(people, items),
+        others,
+        experiments=arguments.experiments,
+        seed=arguments.seed,
+    )
+    print(
+        f"Simulated participants with a hierarchical share of {people.hierarchical_share:g} and a "
+        f"lapse rate of {people.lapse_rate:g},\nagainst {other}.\n\nparticipants  power  95% CI"
+    )
+    for size, percent, low, high in curve:
+        print(f"{size:12}  {percent:4.0f}%  [{low:.0f}, {high:.0f}]", flush=True)
+        if percent >= 100 * arguments.power:
+            print(f"\n{size} participants per group give at least {arguments.power:.0%} power.")
+            return
+    print(
+        f"\nEven {power.SIZES[-1]} participants per group do not give {arguments.power:.0%} power."
+    )

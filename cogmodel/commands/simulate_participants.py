@@ -1,0 +1,76 @@
+"""Write a response table of simulated participants, to try the analysis before there is data."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from stimuli.phrase.items import ITEM_LISTS, MODES, read_items
+from stimuli.phrase.trials import Trial
+
+if TYPE_CHECKING:
+    from cogmodel.analysis.people.simulated import Population
+
+EXAMPLE = "cogmodel simulate-participants --participants 30 --hierarchical-share 0.9"
+
+
+def add_population(parser: ArgumentParser) -> None:
+    """The options that say who is simulated, and on which items."""
+    add = parser.add_argument
+    add(
+        "--hierarchical-share",
+        type=float,
+        default=0.9,
+        metavar="SHARE",
+        help="the chance that a participant reads hierarchically; default: %(default)s",
+    )
+    add(
+        "--lapse-rate",
+        type=float,
+        default=0.05,
+        metavar="SHARE",
+        help="the chance of a guess on any trial; default: %(default)s",
+    )
+    add("--mode", type=str.lower, choices=MODES, default=MODES[0], help="default: %(default)s")
+    add("--items", metavar="FILE", help="default: the lab's list")
+    add("--seed", type=int, default=0, metavar="N", help="default: %(default)s")
+
+
+def population(arguments: Namespace) -> tuple["Population", tuple[Trial, ...]]:
+    """What the options of `add_population` describe."""
+    from cogmodel.analysis.people.simulated import Population
+
+    people = Population(
+        hierarchical_share=arguments.hierarchical_share,
+        lapse_rate=arguments.lapse_rate,
+        mode=arguments.mode,
+    )
+    return people, read_items(arguments.items or ITEM_LISTS[arguments.mode])
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--participants", type=int, default=30, metavar="N", help="default: %(default)s")
+    add_population(parser)
+    add("--group", default="simulated", metavar="NAME", help="default: %(default)s")
+    add(
+        "--out",
+        type=Path,
+        default="results/simulated-participants.csv",
+        metavar="FILE",
+        help="default: %(default)s",
+    )
+
+
+def run(arguments: Namespace) -> None:
+    from cogmodel.analysis.people.simulated import save_simulated, simulate_participants
+
+    people, items = population(arguments)
+    count, out = arguments.participants, arguments.out
+    if out.suffix.lower() != ".csv":
+        out /= "simulated-participants.csv"
+    table = simulate_participants(people, items, count, group=arguments.group, seed=arguments.seed)
+    save_simulated(table, out)
+    print(
+        f"{out} holds {count} simulated participants: hierarchical share "
+        f"{people.hierarchical_share:g}, lapse rate {people.lapse_rate:g}."
+    )

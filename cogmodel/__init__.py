@@ -8,15 +8,16 @@ from stimuli.errors import InputError
 
 if TYPE_CHECKING:
     from cogmodel.analysis.phrase.results import PhraseResults
+    from cogmodel.analysis.seq2seq.results import Seq2SeqResults
 
 __all__ = ["InputError", "load_results", "write_report"]
 
 
-def load_results(path: Path | str) -> "PhraseResults":
+def load_results(path: Path | str) -> "PhraseResults | Seq2SeqResults":
     """Open a results folder, without training anything."""
-    from cogmodel.analysis.phrase.results import PhraseResults
+    from cogmodel.analysis import loading
 
-    return PhraseResults(path)
+    return loading.load_results(path)
 
 
 def write_report(

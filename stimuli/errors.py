@@ -24,6 +24,11 @@ def check_whole_number(what: str, value: object, lowest: int, highest: int) -> N
         )
 
 
+def check_seed(seed: object) -> None:
+    """Refuse what cannot seed a random stream."""
+    check_whole_number("the seed", seed, 0, 2**63 - 1)
+
+
 def check_share(what: str, value: object) -> None:
     """Refuse anything but a number from 0 to 1."""
     if not isinstance(value, int | float) or not 0 <= value <= 1:

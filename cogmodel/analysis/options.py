@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from stimuli.errors import InputError, check_choice, check_share, check_whole_number
+from stimuli.errors import InputError, check_choice, check_seed, check_share
 
 RT_UNITS = ("s", "ms")
 
@@ -22,7 +22,7 @@ class Options:
     def __post_init__(self) -> None:
         check_share("the least accuracy", self.min_accuracy)
         check_choice("unit", self.rt_unit, RT_UNITS)
-        check_whole_number("the seed", self.seed, 0, 2**63 - 1)
+        check_seed(self.seed)
         if not self.min_rt < self.max_rt:
             raise InputError(f"--min-rt ({self.min_rt}) must be below --max-rt ({self.max_rt}).")
         if not 0 < self.margin <= 100:

@@ -1,5 +1,7 @@
 """The look that all figures share."""
 
+import textwrap
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -36,10 +38,22 @@ def dots(axes: Axes, x: float, values: np.ndarray, colour: str, width: float) ->
 
 
 def dot_row(axes: Axes, y: float, values: np.ndarray, colour: str) -> None:
-    """One dot per value along a row, with the mean and its 95% interval."""
-    if len(values):
-        axes.scatter(values, y + 0.6 * _spread(values), **_dot_style(values, colour))
-        axes.errorbar(values.mean(), y, xerr=mean_margin(values), fmt="k|", ms=16, lw=1.2, zorder=2)
+    """One dot per value along a row."""
+    axes.scatter(values, y + 0.6 * _spread(values), **_dot_style(values, colour))
+
+
+def row_axes(axes: Axes, most: float, label: str) -> None:
+    """Give a panel of rows a scale from 0 to `most`, and drop its frame."""
+    axes.set(xlim=(-0.03 * most, 1.03 * most), xlabel=label)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(axis="x", color="#eee")
+
+
+def name_rows(axes: Axes, names: Sequence[str], width: int) -> None:
+    """Label the rows from the top down. The names may be a user's, so they are never markup."""
+    labels = [textwrap.fill(name, width) for name in names]
+    axes.set_yticks(range(len(names)), labels, size=9, parse_math=False)
+    axes.set_ylim(len(names) - 0.4, -0.6)
 
 
 def _spread(values: np.ndarray) -> np.ndarray:

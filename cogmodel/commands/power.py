@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from cogmodel.commands.simulate_participants import add_population, population
-from stimuli.errors import check_choice, check_share, check_whole_number
+from stimuli.errors import check_choice, check_seed, check_share, check_whole_number
 
 EXAMPLE = "cogmodel power --hierarchical-share 0.9 --against-share 0.5"
 
@@ -34,7 +34,7 @@ def run(arguments: Namespace) -> None:
 
     check_share("the power", arguments.power)
     check_whole_number("the number of experiments", arguments.experiments, 10, 100_000)
-    check_whole_number("the seed", arguments.seed, 0, 2**63 - 1)
+    check_seed(arguments.seed)
     people, items = population(arguments)
     if arguments.against:
         models = {model.name: model for model in model_groups([PhraseResults(arguments.against)])}

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-import torch
 from torch import Tensor, nn
 
+from cogmodel.models.cells import KerasLSTM, State
 from cogmodel.models.initial_weights import Weights
-from cogmodel.models.layers import LSTMCell, StackedLinear, State
+from cogmodel.models.layers import StackedLinear, stack
 
 
 class PhraseLSTM(nn.Module):
@@ -19,11 +19,9 @@ class PhraseLSTM(nn.Module):
         super().__init__()
         input_size = len(runs[0]["cell.input.weight"])
         self.hidden_size, n_outputs = runs[0]["output.weight"].shape
-        self.cell = LSTMCell(len(runs), input_size, self.hidden_size)
+        self.cell = KerasLSTM(len(runs), input_size, self.hidden_size)
         self.output = StackedLinear(len(runs), self.hidden_size, n_outputs)
-        self.load_state_dict(
-            {name: torch.stack([torch.tensor(run[name]) for run in runs]) for name in runs[0]}
-        )
+        self.load_state_dict(stack(runs))
 
     def forward(self, inputs: Tensor) -> Tensor:
         """(runs, trials, 4, input size) to logits (runs, trials, answers)."""
@@ -32,7 +30,7 @@ class PhraseLSTM(nn.Module):
     def read(self, words: Tensor) -> State:
         """The state after (runs, phrases, 3, input size)."""
         zeros = words.new_zeros(*words.shape[:-2], self.hidden_size)
-        state = zeros, zeros
+        state: State = zeros, zeros
         for word in words.unbind(dim=-2):
             state = self.cell(word, state)
         return state

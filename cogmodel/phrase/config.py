@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from stimuli.errors import check_choice, check_whole_number
+from stimuli.errors import check_choice, check_seed, check_whole_number
 from stimuli.phrase.designs import DESIGNS
 
 INPUTS = ("one-hot", "word2vec", "word2vec-reduced")
@@ -22,7 +22,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         check_choice("design", self.design, DESIGNS)
-        check_whole_number("the seed", self.seed, 0, 2**63 - 1)
+        check_seed(self.seed)
         check_whole_number("the hidden size", self.hidden_size, 1, 2048)
         check_whole_number("the number of updates", self.updates, 1, 10**7)
 

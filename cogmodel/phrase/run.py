@@ -33,6 +33,7 @@ class Simulation:
         vectors: WordVectors | None = None,
     ):
         self.settings, self.condition, self._items = settings, condition, list(items)
+        self.name = condition.name
         divergent = frozenset(item for item in items if item.kind is Kind.DIVERGENT)
         self._regime = Regime(
             design=settings.design,
@@ -68,7 +69,9 @@ class Simulation:
             training = training._replace(targets=rng.choices(labels, k=len(training.trials)))
         return training, tests
 
-    def run(self, runs: Sequence[int], engine: Engine, report: Report) -> list[RunRecord]:
+    def run(
+        self, runs: Sequence[int], engine: Engine, report: Report
+    ) -> list[tuple[int, RunRecord]]:
         """Train a stack of runs, and test each."""
         start = time.perf_counter()
         trainings, tests = zip(*map(self.trials, runs), strict=True)
@@ -86,15 +89,15 @@ class Simulation:
             "versions": self._versions,
         }
         return [
-            RunRecord(columns | _responses(answer), info | _fit(lesson, fit), weights)
-            for (_, columns), answer, lesson, fit, weights in zip(
-                questions, probabilities, lessons, fitted, learner.weights(), strict=True
+            (run, RunRecord(columns | _responses(answer), info | _fit(lesson, fit), weights))
+            for run, (_, columns), answer, lesson, fit, weights in zip(
+                runs, questions, probabilities, lessons, fitted, learner.weights(), strict=True
             )
         ]
 
     def _seed(self, run: int, purpose: str) -> int:
         # Conditions get streams of their own, because the ANOVA takes groups to be independent.
-        return derive_seed(self.settings.seed, self.condition.name, run, purpose)
+        return derive_seed(self.settings.seed, self.name, run, purpose)
 
     def _lesson(self, run: int, training: TrialSet) -> Lesson:
         rng = np.random.default_rng(self._seed(run, "init"))

@@ -1,8 +1,7 @@
-"""From a study's conditions to jobs that fill a results folder."""
+"""From a study's conditions to checked simulations and their manifest."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +11,8 @@ from cogmodel.inputs import word_vectors
 from cogmodel.inputs.word_vectors import WordVectors
 from cogmodel.phrase.config import Condition, Settings
 from cogmodel.phrase.run import Simulation, words_in
-from cogmodel.runs.folder import ResultsFolder
-from cogmodel.runs.local import Job, Report
 from cogmodel.runs.manifest import Manifest
 from cogmodel.runs.seeds import fingerprint
-from cogmodel.training.engines import Engine
 from stimuli.errors import InputError
 from stimuli.phrase.items import read_items
 from stimuli.phrase.trials import Trial
@@ -51,12 +47,12 @@ class Study:
         elif vectors is not None:
             raise InputError("--vectors has no effect on one-hot input. Add --input word2vec.")
 
-        self._simulations = [
+        self.simulations = [
             Simulation(settings, c, trials, by_input.get(c.input)) for c in conditions
         ]
-        for simulation in self._simulations:
+        for simulation in self.simulations:
             first, _ = simulation.trials(run=1)
-            self._hashes[f"trials for {simulation.condition.name}"] = _hash_trials(first.trials)
+            self._hashes[f"trials for {simulation.name}"] = _hash_trials(first.trials)
 
     def manifest(
         self, published: list[dict[str, Any]], contrasts: dict[str, dict[str, Any]]
@@ -65,33 +61,12 @@ class Study:
         return Manifest(
             task="phrase",
             settings=asdict(self._settings),
-            conditions={s.condition.name: asdict(s.condition) for s in self._simulations},
+            conditions={s.name: asdict(s.condition) for s in self.simulations},
             sources=self._sources,
             hashes=self._hashes,
             published=published,
             contrasts=contrasts,
         )
-
-    def missing_jobs(
-        self, folder: ResultsFolder, runs: range, engine: Engine, *, save_weights: bool
-    ) -> list[Job]:
-        """Jobs for the runs that the folder lacks, in an order that fills conditions evenly."""
-
-        def work(simulation: Simulation, stack: list[int], report: Report) -> None:
-            for run, record in zip(stack, simulation.run(stack, engine, report), strict=True):
-                kept = record if save_weights else record._replace(weights=None)
-                folder.store(simulation.condition.name, run, kept)
-
-        stacks = []
-        for simulation in self._simulations:
-            stored = folder.finished(simulation.condition.name, with_weights=save_weights)
-            missing = sorted(set(runs) - set(stored))
-            size = engine.stack_size(simulation.bytes_per_run)
-            stacks += [(simulation, missing[n : n + size]) for n in range(0, len(missing), size)]
-        return [
-            Job(partial(work, simulation, stack), len(stack), len(stack) * simulation.cost)
-            for simulation, stack in sorted(stacks, key=lambda pair: pair[1][0])
-        ]
 
 
 def _load_vectors(source: Path | str | None, with_triangle: bool) -> WordVectors:

@@ -18,13 +18,16 @@ from cogmodel.runs.manifest import FORMAT_VERSION, Manifest
 from stimuli.errors import InputError, located
 
 MANIFEST = "manifest.json"
-_INFO = b"cogmodel"
+_INFO = "cogmodel"
+_DAMAGED = "is damaged. Delete it and repeat the command that made the folder, which replaces it."
+
+Columns = Mapping[str, Sequence[Any] | np.ndarray]
 
 
 class RunRecord(NamedTuple):
     """What a finished run leaves: its raw answers, facts about its training, and its weights."""
 
-    answers: Mapping[str, Sequence[Any] | np.ndarray]
+    answers: Columns
     info: dict[str, Any]
     weights: dict[str, np.ndarray] | None = None
 
@@ -42,6 +45,51 @@ def write_atomically(path: Path, content: bytes) -> None:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def write_weights(path: Path, arrays: dict[str, np.ndarray], info: dict[str, Any]) -> None:
+    """Write arrays as safetensors, with facts about them."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, safetensors.numpy.save(arrays, _metadata(info)))
+
+
+def read_weights(path: Path) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+    """The inverse of `write_weights`."""
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            info = json.loads(file.metadata()[_INFO])
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    except (safetensors.SafetensorError, KeyError, TypeError):
+        raise InputError(f"{path} {_DAMAGED}") from None
+    if info["format_version"] > FORMAT_VERSION:
+        raise InputError(f"{path} has format {info['format_version']}. Upgrade cogmodel.")
+    return arrays, info
+
+
+def run_file(folder: Path, condition: str, run: int, suffix: str = ".parquet") -> Path:
+    """Where a run's answers, or its other files, are kept."""
+    return folder / "runs" / condition / f"{run:04d}{suffix}"
+
+
+def _metadata(info: dict[str, Any]) -> dict[str, str]:
+    return {_INFO: json.dumps({"format_version": FORMAT_VERSION, **info})}
+
+
+def _write_table(path: Path, columns: Columns, info: dict[str, Any]) -> None:
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        sink, table = pa.BufferOutputStream(), pa.table(dict(columns), metadata=_metadata(info))
+        pq.write_table(table, sink, compression="zstd", write_statistics=False)
+        write_atomically(path, sink.getvalue().to_pybytes())
+
+
+def _read_table(path: Path, columns: Sequence[str] | None) -> tuple[pa.Table, dict[str, Any]]:
+    content = pa.BufferReader(path.read_bytes())
+    try:
+        table = pq.ParquetFile(content).read(columns, use_threads=False)
+        return table, json.loads(table.schema.metadata[_INFO.encode()])
+    except (pa.ArrowException, OSError, KeyError, TypeError):
+        raise InputError(f"{path} {_DAMAGED}") from None
 
 
 class ResultsFolder:
@@ -73,10 +121,6 @@ class ResultsFolder:
             write_atomically(file, manifest.to_json())
         return cls(path)
 
-    def run_file(self, condition: str, run: int, suffix: str = ".parquet") -> Path:
-        """Where a run's answers, or its other files, are kept."""
-        return self.path / "runs" / condition / f"{run:04d}{suffix}"
-
     def finished(self, condition: str, *, with_weights: bool = False) -> list[int]:
         """The numbers of a condition's stored runs."""
         files = (self.path / "runs" / condition).glob("*.parquet")
@@ -89,18 +133,18 @@ class ResultsFolder:
 
     def store(self, condition: str, run: int, record: RunRecord) -> None:
         """Add a run. The answers come last, since their file marks it as finished."""
-        file = self.run_file(condition, run)
-        file.parent.mkdir(parents=True, exist_ok=True)
+        file = run_file(self.path, condition, run)
         if record.weights is not None:
-            label = {"format_version": str(FORMAT_VERSION)}
-            content = safetensors.numpy.save(record.weights, label)
-            write_atomically(file.with_suffix(".safetensors"), content)
-        if not file.exists():
-            info = json.dumps({"format_version": FORMAT_VERSION, **record.info})
-            sink = pa.BufferOutputStream()
-            table = pa.table(dict(record.answers), metadata={_INFO: info})
-            pq.write_table(table, sink, compression="zstd", write_statistics=False)
-            write_atomically(file, sink.getvalue().to_pybytes())
+            write_weights(file.with_suffix(".safetensors"), record.weights, record.info)
+        _write_table(file, record.answers, record.info)
+
+    def store_data(self, name: str, columns: Columns) -> None:
+        """Keep a table that many runs share, such as the sentences that they answer."""
+        _write_table(self.path / "data" / f"{name}.parquet", columns, {})
+
+    def read_data(self, name: str) -> pd.DataFrame:
+        """A table from `store_data`."""
+        return _read_table(self.path / "data" / f"{name}.parquet", None)[0].to_pandas()
 
     def read(
         self, columns: Sequence[str] | None = None, *, runs_per_part: int = 500
@@ -110,22 +154,9 @@ class ResultsFolder:
             finished = self.finished(condition)
             for start in range(0, len(finished), runs_per_part):
                 runs = finished[start : start + runs_per_part]
-                tables, infos = zip(*(self._read(condition, n, columns) for n in runs), strict=True)
+                files = (run_file(self.path, condition, run) for run in runs)
+                tables, infos = zip(*(_read_table(file, columns) for file in files), strict=True)
                 answers = pa.concat_tables(tables).to_pandas(strings_to_categorical=True)
                 answers.insert(0, "run", np.repeat(runs, [len(table) for table in tables]))
                 answers.insert(0, "condition", condition)
                 yield pd.DataFrame(infos).assign(condition=condition, run=runs), answers
-
-    def _read(
-        self, condition: str, run: int, columns: Sequence[str] | None
-    ) -> tuple[pa.Table, dict[str, Any]]:
-        file = self.run_file(condition, run)
-        content = pa.BufferReader(file.read_bytes())
-        try:
-            table = pq.ParquetFile(content).read(columns, use_threads=False)
-            return table, json.loads(table.schema.metadata[_INFO])
-        except (pa.ArrowException, OSError, KeyError, TypeError):
-            raise InputError(
-                f"{file} is damaged. Delete it and repeat the command that made the folder, "
-                "which trains that run again."
-            ) from None

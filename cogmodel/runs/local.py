@@ -4,7 +4,6 @@ Workers are threads. The kernels release the GIL, so threads fill the cores as p
 but they share one copy of the libraries and cannot outlive the command.
 """
 
-import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
@@ -24,11 +23,6 @@ class Job(NamedTuple):
     work: Callable[[Report], None]
     runs: int
     cost: float
-
-
-def available_cores() -> int:
-    """The cores that this process may use, which on a cluster are fewer than the node has."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def run_jobs(jobs: Sequence[Job], *, workers: int, quiet: bool = False) -> None:

@@ -51,12 +51,16 @@ class Manifest:
 
     def extended(self, wanted: "Manifest") -> "Manifest":
         """This manifest with the wanted conditions added, unless their runs would not belong."""
-        old, new = {"task": self.task, **self.settings}, {"task": wanted.task, **wanted.settings}
-        differences = [
-            f"{name.replace('_', ' ')} is {old[name]} there and {new[name]} now"
-            for name in old
-            if old[name] != new.get(name, old[name])
-        ]
+        pairs = [({"task": self.task, **self.settings}, {"task": wanted.task, **wanted.settings})]
+        pairs += [(old, wanted.conditions.get(name, {})) for name, old in self.conditions.items()]
+        differences = list(
+            dict.fromkeys(
+                f"{name.replace('_', ' ')} is {old[name]} there and {new[name]} now"
+                for old, new in json.loads(json.dumps(pairs))  # as stored: tuples become lists
+                for name in old
+                if old[name] != new.get(name, old[name])
+            )
+        )
         changed = [name for name, old in self.hashes.items() if wanted.hashes.get(name, old) != old]
         if not differences and changed:
             source = f" ({self.sources[changed[0]]})" if changed[0] in self.sources else ""

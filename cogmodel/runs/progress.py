@@ -19,7 +19,7 @@ class Progress:
             console=self._console,
             disable=not self._console.is_interactive,
         )
-        self._task = self._bar.add_task("starting (the very first start compiles)", total=cost)
+        self._task = self._bar.add_task("starting", total=cost)
         self._runs, self._cost = runs, cost
         self._runs_done, self._cost_done = 0, 0.0
         self._first_report: tuple[float, float] | None = None

@@ -1,5 +1,6 @@
 """Choosing where runs are trained."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -44,6 +45,12 @@ class Engine:
 
         free, _ = torch.cuda.mem_get_info()
         return max(1, min(_MAX_STACK, free // 2 // bytes_per_run))
+
+    def workers(self, jobs: int | None, stacks: int) -> int:
+        """How many stacks to train side by side: by default one per core, and one on a GPU."""
+        # On a cluster, a process may use fewer cores than the node has.
+        own = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return 1 if self.device == "cuda" else min(jobs or own or 1, stacks)
 
     @contextmanager
     def one_core_per_worker(self) -> Iterator[None]:

@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from cogmodel.inputs.encoding import EncodedTrials
 from cogmodel.models.initial_weights import Weights
+from cogmodel.models.layers import unstack
 from cogmodel.models.phrase_lstm import PhraseLSTM
 from cogmodel.training.learner import BETAS, EPSILON, LEARNING_RATE, Lesson
 
@@ -47,11 +48,7 @@ class TorchLearner:
         return list(self._logits(self._stack(inputs)).softmax(dim=-1).cpu().numpy())
 
     def weights(self) -> list[Weights]:
-        stacked = {name: value.cpu().numpy() for name, value in self.model.state_dict().items()}
-        return [
-            {name: value[run].copy() for name, value in stacked.items()}
-            for run in range(len(self._labels))
-        ]
+        return unstack(self.model.state_dict(), len(self._labels))
 
     def _logits(self, batch: _Batch) -> Tensor:
         # Each distinct phrase is read once. A product hands its state to the trials, because the

@@ -3,11 +3,11 @@
 import argparse
 import sys
 from collections.abc import Sequence
-from typing import Any
 
 from cogmodel.phrase.config import INPUTS, Settings
-from cogmodel.training.engines import DEVICES, ENGINES
-from simulations.phrase.api import simulate
+from cogmodel.training.engines import ENGINES
+from simulations.options import INTERRUPTED, SEVERAL, add_run_options, command_parser
+from simulations.phrase.api import DEFAULT_RUNS, simulate
 from simulations.phrase.studies import CURVE_TRAININGS, STUDIES
 from stimuli.errors import exit_status
 from stimuli.phrase.designs import DESIGNS
@@ -21,14 +21,11 @@ The same command again trains only the missing runs."""
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="python -m simulations.phrase",
-        description="Train the LSTM of Coopmans et al. (2021) on the 'second blue ball' task.",
-        epilog=_EXAMPLES,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-        argument_default=argparse.SUPPRESS,
+    parser = command_parser(
+        "python -m simulations.phrase",
+        "Train the LSTM of Coopmans et al. (2021) on the 'second blue ball' task.",
+        _EXAMPLES,
     )
-    several: dict[str, Any] = {"action": "extend", "nargs": "+"}
 
     add = parser.add_argument_group("the study").add_argument
     add("--study", type=str.lower, choices=STUDIES, help=f"default: {Settings.study}")
@@ -43,7 +40,7 @@ def _parser() -> argparse.ArgumentParser:
         type=str.lower,
         choices=INPUTS,
         help="repeatable; default: all three for generalization and human, otherwise one-hot",
-        **several,
+        **SEVERAL,
     )
     add(
         "--training",
@@ -56,14 +53,14 @@ def _parser() -> argparse.ArgumentParser:
         type=int,
         metavar="N",
         help="training trials; repeatable; default: the paper's (100 to 1,000 for a curve)",
-        **several,
+        **SEVERAL,
     )
     add(
         "--ambiguous-share",
         type=float,
         metavar="SHARE",
         help="of mixed training, from 0 to 1; repeatable; default: 0.5",
-        **several,
+        **SEVERAL,
     )
     add("--triangles", action="store_true", help="mix balls and triangles")
     add("--items", metavar="FILE", help="the item list that every run answers; default: the lab's")
@@ -77,25 +74,16 @@ def _parser() -> argparse.ArgumentParser:
     add("--hidden-size", "--hs", type=int, metavar="N", help=f"default: {Settings.hidden_size}")
     add("--updates", type=int, metavar="N", help=f"default: {Settings.updates}")
 
-    add = parser.add_argument_group("the runs").add_argument
-    add("--runs", type=int, metavar="N", help="per condition; default: 20 (the paper has 100)")
-    add("--seed", type=int, metavar="N", help=f"default: {Settings.seed}")
-    add("--out", metavar="DIR", help="default: results/phrase-STUDY-DESIGN")
+    add = add_run_options(parser, runs=DEFAULT_RUNS, out="results/phrase-STUDY-DESIGN")
     add("--save-weights", action="store_true", help="keep each run's weights, as safetensors")
-    add("--device", type=str.lower, choices=DEVICES, help="default: a GPU if there is one")
     add("--engine", type=str.lower, choices=ENGINES, help="default: numba on a CPU, else torch")
-    add("--jobs", type=int, metavar="N", help="cores to use; default: all")
-    add("--quiet", action="store_true", help="show no progress")
     return parser
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
     options = vars(_parser().parse_args(arguments))
-    return exit_status(
-        lambda: print(simulate(**options)),
-        interrupted="Stopped. Finished runs are kept, and the same command does the rest.",
-    )
+    return exit_status(lambda: print(simulate(**options)), interrupted=INTERRUPTED)
 
 
 if __name__ == "__main__":

@@ -28,6 +28,7 @@ def read_examples(
     vocabulary: Collection[str] | None = None,
     input_trees: bool = False,
     target_trees: bool = False,
+    longest_input: int = MAX_TOKENS,
 ) -> list[Example]:
     """Read one file. With a vocabulary, any other word is refused.
 
@@ -43,6 +44,10 @@ def read_examples(
             if len(examples) == MAX_LINES:
                 raise InputError(f"a file has at most {MAX_LINES:,} examples. Shorten it.")
             examples.append(_example(line, known, input_trees, target_trees))
+            if len(examples[-1].input) > longest_input:
+                raise InputError(
+                    f"this model takes inputs of up to {longest_input} tokens. Shorten it."
+                )
     if not examples:
         raise InputError(f"{path} has no examples. Give each a line: input, tab, target.")
     return examples

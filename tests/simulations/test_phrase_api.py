@@ -68,8 +68,8 @@ def test_a_run_is_the_same_resumed_or_among_others(tmp_path, engine):
 def test_a_run_is_the_same_stacked_and_in_both_engines():
     (condition,) = conditions("ambiguous", "paper", Choices())
     simulation = Simulation(Settings(hidden_size=8, updates=20), condition, read_items())
-    _, stacked = simulation.run([3, 7], Engine("torch", "cpu"), lambda _: None)
-    (alone,) = simulation.run([7], Engine("numba", "cpu"), lambda _: None)
+    _, (_, stacked) = simulation.run([3, 7], Engine("torch", "cpu"), lambda _: None)
+    ((_, alone),) = simulation.run([7], Engine("numba", "cpu"), lambda _: None)
     assert stacked.answers["picture"] == alone.answers["picture"]
     np.testing.assert_allclose(stacked.answers["p_absent"], alone.answers["p_absent"], atol=1e-5)
 

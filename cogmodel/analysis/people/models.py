@@ -8,6 +8,7 @@ import pandas as pd
 
 from cogmodel.analysis.phrase.results import PhraseResults
 from cogmodel.analysis.phrase.text import condition_in_words
+from cogmodel.analysis.results import Results
 from stimuli.errors import InputError
 
 
@@ -22,11 +23,13 @@ class ModelGroup(NamedTuple):
     source: str
 
 
-def model_groups(folders: Sequence[PhraseResults]) -> list[ModelGroup]:
-    """A group per condition. Where folders share a condition's name, each adds its number."""
+def model_groups(folders: Sequence[Results]) -> list[ModelGroup]:
+    """A group per phrase condition. A name that folders share gets each one's number."""
     uses = Counter(name for folder in folders for name in folder.manifest.conditions)
     groups = []
     for number, folder in enumerate(folders, start=1):
+        if not isinstance(folder, PhraseResults):
+            continue
         for earlier in folders[: number - 1]:
             ours, theirs = folder.manifest, earlier.manifest
             shared = sorted(ours.conditions.keys() & theirs.conditions.keys())

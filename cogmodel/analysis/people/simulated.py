@@ -9,7 +9,7 @@ import pandas as pd
 
 from cogmodel.analysis.report.formats import to_csv
 from cogmodel.runs.folder import write_atomically
-from stimuli.errors import InputError, check_share, check_whole_number
+from stimuli.errors import InputError, check_seed, check_share, check_whole_number
 from stimuli.phrase.trials import ABSENT, ANSWERS, Trial, answer_text
 from stimuli.tables import read_table
 
@@ -50,7 +50,7 @@ def simulate_participants(
     """A response table in which every row is marked as simulated. Its times mean nothing."""
     most = min(MAX_PARTICIPANTS, _MAX_ROWS // len(items))
     check_whole_number("the number of participants", count, 1, most)
-    check_whole_number("the seed", seed, 0, 2**63 - 1)
+    check_seed(seed)
     rng = np.random.default_rng(seed)
     responses = population.answers(items, count, rng)
     return pd.DataFrame(

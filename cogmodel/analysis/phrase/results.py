@@ -1,16 +1,13 @@
 """A folder of phrase runs as tables."""
 
-import io
 from collections.abc import Iterator
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from cogmodel.analysis.results import Results
 from cogmodel.analysis.stats.anova import ALPHA, anova, tukey
-from cogmodel.runs.folder import ResultsFolder, write_atomically
-from stimuli.errors import InputError
 from stimuli.phrase.items import LAB_TEST
 from stimuli.phrase.scoring import score, separates
 from stimuli.phrase.trials import ORDINALS
@@ -24,14 +21,11 @@ _ABOUT_RUNS = ["condition", "run", "train_accuracy", "engine"]
 _RAW = ["test", "phrase", "picture", "target", "trained_on", "response"]
 
 
-class PhraseResults:
+class PhraseResults(Results):
     """Everything in a results folder. Scores are percentages; `print` gives the main tables."""
 
-    def __init__(self, path: Path | str):
-        self._folder = ResultsFolder(path)
-        self.path, self.manifest = self._folder.path, self._folder.manifest
-        if not any(map(self._folder.finished, self.manifest.conditions)):
-            raise InputError(f"{path} has no finished runs. Repeat the command that made it.")
+    task = "phrase"
+    tables = ("summary", "means", "by_ordinal", "anova", "tukey")
 
     @cached_property
     def answers(self) -> pd.DataFrame:
@@ -131,17 +125,6 @@ class PhraseResults:
         from cogmodel.analysis.phrase.figure import phrase_figure
 
         return phrase_figure(self)
-
-    def save(self) -> None:
-        """Write the tables as CSV, and the figure as PNG and PDF, into the folder."""
-        for name in ("summary", "means", "by_ordinal", "anova", "tukey"):
-            if not (table := getattr(self, name)).empty:
-                text = table.to_csv(index=False, float_format="%.10g", lineterminator="\n")
-                write_atomically(self.path / f"{name}.csv", text.encode())
-        figure = self.figure()
-        for suffix in ("png", "pdf"):
-            figure.savefig(content := io.BytesIO(), format=suffix, dpi=200)
-            write_atomically(self.path / f"figure.{suffix}", content.getvalue())
 
     def __str__(self) -> str:
         from cogmodel.analysis.phrase.text import describe

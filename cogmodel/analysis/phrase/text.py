@@ -17,7 +17,7 @@ def describe(results: "PhraseResults") -> str:
     lines = [
         f"Percent of answers: mean (SD) over runs. Design: {results.manifest.settings['design']}.",
         "",
-        *_aligned(means_table(results.means)),
+        *apa.aligned(means_table(results.means)),
         "",
         *_tests(results),
     ]
@@ -83,14 +83,6 @@ def _published(row: Any) -> str:
     if pd.notna(row.published_mean):
         return apa.mean_sd(row.published_mean, row.published_sd)
     return "" if pd.isna(row.published_statement) else row.published_statement
-
-
-def _aligned(table: pd.DataFrame) -> Iterator[str]:
-    rows = [list(table.columns), *table.astype(str).to_numpy().tolist()]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    rows.insert(1, ["-" * width for width in widths])
-    for row in rows:
-        yield "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
 
 
 def _tests(results: "PhraseResults") -> Iterator[str]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from cogmodel.analysis.loading import load_results
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.people.comparison import Comparison
 from cogmodel.analysis.people.exclusions import apply_exclusions
@@ -14,9 +15,10 @@ from cogmodel.analysis.phrase.results import PhraseResults
 from cogmodel.analysis.report.comparison_section import comparison_section
 from cogmodel.analysis.report.document import Section
 from cogmodel.analysis.report.formats import to_csv
-from cogmodel.analysis.report.methods_section import methods_section
+from cogmodel.analysis.report.methods_section import PHRASE_TASK, methods_section
 from cogmodel.analysis.report.participants_section import agents_table, participants_section
-from cogmodel.analysis.report.phrase_sections import phrase_sections
+from cogmodel.analysis.report.phrase_sections import phrase_methods, phrase_sections
+from cogmodel.analysis.report.seq2seq_sections import seq2seq_methods, seq2seq_sections
 from cogmodel.runs.folder import MANIFEST
 from stimuli.errors import InputError, located
 
@@ -29,7 +31,7 @@ def build_sections(
     """Read and analyse everything, without writing anything."""
     if not paths:
         raise InputError("there is nothing to report on. Name a folder or a response table.")
-    folders = [PhraseResults(path) for path in paths if (path / MANIFEST).exists()]
+    folders = [load_results(path) for path in paths if (path / MANIFEST).exists()]
     files = [f for path in paths if not (path / MANIFEST).exists() for f in response_files(path)]
     responses = read_responses(files, columns=columns, rt_unit=options.rt_unit) if files else None
     models = model_groups(folders)
@@ -42,10 +44,17 @@ def build_sections(
         comparisons = [Comparison.of(people, models, mode, options, files) for mode in modes]
         sections += [comparison_section(c, only_mode=len(modes) == 1) for c in comparisons]
         sections.append(participants_section(responses, people, options))
+    paragraphs = [PHRASE_TASK] if files or models else []
     for number, folder in enumerate(folders, start=1):
-        sections += phrase_sections(folder, number, options)
-    methods = methods_section(folders, options)
-    methods.files["agents.csv"] = to_csv(agents_table(people, models, comparisons))
+        if isinstance(folder, PhraseResults):
+            sections += phrase_sections(folder, number, options)
+            paragraphs.append(phrase_methods(folder, number))
+        else:
+            sections += seq2seq_sections(folder, number, options)
+            paragraphs.append(seq2seq_methods(folder, number))
+    methods = methods_section(folders, paragraphs, options)
+    if files or models:
+        methods.files["agents.csv"] = to_csv(agents_table(people, models, comparisons))
     return [*sections, methods]
 
 

@@ -1,12 +1,11 @@
 """Figures of people beside models."""
 
-import textwrap
-
 import pandas as pd
 from matplotlib.figure import Figure
 
 from cogmodel.analysis import plotting
 from cogmodel.analysis.people.comparison import Comparison
+from cogmodel.analysis.stats.intervals import mean_margin
 from stimuli.phrase.drawing import plot_trial
 from stimuli.phrase.scoring import READINGS
 from stimuli.phrase.trials import Trial
@@ -20,14 +19,11 @@ def scores_figure(comparison: Comparison) -> Figure:
     panels = figure.subplots(1, 2, sharey=True)
     for axes, reading in zip(panels, READINGS, strict=True):
         for y, (group, own) in enumerate(comparison.scores.groupby("group", sort=False)):
-            colour = colours.get(group, plotting.PINK)
-            plotting.dot_row(axes, y, own[reading].dropna().to_numpy(), colour)
-        axes.set(xlim=(-3, 103), xlabel=f"{reading.capitalize()} answers (%)")
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.grid(axis="x", color="#eee")
-    labels = [textwrap.fill(group, 36) for group in groups]
-    panels[0].set_yticks(range(len(groups)), labels, size=9, parse_math=False)
-    panels[0].set_ylim(len(groups) - 0.4, -0.6)
+            scores = own[reading].dropna()
+            plotting.dot_row(axes, y, scores.to_numpy(), colours.get(group, plotting.PINK))
+            axes.errorbar(scores.mean(), y, xerr=mean_margin(scores), fmt="k|", ms=16, lw=1.2)
+        plotting.row_axes(axes, 100, f"{reading.capitalize()} answers (%)")
+    plotting.name_rows(panels[0], groups, width=36)
     return _marked(figure, comparison)
 
 
@@ -45,8 +41,7 @@ def items_figure(comparison: Comparison, scores: pd.DataFrame) -> Figure:
             colour = plotting.READING_COLOURS.get(name, "#ccc")
             bars.barh(range(len(own)), share, 0.7, start, color=colour, label=name)
             start = start + share
-        labels = [textwrap.fill(group, 26) for group in own["group"]]
-        bars.set_yticks(range(len(own)), labels, size=8, parse_math=False)
+        plotting.name_rows(bars, list(own["group"]), width=26)
         bars.set(xlim=(0, 100), ylim=(len(own), -1), xticks=[])
         bars.spines[:].set_visible(False)
         bars.tick_params(length=0)

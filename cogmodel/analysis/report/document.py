@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import Any
 
 import pandas as pd
@@ -21,6 +22,12 @@ class Table:
     columns: Mapping[str, Cell]
     folded: bool = False
     """A long table that the page shows only on request."""
+
+    @classmethod
+    def of_text(cls, name: str, caption: str, data: pd.DataFrame, folded: bool = False) -> "Table":
+        """A table whose cells are shown as they are."""
+        titles = (title.replace("_", " ").capitalize() for title in data)
+        return cls(name, caption, data, {t: itemgetter(n) for n, t in enumerate(titles, 1)}, folded)
 
     def cells(self) -> list[list[str]]:
         return [[str(cell(r)) for cell in self.columns.values()] for r in self.data.itertuples()]

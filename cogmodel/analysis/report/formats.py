@@ -25,7 +25,7 @@ _LATEX = str.maketrans(
 )
 
 
-def to_csv(table: pd.DataFrame) -> bytes:
+def to_csv(table: pd.DataFrame, separator: str = ",") -> bytes:
     """CSV in which an apostrophe keeps spreadsheets from running text as a formula."""
     safe = table.copy()
     for name in table.select_dtypes(exclude=["number", "bool", "boolean"]):
@@ -34,7 +34,9 @@ def to_csv(table: pd.DataFrame) -> bytes:
             c for c in cells.unique() if str(c).startswith(("=", "+", "-", "@", "\t", "\r"))
         ]
         safe[name] = cells.mask(cells.isin(formulas), "'" + cells.astype(str))
-    return safe.to_csv(index=False, float_format="%.10g", lineterminator="\n").encode()
+    return safe.to_csv(
+        sep=separator, index=False, float_format="%.10g", lineterminator="\n"
+    ).encode()
 
 
 def to_latex(caption: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> bytes:

@@ -60,8 +60,9 @@ def blocks(tests: GroupComparison, margin: float) -> list[Block]:
     if len(tests.groups) < 2:
         return [f"Tests between groups are {NOT_ESTIMABLE}, because there is only one group."]
     assumptions = (
-        f"The assumptions of ANOVA and Tukey cannot be relied on here: {apa.listed(tests.failed_assumptions)}. "
-        "Both are shown, but conclusions rest on the permutation tests."
+        "The assumptions of ANOVA and Tukey cannot be relied on here: "
+        f"{apa.listed(tests.failed_assumptions)}. Both are shown, but conclusions rest on the "
+        "permutation tests."
         if tests.failed_assumptions
         else "The assumptions of ANOVA passed their checks, so conclusions rest on Tukey's test."
     )
@@ -109,7 +110,7 @@ def _planned(tests: GroupComparison, margin: float) -> Table:
         f"A small p for equivalence puts a difference within {margin:g} points. A test is "
         f"{NOT_ESTIMABLE} if a group has under two members, or if it needs variance and has none."
     )
-    return Table("planned", caption, tests.planned, columns)
+    return Table("planned", caption, tests.planned, columns, folded=len(tests.planned) > 40)
 
 
 def _all_pairs(tests: GroupComparison) -> Table:

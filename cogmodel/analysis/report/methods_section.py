@@ -5,22 +5,23 @@ from dataclasses import asdict
 
 import pandas as pd
 
-from cogmodel.analysis import apa
 from cogmodel.analysis.options import Options
-from cogmodel.analysis.phrase.results import PhraseResults
 from cogmodel.analysis.report.document import Section, Table
+from cogmodel.analysis.results import Results
 from cogmodel.analysis.stats.resampling import BOOTSTRAP_DRAWS, PERMUTATIONS
 from cogmodel.runs.manifest import library_versions
 
-_TASK = (
+PHRASE_TASK = (
     "A trial is a phrase such as “second blue ball” and a row of eight objects. On the "
     "hierarchical reading it names the second of the blue balls; on the linear reading, the second "
     "object, if that is a blue ball (Coopmans et al., 2021)."
 )
 
 
-def methods_section(folders: Sequence[PhraseResults], options: Options) -> Section:
-    """The task, each folder's models, the statistics, and all versions and seeds."""
+def methods_section(
+    folders: Sequence[Results], paragraphs: Sequence[str], options: Options
+) -> Section:
+    """Paragraphs on the tasks and models, then the statistics, and all versions and seeds."""
     made = [
         (f"Study {number}", folder.manifest.settings["seed"], folder.manifest.versions)
         for number, folder in enumerate(folders, start=1)
@@ -33,8 +34,7 @@ def methods_section(folders: Sequence[PhraseResults], options: Options) -> Secti
         "methods",
         "Methods",
         blocks=[
-            _TASK,
-            *(_phrase_models(folder, number) for number, folder in enumerate(folders, start=1)),
+            *paragraphs,
             _statistics(options),
             Table(
                 "versions",
@@ -49,32 +49,6 @@ def methods_section(folders: Sequence[PhraseResults], options: Options) -> Secti
         ],
         results={"options": asdict(options)},
     )
-
-
-def _phrase_models(results: PhraseResults, number: int) -> str:
-    settings, sources = results.manifest.settings, results.manifest.sources
-    runs = results.summary.groupby("condition")["run"].nunique()
-    each = apa.counted(runs.max(), "run")
-    if runs.min() < runs.max():
-        each = f"{runs.min()} to {each}"
-    design = "their paper" if settings["design"] == "paper" else "their released code"
-    sentences = [
-        f"Study {number} used the model of Coopmans et al. (2021), with trials as in {design}"
-        f"{', and triangles among the balls' * settings['triangles']}.",
-        f"An LSTM of {settings['hidden_size']} units read the three words and the picture, and "
-        "chose one of eight positions or “absent”.",
-        f"It was trained with Adam (rate 0.001) for {settings['updates']:,} updates on the whole "
-        "training set, with cross-entropy weighted by class.",
-        f"It has {apa.counted(len(runs), 'condition')} of {each}, each run with new weights and "
-        "training trials. A condition is named after its training, the ambiguous share if mixed, "
-        "its number of trials and its input.",
-        f"Items: {sources['items']}.",
-    ]
-    if settings["study"] == "human":
-        sentences.append("The list's divergent items were withheld from training.")
-    if "word vectors" in sources:
-        sentences.append(f"Word vectors: {sources['word vectors']}.")
-    return " ".join(sentences)
 
 
 def _statistics(options: Options) -> str:

@@ -1,7 +1,6 @@
 """The report's sections on a folder of phrase simulations."""
 
 from collections.abc import Iterator
-from operator import attrgetter
 from typing import Any
 
 import pandas as pd
@@ -26,7 +25,7 @@ def phrase_sections(results: PhraseResults, number: int, options: Options) -> It
         f"Model study {number} ({settings['study']}, {settings['design']} design)",
         blocks=[
             Picture("figure", "Each condition's runs, on target-present trials.", results.figure()),
-            Table("means", caption, means, {c.capitalize(): attrgetter(c) for c in means}),
+            Table.of_text("means", caption, means),
         ],
         findings=list(_training_findings(results)),
         results={"conditions": results.means},
@@ -57,6 +56,33 @@ def phrase_sections(results: PhraseResults, number: int, options: Options) -> It
             findings=[*findings, constant],
             results=group_tests.results(tests) | {"groups": tests.groups},
         )
+
+
+def phrase_methods(results: PhraseResults, number: int) -> str:
+    """How the folder's runs were trained."""
+    settings, sources = results.manifest.settings, results.manifest.sources
+    runs = results.summary.groupby("condition")["run"].nunique()
+    each = apa.counted(runs.max(), "run")
+    if runs.min() < runs.max():
+        each = f"{runs.min()} to {each}"
+    design = "their paper" if settings["design"] == "paper" else "their released code"
+    sentences = [
+        f"Study {number} used the model of Coopmans et al. (2021), with trials as in {design}"
+        f"{', and triangles among the balls' * settings['triangles']}.",
+        f"An LSTM of {settings['hidden_size']} units read the three words and the picture, and "
+        "chose one of eight positions or “absent”.",
+        f"It was trained with Adam (rate 0.001) for {settings['updates']:,} updates on the whole "
+        "training set, with cross-entropy weighted by class.",
+        f"It has {apa.counted(len(runs), 'condition')} of {each}, each run with new weights and "
+        "training trials. A condition is named after its training, the ambiguous share if mixed, "
+        "its number of trials and its input.",
+        f"Items: {sources['items']}.",
+    ]
+    if settings["study"] == "human":
+        sentences.append("The list's divergent items were withheld from training.")
+    if "word vectors" in sources:
+        sentences.append(f"Word vectors: {sources['word vectors']}.")
+    return " ".join(sentences)
 
 
 def _against_chance(results: PhraseResults, tests: GroupComparison, pair: Any) -> str:

@@ -36,3 +36,11 @@ def equivalence_p(first: np.ndarray, second: np.ndarray, margin: float) -> float
     if pair_obstacle(first, second):
         return np.nan
     return float(ttost_ind(first, second, -margin, margin, usevar="unequal")[0])
+
+
+def median_interval(values: np.ndarray) -> tuple[float, float]:
+    """The 95% interval of a median, from order statistics. It takes six values or more."""
+    if len(values) == 0:
+        return np.nan, np.nan
+    low, high = stats.quantile_test(values).confidence_interval(1 - ALPHA)
+    return low, high

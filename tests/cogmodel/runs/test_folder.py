@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from cogmodel import InputError
-from cogmodel.runs.folder import ResultsFolder, RunRecord
+from cogmodel.runs.folder import ResultsFolder, RunRecord, run_file
 from cogmodel.runs.local import Job, run_jobs
 from cogmodel.runs.manifest import Manifest
 
@@ -61,7 +61,7 @@ def test_unreadable_manifests(folder, text, message):
 
 
 def test_a_truncated_run_is_named(folder):
-    os.truncate(folder.run_file("a", 1), 100)
+    os.truncate(run_file(folder.path, "a", 1), 100)
     with pytest.raises(InputError, match=r"0001\.parquet is damaged"):
         list(folder.read())
 
@@ -73,7 +73,9 @@ def test_a_full_disk_leaves_no_part_of_a_run(folder, monkeypatch):
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(OSError, match=r"No space.*0002"):
         folder.store("a", 2, RECORD)
-    assert [file.name for file in folder.run_file("a", 1).parent.iterdir()] == ["0001.parquet"]
+    assert [file.name for file in run_file(folder.path, "a", 1).parent.iterdir()] == [
+        "0001.parquet"
+    ]
 
 
 def test_a_failing_job_stops_the_others():

@@ -1,0 +1,143 @@
+"""The report's sections on a folder of seq2seq simulations."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import pandas as pd
+
+from cogmodel.analysis import apa
+from cogmodel.analysis.options import Options
+from cogmodel.analysis.report import group_tests
+from cogmodel.analysis.report.document import Picture, Section, Table
+from cogmodel.analysis.seq2seq.figures import curves_figure
+from cogmodel.analysis.seq2seq.results import Seq2SeqResults
+from cogmodel.analysis.seq2seq.text import KEY, medians_table, model_name, notes
+from cogmodel.analysis.stats.groups import compare_groups
+from cogmodel.models.architecture import GIVEN_THE_TREE
+
+_ERROR_CAPTIONS = {
+    "fronted by deleted": (
+        "Fronted",
+        "Gen questions by the fronted (rows) and the deleted auxiliary (columns). Move-main is "
+        "main and main, and move-first is first and first. “Other” has further errors.",
+    ),
+    "first word by clause": (
+        "Clause",
+        "The first word of gen questions, by the subject's relative clause: intransitive (RCi), "
+        "transitive (RCt) or with an object gap (RCo).",
+    ),
+    "main verb": ("", "The main verb of gen sentences."),
+    "number": ("", "The number of the main verb in gen sentences."),
+}
+_LONG = 16
+
+
+def seq2seq_sections(results: Seq2SeqResults, number: int, options: Options) -> Iterator[Section]:
+    """The folder's medians, curves, errors and examples, then a comparison within each task."""
+    name, medians = f"study-{number}", medians_table(results, intervals=True)
+    caption = " ".join(
+        ["Median accuracy, with 95% intervals from six runs on.", KEY, *notes(results)]
+    )
+    yield Section(
+        name,
+        f"Model study {number} (sequence to sequence)",
+        blocks=[
+            Picture("scores", "Accuracy of each run's best weights.", results.figure()),
+            Table.of_text("medians", caption, medians),
+            Picture(
+                "curves",
+                "Learning curves, a line per run. Only dev accuracy decides when a run stops.",
+                curves_figure(results),
+            ),
+            *_error_tables(results),
+            Table.of_text(
+                "examples",
+                f"Gen outputs of each condition's median run.{_star(results.examples, results)}",
+                _named(results.examples, results).drop(columns="task"),
+                folded=len(results.examples) > _LONG,
+            ),
+        ],
+        findings=[*_findings(results), *(n for n in notes(results) if "parentheses" not in n)],
+        results={"conditions": results.medians},
+    )
+    for task, runs in results.summary.groupby("task", sort=False):
+        if runs["condition"].nunique() > 1:
+            scores = pd.DataFrame(
+                {"group": _named(runs, results)["model"], "score": 100 * runs["gen_key"]}
+            )
+            pairs = list(combinations(scores["group"].unique(), 2))
+            tests = compare_groups(scores, pairs, margin=options.margin, seed=options.seed)
+            subject = f"In gen accuracy on {task}, the {len(tests.groups)} models"
+            yield Section(
+                f"{name}-{task}",
+                f"Study {number} across architectures: {task}",
+                blocks=[
+                    f"The score is gen accuracy on the key word, in percent.{_star(runs, results)}",
+                    *group_tests.blocks(tests, options.margin),
+                ],
+                findings=[group_tests.omnibus_sentence(tests, subject)],
+                results=group_tests.results(tests) | {"groups": tests.groups},
+            )
+
+
+def seq2seq_methods(results: Seq2SeqResults, number: int) -> str:
+    """How the folder's runs were trained."""
+    conditions = pd.DataFrame(results.manifest.conditions.values())
+
+    def used(column: str) -> str:
+        values = conditions[column].drop_duplicates()
+        return " or ".join(value if isinstance(value, str) else f"{value:,}" for value in values)
+
+    sources = apa.listed(sorted(set(results.manifest.sources.values())))
+    return (
+        f"Study {number} used the models of McCoy et al. (2020): "
+        f"{apa.counted(len(conditions), 'configuration')} and "
+        f"{apa.counted(len(results.summary), 'run')} in all, with {used('hidden_size')} units. "
+        f"Sentences were {sources}, and the same in every run. Training used "
+        f"{used('optimizer').replace('sgd', 'SGD').replace('adam', 'Adam')} (rate {used('lr')}) on "
+        f"batches of {used('batch_size')}, with summed cross-entropy. Sequential decoders had "
+        "dropout 0.1, and teacher forcing on half of the batches. Full-sentence accuracy on the "
+        f"dev set was checked every {used('check_every')} updates. A run stopped after at least "
+        f"{used('min_updates')} updates, once {used('patience')} checks brought no improvement, "
+        "and its best weights were scored by greedy decoding."
+    )
+
+
+def _named(table: pd.DataFrame, results: Seq2SeqResults) -> pd.DataFrame:
+    """A table with the task and model in words, in place of the condition's name."""
+    conditions = [results.manifest.conditions[name] for name in table["condition"]]
+    words = {"task": [c["task"] for c in conditions], "model": list(map(model_name, conditions))}
+    rest = table.drop(columns=["condition", "task"], errors="ignore")
+    return pd.DataFrame(words, index=table.index).join(rest)
+
+
+def _star(table: pd.DataFrame, results: Seq2SeqResults) -> str:
+    starred = any("*" in model for model in _named(table, results)["model"])
+    return f" * {GIVEN_THE_TREE}" * starred
+
+
+def _error_tables(results: Seq2SeqResults) -> Iterator[Table]:
+    for name, cells in results.errors.groupby("table", sort=False):
+        heading, caption = _ERROR_CAPTIONS[name]
+        wide = cells.pivot_table("share", ["condition", "row"], "column", sort=False)
+        text = wide.map(apa.number, digits=2).reset_index().rename(columns={"row": heading})
+        yield Table.of_text(
+            name.replace(" ", "-"),
+            f"{caption} Shares are means over runs.{_star(cells, results)}",
+            _named(text.drop(columns="", errors="ignore"), results),
+            folded=len(wide) > _LONG,
+        )
+
+
+def _findings(results: Seq2SeqResults) -> Iterator[str]:
+    medians = _named(results.medians, results).query("runs > 0")
+    for task, own in medians.groupby("task", sort=False):
+        test = own[own["measure"] == "test_full"].set_index("model")["median"]
+        gen = own[own["measure"] == "gen_key"].sort_values("median", ascending=False)
+        for place, row in enumerate(gen.iloc[[0, -1]].drop_duplicates("model").itertuples()):
+            rank = f", the {('highest', 'lowest')[place]} of {len(gen)} models" * (len(gen) > 1)
+            published = "" if pd.isna(row.published) else f"; published: {row.published:.2f}"
+            yield (
+                f"On {task}, {row.model} had a median gen accuracy of {row.median:.2f}{rank} "
+                f"(n = {row.runs}{published}), and a test accuracy of {test[row.model]:.2f}."
+            )

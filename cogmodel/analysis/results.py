@@ -1,0 +1,41 @@
+"""What the results of every task have in common."""
+
+import io
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cogmodel.runs.folder import ResultsFolder, write_atomically
+from stimuli.errors import InputError
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Results:
+    """A results folder with finished runs. `tables` names the attributes that `save` writes."""
+
+    task: str
+    tables: tuple[str, ...]
+
+    def __init__(self, path: Path | str):
+        self._folder = ResultsFolder(path)
+        self.path, self.manifest = self._folder.path, self._folder.manifest
+        if self.manifest.task != self.task:
+            raise InputError(f"{path} holds {self.manifest.task} runs. Name a {self.task} folder.")
+        if not any(map(self._folder.finished, self.manifest.conditions)):
+            raise InputError(f"{path} has no finished runs. Repeat the command that made it.")
+
+    def figure(self) -> "Figure":
+        """The main figure."""
+        raise NotImplementedError
+
+    def save(self) -> None:
+        """Write the tables as CSV, and the figure as PNG and PDF, into the folder."""
+        for name in self.tables:
+            if not (table := getattr(self, name)).empty:
+                text = table.to_csv(index=False, float_format="%.10g", lineterminator="\n")
+                write_atomically(self.path / f"{name}.csv", text.encode())
+        figure = self.figure()
+        for suffix in ("png", "pdf"):
+            figure.savefig(content := io.BytesIO(), format=suffix, dpi=200)
+            write_atomically(self.path / f"figure.{suffix}", content.getvalue())

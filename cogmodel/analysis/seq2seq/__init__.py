@@ -1,0 +1,1 @@
+"""Results of the seq2seq simulations."""

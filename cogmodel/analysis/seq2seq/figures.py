@@ -1,0 +1,85 @@
+"""Figures of seq2seq runs."""
+
+import textwrap
+from typing import TYPE_CHECKING
+
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import EngFormatter
+
+from cogmodel.analysis import plotting
+from cogmodel.analysis.seq2seq.text import model_name
+from cogmodel.models.architecture import GIVEN_THE_TREE
+
+if TYPE_CHECKING:
+    from cogmodel.analysis.seq2seq.results import Seq2SeqResults
+
+_PANELS = {
+    "test_full": ("Test: full sentence", plotting.BLUE),
+    "gen_key": ("Gen: first word or main verb", plotting.ORANGE),
+}
+
+
+def scores_figure(results: "Seq2SeqResults") -> Figure:
+    """A row per condition: its runs as dots, their median, and the published median."""
+    conditions = list(results.summary.groupby("condition", sort=False))
+    medians = results.medians.set_index(["condition", "measure"])
+    figure = Figure(figsize=(9, 1.5 + 0.32 * len(conditions)), layout="constrained")
+    panels = figure.subplots(1, 2, sharey=True)
+    for axes, (measure, (title, colour)) in zip(panels, _PANELS.items(), strict=True):
+        for y, (name, runs) in enumerate(conditions):
+            row = medians.loc[name, measure]
+            plotting.dot_row(axes, y, runs[measure].dropna().to_numpy(), colour)
+            axes.plot([row.low, row.high], [y, y], "k", lw=1.2)
+            axes.plot(row["median"], y, "k|", ms=14)
+            axes.plot(row.published, y, **plotting.PUBLISHED)
+        plotting.row_axes(axes, 1, title)
+    plotting.name_rows(panels[0], [_title(results, name) for name, _ in conditions], width=60)
+    key = [
+        Line2D([], [], marker="o", ms=4, color=plotting.GREY, ls="none", label="run"),
+        Line2D([], [], marker="|", ms=10, color="black", label="median, 95% interval"),
+        Line2D([], [], label="published median", **plotting.PUBLISHED),
+    ]
+    figure.legend(handles=key, loc="outside upper right", ncols=3, frameon=False, fontsize=9)
+    return _with_note(figure, results)
+
+
+def curves_figure(results: "Seq2SeqResults") -> Figure:
+    """A panel per condition, with a line per run for dev and for gen accuracy."""
+    conditions = list(results.curves.groupby("condition", sort=False))
+    columns = min(len(conditions), 3 if len(conditions) < 10 else 4)
+    rows = -(-len(conditions) // columns)
+    size = (max(5, 2.6 * columns), 0.9 + 2.0 * rows)
+    figure = Figure(figsize=size, layout="constrained")
+    panels = list(figure.subplots(rows, columns, sharey=True, squeeze=False).flat)
+    lines = {
+        "dev_full": ("dev: full sentence", plotting.BLUE),
+        "gen_key": ("gen: key word", plotting.ORANGE),
+    }
+    for axes, (name, checks) in zip(panels, conditions, strict=False):
+        for measure, (_, colour) in lines.items():
+            by_run = checks.pivot(index="updates", columns="run", values=measure)
+            alpha = max(0.15, by_run.shape[1] ** -0.5)
+            axes.plot(by_run, color=colour, alpha=alpha, lw=1, marker="." * (len(by_run) == 1))
+        axes.set_title(textwrap.fill(_title(results, name), 32), size=8)
+        axes.set(xlim=(0, None), ylim=(-0.03, 1.03))
+        axes.set_xlabel("Updates", size=8)
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        axes.tick_params(labelsize=8)
+        axes.spines[["top", "right"]].set_visible(False)
+    for axes in panels[len(conditions) :]:
+        axes.remove()
+    key = [Line2D([], [], color=colour, label=label) for label, colour in lines.values()]
+    figure.legend(handles=key, loc="outside upper right", ncols=2, frameon=False, fontsize=9)
+    return _with_note(figure, results)
+
+
+def _title(results: "Seq2SeqResults", name: str) -> str:
+    condition = results.manifest.conditions[name]
+    return f"{condition['task']}: {model_name(condition)}"
+
+
+def _with_note(figure: Figure, results: "Seq2SeqResults") -> Figure:
+    if results.summary["given_target_tree"].any():
+        figure.supxlabel(f"* {GIVEN_THE_TREE}", size=8, color="#555", wrap=True)
+    return figure

@@ -1,0 +1,67 @@
+"""Seq2seq results in words."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from cogmodel.analysis import apa
+from cogmodel.models.architecture import GIVEN_THE_TREE, TREE
+
+if TYPE_CHECKING:
+    from cogmodel.analysis.seq2seq.results import Seq2SeqResults
+
+HEADINGS = {"test_full": "test, full", "gen_key": "gen, key word", "gen_full": "gen, full"}
+KEY = "The key word is the first word of a question, or the main verb in tense reinflection."
+
+
+def model_name(condition: dict[str, Any]) -> str:
+    """``GRU, location attention``. A star marks a decoder that is given the target's tree."""
+    encoder, decoder = condition["encoder"], condition["decoder"]
+    units = encoder if encoder == decoder != TREE else f"{encoder} to {decoder}"
+    parts = [units + "*" * (decoder == TREE)]
+    if condition["attention"] != "none":
+        parts.append(f"{condition['attention']} attention")
+    if condition["parse_strategy"] != "correct":
+        parts.append("right-branching")
+    if (condition["lr"], condition["hidden_size"]) != (0.001, 256):
+        parts.append(f"rate {condition['lr']:g}, {condition['hidden_size']} units")
+    return ", ".join(parts)
+
+
+def medians_table(results: "Seq2SeqResults", *, intervals: bool) -> pd.DataFrame:
+    """A row of text per condition, with each published median in parentheses."""
+    rows = []
+    for name, own in results.medians.groupby("condition", sort=False):
+        condition = results.manifest.conditions[name]
+        row = {"task": condition["task"], "model": model_name(condition), "runs": own["runs"].max()}
+        for cell in own.itertuples():
+            parts = [apa.number(cell.median, 2)]
+            if intervals and pd.notna(cell.low):
+                parts.append(apa.interval(cell.low, cell.high, 2))
+            if pd.notna(cell.published):
+                parts.append(f"({cell.published:.2f})")
+            row[HEADINGS[cell.measure]] = " ".join(parts)
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def notes(results: "Seq2SeqResults") -> Iterator[str]:
+    """What a reader must know beside the scores."""
+    outcomes = results.summary["outcome"]
+    if results.medians["published"].notna().any():
+        source = results.manifest.published[0]["source"]
+        yield f"In parentheses: the medians of {source}, over 100 runs of their full protocol."
+    if results.summary["given_target_tree"].any():
+        yield f"* {GIVEN_THE_TREE}"
+    if cut := int((outcomes == "max_updates").sum()):
+        yield f"{apa.counted(cut, 'run')} stopped at the limit on updates, not by the paper's rule."
+    if failed := int((outcomes == "failed").sum()):
+        yield f"{apa.counted(failed, 'run')} failed with a loss that was not a number."
+
+
+def describe(results: "Seq2SeqResults") -> str:
+    """The medians beside the published ones."""
+    table = apa.aligned(medians_table(results, intervals=False))
+    lines = ["Median accuracy over runs.", "", *table, "", KEY, *notes(results)]
+    return "\n".join([*lines, f"Tables and figure.png are in {results.path}"])

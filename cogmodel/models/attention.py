@@ -1,0 +1,66 @@
+"""Attention over a fixed number of slots (McCoy et al. 2020, section 3.1).
+
+As in the authors' models, slots past the end of the sentence are not masked. They hold zero
+vectors, so attending to them lets a decoder ignore the input.
+"""
+
+import torch
+from torch import Tensor, nn
+
+from cogmodel.models.batch import Encoding
+from cogmodel.models.layers import StackedLinear
+
+
+class Attention(nn.Module):
+    """Combines an embedded word with a weighted sum of the encoder's outputs."""
+
+    def __init__(self, runs: int, size: int, slots: int):
+        super().__init__()
+        self.slots = slots
+        self.combine = StackedLinear(runs, 2 * size, size)
+
+    def keys(self, encoding: Encoding) -> Tensor:
+        """The part of the scores that is the same at every step."""
+        return encoding.outputs
+
+    def scores(self, word: Tensor, h: Tensor, keys: Tensor, real: Tensor) -> Tensor:
+        """(..., slots)"""
+        raise NotImplementedError
+
+    def forward(self, word: Tensor, h: Tensor, encoding: Encoding, keys: Tensor) -> Tensor:
+        weights = self.scores(word, h, keys, encoding.real).softmax(dim=-1)
+        context = weights[..., None, : encoding.real.shape[-1]] @ encoding.outputs
+        return self.combine(torch.cat([word, context.squeeze(-2)], dim=-1))
+
+
+class LocationAttention(Attention):
+    """Scores positions, whatever they hold."""
+
+    def __init__(self, runs: int, size: int, slots: int):
+        super().__init__(runs, size, slots)
+        self.query = StackedLinear(runs, 2 * size, slots)
+
+    def scores(self, word: Tensor, h: Tensor, keys: Tensor, real: Tensor) -> Tensor:
+        return self.query(torch.cat([word, h], dim=-1))
+
+
+class ContentAttention(Attention):
+    """Scores what the positions hold: v · tanh(W [output; h; word]). Empty slots score 0."""
+
+    def __init__(self, runs: int, size: int, slots: int):
+        super().__init__(runs, size, slots)
+        self.key = StackedLinear(runs, size, size, bias=False, fan_in=3 * size)
+        self.query = StackedLinear(runs, 2 * size, size, fan_in=3 * size)
+        # v starts uniform on -1 to 1: in the authors' trained model it still has that spread.
+        self.v = StackedLinear(runs, size, 1, bias=False, fan_in=1)
+
+    def keys(self, encoding: Encoding) -> Tensor:
+        return self.key(encoding.outputs)
+
+    def scores(self, word: Tensor, h: Tensor, keys: Tensor, real: Tensor) -> Tensor:
+        query = self.query(torch.cat([h, word], dim=-1))
+        scores = self.v((keys + query.unsqueeze(-2)).tanh()).squeeze(-1) * real
+        return nn.functional.pad(scores, (0, self.slots - real.shape[-1]))
+
+
+ATTENTIONS = {"location": LocationAttention, "content": ContentAttention}

@@ -1,0 +1,73 @@
+"""The Tree-GRU encoder and decoder (McCoy et al. 2020, section 5; Chen et al. 2017, 2018).
+
+Each word holds a copy of the node above it at the present depth. So a level of every tree in
+every run is one step on one tensor, however the trees differ.
+"""
+
+import torch
+from torch import Tensor, nn
+
+from cogmodel.models.architecture import Architecture
+from cogmodel.models.batch import LEFT, RIGHT, Encoding, Sentences, Teaching
+from cogmodel.models.cells import GRU
+from cogmodel.models.layers import StackedEmbedding, StackedLinear
+
+
+class TreeEncoder(nn.Module):
+    """Composes the words' embeddings bottom-up. The root is the encoding."""
+
+    def __init__(self, runs: int, architecture: Architecture):
+        super().__init__()
+        size = architecture.hidden_size
+        self.embedding = StackedEmbedding(runs, architecture.words, size)
+        self.left_gates = StackedLinear(runs, size, 5 * size)
+        self.right_gates = StackedLinear(runs, size, 5 * size)
+        self.left = StackedLinear(runs, size, size)
+        self.right = StackedLinear(runs, size, size)
+
+    def parent(self, left: Tensor, right: Tensor) -> Tensor:
+        gates = (self.left_gates(left) + self.right_gates(right)).sigmoid()
+        r_left, r_right, z_left, z_right, z = gates.chunk(5, dim=-1)
+        candidate = (self.left(r_left * left) + self.right(r_right * right)).tanh()
+        return z_left * left + z_right * right + z * candidate
+
+    def forward(self, source: Sentences) -> Encoding:
+        nodes = self.embedding(source.tokens)
+        places = torch.arange(nodes.shape[-2], device=nodes.device)
+        for depth in reversed(range(source.turns.shape[-2])):
+            turn = source.turns[..., depth, :, None]
+            # A product, because the gradient of indexing is summed in no fixed order on a GPU.
+            siblings = (source.siblings[..., depth, :, None] == places).to(nodes.dtype) @ nodes
+            left = torch.where(turn == LEFT, nodes, siblings)
+            right = torch.where(turn == LEFT, siblings, nodes)
+            nodes = torch.where(turn == 0, nodes, self.parent(left, right))
+        return Encoding((nodes[..., 0, :],), nodes, source.real)
+
+
+class TreeDecoder(nn.Module):
+    """Unfolds the encoding top-down along the target's tree, which it is given at test time too."""
+
+    def __init__(self, runs: int, architecture: Architecture):
+        super().__init__()
+        size = architecture.hidden_size
+        self.left, self.right = GRU(runs, 0, size), GRU(runs, 0, size)  # They have no input.
+        self.output = StackedLinear(runs, size, architecture.words)
+
+    def leaves(self, encoding: Encoding, target: Sentences) -> Tensor:
+        """The logits at each leaf of the target's tree."""
+        nodes = encoding.state[0].unsqueeze(-2).expand(*target.real.shape, -1)
+        nothing = nodes[..., :0]
+        for turn in target.turns.unsqueeze(-1).unbind(-3):
+            (left,), (right,) = self.left(nothing, (nodes,)), self.right(nothing, (nodes,))
+            nodes = torch.where(turn == LEFT, left, torch.where(turn == RIGHT, right, nodes))
+        return self.output(nodes)
+
+    def forward(
+        self, encoding: Encoding, target: Sentences, teaching: Teaching, is_end: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """The logits for each target word, and which of them count in the loss."""
+        return self.leaves(encoding, target), target.real
+
+    def decode(self, encoding: Encoding, target: Sentences, is_end: Tensor, limit: int) -> Tensor:
+        """The best word at each leaf, and -1 after the last."""
+        return self.leaves(encoding, target).argmax(dim=-1).masked_fill(~target.real, -1)

@@ -1,0 +1,138 @@
+"""A trained seq2seq model, ours or the authors', that answers sentences."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from cogmodel.inputs.sentences import Vocabulary, encode
+from cogmodel.models.architecture import Architecture
+from cogmodel.models.initial_weights import Weights
+from cogmodel.runs.folder import read_weights
+from cogmodel.seq2seq import authors
+from cogmodel.training.engines import Engine
+from cogmodel.training.torch_seq2seq import TorchSeq2Seq
+from stimuli.errors import InputError
+from stimuli.syntax.examples import Example
+from stimuli.syntax.files import MAX_TOKENS, parse_input, read_examples
+from stimuli.syntax.tasks import TASKS
+from stimuli.syntax.trees import leaves
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainedModel:
+    """One run's best weights, with what is needed to use them."""
+
+    architecture: Architecture
+    weights: Weights
+    vocabulary: Vocabulary
+    task: str | None
+    parse_strategy: str
+    device: str
+
+    def evaluate(self, data: Path | str) -> pd.DataFrame:
+        """The model's output for each line of a data file: `input`, `target`, `output`."""
+        source, target = (strategy == "correct" for strategy in self._trees)
+        examples = read_examples(
+            data,
+            vocabulary=self.vocabulary.numbers,
+            input_trees=source,
+            target_trees=target,
+            longest_input=self._longest_input,
+        )
+        return pd.DataFrame(
+            {
+                "input": [" ".join(example.input) for example in examples],
+                "target": [" ".join(example.target) for example in examples],
+                "output": self._decode(examples),
+            }
+        )
+
+    def answer(self, sentence: str) -> str:
+        """The output for one typed input, such as ``my yak does read . quest``."""
+        example = parse_input(
+            sentence,
+            task=self.task,
+            vocabulary=self.vocabulary.numbers,
+            input_trees=self._trees[0] == "correct",
+            target_trees=self._trees[1] is not None,
+        )
+        if len(example.input) > self._longest_input:
+            raise InputError(f"this model takes at most {self._longest_input} tokens. Use fewer.")
+        if example.target_tree is not None and self._trees[1]:
+            example = example._replace(target=leaves(example.target_tree))
+        known = self.vocabulary.numbers  # Only a target's shape matters, not its words.
+        target = tuple(word if word in known else "." for word in example.target)
+        return self._decode([example._replace(target=target)])[0]
+
+    @property
+    def _trees(self) -> tuple[str | None, str | None]:
+        return self.architecture.trees(self.parse_strategy)
+
+    @property
+    def _longest_input(self) -> int:
+        return self.architecture.slots if self.architecture.attention == "location" else MAX_TOKENS
+
+    def _decode(self, examples: Sequence[Example]) -> list[str]:
+        encoded = encode(examples, self.vocabulary, self._trees)
+        slots = max(self.architecture.slots, int(encoded.source.lengths.max()))
+        engine = TorchSeq2Seq(
+            replace(self.architecture, slots=slots), self.vocabulary.is_end, self.device
+        )
+        return self.vocabulary.text(engine.decode([self.weights], encoded, MAX_TOKENS)[0])
+
+
+def load_model(
+    checkpoint: Path | str,
+    *,
+    run: int | None = None,
+    index: Path | str | None = None,
+    parse_strategy: str | None = None,
+    device: str = "auto",
+) -> TrainedModel:
+    """Load a run from a results folder, a condition's folder, its file, or the authors' folder.
+
+    The authors' models need their `index.txt`, which is looked for in the folders above.
+    """
+    path = Path(checkpoint)
+    if not path.exists():
+        raise InputError(f"{path}: there is no such folder. Check the path.")
+    if path.is_dir() and authors.checkpoint_files(path):
+        architecture, weights = authors.read_checkpoint(path)
+        vocabulary = authors.read_index(Path(index or _find_index(path)), architecture.words)
+        task = max((name for name in TASKS if path.name.startswith(name)), key=len, default=None)
+        strategy = "right_branching" if "RB" in path.name else "correct"
+    else:
+        weights, info = read_weights(path if path.is_file() else _find_run(path, run))
+        if "architecture" not in info:
+            raise InputError(f"{path} is not a finished seq2seq run. Name a run's weights.")
+        architecture = Architecture(**info["architecture"])
+        vocabulary = Vocabulary(info["vocabulary"])
+        task, strategy = info["condition"]["task"], info["condition"]["parse_strategy"]
+    return TrainedModel(
+        architecture=architecture,
+        weights=weights,
+        vocabulary=vocabulary,
+        task=task if task in TASKS else None,
+        parse_strategy=parse_strategy or strategy,
+        device=Engine.choose("torch", device).device,
+    )
+
+
+def _find_index(folder: Path) -> Path:
+    for above in [folder.absolute(), *folder.absolute().parents[:3]]:
+        if (above / "index.txt").is_file():
+            return above / "index.txt"
+    raise InputError(f"{folder} needs the authors' word list. Give it with --index index.txt.")
+
+
+def _find_run(folder: Path, run: int | None) -> Path:
+    name = "*.safetensors" if run is None else f"{run:04d}.safetensors"
+    files = sorted([*folder.glob(name), *folder.glob(f"runs/*/{name}")])
+    if not files:
+        which = "a finished run" if run is None else f"run {run}"
+        raise InputError(f"{folder} does not hold the weights of {which}. Check the path.")
+    if files[0].parent != files[-1].parent:
+        raise InputError(f"{folder} has several conditions. Name one, such as {files[0].parent}.")
+    return files[0]

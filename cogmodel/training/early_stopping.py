@@ -1,0 +1,110 @@
+"""Training seq2seq runs until their accuracy on the dev set stops rising."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from cogmodel.inputs.sentences import EncodedExamples
+from cogmodel.models.initial_weights import Weights
+from cogmodel.training.draws import Draws
+
+
+@dataclass(frozen=True, kw_only=True)
+class Regimen:
+    """How a run is trained, and when it stops."""
+
+    optimizer: str
+    lr: float
+    batch_size: int
+    check_every: int
+    min_updates: int
+    patience: int
+    max_updates: int | None
+
+
+class Check(NamedTuple):
+    """A point on a learning curve. `gen_key` is only recorded; no decision looks at it."""
+
+    updates: int
+    loss: float | None
+    dev_full: float
+    gen_key: float
+
+
+@dataclass
+class Run:
+    """Everything that changes during a run, and so everything that a checkpoint must hold."""
+
+    number: int
+    weights: Weights
+    best: Weights
+    optimizer: Weights = field(default_factory=dict)
+    checks: list[Check] = field(default_factory=list)
+
+    @property
+    def updates(self) -> int:
+        return self.checks[-1].updates if self.checks else 0
+
+    def outcome(self, regimen: Regimen) -> str | None:
+        """Why the run is over: `converged`, `max_updates` or `failed`. None while it goes on."""
+        if self.checks and self.checks[-1].loss is None:
+            return "failed"
+        dev = [check.dev_full for check in self.checks]
+        recent, earlier = dev[-regimen.patience :], [0.0, *dev[: -regimen.patience]]
+        stalled = len(recent) == regimen.patience and max(recent) <= max(earlier)
+        if stalled and self.updates >= regimen.min_updates:
+            return "converged"
+        return "max_updates" if self.updates == regimen.max_updates else None
+
+
+class Trainer(Protocol):
+    """What an engine must offer. It keeps nothing between calls, so stacks can change."""
+
+    def advance(
+        self,
+        runs: Sequence[Run],
+        draws: Sequence[Draws],
+        examples: EncodedExamples,
+        regimen: Regimen,
+        count: int,
+        report: Callable[[int], None],
+    ) -> list[float]:
+        """Make some updates of runs that have all had equally many. Returns their mean losses."""
+
+    def decode(
+        self, weights: Sequence[Weights], examples: EncodedExamples, limit: int
+    ) -> np.ndarray:
+        """Greedy outputs of at most `limit` words: (runs, sentences, words), padded with -1."""
+
+
+def train(
+    runs: Sequence[Run],
+    regimen: Regimen,
+    *,
+    advance: Callable[[Sequence[Run], int], list[float]],
+    measure: Callable[[Sequence[Run]], list[tuple[float, float]]],
+    save: Callable[[Sequence[Run]], None],
+) -> Iterator[list[Run]]:
+    """Train from check to check, and yield runs as they finish. `measure` gives dev and gen scores.
+
+    Resumed runs may be at different checks. Those behind go first, until the stack is whole again.
+    """
+    while runs:
+        if finished := [run for run in runs if run.outcome(regimen)]:
+            yield finished
+            runs = [run for run in runs if not run.outcome(regimen)]
+            continue
+        done = min(run.updates for run in runs)
+        stack = [run for run in runs if run.updates == done]
+        until = done + regimen.check_every
+        until = min(until, regimen.max_updates or until)
+        losses = advance(stack, until - done)
+        for run, loss, (dev, gen) in zip(stack, losses, measure(stack), strict=True):
+            sound = math.isfinite(loss) and all(np.isfinite(w).all() for w in run.weights.values())
+            if sound and all(dev >= check.dev_full for check in run.checks):
+                run.best = run.weights
+            run.checks.append(Check(until, loss if sound else None, dev, gen))
+        save(stack)

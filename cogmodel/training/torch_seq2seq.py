@@ -1,0 +1,142 @@
+"""The torch engine for seq2seq models: a stack of runs, with no sync in the loop over updates."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+import torch
+
+from cogmodel.inputs.sentences import EncodedExamples, EncodedSentences
+from cogmodel.models.architecture import DROPOUT, Architecture
+from cogmodel.models.batch import Sentences, Teaching
+from cogmodel.models.initial_weights import Weights
+from cogmodel.models.layers import stack, unstack
+from cogmodel.models.seq2seq import Seq2Seq
+from cogmodel.training.draws import Draws, scramble, threshold
+from cogmodel.training.early_stopping import Regimen, Run
+
+_UPDATES_PER_TRANSFER = 25
+_DECODED_AT_ONCE = 250
+_MOMENTS = ("exp_avg", "exp_avg_sq")
+
+
+class TorchSeq2Seq:
+    """Trains and decodes runs of one architecture."""
+
+    def __init__(
+        self,
+        architecture: Architecture,
+        is_end: np.ndarray,
+        device: str = "cpu",
+        dtype: torch.dtype = torch.float32,
+    ):
+        self._architecture, self._device, self._dtype = architecture, device, dtype
+        self._is_end = torch.tensor(is_end, device=device)
+
+    def model(self, weights: Sequence[Weights]) -> Seq2Seq:
+        """A stack of runs on this engine's device."""
+        model = Seq2Seq(len(weights), self._architecture).to(self._dtype)
+        model.load_state_dict(stack(weights))
+        return model.to(self._device)
+
+    def advance(
+        self,
+        runs: Sequence[Run],
+        draws: Sequence[Draws],
+        examples: EncodedExamples,
+        regimen: Regimen,
+        count: int,
+        report: Callable[[int], None],
+    ) -> list[float]:
+        model, done = self.model([run.weights for run in runs]), runs[0].updates
+        optimizer = self._optimizer(model, runs, regimen)
+        total = torch.zeros(len(runs), device=self._device, dtype=self._dtype)
+        for start in range(done, done + count, _UPDATES_PER_TRANSFER):
+            updates = np.arange(start, min(start + _UPDATES_PER_TRANSFER, done + count))
+            total += self.update(model, optimizer, draws, examples, updates)
+            report(len(updates))
+        moments = {
+            f"{moment}/{name}": optimizer.state[parameter][moment]
+            for name, parameter in model.named_parameters()
+            for moment in (_MOMENTS if regimen.optimizer == "adam" else ())
+        }
+        results = zip(
+            unstack(model.state_dict(), len(runs)), unstack(moments, len(runs)), strict=True
+        )
+        for run, result in zip(runs, results, strict=True):
+            run.weights, run.optimizer = result
+        return (total / count).tolist()
+
+    def update(
+        self,
+        model: Seq2Seq,
+        optimizer: torch.optim.Optimizer,
+        draws: Sequence[Draws],
+        examples: EncodedExamples,
+        updates: np.ndarray,
+    ) -> torch.Tensor:
+        """Make the updates with these numbers. Returns each run's summed loss."""
+        parts = zip(*(run.at(updates) for run in draws), strict=True)
+        rows, forced, keys = (np.stack(part, axis=1) for part in parts)  # (updates, runs, ...)
+        losses = []
+        for source, target, forced_now, keys_now in zip(
+            self._batches(examples.source, rows),
+            self._batches(examples.target, rows),
+            torch.tensor(forced, device=self._device),
+            torch.tensor(keys, device=self._device),
+            strict=True,
+        ):
+            optimizer.zero_grad()
+            teaching = Teaching(forced_now, self._dropout(keys_now, *target.tokens.shape[1:]))
+            loss = model(source, target, teaching, self._is_end)
+            loss.sum().backward()  # which gives each run the gradient that it would have alone
+            optimizer.step()
+            losses.append(loss.detach())
+        return torch.stack(losses).sum(dim=0)
+
+    @torch.no_grad()
+    def decode(
+        self, weights: Sequence[Weights], examples: EncodedExamples, limit: int
+    ) -> np.ndarray:
+        model = self.model(weights)
+        outputs = np.full((len(weights), len(examples.source), limit), -1, np.int16)
+        order = np.argsort(examples.source.lengths[:-1], kind="stable")  # for little padding
+        for start in range(0, len(order), _DECODED_AT_ONCE):
+            part = order[start : start + _DECODED_AT_ONCE]
+            rows = np.tile(part, (1, len(weights), 1))
+            source, target = (next(self._batches(side, rows)) for side in examples)
+            tokens = model.decode(source, target, self._is_end, limit).cpu().numpy()
+            outputs[:, part, : tokens.shape[-1]] = tokens
+        return outputs
+
+    def _batches(self, sentences: EncodedSentences, rows: np.ndarray) -> Iterator[Sentences]:
+        """Send several batches to the device at once. Their sizes are worked out on the host."""
+        lengths, shapes = sentences.lengths[rows], sentences.shapes[rows]
+        real = np.arange(sentences.tokens.shape[1]) < lengths[..., None]
+        arrays = sentences.tokens[rows], real, sentences.turns[shapes], sentences.siblings[shapes]
+        tokens, inside, turns, siblings = (torch.tensor(a, device=self._device) for a in arrays)
+        for n in range(len(rows)):
+            words, depth = max(lengths[n].max(), 1), sentences.depths[shapes[n]].max()
+            yield Sentences(
+                tokens[n, ..., :words].long(),
+                inside[n, ..., :words],
+                turns[n, ..., :depth, :words],
+                siblings[n, ..., :depth, :words],
+            )
+
+    def _dropout(self, keys: torch.Tensor, batch: int, words: int) -> torch.Tensor:
+        shape = words, batch, self._architecture.hidden_size
+        counters = torch.arange(int(np.prod(shape)), device=self._device).view(shape)
+        kept = scramble(keys.view(-1, 1, 1, 1) + counters) >= threshold(DROPOUT)
+        return kept.transpose(1, 2).to(self._dtype) / (1 - DROPOUT)
+
+    def _optimizer(
+        self, model: Seq2Seq, runs: Sequence[Run], regimen: Regimen
+    ) -> torch.optim.Optimizer:
+        if regimen.optimizer == "sgd":
+            return torch.optim.SGD(model.parameters(), regimen.lr)
+        optimizer = torch.optim.Adam(model.parameters(), regimen.lr)
+        if saved := stack([run.optimizer for run in runs]):
+            for name, parameter in model.named_parameters():
+                state = {moment: saved[f"{moment}/{name}"].to(self._device) for moment in _MOMENTS}
+                optimizer.state[parameter] = state | {"step": torch.tensor(float(runs[0].updates))}
+        return optimizer

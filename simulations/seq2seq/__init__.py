@@ -1,0 +1,5 @@
+"""The question formation and tense reinflection simulations of McCoy et al. (2020)."""
+
+from simulations.seq2seq.api import estimate, load_model, simulate
+
+__all__ = ["estimate", "load_model", "simulate"]

@@ -1,0 +1,91 @@
+"""What the seq2seq commands do and print."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from cogmodel.models.architecture import GIVEN_THE_TREE, TREE
+from simulations.seq2seq.api import estimate, load_model, simulate
+from stimuli.errors import InputError, check_seed, exit_status
+from stimuli.syntax import SPLITS, Sizes, generate, write_dataset
+
+if TYPE_CHECKING:
+    from cogmodel.seq2seq.trained import TrainedModel
+
+
+def train(*, dry_run: bool = False, **options: Any) -> int:
+    if not dry_run:
+        results = simulate(**options)
+        print(results)
+        return int((results.summary["outcome"] == "failed").all())
+
+    from cogmodel.analysis.apa import aligned, counted
+
+    table = estimate(**{name: v for name, v in options.items() if name not in ("out", "quiet")})
+    shown = table[["condition", "runs", "updates"]].assign(
+        **{"ms per update": (1000 * table["seconds_per_update"]).round(1)},
+        hours=table["hours"].round(2),
+    )
+    print(*aligned(shown), sep="\n")
+    print(
+        f"\n{counted(len(table), 'configuration')}, {counted(table['runs'].sum(), 'run')}: "
+        f"about {table['hours'].sum():,.1f} hours on this computer, if runs take typically long."
+    )
+    return 0
+
+
+def evaluate(*, data: Path, out: Path | None = None, **options: Any) -> None:
+    from cogmodel.analysis.report.formats import to_csv
+    from cogmodel.runs.folder import write_atomically
+    from stimuli.syntax.metrics import proportions, score
+
+    if out and out.resolve() == data.resolve():
+        raise InputError(f"{out} is the data file. Choose another name (--out).")
+    table = _model(**options).evaluate(data)
+    if out:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(out, to_csv(table, "\t"))
+    scored = score(table["input"], table["target"], table["output"])
+    tense = scored["task_token"].isin(["past", "present"]).any()
+    names = {
+        "full": "full-sentence accuracy",
+        "pos": "part-of-speech accuracy",
+        "key": f"{'main-verb' if tense else 'first-word'} accuracy",
+    }
+    print(f"{'sentences':28}{len(table)}")
+    for name, share in proportions(scored).items():
+        if name != "pos" or scored["pos"].notna().any():
+            print(f"{names.get(name, name.replace('_', ' ')):28}{share:.4f}")
+
+
+def ask(*, sentence: Sequence[str] = (), **options: Any) -> int:
+    model = _model(**options)
+    if sentence:
+        print(model.answer(" ".join(sentence)))
+        return 0
+    if sys.stdin.isatty():
+        print("Type a sentence and its task, as in: my yak does read . quest", file=sys.stderr)
+
+    def answer(line: str) -> int:
+        return exit_status(lambda: print(model.answer(line), flush=True))
+
+    return max((answer(line) for line in sys.stdin if line.strip()), default=0)
+
+
+def export(
+    *, out: str, task: str = "question", data_seed: int = 0, sizes: Sequence[int] = ()
+) -> None:
+    check_seed(data_seed)
+    prefix = Path(out, task) if Path(out).is_dir() or out.endswith(("/", "\\")) else out
+    for split in SPLITS:
+        if Path(f"{prefix}.{split}").exists():
+            raise InputError(f"{prefix}.{split} exists. Remove it, or choose another --out.")
+    print(*write_dataset(generate(task, data_seed, Sizes(*sizes)), prefix), sep="\n")
+
+
+def _model(**options: Any) -> "TrainedModel":
+    model = load_model(**options)
+    if model.architecture.decoder == TREE:
+        print(GIVEN_THE_TREE, file=sys.stderr)
+    return model

@@ -1,0 +1,126 @@
+"""The options of the seq2seq commands. Those of the authors' code are spelled as there."""
+
+from argparse import ArgumentParser
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import Any
+
+from cogmodel.models.architecture import ATTENTIONS, UNITS
+from cogmodel.seq2seq.config import OPTIMIZERS, PARSE_STRATEGIES, Condition
+from cogmodel.training.engines import DEVICES
+from simulations.options import SEVERAL, add_run_options, command_parser
+from simulations.seq2seq.api import DEFAULT_RUNS
+from simulations.seq2seq.studies import STUDIES
+from stimuli.syntax.tasks import TASKS
+
+_PROGRAM = "python -m simulations.seq2seq"
+_EXAMPLES = f"""other commands, each with its own --help:
+  evaluate   score a trained model, ours or the authors', on a file
+  ask        type a sentence and see a model's answer
+  export     write a task as four tab-separated files
+
+examples:
+  {_PROGRAM} --task question --encoder GRU --decoder GRU --attention location
+  {_PROGRAM} --study all --runs 100 --dry-run
+
+The same command again trains only what is missing, from the last checkpoint."""
+
+
+def _one_of(names: Collection[str]) -> dict[str, Any]:
+    """A choice in any letter case, and with a hyphen or an underscore."""
+    spellings = {name.lower().replace("-", "_"): name for name in names}
+    return {"choices": names, "type": lambda t: spellings.get(t.lower().replace("-", "_"), t)}
+
+
+def _add_task(add: Callable[..., Any]) -> None:
+    add("--task", metavar="TASK", help=f"{', '.join(TASKS)}; default: question", **_one_of(TASKS))
+    add("--data-seed", type=int, metavar="N", help="of the generated sentences; default: 0")
+    add(
+        "--sizes",
+        type=int,
+        nargs=4,
+        metavar=("TRAIN", "DEV", "TEST", "GEN"),
+        help="of the generated sets; default: 100000 1000 10000 10000",
+    )
+
+
+def _add_parse_strategy(add: Callable[..., Any]) -> None:
+    help_text = "the trees that tree models get; default: correct"
+    add("--parse_strategy", "--parse-strategy", help=help_text, **_one_of(PARSE_STRATEGIES))
+
+
+def train() -> ArgumentParser:
+    parser = command_parser(_PROGRAM, "Train the models of McCoy et al. (2020).", _EXAMPLES)
+    add = parser.add_argument_group("the task").add_argument
+    add("--study", help="one of the paper's experiments", **_one_of(STUDIES))
+    add("--data", metavar="PREFIX", help="your own PREFIX.train, .dev, .test and .gen")
+    _add_task(add)
+
+    add = parser.add_argument_group("the model").add_argument
+    add("--encoder", help=f"default: {Condition.encoder}", **_one_of(UNITS))
+    add("--decoder", help=f"default: {Condition.decoder}", **_one_of(UNITS))
+    add("--attention", help=f"default: {Condition.attention}", **_one_of(ATTENTIONS))
+    _add_parse_strategy(add)
+    sweep = "several make a sweep; default:"
+    add("--hidden-size", "--hs", type=int, metavar="N", help=f"{sweep} 256", **SEVERAL)
+
+    add = parser.add_argument_group("training (by default as in the paper)").add_argument
+    add("--lr", type=float, metavar="RATE", help=f"{sweep} {Condition.lr}", **SEVERAL)
+    add("--optimizer", "--optimiser", help=f"default: {Condition.optimizer}", **_one_of(OPTIMIZERS))
+    for flag, meaning in {
+        "--batch-size": "5; with a tree, 1",
+        "--check-every": "updates between checks on the dev set: 1,000; with a tree, 5,000",
+        "--patience": "checks without improvement that end a run: 3; with brackets, 6",
+        "--min-updates": "30,000; with a tree, 150,000",
+        "--max-updates": "no limit",
+    }.items():
+        add(flag, type=int, metavar="N", help=meaning)
+
+    add = add_run_options(parser, runs=DEFAULT_RUNS, out="results/seq2seq")
+    add("--dry-run", action="store_true", help="list the conditions and estimate their time")
+    return parser
+
+
+def _with_model(name: str, description: str, example: str) -> ArgumentParser:
+    parser = command_parser(
+        f"{_PROGRAM} {name}", description, f"example:\n  {_PROGRAM} {name} {example}"
+    )
+    add = parser.add_argument
+    add(
+        "--checkpoint",
+        required=True,
+        metavar="DIR",
+        help="a results folder, a condition's folder in it, or one of the authors' folders",
+    )
+    add("--run", type=int, metavar="N", help="of ours; default: the first")
+    add("--index", metavar="FILE", help="the authors' index.txt; default: the nearest above DIR")
+    _add_parse_strategy(add)
+    add("--device", help="default: a GPU if there is one", **_one_of(DEVICES))
+    return parser
+
+
+def evaluate() -> ArgumentParser:
+    example = "--checkpoint results/seq2seq --data data/question.gen --out outputs.tsv"
+    parser = _with_model("evaluate", "Score a trained model on a file.", example)
+    add = parser.add_argument
+    add("--data", type=Path, required=True, metavar="FILE", help="lines of input, tab, target")
+    add("--out", type=Path, metavar="FILE.tsv", help="for the columns input, target, output")
+    return parser
+
+
+def ask() -> ArgumentParser:
+    example = '--checkpoint results/seq2seq "my yak does read . quest"'
+    parser = _with_model("ask", "Type a sentence and see a model's answer.", example)
+    parser.add_argument("sentence", nargs="*", help="if left out, one is read from each line typed")
+    return parser
+
+
+def export() -> ArgumentParser:
+    parser = command_parser(
+        f"{_PROGRAM} export",
+        "Write a task as four tab-separated files.",
+        f"example:\n  {_PROGRAM} export --task question --out data/question",
+    )
+    _add_task(parser.add_argument)
+    parser.add_argument("--out", required=True, metavar="PREFIX", help="of the four files")
+    return parser

@@ -1,5 +1,6 @@
 """The one error that users are meant to see."""
 
+import io
 import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -47,6 +48,8 @@ def located(path: PathLike[str] | str, row: int | None = None) -> Iterator[None]
 
 def exit_status(command: Callable[[], int | None], *, interrupted: str = "Stopped.") -> int:
     """Run a command. What a user can cause ends in one line on standard error, not a traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return command() or 0
     except InputError as error:

@@ -3,6 +3,8 @@
 REQUIRED_COLUMNS = ("participant", "phrase", "picture", "response")
 OPTIONAL_COLUMNS = ("rt", "group", "session", "phase", "simulated")
 
+VERDICTS = ("yes", "no")
+"""The responses of the verification task."""
 DEFAULT_GROUP = "human"
 TEST_PHASE = "test"
 """In a table with a `phase` column, only these rows are analysed."""

@@ -122,6 +122,9 @@ def _find_in_text(path: Path, needed: set[str], max_bytes: int) -> tuple[_Line, 
     ]
     way, header = _find_header(path, needed, readings)
 
+    def swallows_a_row(cell: str) -> bool:
+        return "\n" in cell and cell.count(_SEPARATORS[way]) >= len(header[1]) - 1
+
     def lines() -> Iterator[_Line]:
         stream.seek(0)
         below = islice(stream, header[0], None)
@@ -129,6 +132,9 @@ def _find_in_text(path: Path, needed: set[str], max_bytes: int) -> tuple[_Line, 
         number = header[0] + 1
         try:
             for cells in reader:
+                several_lines = header[0] + reader.line_num > number
+                if several_lines and any(map(swallows_a_row, cells)):
+                    raise csv.Error
                 yield number, cells
                 number = header[0] + reader.line_num + 1
         except csv.Error:

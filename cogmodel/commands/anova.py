@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-EXAMPLE = "cogmodel anova results/report/agents.csv --value hierarchical --group group"
+EXAMPLE = "cogmodel anova results/report/agents.csv --value compared_hierarchical --group group"
 
 
 def add_arguments(parser: ArgumentParser) -> None:

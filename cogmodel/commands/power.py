@@ -36,11 +36,14 @@ def run(arguments: Namespace) -> None:
     check_whole_number("the number of experiments", arguments.experiments, 10, 100_000)
     check_seed(arguments.seed)
     people, items = population(arguments)
+    comparisons = 1
     if arguments.against:
         models = {model.name: model for model in model_groups([PhraseResults(arguments.against)])}
         name = arguments.condition or next(iter(models))
         check_choice("condition", name, models)
         others, other = power.model_scores(models[name], items, people.mode), f"the runs of {name}"
+        comparisons = len(models)
+        other += f", corrected for a report with its folder's {comparisons} conditions"
     else:
         second = replace(people, hierarchical_share=arguments.against_share)
         others = power.population_scores(second, items)
@@ -48,6 +51,7 @@ def run(arguments: Namespace) -> None:
     curve = power.power_curve(
         power.population_scores(people, items),
         others,
+        comparisons=comparisons,
         experiments=arguments.experiments,
         seed=arguments.seed,
     )

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from stimuli.errors import check_choice
 from stimuli.phrase.items import ITEM_LISTS, MODES, read_items
 from stimuli.phrase.trials import Trial
 
@@ -66,8 +67,9 @@ def run(arguments: Namespace) -> None:
 
     people, items = population(arguments)
     count, out = arguments.participants, arguments.out
-    if out.suffix.lower() != ".csv":
+    if out.is_dir() or not out.suffix:
         out /= "simulated-participants.csv"
+    check_choice("file ending", out.suffix.lower(), [".csv"])
     table = simulate_participants(people, items, count, group=arguments.group, seed=arguments.seed)
     save_simulated(table, out)
     print(

@@ -14,7 +14,6 @@ from cogmodel.analysis.people.models import ModelGroup
 from cogmodel.analysis.stats.groups import GroupComparison, compare_groups
 from cogmodel.analysis.stats.intervals import describe, exact_interval
 from cogmodel.analysis.stats.resampling import bootstrap_means, percentile_interval
-from stimuli.errors import InputError
 from stimuli.phrase.scoring import READINGS, critical, score, separates
 
 ITEM = ["phrase", "picture"]
@@ -46,10 +45,14 @@ class Comparison:
     mode: str
     people: list[str]
     models: Sequence[ModelGroup]
+    left_out: Sequence[ModelGroup]
+    """Models that answered none of the items."""
     simulated: bool
     items: pd.DataFrame
     """`item` (a number), `phrase` and `picture`."""
     items_shown: int
+    unmatched: int
+    """Participants who answered only items that are not shared."""
     trials: pd.DataFrame
     options: Options
 
@@ -60,27 +63,36 @@ class Comparison:
         models: Sequence[ModelGroup],
         mode: str,
         options: Options,
-        files: Sequence[object],
     ) -> "Comparison":
         shown = people.trials[people.trials["mode"] == mode]
         groups = list(shown["group"].unique())
         compared = shown[critical(shown["kind"], mode)]
         items = candidates = compared[ITEM].drop_duplicates().sort_values(ITEM)
-        for model in models if len(candidates) else ():
-            items = items.merge(model.answers[ITEM].drop_duplicates().astype(str))
-            if items.empty:
-                first = compared.iloc[0]
-                raise InputError(
-                    f"{files[first['file']]}, row {first['row']}: there are no shared items: the "
-                    f"runs in {model.source} answered neither this item nor any other that could "
-                    "be compared. Run the simulations with --items set to the participants' list."
-                )
+        sharing, left_out = [], []
+        for model in models:
+            shared = items.merge(model.answers[ITEM].drop_duplicates().astype(str))
+            if shared.empty:
+                left_out.append(model)
+            else:
+                items = shared
+                sharing.append(model)
         items = items.assign(item=range(1, len(items) + 1))
         parts = [compared[compared["dropped"] == ""].merge(items)[_COLUMNS]]
-        parts += [model_trials(model, mode, items)[_COLUMNS] for model in models]
+        parts += [model_trials(model, mode, items)[_COLUMNS] for model in sharing]
         trials = pd.concat(parts, ignore_index=True)
-        simulated = bool(shown["simulated"].any())
-        return cls(mode, groups, models, simulated, items, len(candidates), trials, options)
+        usable = compared[compared["dropped"] == ""]
+        return cls(
+            mode=mode,
+            people=groups,
+            models=sharing,
+            left_out=left_out,
+            simulated=bool(shown["simulated"].any()),
+            items=items,
+            items_shown=len(candidates),
+            unmatched=len(usable.drop_duplicates(AGENT)) - len(parts[0].drop_duplicates(AGENT)),
+            trials=trials,
+            options=options,
+        )
 
     @property
     def groups(self) -> list[str]:

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from cogmodel.analysis.options import Options
-from cogmodel.analysis.people.responses import VERDICTS
 from stimuli.phrase.scoring import score, separates
+from stimuli.responses import VERDICTS
 
 AGENT = ["group", "participant"]
 """The columns that identify a participant or a run."""

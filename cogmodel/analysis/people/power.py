@@ -52,15 +52,21 @@ def model_scores(model: ModelGroup, items: Sequence[Trial], mode: str) -> Scores
     return lambda _, rng: rng.choice(runs, len(runs))
 
 
-def power_curve(first: Scores, second: Scores, *, experiments: int, seed: int) -> Iterator[Power]:
-    """The power of the report's own test for one pair of groups, at rising sizes."""
+def power_curve(
+    first: Scores, second: Scores, *, comparisons: int, experiments: int, seed: int
+) -> Iterator[Power]:
+    """The power of the report's own test for one pair of groups, at rising sizes.
+
+    A report corrects for all its `comparisons`. Bonferroni's bound stands in for that here.
+    """
+    permutations = max(_PERMUTATIONS, 200 * comparisons)
     for size in SIZES:
         rng, found = np.random.default_rng([seed, size]), 0
         for experiment in range(experiments):
             a, b = first(size, rng), second(size, rng)
             scores = pd.DataFrame({"group": ["a"] * len(a) + ["b"] * len(b), "score": [*a, *b]})
-            (p,) = conclusion_p(scores, [("a", "b")], seed=experiment, permutations=_PERMUTATIONS)
-            found += int(p < ALPHA)
+            (p,) = conclusion_p(scores, [("a", "b")], seed=experiment, permutations=permutations)
+            found += int(p * comparisons < ALPHA)
         yield Power(size, 100 * found / experiments, *exact_interval(found, experiments))
 
 

@@ -1,38 +1,35 @@
 """Reading participants' answers from response tables and lab folders."""
 
-import json
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
 from cogmodel.analysis.numbers import decimal_mark, is_missing, parse_number
+from cogmodel.analysis.people.identities import check_identities
+from cogmodel.analysis.people.sources import Source, find_sources
 from stimuli import responses as table
 from stimuli.errors import InputError, check_choice, located
 from stimuli.phrase.trials import ANSWERS, Trial, answer_text
-from stimuli.tables import read_table, read_text
+from stimuli.tables import Row, read_table
 
-VERDICTS = ("yes", "no")
-RESPONSES = (*map(answer_text, ANSWERS), *VERDICTS, "")
-_SUFFIXES = (".csv", ".tsv", ".xlsx")
+RESPONSES = (*map(answer_text, ANSWERS), *table.VERDICTS, "")
 _LONGEST_NAME = 100
 _IMPLAUSIBLE_SECONDS = 100
-_SESSION = ["group", "participant", "session"]
 
 
 class Responses(NamedTuple):
     """A row per test trial, and how many other rows were passed over for each reason."""
 
     trials: pd.DataFrame
+    files: list[Path]
     passed_over: Counter[str]
-    files: int
-    pilots: int
-    """Lab sessions that went straight to the test trials."""
+    remarks: list[str]
 
 
 class _Answer(NamedTuple):
@@ -47,81 +44,66 @@ class _Answer(NamedTuple):
     row: int
 
 
-def response_files(path: Path) -> list[Path]:
-    """A file itself, the sessions of a lab folder, or the tables in any other folder."""
-    if not path.is_dir():
-        return [path]
-    inside = path / "data" if (path / "dataset_description.json").exists() else path
-    files = sorted(
-        file
-        for file in inside.glob("[!.~]*")  # Excel's lock files start with a tilde.
-        if file.suffix.lower() in _SUFFIXES
-    )
-    if not files:
-        raise InputError(
-            f"{path} holds no results and no response tables. "
-            "Name a results folder, a lab folder, or a CSV, TSV or xlsx file."
-        )
-    return files
-
-
 def read_responses(
-    files: Sequence[Path], *, columns: Mapping[str, str] | None = None, rt_unit: str = "s"
+    paths: Sequence[Path], *, columns: Mapping[str, str] | None = None, rt_unit: str = "s"
 ) -> Responses:
     """Read and check response tables. `columns` maps our column names to those of other tools."""
     for name in columns or {}:
         check_choice("column", name, table.REQUIRED_COLUMNS + table.OPTIONAL_COLUMNS)
+    sources, remarks = find_sources(paths)
     passed_over: Counter[str] = Counter()
-    parts, pilots = [], 0
-    for number, file in enumerate(files):
-        session = _sidecar(file)
-        own = session is not None  # The lab program's files need no mapping.
-        part = _read_file(file, None if own else columns, "s" if own else rt_unit, passed_over)
+    parts = []
+    for number, source in enumerate(sources):
+        own = source.sidecar is not None  # The lab program's files need no mapping.
+        part = _read_file(source, None if own else columns, "s" if own else rt_unit, passed_over)
         if len(part):
-            finished = session is None or session.get("status") == table.COMPLETE
-            pilots += bool(session and session.get("trials_only"))
-            parts.append(part.assign(file=number, finished=finished))
+            parts.append(part.assign(file=number, finished=source.finished))
         elif own:
             passed_over["sessions that ended before their first test trial"] += 1
         else:
-            raise InputError(f"{file} has no test trials. Add a row for each answer.")
+            found = f", only {' and '.join(passed_over)}" if passed_over else ""
+            raise InputError(
+                f"{source.path} has no test trials{found}. Give each answer a row, "
+                f"with the phase {table.TEST_PHASE!r} if there is such a column."
+            )
+    files = [source.path for source in sources]
     if not parts:
         raise InputError(f"{files[0]}: no session has a test trial yet. Run a participant first.")
     trials = pd.concat(parts, ignore_index=True)
     trials["group"] = _group_names(trials)
     trials["simulated"] = trials["group"].str.contains("simulated", case=False)
-    _refuse_ambiguous_names(trials, files)
-    _refuse_repeated_sessions(trials, files)
-    return Responses(trials, passed_over, len(files), pilots)
+    check_identities(trials, files)
+    return Responses(trials, files, passed_over, remarks)
 
 
-def _sidecar(file: Path) -> dict[str, Any] | None:
-    """What the lab program noted about a session, if the table is one of its own."""
-    path = file.with_suffix(".json")
-    if not (file.name.endswith("_data.csv") and path.is_file()):
-        return None
-    try:
-        notes = dict(json.loads(read_text(path)))
-        version = int(notes.get("format_version", 0))
-    except (ValueError, TypeError):
-        raise InputError(
-            f"{path} is damaged. Restore it, or remove it to count the session as finished."
-        ) from None
-    if version > table.SESSION_FORMAT_VERSION:
-        raise InputError(f"{path} has format {version}, which is newer. Upgrade cogmodel.")
-    return notes if version else None
+def _rows(
+    source: Source, columns: Mapping[str, str] | None, passed_over: Counter[str]
+) -> list[Row]:
+    """A table's rows, but for one that a power cut left half written."""
+    content = b"\n" if source.finished else source.path.read_bytes()
+    if b"\n" not in content:
+        return []
+    rows = list(
+        read_table(source.path, table.REQUIRED_COLUMNS, table.OPTIONAL_COLUMNS, headers=columns)
+    )
+    if not content.endswith(b"\n"):
+        passed_over["half-written rows of unfinished sessions"] += 1
+        return rows[:-1]
+    return rows
 
 
 def _read_file(
-    file: Path, columns: Mapping[str, str] | None, rt_unit: str, passed_over: Counter[str]
+    source: Source, columns: Mapping[str, str] | None, rt_unit: str, passed_over: Counter[str]
 ) -> pd.DataFrame:
-    answers = []
-    rows = read_table(file, table.REQUIRED_COLUMNS, table.OPTIONAL_COLUMNS, headers=columns)
+    file, answers, rows = source.path, [], _rows(source, columns, passed_over)
+    has_groups = any(cells.get("group") for _, cells in rows)
     for row, cells in rows:
         if reason := _not_a_trial(cells):
             passed_over[reason] += 1
             continue
         with located(file, row):
+            if has_groups and not cells["group"]:
+                raise InputError("the group is missing. Fill it in on every row, or on none.")
             answers.append(_answer(cells, row))
     mark = decimal_mark(answer.rt for answer in answers)
     times = []
@@ -196,28 +178,3 @@ def _group_names(trials: pd.DataFrame) -> pd.Series:
     names = trials["group"].groupby(folded).transform("first")
     unmarked = trials["simulated"] & ~folded.str.contains("simulated")
     return names.mask(unmarked, names + " (simulated)")
-
-
-def _refuse_ambiguous_names(trials: pd.DataFrame, files: Sequence[Path]) -> None:
-    people = trials.drop_duplicates(["group", "participant"])
-    same = people.groupby(["group", people["participant"].str.lower()])["participant"]
-    for row in people.assign(first=same.transform("first"))[same.cumcount() > 0].itertuples():
-        raise InputError(
-            f"{files[row.file]}, row {row.row}: the participants {row.participant!r} and "
-            f"{row.first!r} differ only in letter case. Spell one person alike, or rename one."
-        )
-
-
-def _refuse_repeated_sessions(trials: pd.DataFrame, files: Sequence[Path]) -> None:
-    """A session may be split over files or repeat an item, but not be there twice."""
-    item = [*_SESSION, "phrase", "picture"]
-    first = trials.groupby(item, sort=False)[["file", "row"]].transform("first")
-    copies = trials.groupby([*item, "response", "rt"], dropna=False)["row"].transform("size")
-    pasted = (copies > 1).groupby([trials[key] for key in _SESSION]).transform("all")
-    repeated = (trials["file"] != first["file"]) | (pasted & (trials["row"] != first["row"]))
-    for row in trials.join(first.add_suffix("_before"))[repeated].itertuples():
-        raise InputError(
-            f"{files[row.file]}, row {row.row}: this session of participant {row.participant!r} "
-            f"is also in {files[row.file_before]}, row {row.row_before}. Give it once, or tell "
-            "the two apart with a 'session' or 'group' column."
-        )

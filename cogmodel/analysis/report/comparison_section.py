@@ -80,8 +80,19 @@ def _findings(comparison: Comparison) -> Iterator[str]:
     for pair in tests.planned[headline].itertuples():
         yield _pair_sentence(comparison, pair)
     if len(tests.groups) > 2:
-        simulated = ", simulated participants included," * comparison.simulated
-        yield group_tests.omnibus_sentence(tests, f"The {len(tests.groups)} groups{simulated}")
+        simulated = comparison.simulated and tests.groups["n"].iloc[: len(comparison.people)].any()
+        yield group_tests.omnibus_sentence(
+            tests, "groups" + ", simulated ones included," * bool(simulated)
+        )
+    if len(comparison.items) < comparison.items_shown:
+        yield (
+            f"These results rest on the {len(comparison.items)} of {comparison.items_shown} items "
+            f"that all models answered too. {apa.counted(comparison.unmatched, 'participant')} "
+            "answered none of them, and could not be compared."
+        )
+    if comparison.left_out:
+        names = apa.listed([model.name for model in comparison.left_out])
+        yield f"Not compared, because they answered none of the shared items: {names}."
 
 
 def _pair_sentence(comparison: Comparison, pair: Any) -> str:

@@ -10,8 +10,9 @@ from cogmodel.analysis.stats.anova import ALPHA, NOT_ESTIMABLE
 from cogmodel.analysis.stats.groups import GroupComparison
 
 
-def omnibus_sentence(tests: GroupComparison, subject: str) -> str:
-    """Whether the groups differ at all."""
+def omnibus_sentence(tests: GroupComparison, noun: str) -> str:
+    """Whether the groups that have scores differ at all."""
+    subject = f"The {(tests.groups['n'] > 0).sum()} {noun}"
     test = tests.anova
     statistics = apa.f_test(test)
     statistics = (
@@ -62,7 +63,7 @@ def blocks(tests: GroupComparison, margin: float) -> list[Block]:
     assumptions = (
         "The assumptions of ANOVA and Tukey cannot be relied on here: "
         f"{apa.listed(tests.failed_assumptions)}. Both are shown, but conclusions rest on the "
-        "permutation tests."
+        "guarded permutation tests."
         if tests.failed_assumptions
         else "The assumptions of ANOVA passed their checks, so conclusions rest on Tukey's test."
     )
@@ -103,10 +104,12 @@ def _planned(tests: GroupComparison, margin: float) -> Table:
         "Hedges' g": lambda r: apa.number(r.hedges_g, 2),
         "Tukey p": lambda r: apa.p(r.tukey_p),
         "Permutation p": lambda r: apa.p(r.permutation_p),
+        "Guarded p": lambda r: apa.p(r.guarded_p),
         "Equivalence p": lambda r: apa.p(r.equivalence_p),
     }
     caption = (
         "Planned comparisons, in percentage points. Permutation tests have Holm's correction. "
+        "The guarded test also allows for rare scores unlike those seen at floor or ceiling. "
         f"A small p for equivalence puts a difference within {margin:g} points. A test is "
         f"{NOT_ESTIMABLE} if a group has under two members, or if it needs variance and has none."
     )

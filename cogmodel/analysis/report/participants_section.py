@@ -34,12 +34,10 @@ def participants_section(responses: Responses, people: People, options: Options)
             f"{'was' if excluded.sum() == 1 else 'were'} excluded. "
             f"Of their {len(people.trials):,} trials, {len(people.kept):,} were analysed."
         ],
-        results={"files": responses.files, "passed_over": dict(responses.passed_over)},
+        results={"files": len(responses.files), "passed_over": dict(responses.passed_over)},
         simulated=bool(simulated),
     )
-    if responses.pilots:
-        pilots = apa.counted(responses.pilots, "pilot session")
-        section.findings.append(f"The data include {pilots}, without instructions or practice.")
+    section.findings += responses.remarks
     section.blocks += [
         f"Trials were dropped if they timed out, or took under {options.min_rt:g} s or over "
         f"{options.max_rt:g} s. Unfinished sessions were "
@@ -100,14 +98,15 @@ def agents_table(
     Beside people, runs are scored on the items that people were shown.
     """
     parts = []
-    tasks: list[tuple[str, pd.DataFrame | None]] = [("pointing", None)]
+    tasks = [("pointing", None, models)]
     if people is not None:
         trials = people.trials
         valid = trials["dropped"].isin(["", "participant excluded"]) & separates(trials["kind"])
         parts.append(people.participants.merge(agent_scores(trials[valid]), how="left"))
-        tasks = [(mode, own[ITEM].drop_duplicates()) for mode, own in trials.groupby("mode")]
-    for mode, items in tasks:
-        scores = [agent_scores(model_trials(model, mode, items)) for model in models]
+        shown = trials.groupby("mode")[ITEM]
+        tasks = [(c.mode, shown.get_group(c.mode).drop_duplicates(), c.models) for c in comparisons]
+    for mode, items, compared_models in tasks:
+        scores = [agent_scores(model_trials(model, mode, items)) for model in compared_models]
         parts += [part.assign(mode=mode, simulated=False, reason="") for part in scores]
     agents = pd.concat(parts, ignore_index=True)
     agents["excluded"] = agents["reason"] != ""

@@ -36,9 +36,11 @@ def phrase_sections(results: PhraseResults, number: int, options: Options) -> It
         scores = pd.DataFrame({"group": runs["condition"], "score": runs[contrast["measure"]]})
         baseline = contrast["baseline"]
         groups = list(scores["group"].unique())
-        pairs = [(group, baseline) for group in groups if group != baseline and baseline in groups]
+        if baseline not in groups:
+            continue
+        pairs = [(group, baseline) for group in groups if group != baseline]
         tests = compare_groups(scores, pairs, margin=options.margin, seed=options.seed)
-        findings = [group_tests.omnibus_sentence(tests, f"The {len(groups)} conditions")]
+        findings = [group_tests.omnibus_sentence(tests, "conditions")]
         findings += [_against_chance(results, tests, pair) for pair in tests.planned.itertuples()]
         constant = (
             f"Always answering {test.constant_answer} would score {test.constant_score:.1f}%."

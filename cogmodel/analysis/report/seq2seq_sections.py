@@ -67,7 +67,7 @@ def seq2seq_sections(results: Seq2SeqResults, number: int, options: Options) -> 
             )
             pairs = list(combinations(scores["group"].unique(), 2))
             tests = compare_groups(scores, pairs, margin=options.margin, seed=options.seed)
-            subject = f"In gen accuracy on {task}, the {len(tests.groups)} models"
+            subject = f"models' gen accuracies on {task}"
             yield Section(
                 f"{name}-{task}",
                 f"Study {number} across architectures: {task}",

@@ -19,7 +19,13 @@ from cogmodel.analysis.stats.anova import (
     welch_anova,
 )
 from cogmodel.analysis.stats.intervals import describe, equivalence_p
-from cogmodel.analysis.stats.resampling import PERMUTATIONS, permutation_p
+from cogmodel.analysis.stats.resampling import (
+    CEILING,
+    FLOOR,
+    PERMUTATIONS,
+    permutation_p,
+    rare_score_p,
+)
 
 Pair = tuple[str, str]
 _MAX_VARIANCE_RATIO = 3
@@ -41,7 +47,9 @@ def failed_assumptions(groups: Samples) -> list[str]:
         unequal = stats.levene(*values, center="median").pvalue < ALPHA
     checks = {
         "scores are at floor or ceiling": any(
-            np.isin(v, (0, 100)).mean() > _MAX_SHARE_AT_BOUND for v in values
+            np.isin(v, (0, 100)).mean() > _MAX_SHARE_AT_BOUND
+            or not FLOOR <= np.median(v) <= CEILING
+            for v in values
         ),
         "variances differ": unequal or max(variances) > _MAX_VARIANCE_RATIO * min(variances),
         # Among unequal groups, a difference in variance too small to detect misleads Tukey's test.
@@ -69,20 +77,35 @@ def conclusion_p(
 ) -> np.ndarray:
     """The p that a conclusion about each pair rests on. `scores` has `group` and `score`.
 
-    It is Tukey's where its assumptions hold, and otherwise that of a permutation test with Holm's
-    correction over the pairs.
+    It is Tukey's where its assumptions hold, and otherwise that of a permutation test, guarded
+    against rare scores, with Holm's correction over the pairs.
     """
     groups = samples(scores, value="score", group="group")
     if failed_assumptions(groups):
-        return _permutation_tests(groups, pairs, seed, permutations)
+        return _permutation_tests(groups, pairs, seed, permutations)[1]
     return _look_up(tukey(scores, value="score", group="group"), pairs)
 
 
 def _permutation_tests(
     groups: Samples, pairs: Sequence[Pair], seed: int, permutations: int
-) -> np.ndarray:
-    values = [[groups.get(name, np.empty(0)) for name in pair] for pair in pairs]
-    return holm([permutation_p(pair, seed=seed, permutations=permutations) for pair in values])
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each pair's corrected p, without and with the guard against rare scores."""
+    plain, guarded = [], []
+    for pair in pairs:
+        both = [groups.get(name, np.empty(0)) for name in pair]
+        plain.append(p := permutation_p(both, seed=seed, permutations=permutations))
+        if not np.isnan(p):
+            lower, higher = sorted(both, key=np.mean)
+            p = max(p, 2 * rare_score_p(higher, lower, 0, seed=seed, draws=permutations))
+        guarded.append(p)
+    return holm(plain), holm(guarded)
+
+
+def _equivalence(first: np.ndarray, second: np.ndarray, margin: float, seed: int) -> float:
+    if np.isnan(p := equivalence_p(first, second, margin)):
+        return p
+    both_ways = (first, second), (second, first)
+    return max(p, *(rare_score_p(a, b, -margin, seed=seed) for a, b in both_ways))
 
 
 @dataclass(frozen=True)
@@ -116,19 +139,21 @@ def compare_groups(
     pairwise = tukey(scores, **columns)
     pairwise["games_howell_p"] = games_howell(scores, **columns)["p"]
     problems = failed_assumptions(found)
+    plain, guarded = _permutation_tests(found, pairs, seed, PERMUTATIONS)
     planned = pd.DataFrame(list(pairs), columns=["a", "b"]).assign(
         difference=[means[a] - means[b] for a, b in pairs],
         hedges_g=[hedges_g(groups[a], groups[b]) for a, b in pairs],
         tukey_p=_look_up(pairwise, pairs),
-        permutation_p=_permutation_tests(found, pairs, seed, PERMUTATIONS),
-        equivalence_p=[equivalence_p(groups[a], groups[b], margin) for a, b in pairs],
+        permutation_p=plain,
+        guarded_p=guarded,
+        equivalence_p=[_equivalence(groups[a], groups[b], margin, seed) for a, b in pairs],
     )
     return GroupComparison(
         groups=described,
         anova=anova(scores, **columns).iloc[0],
         welch=welch_anova(scores, **columns).iloc[0],
-        permutation_p=permutation_p([v for v in found.values() if len(v) > 1], seed=seed),
+        permutation_p=permutation_p(list(found.values()), seed=seed),
         failed_assumptions=problems,
         pairs=pairwise,
-        planned=planned.assign(p=planned["permutation_p" if problems else "tukey_p"]),
+        planned=planned.assign(p=planned["guarded_p" if problems else "tukey_p"]),
     )

@@ -15,7 +15,9 @@ from cogmodel.__main__ import main
 from cogmodel.analysis.people.simulated import Population, simulate_participants
 from simulations.phrase import simulate
 from stimuli.phrase import Kind, Trial, read_items
-from stimuli.phrase.items import ITEM_LISTS
+from stimuli.phrase.items import ITEM_LISTS, MODES
+
+UNSHARED = "red-ball " + "blue-ball " * 7
 
 
 def people(count=8, share=1.0, lapse=0.1, mode="pointing", group="simulated"):
@@ -136,7 +138,7 @@ def test_what_cannot_be_estimated_says_so(tmp_path, models, table, with_models):
 
 
 def test_groups_of_people_are_compared_and_found_equivalent(tmp_path):
-    table = pd.concat([people(20, group="adults"), people(12, lapse=0.09, group="children")])
+    table = pd.concat([people(60, group="adults"), people(45, lapse=0.09, group="children")])
     _, results = report(tmp_path, table)
     (pair,) = results["comparison"]["planned"]
     assert (pair["a"], pair["b"]) == ("adults (simulated)", "children (simulated)")
@@ -165,6 +167,22 @@ def test_verification_needs_models_that_answered_its_items(tmp_path, models):
     means = [row["mean"] for row in results["comparison"]["groups"]]
     assert means == pytest.approx([100, 100 * right.groupby(new["run"]).mean().mean()])
     assert len(new) < 3 * 48
+
+    both = pd.concat([table, people().assign(session=2)])
+    _, results = report(tmp_path, both, runs.path, models.path)
+    assert [len(results[f"comparison-{mode}"]["groups"]) for mode in MODES] == [5, 2]
+    assert sum("Not compared" in finding for finding in results["findings"]) == 2
+
+
+def test_a_report_says_what_it_rests_on(tmp_path, models):
+    folder = shutil.copytree(models.path, tmp_path / "models")
+    shutil.rmtree(*folder.glob("runs/*baseline"))
+    table = people().assign(picture=lambda t: t["picture"].mask(t.index % 96 == 24, UNSHARED))
+    findings = " ".join(report(tmp_path, table, folder)[1]["findings"])
+    assert "the 47 of 48 items" in findings
+    assert "no runs of hierarchical-100-baseline" in findings
+    with pytest.raises(InputError, match="holds other folders"):
+        write_report(tmp_path, out=tmp_path / "out")
 
 
 def test_a_folder_given_twice(tmp_path, models):

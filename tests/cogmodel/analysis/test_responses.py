@@ -102,6 +102,44 @@ def test_a_session_given_twice(tmp_path):
     assert len(read(tmp_path, CLEAN + rows[0].replace("1.234", "1.1")).trials) == 5
 
 
+def with_column(name, *cells):
+    lines = zip(CLEAN.splitlines(), (name, *cells), strict=True)
+    return "".join(f"{line},{cell}\n" for line, cell in lines)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (with_column("note", '"', "", '"', ""), "row 2: a quote"),
+        (with_column("group", "a", "", "b", ""), "row 3: the group is missing"),
+        (with_column("group", "a", "a.", "b", "b"), "row 3: .*'a.' here, and in 'a' above"),
+        (with_column("phase", *["main"] * 4), "only rows of the phase 'main'"),
+        (CLEAN.replace(",2,", ",y,"), "row 3: .*both positions and yes or no"),
+        (CLEAN.replace("007", "a").replace("\n7", "\nA"), "row 4: .*only in letter case"),
+        (CLEAN + CLEAN.splitlines(keepends=True)[1] * 5, "row 6: .*also in .*row 2"),
+    ],
+)
+def test_ambiguous_tables_are_refused(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, text)
+
+
+def test_a_note_may_span_lines(tmp_path):
+    assert len(read(tmp_path, with_column("note", '"one,\ntwo"', "", "", "")).trials) == 4
+
+
+def test_a_folder_after_a_power_cut(tmp_path):
+    notes = {"format_version": 1, "status": "unfinished", "colour_check": {"passed": False}}
+    for name, text in [("torn", CLEAN[:-30]), ("empty", "")]:
+        (tmp_path / f"{name}_data.csv").write_text(text)
+        (tmp_path / f"{name}_data.json").write_text(json.dumps(notes))
+    (tmp_path / "more.txt").touch()
+    found = read_responses([tmp_path])
+    assert (len(found.trials), sum(found.passed_over.values())) == (3, 2)
+    assert "more.txt" in found.remarks[0]
+    assert "colour check" in found.remarks[1]
+
+
 def test_simulated_participants_get_a_group_that_says_so(tmp_path):
     text = CLEAN.replace("participant", "simulated,participant").replace("\n007", "\nTRUE,007")
     groups = read(tmp_path, text.replace("\n7", "\nFALSE,7")).trials["group"]

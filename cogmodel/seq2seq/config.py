@@ -1,6 +1,5 @@
 """The frozen settings of seq2seq simulations."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +12,7 @@ PARSE_STRATEGIES = ("correct", "right_branching")
 
 _WITH_TREES = {"batch_size": 1, "check_every": 5_000, "min_updates": 150_000}
 _MOST_UPDATES = 10**8
+_LARGEST_FLOAT32 = 3e38
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,8 +49,8 @@ class Condition:
         self.architecture()
         check_choice("parse strategy", self.parse_strategy, PARSE_STRATEGIES)
         check_choice("optimizer", self.optimizer, OPTIMIZERS)
-        if not (isinstance(self.lr, int | float) and 0 < self.lr < math.inf):
-            raise InputError(f"the learning rate must be a number above 0, not {self.lr!r}.")
+        if not (isinstance(self.lr, int | float) and 0 < self.lr <= _LARGEST_FLOAT32):
+            raise InputError(f"the learning rate must be a finite number above 0, not {self.lr!r}.")
         check_whole_number("the batch size", self.batch_size, 1, 1024)
         check_whole_number("the patience", self.patience, 1, 10_000)
         check_whole_number("the number of updates between checks", self.check_every, 1, 10**6)

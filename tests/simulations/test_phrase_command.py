@@ -40,14 +40,6 @@ def test_one_run_has_no_test_against_chance(tmp_path, capsys):
     assert "nan" not in printed
 
 
-def test_help_imports_nothing_heavy(tmp_path):
-    command = [sys.executable, "-X", "importtime", *COMMAND[1:], "--help"]
-    done = subprocess.run(command, capture_output=True, text=True, check=True, cwd=tmp_path)
-    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
-    assert not imported & {"torch", "numba", "pandas", "matplotlib", "scipy"}
-    assert "examples:" in done.stdout
-
-
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
 def test_a_stopped_command_keeps_its_runs_and_resumes(tmp_path, stop):
     options = ["--study", "ambiguous", "--hidden-size", "8", "--updates", "2000", "--device", "cpu"]

@@ -1,0 +1,158 @@
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from cogmodel import InputError, write_report
+from cogmodel.seq2seq.checkpoints import Checkpoints
+from simulations.seq2seq import load_model, parsers, simulate
+from simulations.seq2seq.__main__ import main
+from simulations.seq2seq.api import conditions
+from simulations.seq2seq.studies import published
+
+SMALL = {"hidden_size": 8, "sizes": (100, 10, 20, 20), "max_updates": 12, "check_every": 4}
+SMALL |= {"quiet": True, "device": "cpu"}
+
+
+def write_own_data(folder, **replaced):
+    """Reversing two or three letters."""
+    words = [f"{a} {b}{c}" for a in "xyz" for b in "xyz" for c in ("", " x", " é")]
+    lines = "".join(f"{word} .\t{word[::-1]} .\r\n\r\n" for word in words)
+    for split in ("train", "dev", "test", "gen"):
+        (folder / f"mine.{split}").write_text(replaced.get(split, lines), encoding="utf-8-sig")
+    return folder / "mine"
+
+
+def test_the_paper_has_42_configurations(reference):
+    released = pd.read_csv(reference / "seq2seq" / "released_results.csv")
+    theirs = released[["task", "encoder", "decoder", "attention", "batch_size"]].drop_duplicates()
+    cells = conditions("all")
+    suffix = {"correct": "", "right_branching": "RB"}
+    ours = [
+        (
+            c.task,
+            *(u + suffix[c.parse_strategy] for u in (c.encoder, c.decoder)),
+            c.attention,
+            c.batch_size,
+        )
+        for c in cells
+    ]
+    assert len(ours) == 42
+    assert set(ours) == set(theirs.itertuples(index=False, name=None))
+    assert {row["condition"] for row in published()} <= {cell.name for cell in cells}
+    assert {cell.patience for cell in cells if "bracket" in cell.task} == {6}
+
+
+def test_the_authors_option_lines():
+    line = "--task question --encoder tree --decoder TREE --attention none --lr 0.001 0.01 --hs 256"
+    options = parsers.train().parse_args([*line.split(), "--parse_strategy", "right_branching"])
+    assert [(cell.name, cell.min_updates) for cell in conditions(None, **vars(options))] == [
+        (f"question_Tree_Tree_none_{lr}_256_right_branching", 150_000) for lr in (0.001, 0.01)
+    ]
+
+
+def test_a_model_learns_a_users_own_task(tmp_path):
+    data = write_own_data(tmp_path)
+    options = {"optimizer": "adam", "lr": 0.02, "hidden_size": 24, "max_updates": 250}
+    results = simulate(
+        data=data, attention="content", check_every=50, out=tmp_path / "out", **options
+    )
+    (run,) = results.summary.itertuples()
+    assert (run.task, run.updates) == ("own_mine", 250)
+    assert run.test_full == results.curves["dev_full"].max() > 0.8
+    outputs = load_model(results.path).evaluate(f"{data}.gen")
+    stored = results.outputs(run.condition, 1).query("split == 'gen'")
+    assert outputs.to_numpy().tolist() == stored.drop(columns="split").to_numpy().tolist()
+
+
+@pytest.mark.parametrize("optimizer", ["sgd", "adam"])
+def test_a_killed_run_resumes_to_the_same_result(tmp_path, monkeypatch, optimizer):
+    options = {"attention": "location", "optimizer": optimizer, **SMALL}
+    whole = simulate(out=tmp_path / "whole", **options)
+    save, saved = Checkpoints.save, []
+
+    def save_and_die_once(self, runs):
+        save(self, runs)
+        saved.append(runs[0].updates)
+        if len(saved) == 1:
+            raise MemoryError
+
+    monkeypatch.setattr(Checkpoints, "save", save_and_die_once)
+    with pytest.raises(MemoryError):
+        simulate(out=tmp_path / "killed", **options)
+    resumed = simulate(out=tmp_path / "killed", **options)
+    assert saved == [4, 8, 12]
+    pd.testing.assert_frame_equal(resumed.curves, whole.curves, check_exact=True)
+    np.testing.assert_equal(load_model(resumed.path).weights, load_model(whole.path).weights)
+    assert not list(tmp_path.rglob("*.checkpoint"))
+    with pytest.raises(InputError, match="max updates is 12 there and 16 now"):
+        simulate(out=tmp_path / "killed", **options | {"max_updates": 16})
+
+
+def test_a_report_on_several_models_with_a_failed_one(tmp_path):
+    out = tmp_path / "runs"
+    simulate(runs=2, lr=[0.01, 1e38], out=out, **SMALL)
+    simulate(runs=2, encoder="Tree", decoder="Tree", out=out, **SMALL)
+    results = simulate(task="tense", out=out, **SMALL)
+    summary = pd.read_csv(out / "summary.csv")
+    assert list(summary["outcome"] == "failed") == list(summary["gen_key"].isna())
+    assert list(summary["outcome"] == "failed") == [False, False, True, True, False, False, False]
+    assert "2 runs failed" in str(results)
+
+    page = write_report(out, out=tmp_path / "report").read_text(encoding="utf-8")
+    found = json.loads((tmp_path / "report" / "results.json").read_text())
+    assert {"medians", "fronted-by-deleted", "main-verb", "examples"} <= found["study-1"].keys()
+    assert found["study-1-question"]["anova"]["df_between"] == 1
+    assert "tree decoder is given the target" in page
+    assert ">nan" not in page
+
+
+@pytest.mark.parametrize(
+    ("arguments", "dev", "message"),
+    [
+        ("--encoder Tree --attention location", None, "takes no attention"),
+        ("--encoder Tree --task tense_bracket", None, "--task tense"),
+        ("--study trees --encoder GRU", None, "Drop --encoder"),
+        ("--lr 0", None, "above 0"),
+        ("", "x .\tx .\nx . x .", "mine.dev, line 2: there is no tab"),
+        ("", "q .\tx .", "mine.dev, line 1: unknown word 'q'"),
+        ("", "x " * 101 + "\tx .", "mine.dev, line 1: .*limit is 100"),
+        ("--decoder Tree", "x .\tx .", "mine.train, line 1: "),
+    ],
+)
+def test_bad_input_is_one_line_before_any_output(tmp_path, capsys, arguments, dev, message):
+    data = ["--data", str(write_own_data(tmp_path, dev=dev))] if dev else []
+    assert main([*arguments.split(), *data, "--out", str(tmp_path / "out")]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert re.search(message, line)
+    assert not (tmp_path / "out").exists()
+
+
+def test_an_exported_task_trains_as_the_generated_one(tmp_path, capsys):
+    export = [
+        "export",
+        "--task",
+        "tense",
+        "--sizes",
+        "3000",
+        "5",
+        "5",
+        "5",
+        "--out",
+        f"{tmp_path}/t",
+    ]
+    assert (main(export), main(export)) == (0, 2)
+    options = SMALL | {"encoder": "Tree", "sizes": (3000, 5, 5, 5)}
+    own = simulate(data=tmp_path / "t", out=tmp_path / "own", **options)
+    generated = simulate(task="tense", out=tmp_path / "generated", **options)
+    first, second = (r.outputs(r.summary["condition"][0], 1)["target"] for r in (own, generated))
+    assert list(first) == list(second)
+
+
+def test_a_dry_run_writes_nothing(tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert main(["--study", "squashing", "--hs", "4", "--runs", "3", "--dry-run"]) == 0
+    assert "4 configurations, 12 runs" in capsys.readouterr().out
+    assert not list(tmp_path.iterdir())

@@ -9,7 +9,7 @@ import numpy as np
 
 from stimuli.syntax.examples import Example
 from stimuli.syntax.grammar import ENDS
-from stimuli.syntax.trees import Tokens, Tree, right_branching
+from stimuli.syntax.trees import Tokens, Tree, right_branching, without_brackets
 
 START = "<start>"
 
@@ -72,6 +72,8 @@ class _Builder:
         self._known_shapes: dict[Tree, int] = {"": 0}
 
     def add(self, tokens: Tokens, tree: Tree | None) -> None:
+        if self._strategy:  # A user's brackets give the tree, and are no leaves of it.
+            tokens = without_brackets(tokens)
         self._tokens.extend(map(self._numbers.__getitem__, tokens))
         self._lengths.append(len(tokens))
         shape: Tree = ""

@@ -1,4 +1,4 @@
-"""Attention over a fixed number of slots (McCoy et al. 2020, section 3.1).
+"""Attention over a fixed number of slots (McCoy et al. 2020, section 3.2).
 
 As in the authors' models, slots past the end of the sentence are not masked. They hold zero
 vectors, so attending to them lets a decoder ignore the input.

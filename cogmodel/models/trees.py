@@ -1,4 +1,4 @@
-"""The Tree-GRU encoder and decoder (McCoy et al. 2020, section 5; Chen et al. 2017, 2018).
+"""The Tree-GRU encoder and decoder (McCoy et al. 2020, section 4.2; Chen et al. 2017, 2018).
 
 Each word holds a copy of the node above it at the present depth. So a level of every tree in
 every run is one step on one tensor, however the trees differ.

@@ -1,6 +1,6 @@
 """The frozen settings of seq2seq simulations."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from cogmodel.models.architecture import TREE, Architecture
@@ -43,7 +43,9 @@ class Condition:
                 f"{given['task']} spells its trees out for sequential models. "
                 f"With a tree model, use --task {TASKS[given['task']].family}."
             )
-        return cls(**{**trees, **({"patience": 6} if brackets else {}), **given})
+        condition = cls(**{**trees, **({"patience": 6} if brackets else {}), **given})
+        # The authors' option lines give a parse strategy even where there is no tree to parse.
+        return condition if trees else replace(condition, parse_strategy=cls.parse_strategy)
 
     def __post_init__(self) -> None:
         self.architecture()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cogmodel.models.architecture import LEAST_SLOTS
+from cogmodel.models.architecture import LEAST_SLOTS, TREE
 from cogmodel.models.initial_weights import Weights
 from cogmodel.models.layers import default_weights
 from cogmodel.models.seq2seq import Seq2Seq
@@ -50,8 +50,13 @@ class Simulation:
         size, words = self.architecture.hidden_size, self.architecture.words
         length = max(split.target.tokens.shape[1] for split in self.corpus.splits.values())
         per_sentence = max(length, self.corpus.longest_input) * (40 * size + 3 * words)
-        training = self.condition.batch_size * per_sentence * (2 + length // 2)
-        return 4 * (5 * (30 * size + 3 * words) * size + max(training, 250 * per_sentence // 2))
+        # Trees and content attention hold every word again at each level or step.
+        wide = (
+            TREE in (self.condition.encoder, self.condition.decoder)
+            or self.condition.attention == "content"
+        )
+        training = self.condition.batch_size * (2 + length // 2 * wide)
+        return 4 * (5 * (20 * size + 3 * words) * size + max(training, 25) * per_sentence)
 
     def trainer(self, engine: Engine) -> Trainer:
         """What trains and decodes this condition's runs."""

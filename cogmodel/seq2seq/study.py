@@ -46,6 +46,13 @@ class Study:
         self._source = (
             "generated from the grammar" if data is None else "read from the researcher's files"
         )
+        # A user's brackets are part of the data, so those files are kept as written, without trees.
+        self._corpora = {
+            c.task: corpus(
+                c.task, (None, None) if data else c.architecture().trees(c.parse_strategy)
+            )
+            for c in conditions
+        }
         self.simulations = [
             Simulation(c, corpus(c.task, c.architecture().trees(c.parse_strategy)), seed, out)
             for c in conditions
@@ -53,7 +60,7 @@ class Study:
 
     def prepare(self, published: list[dict[str, Any]]) -> ResultsFolder:
         """Create or extend the results folder. It keeps the sentences that runs answer."""
-        corpora = {s.condition.task: s.corpus for s in self.simulations}
+        corpora = self._corpora
         manifest = Manifest(
             task="seq2seq",
             settings=self._settings,

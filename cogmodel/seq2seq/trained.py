@@ -1,7 +1,7 @@
 """A trained seq2seq model, ours or the authors', that answers sentences."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
@@ -16,6 +16,7 @@ from cogmodel.training.torch_seq2seq import TorchSeq2Seq
 from stimuli.errors import InputError
 from stimuli.syntax.examples import Example
 from stimuli.syntax.files import MAX_TOKENS, parse_input, read_examples
+from stimuli.syntax.grammar import FAMILY
 from stimuli.syntax.tasks import TASKS
 from stimuli.syntax.trees import leaves
 
@@ -51,6 +52,11 @@ class TrainedModel:
 
     def answer(self, sentence: str) -> str:
         """The output for one typed input, such as ``my yak does read . quest``."""
+        if self._trees[1] and not self.task and not FAMILY.keys() & set(sentence.lower().split()):
+            raise InputError(
+                "a tree decoder needs the target's tree, which only the paper's grammar supplies. "
+                "Put the sentence and its target in a file, and use evaluate."
+            )
         example = parse_input(
             sentence,
             task=self.task,
@@ -72,14 +78,11 @@ class TrainedModel:
 
     @property
     def _longest_input(self) -> int:
-        return self.architecture.slots if self.architecture.attention == "location" else MAX_TOKENS
+        return MAX_TOKENS if self.architecture.attention == "none" else self.architecture.slots
 
     def _decode(self, examples: Sequence[Example]) -> list[str]:
         encoded = encode(examples, self.vocabulary, self._trees)
-        slots = max(self.architecture.slots, int(encoded.source.lengths.max()))
-        engine = TorchSeq2Seq(
-            replace(self.architecture, slots=slots), self.vocabulary.is_end, self.device
-        )
+        engine = TorchSeq2Seq(self.architecture, self.vocabulary.is_end, self.device)
         return self.vocabulary.text(engine.decode([self.weights], encoded, MAX_TOKENS)[0])
 
 
@@ -107,6 +110,8 @@ def load_model(
         weights, info = read_weights(path if path.is_file() else _find_run(path, run))
         if "architecture" not in info:
             raise InputError(f"{path} is not a finished seq2seq run. Name a run's weights.")
+        if info["outcome"] == "failed":
+            raise InputError(f"{path}: this run failed in training. Choose another with --run.")
         architecture = Architecture(**info["architecture"])
         vocabulary = Vocabulary(info["vocabulary"])
         task, strategy = info["condition"]["task"], info["condition"]["parse_strategy"]

@@ -16,6 +16,7 @@ from cogmodel.training.early_stopping import Regimen, Run
 
 _UPDATES_PER_TRANSFER = 25
 _DECODED_AT_ONCE = 250
+_DECODED_PER_RUN_AT_LEAST = 25
 _MOMENTS = ("exp_avg", "exp_avg_sq")
 
 
@@ -100,8 +101,9 @@ class TorchSeq2Seq:
         model = self.model(weights)
         outputs = np.full((len(weights), len(examples.source), limit), -1, np.int16)
         order = np.argsort(examples.source.lengths[:-1], kind="stable")  # for little padding
-        for start in range(0, len(order), _DECODED_AT_ONCE):
-            part = order[start : start + _DECODED_AT_ONCE]
+        size = max(_DECODED_AT_ONCE // len(weights), _DECODED_PER_RUN_AT_LEAST)
+        for start in range(0, len(order), size):
+            part = order[start : start + size]
             rows = np.tile(part, (1, len(weights), 1))
             source, target = (next(self._batches(side, rows)) for side in examples)
             tokens = model.decode(source, target, self._is_end, limit).cpu().numpy()

@@ -72,7 +72,8 @@ def estimate(
 
     run_numbers(runs, jobs)
     engine = Engine.choose("torch", device)
-    options["sizes"] = (200, 10, 200, 10)  # An update takes as long, whatever the sizes.
+    if not options.get("data"):
+        options["sizes"] = (200, 10, 200, 10)  # An update takes as long, whatever the sizes.
     plan = _study(study, Path(), **options)
     table = pd.DataFrame(
         {
@@ -132,6 +133,8 @@ def _study(
     **options: Any,
 ) -> "Study":
     cells = conditions(study, **options)
+    if options.get("data") and (sizes or data_seed):
+        raise InputError("--sizes and --data-seed are for generated tasks. With --data, drop them.")
     check_seed(seed)
     check_seed(data_seed)
 

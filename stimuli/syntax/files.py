@@ -112,7 +112,7 @@ def parse_input(
     tokens = _tokens(" ".join(spaced), "input")
     words = without_brackets(tokens)
     _check_words(words, "input", known)
-    if task is not None:
+    if task is not None and not (input_trees and words != tokens):
         check_choice("task", task, TASKS)
         split_input(words)
         try:

@@ -100,6 +100,8 @@ def test_a_report_on_several_models_with_a_failed_one(tmp_path):
     assert list(summary["outcome"] == "failed") == list(summary["gen_key"].isna())
     assert list(summary["outcome"] == "failed") == [False, False, True, True, False, False, False]
     assert "2 runs failed" in str(results)
+    with pytest.raises(InputError, match="failed in training"):
+        load_model(out / "runs" / summary["condition"][2])
 
     page = write_report(out, out=tmp_path / "report").read_text(encoding="utf-8")
     found = json.loads((tmp_path / "report" / "results.json").read_text())
@@ -145,10 +147,28 @@ def test_an_exported_task_trains_as_the_generated_one(tmp_path, capsys):
     ]
     assert (main(export), main(export)) == (0, 2)
     options = SMALL | {"encoder": "Tree", "sizes": (3000, 5, 5, 5)}
-    own = simulate(data=tmp_path / "t", out=tmp_path / "own", **options)
+    own = simulate(data=tmp_path / "t", out=tmp_path / "own", **options | {"sizes": None})
     generated = simulate(task="tense", out=tmp_path / "generated", **options)
     first, second = (r.outputs(r.summary["condition"][0], 1)["target"] for r in (own, generated))
     assert list(first) == list(second)
+
+
+def test_brackets_in_own_data_are_trees_for_tree_models_and_part_of_the_data(tmp_path):
+    def train(line, **model):
+        data = write_own_data(tmp_path, **dict.fromkeys(("train", "dev", "test", "gen"), line))
+        return simulate(data=data, out=tmp_path / "out", **SMALL | {"sizes": None}, **model)
+
+    trees = {"encoder": "Tree", "decoder": "Tree"}
+    line = "[ a b ] [ c . ]\t[ c [ a b ] ] ?"
+    for model in (trees, {}, trees | {"parse_strategy": "right_branching"}):
+        results = train(line, **model)
+    assert [len(output.split()) for output in results.examples["output"][::2]] == [4, 4]
+    with pytest.raises(InputError, match="sentences for own_mine"):
+        train(line.replace("[ a b ] [ c . ]", "a [ b [ c . ] ]"), **trees)
+
+
+def test_a_parse_strategy_without_a_tree_changes_nothing():
+    assert conditions(None, parse_strategy="right_branching") == conditions(None)
 
 
 def test_a_dry_run_writes_nothing(tmp_path, capsys, monkeypatch):

@@ -14,6 +14,7 @@ from cogmodel.analysis.seq2seq.results import Seq2SeqResults
 from cogmodel.analysis.seq2seq.text import KEY, medians_table, model_name, notes
 from cogmodel.analysis.stats.groups import compare_groups
 from cogmodel.models.architecture import GIVEN_THE_TREE
+from stimuli.syntax.tasks import TASKS
 
 _ERROR_CAPTIONS = {
     "fronted by deleted": (
@@ -53,18 +54,21 @@ def seq2seq_sections(results: Seq2SeqResults, number: int, options: Options) -> 
             Table.of_text(
                 "examples",
                 f"Gen outputs of each condition's median run.{_star(results.examples, results)}",
-                _named(results.examples, results).drop(columns="task"),
+                _named(results.examples, results),
                 folded=len(results.examples) > _LONG,
             ),
         ],
         findings=[*_findings(results), *(n for n in notes(results) if "parentheses" not in n)],
         results={"conditions": results.medians},
     )
-    for task, runs in results.summary.groupby("task", sort=False):
+    scored = results.summary.dropna(subset="gen_key")
+    for task, runs in scored.groupby(scored["task"].map(_phenomenon), sort=False):
         if runs["condition"].nunique() > 1:
-            scores = pd.DataFrame(
-                {"group": _named(runs, results)["model"], "score": 100 * runs["gen_key"]}
-            )
+            named = _named(runs, results)
+            labels = named["model"]
+            if named["task"].nunique() > 1:
+                labels = named["task"] + ": " + labels
+            scores = pd.DataFrame({"group": labels, "score": 100 * runs["gen_key"]})
             pairs = list(combinations(scores["group"].unique(), 2))
             tests = compare_groups(scores, pairs, margin=options.margin, seed=options.seed)
             subject = f"models' gen accuracies on {task}"
@@ -85,9 +89,10 @@ def seq2seq_methods(results: Seq2SeqResults, number: int) -> str:
     conditions = pd.DataFrame(results.manifest.conditions.values())
 
     def used(column: str) -> str:
-        values = conditions[column].drop_duplicates()
+        values = conditions[column].dropna().convert_dtypes().drop_duplicates()
         return " or ".join(value if isinstance(value, str) else f"{value:,}" for value in values)
 
+    limit = f" or at the limit of {used('max_updates')} updates," if used("max_updates") else ""
     sources = apa.listed(sorted(set(results.manifest.sources.values())))
     return (
         f"Study {number} used the models of McCoy et al. (2020): "
@@ -98,9 +103,14 @@ def seq2seq_methods(results: Seq2SeqResults, number: int) -> str:
         f"batches of {used('batch_size')}, with summed cross-entropy. Sequential decoders had "
         "dropout 0.1, and teacher forcing on half of the batches. Full-sentence accuracy on the "
         f"dev set was checked every {used('check_every')} updates. A run stopped after at least "
-        f"{used('min_updates')} updates, once {used('patience')} checks brought no improvement, "
-        "and its best weights were scored by greedy decoding."
+        f"{used('min_updates')} updates, once {used('patience')} checks brought no improvement,"
+        f"{limit} and its best weights were scored by greedy decoding."
     )
+
+
+def _phenomenon(task: str) -> str:
+    """Tasks that leave the same rule open ask the same question of a model, and are compared."""
+    return TASKS[task].family if task in TASKS and TASKS[task].source.ambiguous else task
 
 
 def _named(table: pd.DataFrame, results: Seq2SeqResults) -> pd.DataFrame:
@@ -119,6 +129,7 @@ def _star(table: pd.DataFrame, results: Seq2SeqResults) -> str:
 def _error_tables(results: Seq2SeqResults) -> Iterator[Table]:
     for name, cells in results.errors.groupby("table", sort=False):
         heading, caption = _ERROR_CAPTIONS[name]
+        cells = cells.assign(row=cells["row"].str.replace("_", " "))
         wide = cells.pivot_table("share", ["condition", "row"], "column", sort=False)
         text = wide.map(apa.number, digits=2).reset_index().rename(columns={"row": heading})
         yield Table.of_text(
@@ -135,7 +146,8 @@ def _findings(results: Seq2SeqResults) -> Iterator[str]:
         test = own[own["measure"] == "test_full"].set_index("model")["median"]
         gen = own[own["measure"] == "gen_key"].sort_values("median", ascending=False)
         for place, row in enumerate(gen.iloc[[0, -1]].drop_duplicates("model").itertuples()):
-            rank = f", the {('highest', 'lowest')[place]} of {len(gen)} models" * (len(gen) > 1)
+            alone = len(gen) > 1 and int((gen["median"] == row.median).sum()) == 1
+            rank = f", the {('highest', 'lowest')[place]} of {len(gen)} models" * alone
             published = "" if pd.isna(row.published) else f"; published: {row.published:.2f}"
             yield (
                 f"On {task}, {row.model} had a median gen accuracy of {row.median:.2f}{rank} "

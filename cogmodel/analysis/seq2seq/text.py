@@ -16,17 +16,17 @@ KEY = "The key word is the first word of a question, or the main verb in tense r
 
 
 def model_name(condition: dict[str, Any]) -> str:
-    """``GRU, location attention``. A star marks a decoder that is given the target's tree."""
+    """``GRU with location attention``. A star marks a decoder that is given the target's tree."""
     encoder, decoder = condition["encoder"], condition["decoder"]
     units = encoder if encoder == decoder != TREE else f"{encoder} to {decoder}"
     parts = [units + "*" * (decoder == TREE)]
     if condition["attention"] != "none":
-        parts.append(f"{condition['attention']} attention")
+        parts.append(f"with {condition['attention']} attention")
     if condition["parse_strategy"] != "correct":
-        parts.append("right-branching")
+        parts.append("(right-branching)")
     if (condition["lr"], condition["hidden_size"]) != (0.001, 256):
-        parts.append(f"rate {condition['lr']:g}, {condition['hidden_size']} units")
-    return ", ".join(parts)
+        parts.append(f"(rate {condition['lr']:g}, {condition['hidden_size']} units)")
+    return " ".join(parts)
 
 
 def medians_table(results: "Seq2SeqResults", *, intervals: bool) -> pd.DataFrame:

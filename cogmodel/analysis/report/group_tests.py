@@ -1,5 +1,6 @@
 """A comparison of groups as tables and sentences, the same for every section."""
 
+from math import comb
 from typing import Any
 
 import pandas as pd
@@ -33,7 +34,16 @@ def evidence(tests: GroupComparison, pair: Any) -> str:
         parts.append(f"95% CI {apa.interval(pair.bootstrap_low, pair.bootstrap_high)}")
     if pd.notna(pair.hedges_g):
         parts.append(f"g = {apa.number(pair.hedges_g, 2)}")
-    return ", ".join([*parts, f"{tests.conclusion_test} {apa.p_value(pair.p)}"])
+    parts.append(f"{tests.conclusion_test} {apa.p_value(pair.p)}")
+    first, second = tests.groups.set_index("group").loc[[pair.a, pair.b], "n"]
+    arrangements_needed = 2 * len(tests.planned) / ALPHA
+    if (
+        tests.failed_assumptions
+        and pair.p >= ALPHA
+        and comb(first + second, first) < arrangements_needed
+    ):
+        parts.append("though groups this small can hardly show a difference")
+    return ", ".join(parts)
 
 
 def summary_of(tests: GroupComparison, group: str) -> str:

@@ -123,7 +123,7 @@ class GroupComparison:
     @property
     def conclusion_test(self) -> str:
         """The test behind `planned["p"]`."""
-        return "permutation" if self.failed_assumptions else "Tukey"
+        return "guarded permutation" if self.failed_assumptions else "Tukey"
 
 
 def compare_groups(

@@ -1,0 +1,31 @@
+"""Folders as each released format wrote them. They are never regenerated."""
+
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from cogmodel import load_results, write_report
+from simulations.seq2seq import load_model
+
+FIXTURES = Path(__file__).with_name("fixtures")
+
+
+@pytest.mark.parametrize("name", ["phrase-format-1", "seq2seq-format-1"])
+def test_results_score_as_they_did(name):
+    stored = pd.read_csv(FIXTURES / name / "summary.csv")
+    scored = load_results(FIXTURES / name).summary[list(stored)]
+    pd.testing.assert_frame_equal(scored, stored, check_dtype=False)
+
+
+def test_lab_files_go_into_a_report(tmp_path):
+    write_report([FIXTURES / "phrase-format-1", FIXTURES / "lab-format-1"], out=tmp_path)
+    groups = json.loads((tmp_path / "results.json").read_text())["comparison"]["groups"]
+    assert [group["n"] for group in groups] == [1, 2]
+
+
+def test_weights_give_their_stored_outputs():
+    results = load_results(FIXTURES / "seq2seq-format-1")
+    model, stored = load_model(results.path), results.outputs(*results.manifest.conditions, 1)
+    assert list(map(model.answer, stored["input"])) == list(stored["output"])

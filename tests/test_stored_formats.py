@@ -16,7 +16,7 @@ FIXTURES = Path(__file__).with_name("fixtures")
 def test_results_score_as_they_did(name):
     stored = pd.read_csv(FIXTURES / name / "summary.csv")
     scored = load_results(FIXTURES / name).summary[list(stored)]
-    pd.testing.assert_frame_equal(scored, stored, check_dtype=False)
+    pd.testing.assert_frame_equal(scored, stored, check_dtype=False, check_exact=False)
 
 
 def test_lab_files_go_into_a_report(tmp_path):

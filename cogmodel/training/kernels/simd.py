@@ -7,7 +7,7 @@ own instructions. This is the only file that speaks LLVM; the kernels are plain 
 
 import operator
 import platform
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -159,6 +159,12 @@ _define_operator("truediv", "fdiv")
 # Both return their second argument if it is NaN.
 maximum = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 minimum = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+# The second argument where the first is above zero, and zero elsewhere.
+if_positive = _lanewise(
+    lambda builder, a, b: builder.select(
+        builder.fcmp_ordered(">", a, a.type(None)), b, b.type(None)
+    )
+)
 
 
 @intrinsic
@@ -180,6 +186,38 @@ def total(_: Any, vector: Any) -> Any:
         return _call(builder, name, _FLOAT, _FLOAT(-0.0), arguments[0], flags=("reassoc",))
 
     return types.float32(vector), emit
+
+
+def _shuffle(builder: Any, first: Any, second: Any, lanes: Iterable[int]) -> Any:
+    chosen = list(lanes)
+    return builder.shuffle_vector(first, second, ir.VectorType(_INT, len(chosen))(chosen))
+
+
+@intrinsic
+def join(_: Any, first: Any, second: Any) -> Any:
+    """Two vectors of one width, end to end."""
+    vector = VectorType(2 * first.lanes)
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _shuffle(builder, arguments[0], arguments[1], range(vector.lanes))
+
+    return vector(first, first), emit
+
+
+@intrinsic
+def totals(_: Any, vector: Any) -> Any:
+    """The sum of each `LANES` lanes of a joined vector, as a short vector."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        sums, half = arguments[0], LANES // 2
+        while half:
+            low = [lane for lane in range(sums.type.count) if not lane & half]
+            high = [lane + half for lane in low]
+            sums = builder.fadd(*(_shuffle(builder, sums, sums, lanes) for lanes in (low, high)))
+            half //= 2
+        return sums
+
+    return VectorType(vector.lanes // LANES)(vector), emit
 
 
 @intrinsic

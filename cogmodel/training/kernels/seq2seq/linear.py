@@ -1,0 +1,143 @@
+"""A linear map: its product with a few rows, the product's gradient, and its deferred update.
+
+The weights are cut into panels of `PANEL` outputs, each contiguous in memory. Five rows by one
+panel fit in the registers, so a batch of five reads each weight once.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cogmodel.training.kernels.arithmetic import load
+from cogmodel.training.kernels.jit import inlined, kernel
+from cogmodel.training.kernels.seq2seq.rows import clear_rows
+from cogmodel.training.kernels.simd import LANES, Vector, join, load_lanes, store, totals, zeros
+
+_VECTORS = 4 if LANES == 16 else 2  # Processors with 16 lanes also have twice the registers.
+PANEL = _VECTORS * LANES
+SPARE_ROWS = 4
+"""A panel's bias, and a gap so that panels do not compete for the same places in the cache."""
+
+
+class Linear(NamedTuple):
+    """A map with the rows that it reads and writes. On the way back, `y` holds its own gradient."""
+
+    weight: np.ndarray  # (panels, inputs + SPARE_ROWS, PANEL)
+    x: np.ndarray
+    d_x: np.ndarray
+    y: np.ndarray
+    biased: bool
+    adds: bool  # whether `y` is shared with a map that comes first
+
+
+@inlined
+def _panel(matrix: np.ndarray, row: int, column: int) -> Vector:
+    return load_lanes(matrix, row, column, PANEL)
+
+
+@inlined
+def _at(matrix: np.ndarray, row: int, column: int) -> float:
+    return matrix[np.uintp(row), np.uintp(column)]
+
+
+@inlined
+def _stacked(matrix: np.ndarray, row: int, column: int, step: int) -> Vector:
+    """A panel's width of lanes: one vector from every `step`th row."""
+    pair = join(load(matrix, row, column), load(matrix, row + step, column))
+    if _VECTORS == 2:
+        return pair
+    row += 2 * step
+    return join(pair, join(load(matrix, row, column), load(matrix, row + step, column)))
+
+
+@inlined
+def _put(y: np.ndarray, row: int, column: int, sums: Vector, add: bool) -> None:
+    store(y, row, column, sums + _panel(y, row, column) if add else sums)
+
+
+@inlined
+def _forward_tile(
+    y: np.ndarray, x: np.ndarray, panel: np.ndarray, row: int, rows: int, column: int, add: bool
+) -> None:
+    """Up to five rows. Where `rows` is a constant, the sums that are not stored cost nothing."""
+    inputs, last = len(panel) - SPARE_ROWS, row + rows - 1
+    r1, r2, r3 = min(row + 1, last), min(row + 2, last), min(row + 3, last)
+    s0 = s1 = s2 = s3 = s4 = _panel(panel, inputs, 0)
+    for k in range(inputs):
+        w = _panel(panel, k, 0)
+        s0, s1, s2 = s0 + _at(x, row, k) * w, s1 + _at(x, r1, k) * w, s2 + _at(x, r2, k) * w
+        s3, s4 = s3 + _at(x, r3, k) * w, s4 + _at(x, last, k) * w
+    for n, sums in enumerate((s0, s1, s2, s3, s4)):
+        if n < rows:
+            _put(y, row + n, column, sums, add)
+
+
+@kernel
+def forward(linear: Linear, start: int, stop: int) -> None:
+    """Compute some rows of `y`, and zero those of `d_x`."""
+    weight, x, d_x, y, _, adds = linear
+    clear_rows(d_x, start, stop)
+    for p in range(len(weight)):
+        for row in range(start, stop, 5):
+            if stop - row == 1:
+                _forward_tile(y, x, weight[p], row, 1, p * PANEL, adds)
+            else:
+                _forward_tile(y, x, weight[p], row, min(stop - row, 5), p * PANEL, adds)
+
+
+@inlined
+def _backward_tile(
+    d_x: np.ndarray, d_y: np.ndarray, weight: np.ndarray, row: int, rows: int, k: int
+) -> None:
+    """The dot products of up to five rows with the weights of a few inputs, from `k` on."""
+    last = row + rows - 1
+    r1, r2, r3 = min(row + 1, last), min(row + 2, last), min(row + 3, last)
+    s0 = s1 = s2 = s3 = s4 = zeros(PANEL)
+    for p in range(len(weight)):
+        panel = weight[p]
+        for vector in range(_VECTORS):
+            w, j = _stacked(panel, k, vector * LANES, 1), p * PANEL + vector * LANES
+            s0 += _stacked(d_y, row, j, 0) * w
+            s1 += _stacked(d_y, r1, j, 0) * w
+            s2 += _stacked(d_y, r2, j, 0) * w
+            s3 += _stacked(d_y, r3, j, 0) * w
+            s4 += _stacked(d_y, last, j, 0) * w
+    for n, sums in enumerate((totals(s0), totals(s1), totals(s2), totals(s3), totals(s4))):
+        if n < rows:
+            store(d_x, row + n, k, load_lanes(d_x, row + n, k, _VECTORS) + sums)
+
+
+@kernel
+def backward(linear: Linear, start: int, stop: int) -> None:
+    """Add to some rows of `d_x`."""
+    weight, _, d_x, d_y, _, _ = linear
+    for row in range(start, stop, 5):
+        for k in range(0, weight.shape[1] - SPARE_ROWS, _VECTORS):
+            if stop - row == 1:
+                _backward_tile(d_x, d_y, weight, row, 1, k)
+            else:
+                _backward_tile(d_x, d_y, weight, row, min(stop - row, 5), k)
+
+
+@kernel
+def descend(linear: Linear, rows: int, rate: float) -> None:
+    """Take an SGD step for the first rows. The gradient is one product, and is never stored."""
+    weight, x, _, d_y, biased, _ = linear
+    inputs = weight.shape[1] - SPARE_ROWS
+    for p in range(len(weight)):
+        panel, column = weight[p], p * PANEL
+        for k in range(0, inputs, 4):
+            s0 = s1 = s2 = s3 = zeros(PANEL)
+            for row in range(rows):
+                d = _panel(d_y, row, column)
+                s0, s1 = s0 + _at(x, row, k) * d, s1 + _at(x, row, k + 1) * d
+                s2, s3 = s2 + _at(x, row, k + 2) * d, s3 + _at(x, row, k + 3) * d
+            _put(panel, k, 0, s0 * -rate, True)
+            _put(panel, k + 1, 0, s1 * -rate, True)
+            _put(panel, k + 2, 0, s2 * -rate, True)
+            _put(panel, k + 3, 0, s3 * -rate, True)
+        if biased:
+            d_bias = zeros(PANEL)
+            for row in range(rows):
+                d_bias += _panel(d_y, row, column)
+            _put(panel, inputs, 0, d_bias * -rate, True)

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from cogmodel.training.engines import DEVICES
+from cogmodel.training.engines import DEVICES, ENGINES
 from stimuli.errors import check_whole_number
 
 MAX_RUNS = 10_000
@@ -25,13 +25,19 @@ def command_parser(program: str, description: str, examples: str) -> argparse.Ar
     )
 
 
+def add_engine_options(add: Callable[..., Any]) -> None:
+    """Add the options for what computes a model."""
+    add("--device", type=str.lower, choices=DEVICES, help="default: a GPU if there is one")
+    add("--engine", type=str.lower, choices=ENGINES, help="default: numba on a CPU, else torch")
+
+
 def add_run_options(parser: argparse.ArgumentParser, *, runs: int, out: str) -> Callable[..., Any]:
     """Add the options for how many runs are trained, and where. Returns a way to add more."""
     add = parser.add_argument_group("the runs").add_argument
     add("--runs", type=int, metavar="N", help=f"per condition; default: {runs} (the paper has 100)")
     add("--seed", type=int, metavar="N", help="default: 0")
     add("--out", metavar="DIR", help=f"default: {out}")
-    add("--device", type=str.lower, choices=DEVICES, help="default: a GPU if there is one")
+    add_engine_options(add)
     add("--jobs", type=int, metavar="N", help="cores to use; default: all")
     add("--quiet", action="store_true", help="show no progress")
     return add

@@ -18,10 +18,10 @@ from cogmodel.runs.seeds import derive_seed
 from cogmodel.seq2seq.checkpoints import Checkpoints
 from cogmodel.seq2seq.config import Condition
 from cogmodel.seq2seq.corpus import Corpus
+from cogmodel.seq2seq.trainers import trainer_for
 from cogmodel.training.draws import Draws
 from cogmodel.training.early_stopping import Regimen, Run, Trainer, train
 from cogmodel.training.engines import Engine
-from cogmodel.training.torch_seq2seq import TorchSeq2Seq
 from stimuli.syntax.files import MAX_TOKENS
 
 ANSWERED = ("test", "gen")
@@ -55,7 +55,8 @@ class Simulation:
 
     def trainer(self, engine: Engine) -> Trainer:
         """What trains and decodes this condition's runs."""
-        return TorchSeq2Seq(self.architecture, self.corpus.vocabulary.is_end, engine.device)
+        engine = engine.for_seq2seq(self.condition.optimizer)
+        return trainer_for(engine, self.architecture, self.corpus.vocabulary.is_end)
 
     def start(self, number: int) -> Run:
         """A run before its first update."""
@@ -133,7 +134,7 @@ class Simulation:
             "condition": asdict(self.condition),
             "architecture": asdict(self.architecture),
             "vocabulary": self.corpus.vocabulary.words,
-            "engine": engine.name,
+            "engine": engine.for_seq2seq(self.condition.optimizer).name,
             "device": engine.device,
             "seconds": round(seconds, 1),
             "versions": library_versions(),

@@ -11,8 +11,8 @@ from cogmodel.models.architecture import Architecture
 from cogmodel.models.initial_weights import Weights
 from cogmodel.runs.folder import read_weights
 from cogmodel.seq2seq import authors
+from cogmodel.seq2seq.trainers import trainer_for
 from cogmodel.training.engines import Engine
-from cogmodel.training.torch_seq2seq import TorchSeq2Seq
 from stimuli.errors import InputError
 from stimuli.syntax.examples import Example
 from stimuli.syntax.files import MAX_TOKENS, parse_input, read_examples
@@ -29,7 +29,7 @@ class TrainedModel:
     vocabulary: Vocabulary
     task: str | None
     parse_strategy: str
-    device: str
+    engine: Engine
 
     def evaluate(self, data: Path | str) -> pd.DataFrame:
         """The model's output for each line of a data file: `input`, `target`, `output`."""
@@ -77,10 +77,9 @@ class TrainedModel:
     def _decode(self, examples: Sequence[Example]) -> list[str]:
         encoded = encode(examples, self.vocabulary, self._trees)
         slots = max(self.architecture.slots, int(encoded.source.lengths.max()))
-        engine = TorchSeq2Seq(
-            replace(self.architecture, slots=slots), self.vocabulary.is_end, self.device
-        )
-        return self.vocabulary.text(engine.decode([self.weights], encoded, MAX_TOKENS)[0])
+        architecture = replace(self.architecture, slots=slots)
+        trainer = trainer_for(self.engine, architecture, self.vocabulary.is_end)
+        return self.vocabulary.text(trainer.decode([self.weights], encoded, MAX_TOKENS)[0])
 
 
 def load_model(
@@ -90,6 +89,7 @@ def load_model(
     index: Path | str | None = None,
     parse_strategy: str | None = None,
     device: str = "auto",
+    engine: str = "auto",
 ) -> TrainedModel:
     """Load a run from a results folder, a condition's folder, its file, or the authors' folder.
 
@@ -116,7 +116,7 @@ def load_model(
         vocabulary=vocabulary,
         task=task if task in TASKS else None,
         parse_strategy=parse_strategy or strategy,
-        device=Engine.choose("torch", device).device,
+        engine=Engine.choose(engine, device),
     )
 
 

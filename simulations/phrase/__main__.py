@@ -5,7 +5,6 @@ import sys
 from collections.abc import Sequence
 
 from cogmodel.phrase.config import INPUTS, Settings
-from cogmodel.training.engines import ENGINES
 from simulations.options import INTERRUPTED, SEVERAL, add_run_options, command_parser
 from simulations.phrase.api import DEFAULT_RUNS, simulate
 from simulations.phrase.studies import CURVE_TRAININGS, STUDIES
@@ -76,7 +75,6 @@ def _parser() -> argparse.ArgumentParser:
 
     add = add_run_options(parser, runs=DEFAULT_RUNS, out="results/phrase-STUDY-DESIGN")
     add("--save-weights", action="store_true", help="keep each run's weights, as safetensors")
-    add("--engine", type=str.lower, choices=ENGINES, help="default: numba on a CPU, else torch")
     return parser
 
 

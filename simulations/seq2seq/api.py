@@ -30,6 +30,7 @@ def simulate(
     runs: int = DEFAULT_RUNS,
     out: Path | str | None = None,
     device: str = "auto",
+    engine: str = "auto",
     jobs: int | None = None,
     quiet: bool = False,
     **options: Any,
@@ -39,7 +40,7 @@ def simulate(
     The arguments are the options of ``python -m simulations.seq2seq``, such as `task`, `encoder`,
     `lr` and `hidden_size`. One that cannot be used raises `InputError` before any training.
     """
-    numbers, engine = run_numbers(runs, jobs), Engine.choose("torch", device)
+    numbers, chosen = run_numbers(runs, jobs), _engine(engine, device, options)
     plan = _study(study, Path(out or "results/seq2seq"), **options)
 
     from cogmodel.analysis.seq2seq.results import Seq2SeqResults
@@ -47,7 +48,7 @@ def simulate(
 
     folder = plan.prepare(studies.published())
     train_missing(
-        folder, plan.simulations, numbers, engine, jobs=jobs, save_weights=True, quiet=quiet
+        folder, plan.simulations, numbers, chosen, jobs=jobs, save_weights=True, quiet=quiet
     )
     results = Seq2SeqResults(folder.path)
     results.save()
@@ -59,6 +60,7 @@ def estimate(
     *,
     runs: int = DEFAULT_RUNS,
     device: str = "auto",
+    engine: str = "auto",
     jobs: int | None = None,
     **options: Any,
 ) -> "pd.DataFrame":
@@ -71,7 +73,7 @@ def estimate(
     from cogmodel.seq2seq.study import seconds_per_update
 
     run_numbers(runs, jobs)
-    engine = Engine.choose("torch", device)
+    chosen = _engine(engine, device, options)
     options["sizes"] = (200, 10, 200, 10)  # An update takes as long, whatever the sizes.
     plan = _study(study, Path(), **options)
     table = pd.DataFrame(
@@ -79,11 +81,11 @@ def estimate(
             "condition": simulation.name,
             "runs": runs,
             "updates": simulation.condition.expected_updates,
-            "seconds_per_update": seconds_per_update(simulation, engine, runs),
+            "seconds_per_update": seconds_per_update(simulation, chosen, runs),
         }
         for simulation in plan.simulations
     )
-    workers = engine.workers(jobs, runs * len(table))
+    workers = chosen.workers(jobs, runs * len(table))
     return table.assign(
         hours=runs * table["updates"] * table["seconds_per_update"] / 3600 / workers
     )
@@ -92,7 +94,8 @@ def estimate(
 def load_model(checkpoint: Path | str, **options: Any) -> "TrainedModel":
     """A trained model, ours or the authors', with the methods `evaluate` and `answer`.
 
-    The options are those of the `evaluate` command: `run`, `index`, `parse_strategy`, `device`.
+    The options are those of the `evaluate` command: `run`, `index`, `parse_strategy`, `device`
+    and `engine`.
     """
     from cogmodel.seq2seq import trained
 
@@ -120,6 +123,10 @@ def conditions(
     sweep = product(cells, listed(lr), listed(hidden_size))
     found = (Condition.as_in_paper(**cell, **given, lr=r, hidden_size=n) for cell, r, n in sweep)
     return list(dict.fromkeys(found))
+
+
+def _engine(name: str, device: str, options: dict[str, Any]) -> Engine:
+    return Engine.choose(name, device).for_seq2seq(options.get("optimizer", Condition.optimizer))
 
 
 def _study(

@@ -7,8 +7,7 @@ from typing import Any
 
 from cogmodel.models.architecture import ATTENTIONS, UNITS
 from cogmodel.seq2seq.config import OPTIMIZERS, PARSE_STRATEGIES, Condition
-from cogmodel.training.engines import DEVICES
-from simulations.options import SEVERAL, add_run_options, command_parser
+from simulations.options import SEVERAL, add_engine_options, add_run_options, command_parser
 from simulations.seq2seq.api import DEFAULT_RUNS
 from simulations.seq2seq.studies import STUDIES
 from stimuli.syntax.tasks import TASKS
@@ -95,7 +94,7 @@ def _with_model(name: str, description: str, example: str) -> ArgumentParser:
     add("--run", type=int, metavar="N", help="of ours; default: the first")
     add("--index", metavar="FILE", help="the authors' index.txt; default: the nearest above DIR")
     _add_parse_strategy(add)
-    add("--device", help="default: a GPU if there is one", **_one_of(DEVICES))
+    add_engine_options(add)
     return parser
 
 

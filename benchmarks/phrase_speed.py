@@ -3,15 +3,12 @@
 Run it on an idle computer:  python benchmarks/phrase_speed.py
 """
 
-import ctypes
-import platform
-import statistics
-import time
 from collections.abc import Callable
 from random import Random
 
 import numpy as np
 import torch
+from timing import milliseconds_per_update, use_one_core_fairly
 from torch import nn
 
 from cogmodel.inputs.encoding import Encoder
@@ -64,23 +61,8 @@ def plain_loop(lesson: Lesson) -> Callable[[int], None]:
     return update
 
 
-def milliseconds(update: Callable[[int], None], count: int) -> float:
-    start = time.perf_counter()
-    update(count)
-    return 1000 * (time.perf_counter() - start) / count
-
-
-def keep_freed_memory() -> None:
-    """Stop glibc from returning memory after each update, which would slow the plain loop."""
-    if platform.libc_ver()[0] == "glibc":
-        for trim_or_mmap_threshold in (-1, -3):
-            ctypes.CDLL(None).mallopt(trim_or_mmap_threshold, 2**30)
-
-
 def main() -> None:
-    keep_freed_memory()
-    torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
+    use_one_core_fairly()
     print("| training | trials | input | plain, ms | torch engine, ms | kernel, ms | speed-up |")
     print("|---|--:|---|--:|--:|--:|--:|")
     for training, size, words in CASES:
@@ -90,11 +72,7 @@ def main() -> None:
             (TorchLearner([lesson]).update, 30),
             (KernelLearner(lesson).update, 700),
         ]
-        for update, _ in loops:
-            update(5)
-        # The three take turns, so that a change in clock speed falls on all of them.
-        rounds = [[milliseconds(*loop) for loop in loops] for _ in range(ROUNDS)]
-        plain, engine, kernel = map(statistics.median, zip(*rounds, strict=True))
+        plain, engine, kernel = milliseconds_per_update(loops, ROUNDS)
         print(
             f"| {training} | {size} | {words} | {plain:.2f} | {engine:.2f} | {kernel:.3f} "
             f"| {plain / kernel:.0f} |"

@@ -79,7 +79,7 @@ class Layout:
             batch=batch,
             from_tree=from_tree,
             to_tree=to_tree,
-            encoder=sequential.Encoder(embedding, cell),
+            encoder=sequential.Encoder(embedding, self._terms(cell), cell),
             tree_encoder=self._tree_encoder(words if from_tree else 0, embedding),
             encoding=Encoding(*first, last.memory.c, last.memory.d_c),
             decoder=self._decoder(last, _Rows(cell.h, cell.d_h), output, is_end),
@@ -107,6 +107,10 @@ class Layout:
         table = _matrix(len(weight), self._size)
         self._place(weight, table)
         return table
+
+    def _terms(self, cell: cells.Cell) -> np.ndarray:
+        """Room for each word's part of a cell's gates."""
+        return aligned_zeros(self._architecture.words if len(cell.h) else 0, cell.input.y.shape[1])
 
     def _whole(self, name: str) -> list[_Block]:
         weight, bias = (self._weights.get(f"{name}.{part}") for part in ("weight", "bias"))
@@ -170,7 +174,7 @@ class Layout:
         rows = len(cell.h)
         embedding = self._table(self._weights.get("decoder.embedding.weight"))
         tokens, dropout, x = np.zeros(rows, np.int64), _matrix(rows, self._size), self._rows(rows)
-        words = sequential.Words(embedding, self._size, tokens, dropout, *x)
+        words = sequential.Words(embedding, self._terms(cell), self._size, tokens, dropout, *x)
         states = _Rows(cell.recurrent.x, cell.recurrent.d_x)
         return sequential.Decoder(words, self._attention(x, states, encoded), cell, output, is_end)
 

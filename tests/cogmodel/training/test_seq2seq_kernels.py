@@ -109,7 +109,7 @@ def test_single_trees_follow_torch(trees):
     case.assert_engines_agree(case.draws())
 
 
-@pytest.mark.parametrize(("size", "batch"), [(1, 1), (64, 2), (75, 11)])
+@pytest.mark.parametrize(("size", "batch"), [(1, 1), (64, 2), (130, 11)])
 @pytest.mark.parametrize(
     "model", [("ONLSTM", "GRU", "content"), ("LSTM", "UnsquashedGRU", "location"), (TREE, TREE)]
 )

@@ -17,6 +17,8 @@ _VECTORS = 4 if LANES == 16 else 2  # Processors with 16 lanes also have twice t
 PANEL = _VECTORS * LANES
 SPARE_ROWS = 4
 """A panel's bias, and a gap so that panels do not compete for the same places in the cache."""
+_PANELS_AT_ONCE = 768 // PANEL
+"""On the way back, so that the weights and five rows of the gradient stay in the cache."""
 
 
 class Linear(NamedTuple):
@@ -87,7 +89,7 @@ def forward(linear: Linear, start: int, stop: int) -> None:
 
 @inlined
 def _backward_tile(
-    d_x: np.ndarray, d_y: np.ndarray, weight: np.ndarray, row: int, rows: int, k: int
+    d_x: np.ndarray, d_y: np.ndarray, weight: np.ndarray, row: int, rows: int, k: int, column: int
 ) -> None:
     """The dot products of up to five rows with the weights of a few inputs, from `k` on."""
     last = row + rows - 1
@@ -96,7 +98,7 @@ def _backward_tile(
     for p in range(len(weight)):
         panel = weight[p]
         for vector in range(_VECTORS):
-            w, j = _stacked(panel, k, vector * LANES, 1), p * PANEL + vector * LANES
+            w, j = _stacked(panel, k, vector * LANES, 1), column + p * PANEL + vector * LANES
             s0 += _stacked(d_y, row, j, 0) * w
             s1 += _stacked(d_y, r1, j, 0) * w
             s2 += _stacked(d_y, r2, j, 0) * w
@@ -111,12 +113,14 @@ def _backward_tile(
 def backward(linear: Linear, start: int, stop: int) -> None:
     """Add to some rows of `d_x`."""
     weight, _, d_x, d_y, _, _ = linear
-    for row in range(start, stop, 5):
-        for k in range(0, weight.shape[1] - SPARE_ROWS, _VECTORS):
-            if stop - row == 1:
-                _backward_tile(d_x, d_y, weight, row, 1, k)
-            else:
-                _backward_tile(d_x, d_y, weight, row, min(stop - row, 5), k)
+    for first in range(0, len(weight), _PANELS_AT_ONCE):
+        panels, column = weight[first : first + _PANELS_AT_ONCE], first * PANEL
+        for row in range(start, stop, 5):
+            for k in range(0, weight.shape[1] - SPARE_ROWS, _VECTORS):
+                if stop - row == 1:
+                    _backward_tile(d_x, d_y, panels, row, 1, k, column)
+                else:
+                    _backward_tile(d_x, d_y, panels, row, min(stop - row, 5), k, column)
 
 
 @kernel

@@ -51,7 +51,7 @@ def update(
         if model.from_tree:
             heights = trees.encode(model.tree_encoder, source, model.encoding)
         else:
-            sequential.encode(model.encoder, source, model.encoding)
+            sequential.encode(model.encoder, source, model.encoding, False)
         if model.to_tree:
             losses[n] = trees.train_decoder(model.tree_decoder, target, rate)
         else:
@@ -70,13 +70,16 @@ def update(
 def decode(model: Model, sources: Sentences, targets: Sentences, out: np.ndarray) -> None:
     """Write the greedy outputs for whole batches of sentences into `out`, which is full of -1."""
     mode = flush_denormals()
+    encoder, words = model.encoder, model.decoder.words
+    sequential.tabulate(encoder.cell.input, encoder.embedding, encoder.terms, False)
+    sequential.tabulate(model.decoder.cell.input, words.embedding, words.terms, True)
     for n in range(len(out) // model.batch):
         source, target = _batch(sources, n, model.batch), _batch(targets, n, model.batch)
         outputs = out[n * model.batch : (n + 1) * model.batch]
         if model.from_tree:
             trees.encode(model.tree_encoder, source, model.encoding)
         else:
-            sequential.encode(model.encoder, source, model.encoding)
+            sequential.encode(model.encoder, source, model.encoding, True)
         if model.to_tree:
             trees.decode(model.tree_decoder, target, outputs)
         else:

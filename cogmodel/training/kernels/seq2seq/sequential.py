@@ -38,6 +38,7 @@ class Encoder(NamedTuple):
     """The first batch of rows of the state stays at zero."""
 
     embedding: np.ndarray
+    terms: np.ndarray  # see `tabulate`
     cell: Cell
 
 
@@ -45,6 +46,7 @@ class Words(NamedTuple):
     """What the decoder is fed."""
 
     embedding: np.ndarray
+    terms: np.ndarray  # see `tabulate`
     size: int  # without padding
     tokens: np.ndarray  # for each row; the first batch stays at 0
     dropout: np.ndarray  # the factor on each feature
@@ -71,14 +73,30 @@ def _longest(lengths: np.ndarray) -> int:
 
 
 @kernel
-def encode(encoder: Encoder, source: Sentences, encoding: Encoding) -> None:
+def tabulate(linear: Linear, embedding: np.ndarray, terms: np.ndarray, relu: bool) -> None:
+    """Apply a cell's input map to each word. While no weight changes, that serves every batch."""
+    for word in range(len(terms)):
+        copy_row(linear.x, 0, embedding, word)
+        if relu:
+            _feed(linear, linear.x, 0, 1)
+        else:
+            forward(linear, 0, 1)
+        copy_row(terms, word, linear.y, 0)
+
+
+@kernel
+def encode(encoder: Encoder, source: Sentences, encoding: Encoding, tabulated: bool) -> None:
     """Read a batch."""
     cell, batch = encoder.cell, len(source.lengths)
     rows = batch * _longest(source.lengths)
-    for row in range(rows):
-        copy_row(cell.input.x, row, encoder.embedding, source.tokens[row % batch, row // batch])
-    forward(cell.input, 0, rows)
+    if not tabulated:
+        for row in range(rows):
+            copy_row(cell.input.x, row, encoder.embedding, source.tokens[row % batch, row // batch])
+        forward(cell.input, 0, rows)
     for start in range(0, rows, batch):
+        if tabulated:
+            for b in range(batch):
+                copy_row(cell.input.y, start + b, encoder.terms, source.tokens[b, start // batch])
         step(cell, start, start + batch)
     for b in range(batch):
         copy_row(encoding.h, b, cell.recurrent.x, source.lengths[b] * batch + b)
@@ -227,17 +245,22 @@ def decode(decoder: Decoder, source_lengths: np.ndarray, out: np.ndarray) -> Non
     batch = len(source_lengths)
     prepare_keys(attention, batch * _longest(source_lengths))
     for b in range(batch):
-        copy_row(words.x, b, words.embedding, 0)
+        words.tokens[b] = 0
     for time in range(out.shape[1]):
-        _project_words(decoder, 0, batch)
+        if attention.kind == NONE:
+            for b in range(batch):
+                copy_row(cell.input.y, b, words.terms, words.tokens[b])
+        else:
+            for b in range(batch):
+                copy_row(words.x, b, words.embedding, words.tokens[b])
+            _project_words(decoder, 0, batch)
         _step(decoder, 0, source_lengths)
         forward(output, 0, batch)
         going = False
         for b in range(batch):
-            if time == 0 or (out[b, time - 1] >= 0 and not is_end[out[b, time - 1]]):
-                token = out[b, time] = highest(output.y, b, 0, len(is_end))
-                going |= not is_end[token]
-                copy_row(words.x, b, words.embedding, token)
+            if time == 0 or not is_end[words.tokens[b]]:
+                words.tokens[b] = out[b, time] = highest(output.y, b, 0, len(is_end))
+                going |= not is_end[words.tokens[b]]
                 copy_row(cell.recurrent.x, b, cell.h, b)
                 copy_row(cell.memory.c, b, cell.memory.c, batch + b)
         if not going:

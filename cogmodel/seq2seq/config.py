@@ -1,7 +1,6 @@
 """The frozen settings of seq2seq simulations."""
 
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from cogmodel.models.architecture import TREE, Architecture
@@ -13,6 +12,7 @@ PARSE_STRATEGIES = ("correct", "right_branching")
 
 _WITH_TREES = {"batch_size": 1, "check_every": 5_000, "min_updates": 150_000}
 _MOST_UPDATES = 10**8
+_LARGEST_FLOAT32 = 3e38
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,14 +43,16 @@ class Condition:
                 f"{given['task']} spells its trees out for sequential models. "
                 f"With a tree model, use --task {TASKS[given['task']].family}."
             )
-        return cls(**{**trees, **({"patience": 6} if brackets else {}), **given})
+        condition = cls(**{**trees, **({"patience": 6} if brackets else {}), **given})
+        # The authors' option lines give a parse strategy even where there is no tree to parse.
+        return condition if trees else replace(condition, parse_strategy=cls.parse_strategy)
 
     def __post_init__(self) -> None:
         self.architecture()
         check_choice("parse strategy", self.parse_strategy, PARSE_STRATEGIES)
         check_choice("optimizer", self.optimizer, OPTIMIZERS)
-        if not (isinstance(self.lr, int | float) and 0 < self.lr < math.inf):
-            raise InputError(f"the learning rate must be a number above 0, not {self.lr!r}.")
+        if not (isinstance(self.lr, int | float) and 0 < self.lr <= _LARGEST_FLOAT32):
+            raise InputError(f"the learning rate must be a finite number above 0, not {self.lr!r}.")
         check_whole_number("the batch size", self.batch_size, 1, 1024)
         check_whole_number("the patience", self.patience, 1, 10_000)
         check_whole_number("the number of updates between checks", self.check_every, 1, 10**6)

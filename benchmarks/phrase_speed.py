@@ -14,9 +14,9 @@ from torch import nn
 from cogmodel.inputs.encoding import Encoder
 from cogmodel.inputs.word_vectors import built_in_vectors
 from cogmodel.models.initial_weights import phrase_lstm_weights
-from cogmodel.training.kernel_learner import KernelLearner
-from cogmodel.training.learner import BETAS, EPSILON, LEARNING_RATE, Lesson
-from cogmodel.training.torch_learner import TorchLearner
+from cogmodel.training.phrase.kernel_engine import KernelLearner
+from cogmodel.training.phrase.learner import BETAS, EPSILON, LEARNING_RATE, Lesson
+from cogmodel.training.phrase.torch_engine import TorchLearner
 from stimuli.phrase.designs import DESIGNS, Regime
 from stimuli.phrase.trials import ANSWERS
 

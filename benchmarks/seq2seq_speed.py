@@ -27,8 +27,8 @@ from cogmodel.seq2seq.config import Condition
 from cogmodel.seq2seq.corpus import Corpus
 from cogmodel.seq2seq.run import Simulation
 from cogmodel.seq2seq.trainers import trainer_for
-from cogmodel.training.early_stopping import Trainer
 from cogmodel.training.engines import Engine
+from cogmodel.training.seq2seq.early_stopping import Trainer
 from stimuli.syntax.files import MAX_TOKENS
 from stimuli.syntax.tasks import PAPER_SIZES, generate
 
@@ -154,6 +154,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         timed = {name: TimedSimulation(conditions[name], Path(folder)) for name in CHECKS}
         corpus = timed["GRU"].corpus
+        # Decoding compiles on first use, which must not count as a check.
+        warm = Simulation(conditions["GRU"], corpus, 0, Path(folder))
+        warm.trainer(ENGINE).decode([warm.start(1).weights], corpus.splits["watched"], 1)
         print_updates(
             {
                 n: timed.get(n) or Simulation(c, corpus, 0, Path(folder))

@@ -6,6 +6,7 @@ import statistics
 import time
 from collections.abc import Callable, Sequence
 
+import numpy as np
 import torch
 
 Loop = tuple[Callable[[int], None], int]
@@ -15,6 +16,7 @@ Loop = tuple[Callable[[int], None], int]
 def use_one_core_fairly() -> None:
     """One thread and no denormals, as in the kernels. Freed memory is kept for the next update."""
     torch.set_num_threads(1)
+    np.finfo(np.float32), np.finfo(np.float64)  # NumPy warns if it first looks after the flush.
     torch.set_flush_denormal(True)
     if platform.libc_ver()[0] == "glibc":
         for trim_or_mmap_threshold in (-1, -3):

@@ -1,4 +1,3 @@
-
 import pandas as pd
 
 from cogmodel.__main__ import main

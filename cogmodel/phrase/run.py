@@ -16,7 +16,7 @@ from cogmodel.runs.local import Report
 from cogmodel.runs.manifest import library_versions
 from cogmodel.runs.seeds import derive_seed
 from cogmodel.training.engines import Engine
-from cogmodel.training.learner import Learner, Lesson, train
+from cogmodel.training.phrase.learner import Learner, Lesson, train
 from stimuli.phrase.designs import DESIGNS, Regime, TrialSet
 from stimuli.phrase.items import LAB_TEST
 from stimuli.phrase.trials import ANSWERS, Kind, Trial, answer_text
@@ -133,10 +133,10 @@ def words_in(items: Sequence[Trial]) -> set[str]:
 
 def _learner(lessons: Sequence[Lesson], engine: Engine) -> Learner:
     if engine.name == "numba":
-        from cogmodel.training.kernel_learner import KernelLearner
+        from cogmodel.training.phrase.kernel_engine import KernelLearner
 
         return KernelLearner(*lessons)
-    from cogmodel.training.torch_learner import TorchLearner
+    from cogmodel.training.phrase.torch_engine import TorchLearner
 
     return TorchLearner(lessons, engine.device)
 

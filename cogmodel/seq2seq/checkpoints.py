@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cogmodel.models.initial_weights import Weights
 from cogmodel.runs.folder import read_weights, run_file, write_weights
-from cogmodel.training.early_stopping import Check, Run
+from cogmodel.training.seq2seq.early_stopping import Check, Run
 
 _PARTS = ("weights", "best", "optimizer")
 

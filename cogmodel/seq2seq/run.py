@@ -19,9 +19,9 @@ from cogmodel.seq2seq.checkpoints import Checkpoints
 from cogmodel.seq2seq.config import Condition
 from cogmodel.seq2seq.corpus import Corpus
 from cogmodel.seq2seq.trainers import trainer_for
-from cogmodel.training.draws import Draws
-from cogmodel.training.early_stopping import Regimen, Run, Trainer, train
 from cogmodel.training.engines import Engine
+from cogmodel.training.seq2seq.draws import Draws
+from cogmodel.training.seq2seq.early_stopping import Regimen, Run, Trainer, train
 from stimuli.syntax.files import MAX_TOKENS
 
 ANSWERED = ("test", "gen")

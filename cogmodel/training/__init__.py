@@ -1,1 +1,1 @@
-"""One training loop, with a torch engine and compiled CPU kernels behind it."""
+"""Training: for each task one loop, with a torch engine and compiled CPU kernels behind it."""

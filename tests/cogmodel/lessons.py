@@ -5,7 +5,7 @@ import numpy as np
 from cogmodel.inputs.encoding import Encoder
 from cogmodel.inputs.word_vectors import built_in_vectors
 from cogmodel.models.initial_weights import phrase_lstm_weights
-from cogmodel.training.learner import Lesson
+from cogmodel.training.phrase.learner import Lesson
 from stimuli.phrase.designs import DESIGNS, Regime
 
 

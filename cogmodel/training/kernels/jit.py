@@ -41,7 +41,7 @@ def entry_point(function: Callable[..., Any]) -> Callable[..., Any]:
     the cache is a user's folder, named after the source of all kernels and of the hash in `draws`.
     """
     folder = Path(__file__).parent
-    files = [*sorted(folder.rglob("*.py")), folder.parent / "draws.py"]
+    files = [*sorted(folder.rglob("*.py")), folder.parent / "seq2seq" / "draws.py"]
     source = b"".join(path.read_bytes() for path in files)
     previous = numba.config.CACHE_DIR
     root = Path(previous or user_cache_path("cogmodel"))

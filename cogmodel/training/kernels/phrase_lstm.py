@@ -1,4 +1,4 @@
-"""Forward pass, gradients and updates of the phrase LSTM. `kernel_learner` lays out the arrays.
+"""Forward pass, gradients and updates of the phrase LSTM. Its engine lays out the arrays.
 
 Trials that start alike share their first steps, so the inputs form a tree: a root, then a node for
 each distinct ordinal, each (ordinal, colour), each phrase, and each trial. A node is one LSTM step.

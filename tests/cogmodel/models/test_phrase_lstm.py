@@ -4,7 +4,7 @@ from torch import nn
 
 from cogmodel.models.initial_weights import phrase_lstm_weights
 from cogmodel.models.phrase_lstm import PhraseLSTM
-from cogmodel.training.torch_learner import TorchLearner
+from cogmodel.training.phrase.torch_engine import TorchLearner
 from tests.cogmodel.lessons import make_lesson
 
 

@@ -13,9 +13,9 @@ from cogmodel.models.layers import default_weights, stack
 from cogmodel.seq2seq.config import Condition
 from cogmodel.seq2seq.corpus import Corpus
 from cogmodel.seq2seq.run import Simulation
-from cogmodel.training.draws import Draws, scramble, threshold
-from cogmodel.training.early_stopping import Check
-from cogmodel.training.torch_seq2seq import TorchSeq2Seq
+from cogmodel.training.seq2seq.draws import Draws, scramble, threshold
+from cogmodel.training.seq2seq.early_stopping import Check
+from cogmodel.training.seq2seq.torch_engine import TorchSeq2Seq
 from stimuli.syntax import Sizes, generate
 
 ARCHITECTURES = [

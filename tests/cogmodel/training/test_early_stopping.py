@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from cogmodel.training.early_stopping import Check, Regimen, Run, train
+from cogmodel.training.seq2seq.early_stopping import Check, Regimen, Run, train
 
 
 def train_on(curves, done=(), **changes):

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import torch
 
-from cogmodel.training.kernel_learner import KernelLearner
-from cogmodel.training.torch_learner import TorchLearner
+from cogmodel.training.phrase.kernel_engine import KernelLearner
+from cogmodel.training.phrase.torch_engine import TorchLearner
 from tests.cogmodel.lessons import make_lesson
 
 

@@ -13,10 +13,10 @@ from cogmodel.models.layers import default_weights
 from cogmodel.models.seq2seq import Seq2Seq
 from cogmodel.runs.folder import read_weights
 from cogmodel.seq2seq.corpus import Corpus
-from cogmodel.training.draws import Draws
-from cogmodel.training.early_stopping import Check, Regimen, Run
-from cogmodel.training.kernel_seq2seq import KernelSeq2Seq
-from cogmodel.training.torch_seq2seq import TorchSeq2Seq
+from cogmodel.training.seq2seq.draws import Draws
+from cogmodel.training.seq2seq.early_stopping import Check, Regimen, Run
+from cogmodel.training.seq2seq.kernel_engine import KernelSeq2Seq
+from cogmodel.training.seq2seq.torch_engine import TorchSeq2Seq
 from simulations.seq2seq.__main__ import main
 from simulations.seq2seq.api import load_model
 from stimuli.syntax.tasks import Sizes, generate

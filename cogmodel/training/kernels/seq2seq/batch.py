@@ -25,7 +25,7 @@ class Encoding(NamedTuple):
 
 
 class Teaching(NamedTuple):
-    """The random choices of one update. See `training.draws`."""
+    """The random choices of one update. See `training.seq2seq.draws`."""
 
     forced: bool
     dropout_key: int

@@ -9,7 +9,7 @@ import numpy as np
 
 from cogmodel.inputs.sentences import EncodedExamples
 from cogmodel.models.initial_weights import Weights
-from cogmodel.training.draws import Draws
+from cogmodel.training.seq2seq.draws import Draws
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,7 +12,7 @@ from cogmodel.inputs.encoding import EncodedTrials
 from cogmodel.models.initial_weights import Weights
 from cogmodel.models.layers import unstack
 from cogmodel.models.phrase_lstm import PhraseLSTM
-from cogmodel.training.learner import BETAS, EPSILON, LEARNING_RATE, Lesson
+from cogmodel.training.phrase.learner import BETAS, EPSILON, LEARNING_RATE, Lesson
 
 
 class _Batch(NamedTuple):

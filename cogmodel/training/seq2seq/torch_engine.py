@@ -11,8 +11,8 @@ from cogmodel.models.batch import Sentences, Teaching
 from cogmodel.models.initial_weights import Weights
 from cogmodel.models.layers import stack, unstack
 from cogmodel.models.seq2seq import Seq2Seq
-from cogmodel.training.draws import Draws, scramble, threshold
-from cogmodel.training.early_stopping import Regimen, Run
+from cogmodel.training.seq2seq.draws import Draws, scramble, threshold
+from cogmodel.training.seq2seq.early_stopping import Regimen, Run
 
 _UPDATES_PER_TRANSFER = 25
 _DECODED_AT_ONCE = 250

@@ -7,11 +7,11 @@ import numpy as np
 from cogmodel.inputs.sentences import EncodedExamples, EncodedSentences
 from cogmodel.models.architecture import DROPOUT, TREE, Architecture
 from cogmodel.models.initial_weights import Weights
-from cogmodel.training.draws import Draws, threshold
-from cogmodel.training.early_stopping import Regimen, Run
-from cogmodel.training.kernel_layout import Layout
 from cogmodel.training.kernels.seq2seq import model
 from cogmodel.training.kernels.seq2seq.batch import Sentences
+from cogmodel.training.seq2seq.draws import Draws, threshold
+from cogmodel.training.seq2seq.early_stopping import Regimen, Run
+from cogmodel.training.seq2seq.kernel_layout import Layout
 
 _UPDATES_PER_REPORT = 100
 _WORK_PER_REPORT = _UPDATES_PER_REPORT * 5 * 256**2

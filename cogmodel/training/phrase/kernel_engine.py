@@ -10,7 +10,7 @@ from cogmodel.training.kernels import phrase_lstm
 from cogmodel.training.kernels.arithmetic import Parameter
 from cogmodel.training.kernels.phrase_lstm import BLOCK, GRADIENT_ROWS, Parameters, Tree, Work
 from cogmodel.training.kernels.simd import aligned_zeros, padded
-from cogmodel.training.learner import BETAS, EPSILON, LEARNING_RATE, Lesson
+from cogmodel.training.phrase.learner import BETAS, EPSILON, LEARNING_RATE, Lesson
 
 
 class KernelLearner:

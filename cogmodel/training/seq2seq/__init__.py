@@ -1,0 +1,1 @@
+"""Training seq2seq models: their loop, and the two engines behind it."""

@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Any
 from stimuli.errors import InputError
 
 if TYPE_CHECKING:
-    from cogmodel.analysis.phrase.results import PhraseResults
-    from cogmodel.analysis.seq2seq.results import Seq2SeqResults
+    from cogmodel.analysis.loading import AnyResults
 
 __all__ = ["InputError", "load_results", "write_report"]
 
 
-def load_results(path: Path | str) -> "PhraseResults | Seq2SeqResults":
+def load_results(path: Path | str) -> "AnyResults":
     """Open a results folder, without training anything."""
     from cogmodel.analysis import loading
 

@@ -4,11 +4,12 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from cogmodel.commands import anova, power, report, simulate_participants
+from cogmodel.commands import anova, power, report, simulate_participants, status
 from stimuli.errors import exit_status
 
 _COMMANDS = {
     "report": report,
+    "status": status,
     "anova": anova,
     "simulate-participants": simulate_participants,
     "power": power,

@@ -2,16 +2,14 @@
 
 import argparse
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 from cogmodel.training.engines import DEVICES, ENGINES
-from stimuli.errors import check_whole_number
+from simulations.execution import CLUSTERS, Execution
+from stimuli.errors import exit_status
 
-MAX_RUNS = 10_000
-INTERRUPTED = "Stopped. Finished runs are kept, and the same command does the rest."
+_INTERRUPTED = "Stopped. Finished runs are kept, and the same command does the rest."
 SEVERAL: dict[str, Any] = {"action": "extend", "nargs": "+"}
-
-_Value = TypeVar("_Value", str, int, float)
 
 
 def command_parser(program: str, description: str, examples: str) -> argparse.ArgumentParser:
@@ -25,33 +23,54 @@ def command_parser(program: str, description: str, examples: str) -> argparse.Ar
     )
 
 
-def add_engine_options(add: Callable[..., Any]) -> None:
+def add_engine_options(add: Callable[..., Any], *, engines: bool = True) -> None:
     """Add the options for what computes a model."""
     add("--device", type=str.lower, choices=DEVICES, help="default: a GPU if there is one")
-    add("--engine", type=str.lower, choices=ENGINES, help="default: numba on a CPU, else torch")
+    if engines:
+        add("--engine", type=str.lower, choices=ENGINES, help="default: numba on a CPU, else torch")
 
 
-def add_run_options(parser: argparse.ArgumentParser, *, runs: int, out: str) -> Callable[..., Any]:
+def add_run_options(
+    parser: argparse.ArgumentParser, *, runs: str, out: str, engines: bool = True
+) -> Callable[..., Any]:
     """Add the options for how many runs are trained, and where. Returns a way to add more."""
     add = parser.add_argument_group("the runs").add_argument
-    add("--runs", type=int, metavar="N", help=f"per condition; default: {runs} (the paper has 100)")
+    add(
+        "--runs",
+        metavar="N",
+        help=f"per condition, or a range such as 11-20; default: {runs}",
+    )
     add("--seed", type=int, metavar="N", help="default: 0")
     add("--out", metavar="DIR", help=f"default: {out}")
-    add_engine_options(add)
-    add("--jobs", type=int, metavar="N", help="cores to use; default: all")
+    add_engine_options(add, engines=engines)
+    add("--jobs", type=int, metavar="N", help="cores to use; default: all, or 1 per cluster job")
     add("--quiet", action="store_true", help="show no progress")
+    _add_cluster_options(parser.add_argument_group("on a cluster").add_argument)
     return add
 
 
-def run_numbers(runs: int, jobs: int | None) -> range:
-    """The numbers of the wanted runs, once both counts are checked."""
-    check_whole_number("the number of runs", runs, 1, MAX_RUNS)
-    if jobs is not None:
-        check_whole_number("the number of jobs", jobs, 1, 1024)
-    return range(1, runs + 1)
+def _add_cluster_options(add: Callable[..., Any]) -> None:
+    add("--cluster", type=str.lower, choices=CLUSTERS, help="submit the missing runs as jobs")
+    add("--partition", metavar="NAME", help="default: the cluster's")
+    add("--time", help=f"per job, in minutes or as for sbatch; default: {Execution.time}")
+    add("--gpus", type=int, metavar="N", help="per job, 0 or 1; default: 0")
+    add("--runs-per-job", type=int, metavar="N", help="default: 10 per core, or 100 with a GPU")
+    add("--sbatch", metavar="OPTION=VALUE", help="others, such as mem=4G account=lab", **SEVERAL)
+    add("--no-wait", dest="wait", action="store_false", help="end once the jobs are submitted")
 
 
-def listed(values: _Value | Iterable[_Value]) -> list[_Value]:
+def run_study(simulate: Callable[..., Any], options: dict[str, Any]) -> int:
+    """Carry out a study and print its results. Returns the command's exit status."""
+
+    def command() -> int:
+        if (results := simulate(**options)) is not None:
+            print(results)
+        return int(results is not None and results.all_failed)
+
+    return exit_status(command, interrupted=_INTERRUPTED)
+
+
+def listed(values: Any) -> list[Any]:
     """One value or several, NumPy's included, as a plain list."""
     several = [values] if isinstance(values, str) or not isinstance(values, Iterable) else values
     return [value.item() if hasattr(value, "item") else value for value in several]

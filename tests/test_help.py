@@ -10,7 +10,9 @@ import pytest
         "simulations.phrase",
         "simulations.seq2seq",
         "simulations.seq2seq evaluate",
+        "simulations.pretrained",
         "cogmodel report",
+        "cogmodel status",
     ],
 )
 def test_help_has_an_example_and_imports_nothing_heavy(tmp_path, command):

@@ -2,7 +2,7 @@
 
 import io
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from cogmodel.runs.folder import ResultsFolder, write_atomically
 from stimuli.errors import InputError
@@ -16,14 +16,22 @@ class Results:
 
     task: str
     tables: tuple[str, ...]
+    defaults: ClassVar[dict[str, Any]] = {}
+    """Of the settings that a stored condition may lack."""
 
     def __init__(self, path: Path | str):
         self._folder = ResultsFolder(path)
         self.path, self.manifest = self._folder.path, self._folder.manifest
         if self.manifest.task != self.task:
             raise InputError(f"{path} holds {self.manifest.task} runs. Name a {self.task} folder.")
+        self.conditions = {n: self.defaults | c for n, c in self.manifest.conditions.items()}
         if not any(map(self._folder.finished, self.manifest.conditions)):
             raise InputError(f"{path} has no finished runs. Repeat the command that made it.")
+
+    @property
+    def all_failed(self) -> bool:
+        """Whether no run has a score."""
+        return False
 
     def figure(self) -> "Figure":
         """The main figure."""

@@ -54,10 +54,10 @@ class Encoder:
             self._word_vectors = np.eye(len(vocabulary), width, dtype=np.float32)
         else:
             self._word_vectors = np.array([vectors[word] for word in vocabulary], np.float32)
-        word_width = self._word_vectors.shape[1]
-        object_width = design.object_width_with_red if "red" in words else design.object_width
-        self._object_starts = word_width + object_width * np.arange(PICTURE_LENGTH)
-        self.input_size = word_width + object_width * PICTURE_LENGTH
+        self.word_width = self._word_vectors.shape[1]
+        self.object_width = design.object_width_with_red if "red" in words else design.object_width
+        self._object_starts = self.word_width + self.object_width * np.arange(PICTURE_LENGTH)
+        self.input_size = self.word_width + self.object_width * PICTURE_LENGTH
 
     def encode(self, trials: Sequence[Trial]) -> EncodedTrials:
         """The input vectors of some trials."""

@@ -13,7 +13,7 @@ def phrase_lstm_weights(
     weights = {
         "cell.input.weight": _glorot_uniform(input_size, gates, rng),
         "cell.input.bias": np.repeat([0, 1, 0, 0], hidden_size),
-        "cell.recurrent.weight": _orthogonal(hidden_size, gates, rng),
+        "cell.recurrent.weight": orthogonal(hidden_size, gates, rng),
         "output.weight": _glorot_uniform(hidden_size, n_outputs, rng),
         "output.bias": np.zeros(n_outputs),
     }
@@ -25,6 +25,7 @@ def _glorot_uniform(rows: int, columns: int, rng: np.random.Generator) -> np.nda
     return rng.uniform(-limit, limit, (rows, columns))
 
 
-def _orthogonal(rows: int, columns: int, rng: np.random.Generator) -> np.ndarray:
+def orthogonal(rows: int, columns: int, rng: np.random.Generator) -> np.ndarray:
+    """A random matrix with orthonormal rows."""
     q, r = np.linalg.qr(rng.standard_normal((columns, rows)))
     return (q * np.sign(np.diag(r))).T

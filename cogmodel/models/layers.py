@@ -62,7 +62,12 @@ def stack(runs: Sequence[Weights]) -> dict[str, Tensor]:
     return {name: torch.from_numpy(np.stack([run[name] for run in runs])) for name in runs[0]}
 
 
+def as_arrays(tensors: dict[str, Tensor]) -> Weights:
+    """A copy of some tensors, from any device."""
+    return {name: tensor.detach().cpu().numpy().copy() for name, tensor in tensors.items()}
+
+
 def unstack(tensors: dict[str, Tensor], runs: int) -> list[Weights]:
     """The inverse of `stack`."""
-    arrays = {name: tensor.detach().cpu().numpy() for name, tensor in tensors.items()}
+    arrays = as_arrays(tensors)
     return [{name: array[run].copy() for name, array in arrays.items()} for run in range(runs)]

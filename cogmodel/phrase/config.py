@@ -7,6 +7,8 @@ from stimuli.phrase.designs import DESIGNS
 
 INPUTS = ("one-hot", "word2vec", "word2vec-reduced")
 BASELINE = "baseline"
+LSTM = "lstm"
+MODELS = (LSTM, "structured", "flat")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +33,7 @@ class Settings:
 class Condition:
     """One cell of a study.
 
-    The input `baseline` is a one-hot model whose training labels are drawn from `random_labels`.
+    The input `baseline` is one-hot, with training labels that are drawn from `random_labels`.
     """
 
     study: str
@@ -41,9 +43,15 @@ class Condition:
     input: str
     random_labels: tuple[int, ...] = ()
     withhold_items: bool = False
+    model: str = LSTM
 
     @property
     def name(self) -> str:
-        """The condition's folder, and its part in every seed."""
+        """The condition's folder, and its part in the seed of the weights."""
+        return self.lesson if self.model == LSTM else f"{self.lesson}-{self.model}"
+
+    @property
+    def lesson(self) -> str:
+        """The name without the model. It seeds the trials, so all models learn from the same."""
         share = "" if self.ambiguous_share is None else f"-{float(self.ambiguous_share)}"
         return f"{self.training}{share}-{self.train_size}-{self.input}"

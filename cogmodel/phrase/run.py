@@ -9,14 +9,15 @@ import numpy as np
 
 from cogmodel.inputs.encoding import Encoder
 from cogmodel.inputs.word_vectors import WordVectors
-from cogmodel.models.initial_weights import phrase_lstm_weights
-from cogmodel.phrase.config import Condition, Settings
+from cogmodel.phrase import models
+from cogmodel.phrase.config import LSTM, Condition, Settings
 from cogmodel.runs.folder import RunRecord
 from cogmodel.runs.local import Report
 from cogmodel.runs.manifest import library_versions
 from cogmodel.runs.seeds import derive_seed
 from cogmodel.training.engines import Engine
-from cogmodel.training.phrase.learner import Learner, Lesson, train
+from cogmodel.training.own_model import OwnModel
+from cogmodel.training.phrase.learner import Lesson, train
 from stimuli.phrase.designs import DESIGNS, Regime, TrialSet
 from stimuli.phrase.items import LAB_TEST
 from stimuli.phrase.trials import ANSWERS, Kind, Trial, answer_text
@@ -31,6 +32,7 @@ class Simulation:
         condition: Condition,
         items: Sequence[Trial],
         vectors: WordVectors | None = None,
+        own: OwnModel | None = None,
     ):
         self.settings, self.condition, self._items = settings, condition, list(items)
         self.name = condition.name
@@ -45,20 +47,29 @@ class Simulation:
         )
         words = {*self._regime.colours, *self._regime.shapes, *words_in(items)}
         self._encoder = Encoder(DESIGNS[settings.design], words, vectors)
-        self._word_width = 10 if vectors is None else len(vectors["ball"])
+        self._model: models.LSTM | models.Own
+        if own:
+            self._model = models.Own(
+                own, self._encoder.encode(self.trials(1)[1].popitem()[1].trials[:7])
+            )
+        elif condition.model == LSTM:
+            self._model = models.LSTM(self._encoder, settings.hidden_size)
+        else:
+            self._model = models.Composed(self._encoder, flat=condition.model == "flat")
         self._versions = library_versions()
 
     @property
     def cost(self) -> float:
         """Roughly a run's time, counted in trials. An update has a fixed part too."""
-        return self.condition.train_size + 250 + self._word_width
+        slower = 1 if self.condition.model == LSTM else 10
+        return slower * (self.condition.train_size + 250 + self._encoder.word_width)
 
-    @property
-    def bytes_per_run(self) -> int:
-        """A generous estimate of what one run takes in the torch engine."""
-        inputs, hidden = self._encoder.input_size, self.settings.hidden_size
+    def engine(self, wanted: Engine) -> Engine:
+        return self._model.engine(wanted)
+
+    def stack_size(self, engine: Engine) -> int:
         trials = max(self.condition.train_size, 200 + len(self._items))
-        return 4 * (trials * (2 * inputs + 40 * hidden) + 32 * (inputs + hidden) * hidden)
+        return self._model.stack_size(engine, trials)
 
     def trials(self, run: int) -> tuple[TrialSet, dict[str, TrialSet]]:
         """A run's training set, with the labels that it is taught, and its test sets."""
@@ -76,12 +87,11 @@ class Simulation:
         start = time.perf_counter()
         trainings, tests = zip(*map(self.trials, runs), strict=True)
         lessons = [self._lesson(*pair) for pair in zip(runs, trainings, strict=True)]
-        learner = _learner(lessons, engine)
-        train(learner, self.settings.updates, report)
-
-        fitted = learner.predict([lesson.inputs for lesson in lessons])
         questions = [self._questions(*pair) for pair in zip(trainings, tests, strict=True)]
-        probabilities = learner.predict([self._encoder.encode(trials) for trials, _ in questions])
+        with self._model.learner(lessons, engine) as learner:
+            train(learner, self.settings.updates, report)
+            fitted = learner.predict([lesson.inputs for lesson in lessons])
+            probabilities = learner.predict([self._encoder.encode(own) for own, _ in questions])
         info = {
             "engine": engine.name,
             "device": engine.device,
@@ -89,21 +99,20 @@ class Simulation:
             "versions": self._versions,
         }
         return [
-            (run, RunRecord(columns | _responses(answer), info | _fit(lesson, fit), weights))
+            (run, RunRecord(columns | responses(answer), info | _fit(lesson, fit), weights))
             for run, (_, columns), answer, lesson, fit, weights in zip(
                 runs, questions, probabilities, lessons, fitted, learner.weights(), strict=True
             )
         ]
 
     def _seed(self, run: int, purpose: str) -> int:
-        # Conditions get streams of their own, because the ANOVA takes groups to be independent.
-        return derive_seed(self.settings.seed, self.name, run, purpose)
+        # Lessons get streams of their own, because the ANOVA takes groups to be independent.
+        name = self.name if purpose == "init" else self.condition.lesson
+        return derive_seed(self.settings.seed, name, run, purpose)
 
     def _lesson(self, run: int, training: TrialSet) -> Lesson:
-        rng = np.random.default_rng(self._seed(run, "init"))
-        sizes = self._encoder.input_size, self.settings.hidden_size, len(ANSWERS)
-        inputs = self._encoder.encode(training.trials)
-        return Lesson(phrase_lstm_weights(*sizes, rng), inputs, np.array(training.targets) - 1)
+        seed, inputs = self._seed(run, "init"), self._encoder.encode(training.trials)
+        return Lesson(self._model.weights(seed), inputs, np.array(training.targets) - 1, seed)
 
     def _questions(
         self, training: TrialSet, tests: dict[str, TrialSet]
@@ -131,17 +140,8 @@ def words_in(items: Sequence[Trial]) -> set[str]:
     return {word for shown in objects for word in shown}
 
 
-def _learner(lessons: Sequence[Lesson], engine: Engine) -> Learner:
-    if engine.name == "numba":
-        from cogmodel.training.phrase.kernel_engine import KernelLearner
-
-        return KernelLearner(*lessons)
-    from cogmodel.training.phrase.torch_engine import TorchLearner
-
-    return TorchLearner(lessons, engine.device)
-
-
-def _responses(probabilities: np.ndarray) -> dict[str, Any]:
+def responses(probabilities: np.ndarray) -> dict[str, Any]:
+    """The columns for the most probable of the nine answers, and for each one's probability."""
     return {
         "response": [answer_text(ANSWERS[best]) for best in probabilities.argmax(axis=1)],
         **{f"p_{answer_text(a)}": p for a, p in zip(ANSWERS, probabilities.T, strict=True)},

@@ -1,6 +1,6 @@
 """From a study's conditions to checked simulations and their manifest."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -11,8 +11,10 @@ from cogmodel.inputs import word_vectors
 from cogmodel.inputs.word_vectors import WordVectors
 from cogmodel.phrase.config import Condition, Settings
 from cogmodel.phrase.run import Simulation, words_in
+from cogmodel.runs.folder import ResultsFolder
 from cogmodel.runs.manifest import Manifest
 from cogmodel.runs.seeds import fingerprint
+from cogmodel.training.own_model import OwnModel
 from stimuli.errors import InputError
 from stimuli.phrase.items import read_items
 from stimuli.phrase.trials import Trial
@@ -26,10 +28,15 @@ class Study:
         settings: Settings,
         conditions: Sequence[Condition],
         *,
-        items: Path | str | None = None,
-        vectors: Path | str | None = None,
+        out: Path,
+        items: Path | str | None,
+        vectors: Path | str | None,
+        own_models: Mapping[str, OwnModel | None],
+        published: list[dict[str, Any]],
+        contrasts: dict[str, dict[str, Any]],
     ):
-        self._settings = settings
+        self._settings, self._out = settings, out
+        self._published, self._contrasts = published, contrasts
         trials = read_items(items)
         self._sources = {"items": "the lab's default list" if items is None else Path(items).name}
         self._hashes = {"items": _hash_trials(sorted(trials))}
@@ -44,29 +51,30 @@ class Study:
             source = word_vectors.BUILT_IN_SOURCE if vectors is None else Path(vectors).name
             self._sources["word vectors"] = source
             self._hashes["word vectors"] = fingerprint(np.array(list(full.values())).tobytes())
-        elif vectors is not None:
-            raise InputError("--vectors has no effect on one-hot input. Add --input word2vec.")
+        for own in filter(None, own_models.values()):
+            self._sources |= own.sources
+            self._hashes |= own.hashes
 
         self.simulations = [
-            Simulation(settings, c, trials, by_input.get(c.input)) for c in conditions
+            Simulation(settings, c, trials, by_input.get(c.input), own_models[c.model])
+            for c in conditions
         ]
         for simulation in self.simulations:
             first, _ = simulation.trials(run=1)
-            self._hashes[f"trials for {simulation.name}"] = _hash_trials(first.trials)
+            self._hashes[f"trials for {simulation.condition.lesson}"] = _hash_trials(first.trials)
 
-    def manifest(
-        self, published: list[dict[str, Any]], contrasts: dict[str, dict[str, Any]]
-    ) -> Manifest:
-        """How the runs are made, and what the analysis should compare them with."""
-        return Manifest(
+    def prepare(self) -> ResultsFolder:
+        """Create or extend the results folder."""
+        manifest = Manifest(
             task="phrase",
             settings=asdict(self._settings),
             conditions={s.name: asdict(s.condition) for s in self.simulations},
             sources=self._sources,
             hashes=self._hashes,
-            published=published,
-            contrasts=contrasts,
+            published=self._published,
+            contrasts=self._contrasts,
         )
+        return ResultsFolder.prepare(self._out, manifest)
 
 
 def _load_vectors(source: Path | str | None, with_triangle: bool) -> WordVectors:

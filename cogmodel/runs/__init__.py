@@ -1,1 +1,1 @@
-"""Seeds, the results folder, and running many runs on this computer."""
+"""Seeds, the results folder, and running many runs on this computer or a cluster."""

@@ -4,6 +4,7 @@ import json
 import os
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +19,8 @@ from cogmodel.runs.manifest import FORMAT_VERSION, Manifest
 from stimuli.errors import InputError, located
 
 MANIFEST = "manifest.json"
+CHECKPOINT = ".checkpoint"
+_LOCK = ".lock"
 _INFO = "cogmodel"
 _DAMAGED = "is damaged. Delete it and repeat the command that made the folder, which replaces it."
 
@@ -57,13 +60,11 @@ def read_weights(path: Path) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
     """The inverse of `write_weights`."""
     try:
         with safetensors.safe_open(path, "numpy") as file:
-            info = json.loads(file.metadata()[_INFO])
+            metadata = file.metadata()[_INFO]
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
     except (safetensors.SafetensorError, KeyError, TypeError):
         raise InputError(f"{path} {_DAMAGED}") from None
-    if info["format_version"] > FORMAT_VERSION:
-        raise InputError(f"{path} has format {info['format_version']}. Upgrade cogmodel.")
-    return arrays, info
+    return arrays, _info(path, metadata)
 
 
 def run_file(folder: Path, condition: str, run: int, suffix: str = ".parquet") -> Path:
@@ -73,6 +74,13 @@ def run_file(folder: Path, condition: str, run: int, suffix: str = ".parquet") -
 
 def _metadata(info: dict[str, Any]) -> dict[str, str]:
     return {_INFO: json.dumps({"format_version": FORMAT_VERSION, **info})}
+
+
+def _info(path: Path, metadata: str | bytes) -> dict[str, Any]:
+    info = json.loads(metadata)
+    if info["format_version"] > FORMAT_VERSION:
+        raise InputError(f"{path} has format {info['format_version']}. Upgrade cogmodel.")
+    return info
 
 
 def _write_table(path: Path, columns: Columns, info: dict[str, Any]) -> None:
@@ -87,9 +95,10 @@ def _read_table(path: Path, columns: Sequence[str] | None) -> tuple[pa.Table, di
     content = pa.BufferReader(path.read_bytes())
     try:
         table = pq.ParquetFile(content).read(columns, use_threads=False)
-        return table, json.loads(table.schema.metadata[_INFO.encode()])
+        metadata = table.schema.metadata[_INFO.encode()]
     except (pa.ArrowException, OSError, KeyError, TypeError):
         raise InputError(f"{path} {_DAMAGED}") from None
+    return table, _info(path, metadata)
 
 
 class ResultsFolder:
@@ -113,7 +122,7 @@ class ResultsFolder:
                 f"{path} exists and is not a results folder. Choose a new or empty one (--out)."
             )
         path.mkdir(parents=True, exist_ok=True)
-        with FileLock(path / ".lock"):
+        with FileLock(path / _LOCK):
             if file.exists():
                 stored = cls(path).manifest
                 with located(path):
@@ -121,15 +130,31 @@ class ResultsFolder:
             write_atomically(file, manifest.to_json())
         return cls(path)
 
+    def lock(self) -> FileLock:
+        """Keeps other commands from changing the manifest or submitting jobs meanwhile."""
+        return FileLock(self.path / _LOCK)
+
+    def note_engine(self, condition: str, engine: str) -> None:
+        """Say in the manifest what has trained runs of a condition."""
+        if engine not in self.manifest.engines.get(condition, ()):
+            with self.lock():
+                stored = ResultsFolder(self.path).manifest
+                own = sorted({engine, *stored.engines.get(condition, ())})
+                self.manifest = replace(stored, engines=stored.engines | {condition: own})
+                write_atomically(self.path / MANIFEST, self.manifest.to_json())
+
     def finished(self, condition: str, *, with_weights: bool = False) -> list[int]:
         """The numbers of a condition's stored runs."""
-        files = (self.path / "runs" / condition).glob("*.parquet")
-        return sorted(
-            int(file.stem)
-            for file in files
-            if file.stem.isdecimal()
-            and (not with_weights or file.with_suffix(".safetensors").exists())
-        )
+        stored = self._numbers(condition, ".parquet")
+        return sorted(stored & self._numbers(condition, ".safetensors") if with_weights else stored)
+
+    def checkpointed(self, condition: str) -> list[int]:
+        """The numbers of a condition's runs that have a checkpoint."""
+        return sorted(self._numbers(condition, CHECKPOINT))
+
+    def info(self, condition: str, run: int) -> dict[str, Any]:
+        """The facts that were stored with a run."""
+        return _read_table(run_file(self.path, condition, run), [])[1]
 
     def store(self, condition: str, run: int, record: RunRecord) -> None:
         """Add a run. The answers come last, since their file marks it as finished."""
@@ -160,3 +185,7 @@ class ResultsFolder:
                 answers.insert(0, "run", np.repeat(runs, [len(table) for table in tables]))
                 answers.insert(0, "condition", condition)
                 yield pd.DataFrame(infos).assign(condition=condition, run=runs), answers
+
+    def _numbers(self, condition: str, suffix: str) -> set[int]:
+        files = (self.path / "runs" / condition).glob(f"*{suffix}")
+        return {int(file.stem) for file in files if file.stem.isdecimal()}

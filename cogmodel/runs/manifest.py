@@ -30,6 +30,7 @@ class Manifest:
     published: list[dict[str, Any]] = field(default_factory=list)
     contrasts: dict[str, dict[str, Any]] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=library_versions)
+    engines: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod
     def from_json(cls, content: bytes) -> "Manifest":

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cogmodel.models.initial_weights import Weights
-from cogmodel.runs.folder import read_weights, run_file, write_weights
+from cogmodel.runs.folder import CHECKPOINT, read_weights, run_file, write_weights
 from cogmodel.training.seq2seq.early_stopping import Check, Run
 
 _PARTS = ("weights", "best", "optimizer")
@@ -43,4 +43,4 @@ class Checkpoints:
         self._file(number).unlink(missing_ok=True)
 
     def _file(self, number: int) -> Path:
-        return run_file(self._out, self._condition, number, ".checkpoint")
+        return run_file(self._out, self._condition, number, CHECKPOINT)

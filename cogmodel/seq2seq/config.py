@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from cogmodel.models.architecture import TREE, Architecture
+from cogmodel.models.architecture import LM, SEQ2SEQ, TRANSFORMER, TREE, Architecture
 from stimuli.errors import InputError, check_choice, check_whole_number
 from stimuli.syntax.tasks import TASKS
 
@@ -11,6 +11,7 @@ OPTIMIZERS = ("sgd", "adam")
 PARSE_STRATEGIES = ("correct", "right_branching")
 
 _WITH_TREES = {"batch_size": 1, "check_every": 5_000, "min_updates": 150_000}
+_BEYOND_THE_PAPER = {"optimizer": "adam", "batch_size": 32, "min_updates": 5_000}
 _MOST_UPDATES = 10**8
 _LARGEST_FLOAT32 = 3e38
 
@@ -32,6 +33,9 @@ class Condition:
     min_updates: int = 30_000
     patience: int = 3
     max_updates: int | None = None
+    updates: int | None = None
+    objective: str = SEQ2SEQ
+    layers: int = 1
 
     @classmethod
     def as_in_paper(cls, **given: Any) -> "Condition":
@@ -43,7 +47,16 @@ class Condition:
                 f"{given['task']} spells its trees out for sequential models. "
                 f"With a tree model, use --task {TASKS[given['task']].family}."
             )
-        condition = cls(**{**trees, **({"patience": 6} if brackets else {}), **given})
+        if given.get("updates") and (
+            clash := given.keys() & {"patience", "min_updates", "max_updates"}
+        ):
+            flag = min(clash).replace("_", "-")
+            raise InputError(f"--updates fixes the length of a run. Drop that, or --{flag}.")
+        given = _with_both_sides(given)
+        protocol: dict[str, Any] = trees | ({"patience": 6} if brackets else {})
+        if not cls(**given).architecture().in_paper:
+            protocol |= _BEYOND_THE_PAPER
+        condition = cls(**protocol | given)
         # The authors' option lines give a parse strategy even where there is no tree to parse.
         return condition if trees else replace(condition, parse_strategy=cls.parse_strategy)
 
@@ -57,6 +70,8 @@ class Condition:
         check_whole_number("the patience", self.patience, 1, 10_000)
         check_whole_number("the number of updates between checks", self.check_every, 1, 10**6)
         check_whole_number("the least number of updates", self.min_updates, 0, _MOST_UPDATES)
+        if self.updates is not None:
+            check_whole_number("the number of updates", self.updates, 1, _MOST_UPDATES)
         if self.max_updates is not None:
             check_whole_number("the greatest number of updates", self.max_updates, 1, _MOST_UPDATES)
 
@@ -67,18 +82,37 @@ class Condition:
             decoder=self.decoder,
             attention=self.attention,
             hidden_size=self.hidden_size,
+            objective=self.objective,
+            layers=self.layers,
             **sizes,
         )
 
     @property
     def name(self) -> str:
         """The condition's folder, spelled like the authors' folders, and part of its seeds."""
-        parts = [self.task, self.encoder, self.decoder, self.attention, f"{self.lr:.10g}"]
-        parts += [str(self.hidden_size), *{self.parse_strategy} - {"correct"}]
-        return "_".join(parts)
+        model, rate, size = self.architecture(), f"{self.lr:.10g}", str(self.hidden_size)
+        if model.in_paper:
+            parts = [self.encoder, self.decoder, self.attention, rate, size]
+            parts += {self.parse_strategy} - {"correct"}
+        else:
+            parts = [self.objective, self.decoder, rate]
+            parts += [] if model.own else [f"{self.layers}x{size}"]
+        return "_".join([self.task, *parts, *([f"{self.updates}updates"] if self.updates else [])])
 
     @property
     def expected_updates(self) -> int:
         """A guess at a run's length: the authors' runs took about 1.3 times the least."""
         guess = max(round(1.3 * self.min_updates), (self.patience + 1) * self.check_every)
-        return min(guess, self.max_updates or guess)
+        return self.updates or min(guess, self.max_updates or guess)
+
+
+def _with_both_sides(given: dict[str, Any]) -> dict[str, Any]:
+    """A Transformer or a language model may be named on either side alone."""
+    sides = {given[side] for side in ("encoder", "decoder") if side in given}
+    if given.get("objective") == LM:
+        if len(sides) > 1:
+            raise InputError("a language model has no encoder. Give only --decoder.")
+        given = given | {"encoder": "none", "decoder": next(iter(sides), Condition.decoder)}
+    elif sides == {TRANSFORMER}:
+        given = given | {"encoder": TRANSFORMER, "decoder": TRANSFORMER}
+    return {"layers": 2} | given if TRANSFORMER in sides else given

@@ -1,5 +1,6 @@
 """A task's data, ready for training and scoring."""
 
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +10,7 @@ from cogmodel.runs.seeds import fingerprint
 from stimuli.errors import InputError
 from stimuli.syntax.examples import SPLITS, Dataset
 from stimuli.syntax.metrics import Scorer
+from stimuli.syntax.rules import as_move_first
 
 Trees = tuple[str | None, str | None]
 _GEN_PER_CHECK = 500
@@ -25,6 +27,13 @@ class Corpus:
         watched = dataset.gen[:: -(-len(dataset.gen) // _GEN_PER_CHECK)]
         self.splits = {s: encode(getattr(dataset, s), self.vocabulary, trees) for s in SPLITS}
         self.splits["watched"] = encode(watched, self.vocabulary, trees)
+        self.control = None
+        """For a tree decoder on questions: the gen set with the trees of the move-first rule."""
+        if trees[1] == "correct":
+            with suppress(InputError):  # from a sentence that is no question of the grammar
+                linear = [as_move_first(example) for example in dataset.gen]
+                if linear != list(dataset.gen):
+                    self.control = encode(linear, self.vocabulary, trees)
 
     @property
     def longest_input(self) -> int:

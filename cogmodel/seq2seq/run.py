@@ -4,13 +4,10 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
-
-import numpy as np
+from typing import Any
 
 from cogmodel.models.architecture import LEAST_SLOTS, TREE
 from cogmodel.models.initial_weights import Weights
-from cogmodel.models.layers import default_weights
-from cogmodel.models.seq2seq import Seq2Seq
 from cogmodel.runs.folder import RunRecord
 from cogmodel.runs.local import Report
 from cogmodel.runs.manifest import library_versions
@@ -18,10 +15,12 @@ from cogmodel.runs.seeds import derive_seed
 from cogmodel.seq2seq.checkpoints import Checkpoints
 from cogmodel.seq2seq.config import Condition
 from cogmodel.seq2seq.corpus import Corpus
-from cogmodel.seq2seq.trainers import trainer_for
+from cogmodel.seq2seq.trainers import starting_weights, trainer_for
 from cogmodel.training.engines import Engine
+from cogmodel.training.own_model import OwnModel
 from cogmodel.training.seq2seq.draws import Draws
 from cogmodel.training.seq2seq.early_stopping import Regimen, Run, Trainer, train
+from cogmodel.training.seq2seq.modules import try_out
 from stimuli.syntax.files import MAX_TOKENS
 
 ANSWERED = ("test", "gen")
@@ -31,22 +30,37 @@ _SPARE_WORDS = 10
 class Simulation:
     """The runs of one condition. Each is a pure function of these arguments and its number."""
 
-    def __init__(self, condition: Condition, corpus: Corpus, seed: int, out: Path):
+    def __init__(
+        self,
+        condition: Condition,
+        corpus: Corpus,
+        seed: int,
+        out: Path,
+        own: OwnModel | None = None,
+    ):
         self.name, self.condition, self.corpus = condition.name, condition, corpus
-        self._seed, self._out = seed, out
+        self._seed, self._out, self._own = seed, out, own
         self.architecture = condition.architecture(
             words=len(corpus.vocabulary.words), slots=max(LEAST_SLOTS, corpus.longest_input)
         )
         self.regimen = Regimen(**{f.name: getattr(condition, f.name) for f in fields(Regimen)})
+        if own:
+            try_out(self.architecture, own)
 
     @property
     def cost(self) -> float:
         """Roughly a run's time. Five sentences in sequence take about as long as one tree."""
         return self.condition.expected_updates * self.condition.hidden_size**2
 
-    @property
-    def bytes_per_run(self) -> int:
-        """Weights with gradients and moments, and the activations of training or decoding."""
+    def engine(self, wanted: Engine) -> Engine:
+        """The kernels cover the paper's models, with SGD."""
+        covered = self.architecture.in_paper and self.condition.optimizer == "sgd"
+        return wanted if covered else wanted.in_torch()
+
+    def stack_size(self, engine: Engine) -> int:
+        """Memory goes to weights with gradients and moments, and to activations."""
+        if not self.architecture.in_paper:
+            return 1
         size, words = self.architecture.hidden_size, self.architecture.words
         length = max(split.target.tokens.shape[1] for split in self.corpus.splits.values())
         per_sentence = max(length, self.corpus.longest_input) * (40 * size + 3 * words)
@@ -56,17 +70,17 @@ class Simulation:
             or self.condition.attention == "content"
         )
         training = self.condition.batch_size * (2 + length // 2 * wide)
-        return 4 * (5 * (20 * size + 3 * words) * size + max(training, 25) * per_sentence)
+        weights = (20 * size + 3 * words) * size
+        return engine.stack_size(4 * (5 * weights + max(training, 25) * per_sentence))
 
     def trainer(self, engine: Engine) -> Trainer:
         """What trains and decodes this condition's runs."""
-        engine = engine.for_seq2seq(self.condition.optimizer)
-        return trainer_for(engine, self.architecture, self.corpus.vocabulary.is_end)
+        is_end = self.corpus.vocabulary.is_end
+        return trainer_for(self.engine(engine), self.architecture, is_end, self._own)
 
     def start(self, number: int) -> Run:
         """A run before its first update."""
-        rng = np.random.default_rng(self._stream(number, "init"))
-        weights = default_weights(Seq2Seq(1, self.architecture), rng)
+        weights = starting_weights(self.architecture, self._own, self._stream(number, "init"))
         return Run(number, weights, best=weights)
 
     def draws(self, number: int) -> Draws:
@@ -105,13 +119,25 @@ class Simulation:
         for finished in train(
             stack, self.regimen, advance=advance, measure=measure, save=checkpoints.save
         ):
-            best = [run.best for run in finished]
-            outputs = [trainer.decode(best, self.corpus.splits[s], MAX_TOKENS) for s in ANSWERED]
-            for run, *own in zip(finished, *outputs, strict=True):
+            answers = self.answers(trainer, [run.best for run in finished])
+            for run, own in zip(finished, answers, strict=True):
                 seconds = (time.perf_counter() - start) / len(runs)
-                yield run.number, self._record(run, own, engine, seconds)
+                yield run.number, RunRecord(own, self._info(run, engine, seconds), run.best)
                 checkpoints.discard(run.number)
         report(1 - reported)
+
+    def answers(self, trainer: Trainer, weights: Sequence[Weights]) -> Iterator[dict[str, list]]:
+        """Each run's outputs, and those of a tree decoder that is given the move-first tree."""
+        corpus, text = self.corpus, self.corpus.vocabulary.text
+        sets = [corpus.splits[split] for split in ANSWERED]
+        sets += [corpus.control] if corpus.control else []
+        outputs = [trainer.decode(weights, examples, MAX_TOKENS) for examples in sets]
+        for test, gen, *control in zip(*outputs, strict=True):
+            columns: dict[str, list] = {"split": ["test"] * len(test) + ["gen"] * len(gen)}
+            columns["output"] = text(test) + text(gen)
+            if control:
+                columns["control_output"] = [None] * len(test) + text(*control)
+            yield columns
 
     def _stream(self, number: int, purpose: str) -> int:
         return derive_seed(self._seed, self.name, number, purpose)
@@ -125,23 +151,16 @@ class Simulation:
         texts = map(self.corpus.vocabulary.text, outputs)
         return [float(scorer.score(text)[measure].mean()) for text in texts]
 
-    def _record(
-        self, run: Run, outputs: Sequence[np.ndarray], engine: Engine, seconds: float
-    ) -> RunRecord:
-        answers = {
-            "split": [split for split, own in zip(ANSWERED, outputs, strict=True) for _ in own],
-            "output": [text for own in outputs for text in self.corpus.vocabulary.text(own)],
-        }
-        info = {
+    def _info(self, run: Run, engine: Engine, seconds: float) -> dict[str, Any]:
+        return {
             "outcome": run.outcome(self.regimen),
             "updates": run.updates,
             "checks": [check._asdict() for check in run.checks],
             "condition": asdict(self.condition),
             "architecture": asdict(self.architecture),
             "vocabulary": self.corpus.vocabulary.words,
-            "engine": engine.for_seq2seq(self.condition.optimizer).name,
+            "engine": engine.name,
             "device": engine.device,
             "seconds": round(seconds, 1),
             "versions": library_versions(),
         }
-        return RunRecord(answers, info, run.best)

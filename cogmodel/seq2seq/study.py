@@ -13,6 +13,7 @@ from cogmodel.seq2seq.config import Condition
 from cogmodel.seq2seq.corpus import Corpus, Trees
 from cogmodel.seq2seq.run import ANSWERED, Simulation
 from cogmodel.training.engines import Engine
+from cogmodel.training.own_model import OwnModel
 from stimuli.syntax.files import read_dataset
 from stimuli.syntax.tasks import Sizes, generate
 
@@ -34,6 +35,8 @@ class Study:
         sizes: Sizes,
         data: Path | str | None,
         out: Path,
+        own: OwnModel | None,
+        published: list[dict[str, Any]],
     ):
         @cache
         def corpus(task: str, trees: Trees) -> Corpus:
@@ -43,6 +46,7 @@ class Study:
             return Corpus(read_dataset(data, input_trees=source, target_trees=target), trees)
 
         self._out, self._settings = out, {"seed": seed, "data_seed": data_seed, **asdict(sizes)}
+        self._own, self._published = own, published
         self._source = (
             "generated from the grammar" if data is None else "read from the researcher's files"
         )
@@ -54,20 +58,22 @@ class Study:
             for c in conditions
         }
         self.simulations = [
-            Simulation(c, corpus(c.task, c.architecture().trees(c.parse_strategy)), seed, out)
+            Simulation(c, corpus(c.task, c.architecture().trees(c.parse_strategy)), seed, out, own)
             for c in conditions
         ]
 
-    def prepare(self, published: list[dict[str, Any]]) -> ResultsFolder:
+    def prepare(self) -> ResultsFolder:
         """Create or extend the results folder. It keeps the sentences that runs answer."""
-        corpora = self._corpora
+        corpora, own = self._corpora, self._own
         manifest = Manifest(
             task="seq2seq",
             settings=self._settings,
             conditions={s.name: asdict(s.condition) for s in self.simulations},
-            sources={f"sentences for {task}": self._source for task in corpora},
-            hashes={f"sentences for {task}": corpus.hash for task, corpus in corpora.items()},
-            published=published,
+            sources={f"sentences for {task}": self._source for task in corpora}
+            | (own.sources if own else {}),
+            hashes={f"sentences for {task}": corpus.hash for task, corpus in corpora.items()}
+            | (own.hashes if own else {}),
+            published=self._published,
         )
         folder = ResultsFolder.prepare(self._out, manifest)
         for task, corpus in corpora.items():
@@ -79,7 +85,8 @@ class Study:
 
 def seconds_per_update(simulation: Simulation, engine: Engine, runs: int) -> float:
     """The time that an update takes per run here, measured on a few."""
-    size = min(runs, engine.stack_size(simulation.bytes_per_run))
+    engine = simulation.engine(engine)
+    size = min(runs, simulation.stack_size(engine))
     stack, draws = [simulation.start(n) for n in range(size)], [simulation.draws(0)] * size
     trainer, examples = simulation.trainer(engine), simulation.corpus.splits["train"]
     with engine.one_core_per_worker():

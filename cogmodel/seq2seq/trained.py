@@ -7,16 +7,18 @@ from pathlib import Path
 import pandas as pd
 
 from cogmodel.inputs.sentences import Vocabulary, encode
-from cogmodel.models.architecture import Architecture
+from cogmodel.models.architecture import OWN, Architecture
 from cogmodel.models.initial_weights import Weights
 from cogmodel.runs.folder import read_weights
 from cogmodel.seq2seq import authors
 from cogmodel.seq2seq.trainers import trainer_for
 from cogmodel.training.engines import Engine
-from stimuli.errors import InputError
+from cogmodel.training.own_model import OwnModel
+from stimuli.errors import InputError, located
 from stimuli.syntax.examples import Example
 from stimuli.syntax.files import MAX_TOKENS, parse_input, read_examples
 from stimuli.syntax.grammar import FAMILY
+from stimuli.syntax.rules import as_move_first
 from stimuli.syntax.tasks import TASKS
 from stimuli.syntax.trees import leaves
 
@@ -31,9 +33,15 @@ class TrainedModel:
     task: str | None
     parse_strategy: str
     engine: Engine
+    own: OwnModel | None = None
 
-    def evaluate(self, data: Path | str) -> pd.DataFrame:
-        """The model's output for each line of a data file: `input`, `target`, `output`."""
+    def evaluate(self, data: Path | str, *, move_first_tree: bool = False) -> pd.DataFrame:
+        """The model's output for each line of a data file: `input`, `target`, `output`.
+
+        With `move_first_tree`, a tree decoder is given the linear rule's tree, not the target's.
+        """
+        if move_first_tree and self._trees[1] != "correct":
+            raise InputError("this model has no decoder of correct trees. Drop --move-first-tree.")
         source, target = (strategy == "correct" for strategy in self._trees)
         examples = read_examples(
             data,
@@ -42,11 +50,13 @@ class TrainedModel:
             target_trees=target,
             longest_input=self._longest_input,
         )
+        with located(data):
+            given = list(map(as_move_first, examples)) if move_first_tree else examples
         return pd.DataFrame(
             {
                 "input": [" ".join(example.input) for example in examples],
                 "target": [" ".join(example.target) for example in examples],
-                "output": self._decode(examples),
+                "output": self._decode(given),
             }
         )
 
@@ -82,7 +92,7 @@ class TrainedModel:
 
     def _decode(self, examples: Sequence[Example]) -> list[str]:
         encoded = encode(examples, self.vocabulary, self._trees)
-        trainer = trainer_for(self.engine, self.architecture, self.vocabulary.is_end)
+        trainer = trainer_for(self.engine, self.architecture, self.vocabulary.is_end, self.own)
         return self.vocabulary.text(trainer.decode([self.weights], encoded, MAX_TOKENS)[0])
 
 
@@ -92,12 +102,14 @@ def load_model(
     run: int | None = None,
     index: Path | str | None = None,
     parse_strategy: str | None = None,
+    model: str | type | None = None,
     device: str = "auto",
     engine: str = "auto",
 ) -> TrainedModel:
     """Load a run from a results folder, a condition's folder, its file, or the authors' folder.
 
-    The authors' models need their `index.txt`, which is looked for in the folders above.
+    The authors' models need their `index.txt`, which is looked for in the folders above. A
+    researcher's own needs its `model`, since a results folder is never trusted to name code.
     """
     path = Path(checkpoint)
     if not path.exists():
@@ -116,7 +128,12 @@ def load_model(
         architecture = Architecture(**info["architecture"])
         vocabulary = Vocabulary(info["vocabulary"])
         task, strategy = info["condition"]["task"], info["condition"]["parse_strategy"]
+    if architecture.own != (model is not None):
+        name = architecture.decoder.removeprefix(OWN)
+        remedy = f"Give it with --model FILE.py:{name}." if architecture.own else "Drop --model."
+        raise InputError(f"{path} holds the weights of the model {name}. {remedy}")
     return TrainedModel(
+        own=None if model is None else OwnModel.find(model),
         architecture=architecture,
         weights=weights,
         vocabulary=vocabulary,

@@ -1,17 +1,34 @@
-"""What trains and decodes seq2seq models on each engine."""
+"""How each kind of seq2seq model starts, and what trains and decodes it on each engine."""
 
 import numpy as np
 
 from cogmodel.models.architecture import Architecture
+from cogmodel.models.initial_weights import Weights
+from cogmodel.models.layers import as_arrays, default_weights
+from cogmodel.models.seq2seq import Seq2Seq
 from cogmodel.training.engines import Engine
+from cogmodel.training.own_model import OwnModel
 from cogmodel.training.seq2seq.early_stopping import Trainer
+from cogmodel.training.seq2seq.module_engine import ModuleSeq2Seq
+from cogmodel.training.seq2seq.modules import build_module
 from cogmodel.training.seq2seq.torch_engine import TorchSeq2Seq
 
 
-def trainer_for(engine: Engine, architecture: Architecture, is_end: np.ndarray) -> Trainer:
+def trainer_for(
+    engine: Engine, architecture: Architecture, is_end: np.ndarray, own: OwnModel | None = None
+) -> Trainer:
     """The kernels or the torch models. `is_end` marks the words that end a sentence."""
+    if not architecture.in_paper:
+        return ModuleSeq2Seq(architecture, is_end, engine.device, own)
     if engine.name == "numba":
         from cogmodel.training.seq2seq.kernel_engine import KernelSeq2Seq
 
         return KernelSeq2Seq(architecture, is_end)
     return TorchSeq2Seq(architecture, is_end, engine.device)
+
+
+def starting_weights(architecture: Architecture, own: OwnModel | None, seed: int) -> Weights:
+    """One run's weights, which are the same whatever trains them."""
+    if architecture.in_paper:
+        return default_weights(Seq2Seq(1, architecture), np.random.default_rng(seed))
+    return as_arrays(build_module(architecture, own, seed).state_dict())

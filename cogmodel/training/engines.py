@@ -37,9 +37,9 @@ class Engine:
             name = "torch" if device == "cuda" else "numba"
         return cls(name, device)
 
-    def for_seq2seq(self, optimizer: str) -> "Engine":
-        """The engine that really trains: the seq2seq kernels have only SGD."""
-        return self if optimizer == "sgd" else Engine("torch", self.device)
+    def in_torch(self) -> "Engine":
+        """Torch on the same device, for what the kernels lack."""
+        return Engine("torch", self.device)
 
     def stack_size(self, bytes_per_run: int) -> int:
         """How many runs to train at once: one on a CPU, and what half a GPU's free memory holds."""

@@ -19,9 +19,11 @@ class Simulation(Protocol):
     def cost(self) -> float:
         """A run's expected time, in any unit that the task's conditions share."""
 
-    @property
-    def bytes_per_run(self) -> int:
-        """A generous estimate of what one run takes in the torch engine."""
+    def engine(self, wanted: Engine) -> Engine:
+        """The engine that really trains: the wanted one, if it covers this model."""
+
+    def stack_size(self, engine: Engine) -> int:
+        """How many runs that engine should train at once."""
 
     def run(
         self, runs: Sequence[int], engine: Engine, report: Report
@@ -29,39 +31,68 @@ class Simulation(Protocol):
         """Train a stack of runs, and give each with its number once it is finished."""
 
 
+class Study(Protocol):
+    """Conditions with their data. Creating one checks everything that can be wrong."""
+
+    @property
+    def simulations(self) -> Sequence[Simulation]:
+        """One for each condition."""
+
+    def prepare(self) -> ResultsFolder:
+        """Create or extend the results folder."""
+
+
 def train_missing(
     folder: ResultsFolder,
     simulations: Sequence[Simulation],
-    runs: range,
-    engine: Engine,
+    runs: Sequence[int],
+    wanted: Engine,
     *,
     jobs: int | None,
     save_weights: bool,
     quiet: bool,
 ) -> None:
     """Train and store the missing runs, in an order that fills the conditions evenly."""
-
-    def work(simulation: Simulation, stack: list[int], report: Report) -> None:
-        for run, record in simulation.run(stack, engine, report):
-            kept = record if save_weights else record._replace(weights=None)
-            folder.store(simulation.name, run, kept)
-
     stacks = []
     for simulation in simulations:
+        engine = simulation.engine(wanted)
         stored = folder.finished(simulation.name, with_weights=save_weights)
-        missing, size = sorted(set(runs) - set(stored)), engine.stack_size(simulation.bytes_per_run)
-        stacks += [(simulation, missing[n : n + size]) for n in range(0, len(missing), size)]
+        missing, size = sorted(set(runs) - set(stored)), simulation.stack_size(engine)
+        stacks += [
+            (simulation, engine, missing[n : n + size]) for n in range(0, len(missing), size)
+        ]
     to_do = [
-        Job(partial(work, simulation, stack), len(stack), len(stack) * simulation.cost)
-        for simulation, stack in sorted(stacks, key=lambda pair: pair[1][0])
+        Job(
+            partial(_train, folder, simulation, engine, stack, save_weights),
+            len(stack),
+            len(stack) * simulation.cost,
+            needs_process=engine.name == "torch",
+        )
+        for simulation, engine, stack in sorted(stacks, key=lambda entry: entry[2][0])
     ]
 
-    workers = engine.workers(jobs, len(to_do))
+    workers = wanted.workers(jobs, len(to_do))
     if not quiet:
-        wanted, count = len(runs) * len(simulations), sum(job.runs for job in to_do)
-        where = "the GPU" if engine.device == "cuda" else f"{workers} core{'s' * (workers > 1)}"
-        training = f" Training {count} with {engine.name} on {where}." if count else ""
-        print(f"{wanted - count} of {wanted} runs are in {folder.path}.{training}", file=sys.stderr)
+        total, count = len(runs) * len(simulations), sum(job.runs for job in to_do)
+        names = " and ".join(sorted({engine.name for _, engine, _ in stacks}))
+        where = "the GPU" if wanted.device == "cuda" else f"{workers} core{'s' * (workers > 1)}"
+        training = f" Running {count} with {names} on {where}." if count else ""
+        print(f"{total - count} of {total} runs are in {folder.path}.{training}", file=sys.stderr)
     if to_do:
-        with engine.one_core_per_worker():
-            run_jobs(to_do, workers=workers, quiet=quiet)
+        run_jobs(to_do, workers=workers, quiet=quiet)
+
+
+def _train(
+    folder: ResultsFolder,
+    simulation: Simulation,
+    engine: Engine,
+    stack: list[int],
+    save_weights: bool,
+    report: Report,
+) -> None:
+    with engine.one_core_per_worker():
+        for run, record in simulation.run(stack, engine, report):
+            folder.note_engine(simulation.name, f"{engine.name} on {engine.device}")
+            folder.store(
+                simulation.name, run, record if save_weights else record._replace(weights=None)
+            )

@@ -4,16 +4,16 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from cogmodel.phrase.config import INPUTS, Settings
-from simulations.options import INTERRUPTED, SEVERAL, add_run_options, command_parser
+from cogmodel.phrase.config import INPUTS, MODELS, Settings
+from simulations.options import SEVERAL, add_run_options, command_parser, run_study
 from simulations.phrase.api import DEFAULT_RUNS, simulate
-from simulations.phrase.studies import CURVE_TRAININGS, STUDIES
-from stimuli.errors import exit_status
+from simulations.phrase.studies import STUDIES, TRAININGS
 from stimuli.phrase.designs import DESIGNS
 
 _EXAMPLES = """examples:
   python -m simulations.phrase --input word2vec
   python -m simulations.phrase --study learning-curve --train-size 100 --train-size 700
+  python -m simulations.phrase --study ambiguous --model lstm structured flat
   python -m simulations.phrase --study all --runs 100
 
 The same command again trains only the missing runs."""
@@ -44,8 +44,8 @@ def _parser() -> argparse.ArgumentParser:
     add(
         "--training",
         type=str.lower,
-        choices=CURVE_TRAININGS,
-        help="the reading that a learning curve teaches; default: hierarchical",
+        choices=[name for names in TRAININGS.values() for name in names],
+        help="the reading that a curve teaches (default: hierarchical), or one generalization test",
     )
     add(
         "--train-size",
@@ -66,22 +66,29 @@ def _parser() -> argparse.ArgumentParser:
 
     add = parser.add_argument_group("the model").add_argument
     add(
+        "--model",
+        metavar="NAME",
+        help=f"{', '.join(MODELS)}, or your own as FILE.py:Class; repeatable; default: lstm",
+        **SEVERAL,
+    )
+    add(
         "--vectors",
         metavar="FILE",
         help="a word2vec, GloVe, fastText or gensim file, or a gensim-data name; default: built in",
     )
-    add("--hidden-size", "--hs", type=int, metavar="N", help=f"default: {Settings.hidden_size}")
+    add("--hidden-size", "--hs", type=int, metavar="N", help="of the LSTM; default: 100")
     add("--updates", type=int, metavar="N", help=f"default: {Settings.updates}")
 
-    add = add_run_options(parser, runs=DEFAULT_RUNS, out="results/phrase-STUDY-DESIGN")
+    add = add_run_options(
+        parser, runs=f"{DEFAULT_RUNS} (the paper has 100)", out="results/phrase-STUDY-DESIGN"
+    )
     add("--save-weights", action="store_true", help="keep each run's weights, as safetensors")
     return parser
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
-    options = vars(_parser().parse_args(arguments))
-    return exit_status(lambda: print(simulate(**options)), interrupted=INTERRUPTED)
+    return run_study(simulate, vars(_parser().parse_args(arguments)))
 
 
 if __name__ == "__main__":

@@ -1,16 +1,19 @@
 """Running a phrase study from Python. The command line is a thin layer over this."""
 
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from cogmodel.phrase.config import Settings
-from cogmodel.training.engines import Engine
-from simulations.options import listed, run_numbers
+from cogmodel.phrase.config import LSTM, MODELS, Settings
+from simulations.execution import Execution
+from simulations.options import listed
 from simulations.phrase import studies
+from stimuli.errors import InputError
 
 if TYPE_CHECKING:
     from cogmodel.analysis.phrase.results import PhraseResults
+    from cogmodel.training.own_model import OwnModel
 
 DEFAULT_RUNS = 20
 
@@ -19,8 +22,9 @@ def simulate(
     study: str = Settings.study,
     *,
     input: str | Iterable[str] = (),
+    model: str | type | Iterable[str | type] = LSTM,
     design: str = Settings.design,
-    runs: int = DEFAULT_RUNS,
+    runs: int | str | range = DEFAULT_RUNS,
     seed: int = Settings.seed,
     out: Path | str | None = None,
     training: str | None = None,
@@ -31,17 +35,15 @@ def simulate(
     vectors: Path | str | None = None,
     hidden_size: int = Settings.hidden_size,
     updates: int = Settings.updates,
-    save_weights: bool = False,
-    device: str = "auto",
-    engine: str = "auto",
-    jobs: int | None = None,
-    quiet: bool = False,
-) -> "PhraseResults":
+    **how: Any,
+) -> "PhraseResults | None":
     """Train the runs that `out` still lacks, and return the results of the whole folder.
 
-    The arguments are the options of ``python -m simulations.phrase``. One that cannot be used
-    raises `InputError` before any training.
+    The arguments are the options of ``python -m simulations.phrase``, with `jobs`, `device` and
+    `cluster` among the rest. One that cannot be used raises `InputError` before any training.
+    The result is None only while jobs are on a cluster, with ``wait=False``.
     """
+    execution = Execution(runs=runs, **how)
     settings = Settings(
         study=study,
         design=design,
@@ -50,28 +52,45 @@ def simulate(
         updates=updates,
         triangles=triangles,
     )
+    models = _models(model)
     choices = studies.Choices(
+        models=list(models),
         inputs=listed(input),
         train_sizes=listed(train_size),
         training=training,
         ambiguous_shares=listed(ambiguous_share),
     )
     conditions = studies.conditions(study, design, choices)
-    numbers = run_numbers(runs, jobs)
+    if vectors is not None and not any(c.input.startswith("word2vec") for c in conditions):
+        raise InputError("--vectors has no effect on one-hot input. Add --input word2vec.")
 
-    from cogmodel.analysis.phrase.results import PhraseResults
     from cogmodel.phrase.study import Study
-    from cogmodel.runs.folder import ResultsFolder
-    from cogmodel.training.schedule import train_missing
 
-    plan = Study(settings, conditions, items=items, vectors=vectors)
-    chosen = Engine.choose(engine, device)
-    manifest = plan.manifest(studies.published(design), studies.contrasts(design, conditions))
-    folder = ResultsFolder.prepare(out or Path("results", f"phrase-{study}-{design}"), manifest)
-
-    train_missing(
-        folder, plan.simulations, numbers, chosen, jobs=jobs, save_weights=save_weights, quiet=quiet
+    recipe = partial(
+        Study,
+        settings,
+        out=Path(out or f"results/phrase-{study}-{design}"),
+        items=items,
+        vectors=vectors,
+        own_models=models,
+        published=studies.published(design),
+        contrasts=studies.contrasts(design, conditions),
     )
-    results = PhraseResults(folder.path)
-    results.save()
-    return results
+    return execution.carry_out(recipe, conditions)
+
+
+def _models(wanted: str | type | Iterable[str | type]) -> dict[str, "OwnModel | None"]:
+    """Each model's name, with its source if it is the researcher's."""
+    models: dict[str, OwnModel | None] = {}
+    for model in listed(wanted):
+        if str(model).lower() in MODELS:
+            models[str(model).lower()] = None
+            continue
+        from cogmodel.training import own_model
+
+        if isinstance(model, str) and ".py" not in model:
+            raise InputError(f"unknown model {model!r}. Use {', '.join(MODELS)} or FILE.py:Class.")
+        own = own_model.OwnModel.find(model)
+        if models.setdefault(own.name, own) != own:
+            raise InputError(f"two models are called {own.class_name}. Rename one of the classes.")
+    return models

@@ -7,14 +7,15 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from cogmodel.phrase.config import BASELINE, INPUTS, Condition
+from cogmodel.phrase.config import BASELINE, INPUTS, LSTM, Condition
 from stimuli.errors import InputError, check_choice
 from stimuli.phrase.designs import DESIGNS, GENERALIZATIONS
 from stimuli.phrase.items import LAB_TEST
 from stimuli.phrase.trials import ANSWERS
 
 STUDIES = ("generalization", "learning-curve", "ambiguous", "mixed", "all", "human")
-CURVE_TRAININGS = ("hierarchical", "linear")
+TRAININGS = {"learning-curve": ("hierarchical", "linear"), "generalization": GENERALIZATIONS}
+"""What `--training` chooses between, in the studies that have a choice."""
 
 _SOURCES = {
     "paper": "Coopmans et al. (2021)",
@@ -32,6 +33,7 @@ _HUMAN_SIZES = {"ambiguous": 100, "mixed": 100, "hierarchical": 700}
 class Choices:
     """What a user may vary within a study. Whatever is left empty takes the paper's values."""
 
+    models: Sequence[str] = (LSTM,)
     inputs: Sequence[str] = ()
     train_sizes: Sequence[int] = ()
     training: str | None = None
@@ -44,12 +46,17 @@ def conditions(study: str, design: str, choices: Choices) -> list[Condition]:
     for name in choices.inputs:
         check_choice("input", name, INPUTS)
     if choices.training is not None:
-        check_choice("training", choices.training, CURVE_TRAININGS)
-        if study not in ("learning-curve", "all"):
-            raise InputError("--training belongs to --study learning-curve. Add that, or drop it.")
+        homes = {training: home for home, own in TRAININGS.items() for training in own}
+        check_choice("training", choices.training, homes)
+        home = homes[choices.training]
+        if study != home and (study, home) != ("all", "learning-curve"):
+            raise InputError(
+                f"--training {choices.training} belongs to --study {home}. Add that, or drop it."
+            )
     if choices.ambiguous_shares and study not in ("mixed", "human", "all"):
         raise InputError("--ambiguous-share belongs to --study mixed. Add that, or drop it.")
-    return list(dict.fromkeys(_cells(study, design, choices)))
+    cells = product(_cells(study, design, choices), choices.models or [LSTM])
+    return list(dict.fromkeys(replace(cell, model=model) for cell, model in cells))
 
 
 def _cells(study: str, design: str, choices: Choices) -> list[Condition]:
@@ -78,14 +85,15 @@ def _cells(study: str, design: str, choices: Choices) -> list[Condition]:
         case "ambiguous" | "mixed":
             return cross(study, [100], ["one-hot"])
         case "generalization":
-            tests = [cross(training, [500], INPUTS) for training in GENERALIZATIONS]
+            trainings = [choices.training] if choices.training else GENERALIZATIONS
+            tests = [cross(training, [500], INPUTS) for training in trainings]
             labels = DESIGNS[design].baseline_answers
             return [cell for cells in tests for cell in cells + baselines(cells, labels)]
         case "human":
             cells = [c for name, size in _HUMAN_SIZES.items() for c in cross(name, [size], INPUTS)]
             return cells + baselines(cells[-1:], ANSWERS)
         case _:
-            fixed = replace(choices, train_sizes=())
+            fixed = replace(choices, train_sizes=(), training=None)
             parts = ("ambiguous", "mixed", "generalization")
             curve = _cells("learning-curve", design, choices)
             return curve + [cell for part in parts for cell in _cells(part, design, fixed)]
@@ -102,8 +110,10 @@ def contrasts(design: str, cells: Sequence[Condition]) -> dict[str, dict[str, An
             name = f"{cell.training}, {cell.train_size} trials"
             rows = {"test": cell.training, "train_size": cell.train_size}
             published_f = _PUBLISHED_F[design][cell.training] if cell.train_size == 500 else None
+        if cell.model != LSTM:
+            name, published_f = f"{name}, {cell.model}", None
         planned[name] = {
-            "rows": rows,
+            "rows": rows | {"model": cell.model},
             "measure": "hierarchical",
             "baseline": cell.name,
             "published": f"F(3, 396) = {published_f}" if published_f else "",

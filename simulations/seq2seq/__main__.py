@@ -4,8 +4,8 @@ import sys
 from argparse import ArgumentParser
 from collections.abc import Callable, Sequence
 
-from simulations.options import INTERRUPTED
-from simulations.seq2seq import commands, parsers
+from simulations.options import run_study
+from simulations.seq2seq import commands, parsers, simulate
 from stimuli.errors import exit_status
 
 _SUBCOMMANDS: dict[str, tuple[Callable[[], ArgumentParser], Callable[..., int | None]]] = {
@@ -22,7 +22,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         parser, command = _SUBCOMMANDS[words[0]]
         return exit_status(lambda: command(**vars(parser().parse_args(words[1:]))))
     options = vars(parsers.train().parse_args(words))
-    return exit_status(lambda: commands.train(**options), interrupted=INTERRUPTED)
+    if options.pop("dry_run", False):
+        return exit_status(lambda: commands.dry_run(**options))
+    return run_study(simulate, options)
 
 
 if __name__ == "__main__":

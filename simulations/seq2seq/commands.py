@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cogmodel.models.architecture import GIVEN_THE_TREE, TREE
-from simulations.seq2seq.api import estimate, load_model, simulate
+from simulations.seq2seq.api import estimate, load_model
 from stimuli.errors import InputError, check_seed, exit_status
 from stimuli.syntax import SPLITS, Sizes, generate, write_dataset
 
@@ -14,15 +14,10 @@ if TYPE_CHECKING:
     from cogmodel.seq2seq.trained import TrainedModel
 
 
-def train(*, dry_run: bool = False, **options: Any) -> int:
-    if not dry_run:
-        results = simulate(**options)
-        print(results)
-        return int((results.summary["outcome"] == "failed").all())
-
+def dry_run(**options: Any) -> None:
     from cogmodel.analysis.apa import aligned, counted
 
-    table = estimate(**{name: v for name, v in options.items() if name not in ("out", "quiet")})
+    table = estimate(**{name: v for name, v in options.items() if name != "out"})
     shown = table[["condition", "runs", "updates"]].assign(
         **{"ms per update": (1000 * table["seconds_per_update"]).round(1)},
         hours=table["hours"].round(2),
@@ -32,17 +27,20 @@ def train(*, dry_run: bool = False, **options: Any) -> int:
         f"\n{counted(len(table), 'configuration')}, {counted(table['runs'].sum(), 'run')}: "
         f"about {table['hours'].sum():,.1f} hours on this computer, if runs take typically long."
     )
-    return 0
 
 
-def evaluate(*, data: Path, out: Path | None = None, **options: Any) -> None:
+def evaluate(
+    *, data: Path, out: Path | None = None, move_first_tree: bool = False, **options: Any
+) -> None:
     from cogmodel.analysis.report.formats import to_csv
     from cogmodel.runs.folder import write_atomically
     from stimuli.syntax.metrics import proportions, score
 
     if out and out.resolve() == data.resolve():
         raise InputError(f"{out} is the data file. Choose another name (--out).")
-    table = _model(**options).evaluate(data)
+    table = _model(warn=not move_first_tree, **options).evaluate(
+        data, move_first_tree=move_first_tree
+    )
     if out:
         out.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(out, to_csv(table, "\t"))
@@ -84,8 +82,8 @@ def export(
     print(*write_dataset(generate(task, data_seed, Sizes(*sizes)), prefix), sep="\n")
 
 
-def _model(**options: Any) -> "TrainedModel":
+def _model(*, warn: bool = True, **options: Any) -> "TrainedModel":
     model = load_model(**options)
-    if model.architecture.decoder == TREE:
+    if warn and model.architecture.decoder == TREE:
         print(GIVEN_THE_TREE, file=sys.stderr)
     return model

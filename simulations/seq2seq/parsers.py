@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
-from cogmodel.models.architecture import ATTENTIONS, UNITS
+from cogmodel.models.architecture import ATTENTIONS, OBJECTIVES, TRANSFORMER, UNITS
 from cogmodel.seq2seq.config import OPTIMIZERS, PARSE_STRATEGIES, Condition
 from simulations.options import SEVERAL, add_engine_options, add_run_options, command_parser
 from simulations.seq2seq.api import DEFAULT_RUNS
@@ -20,6 +20,7 @@ _EXAMPLES = f"""other commands, each with its own --help:
 
 examples:
   {_PROGRAM} --task question --encoder GRU --decoder GRU --attention location
+  {_PROGRAM} --task question --objective lm --decoder Transformer --updates 20000
   {_PROGRAM} --study all --runs 100 --dry-run
 
 The same command again trains only what is missing, from the last checkpoint."""
@@ -56,26 +57,37 @@ def train() -> ArgumentParser:
     _add_task(add)
 
     add = parser.add_argument_group("the model").add_argument
-    add("--encoder", help=f"default: {Condition.encoder}", **_one_of(UNITS))
-    add("--decoder", help=f"default: {Condition.decoder}", **_one_of(UNITS))
+    for side in ("--encoder", "--decoder"):
+        add(side, help=f"default: {Condition.decoder}", **_one_of([*UNITS, TRANSFORMER]))
     add("--attention", help=f"default: {Condition.attention}", **_one_of(ATTENTIONS))
     _add_parse_strategy(add)
     sweep = "several make a sweep; default:"
     add("--hidden-size", "--hs", type=int, metavar="N", help=f"{sweep} 256", **SEVERAL)
+    add("--objective", help="lm trains a decoder alone; default: seq2seq", **_one_of(OBJECTIVES))
+    add("--layers", type=int, metavar="N", help="of a Transformer (2) or language model (1)")
+    add("--model", metavar="FILE.py:Class", help="your own model")
 
     add = parser.add_argument_group("training (by default as in the paper)").add_argument
     add("--lr", type=float, metavar="RATE", help=f"{sweep} {Condition.lr}", **SEVERAL)
-    add("--optimizer", "--optimiser", help=f"default: {Condition.optimizer}", **_one_of(OPTIMIZERS))
+    add(
+        "--optimizer",
+        "--optimiser",
+        help="default: sgd; for other models, adam",
+        **_one_of(OPTIMIZERS),
+    )
     for flag, meaning in {
-        "--batch-size": "5; with a tree, 1",
+        "--batch-size": "5; with a tree, 1; for other models, 32",
         "--check-every": "updates between checks on the dev set: 1,000; with a tree, 5,000",
         "--patience": "checks without improvement that end a run: 3; with brackets, 6",
-        "--min-updates": "30,000; with a tree, 150,000",
+        "--min-updates": "30,000; with a tree, 150,000; for other models, 5,000",
         "--max-updates": "no limit",
     }.items():
         add(flag, type=int, metavar="N", help=meaning)
+    add(
+        "--updates", type=int, metavar="N", help="a fixed length, without early stopping", **SEVERAL
+    )
 
-    add = add_run_options(parser, runs=DEFAULT_RUNS, out="results/seq2seq")
+    add = add_run_options(parser, runs=f"{DEFAULT_RUNS} (the paper has 100)", out="results/seq2seq")
     add("--dry-run", action="store_true", help="list the conditions and estimate their time")
     return parser
 
@@ -93,6 +105,7 @@ def _with_model(name: str, description: str, example: str) -> ArgumentParser:
     )
     add("--run", type=int, metavar="N", help="of ours; default: the first")
     add("--index", metavar="FILE", help="the authors' index.txt; default: the nearest above DIR")
+    add("--model", metavar="FILE.py:Class", help="your own model, if the run is of one")
     _add_parse_strategy(add)
     add_engine_options(add)
     return parser
@@ -104,6 +117,7 @@ def evaluate() -> ArgumentParser:
     add = parser.add_argument
     add("--data", type=Path, required=True, metavar="FILE", help="lines of input, tab, target")
     add("--out", type=Path, metavar="FILE.tsv", help="for the columns input, target, output")
+    add("--move-first-tree", action="store_true", help="give a tree decoder the linear rule's tree")
     return parser
 
 

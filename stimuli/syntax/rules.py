@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from stimuli.errors import InputError
+from stimuli.syntax.examples import Example
 from stimuli.syntax.grammar import CATEGORY, FORMS, NUMBER
 from stimuli.syntax.parsing import analyse, parse, split_input
-from stimuli.syntax.trees import Tokens, Tree, without_brackets
+from stimuli.syntax.trees import Tokens, Tree, leaves, without_brackets
 
 __all__ = ["agree_recent", "agree_subject", "move_first", "move_first_tree", "move_main"]
 
@@ -15,12 +16,12 @@ Rule: TypeAlias = Callable[[Tokens], Tokens]
 
 def move_main(sentence: Tokens) -> Tokens:
     """The hierarchical question: front the main clause's auxiliary."""
-    return _front(sentence, analyse(sentence).main.finite)
+    return front(sentence, analyse(sentence).main.finite)
 
 
 def move_first(sentence: Tokens) -> Tokens:
     """The linear question: front the first auxiliary."""
-    return _front(sentence, analyse(sentence).verbs[0].finite)
+    return front(sentence, analyse(sentence).verbs[0].finite)
 
 
 def agree_subject(sentence: Tokens) -> Tokens:
@@ -39,7 +40,16 @@ def move_first_tree(tokens: Sequence[str]) -> Tree:
     return parse(move_first(sentence))
 
 
-def _front(sentence: Tokens, position: int) -> Tokens:
+def as_move_first(example: Example) -> Example:
+    """A question's input, with the target and the tree that the linear rule gives it."""
+    if example.input[-1] != "quest":
+        raise InputError("only a question has a move-first tree. Use inputs that end in 'quest'.")
+    tree = move_first_tree(example.input)
+    return example._replace(target=leaves(tree), target_tree=tree)
+
+
+def front(sentence: Tokens, position: int) -> Tokens:
+    """The question that starts with the auxiliary at this position."""
     if CATEGORY[sentence[position]] != "Aux":
         raise InputError(
             f"{sentence[position]!r} has no auxiliary to front. "

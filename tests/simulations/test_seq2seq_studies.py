@@ -67,9 +67,40 @@ def test_a_model_learns_a_users_own_task(tmp_path):
     assert outputs.to_numpy().tolist() == stored.drop(columns="split").to_numpy().tolist()
 
 
-@pytest.mark.parametrize("optimizer", ["sgd", "adam"])
-def test_a_killed_run_resumes_to_the_same_result(tmp_path, monkeypatch, optimizer):
-    options = {"attention": "location", "optimizer": optimizer, **SMALL}
+@pytest.mark.parametrize(
+    "model",
+    [
+        {"decoder": "Transformer"},
+        {"objective": "lm", "decoder": "Transformer"},
+        {"objective": "lm"},
+    ],
+)
+def test_models_beyond_the_paper_learn_for_a_fixed_time(tmp_path, model):
+    options = {"lr": 0.01, "hidden_size": 32, "updates": 150, "check_every": 50, "device": "cpu"}
+    results = simulate(data=write_own_data(tmp_path), out=tmp_path / "out", **options, **model)
+    (run,) = results.summary.itertuples()
+    assert (run.updates, run.outcome) == (150, "fixed")
+    assert run.test_full == results.curves["dev_full"].iloc[-1] > 0.6
+
+
+def test_a_tree_decoder_is_also_given_the_move_first_tree(tmp_path):
+    options = {"encoder": "Tree", "decoder": "Tree", "out": tmp_path / "out", **SMALL}
+    simulate(parse_strategy="right_branching", **options)
+    simulate(task="tense", **options)
+    results = simulate(**options)
+    assert list(results.summary["control_key"].notna()) == [False, False, True]
+    gen = results.outputs(results.summary["condition"][2], 1).query("split == 'gen'")
+    gen[["input", "target"]].to_csv(tmp_path / "gen", sep="\t", header=False, index=False)
+    model = load_model(results.path / "runs" / results.summary["condition"][2])
+    control = model.evaluate(tmp_path / "gen", move_first_tree=True)["output"]
+    assert list(control) == list(gen["control_output"]) != list(gen["output"])
+
+
+@pytest.mark.parametrize(
+    "model", [{"attention": "location"}, {"optimizer": "adam"}, {"decoder": "Transformer"}]
+)
+def test_a_killed_run_resumes_to_the_same_result(tmp_path, monkeypatch, model):
+    options = model | SMALL
     whole = simulate(out=tmp_path / "whole", **options)
     save, saved = Checkpoints.save, []
 
@@ -117,6 +148,9 @@ def test_a_report_on_several_models_with_a_failed_one(tmp_path):
         ("--encoder Tree --attention location", None, "takes no attention"),
         ("--encoder Tree --task tense_bracket", None, "--task tense"),
         ("--study trees --encoder GRU", None, "Drop --encoder"),
+        ("--encoder Transformer --decoder GRU", None, "pairs only"),
+        ("--objective lm --decoder Tree", None, "GRU, LSTM, Transformer"),
+        ("--updates 10 --patience 2", None, "--patience"),
         ("--lr 0", None, "above 0"),
         ("", "x .\tx .\nx . x .", "mine.dev, line 2: there is no tab"),
         ("", "q .\tx .", "mine.dev, line 1: unknown word 'q'"),

@@ -101,10 +101,10 @@ class Comparison:
 
     @property
     def key_models(self) -> list[str]:
-        """The ambiguously trained models, which the question is about; failing that, all."""
+        """The models that were never taught a reading; failing that, all."""
         trained = [model for model in self.models if not model.baseline]
-        ambiguous = [model for model in trained if model.training == "ambiguous"]
-        return [model.name for model in ambiguous or trained]
+        untaught = [model for model in trained if model.training in ("ambiguous", "pretrained")]
+        return [model.name for model in untaught or trained]
 
     @cached_property
     def scores(self) -> pd.DataFrame:

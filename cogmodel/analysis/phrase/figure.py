@@ -1,6 +1,7 @@
 """Phrase results as a figure like Figure 3 of Coopmans et al. (2021)."""
 
 from collections.abc import Callable
+from itertools import cycle
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -9,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from cogmodel.analysis import plotting
+from cogmodel.analysis.phrase.text import model_in_words
 from cogmodel.analysis.plotting import PUBLISHED, READING_COLOURS
 from cogmodel.analysis.stats.intervals import mean_margin
 from stimuli.phrase.designs import GENERALIZATIONS
@@ -56,10 +58,12 @@ def phrase_figure(results: "PhraseResults") -> Figure:
 def _learning_curve(axes: Axes, runs: pd.DataFrame, results: "PhraseResults") -> None:
     sizes = sorted(runs["train_size"].unique())
     width = max(sizes[-1] - sizes[0], 100) / 25
-    for (training, name), curve in runs.groupby(["training", "input"], sort=False):
+    markers = dict(zip(runs["model"].unique(), cycle(["", "s", "^", "x", "*"])))
+    for (training, name, model), curve in runs.groupby(["training", "input", "model"], sort=False):
         colour, by_size = _INPUT_COLOURS[name], curve.groupby("train_size")[training]
         style = "-" if training == "hierarchical" else "--"
-        axes.plot(by_size.mean(), style, color=colour, label=f"{training}, {name}")
+        label = ", ".join([training, name, *_named(model, results)])
+        axes.plot(by_size.mean(), style + markers[model], color=colour, label=label, ms=9)
         intervals = by_size.agg(mean_margin)
         axes.errorbar(intervals.index, by_size.mean(), intervals, fmt="_", color="black", zorder=4)
         for size, cell in curve.groupby("train_size"):
@@ -82,7 +86,8 @@ def _readings(axes: Axes, runs: pd.DataFrame, results: "PhraseResults") -> None:
         first = cell.iloc[0]
         share = f" {100 * first.ambiguous_share:g}%" if first.training == "mixed" else ""
         training = "random labels" if first.input == "baseline" else f"{first.training}{share}"
-        labels.append("\n".join([training, f"{first.train_size} trials", _wrapped(first.input)]))
+        lines = [training, f"{first.train_size} trials", _wrapped(first.input)]
+        labels.append("\n".join([*_named(first.model, results), *lines]))
     plotting.percent_axes(axes, "Answers (%)")
     axes.set_xticks(range(len(labels)), labels, size=9)
     axes.set_xlim(-0.6, len(labels) - 0.4)
@@ -94,11 +99,18 @@ def _readings(axes: Axes, runs: pd.DataFrame, results: "PhraseResults") -> None:
 def _generalization(axes: Axes, runs: pd.DataFrame, results: "PhraseResults") -> None:
     order = {name: n for n, name in enumerate([*GENERALIZATIONS, *_INPUT_COLOURS])}
     runs = runs.sort_values(
-        ["test", "train_size", "input"], key=lambda c: c if c.name == "train_size" else c.map(order)
+        ["test", "train_size", "model", "input"],
+        key=lambda c: c.map(order) if c.name in ("test", "input") else c,
     )
-    constants = results.anova.set_index("contrast")["constant_score"]
+    constants = {
+        condition: score
+        for (*_, own), score in zip(
+            results.contrasts(), results.anova["constant_score"], strict=True
+        )
+        for condition in own["condition"].unique()
+    }
     x, centres, labels = 0.0, [], []
-    for (test, size), group in runs.groupby(["test", "train_size"], sort=False):
+    for (test, size, model), group in runs.groupby(["test", "train_size", "model"], sort=False):
         start = x
         for name, cell in group.groupby("input", sort=False):
             plotting.bar_with_dots(
@@ -106,17 +118,19 @@ def _generalization(axes: Axes, runs: pd.DataFrame, results: "PhraseResults") ->
             )
             _published(axes, x + 0.25, cell, "hierarchical", results)
             x += 1
-        contrast = f"{test}, {size} trials"
-        ends, level = [start - 0.5, x - 0.5], [constants[contrast]] * 2
+        ends, level = [start - 0.5, x - 0.5], [constants[group["condition"].iloc[0]]] * 2
         axes.plot(ends, level, "k:", lw=1, label="best constant answer")
         centres.append((start + x - 1) / 2)
-        labels.append(contrast.replace(", ", "\n"))
+        labels.append("\n".join([*_named(model, results), test, f"{size} trials"]))
         x += 0.7
     plotting.percent_axes(axes, "Hierarchical answers (%)")
     axes.set_xticks(centres, labels)
     axes.set_title("Generalization to $\\it{third\\ red\\ ball}$")
     inputs = [Patch(color=_INPUT_COLOURS[name], label=name) for name in runs["input"].unique()]
-    _legend(axes, inputs, "upper left")
+    only_lstm = (runs["model"] == "lstm").all()  # Its bars leave room at the top.
+    if not only_lstm:
+        axes.set_title(axes.get_title(), pad=36)
+    _legend(axes, inputs, "upper left" if only_lstm else "above")
 
 
 def _published(
@@ -137,6 +151,13 @@ def _legend(axes: Axes, patches: list[Patch], place: str) -> None:
         fontsize=9,
         **(above if place == "above" else {"loc": place}),
     )
+
+
+def _named(model: str, results: "PhraseResults") -> list[str]:
+    """A model's part in a label, which is none if the folder has only the paper's."""
+    if (results.summary["model"] == "lstm").all():
+        return []
+    return [model_in_words(model).removeprefix("model ").removesuffix(" model")]
 
 
 def _wrapped(name: str) -> str:

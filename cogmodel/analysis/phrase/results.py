@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import pandas as pd
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MEASURES = ["hierarchical", "linear", "absent_correct"]
-_FACTORS = ["study", "design", "training", "ambiguous_share", "train_size", "input"]
+_FACTORS = ["study", "design", "training", "ambiguous_share", "train_size", "input", "model"]
 _ABOUT_RUNS = ["condition", "run", "train_accuracy", "engine"]
 _RAW = ["test", "phrase", "picture", "target", "trained_on", "response"]
 
@@ -26,6 +26,7 @@ class PhraseResults(Results):
 
     task = "phrase"
     tables = ("summary", "means", "by_ordinal", "anova", "tukey")
+    defaults: ClassVar = {"model": "lstm"}
 
     @cached_property
     def answers(self) -> pd.DataFrame:
@@ -116,7 +117,7 @@ class PhraseResults(Results):
     def contrasts(self) -> Iterator[tuple[str, dict, pd.DataFrame]]:
         """Each test against chance: its name, its entry in the manifest, and its summary rows."""
         for name, contrast in self.manifest.contrasts.items():
-            runs = self.summary.merge(pd.DataFrame([contrast["rows"]]))
+            runs = self.summary.merge(pd.DataFrame([self.defaults | contrast["rows"]]))
             if not runs.empty:
                 yield name, contrast, runs
 
@@ -146,7 +147,7 @@ class PhraseResults(Results):
         return counts if compared_with_people else counts[counts["test"] != LAB_TEST]
 
     def _with_factors(self, table: pd.DataFrame) -> pd.DataFrame:
-        conditions = pd.DataFrame.from_dict(self.manifest.conditions, orient="index")
+        conditions = pd.DataFrame.from_dict(self.conditions, orient="index")
         factors = conditions.assign(design=self.manifest.settings["design"])[_FACTORS]
         factors = factors.astype({"ambiguous_share": float})
         return factors.rename_axis("condition").reset_index().merge(table)[[*_FACTORS, *table]]

@@ -54,6 +54,7 @@ def means_table(means: pd.DataFrame) -> pd.DataFrame:
             "training": [_training(row) for row in rows.itertuples()],
             "trials": rows["train_size"].to_numpy(),
             "input": rows["input"].to_numpy(),
+            "model": rows["model"].map(model_in_words).to_numpy(),
             "test": rows["test"].replace(dict.fromkeys(GENERALIZATIONS, str(NOVEL_PHRASE))).array,
             "answers": rows["measure"].to_numpy(),
             "runs": rows["runs"].to_numpy(),
@@ -61,17 +62,28 @@ def means_table(means: pd.DataFrame) -> pd.DataFrame:
             "published": [_published(row) for row in rows.itertuples()],
         }
     )
+    if (rows["model"] == "lstm").all():
+        table = table.drop(columns="model")
     return table if table["published"].any() else table.drop(columns="published")
+
+
+def model_in_words(model: str) -> str:
+    """``LSTM``, ``structured model``, or the name of a researcher's class."""
+    if model.startswith("own_"):
+        return f"model {model.removeprefix('own_')}"
+    return "LSTM" if model == "lstm" else f"{model} model"
 
 
 def condition_in_words(condition: dict[str, Any]) -> str:
     """``LSTM with ambiguous training on 100 trials and one-hot input``."""
     training, size, name = condition["training"], condition["train_size"], condition["input"]
+    model = model_in_words(condition["model"])
     if name == "baseline":
-        return f"baseline with random labels for {size} {training} trials"
+        whose = "" if model == "LSTM" else f" of the {model}"
+        return f"baseline{whose} with random labels for {size} {training} trials"
     if condition["ambiguous_share"] is not None:
         training += f" ({condition['ambiguous_share']:.0%} ambiguous)"
-    return f"LSTM with {training} training on {size} trials and {name} input"
+    return f"{model} with {training} training on {size} trials and {name} input"
 
 
 def _training(row: Any) -> str:

@@ -13,13 +13,16 @@ from cogmodel.analysis.people.exclusions import People, apply_exclusions
 from cogmodel.analysis.people.models import model_groups
 from cogmodel.analysis.people.responses import read_responses
 from cogmodel.analysis.phrase.results import PhraseResults
+from cogmodel.analysis.pretrained.results import PretrainedResults
 from cogmodel.analysis.report.comparison_section import comparison_section
 from cogmodel.analysis.report.document import Section
 from cogmodel.analysis.report.formats import to_csv
 from cogmodel.analysis.report.methods_section import PHRASE_TASK, methods_section
 from cogmodel.analysis.report.participants_section import agents_table, participants_section
 from cogmodel.analysis.report.phrase_sections import phrase_methods, phrase_sections
-from cogmodel.analysis.report.seq2seq_sections import seq2seq_methods, seq2seq_sections
+from cogmodel.analysis.report.pretrained_sections import pretrained_methods, pretrained_sections
+from cogmodel.analysis.report.seq2seq_methods import seq2seq_methods
+from cogmodel.analysis.report.seq2seq_sections import seq2seq_sections
 from cogmodel.runs.folder import MANIFEST
 from stimuli.errors import InputError, located
 from stimuli.phrase.scoring import separates
@@ -36,7 +39,7 @@ def build_sections(
     folders = [load_results(path) for path in paths if (path / MANIFEST).exists()]
     others = [path for path in paths if not (path / MANIFEST).exists()]
     responses = read_responses(others, columns=columns, rt_unit=options.rt_unit) if others else None
-    models = model_groups(folders)
+    models = model_groups(folders, options.min_accuracy)
 
     sections, people, comparisons = [], None, []
     if responses is not None:
@@ -53,11 +56,14 @@ def build_sections(
         if isinstance(folder, PhraseResults):
             sections += phrase_sections(folder, number, options)
             paragraphs.append(phrase_methods(folder, number))
+        elif isinstance(folder, PretrainedResults):
+            sections += pretrained_sections(folder, number, options)
+            paragraphs.append(pretrained_methods(folder, number))
         else:
             sections += seq2seq_sections(folder, number, options)
             paragraphs.append(seq2seq_methods(folder, number))
         started = set(folder.summary["condition"])
-        if missing := [name for name in folder.manifest.conditions if name not in started]:
+        if missing := [name for name in folder.conditions if name not in started]:
             remark = f"This study is incomplete: it has no runs of {apa.listed(missing)}."
             sections[first].findings.insert(0, remark)
     methods = methods_section(folders, paragraphs, options)

@@ -51,6 +51,13 @@ def methods_section(
     )
 
 
+def own_model_methods(model: str, results: Results) -> str:
+    """Where a researcher's model is defined."""
+    name, manifest = model.removeprefix("own_"), results.manifest
+    key = f"source lines of {name}"
+    return f"The model {name} is defined in {manifest.sources[key]} (hash {manifest.hashes[key]})."
+
+
 def _statistics(options: Options) -> str:
     return (
         "The unit of analysis was the participant or run, and alpha was .05. Groups were compared "

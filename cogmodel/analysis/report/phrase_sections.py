@@ -1,6 +1,7 @@
 """The report's sections on a folder of phrase simulations."""
 
 from collections.abc import Iterator
+from itertools import combinations
 from typing import Any
 
 import pandas as pd
@@ -8,11 +9,18 @@ import pandas as pd
 from cogmodel.analysis import apa
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.phrase.results import PhraseResults
-from cogmodel.analysis.phrase.text import condition_in_words, means_table, published_note
+from cogmodel.analysis.phrase.text import (
+    condition_in_words,
+    means_table,
+    model_in_words,
+    published_note,
+)
 from cogmodel.analysis.report import group_tests
 from cogmodel.analysis.report.document import Picture, Section, Table
+from cogmodel.analysis.report.methods_section import own_model_methods
 from cogmodel.analysis.stats.anova import ALPHA
 from cogmodel.analysis.stats.groups import GroupComparison, compare_groups
+from stimuli.phrase.designs import GENERALIZATIONS
 
 
 def phrase_sections(results: PhraseResults, number: int, options: Options) -> Iterator[Section]:
@@ -30,6 +38,7 @@ def phrase_sections(results: PhraseResults, number: int, options: Options) -> It
         findings=list(_training_findings(results)),
         results={"conditions": results.means},
     )
+    yield from _across_models(results, number, options)
     for (title, contrast, runs), test in zip(
         results.contrasts(), results.anova.itertuples(), strict=True
     ):
@@ -69,15 +78,16 @@ def phrase_methods(results: PhraseResults, number: int) -> str:
         each = f"{runs.min()} to {each}"
     design = "their paper" if settings["design"] == "paper" else "their released code"
     sentences = [
-        f"Study {number} used the model of Coopmans et al. (2021), with trials as in {design}"
+        f"Study {number} used the task of Coopmans et al. (2021), with trials as in {design}"
         f"{', and triangles among the balls' * settings['triangles']}.",
-        f"An LSTM of {settings['hidden_size']} units read the three words and the picture, and "
-        "chose one of eight positions or “absent”.",
-        f"It was trained with Adam (rate 0.001) for {settings['updates']:,} updates on the whole "
+        "A model read the three words and the picture, and chose one of eight positions or "
+        "“absent”.",
+        *(_model_methods(model, results) for model in results.summary["model"].unique()),
+        f"Each was trained with Adam (rate 0.001) for {settings['updates']:,} updates on the whole "
         "training set, with cross-entropy weighted by class.",
-        f"It has {apa.counted(len(runs), 'condition')} of {each}, each run with new weights and "
-        "training trials. A condition is named after its training, the ambiguous share if mixed, "
-        "its number of trials and its input.",
+        f"The study has {apa.counted(len(runs), 'condition')} of {each}, each run with new weights "
+        "and training trials. A condition is named after its training, the ambiguous share if "
+        "mixed, its number of trials, its input, and its model unless that is the LSTM.",
         f"Items: {sources['items']}.",
     ]
     if settings["study"] == "human":
@@ -87,6 +97,44 @@ def phrase_methods(results: PhraseResults, number: int) -> str:
     return " ".join(sentences)
 
 
+def _model_methods(model: str, results: PhraseResults) -> str:
+    built_in = {
+        "lstm": f"The LSTM was the paper's, with {results.manifest.settings['hidden_size']} units.",
+        "structured": "In the structured model, colour and shape picked out objects, and the "
+        "ordinal chose by a recurrent state that stepped at those objects only.",
+        "flat": "In the flat model, colour and shape picked out objects, and the ordinal chose by "
+        "a recurrent state that stepped at every object.",
+    }
+    return built_in.get(model) or own_model_methods(model, results)
+
+
+def _across_models(results: PhraseResults, number: int, options: Options) -> Iterator[Section]:
+    """Models that had the same trials, on the test that tells the readings apart."""
+    runs = results.summary.query("input != 'baseline' and study != 'learning-curve'")
+    telling = ["lab"] if (runs["study"] == "human").any() else ["divergent", *GENERALIZATIONS]
+    runs = runs[runs["test"].isin(telling)]
+    lessons = [
+        c.removesuffix(f"-{m}") for c, m in zip(runs["condition"], runs["model"], strict=True)
+    ]
+    for lesson, own in runs.assign(lesson=lessons).groupby("lesson", sort=False):
+        scores = pd.DataFrame(
+            {"group": own["model"].map(model_in_words), "score": own["hierarchical"]}
+        )
+        if pairs := list(combinations(scores["group"].unique(), 2)):
+            tests = compare_groups(scores, pairs, margin=options.margin, seed=options.seed)
+            yield Section(
+                f"study-{number}-{lesson.replace('.', '')}",
+                f"Study {number} across models: {lesson}",
+                blocks=[
+                    "The score is the percentage of hierarchical answers. Runs with the same "
+                    "number had the same trials, but are tested as independent.",
+                    *group_tests.blocks(tests, options.margin),
+                ],
+                findings=[group_tests.omnibus_sentence(tests, f"models after {lesson} training")],
+                results=group_tests.results(tests) | {"groups": tests.groups},
+            )
+
+
 def _against_chance(results: PhraseResults, tests: GroupComparison, pair: Any) -> str:
     verdict = (
         "could not be tested against" if pd.isna(pair.p) else "did not differ significantly from"
@@ -94,7 +142,7 @@ def _against_chance(results: PhraseResults, tests: GroupComparison, pair: Any) -
     if pair.p < ALPHA:
         verdict = "scored above" if pair.difference > 0 else "scored below"
     return (
-        f"The {condition_in_words(results.manifest.conditions[pair.a])} "
+        f"The {condition_in_words(results.conditions[pair.a])} "
         f"({group_tests.summary_of(tests, pair.a)}) {verdict} the baseline "
         f"({group_tests.summary_of(tests, pair.b)}), {group_tests.evidence(tests, pair)}."
     )
@@ -105,12 +153,15 @@ def _training_findings(results: PhraseResults) -> Iterator[str]:
     for name, cell in means[means["test"] == "divergent"].groupby("condition", sort=False):
         hierarchical, linear, _ = cell.itertuples()
         yield (
-            f"On divergent trials, the {condition_in_words(results.manifest.conditions[name])} "
+            f"On divergent trials, the {condition_in_words(results.conditions[name])} "
             f"gave {apa.number(linear.mean)}% linear and "
             f"{apa.number(hierarchical.mean)}% hierarchical answers (n = {linear.runs})."
         )
     taught = (means["study"] == "learning-curve") & (means["measure"] == means["training"])
-    for (training, name), curve in means[taught].groupby(["training", "input"]):
+    for (training, name, model), curve in means[taught].groupby(["training", "input", "model"]):
         ends = curve.sort_values("train_size").iloc[[0, -1]].drop_duplicates("train_size")
         steps = [f"{apa.number(r.mean)}% after {r.train_size:,} trials" for r in ends.itertuples()]
-        yield f"With {training} training and {name} input, accuracy was {apa.listed(steps)}."
+        yield (
+            f"With {training} training and {name} input, the accuracy of the "
+            f"{model_in_words(model)} was {apa.listed(steps)}."
+        )

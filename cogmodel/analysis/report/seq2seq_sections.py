@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import combinations
+from string import digits
 
 import pandas as pd
 
@@ -43,11 +44,11 @@ def seq2seq_sections(results: Seq2SeqResults, number: int, options: Options) -> 
         name,
         f"Model study {number} (sequence to sequence)",
         blocks=[
-            Picture("scores", "Accuracy of each run's best weights.", results.figure()),
+            Picture("scores", "Accuracy of each run.", results.figure()),
             Table.of_text("medians", caption, medians),
             Picture(
                 "curves",
-                "Learning curves, a line per run. Only dev accuracy decides when a run stops.",
+                "Learning curves, a line per run. Gen accuracy never decides when a run stops.",
                 curves_figure(results),
             ),
             *_error_tables(results),
@@ -58,7 +59,10 @@ def seq2seq_sections(results: Seq2SeqResults, number: int, options: Options) -> 
                 folded=len(results.examples) > _LONG,
             ),
         ],
-        findings=[*_findings(results), *(n for n in notes(results) if "parentheses" not in n)],
+        findings=[
+            *_findings(results),
+            *(n for n in notes(results) if n.startswith(("*", *digits))),
+        ],
         results={"conditions": results.medians},
     )
     scored = results.summary.dropna(subset="gen_key")
@@ -84,30 +88,6 @@ def seq2seq_sections(results: Seq2SeqResults, number: int, options: Options) -> 
             )
 
 
-def seq2seq_methods(results: Seq2SeqResults, number: int) -> str:
-    """How the folder's runs were trained."""
-    conditions = pd.DataFrame(results.manifest.conditions.values())
-
-    def used(column: str) -> str:
-        values = conditions[column].dropna().convert_dtypes().drop_duplicates()
-        return " or ".join(value if isinstance(value, str) else f"{value:,}" for value in values)
-
-    limit = f" or at the limit of {used('max_updates')} updates," if used("max_updates") else ""
-    sources = apa.listed(sorted(set(results.manifest.sources.values())))
-    return (
-        f"Study {number} used the models of McCoy et al. (2020): "
-        f"{apa.counted(len(conditions), 'configuration')} and "
-        f"{apa.counted(len(results.summary), 'run')} in all, with {used('hidden_size')} units. "
-        f"Sentences were {sources}, and the same in every run. Training used "
-        f"{used('optimizer').replace('sgd', 'SGD').replace('adam', 'Adam')} (rate {used('lr')}) on "
-        f"batches of {used('batch_size')}, with summed cross-entropy. Sequential decoders had "
-        "dropout 0.1, and teacher forcing on half of the batches. Full-sentence accuracy on the "
-        f"dev set was checked every {used('check_every')} updates. A run stopped after at least "
-        f"{used('min_updates')} updates, once {used('patience')} checks brought no improvement,"
-        f"{limit} and its best weights were scored by greedy decoding."
-    )
-
-
 def _phenomenon(task: str) -> str:
     """Tasks that leave the same rule open ask the same question of a model, and are compared."""
     return TASKS[task].family if task in TASKS and TASKS[task].source.ambiguous else task
@@ -115,7 +95,7 @@ def _phenomenon(task: str) -> str:
 
 def _named(table: pd.DataFrame, results: Seq2SeqResults) -> pd.DataFrame:
     """A table with the task and model in words, in place of the condition's name."""
-    conditions = [results.manifest.conditions[name] for name in table["condition"]]
+    conditions = [results.conditions[name] for name in table["condition"]]
     words = {"task": [c["task"] for c in conditions], "model": list(map(model_name, conditions))}
     rest = table.drop(columns=["condition", "task"], errors="ignore")
     return pd.DataFrame(words, index=table.index).join(rest)
@@ -145,6 +125,13 @@ def _findings(results: Seq2SeqResults) -> Iterator[str]:
     for task, own in medians.groupby("task", sort=False):
         test = own[own["measure"] == "test_full"].set_index("model")["median"]
         gen = own[own["measure"] == "gen_key"].sort_values("median", ascending=False)
+        for row in own[own["measure"] == "control_key"].itertuples():
+            given = gen.set_index("model")["median"][row.model]
+            yield (
+                f"On {task}, {row.model} started with the main auxiliary in a median of "
+                f"{given:.2f} of gen questions if given their tree, and in {row.median:.2f} if "
+                "given the tree of the move-first question."
+            )
         for place, row in enumerate(gen.iloc[[0, -1]].drop_duplicates("model").itertuples()):
             alone = len(gen) > 1 and int((gen["median"] == row.median).sum()) == 1
             rank = f", the {('highest', 'lowest')[place]} of {len(gen)} models" * alone

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _PANELS = {
     "test_full": ("Test: full sentence", plotting.BLUE),
     "gen_key": ("Gen: first word or main verb", plotting.ORANGE),
+    "control_key": ("The same, given the move-first tree", plotting.PINK),
 }
 
 
@@ -24,10 +25,15 @@ def scores_figure(results: "Seq2SeqResults") -> Figure:
     """A row per condition: its runs as dots, their median, and the published median."""
     conditions = list(results.summary.groupby("condition", sort=False))
     medians = results.medians.set_index(["condition", "measure"])
-    figure = Figure(figsize=(9, 1.5 + 0.32 * len(conditions)), layout="constrained")
-    panels = figure.subplots(1, 2, sharey=True)
-    for axes, (measure, (title, colour)) in zip(panels, _PANELS.items(), strict=True):
+    shown = {m: panel for m, panel in _PANELS.items() if m in medians.index.unique("measure")}
+    figure = Figure(
+        figsize=(3 + 3 * len(shown), 1.5 + 0.32 * len(conditions)), layout="constrained"
+    )
+    panels = figure.subplots(1, len(shown), sharey=True)
+    for axes, (measure, (title, colour)) in zip(panels, shown.items(), strict=True):
         for y, (name, runs) in enumerate(conditions):
+            if (name, measure) not in medians.index:
+                continue
             row = medians.loc[name, measure]
             plotting.dot_row(axes, y, runs[measure].dropna().to_numpy(), colour)
             axes.plot([row.low, row.high], [y, y], "k", lw=1.2)
@@ -75,7 +81,7 @@ def curves_figure(results: "Seq2SeqResults") -> Figure:
 
 
 def _title(results: "Seq2SeqResults", name: str) -> str:
-    condition = results.manifest.conditions[name]
+    condition = results.conditions[name]
     return f"{condition['task']}: {model_name(condition)}"
 
 

@@ -1,7 +1,7 @@
 """A folder of seq2seq runs as tables."""
 
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,8 +15,10 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MEASURES = ["test_full", "gen_key", "gen_full"]
+CONTROLS = ["control_key", "control_move_first"]
 _FACTORS = ["task", "encoder", "decoder", "attention", "parse_strategy", "lr", "hidden_size"]
-_SCORES = [*MEASURES, "test_pos", "gen_pos"]
+_FACTORS += ["objective", "layers"]
+_SCORES = [*MEASURES, "test_pos", "gen_pos", *CONTROLS]
 _EXAMPLES = 3
 
 
@@ -34,6 +36,11 @@ class Seq2SeqResults(Results):
 
     task = "seq2seq"
     tables = ("summary", "medians", "curves", "errors")
+    defaults: ClassVar = {"objective": "seq2seq", "layers": 1, "updates": None}
+
+    @property
+    def all_failed(self) -> bool:
+        return bool((self.summary["outcome"] == "failed").all())
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -47,7 +54,7 @@ class Seq2SeqResults(Results):
         published = {(p["condition"], p["measure"]): p["median"] for p in self.manifest.published}
         rows = []
         for name, runs in self.summary.groupby("condition", sort=False):
-            for measure in MEASURES:
+            for measure in MEASURES + [c for c in CONTROLS if runs[c].notna().any()]:
                 scores = runs[measure].dropna().to_numpy(float)
                 spread = np.median(scores) if len(scores) else np.nan, *median_interval(scores)
                 rows.append((name, measure, len(scores), *spread, published.get((name, measure))))
@@ -83,10 +90,10 @@ class Seq2SeqResults(Results):
         return pd.concat(parts, ignore_index=True)
 
     def outputs(self, condition: str, run: int) -> pd.DataFrame:
-        """One run's raw outputs: `split`, `input`, `target`, `output`."""
-        sentences = self._folder.read_data(self.manifest.conditions[condition]["task"])
+        """One run's raw outputs: `split`, `input`, `target`, `output`, and any `control_output`."""
+        sentences = self._folder.read_data(self.conditions[condition]["task"])
         answers = pd.read_parquet(run_file(self.path, condition, run))
-        return sentences.assign(output=answers["output"])
+        return sentences.join(answers.drop(columns="split"))
 
     def figure(self) -> "Figure":
         """Test and gen accuracy, with a dot per run."""
@@ -101,7 +108,7 @@ class Seq2SeqResults(Results):
 
     @cached_property
     def _sentences(self) -> dict[str, dict[str, pd.DataFrame]]:
-        tasks = {condition["task"] for condition in self.manifest.conditions.values()}
+        tasks = {condition["task"] for condition in self.conditions.values()}
         return {
             task: {
                 s: own[["input", "target"]]
@@ -120,7 +127,7 @@ class Seq2SeqResults(Results):
         scored = []
         for runs, answers in self._folder.read(runs_per_part=1):
             (run,) = runs.to_dict("records")
-            task = self.manifest.conditions[run["condition"]]["task"]
+            task = self.conditions[run["condition"]]["task"]
             row = {name: run[name] for name in ("condition", "run", "updates", "outcome")}
             if run["outcome"] == "failed":
                 scored.append(_Scored(row, run["checks"], [], []))
@@ -129,12 +136,16 @@ class Seq2SeqResults(Results):
             verdicts = {split: scorer(task, split).score(own) for split, own in outputs.items()}
             for split, table in verdicts.items():
                 row |= {f"{split}_{name}": share for name, share in proportions(table).items()}
+            if "control_output" in answers:
+                control = scorer(task, "gen").score(answers["control_output"].dropna().tolist())
+                linear = (control["fronted"] == "first") & (control["deleted"] == "first")
+                row |= {"control_key": control["key"].mean(), "control_move_first": linear.mean()}
             errors = _errors(verdicts["gen"])
             scored.append(_Scored(row, run["checks"], errors, outputs["gen"][:_EXAMPLES]))
         return scored
 
     def _with_factors(self, table: pd.DataFrame) -> pd.DataFrame:
-        factors = pd.DataFrame.from_dict(self.manifest.conditions, orient="index")[_FACTORS]
+        factors = pd.DataFrame.from_dict(self.conditions, orient="index")[_FACTORS]
         joined = table.join(factors, on="condition")[[*_FACTORS, *table]]
         return joined.assign(given_target_tree=joined["decoder"] == "Tree")
 

@@ -6,12 +6,18 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from cogmodel.analysis import apa
-from cogmodel.models.architecture import GIVEN_THE_TREE, TREE
+from cogmodel.models.architecture import GIVEN_THE_TREE, LM, OWN, TREE
 
 if TYPE_CHECKING:
     from cogmodel.analysis.seq2seq.results import Seq2SeqResults
 
 HEADINGS = {"test_full": "test, full", "gen_key": "gen, key word", "gen_full": "gen, full"}
+HEADINGS |= {"control_key": "control, key word", "control_move_first": "control, move-first"}
+CONTROL = (
+    "Control: the tree decoder is given the move-first question's tree instead. Shown are how "
+    "often it still starts with the main auxiliary, and how often it writes the whole move-first "
+    "question."
+)
 KEY = "The key word is the first word of a question, or the main verb in tense reinflection."
 
 
@@ -19,13 +25,19 @@ def model_name(condition: dict[str, Any]) -> str:
     """``GRU with location attention``. A star marks a decoder that is given the target's tree."""
     encoder, decoder = condition["encoder"], condition["decoder"]
     units = encoder if encoder == decoder != TREE else f"{encoder} to {decoder}"
-    parts = [units + "*" * (decoder == TREE)]
+    if condition["objective"] == LM:
+        units = f"{decoder} language model"
+    parts = [units.removeprefix(OWN) + "*" * (decoder == TREE)]
     if condition["attention"] != "none":
         parts.append(f"with {condition['attention']} attention")
     if condition["parse_strategy"] != "correct":
         parts.append("(right-branching)")
-    if (condition["lr"], condition["hidden_size"]) != (0.001, 256):
-        parts.append(f"(rate {condition['lr']:g}, {condition['hidden_size']} units)")
+    details = [f"rate {condition['lr']:g}"] * (condition["lr"] != 0.001)
+    details += [f"{condition['layers']} layers"] * (condition["layers"] > 1)
+    details += [f"{condition['hidden_size']} units"] * (condition["hidden_size"] != 256)
+    details += [f"{condition['updates']:,} updates"] if condition["updates"] else []
+    if details:
+        parts.append(f"({', '.join(details)})")
     return " ".join(parts)
 
 
@@ -33,7 +45,7 @@ def medians_table(results: "Seq2SeqResults", *, intervals: bool) -> pd.DataFrame
     """A row of text per condition, with each published median in parentheses."""
     rows = []
     for name, own in results.medians.groupby("condition", sort=False):
-        condition = results.manifest.conditions[name]
+        condition = results.conditions[name]
         row = {"task": condition["task"], "model": model_name(condition), "runs": own["runs"].max()}
         for cell in own.itertuples():
             parts = [apa.number(cell.median, 2)]
@@ -43,7 +55,7 @@ def medians_table(results: "Seq2SeqResults", *, intervals: bool) -> pd.DataFrame
                 parts.append(f"({cell.published:.2f})")
             row[HEADINGS[cell.measure]] = " ".join(parts)
         rows.append(row)
-    return pd.DataFrame(rows)
+    return pd.DataFrame(rows).fillna("")
 
 
 def notes(results: "Seq2SeqResults") -> Iterator[str]:
@@ -54,6 +66,8 @@ def notes(results: "Seq2SeqResults") -> Iterator[str]:
         yield f"In parentheses: the medians of {source}, over 100 runs of their full protocol."
     if results.summary["given_target_tree"].any():
         yield f"* {GIVEN_THE_TREE}"
+    if results.summary["control_key"].notna().any():
+        yield CONTROL
     if cut := int((outcomes == "max_updates").sum()):
         yield f"{apa.counted(cut, 'run')} stopped at the limit on updates, not by the paper's rule."
     if failed := int((outcomes == "failed").sum()):

@@ -17,11 +17,15 @@ _UPDATES_PER_REPORT = 100
 
 
 class Lesson(NamedTuple):
-    """One run's starting weights and training set. Labels count from 0."""
+    """One run's starting weights and training set. Labels count from 0.
+
+    `seed` is for a module that draws its own weights and dropout.
+    """
 
     weights: Weights
     inputs: EncodedTrials
     labels: np.ndarray
+    seed: int = 0
 
     def loss_weights(self) -> np.ndarray:
         """Each trial's share of the loss. They sum to 1, and every class present counts alike."""

@@ -1,40 +1,40 @@
-"""The torch engine: many runs of the phrase LSTM at once, which is what fills a GPU."""
+"""The torch engine: many runs of a phrase model at once, which is what fills a GPU."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from cogmodel.inputs.encoding import EncodedTrials
 from cogmodel.models.initial_weights import Weights
-from cogmodel.models.layers import unstack
+from cogmodel.models.layers import as_arrays, unstack
 from cogmodel.models.phrase_lstm import PhraseLSTM
+from cogmodel.training.own_model import OwnModel
 from cogmodel.training.phrase.learner import BETAS, EPSILON, LEARNING_RATE, Lesson
 
 
-class _Batch(NamedTuple):
-    phrases: Tensor  # (runs, distinct phrases, 3, input size)
-    selection: Tensor  # (runs, trials, distinct phrases), one-hot
-    pictures: Tensor  # (runs, trials, input size)
-
-
-class TorchLearner:
-    """Trains runs that share a vocabulary and a training size."""
+class StackLearner:
+    """Trains a model from (runs, trials, 4, input size) to logits, on sets of equal size."""
 
     def __init__(
-        self, lessons: Sequence[Lesson], device: str = "cpu", dtype: torch.dtype = torch.float32
+        self,
+        model: nn.Module,
+        lessons: Sequence[Lesson],
+        device: str = "cpu",
+        dtype: torch.dtype = torch.float32,
     ):
         self._device, self._dtype = device, dtype
-        self.model = PhraseLSTM([lesson.weights for lesson in lessons]).to(device, dtype)
+        self.model: Any = model.to(device, dtype)
         self._optimizer = torch.optim.Adam(self.model.parameters(), LEARNING_RATE, BETAS, EPSILON)
         self._batch = self._stack([lesson.inputs for lesson in lessons])
         self._labels = torch.tensor(np.stack([lesson.labels for lesson in lessons]), device=device)
         self._loss_weights = self._tensor([lesson.loss_weights() for lesson in lessons])
 
     def update(self, count: int) -> None:
+        self.model.train()
         for _ in range(count):
             self._optimizer.zero_grad()
             logits = self._logits(self._batch).transpose(1, 2)
@@ -45,14 +45,54 @@ class TorchLearner:
 
     @torch.no_grad()
     def predict(self, inputs: Sequence[EncodedTrials]) -> list[np.ndarray]:
+        self.model.eval()
         return list(self._logits(self._stack(inputs)).softmax(dim=-1).cpu().numpy())
 
     def weights(self) -> list[Weights]:
         return unstack(self.model.state_dict(), len(self._labels))
 
+    def _logits(self, batch: Any) -> Tensor:
+        return self.model(batch)
+
+    def _stack(self, inputs: Sequence[EncodedTrials]) -> Any:
+        return self._tensor([run.dense() for run in inputs])
+
+    def _tensor(self, runs: Sequence[np.ndarray]) -> Tensor:
+        return torch.tensor(np.stack(runs), dtype=self._dtype, device=self._device)
+
+
+class OwnLearner(StackLearner):
+    """Trains one run of a researcher's module, which has no axis for runs."""
+
+    def __init__(self, own: OwnModel, module: nn.Module, lesson: Lesson, device: str):
+        super().__init__(module, [lesson], device)
+        self._own = own
+
+    def weights(self) -> list[Weights]:
+        return [as_arrays(self.model.state_dict())]
+
+    def _logits(self, batch: Tensor) -> Tensor:
+        with self._own.explained("forward"):
+            return self.model(batch[0])[None]
+
+
+class _Batch(NamedTuple):
+    phrases: Tensor  # (runs, distinct phrases, 3, input size)
+    selection: Tensor  # (runs, trials, distinct phrases), one-hot
+    pictures: Tensor  # (runs, trials, input size)
+
+
+class TorchLearner(StackLearner):
+    """Trains the paper's LSTM, and reads each distinct phrase only once."""
+
+    def __init__(
+        self, lessons: Sequence[Lesson], device: str = "cpu", dtype: torch.dtype = torch.float32
+    ):
+        super().__init__(PhraseLSTM([lesson.weights for lesson in lessons]), lessons, device, dtype)
+
     def _logits(self, batch: _Batch) -> Tensor:
-        # Each distinct phrase is read once. A product hands its state to the trials, because the
-        # gradient of indexing is summed in no fixed order on a GPU.
+        # A product hands each phrase's state to its trials, because the gradient of indexing is
+        # summed in no fixed order on a GPU.
         h, c = self.model.read(batch.phrases)
         return self.model.answer(batch.pictures, (batch.selection @ h, batch.selection @ c))
 
@@ -68,6 +108,3 @@ class TorchLearner:
             self._tensor(list(selection)),
             self._tensor([run.dense()[:, -1].copy() for run in inputs]),
         )
-
-    def _tensor(self, runs: Sequence[np.ndarray]) -> Tensor:
-        return torch.tensor(np.stack(runs), dtype=self._dtype, device=self._device)

@@ -1,4 +1,4 @@
-"""Training seq2seq runs until their accuracy on the dev set stops rising."""
+"""Training seq2seq runs until their accuracy on the dev set stops rising, or for a fixed time."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -23,6 +23,8 @@ class Regimen:
     min_updates: int
     patience: int
     max_updates: int | None
+    updates: int | None = None
+    """A fixed length in place of early stopping. The last weights count, not the best."""
 
 
 class Check(NamedTuple):
@@ -49,9 +51,11 @@ class Run:
         return self.checks[-1].updates if self.checks else 0
 
     def outcome(self, regimen: Regimen) -> str | None:
-        """Why the run is over: `converged`, `max_updates` or `failed`. None while it goes on."""
+        """Why the run is over: `converged`, `fixed`, `max_updates` or `failed`; or None."""
         if self.checks and self.checks[-1].loss is None:
             return "failed"
+        if regimen.updates:
+            return "fixed" if self.updates == regimen.updates else None
         dev = [check.dev_full for check in self.checks]
         recent, earlier = dev[-regimen.patience :], [0.0, *dev[: -regimen.patience]]
         stalled = len(recent) == regimen.patience and max(recent) <= max(earlier)
@@ -100,11 +104,11 @@ def train(
         done = min(run.updates for run in runs)
         stack = [run for run in runs if run.updates == done]
         until = done + regimen.check_every
-        until = min(until, regimen.max_updates or until)
+        until = min(until, regimen.updates or regimen.max_updates or until)
         losses = advance(stack, until - done)
         for run, loss, (dev, gen) in zip(stack, losses, measure(stack), strict=True):
-            sound = math.isfinite(loss) and all(np.isfinite(w).all() for w in run.weights.values())
-            if sound and all(dev >= check.dev_full for check in run.checks):
+            sound = math.isfinite(loss) and not any(np.isnan(w).any() for w in run.weights.values())
+            if sound and (regimen.updates or all(dev >= check.dev_full for check in run.checks)):
                 run.best = run.weights
             run.checks.append(Check(until, loss if sound else None, dev, gen))
         save(stack)

@@ -1,0 +1,102 @@
+"""A folder of pretrained models' answers as tables."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from cogmodel.analysis import apa
+from cogmodel.analysis.options import Options
+from cogmodel.analysis.results import Results
+from cogmodel.analysis.stats.intervals import exact_interval
+from stimuli.phrase.scoring import critical, score, separates
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+UNABLE = "fails the controls"
+
+
+class PretrainedResults(Results):
+    """Everything in a results folder. Scores are percentages; `print` gives the main table."""
+
+    task = "pretrained"
+    tables = ("summary",)
+
+    @cached_property
+    def answers(self) -> pd.DataFrame:
+        """A row per prompt and item. On a `control` item, `hierarchical` means correct."""
+        parts = []
+        for runs, answers in self._folder.read():
+            if "picture" in answers:
+                answers = score(answers)
+                control = ~separates(answers["kind"])
+                tested = critical(answers["kind"], "pointing")
+            else:
+                answers["hierarchical"] = answers["p_target"] > 0.5
+                answers["linear"] = answers["p_target"] < 0.5
+                control, tested = answers["test"] == "control", answers["test"] == "gen"
+            answers["role"] = np.select([control, tested], ["control", "critical"], "other")
+            parts.append(answers.merge(runs[["run", "prompt"]]))
+        return pd.concat(parts, ignore_index=True)
+
+    @cached_property
+    def prompts(self) -> pd.DataFrame:
+        """A row per run, with its prompt's text for the first item and answer."""
+        runs = pd.concat((runs for runs, _ in self._folder.read()), ignore_index=True)
+        tasks = [self.conditions[name]["task"] for name in runs["condition"]]
+        return pd.DataFrame({"task": tasks, "prompt": runs["prompt"], "text": runs["first_text"]})
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """A row per model, task and prompt, judged by the usual criterion for participants."""
+        return self.judged(Options.min_accuracy)
+
+    def judged(self, min_accuracy: float) -> pd.DataFrame:
+        """The summary. A `verdict` needs that accuracy on controls, and then a sign test."""
+        rows = []
+        for (name, run, prompt), own in self.answers.groupby(
+            ["condition", "run", "prompt"], sort=False
+        ):
+            control, tested = (own[own["role"] == role] for role in ("control", "critical"))
+            hierarchical, linear = int(tested["hierarchical"].sum()), int(tested["linear"].sum())
+            low, high = exact_interval(hierarchical, hierarchical + linear)
+            verdict = "hierarchical" if low > 50 else "linear" if high < 50 else "no preference"
+            accuracy = control["hierarchical"].mean()
+            rows.append(
+                self.conditions[name]
+                | {"condition": name, "run": run, "prompt": prompt}
+                | {"control_accuracy": 100 * accuracy, "control_items": len(control)}
+                | {reading: 100 * tested[reading].mean() for reading in ("hierarchical", "linear")}
+                | {"critical_items": len(tested)}
+                | {"verdict": verdict if accuracy >= min_accuracy else UNABLE}
+            )
+        return pd.DataFrame(rows)
+
+    def figure(self) -> "Figure":
+        """Control accuracy beside the two readings."""
+        from cogmodel.analysis.pretrained.figure import pretrained_figure
+
+        return pretrained_figure(self.summary, Options.min_accuracy)
+
+    def __str__(self) -> str:
+        table = apa.aligned(summary_table(self.summary))
+        return "\n".join(
+            [*table, "", note(Options.min_accuracy), f"Tables and figure.png are in {self.path}"]
+        )
+
+
+def summary_table(summary: pd.DataFrame) -> pd.DataFrame:
+    """The summary as text."""
+    scores = summary[["control_accuracy", "hierarchical", "linear"]].map(apa.number)
+    scores = scores.rename(columns={"control_accuracy": "controls right"})
+    return summary[["model", "task", "prompt"]].join(scores).join(summary["verdict"])
+
+
+def note(min_accuracy: float) -> str:
+    """What a reader must know beside the scores."""
+    return (
+        "Percent of items. On controls the two rules agree; with less than "
+        f"{min_accuracy:.0%} of those right, answers are not read as a preference."
+    )

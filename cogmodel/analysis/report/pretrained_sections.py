@@ -1,0 +1,82 @@
+"""The report's section on a folder of pretrained models."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from cogmodel.analysis import apa
+from cogmodel.analysis.options import Options
+from cogmodel.analysis.pretrained.figure import pretrained_figure
+from cogmodel.analysis.pretrained.results import UNABLE, PretrainedResults, note, summary_table
+from cogmodel.analysis.report.document import Picture, Section, Table
+
+
+def pretrained_sections(
+    results: PretrainedResults, number: int, options: Options
+) -> Iterator[Section]:
+    """Each prompt's control accuracy and preference, and its text."""
+    summary = results.judged(options.min_accuracy)
+    figure = pretrained_figure(summary, options.min_accuracy)
+    prompts = results.prompts.drop_duplicates(["task", "prompt"])
+    yield Section(
+        f"study-{number}",
+        f"Model study {number} (pretrained language models)",
+        blocks=[
+            Picture("figure", "Each model's answers under each prompt.", figure),
+            Table.of_text("scores", note(options.min_accuracy), summary_table(summary)),
+            Table.of_text(
+                "prompts", "Each prompt, on its first item and answer.", prompts, folded=True
+            ),
+        ],
+        findings=[_finding(own) for _, own in summary.groupby("condition", sort=False)],
+        results={"conditions": summary},
+    )
+
+
+def pretrained_methods(results: PretrainedResults, number: int) -> str:
+    """Which models were asked, and how."""
+    sources = results.manifest.sources
+    sizes = {
+        condition["model"]: condition["parameters"] for condition in results.conditions.values()
+    }
+    models = [
+        f"{m} ({n:,} parameters, from {sources[f'weights of {m}']})" for m, n in sizes.items()
+    ]
+    tasks = set(results.summary["task"])
+    sentences = [
+        f"Study {number} gave {apa.listed(models)} the items as plain text, without further "
+        "training, and took the most probable of the possible answers. Solved examples in a prompt "
+        "fitted both rules. A preference is a significant sign test over items."
+    ]
+    if "phrase" in tasks:
+        sentences.append(
+            f"The phrase task had nine answers, and its items were {sources['items']}. Prompts "
+            "that passed the controls stood in for participants, but they are not independent."
+        )
+    if tasks - {"phrase"}:
+        sentences.append(
+            f"On {results.manifest.settings['sentences']} gen sentences of McCoy et al. (2020), "
+            "the choice was between the outputs of the two rules. On as many controls, it was "
+            "between their common output and one that both reject."
+        )
+    return " ".join(sentences)
+
+
+def _finding(own: pd.DataFrame) -> str:
+    first, able = own.iloc[0], own[own["verdict"] != UNABLE]
+    opening = f"On the {first.task} task, {first.model}"
+    if able.empty:
+        return (
+            f"{opening} failed the controls under every prompt (at best "
+            f"{apa.number(own['control_accuracy'].max())}% right), so its answers show no "
+            "preference."
+        )
+    parts = [
+        f"{apa.number(row.hierarchical)}% hierarchical and {apa.number(row.linear)}% linear "
+        f"answers under the prompt “{row.prompt}” ({row.verdict})"
+        for row in able.itertuples()
+    ]
+    return (
+        f"{opening} passed the controls under {len(able)} of {apa.counted(len(own), 'prompt')}, "
+        f"and gave {apa.listed(parts)}."
+    )

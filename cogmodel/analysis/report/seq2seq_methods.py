@@ -1,0 +1,81 @@
+"""The report's Methods for a folder of seq2seq simulations."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from cogmodel.analysis import apa
+from cogmodel.analysis.report.methods_section import own_model_methods
+from cogmodel.analysis.seq2seq.results import Seq2SeqResults
+from cogmodel.models.architecture import HEADS, LM, OWN, TRANSFORMER, UNITS
+
+
+def seq2seq_methods(results: Seq2SeqResults, number: int) -> str:
+    """How the folder's runs were trained."""
+    conditions = pd.DataFrame(results.conditions.values())
+    sources = {s for name, s in results.manifest.sources.items() if name.startswith("sentences")}
+    sentences = [
+        f"Study {number} followed McCoy et al. (2020), with "
+        f"{apa.counted(len(conditions), 'configuration')} and "
+        f"{apa.counted(len(results.summary), 'run')} in all. "
+        f"Sentences were {apa.listed(sorted(sources))}, and the same in every run.",
+        *_models(conditions, results),
+        *_stopping(conditions),
+        "Decoding was greedy.",
+    ]
+    return " ".join(sentences)
+
+
+def _models(conditions: pd.DataFrame, results: Seq2SeqResults) -> Iterator[str]:
+    lm, own = conditions["objective"] == LM, conditions["decoder"].str.startswith(OWN)
+    in_paper = conditions["decoder"].isin(UNITS) & ~lm
+    if len(theirs := conditions[in_paper]):
+        yield (
+            f"The paper's models had {_used(theirs, 'hidden_size')} units. {_training(theirs)}, "
+            "with summed cross-entropy. Sequential decoders had dropout 0.1, and teacher forcing "
+            "on half of the batches."
+        )
+    if len(built_in := conditions[~in_paper & ~own]):
+        yield (
+            f"Models beyond the paper had {_used(built_in, 'layers')} layers of "
+            f"{_used(built_in, 'hidden_size')} units, and dropout 0.1."
+        )
+    if (conditions["decoder"] == TRANSFORMER).any():
+        yield f"Transformers had {HEADS} heads, sinusoidal positions and layer norm first."
+    yield from (own_model_methods(m, results) for m in conditions.loc[own, "decoder"].unique())
+    if len(others := conditions[~in_paper]):
+        yield (
+            f"{_training(others)}, with mean cross-entropy, teacher forcing, and gradients clipped "
+            "to length 1."
+        )
+    if lm.any():
+        yield "A language model learned to predict each word of both the input and the target."
+
+
+def _training(conditions: pd.DataFrame) -> str:
+    optimizers = _used(conditions, "optimizer").replace("sgd", "SGD").replace("adam", "Adam")
+    return (
+        f"Their training used {optimizers} (rate {_used(conditions, 'lr')}) on batches of "
+        f"{_used(conditions, 'batch_size')}"
+    )
+
+
+def _stopping(conditions: pd.DataFrame) -> Iterator[str]:
+    fixed = conditions["updates"].notna()
+    if len(early := conditions[~fixed]):
+        limit = _used(early, "max_updates")
+        yield (
+            "Full-sentence accuracy on the dev set was checked every "
+            f"{_used(early, 'check_every')} updates. A run stopped after at least "
+            f"{_used(early, 'min_updates')} updates, once {_used(early, 'patience')} checks "
+            f"brought no improvement,{f' or at the limit of {limit} updates,' * bool(limit)} and "
+            "its best weights were scored."
+        )
+    if fixed.any():
+        lengths = _used(conditions, "updates")
+        yield f"Runs of a fixed length made {lengths} updates, and their last weights were scored."
+
+
+def _used(conditions: pd.DataFrame, column: str) -> str:
+    values = conditions[column].dropna().convert_dtypes().drop_duplicates()
+    return " or ".join(value if isinstance(value, str) else f"{value:,}" for value in values)

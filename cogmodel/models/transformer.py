@@ -1,0 +1,89 @@
+"""The Transformer of Vaswani et al. (2017), with the layer norm before each part of a block.
+
+A model that is given a `Cache` keeps in it what it has read, and takes only the new words.
+"""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import dropout, scaled_dot_product_attention
+
+from cogmodel.models.architecture import DROPOUT, HEADS
+
+Cache = dict[nn.Module, Tensor]
+
+
+class Attention(nn.Module):
+    """Multi-head attention, from (batch, words, size) to the same shape."""
+
+    def __init__(self, size: int):
+        super().__init__()
+        self.query, self.key_value = nn.Linear(size, size), nn.Linear(size, 2 * size)
+        self.output = nn.Linear(size, size)
+
+    def forward(self, x: Tensor, keys_values: Tensor, *, causal: bool = False) -> Tensor:
+        parts = self.query(x), *keys_values.chunk(2, dim=-1)
+        query, key, value = (part.unflatten(-1, (HEADS, -1)).transpose(1, 2) for part in parts)
+        new, known = x.shape[1], keys_values.shape[1]
+        visible = x.new_ones(new, known, dtype=torch.bool).tril(known - new) if causal else None
+        heads = scaled_dot_product_attention(query, key, value, visible)
+        return self.output(heads.transpose(1, 2).flatten(2))
+
+
+class Block(nn.Module):
+    """Attention to the sentence itself, then to the source if there is one, then a feed-forward."""
+
+    def __init__(self, size: int, *, causal: bool, crosses: bool):
+        super().__init__()
+        self._causal = causal
+        self.norms = nn.ModuleList(nn.LayerNorm(size) for _ in range(2 + crosses))
+        self.own, self.cross = Attention(size), Attention(size) if crosses else None
+        self.feed = nn.Sequential(nn.Linear(size, 4 * size), nn.ReLU(), nn.Linear(4 * size, size))
+
+    def forward(self, x: Tensor, source: Tensor | None, cache: Cache) -> Tensor:
+        normed = self.norms[0](x)
+        new = self.own.key_value(normed)
+        cache[self.own] = torch.cat([cache[self.own], new], dim=1) if self.own in cache else new
+        x = self._add(x, self.own(normed, cache[self.own], causal=self._causal))
+        if self.cross is not None:
+            if self.cross not in cache:
+                cache[self.cross] = self.cross.key_value(source)
+            x = self._add(x, self.cross(self.norms[1](x), cache[self.cross]))
+        return self._add(x, self.feed(self.norms[-1](x)))
+
+    def _add(self, x: Tensor, change: Tensor) -> Tensor:
+        return x + dropout(change, DROPOUT, self.training)
+
+
+class Reader(nn.Module):
+    """Embeddings with sinusoidal positions, and blocks: (batch, words) to (batch, words, size)."""
+
+    def __init__(self, words: int, size: int, layers: int, *, causal: bool, crosses: bool = False):
+        super().__init__()
+        self.embedding, self.norm = nn.Embedding(words, size), nn.LayerNorm(size)
+        self.blocks = nn.ModuleList(
+            Block(size, causal=causal, crosses=crosses) for _ in range(layers)
+        )
+
+    def forward(self, tokens: Tensor, source: Tensor | None, cache: Cache) -> Tensor:
+        x, first = self.embedding(tokens), cache[self][-1] + 1 if self in cache else 0
+        cache[self] = first + torch.arange(x.shape[1], device=x.device)
+        rates = 10_000 ** -(torch.arange(0, x.shape[2], 2, device=x.device) / x.shape[2])
+        angles = cache[self][:, None] * rates
+        x = x + torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)
+        for block in self.blocks:
+            x = block(x, source, cache)
+        return self.norm(x)
+
+
+class TransformerSeq2Seq(nn.Module):
+    """A source and the start of its target, to the logits of each next word."""
+
+    def __init__(self, words: int, size: int, layers: int):
+        super().__init__()
+        self.encoder = Reader(words, size, layers, causal=False)
+        self.decoder = Reader(words, size, layers, causal=True, crosses=True)
+        self.output = nn.Linear(size, words)
+
+    def forward(self, source: Tensor, tokens: Tensor, cache: Cache | None = None) -> Tensor:
+        encoded = None if cache else self.encoder(source, None, {})
+        return self.output(self.decoder(tokens, encoded, {} if cache is None else cache))

@@ -1,0 +1,1 @@
+"""Pretrained language models as participants. A run is one prompt."""

@@ -1,0 +1,127 @@
+"""Training and decoding a plain torch module: a Transformer, a language model, or one's own.
+
+A batch holds inputs of one length, so a module never sees padding in an input. Word 0 starts what
+it writes; a language model reads that word, the input and the target as one sentence.
+"""
+
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, pad
+
+from cogmodel.inputs.sentences import EncodedExamples
+from cogmodel.models.architecture import LM, Architecture
+from cogmodel.models.initial_weights import Weights
+from cogmodel.models.layers import as_arrays
+from cogmodel.runs.seeds import derive_seed
+from cogmodel.training.own_model import OwnModel, seeded
+from cogmodel.training.seq2seq.draws import Draws
+from cogmodel.training.seq2seq.early_stopping import Regimen, Run
+from cogmodel.training.seq2seq.modules import build_module
+
+_LONGEST_GRADIENT = 1.0
+_DECODED_AT_ONCE = 250
+_PADDING = -1
+
+
+class ModuleSeq2Seq:
+    """Trains and decodes one run at a time, always with teacher forcing."""
+
+    def __init__(
+        self, architecture: Architecture, is_end: np.ndarray, device: str, own: OwnModel | None
+    ):
+        self._architecture, self._is_end = architecture, is_end
+        self._device, self._own, self._lm = device, own, architecture.objective == LM
+
+    def advance(
+        self,
+        runs: Sequence[Run],
+        draws: Sequence[Draws],
+        examples: EncodedExamples,
+        regimen: Regimen,
+        count: int,
+        report: Callable[[int], None],
+    ) -> list[float]:
+        (run,), (own,) = runs, draws
+        module, total = self._load(run.weights).train(), torch.zeros((), device=self._device)
+        optimizer = _optimizer(module, run.optimizer, regimen)
+        # Dropout is seeded anew at each check, which is where a killed run goes on.
+        with seeded(derive_seed(own.dropout_key, run.updates), self._device):
+            for rows in own.at(run.updates + np.arange(count))[0]:
+                optimizer.zero_grad()
+                loss = self._loss(module, examples, rows[rows >= 0])
+                loss.backward()
+                nn.utils.clip_grad_norm_(module.parameters(), _LONGEST_GRADIENT)
+                optimizer.step()
+                total += loss.detach()
+                report(1)
+        state = optimizer.state_dict()["state"]
+        run.weights = as_arrays(module.state_dict())
+        run.optimizer = as_arrays({f"{n}/{k}": v for n in state for k, v in state[n].items()})
+        return [total.item() / count]
+
+    @torch.no_grad()
+    def decode(
+        self, weights: Sequence[Weights], examples: EncodedExamples, limit: int
+    ) -> np.ndarray:
+        (module,), lengths = [self._load(w).eval() for w in weights], examples.source.lengths[:-1]
+        outputs = np.full((len(lengths), limit), _PADDING, np.int16)
+        for length in np.unique(lengths):
+            rows = np.flatnonzero(lengths == length)
+            for part in np.split(rows, range(_DECODED_AT_ONCE, len(rows), _DECODED_AT_ONCE)):
+                words = self._greedy(
+                    module, self._tensor(examples.source.tokens[part, :length]), limit
+                )
+                outputs[part, : words.shape[1]] = words.cpu().numpy()
+        return outputs[None]
+
+    def _loss(self, module: nn.Module, examples: EncodedExamples, rows: np.ndarray) -> Tensor:
+        """Mean cross-entropy on the target's words, and for a language model the input's too."""
+        source, target = (self._tensor(s.tokens[rows, : s.lengths[rows].max()]) for s in examples)
+        past_end = np.arange(target.shape[1]) >= examples.target.lengths[rows, None]
+        wanted = target.masked_fill(self._tensor(past_end).bool(), _PADDING)
+        if self._lm:
+            wanted = torch.cat([source, wanted], dim=1)
+        logits = self._logits(module, source, pad(wanted[:, :-1].clamp(min=0), (1, 0)))
+        return cross_entropy(logits.flatten(0, 1), wanted.flatten(), ignore_index=_PADDING)
+
+    def _greedy(self, module: nn.Module, source: Tensor, limit: int) -> Tensor:
+        tokens = pad(source if self._lm else source[:, :0], (1, 0))
+        is_end = self._tensor(self._is_end).bool()
+        ended, written = torch.zeros_like(source[:, 0]).bool(), list[Tensor]()
+        caches: list[dict] = [] if self._own else [{}]  # Others reread their output at each word.
+        while len(written) < limit and not ended.all():
+            best = self._logits(module, source, tokens, *caches)[:, -1].argmax(dim=-1)
+            written.append(best.masked_fill(ended, _PADDING))
+            ended |= is_end[best]
+            tokens = best[:, None] if caches else torch.cat([tokens, best[:, None]], dim=1)
+        return torch.stack(written, dim=1)
+
+    def _logits(self, module: nn.Module, source: Tensor, *rest: Any) -> Tensor:
+        with self._own.explained("forward") if self._own else nullcontext():
+            return module(*rest) if self._lm else module(source, *rest)
+
+    def _load(self, weights: Weights) -> nn.Module:
+        module = build_module(self._architecture, self._own)
+        remedy = "Use the file that the run was trained with."
+        with self._own.explained("loading weights", remedy) if self._own else nullcontext():
+            module.load_state_dict({name: torch.tensor(w) for name, w in weights.items()})
+        return module.to(self._device)
+
+    def _tensor(self, array: np.ndarray) -> Tensor:
+        return torch.tensor(array, dtype=torch.long, device=self._device)
+
+
+def _optimizer(module: nn.Module, saved: Weights, regimen: Regimen) -> torch.optim.Optimizer:
+    kind = torch.optim.SGD if regimen.optimizer == "sgd" else torch.optim.Adam
+    optimizer = kind(module.parameters(), regimen.lr, fused=True)
+    state: dict[int, dict[str, Tensor]] = {}
+    for key, array in saved.items():
+        number, name = key.split("/")
+        state.setdefault(int(number), {})[name] = torch.tensor(array)
+    optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
+    return optimizer

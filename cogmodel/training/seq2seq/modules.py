@@ -1,0 +1,36 @@
+"""Building the seq2seq models that are plain torch modules, and trying out a researcher's."""
+
+import torch
+from torch import nn
+
+from cogmodel.models.architecture import LM, TRANSFORMER, Architecture
+from cogmodel.models.language_models import RecurrentLM, TransformerLM
+from cogmodel.models.transformer import TransformerSeq2Seq
+from cogmodel.training.own_model import OwnModel, seeded
+
+
+def build_module(architecture: Architecture, own: OwnModel | None, seed: int = 0) -> nn.Module:
+    """A module with the starting weights that it draws from this seed."""
+    sizes = architecture.words, architecture.hidden_size, architecture.layers
+    with seeded(seed):
+        if own:
+            return own.build(n_words=architecture.words)
+        if architecture.decoder != TRANSFORMER:
+            return RecurrentLM(*sizes, architecture.decoder)
+        return (TransformerLM if architecture.objective == LM else TransformerSeq2Seq)(*sizes)
+
+
+def try_out(architecture: Architecture, own: OwnModel) -> None:
+    """Refuse a module that has the wrong shapes, or sees what it must predict."""
+    module, words = build_module(architecture, own).eval(), architecture.words
+    source, tokens = (torch.arange(3 * n).view(3, n) % words for n in (7, 5))
+    inputs = [tokens] if architecture.objective == LM else [source, tokens]
+    logits = own.try_out(module, *inputs, shape={"batch": 3, "length": 5, "n_words": words})
+    with own.explained("forward on fewer words and sentences", "Allow any number of both."):
+        early = module(*(x[1:] for x in inputs[:-1]), tokens[1:, :2])
+        same = torch.allclose(early, logits[1:, :2], atol=1e-4)
+    if not same:
+        raise own.error(
+            "its logits depend on later words, on other sentences or on chance. Use a causal "
+            "mask or a one-way RNN, batch_first=True, and dropout only if self.training."
+        )

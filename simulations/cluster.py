@@ -1,0 +1,92 @@
+"""A study on a SLURM cluster: what is submitted, what a job does, and the wait for the end."""
+
+import sys
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from cogmodel.analysis.apa import counted
+from cogmodel.runs import slurm
+from cogmodel.runs.folder import ResultsFolder
+from cogmodel.runs.progress import Progress
+from cogmodel.runs.status import UNDER_WAY, unstored_runs
+from simulations.execution import Execution, Recipe, tabulate
+from stimuli.errors import InputError
+
+_RUNS_PER_CORE, _RUNS_PER_GPU = 10, 100
+_LONGEST_PAUSE = 60
+
+
+def run_on_cluster(execution: Execution, recipe: Recipe, conditions: Sequence[Any]) -> Any:
+    """Submit the runs that are neither stored nor in the queue, and wait for them if asked to."""
+    if not slurm.available():
+        raise InputError("this computer has no sbatch. Log in to the cluster, or drop --cluster.")
+    folder = recipe(conditions).prepare()
+    names = [condition.name for condition in conditions]
+    size = _RUNS_PER_GPU if execution.gpus else _RUNS_PER_CORE * (execution.jobs or 1)
+    size, jobs = execution.runs_per_job or size, []
+    with folder.lock():
+        states = unstored_runs(folder, weights=execution.save_weights)
+        under_way = {key for key, (state, _) in states.items() if state in UNDER_WAY}
+        missing = _missing(folder, names, execution)
+        for condition in conditions:
+            own = sorted(run for name, run in missing - under_way if name == condition.name)
+            for runs in (own[n : n + size] for n in range(0, len(own), size)):
+                work = partial(_job, execution, recipe, condition, runs, names)
+                jobs.append((condition.name, runs, work))
+        slurm.Ledger(folder.path).submit(jobs, execution.request())
+
+    total = len(names) * len(execution.numbers())
+    lines = [
+        f"{total - len(missing)} of {total} runs are in {folder.path}, and "
+        f"{len(missing & under_way)} in the queue. "
+        f"Submitted {len(missing - under_way)} in {counted(len(jobs), 'job')}."
+    ]
+    if missing:
+        lines.append(f"Jobs go on without this command. To see them: cogmodel status {folder.path}")
+    if not execution.quiet:
+        print(*lines, sep="\n", file=sys.stderr)
+    if missing and not execution.wait:
+        return None
+    if missing:
+        _wait(folder, missing, execution)
+    return tabulate(folder.path)
+
+
+def _job(
+    execution: Execution, recipe: Recipe, condition: Any, runs: list[int], names: list[str]
+) -> None:
+    """What runs on a node, which chooses its own engine. The last job writes the tables."""
+    folder = replace(execution, jobs=execution.jobs or 1).train(recipe([condition]), runs)
+    if not _missing(folder, names, execution):
+        tabulate(folder.path)
+
+
+def _missing(folder: ResultsFolder, names: list[str], execution: Execution) -> set[tuple[str, int]]:
+    wanted, weights = set(execution.numbers()), execution.save_weights
+    return {
+        (name, run)
+        for name in names
+        for run in wanted - set(folder.finished(name, with_weights=weights))
+    }
+
+
+def _wait(folder: ResultsFolder, left: set[tuple[str, int]], execution: Execution) -> None:
+    progress, pause = Progress(len(left), len(left), quiet=execution.quiet), 1.0
+    with progress:
+        while True:
+            queue = slurm.queue()
+            states = unstored_runs(folder, weights=execution.save_weights)
+            done, left = len(left - states.keys()), left & states.keys()
+            progress.advance(cost=done, runs=done)
+            # A job that seems to have failed may be on its way back into the queue.
+            if not any(states[run].job in queue or states[run].state in UNDER_WAY for run in left):
+                break
+            time.sleep(pause := min(1.1 * pause, _LONGEST_PAUSE))
+    if left:
+        raise InputError(
+            f"jobs ended without {counted(len(left), 'run')}. "
+            f"See cogmodel status {folder.path}, then repeat this command to submit them again."
+        )

@@ -1,0 +1,115 @@
+"""How a study's runs are carried out, whatever the task: which ones, on what, and where."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from cogmodel.runs.slurm import Request
+from cogmodel.training.engines import DEVICES, ENGINES, Engine
+from stimuli.errors import InputError, check_choice, check_whole_number
+
+if TYPE_CHECKING:
+    from cogmodel.runs.folder import ResultsFolder
+    from cogmodel.training.schedule import Study
+
+CLUSTERS = ("slurm",)
+MAX_RUNS = 10_000
+_FOR_A_CLUSTER = ("partition", "time", "gpus", "runs_per_job", "sbatch", "wait")
+
+Recipe = Callable[[Sequence[Any]], "Study"]
+"""Makes a study of some conditions. It is small, so that each job on a cluster can carry it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Execution:
+    """The options that change no result. `runs` is a count, or numbers such as ``"11-20"``."""
+
+    runs: int | str | range
+    device: str = "auto"
+    engine: str = "auto"
+    jobs: int | None = None
+    quiet: bool = False
+    save_weights: bool = False
+    cluster: str | None = None
+    partition: str | None = None
+    time: int | str = Request.time
+    gpus: int = 0
+    runs_per_job: int | None = None
+    sbatch: str | Iterable[str] = ()
+    wait: bool = True
+
+    @classmethod
+    def take(cls, options: dict[str, Any], **defaults: Any) -> "Execution":
+        """Remove the options that belong here from a command's, and check them."""
+        own = {f.name: options.pop(f.name) for f in fields(cls) if f.name in options}
+        return cls(**defaults | own)
+
+    def __post_init__(self) -> None:
+        check_choice("engine", self.engine, ENGINES)
+        check_choice("device", self.device, DEVICES)
+        if self.jobs is not None:
+            check_whole_number("the number of jobs", self.jobs, 1, 1024)
+        if self.runs_per_job is not None:
+            check_whole_number("the number of runs per job", self.runs_per_job, 1, MAX_RUNS)
+        if self.cluster is not None:
+            check_choice("cluster", self.cluster, CLUSTERS)
+        elif given := [n for n in _FOR_A_CLUSTER if getattr(self, n) != getattr(Execution, n)]:
+            flag = given[0].replace("_", "-").replace("wait", "no-wait")
+            raise InputError(f"--{flag} belongs to --cluster slurm. Add that, or drop it.")
+        self.numbers()
+        self.request()
+
+    def numbers(self) -> range:
+        """The numbers of the wanted runs."""
+        runs = self.runs
+        if isinstance(runs, str) and (ends := re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", runs)):
+            runs = range(int(ends[1]), int(ends[2]) + 1) if ends[2] else int(runs)
+        if isinstance(runs, int):
+            check_whole_number("the number of runs", runs, 1, MAX_RUNS)
+            return range(1, runs + 1)
+        if not (isinstance(runs, range) and runs and 1 <= runs[0] <= runs[-1] <= MAX_RUNS):
+            raise InputError(
+                f"{self.runs!r} is neither a number of runs nor a range within 1-{MAX_RUNS}. "
+                "Write 20, or 11-20."
+            )
+        return runs
+
+    def request(self) -> Request:
+        """What each job asks of a cluster."""
+        sbatch = [self.sbatch] if isinstance(self.sbatch, str) else list(self.sbatch)
+        cores = self.jobs or 1
+        return Request(
+            partition=self.partition, time=self.time, gpus=self.gpus, cores=cores, sbatch=sbatch
+        )
+
+    def train(self, study: "Study", runs: Sequence[int]) -> "ResultsFolder":
+        """Train a study's missing runs on this computer."""
+        from cogmodel.training.schedule import train_missing
+
+        engine = Engine.choose(self.engine, self.device)
+        folder = study.prepare()
+        options = {name: getattr(self, name) for name in ("jobs", "save_weights", "quiet")}
+        train_missing(folder, study.simulations, runs, engine, **options)
+        return folder
+
+    def carry_out(self, recipe: Recipe, conditions: Sequence[Any]) -> Any:
+        """The results of the whole folder once it has these runs, or None if we do not wait."""
+        if self.cluster is None:
+            return tabulate(self.train(recipe(conditions), self.numbers()).path)
+        from simulations.cluster import run_on_cluster
+
+        return run_on_cluster(self, recipe, conditions)
+
+
+def tabulate(path: Path) -> Any:
+    """Score a folder and write its tables. Commands take turns, so the last has seen every run."""
+    from filelock import FileLock
+
+    from cogmodel import load_results
+
+    with FileLock(path / ".tables.lock"):
+        results = load_results(path)
+        results.save()
+    return results

@@ -1,0 +1,5 @@
+"""Pretrained language models as participants."""
+
+from simulations.pretrained.api import simulate
+
+__all__ = ["simulate"]

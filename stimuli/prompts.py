@@ -1,0 +1,55 @@
+"""The tasks as text, for a language model that chooses between possible answers."""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from stimuli.phrase.trials import ABSENT, ANSWERS, Trial
+from stimuli.syntax.choices import Choice
+from stimuli.syntax.trees import Tokens
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prompt:
+    """An entry of `prompts.toml`."""
+
+    name: str
+    start: str
+    examples: int
+    item: str
+    object: str = ""
+    separator: str = ""
+    absent: str = ""
+
+    def texts(self, item: Trial | Choice, solved: Sequence[Trial | Choice]) -> list[str]:
+        """The whole text with each answer. The first few of `solved` serve as examples."""
+        examples = [
+            self._with_answers(one)[one.hierarchical - 1 if isinstance(one, Trial) else 0] + "\n\n"
+            for one in solved[: self.examples]
+        ]
+        return ["".join([self.start, *examples, text]) for text in self._with_answers(item)]
+
+    def _with_answers(self, item: Trial | Choice) -> list[str]:
+        if isinstance(item, Choice):
+            sentence, answers = _written(item.input[:-1]), (item.target, item.rival)
+            return [self.item.format(sentence=sentence, answer=_written(a)) for a in answers]
+        objects = self.separator.join(
+            self.object.format(position=position, **shown._asdict())
+            for position, shown in enumerate(item.picture, start=1)
+        )
+        return [
+            self.item.format(
+                objects=objects, phrase=item.phrase, answer=self.absent if a == ABSENT else a
+            )
+            for a in ANSWERS
+        ]
+
+
+def _written(tokens: Tokens) -> str:
+    """``My yak does high-five the newt.``"""
+    return " ".join(tokens[:-1]).replace("_", "-").capitalize() + tokens[-1]
+
+
+_FILE = tomllib.loads(Path(__file__).with_name("prompts.toml").read_text(encoding="utf-8"))
+PROMPTS = {task: [Prompt(**entry) for entry in entries] for task, entries in _FILE.items()}

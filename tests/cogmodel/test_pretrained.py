@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+import torch
+
+from cogmodel import InputError
+from cogmodel.pretrained.language_model import LanguageModel
+from cogmodel.pretrained.study import Condition, Simulation
+from stimuli.phrase import read_items
+from stimuli.phrase.trials import Kind
+from stimuli.syntax.choices import choices
+from stimuli.syntax.rules import agree_recent, agree_subject, move_first, move_main
+
+NAME = "distilbert/distilgpt2"
+
+
+@pytest.fixture
+def transformers():
+    return pytest.importorskip("transformers", reason="needs the lm extra")
+
+
+def test_probabilities_are_those_of_the_models_own_loss(transformers):
+    items = [
+        ["Here it is: the yak does read.", "Here it is: the yak do read.", "Here it is: the yak"],
+        ["Here are 1", "Here are 2", "Here are tyrannosauruses"],
+    ]
+    theirs = transformers.AutoModelForCausalLM.from_pretrained(NAME)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(NAME)
+    for texts, ours in zip(items, LanguageModel(NAME).choose(items), strict=True):
+        tokens = [tokenizer(text, return_tensors="pt").input_ids for text in texts]
+        logs = [-theirs(t, labels=t).loss.item() * (t.shape[1] - 1) for t in tokens]
+        np.testing.assert_allclose(ours, torch.tensor(logs).softmax(0), rtol=1e-2)
+
+
+@pytest.mark.usefixtures("transformers")
+def test_a_folder_without_a_model(tmp_path):
+    with pytest.raises(InputError, match="cannot be loaded"):
+        LanguageModel(str(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("task", "hierarchical", "linear"),
+    [("question", move_main, move_first), ("tense", agree_subject, agree_recent)],
+)
+def test_only_gen_choices_tell_the_rules_apart(task, hierarchical, linear):
+    sets = choices(task, 30, seed=1)
+    assert [len(sets["gen"]), len(sets["control"])] == [30, 30]
+    for name, own in sets.items():
+        for tokens, target, rival in own:
+            assert hierarchical(tokens[:-1]) == target != rival
+            assert linear(tokens[:-1]) == (rival if name == "gen" else target)
+
+
+def test_a_prompt_offers_nine_answers_after_ambiguous_examples():
+    items = [item for item in read_items() if item.kind is Kind.DIVERGENT][:1]
+    (texts,) = Simulation(Condition(NAME, "phrase"), items, 1, 0).texts(3)
+    assert [text.split()[-1] for text in texts] == [*"12345678", "none"]
+    assert (texts[0].count("Answer:"), texts[0].count("Answer: none")) == (5, 2)

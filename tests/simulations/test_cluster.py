@@ -1,0 +1,151 @@
+"""Studies on a real SLURM cluster of one node, which these tests start."""
+
+import os
+import shutil
+import socket
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+import cogmodel.__main__
+from cogmodel import InputError
+from cogmodel.runs.slurm import Ledger, Request, queue
+from simulations import phrase, seq2seq
+
+ROOT = Path(__file__).parents[2]
+QUICK = """
+KillWait=1
+AuthInfo=cred_expire=5
+SchedulerParameters=sched_interval=1,batch_sched_delay=0,requeue_delay=0
+"""
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def slurm(*command):
+    return subprocess.run(command, capture_output=True, text=True, check=False).stdout
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    template = ROOT.parent / "shared" / "slurm.conf"
+    if not (template.exists() and shutil.which("slurmctld") and os.geteuid() == 0):
+        pytest.skip("needs root, SLURM's daemons and ../shared/slurm.conf")
+    folder = tmp_path_factory.mktemp("slurm")
+    for name in ("state", "spool"):
+        (folder / name).mkdir()
+    text = template.read_text().replace("@DIR@", str(folder))
+    text = text.replace("@HOST@", socket.gethostname().split(".")[0])
+    ports = f"SlurmctldPort={free_port()}\nSlurmdPort={free_port()}\n"
+    (folder / "slurm.conf").write_text(ports + QUICK + text)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SLURM_CONF", str(folder / "slurm.conf"))
+        daemons = [subprocess.Popen([name, "-D"]) for name in ("slurmctld", "slurmd")]
+        try:
+            wait_for(lambda: "idle" in slurm("sinfo"))
+            yield
+        finally:
+            slurm("scancel", "--name=cogmodel")
+            wait_for(lambda: not slurm("squeue", "--noheader"))
+            for daemon in daemons:
+                daemon.kill()
+                daemon.wait()
+
+
+def status(folder, capsys):
+    capsys.readouterr()
+    assert cogmodel.__main__.main(["status", str(folder)]) == 0
+    return capsys.readouterr().out
+
+
+@pytest.mark.usefixtures("cluster")
+def test_cancelled_and_preempted_jobs_end_as_a_local_study_does(tmp_path, capsys):
+    study = {"runs": 2, "hidden_size": 8, "sizes": (300, 10, 20, 20), "updates": 20_000}
+    local = seq2seq.simulate(out=tmp_path / "local", device="cpu", **study)
+    out = tmp_path / "it's $shared é"
+    study |= {
+        "out": out,
+        "device": "cpu",
+        "cluster": "slurm",
+        "partition": "main",
+        "runs_per_job": 1,
+    }
+
+    for _ in range(2):
+        assert seq2seq.simulate(sbatch="hold", wait=False, **study) is None
+    assert "Runs: 2 waiting." in status(out, capsys)
+    preempted, cancelled = (job.id for job in Ledger(out).jobs())
+    slurm("scancel", cancelled)
+    slurm("scontrol", "release", preempted)
+    wait_for(lambda: list(out.glob("runs/*/0001.checkpoint")))
+    assert "Runs: 1 running, 1 failed." in status(out, capsys)
+    slurm("scancel", "--signal=USR2", preempted)
+    wait_for(lambda: queue().get(preempted) == "PENDING")
+
+    seq2seq.simulate(**study)
+    assert [job.runs for job in Ledger(out).jobs()] == [[1], [2], [2]]
+    assert Ledger(out).log(preempted).read_text().count("0 of 1 runs are in") == 2
+    for table in ("summary.csv", "curves.csv"):
+        assert (out / table).read_text() == (local.path / table).read_text()
+    wait_for(lambda: not queue())
+    assert "Runs: 2 done." in status(out, capsys)
+
+
+@pytest.mark.usefixtures("cluster")
+def test_jobs_carry_an_own_model_and_write_the_tables_themselves(tmp_path):
+    file = Path(shutil.copy(ROOT / "examples" / "own_phrase_model.py", tmp_path))
+    study = {"study": "ambiguous", "model": f"{file}:PhraseGRU", "runs": "3-4", "updates": 20}
+    local = phrase.simulate(out=tmp_path / "local", jobs=1, device="cpu", **study)
+    study |= {"out": tmp_path / "out", "device": "cpu", "cluster": "slurm"}
+    with pytest.raises(InputError, match=r"SLURM refused .*partition"):
+        phrase.simulate(partition="none", **study)
+    phrase.simulate(wait=False, **study)
+    file.unlink()
+    wait_for(lambda: not queue())
+    assert (tmp_path / "out/summary.csv").read_text() == (local.path / "summary.csv").read_text()
+    assert set(local.summary["run"]) == {3, 4}
+
+
+@pytest.mark.parametrize(
+    ("time", "minutes"),
+    [
+        (90, 90),
+        ("90:00", 90),
+        ("1:30:00", 90),
+        ("1-2", 1560),
+        ("1-2:03", 1563),
+        ("1-2:03:00", 1563),
+    ],
+)
+def test_times_mean_what_they_mean_to_sbatch(time, minutes):
+    assert Request(time=time).parameters()["time"] == minutes
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"partition": "main"}, "belongs to --cluster"),
+        ({"cluster": "slurm", "time": "2h"}, "Write minutes"),
+        ({"cluster": "slurm", "sbatch": "mem=4G\nrm x"}, "not an sbatch option"),
+        ({"cluster": "slurm"}, "no sbatch"),
+        ({"runs": "5-3"}, "11-20"),
+    ],
+)
+def test_what_cannot_be_submitted(options, message, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(InputError, match=message):
+        phrase.simulate("ambiguous", out=tmp_path / "out", **options)
+    assert not (tmp_path / "out").exists()

@@ -6,6 +6,7 @@ import struct
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from cogmodel.inputs.word_vectors import WordVectors
 from stimuli.errors import InputError, located
 
 MAX_DIMENSIONS = 10_000
+_LONGEST_ROW = 40 * MAX_DIMENSIONS
 _FASTTEXT_MAGIC = struct.pack("<i", 793712314)
 _PICKLE_MAGIC = b"\x80"
 _ALWAYS_READ = 20_000
@@ -97,7 +99,9 @@ def _read_text(path: Path, words: Sequence[str]) -> WordVectors:
     found: dict[str, np.ndarray] = {}
     entries = promised = dimensions = 0
     with utils.open(path, encoding="utf-8-sig", errors="replace") as file:
-        for row, line in enumerate(file, start=1):
+        for row, line in enumerate(iter(partial(file.readline, _LONGEST_ROW), ""), start=1):
+            if len(line) == _LONGEST_ROW:
+                raise InputError(f"row {row} is too long for {MAX_DIMENSIONS:,} numbers. {_REMEDY}")
             word, *numbers = re.findall(r"[^ \t\r\n]+", line) or [""]
             if not word:
                 continue
@@ -105,6 +109,8 @@ def _read_text(path: Path, words: Sequence[str]) -> WordVectors:
                 promised, dimensions = int(word), int(numbers[0])
                 continue
             dimensions = dimensions or len(numbers)
+            if dimensions:
+                _check_dimensions(dimensions)
             try:
                 if len(numbers) < max(dimensions, 1):
                     raise ValueError(word)

@@ -20,9 +20,10 @@ class Checkpoints:
 
     def load(self, number: int) -> Run | None:
         """A run as it was at its last saved check, if there is one."""
-        if not self._file(number).exists():
+        try:
+            arrays, info = read_weights(self._file(number))
+        except FileNotFoundError:
             return None
-        arrays, info = read_weights(self._file(number))
         parts: dict[str, Weights] = {part: {} for part in _PARTS}
         for key, array in arrays.items():
             part, name = key.split("/", 1)

@@ -49,6 +49,7 @@ Sent = namedtuple("Sent", "trial response device delay")
 class Desktop:
     def __init__(self, display, size, home):
         self.size, self.home, self.programs = size, home, []
+        self.python, self.folder = sys.executable, ROOT
         self.environment = os.environ | {"DISPLAY": display, "HOME": str(home)}
         self.environment |= {"QT_QPA_PLATFORM": "xcb", "LP_NUM_THREADS": "1"}
 
@@ -104,8 +105,8 @@ class Program:
     def __init__(self, desktop, arguments, code):
         self.desktop, self.output = desktop, []
         self.process = subprocess.Popen(
-            [sys.executable, "-c", code, "--verbose", *map(str, arguments)],
-            cwd=ROOT,
+            [desktop.python, "-c", code, "--verbose", *map(str, arguments)],
+            cwd=desktop.folder,
             env=desktop.environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -40,6 +40,20 @@ def test_one_run_has_no_test_against_chance(tmp_path, capsys):
     assert "nan" not in printed
 
 
+def test_two_commands_share_a_folder_and_write_plain_logs(tmp_path):
+    options = ["--study", "ambiguous", "--hidden-size", "8", "--updates", "50", "--device", "cpu"]
+    processes = [
+        subprocess.Popen([*COMMAND, *options, "--runs", runs, "--out", "both"], cwd=tmp_path, stderr=subprocess.PIPE)
+        for runs in ("1-8", "5-12")
+    ]
+    assert main([*options, "--runs", "12", "--out", str(tmp_path / "one")]) == 0
+    for process in processes:
+        log = process.communicate()[1]
+        assert process.returncode == 0
+        assert set(log) <= {10, *range(32, 127)}
+    assert (tmp_path / "both/summary.csv").read_text() == (tmp_path / "one/summary.csv").read_text()
+
+
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
 def test_a_stopped_command_keeps_its_runs_and_resumes(tmp_path, stop):
     options = ["--study", "ambiguous", "--hidden-size", "8", "--updates", "2000", "--device", "cpu"]

@@ -66,6 +66,12 @@ def test_a_truncated_run_is_named(folder):
         list(folder.read())
 
 
+def test_a_run_of_a_newer_format_is_named(folder):
+    folder.store("a", 2, RECORD._replace(info={"format_version": 99}))
+    with pytest.raises(InputError, match=r"0002\.parquet has format 99"):
+        list(folder.read())
+
+
 def test_a_full_disk_leaves_no_part_of_a_run(folder, monkeypatch):
     def full(_):
         raise OSError(errno.ENOSPC, "No space left on device")

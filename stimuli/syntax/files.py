@@ -20,6 +20,7 @@ MAX_TOKENS = 100
 """The longest input or target, brackets included. Decoding stops here too."""
 MAX_LINES = 2 * MAX_SIZE
 MAX_VOCABULARY = 10_000
+_LONGEST_LINE = 1_000 * MAX_TOKENS
 
 
 def read_examples(
@@ -37,12 +38,17 @@ def read_examples(
     """
     known = None if vocabulary is None else frozenset(vocabulary)
     examples: list[Example] = []
-    for number, line in enumerate(read_text(Path(path)).split("\n"), start=1):
+    text = read_text(Path(path))
+    if text.count("\n") > MAX_LINES:
+        raise InputError(f"{path} has more than the limit of {MAX_LINES:,} lines. Shorten it.")
+    for number, line in enumerate(text.split("\n"), start=1):
+        if len(line) > _LONGEST_LINE:
+            raise InputError(
+                f"{path}, line {number}: it is far too long. Give each example a line."
+            )
         if not line.strip() or line.lower().replace('"', "").split() == ["input", "target"]:
             continue
         with located(f"{path}, line {number}"):
-            if len(examples) == MAX_LINES:
-                raise InputError(f"a file has at most {MAX_LINES:,} examples. Shorten it.")
             examples.append(_example(line, known, input_trees, target_trees))
             if len(examples[-1].input) > longest_input:
                 raise InputError(

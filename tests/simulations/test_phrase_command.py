@@ -43,7 +43,11 @@ def test_one_run_has_no_test_against_chance(tmp_path, capsys):
 def test_two_commands_share_a_folder_and_write_plain_logs(tmp_path):
     options = ["--study", "ambiguous", "--hidden-size", "8", "--updates", "50", "--device", "cpu"]
     processes = [
-        subprocess.Popen([*COMMAND, *options, "--runs", runs, "--out", "both"], cwd=tmp_path, stderr=subprocess.PIPE)
+        subprocess.Popen(
+            [*COMMAND, *options, "--runs", runs, "--out", "both"],
+            cwd=tmp_path,
+            stderr=subprocess.PIPE,
+        )
         for runs in ("1-8", "5-12")
     ]
     assert main([*options, "--runs", "12", "--out", str(tmp_path / "one")]) == 0

@@ -84,7 +84,7 @@ def plain_loop(simulation: Simulation) -> Callable[[int], None]:
     source_embedding, target_embedding = nn.Embedding(words, size), nn.Embedding(words, size)
     encoder, decoder, output = nn.GRU(size, size), nn.GRU(size, size), nn.Linear(size, words)
     model = nn.ModuleList([source_embedding, target_embedding, encoder, decoder, output])
-    optimizer = torch.optim.SGD(model.parameters(), simulation.regimen.lr)
+    optimizer = torch.optim.SGD(model.parameters(), simulation.training.lr)
     batches = []
     for rows in simulation.draws(0).batches[:PLAIN_UPDATES]:
         source, target = (
@@ -112,7 +112,7 @@ def kernel_loop(simulation: Simulation) -> Callable[[int], None]:
     examples = simulation.corpus.splits["train"]
 
     def update(count: int) -> None:
-        trainer.advance([run], [draws], examples, simulation.regimen, count, lambda _: None)
+        trainer.advance([run], [draws], examples, simulation.training, count, lambda _: None)
 
     return update
 
@@ -129,8 +129,8 @@ def print_updates(simulations: dict[str, Simulation]) -> None:
 def print_share(name: str, simulation: TimedSimulation, whole: bool) -> None:
     """Whatever is not an update, the data or the final answers counts towards the checks."""
     if not whole:
-        last = CHECKS[name] * simulation.regimen.check_every
-        simulation.regimen = replace(simulation.regimen, max_updates=last)
+        last = CHECKS[name] * simulation.training.check_every
+        simulation.training = replace(simulation.training, max_updates=last)
     with simulation.timing("run"):
         ((_, record),) = simulation.run([1], ENGINE, lambda _: None)
     seconds, done = simulation.seconds, record.info["updates"]

@@ -14,6 +14,14 @@ _COMMANDS = {
     "simulate-participants": simulate_participants,
     "power": power,
 }
+_EXAMPLES = f"""example:
+  {report.EXAMPLE}
+
+the answers come from these commands, each with its own --help:
+  python -m experiments_human        participants in the lab
+  python -m simulations.phrase       models of the 'second blue ball' task
+  python -m simulations.seq2seq      models of question formation and tense
+  python -m simulations.pretrained   pretrained language models"""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -21,7 +29,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="cogmodel",
         description="Analyse the answers of people and models.",
-        epilog=f"example: {report.EXAMPLE}",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, module in _COMMANDS.items():
@@ -29,6 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             name,
             help=module.__doc__,
             description=module.__doc__,
+            allow_abbrev=False,
             epilog=f"example:\n  {module.EXAMPLE}",
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )

@@ -11,9 +11,10 @@ from experiments_human.folder import DEFAULT_FOLDER, list_sessions
 from experiments_human.launch import given_settings, run_session
 from experiments_human.materials import render_items, write_defaults
 from experiments_human.settings import Settings
-from stimuli.errors import exit_status
+from stimuli.errors import InputError, exit_status
 from stimuli.phrase.items import ITEM_LISTS, MODES, read_items
 from stimuli.phrase.language import installed
+from stimuli.writing import in_columns
 
 _EXAMPLES = """examples:
   python -m experiments_human --check
@@ -30,6 +31,7 @@ def _parser() -> argparse.ArgumentParser:
         description="Run the 'second blue ball' experiment with one participant.",
         epilog=_EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
     )
     add = parser.add_argument_group("the study").add_argument
     add("--language", type=str.lower, choices=installed(), help=f"default: {Settings.language}")
@@ -62,6 +64,8 @@ def _run(options: argparse.Namespace) -> int:
     flags = {name: getattr(options, name) for name in ("settings", "language", "mode", "windowed")}
     settings = Settings().changed(given_settings(**flags))
 
+    if options.write_defaults and options.items:
+        raise InputError("--write-defaults writes the default items. Drop --items.")
     if options.write_defaults:
         paths = write_defaults(options.write_defaults, settings)
         print("Edit these, then run with: --settings {} --items {}".format(*paths))
@@ -90,13 +94,11 @@ def _run(options: argparse.Namespace) -> int:
 
 
 def _list(folder: Path) -> int:
-    rows = [("participant", "session", "status", "trials", "started")] + [
+    rows = [
         (s.participant, str(s.session), s.status, f"{s.answered} of {s.planned}", s.started)
         for s in list_sessions(folder)
     ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
+    print(*in_columns(("participant", "session", "status", "trials", "started"), rows), sep="\n")
     return 0
 
 

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from stimuli.errors import InputError
-from stimuli.responses import COMPLETE, SESSION_FORMAT_VERSION, TEST_PHASE
-from stimuli.tables import read_table, read_text
+from stimuli.responses import COMPLETE, DESCRIPTION, TEST_PHASE, read_notes
+from stimuli.tables import read_table
+from stimuli.writing import write_atomically
 
 DEFAULT_FOLDER = Path("results", "lab")
 COLUMNS = {
@@ -104,18 +105,7 @@ def summarise(table: Path) -> Summary:
 
 def read_sidecar(table: Path) -> dict[str, Any]:
     """The JSON file beside a session's table."""
-    path = table.with_suffix(".json")
-    try:
-        notes = json.loads(read_text(path))
-        version = notes["format_version"]
-    except (json.JSONDecodeError, KeyError, TypeError):
-        raise InputError(f"{path} is damaged. Restore it, or use --new-session.") from None
-    if version != SESSION_FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format {version}, but this cogmodel reads {SESSION_FORMAT_VERSION}. "
-            "Update cogmodel."
-        )
-    return notes
+    return read_notes(table, "Restore it, or use --new-session.")
 
 
 def check_writable(folder: Path) -> None:
@@ -135,7 +125,7 @@ def check_writable(folder: Path) -> None:
 
 def describe_dataset(folder: Path) -> None:
     """Write Psych-DS's description of the folder once. The lab may edit it."""
-    path = folder / "dataset_description.json"
+    path = folder / DESCRIPTION
     description = {
         "@context": "https://schema.org/",
         "@type": "Dataset",
@@ -152,15 +142,7 @@ def describe_dataset(folder: Path) -> None:
 
 def write_json(path: Path, content: dict[str, Any]) -> None:
     """Replace a file in one step, so that a crash leaves the old or the new one."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        with draft.open("w", encoding="utf-8") as file:
-            file.write(json.dumps(content, indent=1, ensure_ascii=False) + "\n")
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    write_atomically(path, (json.dumps(content, indent=1, ensure_ascii=False) + "\n").encode())
 
 
 def _label(participant: str) -> str:

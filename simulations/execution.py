@@ -12,13 +12,13 @@ from stimuli.errors import InputError, check_choice, check_whole_number
 
 if TYPE_CHECKING:
     from cogmodel.runs.folder import ResultsFolder
-    from cogmodel.training.schedule import Study
+    from cogmodel.training.dispatch import Study
 
 CLUSTERS = ("slurm",)
 MAX_RUNS = 10_000
 _FOR_A_CLUSTER = ("partition", "time", "gpus", "runs_per_job", "sbatch", "wait")
 
-Recipe = Callable[[Sequence[Any]], "Study"]
+StudyFactory = Callable[[Sequence[Any]], "Study"]
 """Makes a study of some conditions. It is small, so that each job on a cluster can carry it."""
 
 
@@ -41,16 +41,17 @@ class Execution:
     wait: bool = True
 
     @classmethod
-    def take(cls, options: dict[str, Any], **defaults: Any) -> "Execution":
-        """Remove the options that belong here from a command's, and check them."""
-        own = {f.name: options.pop(f.name) for f in fields(cls) if f.name in options}
-        return cls(**defaults | own)
+    def of(cls, options: dict[str, Any], **fixed: Any) -> "Execution":
+        """From the keywords that a task's `simulate` has no use for itself."""
+        if unknown := options.keys() - ({f.name for f in fields(cls)} - fixed.keys()):
+            raise InputError(f"there is no option {min(unknown)!r} here. Check its spelling.")
+        return cls(**options, **fixed)
 
     def __post_init__(self) -> None:
         check_choice("engine", self.engine, ENGINES)
         check_choice("device", self.device, DEVICES)
         if self.jobs is not None:
-            check_whole_number("the number of jobs", self.jobs, 1, 1024)
+            check_whole_number("the number of cores (--jobs)", self.jobs, 1, 1024)
         if self.runs_per_job is not None:
             check_whole_number("the number of runs per job", self.runs_per_job, 1, MAX_RUNS)
         if self.cluster is not None:
@@ -58,6 +59,12 @@ class Execution:
         elif given := [n for n in _FOR_A_CLUSTER if getattr(self, n) != getattr(Execution, n)]:
             flag = given[0].replace("_", "-").replace("wait", "no-wait")
             raise InputError(f"--{flag} belongs to --cluster slurm. Add that, or drop it.")
+        if (self.gpus or self.device == "cuda") and (
+            self.device == "cpu" or self.engine == "numba"
+        ):
+            raise InputError("a GPU needs the torch engine, and --device cuda or auto. Use those.")
+        if self.cluster and self.device == "cuda" and not (self.gpus or self.sbatch):
+            raise InputError("--device cuda needs a GPU in each job. Add --gpus 1.")
         self.numbers()
         self.request()
 
@@ -78,15 +85,14 @@ class Execution:
 
     def request(self) -> Request:
         """What each job asks of a cluster."""
-        sbatch = [self.sbatch] if isinstance(self.sbatch, str) else list(self.sbatch)
-        cores = self.jobs or 1
+        cores, sbatch = self.jobs or 1, as_list(self.sbatch)
         return Request(
             partition=self.partition, time=self.time, gpus=self.gpus, cores=cores, sbatch=sbatch
         )
 
     def train(self, study: "Study", runs: Sequence[int]) -> "ResultsFolder":
         """Train a study's missing runs on this computer."""
-        from cogmodel.training.schedule import train_missing
+        from cogmodel.training.dispatch import train_missing
 
         engine = Engine.choose(self.engine, self.device)
         folder = study.prepare()
@@ -94,13 +100,13 @@ class Execution:
         train_missing(folder, study.simulations, runs, engine, **options)
         return folder
 
-    def carry_out(self, recipe: Recipe, conditions: Sequence[Any]) -> Any:
+    def carry_out(self, make_study: StudyFactory, conditions: Sequence[Any]) -> Any:
         """The results of the whole folder once it has these runs, or None if we do not wait."""
         if self.cluster is None:
-            return tabulate(self.train(recipe(conditions), self.numbers()).path)
+            return tabulate(self.train(make_study(conditions), self.numbers()).path)
         from simulations.cluster import run_on_cluster
 
-        return run_on_cluster(self, recipe, conditions)
+        return run_on_cluster(self, make_study, conditions)
 
 
 def tabulate(path: Path) -> Any:
@@ -113,3 +119,9 @@ def tabulate(path: Path) -> Any:
         results = load_results(path)
         results.save()
     return results
+
+
+def as_list(values: Any) -> list[Any]:
+    """One value or several, NumPy's included, as a plain list."""
+    several = [values] if isinstance(values, str) or not isinstance(values, Iterable) else values
+    return [value.item() if hasattr(value, "item") else value for value in several]

@@ -1,7 +1,7 @@
-"""Options that both simulations share, so that they are spelled and checked alike."""
+"""The command line that all simulations share, so that options are spelled and checked alike."""
 
 import argparse
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from cogmodel.training.engines import DEVICES, ENGINES
@@ -12,15 +12,33 @@ _INTERRUPTED = "Stopped. Finished runs are kept, and the same command does the r
 SEVERAL: dict[str, Any] = {"action": "extend", "nargs": "+"}
 
 
+class _Once(argparse.Action):
+    """Refuses a second value, where argparse would silently drop the first."""
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, flag: str | None = None) -> None:
+        if hasattr(namespace, self.dest):
+            parser.error(f"{flag} takes one value here. Run the command once for each.")
+        setattr(namespace, self.dest, values)
+
+
+def one_of(names: Collection[str]) -> dict[str, Any]:
+    """A choice in any letter case, and with a hyphen or an underscore."""
+    spellings = {name.lower().replace("-", "_"): name for name in names}
+    return {"choices": names, "type": lambda t: spellings.get(t.lower().replace("-", "_"), t)}
+
+
 def command_parser(program: str, description: str, examples: str) -> argparse.ArgumentParser:
     """A parser that leaves out what was not given, so that Python's defaults are the only ones."""
-    return argparse.ArgumentParser(
+    parser = argparse.ArgumentParser(
         prog=program,
         description=description,
         epilog=examples,
         formatter_class=argparse.RawDescriptionHelpFormatter,
         argument_default=argparse.SUPPRESS,
+        allow_abbrev=False,
     )
+    parser.register("action", None, _Once)
+    return parser
 
 
 def add_engine_options(add: Callable[..., Any], *, engines: bool = True) -> None:
@@ -68,9 +86,3 @@ def run_study(simulate: Callable[..., Any], options: dict[str, Any]) -> int:
         return int(results is not None and results.all_failed)
 
     return exit_status(command, interrupted=_INTERRUPTED)
-
-
-def listed(values: Any) -> list[Any]:
-    """One value or several, NumPy's included, as a plain list."""
-    several = [values] if isinstance(values, str) or not isinstance(values, Iterable) else values
-    return [value.item() if hasattr(value, "item") else value for value in several]

@@ -1,5 +1,12 @@
 """The response table, which the lab program writes and the report reads. One row per answer."""
 
+import json
+from pathlib import Path
+from typing import Any
+
+from stimuli.errors import InputError
+from stimuli.tables import read_text
+
 REQUIRED_COLUMNS = ("participant", "phrase", "picture", "response")
 OPTIONAL_COLUMNS = ("rt", "group", "session", "phase", "simulated")
 
@@ -9,6 +16,21 @@ DEFAULT_GROUP = "human"
 TEST_PHASE = "test"
 """In a table with a `phase` column, only these rows are analysed."""
 
+DESCRIPTION = "dataset_description.json"
+"""The file that marks a lab folder."""
 SESSION_FORMAT_VERSION = 1
 COMPLETE = "complete"
 """The `status` of a finished session, in the JSON file beside its table."""
+
+
+def read_notes(table: Path, remedy: str) -> dict[str, Any]:
+    """The JSON file beside a session's table. `remedy` says what to do if it is damaged."""
+    path = table.with_suffix(".json")
+    try:
+        notes = dict(json.loads(read_text(path)))
+        version = int(notes.get("format_version", 0))
+    except (ValueError, TypeError):
+        raise InputError(f"{path} is damaged. {remedy}") from None
+    if version > SESSION_FORMAT_VERSION:
+        raise InputError(f"{path} has format {version}, which is newer. Upgrade cogmodel.")
+    return notes

@@ -8,11 +8,11 @@ import pytest
     "command",
     [
         "simulations.phrase",
-        "simulations.seq2seq",
-        "simulations.seq2seq evaluate",
         "simulations.pretrained",
-        "cogmodel report",
-        "cogmodel status",
+        *(f"simulations.seq2seq {name}" for name in ("", "evaluate", "ask", "export")),
+        *(f"cogmodel {name}" for name in ("", "report", "status", "anova", "power")),
+        "cogmodel simulate-participants",
+        "experiments_human",
     ],
 )
 def test_help_has_an_example_and_imports_nothing_heavy(tmp_path, command):

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
+from stimuli.writing import in_columns
 
 
 def number(value: float, digits: int = 1) -> str:
@@ -58,7 +59,4 @@ def listed(parts: Sequence[str]) -> str:
 
 def aligned(table: pd.DataFrame) -> list[str]:
     """A table of text as lines for a terminal."""
-    rows = [list(table.columns), *table.astype(str).to_numpy().tolist()]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    rows.insert(1, ["-" * width for width in widths])
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    return in_columns(list(table.columns), table.astype(str).to_numpy().tolist())

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from cogmodel.analysis.stats.intervals import mean_margin
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
-BLUE, ORANGE, GREEN, PINK, SKY, GREY = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#888"
+BLUE, ORANGE, GREEN, PINK, GREY = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#888"
 READING_COLOURS = {"hierarchical": BLUE, "linear": ORANGE}
 PUBLISHED: dict[str, Any] = {
     "marker": "D",

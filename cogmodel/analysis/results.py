@@ -1,11 +1,12 @@
 """What the results of every task have in common."""
 
-import io
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from cogmodel.runs.folder import ResultsFolder, write_atomically
+from cogmodel.analysis.formats import to_csv, to_image
+from cogmodel.runs.folder import ResultsFolder
 from stimuli.errors import InputError
+from stimuli.writing import write_atomically
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -41,9 +42,7 @@ class Results:
         """Write the tables as CSV, and the figure as PNG and PDF, into the folder."""
         for name in self.tables:
             if not (table := getattr(self, name)).empty:
-                text = table.to_csv(index=False, float_format="%.10g", lineterminator="\n")
-                write_atomically(self.path / f"{name}.csv", text.encode())
+                write_atomically(self.path / f"{name}.csv", to_csv(table))
         figure = self.figure()
         for suffix in ("png", "pdf"):
-            figure.savefig(content := io.BytesIO(), format=suffix, dpi=200)
-            write_atomically(self.path / f"figure.{suffix}", content.getvalue())
+            write_atomically(self.path / f"figure.{suffix}", to_image(figure, suffix))

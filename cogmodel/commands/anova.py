@@ -19,7 +19,7 @@ def run(arguments: Namespace) -> None:
     import pandas as pd
 
     from cogmodel.analysis import apa
-    from cogmodel.analysis.report.formats import to_json
+    from cogmodel.analysis.formats import to_json
     from cogmodel.analysis.stats.anova import anova, tukey
     from cogmodel.analysis.stats.intervals import describe
     from cogmodel.analysis.tidy import read_scores

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from cogmodel.commands.simulate_participants import add_population, population
-from stimuli.errors import check_choice, check_seed, check_share, check_whole_number
+from stimuli.errors import InputError, check_choice, check_seed, check_share, check_whole_number
 
 EXAMPLE = "cogmodel power --hierarchical-share 0.9 --against-share 0.5"
 
@@ -35,6 +35,8 @@ def run(arguments: Namespace) -> None:
     check_share("the power", arguments.power)
     check_whole_number("the number of experiments", arguments.experiments, 10, 100_000)
     check_seed(arguments.seed)
+    if arguments.condition and not arguments.against:
+        raise InputError("--condition belongs to --against. Add that, or drop it.")
     people, items = population(arguments)
     comparisons = 1
     if arguments.against:

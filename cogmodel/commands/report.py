@@ -6,7 +6,7 @@ from dataclasses import fields
 from cogmodel import write_report
 from cogmodel.analysis.options import RT_UNITS, Options
 
-EXAMPLE = "cogmodel report data results/phrase-human-paper --out results/report"
+EXAMPLE = "cogmodel report results/lab results/phrase-human-paper --out results/report"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -26,7 +26,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="OURS=THEIRS",
         help="a table's own name for a column, as in response=key_resp.keys; repeatable",
     )
-    add("--rt-unit", choices=RT_UNITS, help="of response times in tables; default: %(default)s")
+    add(
+        "--rt-unit",
+        type=str.lower,
+        choices=RT_UNITS,
+        help="of response times in tables; default: %(default)s",
+    )
     add("--margin", type=float, metavar="POINTS", help="of equivalence; default: %(default)s")
     add("--seed", type=int, metavar="N", help="of permutations and bootstrap; default: %(default)s")
 

@@ -21,7 +21,7 @@ def run(arguments: Namespace) -> None:
 
     folder = ResultsFolder(arguments.folder)
     unstored, names = unstored_runs(folder), folder.manifest.conditions
-    counts = Counter((name, state) for (name, _), (state, _) in unstored.items())
+    counts = Counter((name, state) for (name, _), (state, *_) in unstored.items())
     diverged = 0
     for name in names:
         for number in folder.finished(name):
@@ -35,7 +35,9 @@ def run(arguments: Namespace) -> None:
 
     if diverged:
         print(f"{counted(diverged, 'run')} failed with a loss that was not a number.")
-    ended = {job: name for (name, _), (state, job) in unstored.items() if job and state == "failed"}
+    ended = {
+        job: name for (name, _), (state, job, _) in unstored.items() if job and state == "failed"
+    }
     for job, name in list(ended.items())[:_LOGS_SHOWN]:
         log = Ledger(folder.path).log(job)
         remark = f"See {log}" if log.exists() else "It never started."

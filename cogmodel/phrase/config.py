@@ -48,10 +48,10 @@ class Condition:
     @property
     def name(self) -> str:
         """The condition's folder, and its part in the seed of the weights."""
-        return self.lesson if self.model == LSTM else f"{self.lesson}-{self.model}"
+        return self.without_model if self.model == LSTM else f"{self.without_model}-{self.model}"
 
     @property
-    def lesson(self) -> str:
-        """The name without the model. It seeds the trials, so all models learn from the same."""
+    def without_model(self) -> str:
+        """This part of the name seeds the trials, so all models learn from the same."""
         share = "" if self.ambiguous_share is None else f"-{float(self.ambiguous_share)}"
         return f"{self.training}{share}-{self.train_size}-{self.input}"

@@ -12,8 +12,7 @@ from cogmodel.inputs.word_vectors import WordVectors
 from cogmodel.phrase import models
 from cogmodel.phrase.config import LSTM, Condition, Settings
 from cogmodel.runs.folder import RunRecord
-from cogmodel.runs.local import Report
-from cogmodel.runs.manifest import library_versions
+from cogmodel.runs.local import OnProgress
 from cogmodel.runs.seeds import derive_seed
 from cogmodel.training.engines import Engine
 from cogmodel.training.own_model import OwnModel
@@ -56,7 +55,6 @@ class Simulation:
             self._model = models.LSTM(self._encoder, settings.hidden_size)
         else:
             self._model = models.Composed(self._encoder, flat=condition.model == "flat")
-        self._versions = library_versions()
 
     @property
     def cost(self) -> float:
@@ -81,7 +79,7 @@ class Simulation:
         return training, tests
 
     def run(
-        self, runs: Sequence[int], engine: Engine, report: Report
+        self, runs: Sequence[int], engine: Engine, report: OnProgress
     ) -> list[tuple[int, RunRecord]]:
         """Train a stack of runs, and test each."""
         start = time.perf_counter()
@@ -93,10 +91,7 @@ class Simulation:
             fitted = learner.predict([lesson.inputs for lesson in lessons])
             probabilities = learner.predict([self._encoder.encode(own) for own, _ in questions])
         info = {
-            "engine": engine.name,
-            "device": engine.device,
             "seconds": round((time.perf_counter() - start) / len(runs), 3),
-            "versions": self._versions,
         }
         return [
             (run, RunRecord(columns | responses(answer), info | _fit(lesson, fit), weights))
@@ -106,8 +101,8 @@ class Simulation:
         ]
 
     def _seed(self, run: int, purpose: str) -> int:
-        # Lessons get streams of their own, because the ANOVA takes groups to be independent.
-        name = self.name if purpose == "init" else self.condition.lesson
+        # Conditions get streams of their own, because the ANOVA takes groups to be independent.
+        name = self.name if purpose == "init" else self.condition.without_model
         return derive_seed(self.settings.seed, name, run, purpose)
 
     def _lesson(self, run: int, training: TrialSet) -> Lesson:

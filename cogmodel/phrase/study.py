@@ -16,7 +16,7 @@ from cogmodel.runs.manifest import Manifest
 from cogmodel.runs.seeds import fingerprint
 from cogmodel.training.own_model import OwnModel
 from stimuli.errors import InputError
-from stimuli.phrase.items import read_items
+from stimuli.phrase.items import list_name, read_items
 from stimuli.phrase.trials import Trial
 
 
@@ -38,7 +38,7 @@ class Study:
         self._settings, self._out = settings, out
         self._published, self._contrasts = published, contrasts
         trials = read_items(items)
-        self._sources = {"items": "the lab's default list" if items is None else Path(items).name}
+        self._sources = {"items": list_name(items)}
         self._hashes = {"items": _hash_trials(sorted(trials))}
 
         by_input: dict[str, WordVectors] = {}
@@ -61,7 +61,9 @@ class Study:
         ]
         for simulation in self.simulations:
             first, _ = simulation.trials(run=1)
-            self._hashes[f"trials for {simulation.condition.lesson}"] = _hash_trials(first.trials)
+            self._hashes[f"trials for {simulation.condition.without_model}"] = _hash_trials(
+                first.trials
+            )
 
     def prepare(self) -> ResultsFolder:
         """Create or extend the results folder."""

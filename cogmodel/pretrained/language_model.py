@@ -20,8 +20,7 @@ class LanguageModel:
             import transformers
         except ImportError:
             raise InputError(
-                "pretrained models need the lm extra. In the project's folder, run: "
-                'pip install -e ".[lm]"'
+                'pretrained models need the lm extra. Run: pip install "transformers>=5.27,<6"'
             ) from None
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()

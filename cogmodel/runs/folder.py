@@ -1,8 +1,6 @@
 """The results folder. Runs are only ever added, and each appears whole or not at all."""
 
 import json
-import os
-import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +15,7 @@ from filelock import FileLock
 
 from cogmodel.runs.manifest import FORMAT_VERSION, Manifest
 from stimuli.errors import InputError, located
+from stimuli.writing import write_atomically
 
 MANIFEST = "manifest.json"
 CHECKPOINT = ".checkpoint"
@@ -33,21 +32,6 @@ class RunRecord(NamedTuple):
     answers: Columns
     info: dict[str, Any]
     weights: dict[str, np.ndarray] | None = None
-
-
-def write_atomically(path: Path, content: bytes) -> None:
-    """Write a file so that a crash or a full disk leaves the old one, or none."""
-    temporary = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
-    try:
-        with temporary.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        temporary.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    finally:
-        temporary.unlink(missing_ok=True)
 
 
 def write_weights(path: Path, arrays: dict[str, np.ndarray], info: dict[str, Any]) -> None:

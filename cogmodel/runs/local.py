@@ -17,14 +17,14 @@ from threadpoolctl import threadpool_limits
 
 from cogmodel.runs.progress import Progress
 
-Report = Callable[[float], None]
+OnProgress = Callable[[float], None]
 """Takes the share of a job that was just done. It raises `CancelledError` if the job must stop."""
 
 
 class Job(NamedTuple):
     """A stack of runs to train and store. `cost` is its expected time, in any common unit."""
 
-    work: Callable[[Report], None]
+    work: Callable[[OnProgress], None]
     runs: int
     cost: float
     needs_process: bool = False

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from stimuli.errors import InputError, check_whole_number
+from stimuli.writing import write_atomically
 
 _NAME = "cogmodel"
 _RECORD_VERSION = 1
@@ -17,6 +18,7 @@ _LARGEST_ARRAY = 1_000  # SLURM's default limit
 _REQUEUES_AFTER_TIMEOUT = 20
 _WARNING_SECONDS = 30
 _TIME = re.compile(r"(?:(\d+)-)?(\d+)(?::(\d+))?(?::(\d+))?")
+_OURS = ("array", "clusters", "cpus-per-task", "job-name", "nodes", "ntasks", "output", "time")
 _SBATCH_OPTION = re.compile(r"(?:--)?([a-z][a-z-]*)(?:=(.+))?")
 
 
@@ -40,6 +42,8 @@ class Request:
         for text in [*self.sbatch, *([f"partition={self.partition}"] if self.partition else [])]:
             if not (option := _SBATCH_OPTION.fullmatch(text)):
                 raise InputError(f"{text!r} is not an sbatch option. Write it as in mem=4G.")
+            if option[1] in _OURS:
+                raise InputError(f"cogmodel must decide sbatch's --{option[1]} itself. Drop it.")
             others[option[1]] = option[2] or True
         return {
             "time": _minutes(str(self.time)),
@@ -73,8 +77,6 @@ class Ledger:
         """Send (condition, runs, work) as job arrays. A job that is cut short requeues itself."""
         import submitit
         from submitit.core.utils import FailedJobError
-
-        from cogmodel.runs.folder import write_atomically
 
         if "%" in str(self.path.absolute()):
             raise InputError(f"SLURM misreads the % in {self.path.parent}. Choose another --out.")

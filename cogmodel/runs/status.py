@@ -14,6 +14,8 @@ class RunState(NamedTuple):
 
     state: str
     job: str | None = None
+    listed: bool = False
+    """Whether SLURM still lists the job. One that is ending may be on its way back in."""
 
 
 def unstored_runs(
@@ -33,7 +35,8 @@ def unstored_runs(
     }
     for job in jobs:
         state = "unfinished" if queue is None else _state(queue.get(job.id))
-        states |= {(job.condition, run): RunState(state, job.id) for run in job.runs}
+        own = RunState(state, job.id, job.id in (queue or ()))
+        states |= {(job.condition, run): own for run in job.runs}
     for name in folder.manifest.conditions:
         for run in folder.finished(name, with_weights=weights):
             states.pop((name, run), None)

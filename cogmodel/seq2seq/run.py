@@ -9,8 +9,7 @@ from typing import Any
 from cogmodel.models.architecture import LEAST_SLOTS, TREE
 from cogmodel.models.initial_weights import Weights
 from cogmodel.runs.folder import RunRecord
-from cogmodel.runs.local import Report
-from cogmodel.runs.manifest import library_versions
+from cogmodel.runs.local import OnProgress
 from cogmodel.runs.seeds import derive_seed
 from cogmodel.seq2seq.checkpoints import Checkpoints
 from cogmodel.seq2seq.config import Condition
@@ -19,7 +18,7 @@ from cogmodel.seq2seq.trainers import starting_weights, trainer_for
 from cogmodel.training.engines import Engine
 from cogmodel.training.own_model import OwnModel
 from cogmodel.training.seq2seq.draws import Draws
-from cogmodel.training.seq2seq.early_stopping import Regimen, Run, Trainer, train
+from cogmodel.training.seq2seq.early_stopping import Run, Trainer, TrainingSettings, train
 from cogmodel.training.seq2seq.modules import try_out
 from stimuli.syntax.files import MAX_TOKENS
 
@@ -43,7 +42,9 @@ class Simulation:
         self.architecture = condition.architecture(
             words=len(corpus.vocabulary.words), slots=max(LEAST_SLOTS, corpus.longest_input)
         )
-        self.regimen = Regimen(**{f.name: getattr(condition, f.name) for f in fields(Regimen)})
+        self.training = TrainingSettings(
+            **{f.name: getattr(condition, f.name) for f in fields(TrainingSettings)}
+        )
         if own:
             try_out(self.architecture, own)
 
@@ -69,9 +70,9 @@ class Simulation:
             TREE in (self.condition.encoder, self.condition.decoder)
             or self.condition.attention == "content"
         )
-        training = self.condition.batch_size * (2 + length // 2 * wide)
+        at_once = self.condition.batch_size * (2 + length // 2 * wide)
         weights = (20 * size + 3 * words) * size
-        return engine.stack_size(4 * (5 * weights + max(training, 25) * per_sentence))
+        return engine.stack_size(4 * (5 * weights + max(at_once, 25) * per_sentence))
 
     def trainer(self, engine: Engine) -> Trainer:
         """What trains and decodes this condition's runs."""
@@ -90,7 +91,7 @@ class Simulation:
         return Draws.of(lengths, self.condition.batch_size, *seeds)
 
     def run(
-        self, runs: Sequence[int], engine: Engine, report: Report
+        self, runs: Sequence[int], engine: Engine, report: OnProgress
     ) -> Iterator[tuple[int, RunRecord]]:
         """Train a stack of runs from their checkpoints, and test each when it stops."""
         trainer, checkpoints = self.trainer(engine), Checkpoints(self._out, self.name)
@@ -107,7 +108,7 @@ class Simulation:
         def advance(stack: Sequence[Run], count: int) -> list[float]:
             own, examples = [draws[run.number] for run in stack], self.corpus.splits["train"]
             return trainer.advance(
-                stack, own, examples, self.regimen, count, lambda n: progress(n * len(stack))
+                stack, own, examples, self.training, count, lambda n: progress(n * len(stack))
             )
 
         def measure(stack: Sequence[Run]) -> list[tuple[float, float]]:
@@ -117,12 +118,12 @@ class Simulation:
 
         stack, start = [checkpoints.load(n) or self.start(n) for n in runs], time.perf_counter()
         for finished in train(
-            stack, self.regimen, advance=advance, measure=measure, save=checkpoints.save
+            stack, self.training, advance=advance, measure=measure, save=checkpoints.save
         ):
             answers = self.answers(trainer, [run.best for run in finished])
             for run, own in zip(finished, answers, strict=True):
                 seconds = (time.perf_counter() - start) / len(runs)
-                yield run.number, RunRecord(own, self._info(run, engine, seconds), run.best)
+                yield run.number, RunRecord(own, self._info(run, seconds), run.best)
                 checkpoints.discard(run.number)
         report(1 - reported)
 
@@ -151,16 +152,14 @@ class Simulation:
         texts = map(self.corpus.vocabulary.text, outputs)
         return [float(scorer.score(text)[measure].mean()) for text in texts]
 
-    def _info(self, run: Run, engine: Engine, seconds: float) -> dict[str, Any]:
+    def _info(self, run: Run, seconds: float) -> dict[str, Any]:
         return {
-            "outcome": run.outcome(self.regimen),
+            "outcome": run.outcome(self.training),
             "updates": run.updates,
             "checks": [check._asdict() for check in run.checks],
             "condition": asdict(self.condition),
             "architecture": asdict(self.architecture),
             "vocabulary": self.corpus.vocabulary.words,
-            "engine": engine.name,
-            "device": engine.device,
+            "hashes": self._own.hashes if self._own else {},
             "seconds": round(seconds, 1),
-            "versions": library_versions(),
         }

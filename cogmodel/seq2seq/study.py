@@ -92,5 +92,5 @@ def seconds_per_update(simulation: Simulation, engine: Engine, runs: int) -> flo
     with engine.one_core_per_worker():
         for count in (1, _TIMED_UPDATES):  # The first only warms up.
             start = time.perf_counter()
-            trainer.advance(stack, draws, examples, simulation.regimen, count, lambda _: None)
+            trainer.advance(stack, draws, examples, simulation.training, count, lambda _: None)
     return (time.perf_counter() - start) / _TIMED_UPDATES / size

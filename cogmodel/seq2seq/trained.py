@@ -7,10 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from cogmodel.inputs.sentences import Vocabulary, encode
-from cogmodel.models.architecture import OWN, Architecture
+from cogmodel.models.architecture import Architecture
 from cogmodel.models.initial_weights import Weights
-from cogmodel.runs.folder import read_weights
-from cogmodel.seq2seq import authors
 from cogmodel.seq2seq.trainers import trainer_for
 from cogmodel.training.engines import Engine
 from cogmodel.training.own_model import OwnModel
@@ -19,7 +17,6 @@ from stimuli.syntax.examples import Example
 from stimuli.syntax.files import MAX_TOKENS, parse_input, read_examples
 from stimuli.syntax.grammar import FAMILY
 from stimuli.syntax.rules import as_move_first
-from stimuli.syntax.tasks import TASKS
 from stimuli.syntax.trees import leaves
 
 
@@ -94,68 +91,3 @@ class TrainedModel:
         encoded = encode(examples, self.vocabulary, self._trees)
         trainer = trainer_for(self.engine, self.architecture, self.vocabulary.is_end, self.own)
         return self.vocabulary.text(trainer.decode([self.weights], encoded, MAX_TOKENS)[0])
-
-
-def load_model(
-    checkpoint: Path | str,
-    *,
-    run: int | None = None,
-    index: Path | str | None = None,
-    parse_strategy: str | None = None,
-    model: str | type | None = None,
-    device: str = "auto",
-    engine: str = "auto",
-) -> TrainedModel:
-    """Load a run from a results folder, a condition's folder, its file, or the authors' folder.
-
-    The authors' models need their `index.txt`, which is looked for in the folders above. A
-    researcher's own needs its `model`, since a results folder is never trusted to name code.
-    """
-    path = Path(checkpoint)
-    if not path.exists():
-        raise InputError(f"{path}: there is no such folder. Check the path.")
-    if path.is_dir() and authors.checkpoint_files(path):
-        architecture, weights = authors.read_checkpoint(path)
-        vocabulary = authors.read_index(Path(index or _find_index(path)), architecture.words)
-        task = max((name for name in TASKS if path.name.startswith(name)), key=len, default=None)
-        strategy = "right_branching" if "RB" in path.name else "correct"
-    else:
-        weights, info = read_weights(path if path.is_file() else _find_run(path, run))
-        if "architecture" not in info:
-            raise InputError(f"{path} is not a finished seq2seq run. Name a run's weights.")
-        if info["outcome"] == "failed":
-            raise InputError(f"{path}: this run failed in training. Choose another with --run.")
-        architecture = Architecture(**info["architecture"])
-        vocabulary = Vocabulary(info["vocabulary"])
-        task, strategy = info["condition"]["task"], info["condition"]["parse_strategy"]
-    if architecture.own != (model is not None):
-        name = architecture.decoder.removeprefix(OWN)
-        remedy = f"Give it with --model FILE.py:{name}." if architecture.own else "Drop --model."
-        raise InputError(f"{path} holds the weights of the model {name}. {remedy}")
-    return TrainedModel(
-        own=None if model is None else OwnModel.find(model),
-        architecture=architecture,
-        weights=weights,
-        vocabulary=vocabulary,
-        task=task if task in TASKS else None,
-        parse_strategy=parse_strategy or strategy,
-        engine=Engine.choose(engine, device),
-    )
-
-
-def _find_index(folder: Path) -> Path:
-    for above in [folder.absolute(), *folder.absolute().parents[:3]]:
-        if (above / "index.txt").is_file():
-            return above / "index.txt"
-    raise InputError(f"{folder} needs the authors' word list. Give it with --index index.txt.")
-
-
-def _find_run(folder: Path, run: int | None) -> Path:
-    name = "*.safetensors" if run is None else f"{run:04d}.safetensors"
-    files = sorted([*folder.glob(name), *folder.glob(f"runs/*/{name}")])
-    if not files:
-        which = "a finished run" if run is None else f"run {run}"
-        raise InputError(f"{folder} does not hold the weights of {which}. Check the path.")
-    if files[0].parent != files[-1].parent:
-        raise InputError(f"{folder} has several conditions. Name one, such as {files[0].parent}.")
-    return files[0]

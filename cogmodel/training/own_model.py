@@ -64,7 +64,12 @@ class OwnModel:
         if not (isinstance(found, type) and issubclass(found, nn.Module)):
             raise self.error("there is no subclass of torch.nn.Module by that name. Check it.")
         with self.explained(f"{self.class_name}({', '.join(sizes)})", "Take just these arguments."):
-            return found(*sizes.values())
+            seed, module = torch.initial_seed(), found(*sizes.values())
+        if torch.initial_seed() != seed:
+            raise self.error("it sets torch's seed, which would make all runs alike. Remove that.")
+        if any(map(nn.parameter.is_lazy, module.parameters())):
+            raise self.error("it has lazy layers. Give each layer its input size.")
+        return module
 
     def try_out(self, module: nn.Module, *inputs: Tensor, shape: dict[str, int]) -> Tensor:
         """A dry run, forward and backward. Returns the logits, which must have the named shape."""
@@ -122,7 +127,8 @@ def _run(file: str, source: bytes) -> ModuleType:
     module = ModuleType(f"cogmodel_own_{fingerprint(source)}")
     module.__file__, sys.modules[module.__name__] = file, module
     sys.path.append(str(Path(file).parent))
-    exec(compile(source, file, "exec", dont_inherit=True), vars(module))
+    with seeded(0):  # Whatever the file draws or seeds must not reach the run that loads it.
+        exec(compile(source, file, "exec", dont_inherit=True), vars(module))
     return module
 
 

@@ -17,7 +17,7 @@ def load_psychopy() -> None:
     if find_spec("psychopy") is None:
         raise InputError(
             "the experiment needs PsychoPy. With Python 3.11 or 3.12, "
-            "run this in cogmodel's folder: pip install '.[lab]'"
+            'run: pip install "psychopy>=2026.2,<2027"'
         )
     if sys.platform == "linux" and not os.environ.get("DISPLAY"):
         raise InputError(

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from cogmodel.phrase.config import INPUTS, MODELS, Settings
-from simulations.options import SEVERAL, add_run_options, command_parser, run_study
+from simulations.options import SEVERAL, add_run_options, command_parser, one_of, run_study
 from simulations.phrase.api import DEFAULT_RUNS, simulate
 from simulations.phrase.studies import STUDIES, TRAININGS
 from stimuli.phrase.designs import DESIGNS
@@ -27,25 +27,22 @@ def _parser() -> argparse.ArgumentParser:
     )
 
     add = parser.add_argument_group("the study").add_argument
-    add("--study", type=str.lower, choices=STUDIES, help=f"default: {Settings.study}")
+    add("--study", help=f"default: {Settings.study}", **one_of(STUDIES))
     add(
         "--design",
-        type=str.lower,
-        choices=DESIGNS,
         help="follow the paper (default) or the authors' released code",
+        **one_of(DESIGNS),
     )
     add(
         "--input",
-        type=str.lower,
-        choices=INPUTS,
         help="repeatable; default: all three for generalization and human, otherwise one-hot",
+        **one_of(INPUTS),
         **SEVERAL,
     )
     add(
         "--training",
-        type=str.lower,
-        choices=[name for names in TRAININGS.values() for name in names],
         help="the reading that a curve teaches (default: hierarchical), or one generalization test",
+        **one_of([name for names in TRAININGS.values() for name in names]),
     )
     add(
         "--train-size",

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cogmodel.phrase.config import LSTM, MODELS, Settings
-from simulations.execution import Execution
-from simulations.options import listed
+from simulations.execution import Execution, as_list
 from simulations.phrase import studies
 from stimuli.errors import InputError
 
@@ -43,7 +42,7 @@ def simulate(
     `cluster` among the rest. One that cannot be used raises `InputError` before any training.
     The result is None only while jobs are on a cluster, with ``wait=False``.
     """
-    execution = Execution(runs=runs, **how)
+    execution = Execution.of(how, runs=runs)
     settings = Settings(
         study=study,
         design=design,
@@ -53,12 +52,14 @@ def simulate(
         triangles=triangles,
     )
     models = _models(model)
+    if hidden_size != Settings.hidden_size and LSTM not in models:
+        raise InputError("--hidden-size is the LSTM's. Add --model lstm, or drop it.")
     choices = studies.Choices(
         models=list(models),
-        inputs=listed(input),
-        train_sizes=listed(train_size),
+        inputs=as_list(input),
+        train_sizes=as_list(train_size),
         training=training,
-        ambiguous_shares=listed(ambiguous_share),
+        ambiguous_shares=as_list(ambiguous_share),
     )
     conditions = studies.conditions(study, design, choices)
     if vectors is not None and not any(c.input.startswith("word2vec") for c in conditions):
@@ -66,7 +67,7 @@ def simulate(
 
     from cogmodel.phrase.study import Study
 
-    recipe = partial(
+    make_study = partial(
         Study,
         settings,
         out=Path(out or f"results/phrase-{study}-{design}"),
@@ -76,13 +77,13 @@ def simulate(
         published=studies.published(design),
         contrasts=studies.contrasts(design, conditions),
     )
-    return execution.carry_out(recipe, conditions)
+    return execution.carry_out(make_study, conditions)
 
 
 def _models(wanted: str | type | Iterable[str | type]) -> dict[str, "OwnModel | None"]:
     """Each model's name, with its source if it is the researcher's."""
     models: dict[str, OwnModel | None] = {}
-    for model in listed(wanted):
+    for model in as_list(wanted):
         if str(model).lower() in MODELS:
             models[str(model).lower()] = None
             continue

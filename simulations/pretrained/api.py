@@ -6,8 +6,8 @@ from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from simulations.execution import Execution
-from simulations.options import listed
+from cogmodel.pretrained.config import Condition
+from simulations.execution import Execution, as_list
 from stimuli.errors import InputError, check_choice, check_seed, check_whole_number
 
 if TYPE_CHECKING:
@@ -35,19 +35,21 @@ def simulate(
     The arguments are the options of ``python -m simulations.pretrained``. A run is a prompt. The
     result is None only while jobs are on a cluster, with ``wait=False``.
     """
-    execution = Execution(runs=runs, **how)
+    execution = Execution.of(how, runs=runs)
     if execution.numbers()[-1] > PROMPTS_PER_TASK:
         raise InputError(f"a run is a prompt, and there are {PROMPTS_PER_TASK}. Use fewer --runs.")
-    for name in listed(task):
+    for name in as_list(task):
         check_choice("task", name, TASKS)
     check_whole_number("the number of sentences", sentences, 1, 5_000)
     check_seed(seed)
+    if items is not None and "phrase" not in as_list(task):
+        raise InputError("--items belongs to --task phrase. Add that, or drop it.")
 
-    from cogmodel.pretrained.study import Condition, Study
+    from cogmodel.pretrained.study import Study
 
-    pairs = product(map(str, listed(model)), listed(task))
+    pairs = product(map(str, as_list(model)), as_list(task))
     conditions = list(dict.fromkeys(Condition(*pair) for pair in pairs))
     if len({condition.name for condition in conditions}) < len(conditions):
         raise InputError("two models have names that end alike. Give each its own --out.")
-    recipe = partial(Study, out=Path(out), items=items, sentences=sentences, seed=seed)
-    return execution.carry_out(recipe, conditions)
+    make_study = partial(Study, out=Path(out), items=items, sentences=sentences, seed=seed)
+    return execution.carry_out(make_study, conditions)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import fields
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -9,8 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from cogmodel.seq2seq.config import Condition
 from cogmodel.training.engines import Engine
-from simulations.execution import Execution
-from simulations.options import listed
+from simulations.execution import Execution, as_list
 from simulations.seq2seq import studies
 from stimuli.errors import InputError, check_choice, check_seed
 from stimuli.syntax.tasks import PAPER_SIZES, TASKS, Sizes
@@ -24,6 +24,14 @@ if TYPE_CHECKING:
 
 DEFAULT_RUNS = 1
 _CHOSEN_BY_A_STUDY = ("task", "encoder", "decoder", "attention", "parse_strategy", "objective")
+_OF_THE_STUDY = {
+    "data",
+    "seed",
+    "data_seed",
+    "sizes",
+    "model",
+    *(f.name for f in fields(Condition)),
+}
 _CHOSEN_BY_A_MODEL = ("encoder", "decoder", "attention", "hidden_size", "layers")
 
 
@@ -40,8 +48,8 @@ def simulate(
     `lr` and `cluster`. One that cannot be used raises `InputError` before any training. The
     result is None only while jobs are on a cluster, with ``wait=False``.
     """
-    execution = Execution.take(options, runs=runs, save_weights=True)
-    return execution.carry_out(*_recipe(study, Path(out or "results/seq2seq"), **options))
+    execution = _execution(options, runs)
+    return execution.carry_out(*_plan(study, Path(out or "results/seq2seq"), **options))
 
 
 def estimate(
@@ -55,11 +63,12 @@ def estimate(
 
     from cogmodel.seq2seq.study import seconds_per_update
 
-    execution = Execution.take(options, runs=runs)
+    options.pop("out", None)
+    execution = _execution(options, runs)
     count, engine = len(execution.numbers()), Engine.choose(execution.engine, execution.device)
     if not options.get("data"):
         options["sizes"] = (200, 10, 200, 10)  # An update takes as long, whatever the sizes.
-    recipe, cells = _recipe(study, Path(), **options)
+    make_study, cells = _plan(study, Path(), **options)
     table = pd.DataFrame(
         {
             "condition": simulation.name,
@@ -67,7 +76,7 @@ def estimate(
             "updates": simulation.condition.expected_updates,
             "seconds_per_update": seconds_per_update(simulation, engine, count),
         }
-        for simulation in recipe(cells).simulations
+        for simulation in make_study(cells).simulations
     )
     workers = engine.workers(execution.jobs, count * len(table))
     return table.assign(
@@ -81,9 +90,9 @@ def load_model(checkpoint: Path | str, **options: Any) -> "TrainedModel":
     The options are those of the `evaluate` command: `run`, `index`, `parse_strategy`, `model`,
     `device` and `engine`.
     """
-    from cogmodel.seq2seq import trained
+    from cogmodel.seq2seq import loading
 
-    return trained.load_model(checkpoint, **options)
+    return loading.load_model(checkpoint, **options)
 
 
 def conditions(
@@ -105,7 +114,7 @@ def conditions(
     else:  # The prefix keeps a user's data apart from the paper's, and from its published values.
         given["task"] = "own_" + re.sub(r"\W+", "_", given.get("task") or Path(data).name)[:60]
     cells = studies.STUDIES[study] if study else [{}]
-    sweep = product(cells, listed(lr), listed(hidden_size), listed(updates))
+    sweep = product(cells, as_list(lr), as_list(hidden_size), as_list(updates))
     found = (
         Condition.as_in_paper(**cell, **given, lr=rate, hidden_size=size, updates=length)
         for cell, rate, size, length in sweep
@@ -113,7 +122,13 @@ def conditions(
     return list(dict.fromkeys(found))
 
 
-def _recipe(
+def _execution(options: dict[str, Any], runs: int | str | range) -> Execution:
+    """Take out the options that do not describe the study. Weights are always kept."""
+    how = {name: options.pop(name) for name in list(options) if name not in _OF_THE_STUDY}
+    return Execution.of(how, runs=runs, save_weights=True)
+
+
+def _plan(
     study: str | None,
     out: Path,
     *,
@@ -139,7 +154,7 @@ def _recipe(
 
     from cogmodel.seq2seq.study import Study
 
-    recipe = partial(
+    make_study = partial(
         Study,
         seed=seed,
         data_seed=data_seed,
@@ -149,4 +164,4 @@ def _recipe(
         own=own,
         published=studies.published(),
     )
-    return recipe, cells
+    return make_study, cells

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def dry_run(**options: Any) -> None:
     from cogmodel.analysis.apa import aligned, counted
 
-    table = estimate(**{name: v for name, v in options.items() if name != "out"})
+    table = estimate(**options)
     shown = table[["condition", "runs", "updates"]].assign(
         **{"ms per update": (1000 * table["seconds_per_update"]).round(1)},
         hours=table["hours"].round(2),
@@ -32,12 +32,12 @@ def dry_run(**options: Any) -> None:
 def evaluate(
     *, data: Path, out: Path | None = None, move_first_tree: bool = False, **options: Any
 ) -> None:
-    from cogmodel.analysis.report.formats import to_csv
-    from cogmodel.runs.folder import write_atomically
+    from cogmodel.analysis.formats import to_csv
     from stimuli.syntax.metrics import proportions, score
+    from stimuli.writing import write_atomically
 
-    if out and out.resolve() == data.resolve():
-        raise InputError(f"{out} is the data file. Choose another name (--out).")
+    if out and (out.resolve() == data.resolve() or out.suffix[1:] in SPLITS):
+        raise InputError(f"{out} is the name of a data file. Choose another for --out.")
     table = _model(warn=not move_first_tree, **options).evaluate(
         data, move_first_tree=move_first_tree
     )

@@ -1,13 +1,13 @@
 """The options of the seq2seq commands. Those of the authors' code are spelled as there."""
 
 from argparse import ArgumentParser
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from cogmodel.models.architecture import ATTENTIONS, OBJECTIVES, TRANSFORMER, UNITS
 from cogmodel.seq2seq.config import OPTIMIZERS, PARSE_STRATEGIES, Condition
-from simulations.options import SEVERAL, add_engine_options, add_run_options, command_parser
+from simulations.options import SEVERAL, add_engine_options, add_run_options, command_parser, one_of
 from simulations.seq2seq.api import DEFAULT_RUNS
 from simulations.seq2seq.studies import STUDIES
 from stimuli.syntax.tasks import TASKS
@@ -26,14 +26,8 @@ examples:
 The same command again trains only what is missing, from the last checkpoint."""
 
 
-def _one_of(names: Collection[str]) -> dict[str, Any]:
-    """A choice in any letter case, and with a hyphen or an underscore."""
-    spellings = {name.lower().replace("-", "_"): name for name in names}
-    return {"choices": names, "type": lambda t: spellings.get(t.lower().replace("-", "_"), t)}
-
-
 def _add_task(add: Callable[..., Any]) -> None:
-    add("--task", metavar="TASK", help=f"{', '.join(TASKS)}; default: question", **_one_of(TASKS))
+    add("--task", metavar="TASK", help=f"{', '.join(TASKS)}; default: question", **one_of(TASKS))
     add("--data-seed", type=int, metavar="N", help="of the generated sentences; default: 0")
     add(
         "--sizes",
@@ -44,26 +38,26 @@ def _add_task(add: Callable[..., Any]) -> None:
     )
 
 
-def _add_parse_strategy(add: Callable[..., Any]) -> None:
-    help_text = "the trees that tree models get; default: correct"
-    add("--parse_strategy", "--parse-strategy", help=help_text, **_one_of(PARSE_STRATEGIES))
+def _add_parse_strategy(add: Callable[..., Any], default: str) -> None:
+    help_text = f"the trees that tree models get; default: {default}"
+    add("--parse-strategy", "--parse_strategy", help=help_text, **one_of(PARSE_STRATEGIES))
 
 
 def train() -> ArgumentParser:
     parser = command_parser(_PROGRAM, "Train the models of McCoy et al. (2020).", _EXAMPLES)
     add = parser.add_argument_group("the task").add_argument
-    add("--study", help="one of the paper's experiments", **_one_of(STUDIES))
+    add("--study", help="one of the paper's experiments", **one_of(STUDIES))
     add("--data", metavar="PREFIX", help="your own PREFIX.train, .dev, .test and .gen")
     _add_task(add)
 
     add = parser.add_argument_group("the model").add_argument
     for side in ("--encoder", "--decoder"):
-        add(side, help=f"default: {Condition.decoder}", **_one_of([*UNITS, TRANSFORMER]))
-    add("--attention", help=f"default: {Condition.attention}", **_one_of(ATTENTIONS))
-    _add_parse_strategy(add)
+        add(side, help=f"default: {Condition.decoder}", **one_of([*UNITS, TRANSFORMER]))
+    add("--attention", help=f"default: {Condition.attention}", **one_of(ATTENTIONS))
+    _add_parse_strategy(add, "correct")
     sweep = "several make a sweep; default:"
     add("--hidden-size", "--hs", type=int, metavar="N", help=f"{sweep} 256", **SEVERAL)
-    add("--objective", help="lm trains a decoder alone; default: seq2seq", **_one_of(OBJECTIVES))
+    add("--objective", help="lm trains a decoder alone; default: seq2seq", **one_of(OBJECTIVES))
     add("--layers", type=int, metavar="N", help="of a Transformer (2) or language model (1)")
     add("--model", metavar="FILE.py:Class", help="your own model")
 
@@ -73,7 +67,7 @@ def train() -> ArgumentParser:
         "--optimizer",
         "--optimiser",
         help="default: sgd; for other models, adam",
-        **_one_of(OPTIMIZERS),
+        **one_of(OPTIMIZERS),
     )
     for flag, meaning in {
         "--batch-size": "5; with a tree, 1; for other models, 32",
@@ -106,13 +100,13 @@ def _with_model(name: str, description: str, example: str) -> ArgumentParser:
     add("--run", type=int, metavar="N", help="of ours; default: the first")
     add("--index", metavar="FILE", help="the authors' index.txt; default: the nearest above DIR")
     add("--model", metavar="FILE.py:Class", help="your own model, if the run is of one")
-    _add_parse_strategy(add)
+    _add_parse_strategy(add, "those of its training")
     add_engine_options(add)
     return parser
 
 
 def evaluate() -> ArgumentParser:
-    example = "--checkpoint results/seq2seq --data data/question.gen --out outputs.tsv"
+    example = "--checkpoint results/gru --data data/question.gen --out outputs.tsv"
     parser = _with_model("evaluate", "Score a trained model on a file.", example)
     add = parser.add_argument
     add("--data", type=Path, required=True, metavar="FILE", help="lines of input, tab, target")
@@ -122,7 +116,7 @@ def evaluate() -> ArgumentParser:
 
 
 def ask() -> ArgumentParser:
-    example = '--checkpoint results/seq2seq "my yak does read . quest"'
+    example = '--checkpoint results/gru "my yak does read . quest"'
     parser = _with_model("ask", "Type a sentence and see a model's answer.", example)
     parser.add_argument("sentence", nargs="*", help="if left out, one is read from each line typed")
     return parser

@@ -15,6 +15,11 @@ LAB_TEST = "lab"
 """What results call the item list, beside the test sets."""
 
 
+def list_name(path: Path | str | None) -> str:
+    """What a manifest calls an item list."""
+    return "the lab's default list" if path is None else Path(path).name
+
+
 def read_items(path: Path | str | None = None) -> tuple[Trial, ...]:
     """Read a table with the columns `phrase` and `picture`; by default, the lab's list."""
     path = Path(DEFAULT_ITEMS if path is None else path)

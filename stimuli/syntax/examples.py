@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 from stimuli.syntax.trees import Tokens, Tree
 
-__all__ = ["SPLITS", "Dataset", "Example"]
-
 SPLITS = ("train", "dev", "test", "gen")
 
 

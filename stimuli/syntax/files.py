@@ -13,8 +13,7 @@ from stimuli.syntax.parsing import input_tree, parse, split_input
 from stimuli.syntax.tasks import MAX_SIZE, TASKS
 from stimuli.syntax.trees import Tokens, Tree, from_brackets, without_brackets
 from stimuli.tables import read_text
-
-__all__ = ["MAX_TOKENS", "parse_input", "read_dataset", "read_examples", "write_dataset"]
+from stimuli.writing import write_atomically
 
 MAX_TOKENS = 100
 """The longest input or target, brackets included. Decoding stops here too."""
@@ -93,9 +92,8 @@ def write_dataset(dataset: Dataset, prefix: Path | str) -> list[Path]:
     paths = [Path(f"{prefix}.{split}") for split in SPLITS]
     paths[0].parent.mkdir(parents=True, exist_ok=True)
     for split, path in zip(SPLITS, paths, strict=True):
-        with path.open("w", encoding="utf-8", newline="\n") as file:
-            for example in getattr(dataset, split):
-                file.write(f"{' '.join(example.input)}\t{' '.join(example.target)}\n")
+        lines = (f"{' '.join(e.input)}\t{' '.join(e.target)}\n" for e in getattr(dataset, split))
+        write_atomically(path, "".join(lines).encode())
     return paths
 
 

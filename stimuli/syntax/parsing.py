@@ -19,8 +19,6 @@ from stimuli.errors import InputError
 from stimuli.syntax.grammar import CATEGORY, FAMILY, NOUN_PHRASES
 from stimuli.syntax.trees import Tokens, Tree
 
-__all__ = ["Structure", "Verb", "analyse", "input_tree", "parse"]
-
 _Outline: TypeAlias = int | tuple["_Outline", "_Outline"]
 """A tree with positions in place of words."""
 

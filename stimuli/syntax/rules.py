@@ -9,8 +9,6 @@ from stimuli.syntax.grammar import CATEGORY, FORMS, NUMBER
 from stimuli.syntax.parsing import analyse, parse, split_input
 from stimuli.syntax.trees import Tokens, Tree, leaves, without_brackets
 
-__all__ = ["agree_recent", "agree_subject", "move_first", "move_first_tree", "move_main"]
-
 Rule: TypeAlias = Callable[[Tokens], Tokens]
 
 

@@ -12,8 +12,6 @@ from stimuli.syntax.parsing import analyse
 from stimuli.syntax.rules import agree_subject
 from stimuli.syntax.trees import Tokens
 
-__all__ = ["Sizes", "Source"]
-
 
 @dataclass(frozen=True)
 class Sizes:

@@ -11,8 +11,6 @@ from stimuli.syntax.rules import Rule, agree_recent, agree_subject, move_first, 
 from stimuli.syntax.sampling import Sizes, Source
 from stimuli.syntax.trees import BRACKETS, Tokens, bracketed
 
-__all__ = ["TASKS", "Dataset", "Example", "Sizes", "Task", "generate"]
-
 MAX_SIZE = 500_000
 PAPER_SIZES = Sizes()
 

@@ -5,8 +5,6 @@ from typing import TypeAlias
 
 from stimuli.errors import InputError
 
-__all__ = ["Tokens", "Tree", "bracketed", "from_brackets", "leaves", "right_branching"]
-
 Tokens: TypeAlias = tuple[str, ...]
 Tree: TypeAlias = str | tuple["Tree", "Tree"]
 BRACKETS = ("[", "]")

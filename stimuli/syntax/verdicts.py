@@ -12,8 +12,6 @@ from stimuli.syntax.parsing import Structure, analyse, split_input
 from stimuli.syntax.rules import agree_recent, agree_subject
 from stimuli.syntax.trees import Tokens, without_brackets
 
-__all__ = ["KINDS", "MISSING", "Sentence", "judge_for"]
-
 Sentence: TypeAlias = str | Sequence[str]
 """Text with spaces between the tokens, or the tokens."""
 Verdict: TypeAlias = tuple[int, ...]

@@ -3,8 +3,9 @@ import pytest
 import torch
 
 from cogmodel import InputError
+from cogmodel.pretrained.config import Condition
 from cogmodel.pretrained.language_model import LanguageModel
-from cogmodel.pretrained.study import Condition, Simulation
+from cogmodel.pretrained.run import Simulation
 from stimuli.phrase import read_items
 from stimuli.phrase.trials import Kind
 from stimuli.syntax.choices import choices

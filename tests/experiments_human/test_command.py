@@ -55,7 +55,7 @@ def test_a_pointing_list_is_refused_for_verification(command):
 
 def test_a_missing_extra_or_display_is_reported_and_uses_up_no_id(command, out, monkeypatch):
     monkeypatch.setattr(frontend, "find_spec", lambda name: None)
-    assert "pip install '.[lab]'" in command("--participant", "P01")[1]
+    assert 'pip install "psychopy' in command("--participant", "P01")[1]
     monkeypatch.setattr(frontend, "find_spec", lambda name: True)
     monkeypatch.setattr(sys, "platform", "linux")
     assert "there is no display" in command("--participant", "P01")[1]

@@ -9,7 +9,7 @@ from simulations.phrase.__main__ import main
 
 TEMPLATE = """import torch
 from torch import nn
-
+torch.manual_seed(42)
 class Mine(nn.Module):
     def __init__(self, {arguments}):
         super().__init__()
@@ -47,6 +47,7 @@ def write(folder, parts, **changes):
         ({"result": "self.map(x[:, 0]).detach()"}, "depends on no parameter"),
         ({"result": "self.map(x.flatten(1))"}, r"\(7, 4, 170\) failed at line 10 \(RuntimeError"),
         ({"result": "self.map(x.cumsum(0))[:, 3]"}, "batch_first=True"),
+        ({"layers": "torch.manual_seed(42)"}, "all runs alike"),
         ({"arguments": "size"}, r"Mine\(input_size, n_outputs\) failed"),
         ({"layers": "self.map = ("}, "SyntaxError.* line 7"),
     ],
@@ -64,6 +65,7 @@ def test_a_broken_phrase_model_gets_its_remedy(changes, message, tmp_path, capsy
     [
         ("self.table(source)", r"\(batch, length, n_words\)"),
         ("self.table(written.roll(-1, 1))", "causal mask"),
+        ("self.table(written).squeeze()", r"here \(1, 1,"),
     ],
 )
 def test_a_broken_seq2seq_model_gets_its_remedy(result, message, tmp_path):

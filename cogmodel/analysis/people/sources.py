@@ -1,6 +1,5 @@
 """Which response tables some paths name, and what the lab program noted about them."""
 
-import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,11 +7,9 @@ from typing import Any, NamedTuple
 from cogmodel.analysis import apa
 from cogmodel.runs.folder import MANIFEST
 from stimuli.errors import InputError
-from stimuli.responses import COMPLETE, SESSION_FORMAT_VERSION
-from stimuli.tables import read_text
+from stimuli.responses import COMPLETE, DESCRIPTION, read_notes
 
 _SUFFIXES = (".csv", ".tsv", ".xlsx")
-_LAB_FOLDER = "dataset_description.json"
 _SESSION_NAME = "participant-*_session-*_data.csv"
 _NAMES_SHOWN = 5
 
@@ -49,10 +46,10 @@ def find_sources(paths: Sequence[Path]) -> tuple[list[Source], list[str]]:
 def _entries(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    inside = path / "data" if (path / _LAB_FOLDER).exists() else path
+    inside = path / "data" if (path / DESCRIPTION).exists() else path
     entries = sorted(inside.glob("[!.~]*"))  # Excel's lock files start with a tilde.
     for entry in entries:
-        if (entry / MANIFEST).exists() or (entry / _LAB_FOLDER).exists():
+        if (entry / MANIFEST).exists() or (entry / DESCRIPTION).exists():
             raise InputError(
                 f"{path} holds other folders of results, such as {entry}. "
                 "Name each folder and file that belongs in the report."
@@ -64,16 +61,8 @@ def _sidecar(file: Path) -> dict[str, Any] | None:
     path = file.with_suffix(".json")
     if not (file.name.endswith("_data.csv") and path.is_file()):
         return None
-    try:
-        notes = dict(json.loads(read_text(path)))
-        version = int(notes.get("format_version", 0))
-    except (ValueError, TypeError):
-        raise InputError(
-            f"{path} is damaged. Restore it, or remove it to count the session as finished."
-        ) from None
-    if version > SESSION_FORMAT_VERSION:
-        raise InputError(f"{path} has format {version}, which is newer. Upgrade cogmodel.")
-    return notes if version else None
+    notes = read_notes(file, "Restore it, or remove it to count the session as finished.")
+    return notes if "format_version" in notes else None  # Other programs write such files too.
 
 
 def _remarks(sources: Sequence[Source], skipped: Sequence[Path]) -> Iterator[str]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from cogmodel.analysis import apa
+from cogmodel.models.architecture import OWN
 from stimuli.phrase.designs import GENERALIZATIONS, NOVEL_PHRASE
 
 if TYPE_CHECKING:
@@ -69,8 +70,8 @@ def means_table(means: pd.DataFrame) -> pd.DataFrame:
 
 def model_in_words(model: str) -> str:
     """``LSTM``, ``structured model``, or the name of a researcher's class."""
-    if model.startswith("own_"):
-        return f"model {model.removeprefix('own_')}"
+    if model.startswith(OWN):
+        return f"model {model.removeprefix(OWN)}"
     return "LSTM" if model == "lstm" else f"{model} model"
 
 

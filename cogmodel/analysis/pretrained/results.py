@@ -36,6 +36,7 @@ class PretrainedResults(Results):
             else:
                 answers["hierarchical"] = answers["p_target"] > 0.5
                 answers["linear"] = answers["p_target"] < 0.5
+                answers["kind"] = answers["test"]
                 control, tested = answers["test"] == "control", answers["test"] == "gen"
             answers["role"] = np.select([control, tested], ["control", "critical"], "other")
             parts.append(answers.merge(runs[["run", "prompt"]]))
@@ -63,7 +64,8 @@ class PretrainedResults(Results):
             hierarchical, linear = int(tested["hierarchical"].sum()), int(tested["linear"].sum())
             low, high = exact_interval(hierarchical, hierarchical + linear)
             verdict = "hierarchical" if low > 50 else "linear" if high < 50 else "no preference"
-            accuracy = control["hierarchical"].mean()
+            # Each kind of control counts alike, so that echoing the ordinal gets only half.
+            accuracy = control.groupby("kind", observed=True)["hierarchical"].mean().mean()
             rows.append(
                 self.conditions[name]
                 | {"condition": name, "run": run, "prompt": prompt}

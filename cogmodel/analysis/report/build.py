@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from cogmodel.analysis import apa
+from cogmodel.analysis.formats import to_csv
 from cogmodel.analysis.loading import load_results
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.people.comparison import Comparison
@@ -16,7 +17,6 @@ from cogmodel.analysis.phrase.results import PhraseResults
 from cogmodel.analysis.pretrained.results import PretrainedResults
 from cogmodel.analysis.report.comparison_section import comparison_section
 from cogmodel.analysis.report.document import Section
-from cogmodel.analysis.report.formats import to_csv
 from cogmodel.analysis.report.methods_section import PHRASE_TASK, methods_section
 from cogmodel.analysis.report.participants_section import agents_table, participants_section
 from cogmodel.analysis.report.phrase_sections import phrase_methods, phrase_sections

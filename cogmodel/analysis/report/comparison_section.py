@@ -7,12 +7,12 @@ from typing import Any
 import pandas as pd
 
 from cogmodel.analysis import apa
+from cogmodel.analysis.formats import to_csv
 from cogmodel.analysis.people.agreement import agreement, agreement_by_item, item_scores
 from cogmodel.analysis.people.comparison import Comparison
 from cogmodel.analysis.report import group_tests
 from cogmodel.analysis.report.comparison_figures import items_figure, scores_figure
-from cogmodel.analysis.report.document import Block, Picture, Section, Table
-from cogmodel.analysis.report.formats import to_csv
+from cogmodel.analysis.report.document import Block, CaptionedFigure, Section, Table
 from cogmodel.analysis.stats.anova import ALPHA, NOT_ESTIMABLE
 
 _PICTURED_ITEMS = 4
@@ -29,7 +29,7 @@ def comparison_section(comparison: Comparison, *, only_mode: bool) -> Section:
         f"{people}{' and models' * bool(comparison.models)}: {comparison.mode}",
         blocks=[
             _introduction(comparison, people),
-            Picture(
+            CaptionedFigure(
                 "scores",
                 "Each dot is a participant or run. Black lines are means and 95% intervals.",
                 scores_figure(comparison),
@@ -174,7 +174,7 @@ def _items(comparison: Comparison) -> Iterator[Block]:
         worst = pair.nsmallest(_PICTURED_ITEMS, "agreement")[["item"]]
         rows = worst.merge(pd.DataFrame({"group": [first.people, first.other]}), how="cross")
         caption = f"The items on which the group “{first.people}” and {first.other} agree least."
-        yield Picture("items", caption, items_figure(comparison, rows.merge(scores)))
+        yield CaptionedFigure("items", caption, items_figure(comparison, rows.merge(scores)))
     with_people = by_item.pivot(index=["item", "other"], columns="people", values="agreement")
     yield Table(
         "items",

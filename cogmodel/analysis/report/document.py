@@ -34,7 +34,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Picture:
+class CaptionedFigure:
     """A figure with its caption."""
 
     name: str
@@ -42,7 +42,7 @@ class Picture:
     figure: Figure
 
 
-Block = str | Table | Picture
+Block = str | Table | CaptionedFigure
 
 
 @dataclass

@@ -6,9 +6,22 @@ from typing import Any
 import pandas as pd
 
 from cogmodel.analysis import apa
-from cogmodel.analysis.report.document import Block, Cell, Table
+from cogmodel.analysis.report.document import Block, Cell, Section, Table
 from cogmodel.analysis.stats.anova import ALPHA, NOT_ESTIMABLE
 from cogmodel.analysis.stats.groups import GroupComparison
+
+
+def section(
+    name: str, title: str, opening: str, tests: GroupComparison, margin: float, findings: list[str]
+) -> Section:
+    """A section that is one comparison of models."""
+    return Section(
+        name,
+        title,
+        blocks=[opening, *blocks(tests, margin)],
+        findings=findings,
+        results=results(tests) | {"groups": tests.groups},
+    )
 
 
 def omnibus_sentence(tests: GroupComparison, noun: str) -> str:

@@ -8,7 +8,9 @@ import pandas as pd
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.report.document import Section, Table
 from cogmodel.analysis.results import Results
-from cogmodel.analysis.stats.resampling import BOOTSTRAP_DRAWS, PERMUTATIONS
+from cogmodel.analysis.stats.groups import MAX_SIZE_RATIO, MAX_VARIANCE_RATIO
+from cogmodel.analysis.stats.resampling import BOOTSTRAP_DRAWS, CEILING, FLOOR, PERMUTATIONS
+from cogmodel.models.architecture import OWN
 from cogmodel.runs.manifest import library_versions
 
 PHRASE_TASK = (
@@ -53,7 +55,7 @@ def methods_section(
 
 def own_model_methods(model: str, results: Results) -> str:
     """Where a researcher's model is defined."""
-    name, manifest = model.removeprefix("own_"), results.manifest
+    name, manifest = model.removeprefix(OWN), results.manifest
     key = f"source lines of {name}"
     return f"The model {name} is defined in {manifest.sources[key]} (hash {manifest.hashes[key]})."
 
@@ -63,13 +65,13 @@ def _statistics(options: Options) -> str:
         "The unit of analysis was the participant or run, and alpha was .05. Groups were compared "
         "by one-way ANOVA with Tukey's HSD, and by Welch's ANOVA with Games-Howell. Conclusions "
         "rest on permutation tests instead if a group did not vary or was at floor or "
-        "ceiling, if variances differed threefold or by Brown-Forsythe, if one "
-        "group was over 1.5 times as large as another, or if "
+        f"ceiling, if variances differed {MAX_VARIANCE_RATIO}-fold or by Brown-Forsythe, if one "
+        f"group was over {MAX_SIZE_RATIO} times as large as another, or if "
         "residuals were not normal by Shapiro-Wilk. These permuted Welch's t "
         f"{PERMUTATIONS:,} times, or exhaustively, with Holm's correction over the planned pairs. "
-        "Where a group's median was above 90% or below 5%, a difference or an equivalence also had "
-        "to hold in a Bayesian bootstrap with one added score at the other end of the scale. "
-        f"Equivalence was tested by two one-sided Welch tests with a margin of {options.margin:g} "
-        f"points. Bootstrap intervals are percentiles of {BOOTSTRAP_DRAWS:,} draws of both "
-        "participants and items."
+        f"Where a group's median was above {CEILING}% or below {FLOOR}%, a difference or an "
+        "equivalence also had to hold in a Bayesian bootstrap with one added score at the other "
+        "end of the scale. Equivalence was tested by two one-sided Welch tests with a margin of "
+        f"{options.margin:g} points. Bootstrap intervals are percentiles of {BOOTSTRAP_DRAWS:,} "
+        "draws of both participants and items."
     )

@@ -16,7 +16,7 @@ from cogmodel.analysis.phrase.text import (
     published_note,
 )
 from cogmodel.analysis.report import group_tests
-from cogmodel.analysis.report.document import Picture, Section, Table
+from cogmodel.analysis.report.document import CaptionedFigure, Section, Table
 from cogmodel.analysis.report.methods_section import own_model_methods
 from cogmodel.analysis.stats.anova import ALPHA
 from cogmodel.analysis.stats.groups import GroupComparison, compare_groups
@@ -32,7 +32,9 @@ def phrase_sections(results: PhraseResults, number: int, options: Options) -> It
         name,
         f"Model study {number} ({settings['study']}, {settings['design']} design)",
         blocks=[
-            Picture("figure", "Each condition's runs, on target-present trials.", results.figure()),
+            CaptionedFigure(
+                "figure", "Each condition's runs, on target-present trials.", results.figure()
+            ),
             Table.of_text("means", caption, means),
         ],
         findings=list(_training_findings(results)),
@@ -57,15 +59,13 @@ def phrase_sections(results: PhraseResults, number: int, options: Options) -> It
         published = (
             f" Published, with all three inputs: {test.published}." if test.published else ""
         )
-        yield Section(
+        yield group_tests.section(
             f"{name}-{'-'.join(title.replace(',', '').split())}",
             f"Study {number} against chance: {title}",
-            blocks=[
-                f"Chance is the baseline: a model trained on random labels. {constant}{published}",
-                *group_tests.blocks(tests, options.margin),
-            ],
-            findings=[*findings, constant],
-            results=group_tests.results(tests) | {"groups": tests.groups},
+            f"Chance is the baseline: a model trained on random labels. {constant}{published}",
+            tests,
+            options.margin,
+            [*findings, constant],
         )
 
 
@@ -122,16 +122,14 @@ def _across_models(results: PhraseResults, number: int, options: Options) -> Ite
         )
         if pairs := list(combinations(scores["group"].unique(), 2)):
             tests = compare_groups(scores, pairs, margin=options.margin, seed=options.seed)
-            yield Section(
+            yield group_tests.section(
                 f"study-{number}-{lesson.replace('.', '')}",
                 f"Study {number} across models: {lesson}",
-                blocks=[
-                    "The score is the percentage of hierarchical answers. Runs with the same "
-                    "number had the same trials, but are tested as independent.",
-                    *group_tests.blocks(tests, options.margin),
-                ],
-                findings=[group_tests.omnibus_sentence(tests, f"models after {lesson} training")],
-                results=group_tests.results(tests) | {"groups": tests.groups},
+                "The score is the percentage of hierarchical answers. Runs with the same "
+                "number had the same trials, but are tested as independent.",
+                tests,
+                options.margin,
+                [group_tests.omnibus_sentence(tests, f"models after {lesson} training")],
             )
 
 

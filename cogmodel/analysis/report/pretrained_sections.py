@@ -8,7 +8,7 @@ from cogmodel.analysis import apa
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.pretrained.figure import pretrained_figure
 from cogmodel.analysis.pretrained.results import UNABLE, PretrainedResults, note, summary_table
-from cogmodel.analysis.report.document import Picture, Section, Table
+from cogmodel.analysis.report.document import CaptionedFigure, Section, Table
 
 
 def pretrained_sections(
@@ -22,7 +22,7 @@ def pretrained_sections(
         f"study-{number}",
         f"Model study {number} (pretrained language models)",
         blocks=[
-            Picture("figure", "Each model's answers under each prompt.", figure),
+            CaptionedFigure("figure", "Each model's answers under each prompt.", figure),
             Table.of_text("scores", note(options.min_accuracy), summary_table(summary)),
             Table.of_text(
                 "prompts", "Each prompt, on its first item and answer.", prompts, folded=True
@@ -68,8 +68,8 @@ def _finding(own: pd.DataFrame) -> str:
     if able.empty:
         return (
             f"{opening} failed the controls under every prompt (at best "
-            f"{apa.number(own['control_accuracy'].max())}% right), so its answers show no "
-            "preference."
+            f"{apa.number(own['control_accuracy'].max())}% right), so its answers cannot be read "
+            "as a preference."
         )
     parts = [
         f"{apa.number(row.hierarchical)}% hierarchical and {apa.number(row.linear)}% linear "

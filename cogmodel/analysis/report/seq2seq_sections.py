@@ -9,7 +9,7 @@ import pandas as pd
 from cogmodel.analysis import apa
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.report import group_tests
-from cogmodel.analysis.report.document import Picture, Section, Table
+from cogmodel.analysis.report.document import CaptionedFigure, Section, Table
 from cogmodel.analysis.seq2seq.figures import curves_figure
 from cogmodel.analysis.seq2seq.results import Seq2SeqResults
 from cogmodel.analysis.seq2seq.text import KEY, medians_table, model_name, notes
@@ -44,9 +44,9 @@ def seq2seq_sections(results: Seq2SeqResults, number: int, options: Options) -> 
         name,
         f"Model study {number} (sequence to sequence)",
         blocks=[
-            Picture("scores", "Accuracy of each run.", results.figure()),
+            CaptionedFigure("scores", "Accuracy of each run.", results.figure()),
             Table.of_text("medians", caption, medians),
-            Picture(
+            CaptionedFigure(
                 "curves",
                 "Learning curves, a line per run. Gen accuracy never decides when a run stops.",
                 curves_figure(results),
@@ -76,15 +76,13 @@ def seq2seq_sections(results: Seq2SeqResults, number: int, options: Options) -> 
             pairs = list(combinations(scores["group"].unique(), 2))
             tests = compare_groups(scores, pairs, margin=options.margin, seed=options.seed)
             subject = f"models' gen accuracies on {task}"
-            yield Section(
+            yield group_tests.section(
                 f"{name}-{task}",
                 f"Study {number} across architectures: {task}",
-                blocks=[
-                    f"The score is gen accuracy on the key word, in percent.{_star(runs, results)}",
-                    *group_tests.blocks(tests, options.margin),
-                ],
-                findings=[group_tests.omnibus_sentence(tests, subject)],
-                results=group_tests.results(tests) | {"groups": tests.groups},
+                f"The score is gen accuracy on the key word, in percent.{_star(runs, results)}",
+                tests,
+                options.margin,
+                [group_tests.omnibus_sentence(tests, subject)],
             )
 
 

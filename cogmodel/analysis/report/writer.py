@@ -1,9 +1,7 @@
 """Writing a report's sections to a folder."""
 
 import base64
-import io
 import re
-import warnings
 from collections.abc import Sequence
 from importlib import resources
 from itertools import count
@@ -13,9 +11,9 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
-from cogmodel.analysis.report.document import Block, Picture, Section, Table
-from cogmodel.analysis.report.formats import to_csv, to_json, to_latex
-from cogmodel.runs.folder import write_atomically
+from cogmodel.analysis.formats import to_csv, to_image, to_json, to_latex
+from cogmodel.analysis.report.document import Block, CaptionedFigure, Section, Table
+from stimuli.writing import write_atomically
 
 FORMAT_VERSION = 1
 _SIMULATED = "includes simulated participants"
@@ -25,7 +23,7 @@ _WRITTEN = ".files"
 def write(sections: Sequence[Section], out: Path) -> Path:
     """Write `report.html`, `results.json`, and each table and figure as files of its own."""
     files = {name: content for section in sections for name, content in section.files.items()}
-    numbers = {Table: count(1), Picture: count(1)}
+    numbers = {Table: count(1), CaptionedFigure: count(1)}
     results: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
         "simulated": any(section.simulated for section in sections),
@@ -38,8 +36,10 @@ def write(sections: Sequence[Section], out: Path) -> Path:
         name = f"{section.name}-{block.name}"
         caption = block.caption + f" This {_SIMULATED}." * section.simulated
         shown = {"caption": caption, "number": next(numbers[type(block)])}
-        if isinstance(block, Picture):
-            files.update({f"figures/{name}.{kind}": _image(block, kind) for kind in ("png", "pdf")})
+        if isinstance(block, CaptionedFigure):
+            files.update(
+                {f"figures/{name}.{kind}": to_image(block.figure, kind) for kind in ("png", "pdf")}
+            )
             png = base64.b64encode(files[f"figures/{name}.png"]).decode()
             return shown | {"png": png, "inches": block.figure.get_figwidth()}
         header, rows = list(block.columns), block.cells()
@@ -57,13 +57,6 @@ def write(sections: Sequence[Section], out: Path) -> Path:
     files["report.html"] = _template().render(page=page, simulated=results["simulated"]).encode()
     _replace_files(out, files)
     return out / "report.html"
-
-
-def _image(picture: Picture, kind: str) -> bytes:
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # The tables show such names in full.
-        picture.figure.savefig(content := io.BytesIO(), format=kind, dpi=200)
-    return content.getvalue()
 
 
 def _template() -> jinja2.Template:

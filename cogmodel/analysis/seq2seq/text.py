@@ -27,7 +27,7 @@ def model_name(condition: dict[str, Any]) -> str:
     units = encoder if encoder == decoder != TREE else f"{encoder} to {decoder}"
     if condition["objective"] == LM:
         units = f"{decoder} language model"
-    parts = [units.removeprefix(OWN) + "*" * (decoder == TREE)]
+    parts = [units.replace(OWN, "own ") + "*" * (decoder == TREE)]
     if condition["attention"] != "none":
         parts.append(f"with {condition['attention']} attention")
     if condition["parse_strategy"] != "correct":

@@ -28,8 +28,8 @@ from cogmodel.analysis.stats.resampling import (
 )
 
 Pair = tuple[str, str]
-_MAX_VARIANCE_RATIO = 3
-_MAX_SIZE_RATIO = 1.5
+MAX_VARIANCE_RATIO = 3
+MAX_SIZE_RATIO = 1.5
 _MAX_SHARE_AT_BOUND = 0.25
 
 
@@ -51,9 +51,9 @@ def failed_assumptions(groups: Samples) -> list[str]:
             or not FLOOR <= np.median(v) <= CEILING
             for v in values
         ),
-        "variances differ": unequal or max(variances) > _MAX_VARIANCE_RATIO * min(variances),
+        "variances differ": unequal or max(variances) > MAX_VARIANCE_RATIO * min(variances),
         # Among unequal groups, a difference in variance too small to detect misleads Tukey's test.
-        "group sizes differ": max(map(len, values)) > _MAX_SIZE_RATIO * min(map(len, values)),
+        "group sizes differ": max(map(len, values)) > MAX_SIZE_RATIO * min(map(len, values)),
         "residuals are not normal": stats.shapiro(thinned).pvalue < ALPHA,
     }
     return [problem for problem, found in checks.items() if found]

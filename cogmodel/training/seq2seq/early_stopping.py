@@ -13,7 +13,7 @@ from cogmodel.training.seq2seq.draws import Draws
 
 
 @dataclass(frozen=True, kw_only=True)
-class Regimen:
+class TrainingSettings:
     """How a run is trained, and when it stops."""
 
     optimizer: str
@@ -50,18 +50,18 @@ class Run:
     def updates(self) -> int:
         return self.checks[-1].updates if self.checks else 0
 
-    def outcome(self, regimen: Regimen) -> str | None:
+    def outcome(self, training: TrainingSettings) -> str | None:
         """Why the run is over: `converged`, `fixed`, `max_updates` or `failed`; or None."""
         if self.checks and self.checks[-1].loss is None:
             return "failed"
-        if regimen.updates:
-            return "fixed" if self.updates == regimen.updates else None
+        if training.updates:
+            return "fixed" if self.updates == training.updates else None
         dev = [check.dev_full for check in self.checks]
-        recent, earlier = dev[-regimen.patience :], [0.0, *dev[: -regimen.patience]]
-        stalled = len(recent) == regimen.patience and max(recent) <= max(earlier)
-        if stalled and self.updates >= regimen.min_updates:
+        recent, earlier = dev[-training.patience :], [0.0, *dev[: -training.patience]]
+        stalled = len(recent) == training.patience and max(recent) <= max(earlier)
+        if stalled and self.updates >= training.min_updates:
             return "converged"
-        return "max_updates" if self.updates == regimen.max_updates else None
+        return "max_updates" if self.updates == training.max_updates else None
 
 
 class Trainer(Protocol):
@@ -72,7 +72,7 @@ class Trainer(Protocol):
         runs: Sequence[Run],
         draws: Sequence[Draws],
         examples: EncodedExamples,
-        regimen: Regimen,
+        training: TrainingSettings,
         count: int,
         report: Callable[[int], None],
     ) -> list[float]:
@@ -86,7 +86,7 @@ class Trainer(Protocol):
 
 def train(
     runs: Sequence[Run],
-    regimen: Regimen,
+    training: TrainingSettings,
     *,
     advance: Callable[[Sequence[Run], int], list[float]],
     measure: Callable[[Sequence[Run]], list[tuple[float, float]]],
@@ -97,18 +97,18 @@ def train(
     Resumed runs may be at different checks. Those behind go first, until the stack is whole again.
     """
     while runs:
-        if finished := [run for run in runs if run.outcome(regimen)]:
+        if finished := [run for run in runs if run.outcome(training)]:
             yield finished
-            runs = [run for run in runs if not run.outcome(regimen)]
+            runs = [run for run in runs if not run.outcome(training)]
             continue
         done = min(run.updates for run in runs)
         stack = [run for run in runs if run.updates == done]
-        until = done + regimen.check_every
-        until = min(until, regimen.updates or regimen.max_updates or until)
+        until = done + training.check_every
+        until = min(until, training.updates or training.max_updates or until)
         losses = advance(stack, until - done)
         for run, loss, (dev, gen) in zip(stack, losses, measure(stack), strict=True):
             sound = math.isfinite(loss) and not any(np.isnan(w).any() for w in run.weights.values())
-            if sound and (regimen.updates or all(dev >= check.dev_full for check in run.checks)):
+            if sound and (training.updates or all(dev >= check.dev_full for check in run.checks)):
                 run.best = run.weights
             run.checks.append(Check(until, loss if sound else None, dev, gen))
         save(stack)

@@ -10,7 +10,7 @@ from cogmodel.models.initial_weights import Weights
 from cogmodel.training.kernels.seq2seq import model
 from cogmodel.training.kernels.seq2seq.batch import Sentences
 from cogmodel.training.seq2seq.draws import Draws, threshold
-from cogmodel.training.seq2seq.early_stopping import Regimen, Run
+from cogmodel.training.seq2seq.early_stopping import Run, TrainingSettings
 from cogmodel.training.seq2seq.kernel_layout import Layout
 
 _UPDATES_PER_REPORT = 100
@@ -30,17 +30,17 @@ class KernelSeq2Seq:
         runs: Sequence[Run],
         draws: Sequence[Draws],
         examples: EncodedExamples,
-        regimen: Regimen,
+        training: TrainingSettings,
         count: int,
         report: Callable[[int], None],
     ) -> list[float]:
-        if regimen.optimizer != "sgd":
-            raise ValueError(f"the kernels have no {regimen.optimizer}. Use the torch engine.")
+        if training.optimizer != "sgd":
+            raise ValueError(f"the kernels have no {training.optimizer}. Use the torch engine.")
         batch, done = draws[0].batches.shape[1], runs[0].updates
         layouts = [self._layout(run.weights, examples, batch, training=True) for run in runs]
         stride = _WORK_PER_REPORT // (batch * self._architecture.hidden_size**2)
         stride = max(1, min(stride, _UPDATES_PER_REPORT))
-        dropout, rate = (threshold(DROPOUT), 1 / (1 - DROPOUT)), float(regimen.lr)
+        dropout, rate = (threshold(DROPOUT), 1 / (1 - DROPOUT)), float(training.lr)
         losses = np.zeros((len(runs), count))
         for start in range(0, count, stride):
             updates = done + np.arange(start, min(start + stride, count))

@@ -20,7 +20,7 @@ from cogmodel.models.layers import as_arrays
 from cogmodel.runs.seeds import derive_seed
 from cogmodel.training.own_model import OwnModel, seeded
 from cogmodel.training.seq2seq.draws import Draws
-from cogmodel.training.seq2seq.early_stopping import Regimen, Run
+from cogmodel.training.seq2seq.early_stopping import Run, TrainingSettings
 from cogmodel.training.seq2seq.modules import build_module
 
 _LONGEST_GRADIENT = 1.0
@@ -42,13 +42,13 @@ class ModuleSeq2Seq:
         runs: Sequence[Run],
         draws: Sequence[Draws],
         examples: EncodedExamples,
-        regimen: Regimen,
+        training: TrainingSettings,
         count: int,
         report: Callable[[int], None],
     ) -> list[float]:
         (run,), (own,) = runs, draws
         module, total = self._load(run.weights).train(), torch.zeros((), device=self._device)
-        optimizer = _optimizer(module, run.optimizer, regimen)
+        optimizer = _optimizer(module, run.optimizer, training)
         # Dropout is seeded anew at each check, which is where a killed run goes on.
         with seeded(derive_seed(own.dropout_key, run.updates), self._device):
             for rows in own.at(run.updates + np.arange(count))[0]:
@@ -116,9 +116,11 @@ class ModuleSeq2Seq:
         return torch.tensor(array, dtype=torch.long, device=self._device)
 
 
-def _optimizer(module: nn.Module, saved: Weights, regimen: Regimen) -> torch.optim.Optimizer:
-    kind = torch.optim.SGD if regimen.optimizer == "sgd" else torch.optim.Adam
-    optimizer = kind(module.parameters(), regimen.lr, fused=True)
+def _optimizer(
+    module: nn.Module, saved: Weights, training: TrainingSettings
+) -> torch.optim.Optimizer:
+    kind = torch.optim.SGD if training.optimizer == "sgd" else torch.optim.Adam
+    optimizer = kind(module.parameters(), training.lr, fused=True)
     state: dict[int, dict[str, Tensor]] = {}
     for key, array in saved.items():
         number, name = key.split("/")

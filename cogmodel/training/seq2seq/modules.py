@@ -7,6 +7,7 @@ from cogmodel.models.architecture import LM, TRANSFORMER, Architecture
 from cogmodel.models.language_models import RecurrentLM, TransformerLM
 from cogmodel.models.transformer import TransformerSeq2Seq
 from cogmodel.training.own_model import OwnModel, seeded
+from stimuli.syntax.files import MAX_TOKENS
 
 
 def build_module(architecture: Architecture, own: OwnModel | None, seed: int = 0) -> nn.Module:
@@ -29,6 +30,12 @@ def try_out(architecture: Architecture, own: OwnModel) -> None:
     with own.explained("forward on fewer words and sentences", "Allow any number of both."):
         early = module(*(x[1:] for x in inputs[:-1]), tokens[1:, :2])
         same = torch.allclose(early, logits[1:, :2], atol=1e-4)
+    # Decoding starts with one word of perhaps one sentence, and may go on to the limit.
+    lm = architecture.objective == LM
+    for length in (1, MAX_TOKENS + architecture.slots * lm):
+        sizes = [length] if lm else [architecture.slots, length]
+        inputs = [tokens.new_ones(1, size) for size in sizes]
+        own.try_out(module, *inputs, shape={"batch": 1, "length": length, "n_words": words})
     if not same:
         raise own.error(
             "its logits depend on later words, on other sentences or on chance. Use a causal "

@@ -12,7 +12,7 @@ from cogmodel.models.initial_weights import Weights
 from cogmodel.models.layers import stack, unstack
 from cogmodel.models.seq2seq import Seq2Seq
 from cogmodel.training.seq2seq.draws import Draws, scramble, threshold
-from cogmodel.training.seq2seq.early_stopping import Regimen, Run
+from cogmodel.training.seq2seq.early_stopping import Run, TrainingSettings
 
 _UPDATES_PER_TRANSFER = 25
 _DECODED_AT_ONCE = 250
@@ -44,12 +44,12 @@ class TorchSeq2Seq:
         runs: Sequence[Run],
         draws: Sequence[Draws],
         examples: EncodedExamples,
-        regimen: Regimen,
+        training: TrainingSettings,
         count: int,
         report: Callable[[int], None],
     ) -> list[float]:
         model, done = self.model([run.weights for run in runs]), runs[0].updates
-        optimizer = self._optimizer(model, runs, regimen)
+        optimizer = self._optimizer(model, runs, training)
         total = torch.zeros(len(runs), device=self._device, dtype=self._dtype)
         for start in range(done, done + count, _UPDATES_PER_TRANSFER):
             updates = np.arange(start, min(start + _UPDATES_PER_TRANSFER, done + count))
@@ -58,7 +58,7 @@ class TorchSeq2Seq:
         moments = {
             f"{moment}/{name}": optimizer.state[parameter][moment]
             for name, parameter in model.named_parameters()
-            for moment in (_MOMENTS if regimen.optimizer == "adam" else ())
+            for moment in (_MOMENTS if training.optimizer == "adam" else ())
         }
         results = zip(
             unstack(model.state_dict(), len(runs)), unstack(moments, len(runs)), strict=True
@@ -132,11 +132,11 @@ class TorchSeq2Seq:
         return kept.transpose(1, 2).to(self._dtype) / (1 - DROPOUT)
 
     def _optimizer(
-        self, model: Seq2Seq, runs: Sequence[Run], regimen: Regimen
+        self, model: Seq2Seq, runs: Sequence[Run], training: TrainingSettings
     ) -> torch.optim.Optimizer:
-        if regimen.optimizer == "sgd":
-            return torch.optim.SGD(model.parameters(), regimen.lr)
-        optimizer = torch.optim.Adam(model.parameters(), regimen.lr)
+        if training.optimizer == "sgd":
+            return torch.optim.SGD(model.parameters(), training.lr)
+        optimizer = torch.optim.Adam(model.parameters(), training.lr)
         if saved := stack([run.optimizer for run in runs]):
             for name, parameter in model.named_parameters():
                 state = {moment: saved[f"{moment}/{name}"].to(self._device) for moment in _MOMENTS}

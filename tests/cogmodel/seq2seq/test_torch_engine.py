@@ -50,7 +50,7 @@ def trained(simulation, numbers, counts=(4,), device="cpu"):
     engine, splits = engine_of(simulation, device), simulation.corpus.splits
     runs, draws = list(map(simulation.start, numbers)), list(map(simulation.draws, numbers))
     for count in counts:
-        engine.advance(runs, draws, splits["train"], simulation.regimen, count, lambda _: None)
+        engine.advance(runs, draws, splits["train"], simulation.training, count, lambda _: None)
         for run in runs:
             run.checks.append(Check(run.updates + count, 0, 0, 0))
     weights = [run.weights for run in runs]
@@ -100,7 +100,7 @@ def test_a_run_that_is_nan_spoils_no_other():
     simulation = simulation_of(("LSTM", "LSTM", "content"))
     runs, draws = [simulation.start(n) for n in (1, 2)], [simulation.draws(n) for n in (1, 2)]
     runs[0].weights["encoder.embedding.weight"][:] = np.nan
-    arguments = simulation.corpus.splits["train"], simulation.regimen, 4, lambda _: None
+    arguments = simulation.corpus.splits["train"], simulation.training, 4, lambda _: None
     losses = engine_of(simulation).advance(runs, draws, *arguments)
     assert list(np.isnan(losses)) == [True, False]
     assert_same((runs[1].weights, 0), (trained(simulation, [2])[0][0], 0))

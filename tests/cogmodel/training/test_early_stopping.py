@@ -3,13 +3,13 @@ import math
 import numpy as np
 import pytest
 
-from cogmodel.training.seq2seq.early_stopping import Check, Regimen, Run, train
+from cogmodel.training.seq2seq.early_stopping import Check, Run, TrainingSettings, train
 
 
 def train_on(curves, done=(), **changes):
     """Train runs whose dev accuracy follows a script. A run's one weight counts its updates."""
     rules = {"check_every": 10, "min_updates": 30, "patience": 3, "max_updates": None} | changes
-    regimen = Regimen(optimizer="sgd", lr=1, batch_size=1, **rules)
+    training = TrainingSettings(optimizer="sgd", lr=1, batch_size=1, **rules)
     runs = [Run(n, {"w": np.zeros(())}, {"w": np.zeros(())}) for n in range(len(curves))]
     for run, checks in zip(runs, done, strict=False):
         run.checks = [Check(10 * (n + 1), 1, curves[run.number][n], 0) for n in range(checks)]
@@ -23,8 +23,8 @@ def train_on(curves, done=(), **changes):
     def measure(stack):  # Gen accuracy always rises, and must not matter.
         return [(curves[run.number][len(run.checks)], len(run.checks)) for run in stack]
 
-    finished = train(runs, regimen, advance=advance, measure=measure, save=lambda _: None)
-    return [(r.number, r.outcome(regimen), r.updates, r.best["w"]) for rs in finished for r in rs]
+    finished = train(runs, training, advance=advance, measure=measure, save=lambda _: None)
+    return [(r.number, r.outcome(training), r.updates, r.best["w"]) for rs in finished for r in rs]
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from cogmodel.models.seq2seq import Seq2Seq
 from cogmodel.runs.folder import read_weights
 from cogmodel.seq2seq.corpus import Corpus
 from cogmodel.training.seq2seq.draws import Draws
-from cogmodel.training.seq2seq.early_stopping import Check, Regimen, Run
+from cogmodel.training.seq2seq.early_stopping import Check, Run, TrainingSettings
 from cogmodel.training.seq2seq.kernel_engine import KernelSeq2Seq
 from cogmodel.training.seq2seq.torch_engine import TorchSeq2Seq
 from simulations.seq2seq.__main__ import main
@@ -22,7 +22,7 @@ from simulations.seq2seq.api import load_model
 from stimuli.syntax.tasks import Sizes, generate
 
 CELLS = [unit for unit in UNITS if unit != TREE]
-REGIMEN = Regimen(
+REGIMEN = TrainingSettings(
     optimizer="sgd", lr=0.01, batch_size=5, check_every=4, min_updates=0, patience=3, max_updates=8
 )
 UPDATES = 4

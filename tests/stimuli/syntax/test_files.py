@@ -107,7 +107,7 @@ def test_size_limits(write, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="7 different words, and the limit is 6"):
         read_dataset(tmp_path / "own")
     monkeypatch.setattr(files, "MAX_LINES", 2)
-    with pytest.raises(InputError, match="line 3: a file has at most 2 examples"):
+    with pytest.raises(InputError, match="limit of 2 lines"):
         read_dataset(tmp_path / "own")
 
 

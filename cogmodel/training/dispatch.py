@@ -6,7 +6,8 @@ from functools import partial
 from typing import Protocol
 
 from cogmodel.runs.folder import ResultsFolder, RunRecord
-from cogmodel.runs.local import Job, Report, run_jobs
+from cogmodel.runs.local import Job, OnProgress, run_jobs
+from cogmodel.runs.manifest import library_versions
 from cogmodel.training.engines import Engine
 
 
@@ -26,7 +27,7 @@ class Simulation(Protocol):
         """How many runs that engine should train at once."""
 
     def run(
-        self, runs: Sequence[int], engine: Engine, report: Report
+        self, runs: Sequence[int], engine: Engine, report: OnProgress
     ) -> Iterable[tuple[int, RunRecord]]:
         """Train a stack of runs, and give each with its number once it is finished."""
 
@@ -88,10 +89,12 @@ def _train(
     engine: Engine,
     stack: list[int],
     save_weights: bool,
-    report: Report,
+    report: OnProgress,
 ) -> None:
+    provenance = {"engine": engine.name, "device": engine.device, "versions": library_versions()}
     with engine.one_core_per_worker():
         for run, record in simulation.run(stack, engine, report):
+            record = record._replace(info=record.info | provenance)
             folder.note_engine(simulation.name, f"{engine.name} on {engine.device}")
             folder.store(
                 simulation.name, run, record if save_weights else record._replace(weights=None)

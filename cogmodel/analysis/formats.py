@@ -1,12 +1,17 @@
-"""Tables as CSV, LaTeX and JSON. Whatever users typed stays text in each."""
+"""Tables as CSV, LaTeX and JSON, and figures as images. Whatever users typed stays text."""
 
+import io
 import json
 import math
+import warnings
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _LATEX = str.maketrans(
     {
@@ -59,6 +64,14 @@ def to_latex(caption: str, header: Sequence[str], rows: Sequence[Sequence[str]])
         r"\end{table}",
     ]
     return "\n".join([*lines, ""]).encode()
+
+
+def to_image(figure: "Figure", kind: str) -> bytes:
+    """A figure as `png` or `pdf`."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # The tables show such names in full.
+        figure.savefig(content := io.BytesIO(), format=kind, dpi=200)
+    return content.getvalue()
 
 
 def to_json(value: Any) -> str:

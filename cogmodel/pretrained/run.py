@@ -1,0 +1,85 @@
+"""What a run does: put one prompt's texts to the model, and keep their probabilities."""
+
+from collections.abc import Iterator, Sequence
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from cogmodel.phrase.run import responses
+from cogmodel.pretrained.config import Condition
+from cogmodel.pretrained.language_model import LanguageModel
+from cogmodel.runs.folder import RunRecord
+from cogmodel.runs.local import OnProgress
+from cogmodel.runs.seeds import derive_seed
+from cogmodel.training.engines import Engine
+from stimuli.errors import InputError
+from stimuli.phrase.designs import Regime
+from stimuli.phrase.trials import Trial
+from stimuli.prompts import PROMPTS
+from stimuli.syntax.choices import choices
+
+
+class Simulation:
+    """A model's answers to one task. Run n uses the task's nth prompt."""
+
+    def __init__(self, condition: Condition, items: Sequence[Trial], sentences: int, seed: int):
+        self.name, self.condition = condition.name, condition
+        self._solved: Sequence[Any]
+        if condition.task == "phrase":
+            self._items: Sequence[Any] = items
+            self._solved = _solved_trials(items, seed)
+            self._columns = {
+                "phrase": [str(item.phrase) for item in items],
+                "picture": [item.picture_text for item in items],
+            }
+        else:
+            sets = choices(condition.task, sentences, seed)
+            self._solved = sets.pop("examples")
+            self._items = [choice for own in sets.values() for choice in own]
+            self._columns = {"test": [name for name, own in sets.items() for _ in own]} | {
+                part: [" ".join(getattr(choice, part)) for choice in self._items]
+                for part in ("input", "target", "rival")
+            }
+        self.cost = float(len(self._items))
+
+    def engine(self, wanted: Engine) -> Engine:
+        return wanted.in_torch()
+
+    def stack_size(self, engine: Engine) -> int:
+        return 1
+
+    def texts(self, run: int) -> list[list[str]]:
+        """Each item's whole text, with each of its answers."""
+        prompt = PROMPTS[self.condition.task][run - 1]
+        return [prompt.texts(item, self._solved) for item in self._items]
+
+    def run(
+        self, runs: Sequence[int], engine: Engine, report: OnProgress
+    ) -> Iterator[tuple[int, RunRecord]]:
+        model = LanguageModel(self.condition.source, engine.device)
+        for run in runs:
+            texts, rows = self.texts(run), []
+            for probabilities in model.choose(texts):
+                rows.append(probabilities)
+                report(1 / len(texts) / len(runs))
+            if not np.isfinite(table := np.stack(rows)).all():
+                raise InputError(
+                    f"{self.condition.source} gives no probabilities. Check its weights."
+                )
+            answers = (
+                responses(table) if self.condition.task == "phrase" else {"p_target": table[:, 0]}
+            )
+            info = {
+                "prompt": PROMPTS[self.condition.task][run - 1].name,
+                "first_text": texts[0][0],
+            }
+            yield run, RunRecord(self._columns | answers, info)
+
+
+def _solved_trials(items: Sequence[Trial], seed: int) -> list[Trial]:
+    """Ambiguous trials that are not among the items, two with a target and two without."""
+    rng = Random(derive_seed(seed, "examples"))
+    regime = Regime(training="ambiguous", train_size=4, withheld=frozenset(items))
+    first, second, third, fourth = regime.draw(rng, rng)[0].trials
+    return [first, third, fourth, second]

@@ -1,5 +1,5 @@
 PYTHON ?= python3
-# With `make test EXTRAS=dev,lab`, the lab program is tested in a real window too.
+# With `make test EXTRAS=dev,lab,lm`, PsychoPy and a pretrained model are tested too.
 EXTRAS ?= dev
 BIN := .venv/bin
 
@@ -13,7 +13,7 @@ demo: .venv/installed
 		results/phrase-human-paper results/phrase-generalization-paper
 
 test: .venv/installed-$(EXTRAS)
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/installed-$(EXTRAS)
 	$(BIN)/ruff check .

@@ -169,7 +169,7 @@ def read_settings(path: Path | str) -> dict[str, Any]:
         if str(version) != str(FORMAT_VERSION):
             raise InputError(
                 f"format_version is {version!r}, but this cogmodel reads {FORMAT_VERSION}. "
-                "Update cogmodel, or start from a new file made with --write-defaults."
+                "Upgrade cogmodel, or start from a new file made with --write-defaults."
             )
         checked = Settings().changed(values)
     return {name: getattr(checked, name) for name in values}

@@ -110,7 +110,7 @@ def _check_like(content: Any, model: Any, name: str = "") -> None:
         wanted = ", ".join(f"{{{blank}}}" for blank in sorted(_blanks(model))) or "none"
         raise InputError(f"{name} must have the same blanks in braces as in English: {wanted}.")
     elif isinstance(model, int) and content != model:
-        raise InputError(f"{name} is {content}, but this cogmodel reads {model}. Update cogmodel.")
+        raise InputError(f"{name} is {content}, but this cogmodel reads {model}. Upgrade cogmodel.")
 
 
 def _blanks(text: str) -> set[str]:

@@ -119,7 +119,7 @@ def test_items_are_rendered_in_the_labs_colours(command, tmp_path):
 def test_sessions_are_listed(command, run):
     assert "holds no sessions" in command("--list")[1]
     run()
-    assert command("--list")[1].splitlines()[1].split()[:6] == [
+    assert command("--list")[1].splitlines()[2].split()[:6] == [
         *("007", "1", "complete"),
         *("12", "of", "12"),
     ]

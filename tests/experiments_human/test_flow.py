@@ -211,7 +211,7 @@ def test_a_session_runs_in_one_program_at_a_time(run, out):
 
 
 @pytest.mark.parametrize(
-    ("content", "message"), [("{", "damaged"), ('{"format_version": 2}', "Update cogmodel")]
+    ("content", "message"), [("{", "damaged"), ('{"format_version": 2}', "Upgrade cogmodel")]
 )
 def test_an_unreadable_sidecar_is_named(run, out, content, message):
     run({"test 5": Stop()})

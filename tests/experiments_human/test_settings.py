@@ -46,7 +46,7 @@ def test_loose_accents_are_composed(tmp_path):
         ('green = "#1F4FD8"', "used for two things"),
         ('blue = "blue"', "such as #"),
         ('group = "=1+1"', "group must be"),
-        ("format_version = 2", "Update cogmodel"),
+        ("format_version = 2", "Upgrade cogmodel"),
         pytest.param(f'consent = "{"x" * 20_001}"', "20,000", id="long consent"),
     ],
 )

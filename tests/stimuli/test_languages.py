@@ -79,7 +79,7 @@ def test_one_more_file_gives_another_word_order_and_agreement(add_language):
         ({"{done}": "{klaar}"}, "same blanks"),
         ({"{done}": "{done"}, "brace"),
         ({'"green"': '"blue"'}, "read the same"),
-        ({"format_version = 1": "format_version = 2"}, "Update cogmodel"),
+        ({"format_version = 1": "format_version = 2"}, "Upgrade cogmodel"),
     ],
 )
 def test_a_faulty_language_file_is_named(add_language, changes, message):

@@ -36,7 +36,7 @@ def test_conclusions_are_rarely_drawn_from_noise(mean, sizes, spreads, record_pr
         values = [scores_of(rng, n, mean, s) for n, s in zip(sizes, spreads, strict=True)]
         scores = pd.DataFrame({"group": groups, "score": np.concatenate(values)})
         rejections += (conclusion_p(scores, pairs, seed=seed, permutations=199) < 0.05).any()
-    record_property("rejection rate", rejections / EXPERIMENTS)
+    record_property("rejection rate", float(rejections / EXPERIMENTS))
     assert rejections / EXPERIMENTS <= 0.07
 
 

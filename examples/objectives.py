@@ -2,20 +2,16 @@
 
 from simulations.seq2seq import simulate
 
-MODELS = [("seq2seq", "Transformer"), ("lm", "Transformer"), ("lm", "GRU")]
+MODELS = [
+    {"objective": "seq2seq", "decoder": "Transformer", "hidden_size": 64, "updates": 2000},
+    {"objective": "lm", "decoder": "Transformer", "hidden_size": 64, "updates": 2000},
+    {"objective": "lm", "decoder": "GRU", "updates": 4000},
+]
 
 
-def main(hidden_size=64, updates=5000, out="results/objectives", **options):
-    for objective, decoder in MODELS:
-        results = simulate(
-            task="question",
-            objective=objective,
-            decoder=decoder,
-            hidden_size=hidden_size,
-            updates=updates,
-            out=out,
-            **options,
-        )
+def main(out="results/objectives", **options):
+    for model in MODELS:
+        results = simulate(task="question", lr=0.003, out=out, **model | options)
     return results
 
 

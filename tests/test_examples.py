@@ -16,7 +16,10 @@ SIZES_AND_FINDINGS = {
     "own_phrase_model": (PHRASE, "The model PhraseGRU is defined in own_phrase_model.py"),
     "structured_model": (PHRASE, "across models: ambiguous-100-one-hot"),
     "own_seq2seq_model": (SEQ2SEQ, "The model DotAttention is defined in own_seq2seq_model.py"),
-    "objectives": (SEQ2SEQ | {"hidden_size": 8}, "GRU language model (8 units, 3 updates)"),
+    "objectives": (
+        SEQ2SEQ | {"hidden_size": 8},
+        "GRU language model (rate 0.003, 8 units, 3 updates)",
+    ),
     "tree_control": (SEQ2SEQ | {"hidden_size": 8}, "if given the tree of the move-first question"),
 }
 

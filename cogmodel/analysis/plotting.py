@@ -47,6 +47,7 @@ def row_axes(axes: Axes, most: float, label: str) -> None:
     axes.set(xlim=(-0.03 * most, 1.03 * most), xlabel=label)
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(axis="x", color="#eee")
+    axes.set_axisbelow(True)
 
 
 def name_rows(axes: Axes, names: Sequence[str], width: int) -> None:

@@ -97,10 +97,13 @@ def _readings(axes: Axes, runs: pd.DataFrame, results: "PhraseResults") -> None:
 
 
 def _generalization(axes: Axes, runs: pd.DataFrame, results: "PhraseResults") -> None:
-    order = {name: n for n, name in enumerate([*GENERALIZATIONS, *_INPUT_COLOURS])}
+    order = {
+        name: n
+        for n, name in enumerate([*GENERALIZATIONS, *_INPUT_COLOURS, *runs["model"].unique()])
+    }
     runs = runs.sort_values(
         ["test", "train_size", "model", "input"],
-        key=lambda c: c.map(order) if c.name in ("test", "input") else c,
+        key=lambda c: c if c.name == "train_size" else c.map(order),
     )
     constants = {
         condition: score

@@ -50,8 +50,9 @@ def pretrained_methods(results: PretrainedResults, number: int) -> str:
     ]
     if "phrase" in tasks:
         sentences.append(
-            f"The phrase task had nine answers, and its items were {sources['items']}. Prompts "
-            "that passed the controls stood in for participants, but they are not independent."
+            f"The phrase task had nine answers, and its items were {sources['items']}. In any "
+            "comparison with people, a prompt that passed the controls counts as a participant, "
+            "though prompts are not independent."
         )
     if tasks - {"phrase"}:
         sentences.append(

@@ -44,8 +44,9 @@ def scores_figure(results: "Seq2SeqResults") -> Figure:
     key = [
         Line2D([], [], marker="o", ms=4, color=plotting.GREY, ls="none", label="run"),
         Line2D([], [], marker="|", ms=10, color="black", label="median, 95% interval"),
-        Line2D([], [], label="published median", **plotting.PUBLISHED),
     ]
+    if medians["published"].notna().any():
+        key.append(Line2D([], [], label="published median", **plotting.PUBLISHED))
     figure.legend(handles=key, loc="outside upper right", ncols=3, frameon=False, fontsize=9)
     return _with_note(figure, results)
 

@@ -123,12 +123,12 @@ def _findings(results: Seq2SeqResults) -> Iterator[str]:
     for task, own in medians.groupby("task", sort=False):
         test = own[own["measure"] == "test_full"].set_index("model")["median"]
         gen = own[own["measure"] == "gen_key"].sort_values("median", ascending=False)
-        for row in own[own["measure"] == "control_key"].itertuples():
-            given = gen.set_index("model")["median"][row.model]
+        full = own[own["measure"] == "gen_full"].set_index("model")["median"]
+        for row in own[own["measure"] == "control_full"].itertuples():
             yield (
-                f"On {task}, {row.model} started with the main auxiliary in a median of "
-                f"{given:.2f} of gen questions if given their tree, and in {row.median:.2f} if "
-                "given the tree of the move-first question."
+                f"On {task}, {row.model} got a median of {full[row.model]:.2f} of whole gen "
+                f"questions right if given their tree, and {row.median:.2f} "
+                "if given the tree of the move-first question."
             )
         for place, row in enumerate(gen.iloc[[0, -1]].drop_duplicates("model").itertuples()):
             alone = len(gen) > 1 and int((gen["median"] == row.median).sum()) == 1

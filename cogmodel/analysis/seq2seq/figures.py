@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 _PANELS = {
     "test_full": ("Test: full sentence", plotting.BLUE),
     "gen_key": ("Gen: first word or main verb", plotting.ORANGE),
-    "control_key": ("The same, given the move-first tree", plotting.PINK),
+}
+_CONTROL_PANELS = {
+    "gen_full": ("Gen: full sentence", plotting.GREEN),
+    "control_full": ("… given the move-first tree", plotting.PINK),
 }
 
 
@@ -25,9 +28,9 @@ def scores_figure(results: "Seq2SeqResults") -> Figure:
     """A row per condition: its runs as dots, their median, and the published median."""
     conditions = list(results.summary.groupby("condition", sort=False))
     medians = results.medians.set_index(["condition", "measure"])
-    shown = {m: panel for m, panel in _PANELS.items() if m in medians.index.unique("measure")}
+    shown = _PANELS | (_CONTROL_PANELS if results.summary["control_full"].notna().any() else {})
     figure = Figure(
-        figsize=(3 + 3 * len(shown), 1.5 + 0.32 * len(conditions)), layout="constrained"
+        figsize=(4.5 + 2.3 * len(shown), 1.5 + 0.32 * len(conditions)), layout="constrained"
     )
     panels = figure.subplots(1, len(shown), sharey=True)
     for axes, (measure, (title, colour)) in zip(panels, shown.items(), strict=True):

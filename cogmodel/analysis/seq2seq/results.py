@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MEASURES = ["test_full", "gen_key", "gen_full"]
-CONTROLS = ["control_key", "control_move_first"]
+CONTROLS = ["control_key", "control_full", "control_move_first"]
 _FACTORS = ["task", "encoder", "decoder", "attention", "parse_strategy", "lr", "hidden_size"]
 _FACTORS += ["objective", "layers"]
 _SCORES = [*MEASURES, "test_pos", "gen_pos", *CONTROLS]
@@ -139,7 +139,8 @@ class Seq2SeqResults(Results):
             if "control_output" in answers:
                 control = scorer(task, "gen").score(answers["control_output"].dropna().tolist())
                 linear = (control["fronted"] == "first") & (control["deleted"] == "first")
-                row |= {"control_key": control["key"].mean(), "control_move_first": linear.mean()}
+                means = control["key"].mean(), control["full"].mean(), linear.mean()
+                row |= zip(CONTROLS, means, strict=True)
             errors = _errors(verdicts["gen"])
             scored.append(_Scored(row, run["checks"], errors, outputs["gen"][:_EXAMPLES]))
         return scored

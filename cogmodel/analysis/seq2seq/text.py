@@ -11,12 +11,17 @@ from cogmodel.models.architecture import GIVEN_THE_TREE, LM, OWN, TREE
 if TYPE_CHECKING:
     from cogmodel.analysis.seq2seq.results import Seq2SeqResults
 
-HEADINGS = {"test_full": "test, full", "gen_key": "gen, key word", "gen_full": "gen, full"}
-HEADINGS |= {"control_key": "control, key word", "control_move_first": "control, move-first"}
+HEADINGS = {
+    "test_full": "test, full",
+    "gen_key": "gen, key word",
+    "gen_full": "gen, full",
+    "control_key": "control, key word",
+    "control_full": "control, full",
+    "control_move_first": "control, move-first",
+}
 CONTROL = (
-    "Control: the tree decoder is given the move-first question's tree instead. Shown are how "
-    "often it still starts with the main auxiliary, and how often it writes the whole move-first "
-    "question."
+    "Control: the decoder is given the move-first question's tree instead, and may still write the "
+    "target or else that question. Both trees start alike, so the key word cannot change."
 )
 KEY = "The key word is the first word of a question, or the main verb in tense reinflection."
 

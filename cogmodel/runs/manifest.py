@@ -3,6 +3,7 @@
 import json
 import platform
 from dataclasses import asdict, dataclass, field, replace
+from functools import cache
 from importlib import metadata
 from typing import Any
 
@@ -10,11 +11,12 @@ from stimuli.errors import InputError
 
 FORMAT_VERSION = 1
 _LIBRARIES = ("cogmodel", "numpy", "numba", "torch", "gensim", "pandas", "scipy", "statsmodels")
+_version = cache(metadata.version)  # It searches the disk, and every run asks.
 
 
 def library_versions() -> dict[str, str]:
     """The versions that could change a result."""
-    return {"python": platform.python_version(), **{n: metadata.version(n) for n in _LIBRARIES}}
+    return {"python": platform.python_version(), **{n: _version(n) for n in _LIBRARIES}}
 
 
 @dataclass(frozen=True, kw_only=True)

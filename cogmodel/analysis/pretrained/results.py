@@ -49,7 +49,7 @@ class PretrainedResults(Results):
         tasks = [self.conditions[name]["task"] for name in runs["condition"]]
         return pd.DataFrame({"task": tasks, "prompt": runs["prompt"], "text": runs["first_text"]})
 
-    @property
+    @cached_property
     def summary(self) -> pd.DataFrame:
         """A row per model, task and prompt, judged by the usual criterion for participants."""
         return self.judged(Options.min_accuracy)

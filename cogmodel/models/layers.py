@@ -69,5 +69,5 @@ def as_arrays(tensors: dict[str, Tensor]) -> Weights:
 
 def unstack(tensors: dict[str, Tensor], runs: int) -> list[Weights]:
     """The inverse of `stack`."""
-    arrays = as_arrays(tensors)
+    arrays = {name: tensor.detach().cpu().numpy() for name, tensor in tensors.items()}
     return [{name: array[run].copy() for name, array in arrays.items()} for run in range(runs)]

@@ -25,13 +25,13 @@ def try_out(architecture: Architecture, own: OwnModel) -> None:
     """Refuse a module that has the wrong shapes, or sees what it must predict."""
     module, words = build_module(architecture, own).eval(), architecture.words
     source, tokens = (torch.arange(3 * n).view(3, n) % words for n in (7, 5))
-    inputs = [tokens] if architecture.objective == LM else [source, tokens]
+    lm = architecture.objective == LM
+    inputs = [tokens] if lm else [source, tokens]
     logits = own.try_out(module, *inputs, shape={"batch": 3, "length": 5, "n_words": words})
     with own.explained("forward on fewer words and sentences", "Allow any number of both."):
         early = module(*(x[1:] for x in inputs[:-1]), tokens[1:, :2])
         same = torch.allclose(early, logits[1:, :2], atol=1e-4)
     # Decoding starts with one word of perhaps one sentence, and may go on to the limit.
-    lm = architecture.objective == LM
     for length in (1, MAX_TOKENS + architecture.slots * lm):
         sizes = [length] if lm else [architecture.slots, length]
         inputs = [tokens.new_ones(1, size) for size in sizes]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 
 if TYPE_CHECKING:
     from cogmodel.analysis.loading import AnyResults

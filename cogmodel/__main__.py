@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from cogmodel.commands import anova, power, report, simulate_participants, status
-from stimuli.errors import exit_status
+from stimuli.io.errors import exit_status
 
 _COMMANDS = {
     "report": report,

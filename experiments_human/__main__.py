@@ -11,10 +11,10 @@ from experiments_human.folder import DEFAULT_FOLDER, list_sessions
 from experiments_human.launch import given_settings, run_session
 from experiments_human.materials import render_items, write_defaults
 from experiments_human.settings import Settings
-from stimuli.errors import InputError, exit_status
+from stimuli.io.errors import InputError, exit_status
+from stimuli.io.writing import in_columns
 from stimuli.phrase.items import ITEM_LISTS, MODES, read_items
 from stimuli.phrase.language import installed
-from stimuli.writing import in_columns
 
 _EXAMPLES = """examples:
   python -m experiments_human --check

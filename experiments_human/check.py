@@ -10,7 +10,7 @@ from experiments_human.folder import check_writable
 from experiments_human.frontend import open_display
 from experiments_human.screens import Screens
 from experiments_human.settings import Settings
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 
 OK, WARNING, PROBLEM = "ok", "warning", "problem"
 PATIENCE_SECONDS = 15

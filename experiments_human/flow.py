@@ -11,7 +11,7 @@ from experiments_human.keys import SPACE
 from experiments_human.plan import PRACTICE_PHASE, Step, examples
 from experiments_human.screens import Screens
 from experiments_human.session import Answer, Session
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 from stimuli.phrase.trials import ABSENT, Trial, answer_text
 
 FINISHED, DECLINED = "finished", "consent declined"

@@ -7,10 +7,10 @@ import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
+from stimuli.io.tables import read_table
+from stimuli.io.writing import write_atomically
 from stimuli.responses import COMPLETE, DESCRIPTION, TEST_PHASE, read_notes
-from stimuli.tables import read_table
-from stimuli.writing import write_atomically
 
 DEFAULT_FOLDER = Path("results", "lab")
 COLUMNS = {

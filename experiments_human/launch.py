@@ -18,7 +18,7 @@ from experiments_human.folder import (
 from experiments_human.frontend import dialogs, load_psychopy, open_display
 from experiments_human.session import Session
 from experiments_human.settings import ABOUT_THE_COMPUTER, Settings, read_settings
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 from stimuli.phrase.items import ITEM_LISTS, read_items
 from stimuli.phrase.language import load_language
 from stimuli.phrase.trials import Kind, Trial

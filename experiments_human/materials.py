@@ -6,7 +6,7 @@ from math import ceil
 from pathlib import Path
 
 from experiments_human.settings import Settings, settings_text
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 from stimuli.phrase.drawing import draw_trial, plot_trial
 from stimuli.phrase.items import ITEM_LISTS
 from stimuli.phrase.trials import Trial

@@ -11,7 +11,7 @@ from experiments_human.folder import describe_dataset, read_sidecar, table_path,
 from experiments_human.plan import Step, make_plan
 from experiments_human.settings import Settings
 from experiments_human.table import Table
-from stimuli.errors import InputError, located
+from stimuli.io.errors import InputError, located
 from stimuli.phrase.language import load_language
 from stimuli.phrase.trials import Trial
 from stimuli.responses import COMPLETE, SESSION_FORMAT_VERSION, TEST_PHASE

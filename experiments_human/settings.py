@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from experiments_human.keys import ANSWER_KEYS
-from stimuli.errors import InputError, check_choice, check_whole_number, located
+from stimuli.io.errors import InputError, check_choice, check_whole_number, located
 from stimuli.phrase.drawing import INK, RADIUS
 from stimuli.phrase.items import MODES
 from stimuli.phrase.language import ENGLISH, installed, read_toml

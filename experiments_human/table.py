@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from experiments_human.folder import COLUMNS
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
+from stimuli.io.tables import read_text
 from stimuli.phrase.items import MODES
-from stimuli.tables import read_text
 
 
 class Table:

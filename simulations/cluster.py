@@ -13,7 +13,7 @@ from cogmodel.runs.folder import ResultsFolder
 from cogmodel.runs.progress import Progress
 from cogmodel.runs.status import UNDER_WAY, unstored_runs
 from simulations.execution import Execution, StudyFactory, tabulate
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 
 _RUNS_PER_CORE, _RUNS_PER_GPU = 10, 100
 _LONGEST_PAUSE = 60

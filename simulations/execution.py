@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from cogmodel.runs.slurm import Request
 from cogmodel.training.engines import DEVICES, ENGINES, Engine
-from stimuli.errors import InputError, check_choice, check_whole_number
+from stimuli.io.errors import InputError, check_choice, check_whole_number
 
 if TYPE_CHECKING:
     from cogmodel.runs.folder import ResultsFolder

@@ -6,7 +6,7 @@ from typing import Any
 
 from cogmodel.training.engines import DEVICES, ENGINES
 from simulations.execution import CLUSTERS, Execution
-from stimuli.errors import exit_status
+from stimuli.io.errors import exit_status
 
 _INTERRUPTED = "Stopped. Finished runs are kept, and the same command does the rest."
 SEVERAL: dict[str, Any] = {"action": "extend", "nargs": "+"}

@@ -1,5 +1,5 @@
 """What people and models are shown, and what their answers mean."""
 
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 
 __all__ = ["InputError"]

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from stimuli.errors import InputError
-from stimuli.tables import read_text
+from stimuli.io.errors import InputError
+from stimuli.io.tables import read_text
 
 REQUIRED_COLUMNS = ("participant", "phrase", "picture", "response")
 OPTIONAL_COLUMNS = ("rt", "group", "session", "phase", "simulated")

@@ -6,7 +6,7 @@ from cogmodel.analysis.phrase.results import PhraseResults
 from cogmodel.analysis.pretrained.results import PretrainedResults
 from cogmodel.analysis.seq2seq.results import Seq2SeqResults
 from cogmodel.runs.folder import ResultsFolder
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 
 AnyResults = PhraseResults | Seq2SeqResults | PretrainedResults
 

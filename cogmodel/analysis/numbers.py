@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 
 _MISSING = {"", "none", "na", "n/a", "#n/a", "nan", "null"}
 _OTHER = {".": ",", ",": "."}

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from stimuli.errors import InputError, check_choice, check_seed, check_share
+from stimuli.io.errors import InputError, check_choice, check_seed, check_share
 
 RT_UNITS = ("s", "ms")
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from cogmodel.analysis.formats import to_csv, to_image
 from cogmodel.runs.folder import ResultsFolder
-from stimuli.errors import InputError
-from stimuli.writing import write_atomically
+from stimuli.io.errors import InputError
+from stimuli.io.writing import write_atomically
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

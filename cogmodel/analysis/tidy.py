@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from cogmodel.analysis.numbers import decimal_mark, parse_number
-from stimuli.errors import InputError, located
-from stimuli.tables import read_table
+from stimuli.io.errors import InputError, located
+from stimuli.io.tables import read_table
 
 MAX_GROUPS = 50
 

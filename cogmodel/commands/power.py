@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from cogmodel.commands.simulate_participants import add_population, population
-from stimuli.errors import InputError, check_choice, check_seed, check_share, check_whole_number
+from stimuli.io.errors import InputError, check_choice, check_seed, check_share, check_whole_number
 
 EXAMPLE = "cogmodel power --hierarchical-share 0.9 --against-share 0.5"
 

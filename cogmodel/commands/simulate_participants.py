@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from stimuli.errors import check_choice
+from stimuli.io.errors import check_choice
 from stimuli.phrase.items import ITEM_LISTS, MODES, read_items
 from stimuli.phrase.trials import Trial
 

@@ -17,7 +17,7 @@ from gensim.models import KeyedVectors
 from gensim.models.fasttext import load_facebook_vectors
 
 from cogmodel.inputs.word_vectors import WordVectors
-from stimuli.errors import InputError, located
+from stimuli.io.errors import InputError, located
 
 MAX_DIMENSIONS = 10_000
 _LONGEST_ROW = 40 * MAX_DIMENSIONS

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from stimuli.errors import InputError, check_choice, check_whole_number
+from stimuli.io.errors import InputError, check_choice, check_whole_number
 
 TREE, TRANSFORMER = "Tree", "Transformer"
 UNITS = ("SRN", "GRU", "LSTM", "SquashedLSTM", "UnsquashedGRU", "ONLSTM", TREE)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from stimuli.errors import check_choice, check_seed, check_whole_number
+from stimuli.io.errors import check_choice, check_seed, check_whole_number
 from stimuli.phrase.designs import DESIGNS
 
 INPUTS = ("one-hot", "word2vec", "word2vec-reduced")

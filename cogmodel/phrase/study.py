@@ -15,7 +15,7 @@ from cogmodel.runs.folder import ResultsFolder
 from cogmodel.runs.manifest import Manifest
 from cogmodel.runs.seeds import fingerprint
 from cogmodel.training.own_model import OwnModel
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 from stimuli.phrase.items import list_name, read_items
 from stimuli.phrase.trials import Trial
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 
 
 class LanguageModel:

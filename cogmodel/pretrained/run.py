@@ -13,7 +13,7 @@ from cogmodel.runs.folder import RunRecord
 from cogmodel.runs.local import OnProgress
 from cogmodel.runs.seeds import derive_seed
 from cogmodel.training.engines import Engine
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 from stimuli.phrase.designs import Regime
 from stimuli.phrase.trials import Trial
 from stimuli.prompts import PROMPTS

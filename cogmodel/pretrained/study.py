@@ -10,7 +10,7 @@ from cogmodel.pretrained.run import Simulation
 from cogmodel.runs.folder import ResultsFolder
 from cogmodel.runs.manifest import Manifest, library_versions
 from cogmodel.runs.seeds import fingerprint
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 from stimuli.phrase.items import list_name, read_items
 from stimuli.phrase.trials import Kind
 from stimuli.prompts import PROMPTS

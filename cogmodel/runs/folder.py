@@ -14,8 +14,8 @@ import safetensors.numpy
 from filelock import FileLock
 
 from cogmodel.runs.manifest import FORMAT_VERSION, Manifest
-from stimuli.errors import InputError, located
-from stimuli.writing import write_atomically
+from stimuli.io.errors import InputError, located
+from stimuli.io.writing import write_atomically
 
 MANIFEST = "manifest.json"
 CHECKPOINT = ".checkpoint"

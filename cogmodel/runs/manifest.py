@@ -7,7 +7,7 @@ from functools import cache
 from importlib import metadata
 from typing import Any
 
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 
 FORMAT_VERSION = 1
 _LIBRARIES = ("cogmodel", "numpy", "numba", "torch", "gensim", "pandas", "scipy", "statsmodels")

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from stimuli.errors import InputError, check_whole_number
-from stimuli.writing import write_atomically
+from stimuli.io.errors import InputError, check_whole_number
+from stimuli.io.writing import write_atomically
 
 _NAME = "cogmodel"
 _RECORD_VERSION = 1

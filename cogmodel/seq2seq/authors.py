@@ -10,8 +10,8 @@ import torch
 from cogmodel.inputs.sentences import Vocabulary
 from cogmodel.models.architecture import LEAST_SLOTS, TREE, Architecture
 from cogmodel.models.initial_weights import Weights
-from stimuli.errors import InputError, located
-from stimuli.tables import read_text
+from stimuli.io.errors import InputError, located
+from stimuli.io.tables import read_text
 
 _JOINT_GATES = {
     "ONLSTM": ("wi", "wf", "wg", "wo", "wftilde", "witilde"),

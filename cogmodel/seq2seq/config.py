@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from cogmodel.models.architecture import LM, SEQ2SEQ, TRANSFORMER, TREE, Architecture
-from stimuli.errors import InputError, check_choice, check_whole_number
+from stimuli.io.errors import InputError, check_choice, check_whole_number
 from stimuli.syntax.tasks import TASKS
 
 OPTIMIZERS = ("sgd", "adam")

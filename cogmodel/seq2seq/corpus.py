@@ -7,7 +7,7 @@ import numpy as np
 
 from cogmodel.inputs.sentences import START, Vocabulary, encode
 from cogmodel.runs.seeds import fingerprint
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 from stimuli.syntax.examples import SPLITS, Dataset
 from stimuli.syntax.metrics import Scorer
 from stimuli.syntax.rules import as_move_first

@@ -10,7 +10,7 @@ from cogmodel.seq2seq import authors
 from cogmodel.seq2seq.trained import TrainedModel
 from cogmodel.training.engines import Engine
 from cogmodel.training.own_model import OwnModel
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 from stimuli.syntax.tasks import TASKS
 
 

@@ -12,7 +12,7 @@ from cogmodel.models.initial_weights import Weights
 from cogmodel.seq2seq.trainers import trainer_for
 from cogmodel.training.engines import Engine
 from cogmodel.training.own_model import OwnModel
-from stimuli.errors import InputError, located
+from stimuli.io.errors import InputError, located
 from stimuli.syntax.examples import Example
 from stimuli.syntax.files import MAX_TOKENS, parse_input, read_examples
 from stimuli.syntax.grammar import FAMILY

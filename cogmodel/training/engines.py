@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from stimuli.errors import InputError, check_choice
+from stimuli.io.errors import InputError, check_choice
 
 DEVICES = ("auto", "cpu", "cuda")
 ENGINES = ("auto", "numba", "torch")

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from cogmodel.models.architecture import OWN
 from cogmodel.runs.seeds import fingerprint
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 
 
 @dataclass(frozen=True)

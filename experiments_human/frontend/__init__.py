@@ -9,7 +9,7 @@ from importlib.util import find_spec
 
 from experiments_human.display import Display
 from experiments_human.settings import Settings
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 
 
 def load_psychopy() -> None:

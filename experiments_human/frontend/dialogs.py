@@ -7,7 +7,7 @@ from ctypes.util import find_library
 from typing import Any
 
 from experiments_human.frontend import load_psychopy
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 
 
 def ask_id(typed: str = "", problem: str = "") -> str | None:

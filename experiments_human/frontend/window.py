@@ -15,7 +15,7 @@ from psychopy import core, prefs, visual
 from experiments_human.display import Point, Press, Screen, Shape, Text, stage_unit
 from experiments_human.frontend.inputs import Inputs
 from experiments_human.settings import Settings
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 
 _ASSUMED_FRAME_RATE = 60
 _POLL_SECONDS = 0.0005

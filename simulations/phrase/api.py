@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from cogmodel.phrase.config import LSTM, MODELS, Settings
 from simulations.execution import Execution, as_list
 from simulations.phrase import studies
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 
 if TYPE_CHECKING:
     from cogmodel.analysis.phrase.results import PhraseResults

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from cogmodel.phrase.config import BASELINE, INPUTS, LSTM, Condition
-from stimuli.errors import InputError, check_choice
+from stimuli.io.errors import InputError, check_choice
 from stimuli.phrase.designs import DESIGNS, GENERALIZATIONS
 from stimuli.phrase.items import LAB_TEST
 from stimuli.phrase.trials import ANSWERS

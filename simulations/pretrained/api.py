@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from cogmodel.pretrained.config import Condition
 from simulations.execution import Execution, as_list
-from stimuli.errors import InputError, check_choice, check_seed, check_whole_number
+from stimuli.io.errors import InputError, check_choice, check_seed, check_whole_number
 
 if TYPE_CHECKING:
     from cogmodel.analysis.pretrained.results import PretrainedResults

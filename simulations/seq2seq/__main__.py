@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from simulations.options import run_study
 from simulations.seq2seq import commands, parsers, simulate
-from stimuli.errors import exit_status
+from stimuli.io.errors import exit_status
 
 _SUBCOMMANDS: dict[str, tuple[Callable[[], ArgumentParser], Callable[..., int | None]]] = {
     "evaluate": (parsers.evaluate, commands.evaluate),

@@ -12,7 +12,7 @@ from cogmodel.seq2seq.config import Condition
 from cogmodel.training.engines import Engine
 from simulations.execution import Execution, as_list
 from simulations.seq2seq import studies
-from stimuli.errors import InputError, check_choice, check_seed
+from stimuli.io.errors import InputError, check_choice, check_seed
 from stimuli.syntax.tasks import PAPER_SIZES, TASKS, Sizes
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from cogmodel.models.architecture import GIVEN_THE_TREE, TREE
 from simulations.seq2seq.api import estimate, load_model
-from stimuli.errors import InputError, check_seed, exit_status
+from stimuli.io.errors import InputError, check_seed, exit_status
 from stimuli.syntax import SPLITS, Sizes, generate, write_dataset
 
 if TYPE_CHECKING:
@@ -33,8 +33,8 @@ def evaluate(
     *, data: Path, out: Path | None = None, move_first_tree: bool = False, **options: Any
 ) -> None:
     from cogmodel.analysis.formats import to_csv
+    from stimuli.io.writing import write_atomically
     from stimuli.syntax.metrics import proportions, score
-    from stimuli.writing import write_atomically
 
     if out and (out.resolve() == data.resolve() or out.suffix[1:] in SPLITS):
         raise InputError(f"{out} is the name of a data file. Choose another for --out.")

@@ -6,7 +6,7 @@ from itertools import product
 from random import Random
 from typing import NamedTuple
 
-from stimuli.errors import InputError, check_choice, check_share, check_whole_number
+from stimuli.io.errors import InputError, check_choice, check_share, check_whole_number
 from stimuli.phrase.sampling import Pool
 from stimuli.phrase.trials import ABSENT, COLOURS, ORDINALS, SHAPES, Kind, Object, Phrase, Trial
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from stimuli.errors import check_choice
+from stimuli.io.errors import check_choice
 from stimuli.phrase.language import ENGLISH, load_language
 from stimuli.phrase.trials import ABSENT, PICTURE_LENGTH, Trial
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from stimuli.errors import InputError, located
+from stimuli.io.errors import InputError, located
+from stimuli.io.tables import read_table
 from stimuli.phrase.trials import Trial
-from stimuli.tables import read_table
 
 MODES = ("pointing", "verification")
 ITEM_LISTS = {mode: Path(__file__).with_name("lists") / f"{mode}.csv" for mode in MODES}

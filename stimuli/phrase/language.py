@@ -9,8 +9,8 @@ from pathlib import Path
 from string import Formatter
 from typing import Any
 
-from stimuli.errors import InputError, check_choice, located
-from stimuli.tables import read_text
+from stimuli.io.errors import InputError, check_choice, located
+from stimuli.io.tables import read_text
 
 FOLDER = Path(__file__).with_name("languages")
 ENGLISH = "en"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from stimuli.errors import InputError, check_choice
+from stimuli.io.errors import InputError, check_choice
 from stimuli.phrase.language import ENGLISH, closest_language, to_english
 
 ORDINALS = {"second": 2, "third": 3, "fourth": 4, "fifth": 5, "sixth": 6, "seventh": 7}

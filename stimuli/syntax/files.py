@@ -6,14 +6,14 @@ from difflib import get_close_matches
 from pathlib import Path
 from sys import intern
 
-from stimuli.errors import InputError, check_choice, located
+from stimuli.io.errors import InputError, check_choice, located
+from stimuli.io.tables import read_text
+from stimuli.io.writing import write_atomically
 from stimuli.syntax.examples import SPLITS, Dataset, Example
 from stimuli.syntax.grammar import ENDS
 from stimuli.syntax.parsing import input_tree, parse, split_input
 from stimuli.syntax.tasks import MAX_SIZE, TASKS
 from stimuli.syntax.trees import Tokens, Tree, from_brackets, without_brackets
-from stimuli.tables import read_text
-from stimuli.writing import write_atomically
 
 MAX_TOKENS = 100
 """The longest input or target, brackets included. Decoding stops here too."""

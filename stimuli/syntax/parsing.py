@@ -15,7 +15,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 from stimuli.syntax.grammar import CATEGORY, FAMILY, NOUN_PHRASES
 from stimuli.syntax.trees import Tokens, Tree
 

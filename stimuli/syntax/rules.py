@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 from stimuli.syntax.examples import Example
 from stimuli.syntax.grammar import CATEGORY, FORMS, NUMBER
 from stimuli.syntax.parsing import analyse, parse, split_input

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import overload
 
-from stimuli.errors import check_choice, check_whole_number
+from stimuli.io.errors import check_choice, check_whole_number
 from stimuli.syntax.examples import SPLITS, Dataset, Example
 from stimuli.syntax.parsing import parse, split_input
 from stimuli.syntax.rules import Rule, agree_recent, agree_subject, move_first, move_main

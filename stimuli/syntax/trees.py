@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 
 Tokens: TypeAlias = tuple[str, ...]
 Tree: TypeAlias = str | tuple["Tree", "Tree"]

@@ -6,7 +6,7 @@ from functools import cached_property
 from sys import intern
 from typing import TypeAlias
 
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 from stimuli.syntax.grammar import CATEGORY, FAMILY, FORMS, NUMBER
 from stimuli.syntax.parsing import Structure, analyse, split_input
 from stimuli.syntax.rules import agree_recent, agree_subject

@@ -12,7 +12,7 @@ from experiments_human import list_sessions
 from experiments_human.display import Escape, Press, Stop
 from experiments_human.folder import COLUMNS
 from experiments_human.session import Session
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 from stimuli.phrase.items import DEFAULT_ITEMS
 from stimuli.responses import REQUIRED_COLUMNS
 from tests.experiments_human.people import stored, trials_of

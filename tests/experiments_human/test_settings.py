@@ -4,7 +4,7 @@ import pytest
 
 from experiments_human.keys import key_name
 from experiments_human.settings import Settings, read_settings, settings_text
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 
 
 def read(tmp_path, text):

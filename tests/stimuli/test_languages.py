@@ -3,7 +3,7 @@ import unicodedata
 
 import pytest
 
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 from stimuli.phrase import language
 from stimuli.phrase.language import installed, load_language
 from stimuli.phrase.trials import COLOURS, ORDINALS, SHAPES, Trial

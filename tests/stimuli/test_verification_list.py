@@ -1,8 +1,8 @@
 from collections import Counter
 
+from stimuli.io.tables import read_table
 from stimuli.phrase.items import ITEM_LISTS, read_items
 from stimuli.phrase.trials import ABSENT, Kind
-from stimuli.tables import read_table
 
 ITEMS = read_items(ITEM_LISTS["verification"])
 

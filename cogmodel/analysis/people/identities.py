@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from stimuli.errors import InputError, located
+from stimuli.io.errors import InputError, located
 from stimuli.responses import VERDICTS
 
 _SESSION = ["group", "participant", "session"]

@@ -11,7 +11,7 @@ from cogmodel.analysis.phrase.results import PhraseResults
 from cogmodel.analysis.phrase.text import condition_in_words
 from cogmodel.analysis.pretrained.results import UNABLE, PretrainedResults
 from cogmodel.analysis.results import Results
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 
 
 class ModelGroup(NamedTuple):

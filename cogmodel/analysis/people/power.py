@@ -12,7 +12,7 @@ from cogmodel.analysis.people.simulated import Population
 from cogmodel.analysis.stats.anova import ALPHA
 from cogmodel.analysis.stats.groups import conclusion_p
 from cogmodel.analysis.stats.intervals import exact_interval
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 from stimuli.phrase.scoring import critical
 from stimuli.phrase.trials import Trial
 

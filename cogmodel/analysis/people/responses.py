@@ -14,9 +14,9 @@ from cogmodel.analysis.numbers import decimal_mark, is_missing, parse_number
 from cogmodel.analysis.people.identities import check_identities
 from cogmodel.analysis.people.sources import Source, find_sources
 from stimuli import responses as table
-from stimuli.errors import InputError, check_choice, located
+from stimuli.io.errors import InputError, check_choice, located
+from stimuli.io.tables import Row, read_table
 from stimuli.phrase.trials import ANSWERS, Trial, answer_text
-from stimuli.tables import Row, read_table
 
 RESPONSES = (*map(answer_text, ANSWERS), *table.VERDICTS, "")
 _LONGEST_NAME = 100

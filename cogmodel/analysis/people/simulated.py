@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from cogmodel.analysis.formats import to_csv
-from stimuli.errors import InputError, check_seed, check_share, check_whole_number
+from stimuli.io.errors import InputError, check_seed, check_share, check_whole_number
+from stimuli.io.tables import read_table
+from stimuli.io.writing import write_atomically
 from stimuli.phrase.trials import ABSENT, ANSWERS, Trial, answer_text
-from stimuli.tables import read_table
-from stimuli.writing import write_atomically
 
 MAX_PARTICIPANTS = 10_000
 _MAX_ROWS = 1_000_000

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from cogmodel.analysis import apa
 from cogmodel.runs.folder import MANIFEST
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 from stimuli.responses import COMPLETE, DESCRIPTION, read_notes
 
 _SUFFIXES = (".csv", ".tsv", ".xlsx")

@@ -24,7 +24,7 @@ from cogmodel.analysis.report.pretrained_sections import pretrained_methods, pre
 from cogmodel.analysis.report.seq2seq_methods import seq2seq_methods
 from cogmodel.analysis.report.seq2seq_sections import seq2seq_sections
 from cogmodel.runs.folder import MANIFEST
-from stimuli.errors import InputError, located
+from stimuli.io.errors import InputError, located
 from stimuli.phrase.scoring import separates
 
 MAX_GROUPS_OF_PEOPLE = 12

@@ -13,7 +13,7 @@ from markupsafe import Markup, escape
 
 from cogmodel.analysis.formats import to_csv, to_image, to_json, to_latex
 from cogmodel.analysis.report.document import Block, CaptionedFigure, Section, Table
-from stimuli.writing import write_atomically
+from stimuli.io.writing import write_atomically
 
 FORMAT_VERSION = 1
 _SIMULATED = "includes simulated participants"

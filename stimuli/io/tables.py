@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from stimuli.errors import InputError
+from stimuli.io.errors import InputError
 
 MAX_BYTES = 200 * 2**20
 _SEPARATORS = ",;\t|"

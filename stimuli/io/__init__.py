@@ -1,0 +1,1 @@
+"""Plumbing that the science builds on: errors, reading tables and writing files."""

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from stimuli.choice.spelling import as_written
 from stimuli.phrase.trials import ABSENT, ANSWERS, Trial
 from stimuli.syntax.choices import Choice
-from stimuli.syntax.trees import Tokens
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,8 +32,8 @@ class Prompt:
 
     def _with_answers(self, item: Trial | Choice) -> list[str]:
         if isinstance(item, Choice):
-            sentence, answers = _written(item.input[:-1]), (item.target, item.rival)
-            return [self.item.format(sentence=sentence, answer=_written(a)) for a in answers]
+            sentence, answers = as_written(item.input[:-1]), (item.target, item.rival)
+            return [self.item.format(sentence=sentence, answer=as_written(a)) for a in answers]
         objects = self.separator.join(
             self.object.format(position=position, **shown._asdict())
             for position, shown in enumerate(item.picture, start=1)
@@ -44,11 +44,6 @@ class Prompt:
             )
             for a in ANSWERS
         ]
-
-
-def _written(tokens: Tokens) -> str:
-    """``My yak does high-five the newt.``"""
-    return " ".join(tokens[:-1]).replace("_", "-").capitalize() + tokens[-1]
 
 
 _FILE = tomllib.loads(Path(__file__).with_name("prompts.toml").read_text(encoding="utf-8"))

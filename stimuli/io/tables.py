@@ -1,7 +1,8 @@
-"""Reading CSV, TSV and xlsx tables as people save them."""
+"""Reading CSV, TSV, xlsx and JSON-lines tables as people save them."""
 
 import csv
 import io
+import json
 import zipfile
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import islice
@@ -13,8 +14,13 @@ from stimuli.io.errors import InputError
 MAX_BYTES = 200 * 2**20
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 50
+_MAX_KEYS = 1_000
 
 _Line = tuple[int, list[str]]
+
+
+class MissingColumnError(InputError):
+    """No row of a file names all the columns that are needed."""
 
 
 class Row(NamedTuple):
@@ -43,19 +49,28 @@ def read_table(
     optional: Collection[str] = (),
     *,
     headers: Mapping[str, str] | None = None,
+    keep_others: bool = False,
     max_bytes: int = MAX_BYTES,
 ) -> Iterator[Row]:
     """The wanted columns of each row that has any content.
 
     The header is the first row that names the required columns, in any letter case; the separator
-    is the one with which it does. `headers` gives the file's own names for some columns.
+    is the one with which it does. `headers` gives the file's own names for some columns. With
+    `keep_others`, every other column that has a header follows, under that header.
     """
-    names = {column: _key((headers or {}).get(column, column)) for column in (*required, *optional)}
+    names = {
+        column: header_key((headers or {}).get(column, column)) for column in (*required, *optional)
+    }
     needed = {names[column] for column in (*required, *(headers or {}))}
-    find = _find_in_workbook if path.suffix.lower() in (".xlsx", ".xlsm") else _find_in_text
+    find = _FINDERS.get(path.suffix.lower(), _find_in_text)
     header, lines = find(path, needed, max_bytes)
 
-    header_row, titles = header[0], [_key(cell) for cell in header[1]]
+    header_row, titles = header[0], [header_key(cell) for cell in header[1]]
+    if keep_others:
+        taken = {"", *names, *names.values()}
+        names |= {
+            cell.strip(): header_key(cell) for cell in header[1] if header_key(cell) not in taken
+        }
     for name in names.values():
         if titles.count(name) > 1:
             raise InputError(
@@ -74,7 +89,8 @@ def read_table(
         yield Row(number, {column: cells[place].strip() for column, place in places.items()})
 
 
-def _key(title: str) -> str:
+def header_key(title: str) -> str:
+    """What is left of a header without its letter case, spaces and hyphens."""
     return "_".join(title.lower().replace("-", " ").split())
 
 
@@ -97,13 +113,13 @@ def _find_header(path: Path, needed: set[str], readings: list[list[_Line]]) -> t
     candidates = [(way, line) for way, lines in enumerate(readings) for line in lines]
 
     def missing(candidate: tuple[int, _Line]) -> list[str]:
-        return sorted(needed - {_key(cell) for cell in candidate[1][1]})
+        return sorted(needed - {header_key(cell) for cell in candidate[1][1]})
 
     if not any(any(cells) for _, (_, cells) in candidates):
         raise InputError(f"{path} is empty. It needs the columns {', '.join(sorted(needed))}.")
     best = min(candidates, key=lambda c: (len(missing(c)), c[1][0], -len(c[1][1])))
     if missing(best):
-        raise InputError(
+        raise MissingColumnError(
             f"{path}, row {best[1][0]}: the header has no column called "
             f"{' or '.join(map(repr, missing(best)))}. Add or rename the column."
         )
@@ -168,7 +184,43 @@ def _find_in_workbook(path: Path, needed: set[str], max_bytes: int) -> tuple[_Li
         raise InputError(f"{path} is not a whole Excel workbook. Save it again as xlsx.") from None
 
     tops = [lines[:_HEADER_WITHIN] for lines in contents]
-    if sum(any(needed <= set(map(_key, cells)) for _, cells in top) for top in tops) > 1:
+    if sum(any(needed <= set(map(header_key, cells)) for _, cells in top) for top in tops) > 1:
         raise InputError(f"{path}: several sheets hold such a table. Save each as its own file.")
     way, header = _find_header(path, needed, tops)
     return header, contents[way][header[0] :]
+
+
+def _find_in_json_lines(path: Path, needed: set[str], max_bytes: int) -> tuple[_Line, list[_Line]]:
+    """Each line is an object. The header is every key that any of them has."""
+    records = {}
+    for number, line in enumerate(read_text(path, max_bytes).split("\n"), start=1):
+        if not line.strip():
+            continue
+        try:
+            records[number] = json.loads(line)
+        except (ValueError, RecursionError):
+            records[number] = None
+        if not isinstance(records[number], dict):
+            raise InputError(
+                f"{path}, row {number}: this is not a whole JSON object. "
+                'Give each row one line, as in {"column": "value"}.'
+            )
+    keys = list(dict.fromkeys(key for record in records.values() for key in record))
+    if len(keys) > _MAX_KEYS:
+        raise InputError(f"{path} has over {_MAX_KEYS:,} different keys. Give all rows the same.")
+    _, header = _find_header(path, needed, [[(min(records, default=1), keys)]])
+    return header, [(n, [_json_cell(row.get(key)) for key in keys]) for n, row in records.items()]
+
+
+def _json_cell(value: object) -> str:
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+_FINDERS = {
+    ".xlsx": _find_in_workbook,
+    ".xlsm": _find_in_workbook,
+    ".jsonl": _find_in_json_lines,
+    ".ndjson": _find_in_json_lines,
+}

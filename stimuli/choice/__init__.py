@@ -1,0 +1,14 @@
+"""The sentence-choice task: a context and two continuations, of which one is chosen."""
+
+from stimuli.choice.items import CONTROL_CONDITIONS, TEXT_COLUMNS, Item
+from stimuli.choice.reading import BUILT_IN_LISTS, LIST_COLUMNS, ItemList, read_list
+
+__all__ = [
+    "BUILT_IN_LISTS",
+    "CONTROL_CONDITIONS",
+    "LIST_COLUMNS",
+    "TEXT_COLUMNS",
+    "Item",
+    "ItemList",
+    "read_list",
+]

@@ -1,0 +1,108 @@
+"""An item of the sentence-choice task, and what an answer to it means."""
+
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from stimuli.io.errors import InputError
+
+TEXT_COLUMNS = ("context", "target", "rival")
+"""The columns from which an item's identity follows."""
+CONTROL_CONDITIONS = ("filler", "control")
+"""The conditions whose items show whether someone can do the task."""
+MAX_CHARACTERS = 10_000
+_MISSING = "NA"  # How R writes an empty cell.
+_UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "FULLWIDTH", "THAI")
+_STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
+
+
+@dataclass(frozen=True, order=True)
+class Item:
+    """A context, which may be empty, and two continuations. Only these three tell items apart.
+
+    The target is the grammatical, or hierarchical, choice. `columns` holds the other cells of the
+    item's row in its list, and `row` is that row's number.
+    """
+
+    context: str
+    target: str
+    rival: str
+    columns: Mapping[str, str] = field(default_factory=dict, compare=False)
+    row: int | None = field(default=None, compare=False)
+
+    @classmethod
+    def parse(cls, cells: Mapping[str, str], row: int | None = None) -> "Item":
+        """The checked item of a table's row, which needs `target` and `rival`."""
+        target, rival = clean(cells["target"]), clean(cells["rival"])
+        others = {name: clean_optional(cell) for name, cell in cells.items()}
+        context = others.get("context", "")
+        for name, text in zip(TEXT_COLUMNS, (context, target, rival), strict=True):
+            others.pop(name, None)
+            if not text and name != "context":
+                raise InputError(f"the {name} is empty. Give each item both of its choices.")
+            if len(text) > MAX_CHARACTERS:
+                raise InputError(
+                    f"the {name} has over {MAX_CHARACTERS:,} characters. Look for a stray quote."
+                )
+        if target == rival:
+            raise InputError(
+                f"the target and the rival are both {target!r}. Change one, or remove the row."
+            )
+        if others.get("condition", "").lower() in CONTROL_CONDITIONS:
+            others["condition"] = others["condition"].lower()
+        return cls(context, target, rival, others, row)
+
+    @property
+    def condition(self) -> str:
+        """Empty if the list gives none."""
+        return self.columns.get("condition", "")
+
+    @property
+    def is_control(self) -> bool:
+        """Whether this is a filler or a control, and not a critical item."""
+        return self.condition in CONTROL_CONDITIONS
+
+    @property
+    def cells(self) -> dict[str, str]:
+        """The three texts and all other columns."""
+        return {"context": self.context, "target": self.target, "rival": self.rival, **self.columns}
+
+    def continued(self, choice: str) -> str:
+        """The context and a choice as one text.
+
+        A space joins them, except before punctuation and in scripts without spaces, like Chinese.
+        """
+        if not self.context:
+            return choice
+        if choice[0] in ".,;:?!" or unicodedata.name(choice[0], "").startswith(_UNSPACED_SCRIPTS):
+            return self.context + choice
+        return f"{self.context} {choice}"
+
+    def is_target(self, response: str) -> bool:
+        """Whether the chosen text is the target. One that is neither choice is an error.
+
+        Letter case and the shape of quotes count only where the two choices differ in nothing else.
+        """
+        for spelling in (clean, folded):
+            target, rival = spelling(self.target), spelling(self.rival)
+            if target != rival and spelling(response) in (target, rival):
+                return spelling(response) == target
+        raise InputError(
+            f"the response {response[:200]!r} is neither {self.target!r} nor {self.rival!r}. "
+            "Write the text that was chosen, or leave the cell empty for a timeout."
+        )
+
+
+def clean(text: str) -> str:
+    """A text with single spaces, and with one encoding for each accented letter."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def clean_optional(cell: str) -> str:
+    """The same for a cell that may be missing."""
+    return "" if cell.strip() == _MISSING else clean(cell)
+
+
+def folded(text: str) -> str:
+    """A text without what typing changes: spacing, letter case and the shape of quotes."""
+    return clean(text).casefold().translate(_STRAIGHT_QUOTES)

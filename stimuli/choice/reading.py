@@ -1,0 +1,176 @@
+"""Choice lists: reading them, and finding the item that a row of responses is about."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from stimuli.choice.items import TEXT_COLUMNS, Item, clean_optional, folded
+from stimuli.io.errors import InputError, check_choice, located
+from stimuli.io.tables import MissingColumnError, Row, header_key, read_table
+
+LIST_COLUMNS = (*TEXT_COLUMNS, "item", "condition")
+"""The columns that have a meaning. A list needs `target` and `rival`, and may have any others."""
+BUILT_IN_LISTS = {
+    name: Path(__file__).with_name("lists") / f"{name}.csv" for name in ("question", "tense")
+}
+MAX_ITEMS = 100_000
+_CHOICES = ("target", "rival")
+_BLIMP = {"target": "sentence_good", "rival": "sentence_bad"}
+
+
+class ItemList:
+    """Different items, in the order of their list.
+
+    `name` is what results call the list, and `path` what messages call it. `repeated` counts the
+    rows that were passed over because an earlier row has the same item.
+    """
+
+    def __init__(self, items: Iterable[Item], name: str, path: Path | None = None):
+        self.name, self.path, self.repeated = name, path or Path(name), 0
+        first: dict[Item, Item] = {}
+        for item in items:
+            if item in first:
+                self._check_repeat(item, first[item])
+                self.repeated += 1
+            first.setdefault(item, item)
+            if len(first) > MAX_ITEMS:
+                raise InputError(f"{self.path} has over {MAX_ITEMS:,} items. Split it.")
+        if not first:
+            raise InputError(f"{self.path} has no items. Add a row for each below the header.")
+        self.items = tuple(first)
+        self._indexes: dict[tuple[str, ...], dict[tuple[str, ...], list[Item]]] = {}
+
+    def __iter__(self) -> Iterator[Item]:
+        return iter(self.items)
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The three texts, then the list's other columns."""
+        return tuple(self.items[0].cells)
+
+    def table(self) -> dict[str, list[str]]:
+        """Each column's cells, ready for a data frame."""
+        rows = [item.cells for item in self.items]
+        return {column: [row.get(column, "") for row in rows] for column in self.columns}
+
+    def find(self, cells: Mapping[str, str]) -> Item:
+        """The one item that fits a row of responses.
+
+        The row's texts decide. Its `item` and `condition` count where the texts fit several items,
+        or where it has none. Empty cells and other columns are ignored.
+        """
+        given = {name: clean_optional(cells.get(name, "")) for name in LIST_COLUMNS}
+        given = {name: cell for name, cell in given.items() if cell and name in self.columns}
+        if not given:
+            raise InputError(
+                f"nothing says which item of {self.name} this is. "
+                "Give its context, or its item and condition."
+            )
+        texts = {name: cell for name, cell in given.items() if name in TEXT_COLUMNS}
+        matches = self._matches(texts or given)
+        if len(matches) > 1:
+            matches = self._matches(given) or matches
+        if len(matches) > 1:
+            matches = [m for m in matches if texts.items() <= m.cells.items()] or matches
+        if len(matches) == 1:
+            return matches[0]
+        sought = " and ".join(f"the {name} {cell!r}" for name, cell in (texts or given).items())
+        if not matches:
+            raise InputError(f"no item of {self.name} has {sought}. Correct the row or the list.")
+        raise InputError(
+            f"{len(matches)} items of {self.name} have {sought}, such as those in its rows "
+            f"{matches[0].row} and {matches[1].row}. Add a column that tells them apart: "
+            f"{', '.join(c for c in LIST_COLUMNS if c in self.columns and c not in given)}."
+        )
+
+    def _matches(self, cells: Mapping[str, str]) -> list[Item]:
+        names = tuple(cells)
+        if names not in self._indexes:
+            self._indexes[names] = defaultdict(list)
+            for item in self.items:
+                self._indexes[names][_lookup_key(item.cells, names)].append(item)
+        return self._indexes[names].get(_lookup_key(cells, names), [])
+
+    def _check_repeat(self, item: Item, first: Item) -> None:
+        with located(self.path, item.row):
+            if item.condition != first.condition:
+                raise InputError(
+                    f"this item is also in row {first.row}, in the condition {first.condition!r}. "
+                    "Remove one of the two, or name the column in which they differ 'context'."
+                )
+            if not item.context and len(item.target.split()) == len(item.rival.split()) == 1:
+                raise InputError(
+                    f"these two words are also in row {first.row}, and have no context. "
+                    "Name the column of the words before them 'context'."
+                )
+
+
+def read_list(
+    source: Path | str, columns: Mapping[str, str] | None = None, *, strict: bool = True
+) -> ItemList:
+    """Read a choice list.
+
+    `source` is `question` or `tense` for a built-in list, or else a CSV, TSV, xlsx or JSON-lines
+    file. BLiMP's `sentence_good` and `sentence_bad` serve as the target and the rival.
+    `columns` maps any of `LIST_COLUMNS` to the file's own header. Pass `strict=False` if the
+    mapping is also meant for a response table: what does not apply to the list is then ignored.
+    """
+    mapping = dict(columns or {})
+    if strict:
+        for name in mapping:
+            check_choice("column", name, LIST_COLUMNS)
+    built_in = BUILT_IN_LISTS.get(str(source).lower())
+    path = built_in or Path(source)
+    if not path.suffix and not path.is_file():
+        raise InputError(
+            f"{path}: there is no such file. Check the path, or name a built-in list: "
+            f"{', '.join(BUILT_IN_LISTS)}."
+        )
+    if not strict:
+        mapping = _applicable(path, mapping)
+
+    def items() -> Iterator[Item]:
+        for number, cells in _rows(path, [mapping, _BLIMP | mapping]):
+            with located(path, number):
+                item = Item.parse(cells, number)
+            yield item
+
+    return ItemList(items(), path.stem if built_in else path.name, path)
+
+
+def _rows(path: Path, mappings: list[dict[str, str]]) -> Iterator[Row]:
+    """The rows under the first mapping whose headers the file has."""
+    errors = []
+    for headers in mappings:
+        try:
+            yield from read_table(path, _CHOICES, LIST_COLUMNS, headers=headers, keep_others=True)
+            return
+        except MissingColumnError as error:
+            errors.append(error)
+    raise errors[0]
+
+
+def _applicable(path: Path, mapping: Mapping[str, str]) -> dict[str, str]:
+    """The part of a mapping that names headers of this list."""
+    choices = {name: mapping[name] for name in _CHOICES if name in mapping}
+    for tried in (choices, {}):
+        try:
+            first = next(_rows(path, [tried, _BLIMP | tried]), Row(0, {}))
+        except MissingColumnError:
+            continue
+        headers = {header_key(header) for header in first.cells}
+        return tried | {
+            name: header
+            for name, header in mapping.items()
+            if name in LIST_COLUMNS and name not in _CHOICES and header_key(header) in headers
+        }
+    return choices
+
+
+def _lookup_key(cells: Mapping[str, str], names: tuple[str, ...]) -> tuple[str, ...]:
+    """Item 7 is the same as 7.0, which is how pandas writes a column of numbers with gaps."""
+    return tuple(re.sub(r"^(\d+)[.,]0+$", r"\1", folded(cells.get(name, ""))) for name in names)

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from cogmodel.runs import slurm
 from cogmodel.runs.slurm import Request
 from cogmodel.training.engines import DEVICES, ENGINES, Engine
 from stimuli.io.errors import InputError, check_choice, check_whole_number
@@ -13,9 +15,11 @@ from stimuli.io.errors import InputError, check_choice, check_whole_number
 if TYPE_CHECKING:
     from cogmodel.runs.folder import ResultsFolder
     from cogmodel.training.dispatch import Study
+    from simulations.cluster import Wanted
 
 CLUSTERS = ("slurm",)
 MAX_RUNS = 10_000
+_RUNS_PER_CORE, _RUNS_PER_GPU = 10, 100
 _FOR_A_CLUSTER = ("partition", "time", "gpus", "runs_per_job", "sbatch", "wait")
 
 StudyFactory = Callable[[Sequence[Any]], "Study"]
@@ -85,7 +89,7 @@ class Execution:
 
     def request(self) -> Request:
         """What each job asks of a cluster."""
-        cores, sbatch = self.jobs or 1, as_list(self.sbatch)
+        cores, sbatch = self.jobs or 1, tuple(as_list(self.sbatch))
         return Request(
             partition=self.partition, time=self.time, gpus=self.gpus, cores=cores, sbatch=sbatch
         )
@@ -104,9 +108,36 @@ class Execution:
         """The results of the whole folder once it has these runs, or None if we do not wait."""
         if self.cluster is None:
             return tabulate(self.train(make_study(conditions), self.numbers()).path)
-        from simulations.cluster import run_on_cluster
+        return self._on_cluster(make_study, conditions)
 
-        return run_on_cluster(self, make_study, conditions)
+    def _on_cluster(self, make_study: StudyFactory, conditions: Sequence[Any]) -> Any:
+        from simulations import cluster
+
+        if not slurm.available():
+            raise InputError(
+                "this computer has no sbatch. Log in to the cluster, or drop --cluster."
+            )
+        folder = make_study(conditions).prepare()
+        wanted = cluster.Wanted([c.name for c in conditions], self.numbers(), self.save_weights)
+        size = _RUNS_PER_GPU if self.gpus else _RUNS_PER_CORE * (self.jobs or 1)
+        size = self.runs_per_job or size
+        work = {
+            c.name: cluster.Work(partial(self._on_node, make_study, c, wanted), self.request())
+            for c in conditions
+        }
+        if missing := cluster.submit(folder, wanted, work, runs_per_job=size, quiet=self.quiet):
+            if not self.wait:
+                return None
+            cluster.wait(folder, missing, with_weights=self.save_weights, quiet=self.quiet)
+        return tabulate(folder.path)
+
+    def _on_node(
+        self, make_study: StudyFactory, condition: Any, wanted: "Wanted", runs: list[int]
+    ) -> None:
+        """What a job does. It chooses its own engine, and the last one writes the tables."""
+        folder = replace(self, jobs=self.jobs or 1).train(make_study([condition]), runs)
+        if not wanted.missing(folder):
+            tabulate(folder.path)
 
 
 def tabulate(path: Path) -> Any:

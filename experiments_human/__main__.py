@@ -10,10 +10,11 @@ from experiments_human.check import PROBLEM, check_computer
 from experiments_human.folder import DEFAULT_FOLDER, list_sessions
 from experiments_human.launch import given_settings, run_session
 from experiments_human.materials import render_items, write_defaults
+from experiments_human.paradigms import PARADIGMS
 from experiments_human.settings import Settings
 from stimuli.io.errors import InputError, exit_status
 from stimuli.io.writing import in_columns
-from stimuli.phrase.items import ITEM_LISTS, MODES, read_items
+from stimuli.phrase.items import read_items
 from stimuli.phrase.language import installed
 
 _EXAMPLES = """examples:
@@ -35,7 +36,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     add = parser.add_argument_group("the study").add_argument
     add("--language", type=str.lower, choices=installed(), help=f"default: {Settings.language}")
-    add("--mode", type=str.lower, choices=MODES, help=f"default: {Settings.mode}")
+    add("--mode", type=str.lower, choices=PARADIGMS, help=f"default: {Settings.mode}")
     add("--settings", metavar="FILE", help="a TOML file; flags override it")
     add("--items", metavar="FILE", help="a CSV or xlsx list; default: the mode's own")
     add("--out", metavar="DIR", type=Path, default=DEFAULT_FOLDER, help="default: %(default)s")
@@ -71,7 +72,7 @@ def _run(options: argparse.Namespace) -> int:
         print("Edit these, then run with: --settings {} --items {}".format(*paths))
         return 0
     if options.render_items:
-        items = read_items(options.items or ITEM_LISTS[settings.mode])
+        items = read_items(options.items or PARADIGMS[settings.mode].default_items)
         sheets = render_items(options.render_items, items, settings)
         print(f"Drew {len(items)} items in {options.render_items}. See {sheets[0]}.")
         return 0

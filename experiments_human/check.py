@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from experiments_human.console import check_keys, choose
 from experiments_human.display import Display, Escape, Stop
-from experiments_human.flow import check_keys, choose
 from experiments_human.folder import check_writable
 from experiments_human.frontend import open_display
-from experiments_human.screens import Screens
-from experiments_human.settings import Settings
+from experiments_human.paradigms.base import Paradigm
+from experiments_human.settings import Settings, paradigm_of
 from stimuli.io.errors import InputError
 
 OK, WARNING, PROBLEM = "ok", "warning", "problem"
@@ -37,7 +37,7 @@ def check_computer(settings: Settings, folder: Path) -> Iterator[Finding]:
     try:
         with open_display(settings) as display:
             yield from check_screen(display.computer["screen"])
-            yield from check_inputs(Screens(settings), display)
+            yield from check_inputs(paradigm_of(settings), display)
     except InputError as error:
         yield Finding(PROBLEM, "window", str(error))
     except (Escape, Stop):
@@ -56,12 +56,13 @@ def check_screen(screen: Mapping[str, Any]) -> Iterator[Finding]:
         yield Finding(WARNING, "frame rate", f"{measured}, so onsets may be imprecise. {remedy}")
 
 
-def check_inputs(screens: Screens, display: Display) -> Iterator[Finding]:
+def check_inputs(paradigm: Paradigm, display: Display) -> Iterator[Finding]:
     """Ask for each answer key and for a click."""
-    if failed := check_keys(screens, display, PATIENCE_SECONDS):
+    screens, keys = paradigm.screens, list(paradigm.answer_keys.values())
+    if failed := check_keys(keys, screens, display, PATIENCE_SECONDS):
         remedy = "Click on the window first, or choose other keys in the settings."
         yield Finding(PROBLEM, "keyboard", f"no press of {' '.join(failed)} arrived. {remedy}")
-    elif screens.settings.use_keys:
+    elif keys:
         yield Finding(OK, "keyboard", "every answer key works")
 
     screen = screens.message("mouse_check", ("go_on", None))

@@ -7,23 +7,22 @@ import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from experiments_human.paradigms.base import Paradigm
 from stimuli.io.errors import InputError
 from stimuli.io.tables import read_table
 from stimuli.io.writing import write_atomically
 from stimuli.responses import COMPLETE, DESCRIPTION, TEST_PHASE, read_notes
 
 DEFAULT_FOLDER = Path("results", "lab")
-COLUMNS = {
+_FIRST_COLUMNS = {
     "participant": "The participant's ID. It is text: 007 is not 7.",
     "session": "1 for a participant's first session, 2 for the second, and so on.",
     "group": "The group from the settings.",
     "phase": "practice or test.",
     "block": "The block, from 1. Practice is 0.",
     "trial": "The trial's number within its phase, from 1.",
-    "phrase": "The phrase as it was shown.",
-    "picture": "The eight objects from left to right, in English.",
-    "kind": "How the two readings of the trial relate.",
-    "response": "A position from 1 to 8 or absent; yes or no; empty after a timeout.",
+}
+_LAST_COLUMNS = {
     "rt": "Seconds from the trial's onset to the response.",
     "device": "keyboard or mouse.",
     "onset": "When the phrase and picture appeared, in UTC.",
@@ -51,6 +50,11 @@ class Summary(NamedTuple):
     def complete(self) -> bool:
         """Whether the session reached its end."""
         return self.status == COMPLETE
+
+
+def columns_of(paradigm: Paradigm) -> dict[str, str]:
+    """The columns of a session's table, each with its meaning."""
+    return _FIRST_COLUMNS | paradigm.columns | _LAST_COLUMNS
 
 
 def checked_id(participant: str) -> str:
@@ -123,17 +127,16 @@ def check_writable(folder: Path) -> None:
         ) from None
 
 
-def describe_dataset(folder: Path) -> None:
+def describe_dataset(folder: Path, paradigm: Paradigm) -> None:
     """Write Psych-DS's description of the folder once. The lab may edit it."""
     path = folder / DESCRIPTION
     description = {
         "@context": "https://schema.org/",
         "@type": "Dataset",
-        "name": "Second blue ball",
-        "description": "How people read phrases such as 'second blue ball', after Coopmans et al.",
+        **paradigm.dataset,
         "variableMeasured": [
             {"@type": "PropertyValue", "name": name, "description": meaning}
-            for name, meaning in COLUMNS.items()
+            for name, meaning in columns_of(paradigm).items()
         ],
     }
     if not path.exists():

@@ -16,12 +16,10 @@ from experiments_human.folder import (
     summarise,
 )
 from experiments_human.frontend import dialogs, load_psychopy, open_display
+from experiments_human.paradigms.base import Item
 from experiments_human.session import Session
-from experiments_human.settings import ABOUT_THE_COMPUTER, Settings, read_settings
+from experiments_human.settings import ABOUT_THE_COMPUTER, Settings, paradigm_of, read_settings
 from stimuli.io.errors import InputError
-from stimuli.phrase.items import ITEM_LISTS, read_items
-from stimuli.phrase.language import load_language
-from stimuli.phrase.trials import Kind, Trial
 
 _RESUME, _NEW_SESSION = "Resume the unfinished session", "Start a new session"
 
@@ -63,10 +61,8 @@ def run_session(
     folder = Path(out)
     given = given_settings(settings, language=language, mode=mode, windowed=windowed)
     chosen = Settings().changed(given)
-    load_language(chosen.language)
-    trials = read_items(items or ITEM_LISTS[chosen.mode])
-    if chosen.mode == "verification":
-        _check_verifiable(trials, items)
+    paradigm = paradigm_of(chosen)
+    trials = paradigm.read_items(Path(items or paradigm.default_items))
 
     if participant is None:
         if not (asked := _ask_who(folder, decided=resume or new_session)):
@@ -151,16 +147,7 @@ def _unfinished(earlier: Sequence[Summary], participant: str, folder: Path) -> S
     return earlier[-1]
 
 
-def _check_verifiable(trials: Sequence[Trial], path: Path | str | None) -> None:
-    kinds = {trial.kind for trial in trials}
-    if Kind.DIVERGENT in kinds and not kinds & {Kind.HIERARCHICAL_ONLY, Kind.LINEAR_ONLY}:
-        raise InputError(
-            f"{path} is a list for pointing: in verification its divergent items are 'yes' under "
-            "both readings. Start from the list of --write-defaults with --mode verification."
-        )
-
-
-def _check_unchanged(session: Session, given: Mapping[str, Any], trials: Sequence[Trial]) -> None:
+def _check_unchanged(session: Session, given: Mapping[str, Any], trials: Sequence[Item]) -> None:
     """A resumed session keeps its settings and items, so others are refused rather than ignored."""
     wanted = session.settings.changed(given)
     for name in given:
@@ -170,5 +157,7 @@ def _check_unchanged(session: Session, given: Mapping[str, Any], trials: Sequenc
                 f"this session began with {name} = {old!r:.40}, not {new!r:.40}. "
                 "Resume with only --participant and --out, and it keeps its own settings."
             )
-    if set(trials) != set(session.items):
+    if set(map(session.paradigm.describe, trials)) != set(
+        map(session.paradigm.describe, session.items)
+    ):
         raise InputError("this session began with other items. Resume it without --items.")

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from math import ceil
 from pathlib import Path
 
+from experiments_human.paradigms import PARADIGMS
 from experiments_human.settings import Settings, settings_text
 from stimuli.io.errors import InputError
 from stimuli.phrase.drawing import draw_trial, plot_trial
-from stimuli.phrase.items import ITEM_LISTS
 from stimuli.phrase.trials import Trial
 
 _COLUMNS, _PER_SHEET = 4, 96
@@ -22,7 +22,7 @@ def write_defaults(folder: Path, settings: Settings) -> list[Path]:
             raise InputError(f"{path} exists already. Move it, or choose another folder.")
     folder.mkdir(parents=True, exist_ok=True)
     paths[0].write_text(settings_text(settings), encoding="utf-8")
-    shutil.copyfile(ITEM_LISTS[settings.mode], paths[1])
+    shutil.copyfile(PARADIGMS[settings.mode].default_items, paths[1])
     return paths
 
 

@@ -7,13 +7,18 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from experiments_human.folder import describe_dataset, read_sidecar, table_path, write_json
+from experiments_human.folder import (
+    columns_of,
+    describe_dataset,
+    read_sidecar,
+    table_path,
+    write_json,
+)
+from experiments_human.paradigms.base import Item
 from experiments_human.plan import Step, make_plan
-from experiments_human.settings import Settings
+from experiments_human.settings import Settings, paradigm_of
 from experiments_human.table import Table
 from stimuli.io.errors import InputError, located
-from stimuli.phrase.language import load_language
-from stimuli.phrase.trials import Trial
 from stimuli.responses import COMPLETE, SESSION_FORMAT_VERSION, TEST_PHASE
 
 UNFINISHED = "unfinished"
@@ -35,11 +40,9 @@ class Session:
     def __init__(self, path: Path, notes: dict[str, Any]):
         self.path, self.notes = path, notes
         self.settings = Settings().changed(notes["settings"])
-        self.language = load_language(self.settings.language)
-        self.plan = [
-            Step(s["phase"], s["block"], s["trial"], Trial.parse(s["phrase"], s["picture"]))
-            for s in notes["plan"]
-        ]
+        self.paradigm = paradigm_of(self.settings)
+        self.columns = list(columns_of(self.paradigm))
+        self.plan = [_step(dict(entry)) for entry in notes["plan"]]
         self._table: Table | None = None
         self._held = ExitStack()
 
@@ -50,15 +53,16 @@ class Session:
         participant: str,
         number: int,
         settings: Settings,
-        items: Sequence[Trial],
+        items: Sequence[Item],
         *,
         trials_only: bool = False,
     ) -> "Session":
         """Plan a session."""
         plan = [
-            {"phase": phase, "block": block, "trial": n}
-            | {"phrase": str(trial.phrase), "picture": trial.picture_text}
-            for phase, block, n, trial in make_plan(items, settings, participant, number)
+            {"phase": phase, "block": block, "trial": n, **item}
+            for phase, block, n, item in make_plan(
+                items, paradigm_of(settings), participant, number
+            )
             if phase == TEST_PHASE or not trials_only
         ]
         notes = {
@@ -88,7 +92,7 @@ class Session:
         with ExitStack() as on_failure:
             on_failure.callback(session.close)
             session._lock()
-            session._table = session._keep(Table.reopen(path))
+            session._table = session._keep(Table.reopen(path, session.columns))
             session._check_rows(session._table.rows)
             on_failure.pop_all()
         return session
@@ -99,9 +103,9 @@ class Session:
         return self._table is not None
 
     @property
-    def items(self) -> list[Trial]:
+    def items(self) -> list[Item]:
         """The test trials."""
-        return [step.trial for step in self.plan if step.phase == TEST_PHASE]
+        return [step.item for step in self.plan if step.phase == TEST_PHASE]
 
     @property
     def remaining(self) -> list[Step]:
@@ -112,8 +116,8 @@ class Session:
         """Create the files if the session is new, and note this start."""
         if not self._table:
             self._lock()
-            describe_dataset(self.path.parent.parent)
-            self._table = self._keep(Table.create(self.path))
+            describe_dataset(self.path.parent.parent, self.paradigm)
+            self._table = self._keep(Table.create(self.path, self.columns))
         start = {"time": _now(), "rows_before": len(self._table.rows), "ended": None, **computer}
         self.note(starts=[*self.notes["starts"], start])
 
@@ -125,7 +129,7 @@ class Session:
     def record(self, answer: Answer, *, interrupted: bool = False) -> None:
         """Store the answer to the next step."""
         assert self._table, "begin() comes first"
-        phase, block, number, trial = self.remaining[0]
+        phase, block, number, item = self.remaining[0]
         self._table.append(
             {
                 "participant": self.notes["participant"],
@@ -134,9 +138,7 @@ class Session:
                 "phase": phase,
                 "block": block,
                 "trial": number,
-                "phrase": self.language.phrases[trial.phrase],
-                "picture": trial.picture_text,
-                "kind": trial.kind,
+                **self.paradigm.cells(item),
                 "response": answer.response,
                 "rt": None if answer.rt is None else f"{answer.rt:.4f}",
                 "device": answer.device,
@@ -181,20 +183,24 @@ class Session:
             with suppress(OSError):
                 path.unlink()
 
+    def _cells(self, step: Step) -> dict[str, str]:
+        """What a step's row must hold, whatever the answer."""
+        place = {"participant": self.notes["participant"], "trial": str(step.number)}
+        return {**self.paradigm.cells(step.item), **place}
+
     def _check_rows(self, rows: list[dict[str, str]]) -> None:
         planned = iter(self.plan)
         for number, row in enumerate(rows, start=2):
             step = next(planned, None)
-            found = [row.get(column) for column in ("participant", "trial", "picture")]
-            if not step or found != [
-                self.notes["participant"],
-                str(step.number),
-                step.trial.picture_text,
-            ]:
+            if not step or not self._cells(step).items() <= row.items():
                 raise InputError(
                     f"{self.path}, row {number}: this is not the row that the session wrote. "
                     "Restore the file, or use --new-session."
                 )
+
+
+def _step(entry: dict[str, Any]) -> Step:
+    return Step(entry.pop("phase"), entry.pop("block"), entry.pop("trial"), entry)
 
 
 def _now() -> str:

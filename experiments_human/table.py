@@ -3,42 +3,41 @@
 import csv
 import io
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from experiments_human.folder import COLUMNS
+from experiments_human.paradigms import PARADIGMS
 from stimuli.io.errors import InputError
 from stimuli.io.tables import read_text
-from stimuli.phrase.items import MODES
 
 
 class Table:
     """A response table that only grows."""
 
-    def __init__(self, file: io.FileIO, rows: list[dict[str, str]]):
-        self._file = file
+    def __init__(self, file: io.FileIO, columns: Sequence[str], rows: list[dict[str, str]]):
+        self._file, self._columns = file, columns
         self.rows = rows
 
     @classmethod
-    def create(cls, path: Path) -> "Table":
+    def create(cls, path: Path, columns: Sequence[str]) -> "Table":
         """Start a file, which must not exist."""
-        table = cls(path.open("xb", buffering=0), [])
-        table._write(_line(COLUMNS))
+        table = cls(path.open("xb", buffering=0), columns, [])
+        table._write(_line(columns))
         return table
 
     @classmethod
-    def reopen(cls, path: Path) -> "Table":
+    def reopen(cls, path: Path, columns: Sequence[str]) -> "Table":
         """Go on with a file. A last row that a power cut left half written is taken out."""
         header, *lines = read_text(path).split("\n")
-        if header != ",".join(COLUMNS) or not lines:
+        if header != ",".join(columns) or not lines:
             raise InputError(
                 f"{path}, row 1: the header was changed, perhaps by a spreadsheet program. "
                 "Restore the file, or use --new-session."
             )
         cells = list(csv.reader(lines))
-        whole = len(cells[-1]) == len(COLUMNS) and cells[-1][-1] in MODES
-        rows = [dict(zip(COLUMNS, row, strict=False)) for row in cells[: None if whole else -1]]
-        table = cls(path.open("r+b", buffering=0), [row for row in rows if row])
+        whole = len(cells[-1]) == len(columns) and cells[-1][-1] in PARADIGMS
+        rows = [dict(zip(columns, row, strict=False)) for row in cells[: None if whole else -1]]
+        table = cls(path.open("r+b", buffering=0), columns, [row for row in rows if row])
         if whole:
             table._write(b"\n")
         elif lines[-1]:
@@ -47,7 +46,9 @@ class Table:
 
     def append(self, row: Mapping[str, object]) -> None:
         """Add a row. If that fails, the file stays as it was."""
-        cells = {column: "" if row[column] is None else str(row[column]) for column in COLUMNS}
+        cells = {
+            column: "" if row[column] is None else str(row[column]) for column in self._columns
+        }
         self._write(_line(cells.values()))
         self.rows.append(cells)
 

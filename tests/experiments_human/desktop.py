@@ -19,8 +19,8 @@ from pathlib import Path
 import pytest
 
 from experiments_human.display import stage_unit
-from experiments_human.screens import Screens
-from experiments_human.settings import Settings, settings_text
+from experiments_human.paradigms.phrase import item_of
+from experiments_human.settings import Settings, paradigm_of, settings_text
 from stimuli.phrase.items import ITEM_LISTS, read_items
 from stimuli.phrase.trials import Trial
 from tests.experiments_human.people import QUICK, reading, write_items
@@ -175,7 +175,7 @@ def sit_through(program, settings, answer=reading, delays=(0.0,), look=lambda na
 
     Returns each test trial with the response, the device and the delay.
     """
-    desktop, screens, sent = program.desktop, Screens(settings), []
+    desktop, paradigm, sent = program.desktop, paradigm_of(settings), []
     pages = ("consent", "instructions", "example", "practice", "start", "break", "resume", "end")
     while True:
         name = program.expect("key_check", "colour_check", "test ", *pages)
@@ -183,7 +183,9 @@ def sit_through(program, settings, answer=reading, delays=(0.0,), look=lambda na
         if ": " in name:
             trial = Trial.parse(*name.split(": ")[1:])
             response, delay = answer(trial, settings.mode), delays[len(sent) % len(delays)]
-            (choice,) = (c for c in screens.trial(trial, "").choices if c.response == response)
+            (choice,) = (
+                c for c in paradigm.trial(item_of(trial), "").choices if c.response == response
+            )
             device = "mouse" if len(sent) % 2 else "keyboard"
             time.sleep(delay if name.startswith("test") else 0)
             desktop.click(choice.centre) if device == "mouse" else desktop.key(choice.key)

@@ -10,8 +10,7 @@ from PIL import Image
 from experiments_human import frontend
 from experiments_human.__main__ import main
 from experiments_human.check import PROBLEM, WARNING, check_inputs, check_screen
-from experiments_human.screens import Screens
-from experiments_human.settings import Settings, read_settings
+from experiments_human.settings import Settings, paradigm_of, read_settings
 from stimuli.phrase.items import DEFAULT_ITEMS, ITEM_LISTS, read_items
 from tests.experiments_human.people import ScriptedDisplay, stored, trials_of, write_items
 
@@ -75,7 +74,7 @@ def test_check_says_what_to_fix(command, out):
 
 def test_check_names_dead_keys_and_an_unknown_frame_rate():
     display = ScriptedDisplay({"key_check 8": None, "mouse_check": None})
-    keyboard, mouse = check_inputs(Screens(Settings()), display)
+    keyboard, mouse = check_inputs(paradigm_of(Settings()), display)
     assert (keyboard.verdict, mouse.verdict) == (PROBLEM, PROBLEM)
     assert "no press of 8 0 arrived" in keyboard.detail
     assert list(check_screen(display.computer["screen"]))[-1].verdict == WARNING

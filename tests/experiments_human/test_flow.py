@@ -10,8 +10,9 @@ import pytest
 
 from experiments_human import list_sessions
 from experiments_human.display import Escape, Press, Stop
-from experiments_human.folder import COLUMNS
+from experiments_human.folder import columns_of
 from experiments_human.session import Session
+from experiments_human.settings import Settings, paradigm_of
 from stimuli.io.errors import InputError
 from stimuli.phrase.items import DEFAULT_ITEMS
 from stimuli.responses import REQUIRED_COLUMNS
@@ -62,7 +63,9 @@ def test_the_folder_follows_psych_ds(run, out):
 
 def test_the_guide_explains_every_column():
     guide = (Path(__file__).parents[2] / "docs" / "lab.md").read_text(encoding="utf-8")
-    assert [column for column in COLUMNS if f"`{column}`" not in guide] == []
+    assert [
+        column for column in columns_of(paradigm_of(Settings())) if f"`{column}`" not in guide
+    ] == []
 
 
 @pytest.mark.parametrize("script", [{"consent": "decline"}, {"consent": Stop("stopped")}])

@@ -3,17 +3,22 @@ from itertools import groupby
 
 import pytest
 
-from experiments_human.plan import examples, make_plan
-from experiments_human.settings import Settings
+from experiments_human.paradigms.phrase import item_of, teaching_items, trial_of
+from experiments_human.plan import make_plan
+from experiments_human.settings import Settings, paradigm_of
 from stimuli.phrase.items import ITEM_LISTS, MODES, read_items
 from stimuli.phrase.trials import Kind, Trial
 
 ITEMS = read_items()
 
 
-def order(items=ITEMS, participant="P01", session=1, **settings):
-    plan = make_plan(items, Settings(**settings), participant, session)
-    return [step.trial for step in plan if step.phase == "test"]
+def planned(items=ITEMS, participant="P01", session=1, **settings):
+    paradigm = paradigm_of(Settings(**settings))
+    return make_plan(list(map(item_of, items)), paradigm, participant, session)
+
+
+def order(*arguments, **settings):
+    return [trial_of(step.item) for step in planned(*arguments, **settings) if step.phase == "test"]
 
 
 def longest_run(trials):
@@ -30,7 +35,7 @@ def test_everyone_gets_every_item_without_long_runs(mode):
 
 
 def test_every_block_has_its_share_of_each_kind():
-    counts = Counter((s.block, s.trial.kind) for s in make_plan(ITEMS, Settings(), "P01", 1))
+    counts = Counter((s.block, trial_of(s.item).kind) for s in planned())
     assert [counts[block, Kind.DIVERGENT] for block in range(5)] == [0, 12, 12, 12, 12]
     assert [counts[block, Kind.NEITHER] for block in range(5)] == [3, 6, 6, 6, 6]
 
@@ -52,8 +57,9 @@ def test_lopsided_and_tiny_lists_are_ordered_as_well_as_they_allow():
 @pytest.mark.parametrize("mode", MODES)
 def test_examples_and_practice_teach_no_reading_and_give_away_no_item(mode):
     items = read_items(ITEM_LISTS[mode])
-    plan = make_plan(items, Settings(practice_trials=40), "P01", 1)
-    taught = examples(items) + [step.trial for step in plan if step.phase == "practice"]
+    plan = planned(items, practice_trials=40)
+    examples = teaching_items(list(map(item_of, items)), 2, "examples")
+    taught = list(map(trial_of, examples + [s.item for s in plan if s.phase == "practice"]))
     assert len(taught) == 42
     assert all(trial.hierarchical == trial.linear for trial in taught)
     assert not set(taught) & set(items)

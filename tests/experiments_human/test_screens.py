@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from experiments_human.display import Press, Text, on_stage
-from experiments_human.screens import Screens
-from experiments_human.settings import Settings
+from experiments_human.paradigms.phrase import item_of
+from experiments_human.settings import Settings, paradigm_of
 from stimuli.phrase.items import read_items
 
-TRIAL = read_items()[30]
+TRIAL = item_of(read_items()[30])
 
 # Machado, Oliveira and Fernandes (2009), at full severity, for linear RGB.
 VISION = {
@@ -36,20 +36,20 @@ def test_the_colours_stay_apart(vision):
 
 
 def test_positions_are_not_numbered_unless_the_lab_asks():
-    assert words_on(Screens(Settings()).trial(TRIAL, "")) == [
-        str(TRIAL.phrase),
+    assert words_on(paradigm_of(Settings()).trial(TRIAL, "")) == [
+        TRIAL["phrase"],
         "Not there",
         "key: 0",
     ]
     lettered = Settings(label_positions=True, position_keys=tuple("asdfhjkl"))
-    assert words_on(Screens(lettered).trial(TRIAL, ""))[1:9] == list("ASDFHJKL")
+    assert words_on(paradigm_of(lettered).trial(TRIAL, ""))[1:9] == list("ASDFHJKL")
 
 
 @pytest.mark.parametrize("scale", [1, 2])
 def test_a_click_means_the_same_at_any_pixel_density(scale):
     def clicked(x, y):
         press = Press(0, point=on_stage(x * scale, y * scale, 1440 * scale, 900 * scale))
-        choices = Screens(Settings()).trial(TRIAL, "").choices
+        choices = paradigm_of(Settings()).trial(TRIAL, "").choices
         return [choice.response for choice in choices if choice.given_by(press)]
 
     assert [clicked(250, 450), clicked(1190, 470), clicked(720, 150), clicked(720, 800)] == [
@@ -62,7 +62,7 @@ def test_a_click_means_the_same_at_any_pixel_density(scale):
 
 def test_a_long_consent_text_is_paged_and_asked_at_the_end():
     text = "\n\n".join(f"Part {n}. " + "Some more words. " * 7 * n for n in range(1, 10)).strip()
-    pages = Screens(Settings(consent=text)).consent()
+    pages = paradigm_of(Settings(consent=text)).screens.consent()
     assert " ".join(words_on(page)[1] for page in pages).split() == text.split()
     assert max(len(words_on(page)[1]) for page in pages) < 800
     assert [len(page.choices) for page in pages] == [1] * (len(pages) - 1) + [2]

@@ -9,8 +9,8 @@ from itertools import cycle, pairwise
 import pytest
 
 from experiments_human.display import Stop
-from experiments_human.screens import Screens
-from experiments_human.settings import Settings
+from experiments_human.paradigms.phrase import item_of
+from experiments_human.settings import Settings, paradigm_of
 from stimuli.phrase.items import ITEM_LISTS, read_items
 from stimuli.phrase.language import load_language
 from tests.experiments_human.desktop import run_whole_session, sit_through, study_flags
@@ -154,7 +154,7 @@ def test_presses_before_onset_are_forgotten_and_a_full_disk_stops(desktop, out):
     program = start_trials(desktop, out, 4, fixation_seconds=2)
     program.expect("fixation")
     desktop.key("1")
-    desktop.click(Screens(Settings()).trial(ITEMS[0], "").choices[0].centre)
+    desktop.click(paradigm_of(Settings()).trial(item_of(ITEMS[0]), "").choices[0].centre)
     program.trial()
     desktop.key("2")
     program.trial()
@@ -194,7 +194,7 @@ def test_check_passes_on_a_working_computer(desktop, out):
         program.expect(f"key_check {key}")
         desktop.key(key)
     program.expect("mouse_check")
-    desktop.click(Screens(Settings()).message("mouse_check").choices[0].centre)
+    desktop.click(paradigm_of(Settings()).screens.message("mouse_check").choices[0].centre)
     status, output = program.finish()
     assert status == 0
     assert "every answer key works" in output
@@ -213,7 +213,7 @@ def test_an_unusable_display_or_monitor_is_reported(desktop, out):
 def test_objects_are_drawn_smooth_and_where_they_are_clicked(desktop, out):
     trial = start_trials(desktop, out, 1).trial()
     picture, settings = desktop.screenshot(), Settings()
-    places = Screens(settings).trial(trial, "").choices
+    places = paradigm_of(settings).trial(item_of(trial), "").choices
     pixels = [picture.getpixel((round(400 + 50 * place.centre[0]), 300)) for place in places[:8]]
     assert [f"#{bytes(rgb).hex()}" for rgb in pixels] == [
         settings.ink[shown.colour] for shown in trial.picture

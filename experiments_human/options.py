@@ -1,0 +1,114 @@
+"""How a setting is declared, with its default, check and explanation, and those of every study."""
+
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+from experiments_human.keys import ANSWER_KEYS
+from stimuli.io.errors import InputError, check_choice, check_whole_number
+from stimuli.phrase.language import ENGLISH, installed
+from stimuli.responses import DEFAULT_GROUP
+
+Reader = Callable[[str, Any], Any]
+"""Takes a setting's name and what the user wrote. Returns the value, or refuses it."""
+
+
+def one_of(valid: Collection[str]) -> Reader:
+    def read(name: str, value: Any) -> str:
+        word = str(value).strip().lower()
+        check_choice(name, word, valid)
+        return word
+
+    return read
+
+
+def whole(lowest: int, highest: int) -> Reader:
+    def read(name: str, value: Any) -> int:
+        check_whole_number(name, value, lowest, highest)
+        return value
+
+    return read
+
+
+def number(lowest: float, highest: float) -> Reader:
+    def read(name: str, value: Any) -> float:
+        if type(value) not in (int, float) or not lowest <= value <= highest:
+            raise InputError(
+                f"{name} must be a number from {lowest} to {highest}, not {value!r}. "
+                "Write it without quotes or a unit."
+            )
+        return float(value)
+
+    return read
+
+
+def matching(pattern: str, wanted: str) -> Reader:
+    def read(name: str, value: Any) -> str:
+        if not isinstance(value, str) or not re.fullmatch(pattern, value.strip(), re.DOTALL):
+            raise InputError(f"{name} must be {wanted}, in quotes, not {value!r:.40}.")
+        return value.strip()
+
+    return read
+
+
+def list_of(count: int, read_one: Reader) -> Reader:
+    def read(name: str, value: Any) -> tuple[Any, ...]:
+        if not isinstance(value, list | tuple) or len(value) != count:
+            raise InputError(f"{name} must list {count} values in [brackets], not {value!r}.")
+        return tuple(read_one(name, one) for one in value)
+
+    return read
+
+
+def switch(name: str, value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise InputError(f"{name} must be true or false, without quotes, not {value!r}.")
+    return value
+
+
+key = one_of(ANSWER_KEYS)
+colour = matching("#[0-9a-fA-F]{6}", "a colour such as #1f4fd8")
+_group = matching(r"\w[\w .+-]{0,39}", "a name of up to 40 letters, digits, spaces and hyphens")
+_consent = matching(".{0,20000}", "a text of at most 20,000 characters")
+
+
+def setting(default: Any, read: Reader, note: str = "") -> Any:
+    """A field of a settings class. `note` stands above it in a written file."""
+    return field(default=default, metadata={"read": read, "note": note})
+
+
+@dataclass(frozen=True, kw_only=True)
+class CommonSettings:
+    """The settings that every paradigm has."""
+
+    language: str = setting(ENGLISH, one_of(installed()), f"One of: {', '.join(installed())}.")
+    group: str = setting(DEFAULT_GROUP, _group, "What the report calls these participants.")
+    consent: str = setting(
+        "", _consent, 'Your own consent text, between """three quotes""". Empty: the built-in one.'
+    )
+
+    practice_trials: int = setting(6, whole(0, 40), "Trials with feedback, before the test.")
+    blocks: int = setting(4, whole(1, 100), "The items are spread over this many blocks.")
+    seed: int = setting(0, whole(0, 10**9), "With the ID and session, this fixes the order.")
+
+    fixation_seconds: float = setting(0.5, number(0, 10), "The cross before each trial.")
+    timeout_seconds: float = setting(15.0, number(0, 600), "The time to answer. 0: no limit.")
+    echo_seconds: float = setting(0.3, number(0, 10), "How long a given answer stays marked.")
+    feedback_seconds: float = setting(1.5, number(0, 10), "In practice, and after a timeout.")
+
+    fullscreen: bool = setting(True, switch, "The whole screen, or a window of this size.")
+    window_size: tuple[int, int] = setting((1024, 768), list_of(2, whole(480, 8000)))
+    screen: int = setting(1, whole(1, 16), "Which monitor, counting from 1.")
+
+    background: str = setting("#f5f5f2", colour, "Colours.")
+    text: str = setting("#1d2129", colour)
+
+    use_keys: bool = setting(True, switch, "false: answers are given with the mouse only.")
+
+
+def check_distinct(what: str, values: list[str]) -> None:
+    """Refuse a key or a colour that has two jobs."""
+    for value in values:
+        if values.count(value) > 1:
+            raise InputError(f"the {what} {value!r} is used for two things. Change one of them.")

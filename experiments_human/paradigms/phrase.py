@@ -1,0 +1,163 @@
+"""What pointing and verification share: a phrase such as *second blue ball* above eight objects."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import product
+from math import ceil
+from pathlib import Path
+from random import Random
+from typing import Any, ClassVar, TypeVar
+
+from experiments_human.console import Console
+from experiments_human.display import Screen, Shape, Text
+from experiments_human.options import CommonSettings, check_distinct, colour, number, setting
+from experiments_human.paradigms.base import Item, Paradigm
+from experiments_human.screens import GO_ON, NOTE_Y, PHRASE_Y, ROW_Y, Parts, rounded, spread
+from stimuli.phrase.drawing import INK, RADIUS, TRIANGLE
+from stimuli.phrase.items import read_items
+from stimuli.phrase.sampling import Pool
+from stimuli.phrase.trials import COLOURS, ORDINALS, PICTURE_LENGTH, Kind, Object, Phrase, Trial
+
+SPACING = 1.8
+"""From one object to the next."""
+
+_parse = lru_cache(maxsize=2**12)(Trial.parse)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PhraseSettings(CommonSettings):
+    """The look of the objects."""
+
+    blue: str = setting(INK["blue"], colour, "The colours of the shapes.")
+    green: str = setting(INK["green"], colour)
+    red: str = setting(INK["red"], colour)
+    shape_size: float = setting(
+        2 * RADIUS, number(0.3, 0.8), "A shape's width, where neighbours are 1 apart."
+    )
+
+    @property
+    def ink(self) -> dict[str, str]:
+        """The colour on screen for each colour word."""
+        return {word: getattr(self, word) for word in COLOURS}
+
+
+S = TypeVar("S", bound=PhraseSettings)
+
+
+class PhraseParadigm(Paradigm[S]):
+    """The task of Coopmans et al. (2021), but for the way to answer."""
+
+    dataset: ClassVar = {
+        "name": "Second blue ball",
+        "description": "How people read phrases such as 'second blue ball', after Coopmans et al.",
+    }
+    columns: ClassVar = {
+        "phrase": "The phrase as it was shown.",
+        "picture": "The eight objects from left to right, in English.",
+        "kind": "How the two readings of the trial relate.",
+        "response": "A position from 1 to 8 or absent; yes or no; empty after a timeout.",
+    }
+
+    @classmethod
+    def check_settings(cls, settings: S) -> None:
+        super().check_settings(settings)
+        colours = (settings.background, *settings.ink.values())
+        check_distinct("colour", [code.lower() for code in colours])
+
+    def read_items(self, path: Path) -> list[Item]:
+        return list(map(item_of, read_items(path)))
+
+    def kind(self, item: Item) -> str:
+        return trial_of(item).kind
+
+    def practice(self, items: Sequence[Item]) -> list[Item]:
+        return teaching_items(items, self.settings.practice_trials, "practice")
+
+    def check_participant(
+        self, console: Console, items: Sequence[Item], seed: str
+    ) -> dict[str, Any]:
+        """Have each object of the list named twice. A mistake is noted, and stops nothing."""
+        objects = 2 * sorted({shown for item in items for shown in trial_of(item).picture})
+        Random(seed).shuffle(objects)
+        answers = []
+        for shown in objects:
+            console.hold(self.screens.fixation(), self.settings.fixation_seconds)
+            answers.append({"shown": shown.colour, "named": console.ask(self._colour_check(shown))})
+        passed = all(answer["shown"] == answer["named"] for answer in answers)
+        return {"colour_check": {"passed": passed, "answers": answers}}
+
+    def examples(self, items: Sequence[Item]) -> list[Screen]:
+        """A trial with a target and one without, each with its answer explained."""
+        present, absent = teaching_items(items, 2, "examples")
+        return [self._example(present, "example_present"), self._example(absent, "example_absent")]
+
+    def describe(self, item: Item) -> str:
+        return f"{item['phrase']}: {item['picture']}"
+
+    def cells(self, item: Item) -> Item:
+        trial = trial_of(item)
+        return {**item, "phrase": self.language.phrases[trial.phrase], "kind": trial.kind}
+
+    def _example(self, item: Item, name: str) -> Screen:
+        stimulus = self._stimulus(item, str(trial_of(item).hierarchical), name)
+        return self.screens.with_buttons(name, [self.screens.title("example"), *stimulus], [GO_ON])
+
+    def _colour_check(self, shown: Object) -> Screen:
+        """One object, and a button for each colour word."""
+        screens = self.screens
+        parts = [screens.title("colour_check"), screens.line(PHRASE_Y, "colour_check")]
+        buttons = [
+            (word, str(place) if self.settings.use_keys else None)
+            for place, word in enumerate(COLOURS, start=1)
+        ]
+        parts.append(self._object(shown, 0))
+        return screens.with_buttons(f"colour_check {shown.colour}", parts, buttons)
+
+    def _stimulus(self, item: Item, marked: str | None, note: str) -> Parts:
+        trial, settings = trial_of(item), self.settings
+        phrase = self.language.phrases[trial.phrase]
+        parts: Parts = [Text((0, PHRASE_Y), phrase, 0.8, settings.text)]
+        places = zip(spread(PICTURE_LENGTH, SPACING), trial.picture, strict=True)
+        for place, (x, shown) in enumerate(places, start=1):
+            if str(place) == marked:
+                parts.append(Shape((x, ROW_Y), rounded(1.8, 1.8, 0.3), settings.text))
+                parts.append(Shape((x, ROW_Y), rounded(1.7, 1.7, 0.25), settings.background))
+            parts.append(self._object(shown, x))
+        if note:
+            parts.append(self.screens.line(NOTE_Y, note))
+        return parts
+
+    def _object(self, shown: Object, x: float) -> Shape:
+        width = self.settings.shape_size * SPACING
+        triangle = tuple((dx * width / 2 / RADIUS, dy * width / 2 / RADIUS) for dx, dy in TRIANGLE)
+        corners = rounded(width, width, width / 2) if shown.shape == "ball" else triangle
+        return Shape((x, ROW_Y), corners, self.settings.ink[shown.colour])
+
+
+def trial_of(item: Item) -> Trial:
+    """An item's phrase and picture, with their readings."""
+    return _parse(item["phrase"], item["picture"])
+
+
+def item_of(trial: Trial) -> Item:
+    """A trial as an item."""
+    return {"phrase": str(trial.phrase), "picture": trial.picture_text}
+
+
+def teaching_items(items: Sequence[Item], count: int, purpose: str) -> list[Item]:
+    """Trials on which the readings agree, so that feedback teaches neither. The same for everyone.
+
+    They use the list's objects, and are not on the list unless it has nearly all there are.
+    """
+    listed = list(map(trial_of, items))
+    objects = {shown for trial in listed for shown in (trial.phrase.match, *trial.picture)}
+    if len(objects) == 1:
+        objects |= {Object(word, listed[0].phrase.shape) for word in COLOURS[:2]}
+    phrases = [Phrase(ordinal, *shown) for ordinal, shown in product(ORDINALS, sorted(objects))]
+    rng, trials = Random(purpose), []
+    for kind, size in ((Kind.CONVERGENT, ceil(count / 2)), (Kind.NEITHER, count // 2)):
+        pool = Pool(tuple(phrases), tuple(sorted(objects)), frozenset({kind}))
+        taken = {trial for trial in listed if trial in pool}
+        trials += pool.draw(size, taken if len(taken) + size <= len(pool) else set(), rng)
+    return list(map(item_of, trials))

@@ -1,0 +1,56 @@
+"""Verification: is the object that the phrase describes in the row?"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from experiments_human.display import Screen
+from experiments_human.keys import key_label
+from experiments_human.options import key, setting
+from experiments_human.paradigms.base import Item
+from experiments_human.paradigms.phrase import PhraseParadigm, PhraseSettings, trial_of
+from stimuli.io.errors import InputError
+from stimuli.phrase.items import ITEM_LISTS
+from stimuli.phrase.trials import ABSENT, Kind
+
+
+@dataclass(frozen=True, kw_only=True)
+class VerificationSettings(PhraseSettings):
+    """The keys for verification."""
+
+    yes_key: str = setting("j", key, "The keys for the two answers.")
+    no_key: str = setting("f", key)
+
+
+class Verification(PhraseParadigm[VerificationSettings]):
+    """The answer is yes or no."""
+
+    default_items = ITEM_LISTS["verification"]
+
+    @staticmethod
+    def keys(settings: VerificationSettings) -> dict[str, str]:
+        return {"no": settings.no_key, "yes": settings.yes_key}
+
+    def read_items(self, path: Path) -> list[Item]:
+        items = super().read_items(path)
+        kinds = {trial_of(item).kind for item in items}
+        if Kind.DIVERGENT in kinds and not kinds & {Kind.HIERARCHICAL_ONLY, Kind.LINEAR_ONLY}:
+            raise InputError(
+                f"{path} is a list for pointing: in verification its divergent items are 'yes' "
+                "under both readings. Start from the list of --write-defaults with "
+                "--mode verification."
+            )
+        return items
+
+    def instructions(self) -> str:
+        texts = self.language.texts
+        paragraphs = [texts["verification"]]
+        if labels := {answer: key_label(key) for answer, key in self.answer_keys.items()}:
+            paragraphs.append(texts["verification_keys"].format(**labels))
+        return "\n\n".join([*paragraphs, texts["pace"]])
+
+    def trial(self, item: Item, name: str, *, marked: str | None = None, note: str = "") -> Screen:
+        buttons = [(answer, self.answer_keys.get(answer)) for answer in ("no", "yes")]
+        return self.screens.with_buttons(name, self._stimulus(item, marked, note), buttons, marked)
+
+    def right_answer(self, item: Item) -> str:
+        return "no" if trial_of(item).hierarchical == ABSENT else "yes"

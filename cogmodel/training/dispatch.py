@@ -12,7 +12,7 @@ from cogmodel.training.engines import Engine
 
 
 class Simulation(Protocol):
-    """The runs of one condition."""
+    """The runs of one condition. With a true `on_all_cores`, the cores share one model."""
 
     name: str
 
@@ -54,6 +54,8 @@ def train_missing(
     quiet: bool,
 ) -> None:
     """Train and store the missing runs, in an order that fills the conditions evenly."""
+    if any(getattr(simulation, "on_all_cores", False) for simulation in simulations):
+        wanted = wanted.on_all_cores(jobs)
     stacks = []
     for simulation in simulations:
         engine = simulation.engine(wanted)
@@ -76,7 +78,8 @@ def train_missing(
     if not quiet:
         total, count = len(runs) * len(simulations), sum(job.runs for job in to_do)
         names = " and ".join(sorted({engine.name for _, engine, _ in stacks}))
-        where = "the GPU" if wanted.device == "cuda" else f"{workers} core{'s' * (workers > 1)}"
+        cores = workers * wanted.threads
+        where = "the GPU" if wanted.device == "cuda" else f"{cores} core{'s' * (cores > 1)}"
         training = f" Running {count} with {names} on {where}." if count else ""
         print(f"{total - count} of {total} runs are in {folder.path}.{training}", file=sys.stderr)
     if to_do:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from stimuli.io.errors import InputError, check_choice
 
@@ -18,6 +18,8 @@ class Engine:
 
     name: str
     device: str
+    threads: int = 1
+    """The cores that torch uses for one stack."""
 
     @classmethod
     def choose(cls, name: str = "auto", device: str = "auto") -> "Engine":
@@ -39,7 +41,7 @@ class Engine:
 
     def in_torch(self) -> "Engine":
         """Torch on the same device, for what the kernels lack."""
-        return Engine("torch", self.device)
+        return replace(self, name="torch")
 
     def stack_size(self, bytes_per_run: int) -> int:
         """How many runs to train at once: one on a CPU, and what half a GPU's free memory holds."""
@@ -52,9 +54,11 @@ class Engine:
 
     def workers(self, jobs: int | None, stacks: int) -> int:
         """How many stacks to train side by side: by default one per core, and one on a GPU."""
-        # On a cluster, a process may use fewer cores than the node has.
-        own = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        return 1 if self.device == "cuda" else min(jobs or own or 1, stacks)
+        return 1 if self.device == "cuda" or self.threads > 1 else min(_cores(jobs), stacks)
+
+    def on_all_cores(self, jobs: int | None) -> "Engine":
+        """For a model too large to copy: one stack at a time, which all cores work on."""
+        return replace(self, threads=_cores(jobs))
 
     @contextmanager
     def one_core_per_worker(self) -> Iterator[None]:
@@ -65,11 +69,17 @@ class Engine:
         import torch
 
         threads = torch.get_num_threads()
-        torch.set_num_threads(1)
+        torch.set_num_threads(self.threads)
         try:
             yield
         finally:
             torch.set_num_threads(threads)
+
+
+def _cores(jobs: int | None) -> int:
+    # On a cluster, a process may use fewer cores than the node has.
+    own = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return jobs or own or 1
 
 
 def _has_gpu() -> bool:

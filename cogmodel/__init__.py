@@ -2,21 +2,18 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from stimuli.io.errors import InputError
-
-if TYPE_CHECKING:
-    from cogmodel.analysis.loading import AnyResults
 
 __all__ = ["InputError", "load_results", "write_report"]
 
 
-def load_results(path: Path | str) -> "AnyResults":
-    """Open a results folder, without training anything."""
-    from cogmodel.analysis import loading
+def load_results(path: Path | str) -> Any:
+    """Open a results folder, without training anything. Its tables depend on its task."""
+    from cogmodel.analysis import tasks
 
-    return loading.load_results(path)
+    return tasks.load_results(path)
 
 
 def write_report(
@@ -31,8 +28,8 @@ def write_report(
     `columns` maps our column names to a table's own. The other options are those of
     ``cogmodel report``, such as `min_accuracy` and `margin`.
     """
+    from cogmodel.analysis.build import build_sections
     from cogmodel.analysis.options import Options
-    from cogmodel.analysis.report.build import build_sections
     from cogmodel.analysis.report.writer import write
 
     listed = [paths] if isinstance(paths, Path | str) else paths

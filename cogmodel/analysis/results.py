@@ -34,6 +34,11 @@ class Results:
         """Whether no run has a score."""
         return False
 
+    @property
+    def missing_conditions(self) -> list[str]:
+        """The conditions that have no finished run."""
+        return [name for name in self.conditions if not self._folder.finished(name)]
+
     def figure(self) -> "Figure":
         """The main figure."""
         raise NotImplementedError

@@ -28,9 +28,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from cogmodel.analysis.people import power
-    from cogmodel.analysis.people.models import model_groups
+    from cogmodel.analysis.options import Options
+    from cogmodel.analysis.phrase import power
     from cogmodel.analysis.phrase.results import PhraseResults
+    from cogmodel.analysis.phrase.sections import phrase_groups
 
     check_share("the power", arguments.power)
     check_whole_number("the number of experiments", arguments.experiments, 10, 100_000)
@@ -40,7 +41,8 @@ def run(arguments: Namespace) -> None:
     people, items = population(arguments)
     comparisons = 1
     if arguments.against:
-        models = {model.name: model for model in model_groups([PhraseResults(arguments.against)])}
+        groups = phrase_groups(PhraseResults(arguments.against), Options())
+        models = {model.name: model for model in groups}
         name = arguments.condition or next(iter(models))
         check_choice("condition", name, models)
         others, other = power.model_scores(models[name], items, people.mode), f"the runs of {name}"

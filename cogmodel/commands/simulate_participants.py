@@ -9,7 +9,7 @@ from stimuli.phrase.items import ITEM_LISTS, MODES, read_items
 from stimuli.phrase.trials import Trial
 
 if TYPE_CHECKING:
-    from cogmodel.analysis.people.simulated import Population
+    from cogmodel.analysis.phrase.simulated import Readers
 
 EXAMPLE = "cogmodel simulate-participants --participants 30 --hierarchical-share 0.9"
 
@@ -36,11 +36,11 @@ def add_population(parser: ArgumentParser) -> None:
     add("--seed", type=int, default=0, metavar="N", help="default: %(default)s")
 
 
-def population(arguments: Namespace) -> tuple["Population", tuple[Trial, ...]]:
+def population(arguments: Namespace) -> tuple["Readers", tuple[Trial, ...]]:
     """What the options of `add_population` describe."""
-    from cogmodel.analysis.people.simulated import Population
+    from cogmodel.analysis.phrase.simulated import Readers
 
-    people = Population(
+    people = Readers(
         hierarchical_share=arguments.hierarchical_share,
         lapse_rate=arguments.lapse_rate,
         mode=arguments.mode,

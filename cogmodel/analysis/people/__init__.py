@@ -1,1 +1,1 @@
-"""Participants: reading their answers, simulating them, and comparing them with models."""
+"""Participants in any paradigm: reading their answers, and comparing them with models."""

@@ -6,16 +6,13 @@ import numpy as np
 import pandas as pd
 
 from cogmodel.analysis.options import Options
-from stimuli.phrase.scoring import score, separates
-from stimuli.responses import VERDICTS
-
-AGENT = ["group", "participant"]
-"""The columns that identify a participant or a run."""
+from cogmodel.analysis.people.paradigm import AGENT, Paradigm
 
 
 class People(NamedTuple):
     """Scored trials with a reason in `dropped`, and participants with one in `reason`."""
 
+    paradigm: Paradigm
     trials: pd.DataFrame
     participants: pd.DataFrame
 
@@ -25,9 +22,9 @@ class People(NamedTuple):
         return self.trials[self.trials["dropped"] == ""]
 
 
-def apply_exclusions(responses: pd.DataFrame, options: Options) -> People:
+def apply_exclusions(responses: pd.DataFrame, paradigm: Paradigm, options: Options) -> People:
     """Score the answers, then drop trials, then participants."""
-    trials = _with_modes(score(responses))
+    trials = _with_modes(paradigm.score(responses), paradigm)
     rules = {
         "unfinished session": ~trials["finished"] & (not options.keep_unfinished),
         "timeout": trials["response"] == "",
@@ -35,11 +32,11 @@ def apply_exclusions(responses: pd.DataFrame, options: Options) -> People:
         f"slower than {options.max_rt:g} s": trials["rt"] > options.max_rt,
     }
     trials["dropped"] = np.select(list(rules.values()), list(rules), "")
-    valid, critical = trials["dropped"] == "", separates(trials["kind"])
+    valid, critical = trials["dropped"] == "", ~trials["control"]
     participants = (
         trials.assign(
             unfinished=rules["unfinished session"],
-            control=trials["hierarchical"].astype(float).where(valid & ~critical),
+            control=trials[paradigm.outcome].astype(float).where(valid & ~critical),
             critical=valid & critical,
         )
         .groupby(AGENT, sort=False)
@@ -56,23 +53,18 @@ def apply_exclusions(responses: pd.DataFrame, options: Options) -> People:
         f"accuracy below {100 * options.min_accuracy:g}%": (
             participants["control_accuracy"] < options.min_accuracy
         ),
-        "no answer that separates the readings": ~participants.pop("critical"),
+        paradigm.no_critical_answer: ~participants.pop("critical"),
     }
     participants["reason"] = np.select(list(reasons.values()), list(reasons), "")
     participants["control_accuracy"] *= 100
     excluded = trials.join(participants["reason"], on=AGENT)["reason"] != ""
     trials.loc[valid & excluded, "dropped"] = "participant excluded"
-    return People(trials, participants.reset_index())
+    return People(paradigm, trials, participants.reset_index())
 
 
-def _with_modes(trials: pd.DataFrame) -> pd.DataFrame:
-    """Yes and no make a verification trial. A group that did both tasks becomes two groups."""
-    answered = trials["response"] != ""
-    mode = trials["response"].isin(VERDICTS).map({True: "verification", False: "pointing"})
-    mode = mode.where(answered)
-    for keys in ([*AGENT, "session"], ["group"]):  # A timeout has the mode of the trials near it.
-        mode = mode.fillna(mode.groupby([trials[key] for key in keys]).transform("first"))
-    mode = mode.fillna("pointing")
+def _with_modes(trials: pd.DataFrame, paradigm: Paradigm) -> pd.DataFrame:
+    """A group that answered in two modes becomes two groups."""
+    mode = paradigm.modes(trials)
     both = mode.groupby(trials["group"]).transform("nunique") > 1
     return trials.assign(mode=mode, group=trials["group"].mask(both, trials["group"] + ", " + mode))
 

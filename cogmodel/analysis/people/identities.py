@@ -5,25 +5,27 @@ from pathlib import Path
 
 import pandas as pd
 
+from cogmodel.analysis.people.paradigm import SESSION, Doubt, Paradigm
 from stimuli.io.errors import InputError, located
-from stimuli.responses import VERDICTS
 
-_SESSION = ["group", "participant", "session"]
-_ITEM = ["phrase", "picture"]
 _EQUAL_TIMES_BY_CHANCE = 4
 
 
-def check_identities(trials: pd.DataFrame, files: Sequence[Path]) -> None:
+def check_identities(trials: pd.DataFrame, files: Sequence[Path], paradigm: Paradigm) -> None:
     """Raise an `InputError` that names the first row in doubt."""
-    for find in (_case_twins, _stray_groups, _stray_verdicts, _repeated_sessions):
-        rows, problem = find(trials)
+    for rows, problem in [
+        _case_twins(trials),
+        _stray_groups(trials, paradigm.identity),
+        *paradigm.doubts(trials),
+        _repeated_sessions(trials, paradigm.identity),
+    ]:
         for row in rows.head(1).to_dict("records"):
             earlier = files[row.get("file_before", row["file"])]
             with located(files[row["file"]], row["row"]):
                 raise InputError(problem.format(earlier=earlier, **row))
 
 
-def _case_twins(trials: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+def _case_twins(trials: pd.DataFrame) -> Doubt:
     people = trials.drop_duplicates(["group", "participant"])
     same = people.groupby(["group", people["participant"].str.lower()])["participant"]
     return people.assign(first=same.transform("first"))[same.cumcount() > 0], (
@@ -32,11 +34,11 @@ def _case_twins(trials: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     )
 
 
-def _stray_groups(trials: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+def _stray_groups(trials: pd.DataFrame, identity: list[str]) -> Doubt:
     """Two groups may both have a participant 1, but then both answered some of the same items."""
     name = ["file", "participant", "session"]
     first = trials.groupby(name)["group"].transform("first")
-    shared = trials.groupby(name + _ITEM)["group"].transform("nunique") > 1
+    shared = trials.groupby(name + identity)["group"].transform("nunique") > 1
     overlaps = shared.groupby([trials[key] for key in [*name, "group"]]).transform("any")
     return trials.assign(first=first)[(trials["group"] != first) & ~overlaps], (
         "participant {participant!r} is in the group {group!r} here, and in {first!r} above. "
@@ -44,19 +46,9 @@ def _stray_groups(trials: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     )
 
 
-def _stray_verdicts(trials: pd.DataFrame) -> tuple[pd.DataFrame, str]:
-    answered = trials[trials["response"] != ""]
-    verdict = answered["response"].isin(VERDICTS)
-    usual = verdict.groupby([answered[key] for key in _SESSION]).transform("mean") > 0.5
-    return answered[verdict != usual], (
-        "participant {participant!r} has both positions and yes or no in one session, such as "
-        "{response!r} here. Correct it, or tell the two tasks apart with a 'session' column."
-    )
-
-
-def _repeated_sessions(trials: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+def _repeated_sessions(trials: pd.DataFrame, identity: list[str]) -> Doubt:
     """A session may be split over files or repeat an item, but not be there twice."""
-    item, session = _SESSION + _ITEM, [trials[key] for key in _SESSION]
+    item, session = SESSION + identity, [trials[key] for key in SESSION]
     first = trials.groupby(item, sort=False)[["file", "row"]].transform("first")
     answer = [*item, "response", "rt"]
     copy = trials.duplicated(answer)

@@ -1,22 +1,23 @@
-"""Runs in the role of participants: their answers to the lab's items."""
+"""Runs in the role of participants: their answers to the items that people get."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from cogmodel.analysis.options import Options
-from cogmodel.analysis.phrase.results import PhraseResults
-from cogmodel.analysis.phrase.text import condition_in_words
-from cogmodel.analysis.pretrained.results import UNABLE, PretrainedResults
-from cogmodel.analysis.results import Results
-from stimuli.io.errors import InputError
+from cogmodel.analysis.people.paradigm import Paradigm
 
 
 class ModelGroup(NamedTuple):
-    """A condition's runs, with the columns `participant`, `phrase`, `picture`, `response`."""
+    """A condition's runs.
 
+    `answers` has `participant`, the paradigm's identity as categories, `trained_on`, and whatever
+    the paradigm scores.
+    """
+
+    paradigm: Paradigm
     name: str
     in_words: str
     training: str
@@ -24,57 +25,23 @@ class ModelGroup(NamedTuple):
     answers: pd.DataFrame
     source: str
 
+    def trials(self, mode: str, items: pd.DataFrame | None = None) -> pd.DataFrame:
+        """The scored answers to some items, but for controls and what a run was trained on."""
+        answers, identity = self.answers[~self.answers["trained_on"]], self.paradigm.identity
+        if items is not None:  # Matching categories is far quicker than matching text.
+            known = np.all([items[c].isin(answers[c].cat.categories) for c in identity], axis=0)
+            answers = answers.merge(items[known].astype(dict(answers[identity].dtypes)))
+        scored = self.paradigm.score_runs(answers, mode)
+        scored = scored.astype({"participant": str, "response": str})
+        return scored[~scored["control"]].assign(group=self.name)
 
-def model_groups(
-    folders: Sequence[Results], min_accuracy: float = Options.min_accuracy
-) -> list[ModelGroup]:
-    """A group per phrase condition. A name that folders share gets each one's number."""
-    uses = Counter(name for folder in folders for name in folder.conditions)
-    groups = []
-    for number, folder in enumerate(folders, start=1):
-        if not isinstance(folder, PhraseResults | PretrainedResults):
-            continue
-        for earlier in folders[: number - 1]:
-            ours, theirs = folder.manifest, earlier.manifest
-            shared = sorted(ours.conditions.keys() & theirs.conditions.keys())
-            if shared and (ours.settings, ours.sources) == (theirs.settings, theirs.sources):
-                raise InputError(
-                    f"{folder.path}: the runs of {shared[0]} are also in {earlier.path}. "
-                    "Give only one of the two folders."
-                )
-        own = (
-            _trained(folder)
-            if isinstance(folder, PhraseResults)
-            else _prompted(folder, min_accuracy)
-        )
-        for group in own:
+
+def told_apart(studies: Sequence[Sequence[ModelGroup]]) -> list[ModelGroup]:
+    """The groups of all studies. A name that several share gets each one's number."""
+    uses = Counter(group.name for groups in studies for group in groups)
+    named = []
+    for number, groups in enumerate(studies, start=1):
+        for group in groups:
             origin = "" if uses[group.name] == 1 else f" in study {number}"
-            groups.append(
-                group._replace(name=group.name + origin, in_words=group.in_words + origin)
-            )
-    return groups
-
-
-def _trained(folder: PhraseResults) -> Iterator[ModelGroup]:
-    for name, answers in folder.item_answers.items():
-        condition = folder.conditions[name]
-        yield ModelGroup(
-            name,
-            condition_in_words(condition),
-            condition["training"],
-            condition["input"] == "baseline",
-            answers.rename(columns={"run": "participant"}),
-            str(folder.path),
-        )
-
-
-def _prompted(folder: PretrainedResults, min_accuracy: float) -> Iterator[ModelGroup]:
-    """A prompt that fails the controls is left out, as a participant would be."""
-    summary = folder.judged(min_accuracy)
-    able = summary[(summary["task"] == "phrase") & (summary["verdict"] != UNABLE)]
-    for name, runs in able.groupby("condition", sort=False):
-        own = folder.answers.merge(runs[["condition", "run"]])
-        answers = own[["phrase", "picture", "response"]].astype(str).astype("category")
-        answers = answers.assign(participant=own["run"], trained_on=False)
-        in_words = f"pretrained model {runs['model'].iloc[0]}"
-        yield ModelGroup(name, in_words, "pretrained", False, answers, str(folder.path))
+            named.append(group._replace(name=group.name + origin, in_words=group.in_words + origin))
+    return named

@@ -1,6 +1,5 @@
 """Reading participants' answers from response tables and lab folders."""
 
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -12,13 +11,12 @@ import pandas as pd
 
 from cogmodel.analysis.numbers import decimal_mark, is_missing, parse_number
 from cogmodel.analysis.people.identities import check_identities
+from cogmodel.analysis.people.paradigm import Paradigm
 from cogmodel.analysis.people.sources import Source, find_sources
 from stimuli import responses as table
 from stimuli.io.errors import InputError, check_choice, located
 from stimuli.io.tables import Row, read_table
-from stimuli.phrase.trials import ANSWERS, Trial, answer_text
 
-RESPONSES = (*map(answer_text, ANSWERS), *table.VERDICTS, "")
 _LONGEST_NAME = 100
 _IMPLAUSIBLE_SECONDS = 100
 
@@ -36,16 +34,17 @@ class _Answer(NamedTuple):
     group: str
     participant: str
     session: str
-    phrase: str
-    picture: str
-    response: str
     rt: str
     simulated: bool
     row: int
 
 
 def read_responses(
-    paths: Sequence[Path], *, columns: Mapping[str, str] | None = None, rt_unit: str = "s"
+    paths: Sequence[Path],
+    paradigm: Paradigm,
+    *,
+    columns: Mapping[str, str] | None = None,
+    rt_unit: str = "s",
 ) -> Responses:
     """Read and check response tables. `columns` maps our column names to those of other tools."""
     for name in columns or {}:
@@ -55,7 +54,9 @@ def read_responses(
     parts = []
     for number, source in enumerate(sources):
         own = source.sidecar is not None  # The lab program's files need no mapping.
-        part = _read_file(source, None if own else columns, "s" if own else rt_unit, passed_over)
+        part = _read_file(
+            source, paradigm, None if own else columns, "s" if own else rt_unit, passed_over
+        )
         if len(part):
             parts.append(part.assign(file=number, finished=source.finished))
         elif own:
@@ -72,7 +73,7 @@ def read_responses(
     trials = pd.concat(parts, ignore_index=True)
     trials["group"] = _group_names(trials)
     trials["simulated"] = trials["group"].str.contains("simulated", case=False)
-    check_identities(trials, files)
+    check_identities(trials, files, paradigm)
     return Responses(trials, files, passed_over, remarks)
 
 
@@ -93,18 +94,24 @@ def _rows(
 
 
 def _read_file(
-    source: Source, columns: Mapping[str, str] | None, rt_unit: str, passed_over: Counter[str]
+    source: Source,
+    paradigm: Paradigm,
+    columns: Mapping[str, str] | None,
+    rt_unit: str,
+    passed_over: Counter[str],
 ) -> pd.DataFrame:
     file, answers, rows = source.path, [], _rows(source, columns, passed_over)
+    parsed = []
     has_groups = any(cells.get("group") for _, cells in rows)
     for row, cells in rows:
-        if reason := _not_a_trial(cells):
+        if reason := _not_a_trial(cells, paradigm):
             passed_over[reason] += 1
             continue
         with located(file, row):
             if has_groups and not cells["group"]:
                 raise InputError("the group is missing. Fill it in on every row, or on none.")
             answers.append(_answer(cells, row))
+            parsed.append(paradigm.parse(cells))
     mark = decimal_mark(answer.rt for answer in answers)
     times = []
     for answer in answers:
@@ -113,6 +120,7 @@ def _read_file(
             likely = "," if ("," in answer.rt) == (rt_unit == "s") else "."
             times.append(parse_number(answer.rt, mark or likely) / (1000 if rt_unit == "ms" else 1))
     part = pd.DataFrame(answers, columns=_Answer._fields).assign(rt=pd.array(times, float))
+    part = part.join(pd.DataFrame(parsed, columns=[*paradigm.identity, "response"]))
     if (slow := part[part["rt"] > _IMPLAUSIBLE_SECONDS]).shape[0] > part["rt"].count() / 2:
         raise InputError(
             f"{file}, row {slow['row'].iloc[0]}: most response times are over "
@@ -121,9 +129,9 @@ def _read_file(
     return part
 
 
-def _not_a_trial(cells: dict[str, str]) -> str:
-    if is_missing(cells["phrase"]) and is_missing(cells["picture"]):
-        return "rows without a phrase and picture"
+def _not_a_trial(cells: dict[str, str], paradigm: Paradigm) -> str:
+    if all(is_missing(cells[column]) for column in paradigm.identity):
+        return f"rows without a {' and '.join(paradigm.identity)}"
     if not cells["participant"] and is_missing(cells["response"]):
         return "rows without a participant and response"  # PsychoPy's last, after Escape
     if (phase := cells.get("phase", "").lower()) not in ("", table.TEST_PHASE):
@@ -139,8 +147,6 @@ def _answer(cells: dict[str, str], row: int) -> _Answer:
         _name(cells.get("group") or table.DEFAULT_GROUP),
         _name(cells["participant"]),
         _name(cells.get("session") or "1"),
-        *_item(cells["phrase"], cells["picture"]),
-        _response(cells["response"]),
         cells.get("rt", ""),
         not is_missing(simulated) and simulated not in ("false", "onwaar", "no", "0"),
         row,
@@ -152,24 +158,6 @@ def _name(cell: str) -> str:
     if len(cell) > _LONGEST_NAME:
         raise InputError(f"a name has over {_LONGEST_NAME} characters. Look for a stray quote.")
     return " ".join(unicodedata.normalize("NFC", cell).split())
-
-
-@lru_cache(maxsize=2**14)
-def _item(phrase: str, picture: str) -> tuple[str, str]:
-    trial = Trial.parse(phrase, re.sub(r"[][']", " ", picture))  # PsychoPy writes lists.
-    return str(trial.phrase), trial.picture_text
-
-
-@lru_cache(maxsize=2**8)
-def _response(cell: str) -> str:
-    text = re.sub(r"^num_|[.,]0+$", "", cell.strip("[]'").lower())
-    text = "" if is_missing(text) else {"y": "yes", "n": "no"}.get(text, text)
-    if text not in RESPONSES:
-        raise InputError(
-            f"{cell!r} is not a response. Write a position from 1 to 8, 'absent', 'yes' or 'no', "
-            "or leave the cell empty for a timeout."
-        )
-    return text
 
 
 def _group_names(trials: pd.DataFrame) -> pd.Series:

@@ -1,1 +1,1 @@
-"""Results of the phrase simulations."""
+"""The phrase task: its simulations, and what is particular to its participants."""

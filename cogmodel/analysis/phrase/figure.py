@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from itertools import cycle
-from typing import TYPE_CHECKING
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -10,13 +9,11 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from cogmodel.analysis import plotting
+from cogmodel.analysis.phrase.tables import PhraseTables
 from cogmodel.analysis.phrase.text import model_in_words
 from cogmodel.analysis.plotting import PUBLISHED, READING_COLOURS
 from cogmodel.analysis.stats.intervals import mean_margin
 from stimuli.phrase.designs import GENERALIZATIONS
-
-if TYPE_CHECKING:
-    from cogmodel.analysis.phrase.results import PhraseResults
 
 _INPUT_COLOURS = {
     "one-hot": plotting.BLUE,
@@ -24,10 +21,10 @@ _INPUT_COLOURS = {
     "word2vec-reduced": plotting.PINK,
     "baseline": plotting.GREY,
 }
-_Panel = Callable[[Axes, pd.DataFrame, "PhraseResults"], None]
+_Panel = Callable[[Axes, pd.DataFrame, PhraseTables], None]
 
 
-def phrase_figure(results: "PhraseResults") -> Figure:
+def phrase_figure(results: PhraseTables) -> Figure:
     """A panel for each study in the folder."""
     runs = results.summary
     shown_to_people = runs["test"] == ("lab" if (runs["study"] == "human").any() else "divergent")
@@ -55,7 +52,7 @@ def phrase_figure(results: "PhraseResults") -> Figure:
     return figure
 
 
-def _learning_curve(axes: Axes, runs: pd.DataFrame, results: "PhraseResults") -> None:
+def _learning_curve(axes: Axes, runs: pd.DataFrame, results: PhraseTables) -> None:
     sizes = sorted(runs["train_size"].unique())
     width = max(sizes[-1] - sizes[0], 100) / 25
     markers = dict(zip(runs["model"].unique(), cycle(["", "s", "^", "x", "*"])))
@@ -75,7 +72,7 @@ def _learning_curve(axes: Axes, runs: pd.DataFrame, results: "PhraseResults") ->
     _legend(axes, [], "lower right")
 
 
-def _readings(axes: Axes, runs: pd.DataFrame, results: "PhraseResults") -> None:
+def _readings(axes: Axes, runs: pd.DataFrame, results: PhraseTables) -> None:
     labels = []
     for x, (_, cell) in enumerate(runs.groupby("condition", sort=False)):
         for offset, (reading, colour) in zip((-0.2, 0.2), READING_COLOURS.items(), strict=True):
@@ -96,7 +93,7 @@ def _readings(axes: Axes, runs: pd.DataFrame, results: "PhraseResults") -> None:
     _legend(axes, [Patch(color=c, label=r) for r, c in READING_COLOURS.items()], "above")
 
 
-def _generalization(axes: Axes, runs: pd.DataFrame, results: "PhraseResults") -> None:
+def _generalization(axes: Axes, runs: pd.DataFrame, results: PhraseTables) -> None:
     order = {
         name: n
         for n, name in enumerate([*GENERALIZATIONS, *_INPUT_COLOURS, *runs["model"].unique()])
@@ -137,7 +134,7 @@ def _generalization(axes: Axes, runs: pd.DataFrame, results: "PhraseResults") ->
 
 
 def _published(
-    axes: Axes, x: float, cell: pd.DataFrame, measure: str, results: "PhraseResults"
+    axes: Axes, x: float, cell: pd.DataFrame, measure: str, results: PhraseTables
 ) -> None:
     row = results.means.merge(cell[["condition", "test"]].head(1).assign(measure=measure))
     for mean in row["published_mean"].dropna():
@@ -156,7 +153,7 @@ def _legend(axes: Axes, patches: list[Patch], place: str) -> None:
     )
 
 
-def _named(model: str, results: "PhraseResults") -> list[str]:
+def _named(model: str, results: PhraseTables) -> list[str]:
     """A model's part in a label, which is none if the folder has only the paper's."""
     if (results.summary["model"] == "lstm").all():
         return []

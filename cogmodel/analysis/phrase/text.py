@@ -1,19 +1,17 @@
 """Phrase results as plain text, for the terminal."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from cogmodel.analysis import apa
+from cogmodel.analysis.phrase.tables import PhraseTables
 from cogmodel.models.architecture import OWN
 from stimuli.phrase.designs import GENERALIZATIONS, NOVEL_PHRASE
 
-if TYPE_CHECKING:
-    from cogmodel.analysis.phrase.results import PhraseResults
 
-
-def describe(results: "PhraseResults") -> str:
+def describe(results: PhraseTables) -> str:
     """The means beside the published ones, and the tests against chance."""
     lines = [
         f"Percent of answers: mean (SD) over runs. Design: {results.manifest.settings['design']}.",
@@ -29,7 +27,7 @@ def describe(results: "PhraseResults") -> str:
     return "\n".join([*lines, f"Tables and figure.png are in {results.path}"])
 
 
-def published_note(results: "PhraseResults") -> str:
+def published_note(results: PhraseTables) -> str:
     """Where the published values come from, if there are any for these conditions."""
     sources = "; ".join(results.means["published_source"].dropna().unique())
     note = f"Published values: {sources}; 100 runs each."
@@ -98,7 +96,7 @@ def _published(row: Any) -> str:
     return "" if pd.isna(row.published_statement) else row.published_statement
 
 
-def _tests(results: "PhraseResults") -> Iterator[str]:
+def _tests(results: PhraseTables) -> Iterator[str]:
     for test in results.anova.itertuples():
         published = f" (published, with all inputs: {test.published})" if test.published else ""
         yield f"ANOVA, {test.contrast}: {apa.f_test(test)}{published}"

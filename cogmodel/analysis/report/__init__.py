@@ -1,1 +1,1 @@
-"""The report: its sections, and the files that it is written to."""
+"""The page, its files, and the parts that all tasks share."""

@@ -8,8 +8,15 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
+from cogmodel.analysis import apa
+
 Cell = Callable[[Any], object]
 """Words one cell from a row of data."""
+
+
+def number_in(column: str) -> Cell:
+    """The cell that shows a column's number."""
+    return lambda row: apa.number(getattr(row, column))
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,6 @@ from cogmodel.analysis.stats.resampling import BOOTSTRAP_DRAWS, CEILING, FLOOR, 
 from cogmodel.models.architecture import OWN
 from cogmodel.runs.manifest import library_versions
 
-PHRASE_TASK = (
-    "A trial is a phrase such as “second blue ball” and a row of eight objects. On the "
-    "hierarchical reading it names the second of the blue balls; on the linear reading, the second "
-    "object, if that is a blue ball (Coopmans et al., 2021)."
-)
-
 
 def methods_section(
     folders: Sequence[Results], paragraphs: Sequence[str], options: Options

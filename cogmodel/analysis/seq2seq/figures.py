@@ -1,18 +1,15 @@
 """Figures of seq2seq runs."""
 
 import textwrap
-from typing import TYPE_CHECKING
 
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter
 
 from cogmodel.analysis import plotting
+from cogmodel.analysis.seq2seq.tables import Seq2SeqTables
 from cogmodel.analysis.seq2seq.text import model_name
 from cogmodel.models.architecture import GIVEN_THE_TREE
-
-if TYPE_CHECKING:
-    from cogmodel.analysis.seq2seq.results import Seq2SeqResults
 
 _PANELS = {
     "test_full": ("Test: full sentence", plotting.BLUE),
@@ -24,7 +21,7 @@ _CONTROL_PANELS = {
 }
 
 
-def scores_figure(results: "Seq2SeqResults") -> Figure:
+def scores_figure(results: Seq2SeqTables) -> Figure:
     """A row per condition: its runs as dots, their median, and the published median."""
     conditions = list(results.summary.groupby("condition", sort=False))
     medians = results.medians.set_index(["condition", "measure"])
@@ -54,7 +51,7 @@ def scores_figure(results: "Seq2SeqResults") -> Figure:
     return _with_note(figure, results)
 
 
-def curves_figure(results: "Seq2SeqResults") -> Figure:
+def curves_figure(results: Seq2SeqTables) -> Figure:
     """A panel per condition, with a line per run for dev and for gen accuracy."""
     conditions = list(results.curves.groupby("condition", sort=False))
     columns = min(len(conditions), 3 if len(conditions) < 10 else 4)
@@ -84,12 +81,12 @@ def curves_figure(results: "Seq2SeqResults") -> Figure:
     return _with_note(figure, results)
 
 
-def _title(results: "Seq2SeqResults", name: str) -> str:
+def _title(results: Seq2SeqTables, name: str) -> str:
     condition = results.conditions[name]
     return f"{condition['task']}: {model_name(condition)}"
 
 
-def _with_note(figure: Figure, results: "Seq2SeqResults") -> Figure:
+def _with_note(figure: Figure, results: Seq2SeqTables) -> Figure:
     if results.summary["given_target_tree"].any():
         figure.supxlabel(f"* {GIVEN_THE_TREE}", size=8, color="#555", wrap=True)
     return figure

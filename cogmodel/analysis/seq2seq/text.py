@@ -1,15 +1,13 @@
 """Seq2seq results in words."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from cogmodel.analysis import apa
+from cogmodel.analysis.seq2seq.tables import Seq2SeqTables
 from cogmodel.models.architecture import GIVEN_THE_TREE, LM, OWN, TREE
-
-if TYPE_CHECKING:
-    from cogmodel.analysis.seq2seq.results import Seq2SeqResults
 
 HEADINGS = {
     "test_full": "test, full",
@@ -46,7 +44,7 @@ def model_name(condition: dict[str, Any]) -> str:
     return " ".join(parts)
 
 
-def medians_table(results: "Seq2SeqResults", *, intervals: bool) -> pd.DataFrame:
+def medians_table(results: Seq2SeqTables, *, intervals: bool) -> pd.DataFrame:
     """A row of text per condition, with each published median in parentheses."""
     rows = []
     for name, own in results.medians.groupby("condition", sort=False):
@@ -63,7 +61,7 @@ def medians_table(results: "Seq2SeqResults", *, intervals: bool) -> pd.DataFrame
     return pd.DataFrame(rows).fillna("")
 
 
-def notes(results: "Seq2SeqResults") -> Iterator[str]:
+def notes(results: Seq2SeqTables) -> Iterator[str]:
     """What a reader must know beside the scores."""
     outcomes = results.summary["outcome"]
     if results.medians["published"].notna().any():
@@ -79,7 +77,7 @@ def notes(results: "Seq2SeqResults") -> Iterator[str]:
         yield f"{apa.counted(failed, 'run')} failed with a loss that was not a number."
 
 
-def describe(results: "Seq2SeqResults") -> str:
+def describe(results: Seq2SeqTables) -> str:
     """The medians beside the published ones."""
     table = apa.aligned(medians_table(results, intervals=False))
     lines = ["Median accuracy over runs.", "", *table, "", KEY, *notes(results)]

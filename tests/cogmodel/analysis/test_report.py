@@ -12,7 +12,8 @@ from scipy import stats
 
 from cogmodel import InputError, write_report
 from cogmodel.__main__ import main
-from cogmodel.analysis.people.simulated import Population, simulate_participants
+from cogmodel.analysis.people.simulated import simulate_participants
+from cogmodel.analysis.phrase.simulated import Readers
 from simulations.phrase import simulate
 from stimuli.phrase import Kind, Trial, read_items
 from stimuli.phrase.items import ITEM_LISTS, MODES
@@ -21,7 +22,7 @@ UNSHARED = "red-ball " + "blue-ball " * 7
 
 
 def people(count=8, share=1.0, lapse=0.1, mode="pointing", group="simulated"):
-    population = Population(hierarchical_share=share, lapse_rate=lapse, mode=mode)
+    population = Readers(hierarchical_share=share, lapse_rate=lapse, mode=mode)
     return simulate_participants(
         population, read_items(ITEM_LISTS[mode]), count, group=group, seed=0
     )
@@ -200,7 +201,7 @@ def test_simulating_never_overwrites_real_data(tmp_path, capsys):
 
 def test_simulated_participants_have_the_stated_share_and_lapses():
     items = [item for item in read_items() if item.kind is Kind.DIVERGENT]
-    population = Population(hierarchical_share=0.7, lapse_rate=0.18)
+    population = Readers(hierarchical_share=0.7, lapse_rate=0.18)
     answers = population.answers(items, 4000, np.random.default_rng(0))
     scores = (answers == [str(item.hierarchical) for item in items]).mean(axis=1)
     assert (scores > 0.5).mean() == pytest.approx(0.7, abs=0.02)

@@ -9,6 +9,7 @@ from cogmodel import InputError
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.people.exclusions import apply_exclusions, exclusion_counts
 from cogmodel.analysis.people.responses import read_responses
+from cogmodel.analysis.phrase.paradigm import PHRASE
 
 DIVERGENT = "green-ball blue-ball " * 3 + "green-ball blue-ball"
 CONVERGENT = "blue-ball " * 7 + "green-ball"
@@ -25,7 +26,7 @@ def read(folder, *texts, **options):
     files = [folder / f"file{n}.csv" for n in range(len(texts))]
     for file, text in zip(files, texts, strict=True):
         file.write_text(text, encoding="utf-8")
-    return read_responses(files, **options)
+    return read_responses(files, PHRASE, **options)
 
 
 @pytest.mark.parametrize(
@@ -53,7 +54,9 @@ def test_workbook(tmp_path):
     for *cells, response, rt in clean.itertuples(index=False):
         book.active.append([*cells, int(response) if response.isdigit() else response, rt])
     book.save(tmp_path / "data.xlsx")
-    pd.testing.assert_frame_equal(read_responses([tmp_path / "data.xlsx"]).trials[MEANING], clean)
+    pd.testing.assert_frame_equal(
+        read_responses([tmp_path / "data.xlsx"], PHRASE).trials[MEANING], clean
+    )
 
 
 def psychopy_file(reference, name):
@@ -134,7 +137,7 @@ def test_a_folder_after_a_power_cut(tmp_path):
         (tmp_path / f"{name}_data.csv").write_text(text)
         (tmp_path / f"{name}_data.json").write_text(json.dumps(notes))
     (tmp_path / "more.txt").touch()
-    found = read_responses([tmp_path])
+    found = read_responses([tmp_path], PHRASE)
     assert (len(found.trials), sum(found.passed_over.values())) == (3, 2)
     assert "more.txt" in found.remarks[0]
     assert "colour check" in found.remarks[1]
@@ -154,9 +157,11 @@ def test_every_trial_and_participant_is_accounted_for(tmp_path):
     (tmp_path / "left_data.json").write_text(json.dumps({"format_version": 1, "status": "stopped"}))
     text += "".join("{},second blue ball,{},{},{}\n".format(*row) for row in rows)
     (tmp_path / "others.csv").write_text(text)
-    trials = read_responses(sorted(tmp_path.glob("*.csv"))).trials
+    trials = read_responses(sorted(tmp_path.glob("*.csv")), PHRASE).trials
 
-    counts = exclusion_counts(apply_exclusions(trials, Options())).set_index(["unit", "fate"])
+    counts = exclusion_counts(apply_exclusions(trials, PHRASE, Options())).set_index(
+        ["unit", "fate"]
+    )
     assert counts.loc["participants", "count"].to_dict() == {
         "analysed": 1,
         "accuracy below 75%": 1,
@@ -171,4 +176,4 @@ def test_every_trial_and_participant_is_accounted_for(tmp_path):
         "unfinished session": 1,
     }
     lenient = Options(min_accuracy=0, min_rt=0, max_rt=60, keep_unfinished=True)
-    assert len(apply_exclusions(trials, lenient).kept) == 6
+    assert len(apply_exclusions(trials, PHRASE, lenient).kept) == 6

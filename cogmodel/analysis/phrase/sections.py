@@ -8,6 +8,8 @@ import pandas as pd
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.options import Options
+from cogmodel.analysis.people.models import ModelGroup
+from cogmodel.analysis.phrase.paradigm import PHRASE
 from cogmodel.analysis.phrase.results import PhraseResults
 from cogmodel.analysis.phrase.text import (
     condition_in_words,
@@ -66,6 +68,21 @@ def phrase_sections(results: PhraseResults, number: int, options: Options) -> It
             tests,
             options.margin,
             [*findings, constant],
+        )
+
+
+def phrase_groups(results: PhraseResults, options: Options) -> Iterator[ModelGroup]:
+    """A group per condition, with its answers to the item list."""
+    for name, answers in results.item_answers.items():
+        condition = results.conditions[name]
+        yield ModelGroup(
+            PHRASE,
+            name,
+            condition_in_words(condition),
+            condition["training"],
+            condition["input"] == "baseline",
+            answers.rename(columns={"run": "participant"}),
+            str(results.path),
         )
 
 

@@ -6,6 +6,8 @@ import pandas as pd
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.options import Options
+from cogmodel.analysis.people.models import ModelGroup
+from cogmodel.analysis.phrase.paradigm import PHRASE
 from cogmodel.analysis.pretrained.figure import pretrained_figure
 from cogmodel.analysis.pretrained.results import UNABLE, PretrainedResults, note, summary_table
 from cogmodel.analysis.report.document import CaptionedFigure, Section, Table
@@ -31,6 +33,18 @@ def pretrained_sections(
         findings=[_finding(own) for _, own in summary.groupby("condition", sort=False)],
         results={"conditions": summary},
     )
+
+
+def pretrained_groups(results: PretrainedResults, options: Options) -> Iterator[ModelGroup]:
+    """A prompt that fails the controls is left out, as a participant would be."""
+    summary = results.judged(options.min_accuracy)
+    able = summary[(summary["task"] == "phrase") & (summary["verdict"] != UNABLE)]
+    for name, runs in able.groupby("condition", sort=False):
+        own = results.answers.merge(runs[["condition", "run"]])
+        answers = own[["phrase", "picture", "response"]].astype(str).astype("category")
+        answers = answers.assign(participant=own["run"], trained_on=False)
+        in_words = f"pretrained model {runs['model'].iloc[0]}"
+        yield ModelGroup(PHRASE, name, in_words, "pretrained", False, answers, str(results.path))
 
 
 def pretrained_methods(results: PretrainedResults, number: int) -> str:

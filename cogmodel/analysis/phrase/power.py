@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cogmodel.analysis.people.comparison import agent_scores, model_trials
+from cogmodel.analysis.people.comparison import agent_scores
 from cogmodel.analysis.people.models import ModelGroup
-from cogmodel.analysis.people.simulated import Population
+from cogmodel.analysis.phrase.simulated import Readers
 from cogmodel.analysis.stats.anova import ALPHA
 from cogmodel.analysis.stats.groups import conclusion_p
 from cogmodel.analysis.stats.intervals import exact_interval
@@ -32,7 +32,7 @@ class Power(NamedTuple):
     high: float
 
 
-def population_scores(population: Population, items: Sequence[Trial]) -> Scores:
+def population_scores(population: Readers, items: Sequence[Trial]) -> Scores:
     """Scores of simulated participants on the items that the report would compare."""
     compared = _compared(items, population.mode)
     expected = population.spelled(np.array([item.hierarchical for item in compared]))
@@ -42,8 +42,8 @@ def population_scores(population: Population, items: Sequence[Trial]) -> Scores:
 def model_scores(model: ModelGroup, items: Sequence[Trial], mode: str) -> Scores:
     """Scores of as many runs as are stored, drawn from those with replacement."""
     texts = [(str(item.phrase), item.picture_text) for item in _compared(items, mode)]
-    trials = model_trials(model, mode, pd.DataFrame(texts, columns=["phrase", "picture"]))
-    runs = agent_scores(trials)["hierarchical"].to_numpy()
+    trials = model.trials(mode, pd.DataFrame(texts, columns=["phrase", "picture"]))
+    runs = agent_scores(trials, model.paradigm)["hierarchical"].to_numpy()
     if len(runs) < 2:
         raise InputError(
             f"{model.source}: fewer than two runs of {model.name} answered these items. "

@@ -1,0 +1,70 @@
+"""What reading, exclusions and comparison need to know about a kind of trial."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from typing import ClassVar
+
+import pandas as pd
+
+AGENT = ["group", "participant"]
+"""The columns that identify a participant or a run."""
+SESSION = [*AGENT, "session"]
+
+Doubt = tuple[pd.DataFrame, str]
+"""Rows that cannot be right, and a message in which a row's cells fill the braces."""
+
+
+class Paradigm(ABC):
+    """A kind of trial: which columns identify its items, and what an answer means."""
+
+    name: ClassVar[str]
+    default_mode: ClassVar[str]
+    identity: ClassVar[list[str]]
+    """The columns that tell items apart."""
+    measures: ClassVar[dict[str, str]]
+    """Each percentage of a participant, and the column of scored trials that it is the mean of.
+
+    Groups are compared on the first.
+    """
+
+    description: ClassVar[str]
+    """For the Methods."""
+    measures_in_words: ClassVar[str]
+    controls_in_words: ClassVar[str]
+    critical_in_words: ClassVar[str]
+    no_critical_answer: ClassVar[str]
+    """Why someone who answered only controls is excluded."""
+
+    @property
+    def measure(self) -> str:
+        """The percentage on which groups are compared."""
+        return next(iter(self.measures))
+
+    @property
+    def outcome(self) -> str:
+        """The column of scored trials behind `measure`. On a control, it says "right"."""
+        return self.measures[self.measure]
+
+    @abstractmethod
+    def parse(self, cells: Mapping[str, str]) -> tuple[str, ...]:
+        """A row's `identity` and its response, each in one spelling. A timeout is empty."""
+
+    def doubts(self, trials: pd.DataFrame) -> Iterator[Doubt]:
+        """Checks on a whole table, beyond those that all paradigms have."""
+        yield from ()
+
+    @abstractmethod
+    def score(self, answers: pd.DataFrame) -> pd.DataFrame:
+        """Add the columns of `measures`, the trial's `kind`, and whether it is a `control`."""
+
+    @abstractmethod
+    def score_runs(self, answers: pd.DataFrame, mode: str) -> pd.DataFrame:
+        """The same for a model's answers, as if it had done the task in this mode."""
+
+    @abstractmethod
+    def modes(self, trials: pd.DataFrame) -> pd.Series:
+        """Each trial's way of answering. Only trials of one mode are compared."""
+
+    @abstractmethod
+    def compared(self, scored: pd.DataFrame, mode: str) -> pd.Series:
+        """Which trials groups are compared on."""

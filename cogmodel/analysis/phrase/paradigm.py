@@ -1,0 +1,95 @@
+"""The phrase task as participants do it, by pointing or by saying yes or no."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+
+from cogmodel.analysis.numbers import is_missing
+from cogmodel.analysis.people.paradigm import SESSION, Doubt, Paradigm
+from stimuli.io.errors import InputError
+from stimuli.phrase.scoring import READINGS, critical, score, separates
+from stimuli.phrase.trials import ANSWERS, Trial, answer_text
+from stimuli.responses import VERDICTS
+
+RESPONSES = (*map(answer_text, ANSWERS), *VERDICTS, "")
+
+
+class PhraseParadigm(Paradigm):
+    """An item is a phrase and a picture, and an answer follows either reading, both or neither."""
+
+    name = "phrase"
+    default_mode = "pointing"
+    identity: ClassVar = ["phrase", "picture"]
+    measures: ClassVar = {reading: reading for reading in READINGS}
+
+    description = (
+        "A trial is a phrase such as “second blue ball” and a row of eight objects. On the "
+        "hierarchical reading it names the second of the blue balls; on the linear reading, the "
+        "second object, if that is a blue ball (Coopmans et al., 2021)."
+    )
+    measures_in_words = "Percent of answers that follow each reading."
+    controls_in_words = "trials where both readings agree"
+    critical_in_words = "items that tell the readings apart"
+    no_critical_answer = "no answer that separates the readings"
+
+    def parse(self, cells: Mapping[str, str]) -> tuple[str, ...]:
+        return *_item(cells["phrase"], cells["picture"]), _response(cells["response"])
+
+    def doubts(self, trials: pd.DataFrame) -> Iterator[Doubt]:
+        yield _stray_verdicts(trials)
+
+    def score(self, answers: pd.DataFrame) -> pd.DataFrame:
+        scored = score(answers)
+        return scored.assign(control=~separates(scored["kind"]))
+
+    def score_runs(self, answers: pd.DataFrame, mode: str) -> pd.DataFrame:
+        if mode == "verification":
+            verdicts = np.where(answers["response"] == "absent", "no", "yes")
+            answers = answers.assign(response=verdicts)
+        return self.score(answers)
+
+    def modes(self, trials: pd.DataFrame) -> pd.Series:
+        """Yes and no make a verification trial. A timeout has the mode of the trials near it."""
+        mode = trials["response"].isin(VERDICTS).map({True: "verification", False: "pointing"})
+        mode = mode.where(trials["response"] != "")
+        for keys in (SESSION, ["group"]):
+            mode = mode.fillna(mode.groupby([trials[key] for key in keys]).transform("first"))
+        return mode.fillna(self.default_mode)
+
+    def compared(self, scored: pd.DataFrame, mode: str) -> pd.Series:
+        return critical(scored["kind"], mode)
+
+
+PHRASE = PhraseParadigm()
+
+
+@lru_cache(maxsize=2**14)
+def _item(phrase: str, picture: str) -> tuple[str, str]:
+    trial = Trial.parse(phrase, re.sub(r"[][']", " ", picture))  # PsychoPy writes lists.
+    return str(trial.phrase), trial.picture_text
+
+
+@lru_cache(maxsize=2**8)
+def _response(cell: str) -> str:
+    text = re.sub(r"^num_|[.,]0+$", "", cell.strip("[]'").lower())
+    text = "" if is_missing(text) else {"y": "yes", "n": "no"}.get(text, text)
+    if text not in RESPONSES:
+        raise InputError(
+            f"{cell!r} is not a response. Write a position from 1 to 8, 'absent', 'yes' or 'no', "
+            "or leave the cell empty for a timeout."
+        )
+    return text
+
+
+def _stray_verdicts(trials: pd.DataFrame) -> Doubt:
+    answered = trials[trials["response"] != ""]
+    verdict = answered["response"].isin(VERDICTS)
+    usual = verdict.groupby([answered[key] for key in SESSION]).transform("mean") > 0.5
+    return answered[verdict != usual], (
+        "participant {participant!r} has both positions and yes or no in one session, such as "
+        "{response!r} here. Correct it, or tell the two tasks apart with a 'session' column."
+    )

@@ -1,0 +1,174 @@
+"""A folder of phrase runs as tables."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import ClassVar
+
+import pandas as pd
+
+from cogmodel.analysis.results import Results
+from cogmodel.analysis.stats.anova import ALPHA, anova, tukey
+from stimuli.phrase.items import LAB_TEST
+from stimuli.phrase.scoring import score, separates
+from stimuli.phrase.trials import ORDINALS
+
+MEASURES = ["hierarchical", "linear", "absent_correct"]
+_FACTORS = ["study", "design", "training", "ambiguous_share", "train_size", "input", "model"]
+_ABOUT_RUNS = ["condition", "run", "train_accuracy", "engine"]
+_RAW = ["test", "phrase", "picture", "target", "trained_on", "response"]
+
+
+class PhraseTables(Results):
+    """A results folder's tables. Scores are percentages."""
+
+    task = "phrase"
+    tables = ("summary", "means", "by_ordinal", "anova", "tukey")
+    defaults: ClassVar = {"model": "lstm"}
+
+    @cached_property
+    def answers(self) -> pd.DataFrame:
+        """A row per run and trial: the response, each answer's probability, and its meaning."""
+        parts = [score(answers) for _, answers in self._folder.read()]
+        return self._with_factors(pd.concat(parts, ignore_index=True))
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """A row per run and test set."""
+        counts = self._counts.groupby(["condition", "test", "run"], sort=False)
+        scores = _percentages(counts.sum(numeric_only=True)).reset_index()
+        runs = pd.concat(runs[_ABOUT_RUNS] for runs, _, _ in self._stored)
+        return self._with_factors(scores.merge(runs))
+
+    @cached_property
+    def by_ordinal(self) -> pd.DataFrame:
+        """Scores for each ordinal, pooled over runs. Large training sets use up the later ones."""
+        counts = self._counts.drop(columns="run")
+        keys = ["condition", "test", "ordinal"]
+        table = _percentages(counts.groupby(keys, sort=False).sum(numeric_only=True))
+        order = pd.MultiIndex.from_tuples(
+            (*test, ordinal) for test in table.index.droplevel(-1).unique() for ordinal in ORDINALS
+        )
+        return table.loc[order.intersection(table.index, sort=False).set_names(keys)].reset_index()
+
+    @cached_property
+    def means(self) -> pd.DataFrame:
+        """Mean and SD over runs for each condition, test and measure, beside the published ones."""
+        keys = ["condition", "test", "measure"]
+        long = self.summary.melt(["condition", "test"], MEASURES, "measure", "score")
+        means = long.groupby(keys, sort=False)["score"].agg(runs="count", mean="mean", sd="std")
+        published = pd.DataFrame(
+            self.manifest.published, columns=[*keys, "mean", "sd", "statement", "source"]
+        ).astype({"mean": float, "sd": float})
+        beside = means.join(published.set_index(keys).add_prefix("published_"))
+        return self._with_factors(beside.reset_index())
+
+    @cached_property
+    def anova(self) -> pd.DataFrame:
+        """A one-way ANOVA over the conditions of each test that has a baseline.
+
+        `constant_answer` is the one answer that would score best, and `constant_score` its score.
+        """
+        rows = []
+        for name, contrast, runs in self.contrasts():
+            counts = self._counts.merge(runs[["condition", "test"]].drop_duplicates())
+            targets = counts.filter(like="target_").sum()
+            best = {
+                "constant_answer": targets.idxmax().removeprefix("target_"),
+                "constant_score": 100 * targets.max() / max(targets.sum(), 1),
+            }
+            test = anova(runs, value=contrast["measure"], group="condition").iloc[0]
+            rows.append({"contrast": name, **test, "published": contrast["published"], **best})
+        return pd.DataFrame(rows)
+
+    @cached_property
+    def tukey(self) -> pd.DataFrame:
+        """Tukey's HSD for all pairs in each ANOVA. A baseline is always `b`.
+
+        `above_chance` needs a significant difference from the baseline, in the right direction.
+        """
+        tables = []
+        for name, contrast, runs in self.contrasts():
+            last = runs.sort_values(
+                "condition", key=lambda c: c == contrast["baseline"], kind="stable"
+            )
+            pairs = tukey(last, value=contrast["measure"], group="condition")
+            tested = (pairs["b"] == contrast["baseline"]) & pairs["p"].notna()
+            above = (pairs["p"] < ALPHA) & (pairs["difference"] > 0)
+            pairs.insert(0, "contrast", name)
+            tables.append(pairs.assign(above_chance=above.astype("boolean").where(tested)))
+        return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+
+    @cached_property
+    def item_answers(self) -> dict[str, pd.DataFrame]:
+        """Each condition's raw answers to the item list, to be compared with people."""
+        parts: dict[str, list[pd.DataFrame]] = {}
+        for _, _, answers in self._stored:
+            parts.setdefault(answers["condition"].iloc[0], []).append(answers)
+        return {
+            name: pd.concat(own, ignore_index=True)
+            .drop(columns=["condition", "test", "target"])
+            .astype(dict.fromkeys(["phrase", "picture", "response"], "category"))
+            for name, own in parts.items()
+        }
+
+    def contrasts(self) -> Iterator[tuple[str, dict, pd.DataFrame]]:
+        """Each test against chance: its name, its entry in the manifest, and its summary rows."""
+        for name, contrast in self.manifest.contrasts.items():
+            runs = self.summary.merge(pd.DataFrame([self.defaults | contrast["rows"]]))
+            if not runs.empty:
+                yield name, contrast, runs
+
+    @cached_property
+    def _stored(self) -> list[tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]]:
+        """For each part of the folder: its runs, their counts, and their answers to the items."""
+        return [
+            (runs, _count(score(answers)), _used_categories(answers[answers["test"] == LAB_TEST]))
+            for runs, answers in self._folder.read(_RAW)
+        ]
+
+    @cached_property
+    def _counts(self) -> pd.DataFrame:
+        counts = pd.concat([counts for _, counts, _ in self._stored], ignore_index=True)
+        compared_with_people = self.manifest.settings["study"] == "human"
+        return counts if compared_with_people else counts[counts["test"] != LAB_TEST]
+
+    def _with_factors(self, table: pd.DataFrame) -> pd.DataFrame:
+        conditions = pd.DataFrame.from_dict(self.conditions, orient="index")
+        factors = conditions.assign(design=self.manifest.settings["design"])[_FACTORS]
+        factors = factors.astype({"ambiguous_share": float})
+        return factors.rename_axis("condition").reset_index().merge(table)[[*_FACTORS, *table]]
+
+
+def _used_categories(table: pd.DataFrame) -> pd.DataFrame:
+    columns = table.select_dtypes("category").items()
+    return table.assign(**{name: cells.cat.remove_unused_categories() for name, cells in columns})
+
+
+def _count(scored: pd.DataFrame) -> pd.DataFrame:
+    """Count trials and answers per run, test and ordinal.
+
+    The lab's items have no correct answer. There the target-present trials are those on which the
+    readings differ, and an item that the run was trained on does not count.
+    """
+    lab, new = scored["test"] == LAB_TEST, ~scored["trained_on"]
+    present = new & separates(scored["kind"]).where(lab, scored["target"] != "absent")
+    absent = new & (scored["kind"] == "neither").where(lab, scored["target"] == "absent")
+    counts = pd.DataFrame(
+        {
+            "present_trials": present,
+            "absent_trials": absent,
+            "hierarchical": present & scored["hierarchical"],
+            "linear": present & scored["linear"],
+            "absent_correct": absent & (scored["response"] == "absent"),
+        }
+    ).join(pd.get_dummies(scored["hierarchical_answer"].where(present), prefix="target"))
+    keys = [scored[key] for key in ("condition", "test", "run", "ordinal")]
+    table = counts.groupby(keys, sort=False, observed=True).sum().reset_index()
+    return table.astype({"test": str, "ordinal": str})
+
+
+def _percentages(counts: pd.DataFrame) -> pd.DataFrame:
+    trials = counts[["present_trials", "present_trials", "absent_trials"]].set_axis(
+        MEASURES, axis=1
+    )
+    return (100 * counts[MEASURES] / trials).join(counts[["present_trials", "absent_trials"]])

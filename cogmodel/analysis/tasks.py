@@ -1,0 +1,60 @@
+"""The tables of tasks and of paradigms, through which the analysis finds all that is theirs."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cogmodel.analysis.options import Options
+from cogmodel.analysis.people.comparison import Comparison
+from cogmodel.analysis.people.comparison_section import Particulars
+from cogmodel.analysis.people.models import ModelGroup
+from cogmodel.analysis.people.paradigm import Paradigm
+from cogmodel.analysis.phrase.paradigm import PHRASE
+from cogmodel.analysis.phrase.readings import phrase_particulars
+from cogmodel.analysis.phrase.results import PhraseResults
+from cogmodel.analysis.phrase.sections import phrase_groups, phrase_methods, phrase_sections
+from cogmodel.analysis.pretrained.results import PretrainedResults
+from cogmodel.analysis.pretrained.sections import (
+    pretrained_groups,
+    pretrained_methods,
+    pretrained_sections,
+)
+from cogmodel.analysis.report.document import Section
+from cogmodel.analysis.results import Results
+from cogmodel.analysis.seq2seq.methods import seq2seq_methods
+from cogmodel.analysis.seq2seq.results import Seq2SeqResults
+from cogmodel.analysis.seq2seq.sections import seq2seq_sections
+from cogmodel.runs.folder import ResultsFolder
+from stimuli.io.errors import InputError
+
+
+class Task(NamedTuple):
+    """Each function takes what `results` opens. The integer is that study's number in a report."""
+
+    results: Callable[[Path | str], Results]
+    methods: Callable[[Any, int], str] = lambda *_: ""
+    sections: Callable[[Any, int, Options], Iterable[Section]] = lambda *_: ()
+    """On the folder by itself."""
+    groups: Callable[[Any, Options], Iterable[ModelGroup]] = lambda *_: ()
+    """The models that answered items which people can answer too."""
+
+
+TASKS = {
+    "phrase": Task(PhraseResults, phrase_methods, phrase_sections, phrase_groups),
+    "seq2seq": Task(Seq2SeqResults, seq2seq_methods, seq2seq_sections),
+    "pretrained": Task(
+        PretrainedResults, pretrained_methods, pretrained_sections, pretrained_groups
+    ),
+}
+"""By the task that a results folder's manifest names."""
+
+PARADIGMS: dict[Paradigm, Callable[[Comparison], Particulars]] = {PHRASE: phrase_particulars}
+"""What people can do, and what each adds to its comparison with models."""
+
+
+def load_results(path: Path | str) -> Results:
+    """The results of whichever task the folder's manifest names."""
+    task = ResultsFolder(path).manifest.task
+    if task not in TASKS:
+        raise InputError(f"{path} holds runs of an unknown task, {task!r}. Upgrade cogmodel.")
+    return TASKS[task].results(path)

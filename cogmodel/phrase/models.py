@@ -1,23 +1,19 @@
-"""The kinds of model that can take the phrase task: how each starts, and what trains it."""
+"""The paper's model on the phrase task: how it starts, and what trains it.
+
+With the kernels it needs no torch, which takes seconds to import. The kinds of model that do are
+in `torch_models`.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import numpy as np
-import torch
-from torch import nn
 
-from cogmodel.inputs.encoding import EncodedTrials, Encoder
+from cogmodel.inputs.encoding import Encoder
 from cogmodel.models.initial_weights import Weights, phrase_lstm_weights
-from cogmodel.models.layers import stack
-from cogmodel.models.structured import FlatPhrase, StructuredPhrase
 from cogmodel.training.engines import Engine
-from cogmodel.training.own_model import OwnModel, seeded
 from cogmodel.training.phrase.learner import Learner, Lesson
-from cogmodel.training.phrase.torch_engine import OwnLearner, StackLearner, TorchLearner
-from stimuli.phrase.trials import ANSWERS, PICTURE_LENGTH
-
-_SMALL_STACK = 10
+from stimuli.phrase.trials import ANSWERS
 
 
 class LSTM:
@@ -49,69 +45,6 @@ class LSTM:
 
             yield KernelLearner(*lessons)
         else:
+            from cogmodel.training.phrase.torch_engine import TorchLearner
+
             yield TorchLearner(lessons, engine.device)
-
-
-class Composed(LSTM):
-    """The structured model or its flat twin."""
-
-    def __init__(self, encoder: Encoder, *, flat: bool):
-        super().__init__(encoder, 100)  # It takes no more memory than the paper's LSTM.
-        self._class = FlatPhrase if flat else StructuredPhrase
-
-    def engine(self, wanted: Engine) -> Engine:
-        return wanted.in_torch()
-
-    def stack_size(self, engine: Engine, trials: int) -> int:
-        """The model is so small that even a CPU gains severalfold from a stack."""
-        return _SMALL_STACK if engine.device == "cpu" else super().stack_size(engine, trials)
-
-    def weights(self, seed: int) -> Weights:
-        return self._model(1).random_weights(np.random.default_rng(seed))
-
-    @contextmanager
-    def learner(self, lessons: Sequence[Lesson], engine: Engine) -> Iterator[Learner]:
-        model = self._model(len(lessons))
-        model.load_state_dict(stack([lesson.weights for lesson in lessons]))
-        yield StackLearner(model, lessons, engine.device)
-
-    def _model(self, runs: int) -> StructuredPhrase:
-        encoder = self._encoder
-        return self._class(runs, encoder.word_width, PICTURE_LENGTH, encoder.object_width)
-
-
-class Own:
-    """A researcher's module, which draws its own weights. Creating this makes a dry run."""
-
-    def __init__(self, own: OwnModel, trials: EncodedTrials):
-        self._own, self._input_size = own, trials.input_size
-        inputs = torch.tensor(trials.dense())
-        with seeded(0):
-            module = self._module().eval()
-            shape = {"batch": len(inputs), "n_outputs": len(ANSWERS)}
-            together = own.try_out(module, inputs, shape=shape)
-            with own.explained("forward on a smaller batch", "Allow any number of trials."):
-                apart = module(inputs[2:])
-            if apart.shape != together[2:].shape or not apart.allclose(together[2:], atol=1e-4):
-                raise own.error(
-                    "its answer to a trial depends on the other trials, or on chance. "
-                    "Give layers batch_first=True, and use dropout only if self.training."
-                )
-
-    def engine(self, wanted: Engine) -> Engine:
-        return wanted.in_torch()
-
-    def stack_size(self, engine: Engine, trials: int) -> int:
-        return 1
-
-    def weights(self, seed: int) -> Weights:
-        return {}
-
-    @contextmanager
-    def learner(self, lessons: Sequence[Lesson], engine: Engine) -> Iterator[Learner]:
-        (lesson,) = lessons
-        with seeded(lesson.seed, engine.device):
-            yield OwnLearner(self._own, self._module(), lesson, engine.device)
-
-    def _module(self) -> nn.Module:
-        return self._own.build(input_size=self._input_size, n_outputs=len(ANSWERS))

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 from random import Random
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,11 +15,14 @@ from cogmodel.runs.folder import RunRecord
 from cogmodel.runs.local import OnProgress
 from cogmodel.runs.seeds import derive_seed
 from cogmodel.training.engines import Engine
-from cogmodel.training.own_model import OwnModel
 from cogmodel.training.phrase.learner import Lesson, train
 from stimuli.phrase.designs import DESIGNS, Regime, TrialSet
 from stimuli.phrase.items import LAB_TEST
 from stimuli.phrase.trials import ANSWERS, Kind, Trial, answer_text
+
+if TYPE_CHECKING:
+    from cogmodel.phrase.torch_models import Own
+    from cogmodel.training.own_model import OwnModel
 
 
 class Simulation:
@@ -31,7 +34,7 @@ class Simulation:
         condition: Condition,
         items: Sequence[Trial],
         vectors: WordVectors | None = None,
-        own: OwnModel | None = None,
+        own: "OwnModel | None" = None,
     ):
         self.settings, self.condition, self._items = settings, condition, list(items)
         self.name = condition.name
@@ -46,15 +49,7 @@ class Simulation:
         )
         words = {*self._regime.colours, *self._regime.shapes, *words_in(items)}
         self._encoder = Encoder(DESIGNS[settings.design], words, vectors)
-        self._model: models.LSTM | models.Own
-        if own:
-            self._model = models.Own(
-                own, self._encoder.encode(self.trials(1)[1].popitem()[1].trials[:7])
-            )
-        elif condition.model == LSTM:
-            self._model = models.LSTM(self._encoder, settings.hidden_size)
-        else:
-            self._model = models.Composed(self._encoder, flat=condition.model == "flat")
+        self._model = self._choose_model(own)
 
     @property
     def cost(self) -> float:
@@ -99,6 +94,16 @@ class Simulation:
                 runs, questions, probabilities, lessons, fitted, learner.weights(), strict=True
             )
         ]
+
+    def _choose_model(self, own: "OwnModel | None") -> "models.LSTM | Own":
+        if self.condition.model == LSTM and not own:
+            return models.LSTM(self._encoder, self.settings.hidden_size)
+        from cogmodel.phrase import torch_models
+
+        if own:
+            _, test = self.trials(run=1)[1].popitem()
+            return torch_models.Own(own, self._encoder.encode(test.trials[:7]))
+        return torch_models.Composed(self._encoder, flat=self.condition.model == "flat")
 
     def _seed(self, run: int, purpose: str) -> int:
         # Conditions get streams of their own, because the ANOVA takes groups to be independent.

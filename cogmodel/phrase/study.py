@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,10 +14,12 @@ from cogmodel.phrase.run import Simulation, words_in
 from cogmodel.runs.folder import ResultsFolder
 from cogmodel.runs.manifest import Manifest
 from cogmodel.runs.seeds import fingerprint
-from cogmodel.training.own_model import OwnModel
 from stimuli.io.errors import InputError
 from stimuli.phrase.items import list_name, read_items
 from stimuli.phrase.trials import Trial
+
+if TYPE_CHECKING:
+    from cogmodel.training.own_model import OwnModel
 
 
 class Study:
@@ -31,7 +33,7 @@ class Study:
         out: Path,
         items: Path | str | None,
         vectors: Path | str | None,
-        own_models: Mapping[str, OwnModel | None],
+        own_models: Mapping[str, "OwnModel | None"],
         published: list[dict[str, Any]],
         contrasts: dict[str, dict[str, Any]],
     ):

@@ -1,11 +1,15 @@
 """How kernels are compiled, and where the compiled code is kept."""
 
 import hashlib
+import pickle
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core.serialize import dumps
 from platformdirs import user_cache_path
 
 # Kernels allocate nothing, so they can do without reference counts (_nrt), which would cost more
@@ -34,6 +38,46 @@ def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
     )
 
 
+class _CheckedFiles:
+    """Stands in for the files of numba's cache, which would run whatever it finds in them.
+
+    Each entry is kept with a checksum and with its key, which names the processor. Numba's index
+    alone can point to another processor's code, if two nodes of a cluster compiled at once.
+    """
+
+    def __init__(self, files: Any, folder: Path):
+        self._files, self._folder = files, folder
+
+    def load(self, key: Any) -> Any:
+        """The entry, or None if it must be compiled."""
+        with suppress(Exception):  # Unpickling a damaged file can raise anything.
+            if (entry := self._files.load(key)) is None:
+                return None
+            checksum, content = entry
+            if hashlib.sha256(content).digest() == checksum:
+                made_for, code = pickle.loads(content)
+                return code if made_for == key else None
+        print(f"The kernels in {self._folder} are damaged, and are rebuilt.", file=sys.stderr)
+        with suppress(OSError):  # `save` will report it.
+            self.flush()
+        return None
+
+    def save(self, key: Any, code: Any) -> None:
+        """The cache only saves time, so a full disk here does not end the command."""
+        content = dumps((key, code))
+        try:
+            self._files.save(key, (hashlib.sha256(content).digest(), content))
+        except Exception as error:
+            print(
+                f"The kernels cannot be kept in {self._folder} ({error}), so each command "
+                "compiles them. Delete that folder, or set NUMBA_CACHE_DIR to another.",
+                file=sys.stderr,
+            )
+
+    def flush(self) -> None:
+        self._files.flush()
+
+
 def entry_point(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk.
 
@@ -45,8 +89,11 @@ def entry_point(function: Callable[..., Any]) -> Callable[..., Any]:
     source = b"".join(path.read_bytes() for path in files)
     previous = numba.config.CACHE_DIR
     root = Path(previous or user_cache_path("cogmodel"))
-    numba.config.CACHE_DIR = str(root / f"kernels-{hashlib.sha256(source).hexdigest()[:12]}")
+    cache = root / f"kernels-{hashlib.sha256(source).hexdigest()[:12]}"
+    numba.config.CACHE_DIR = str(cache)
     try:
-        return numba.njit(function, nogil=True, cache=True, **_OPTIONS)
+        compiled = numba.njit(function, nogil=True, cache=True, **_OPTIONS)
     finally:
         numba.config.CACHE_DIR = previous
+    compiled._cache._cache_file = _CheckedFiles(compiled._cache._cache_file, cache)
+    return compiled

@@ -7,14 +7,12 @@ import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from importlib.util import find_spec
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from gensim import utils
-from gensim.models import KeyedVectors
-from gensim.models.fasttext import load_facebook_vectors
 
 from cogmodel.inputs.word_vectors import WordVectors
 from stimuli.io.errors import InputError, located
@@ -27,10 +25,20 @@ _ALWAYS_READ = 20_000
 """So many entries are read even if the words come sooner: a small file is checked to its end."""
 _DAMAGE = (EOFError, ValueError, AssertionError, struct.error, zlib.error, pickle.UnpicklingError)
 _REMEDY = "Download or export it again, in word2vec, GloVe, fastText or gensim format."
+_ENGLISH_CONCEPT = "/c/en/"
+"""What English words begin with in ConceptNet Numberbatch, which has many languages."""
+_NOT_ENGLISH = {"word2vec-ruscorpora-300": "Russian"}
+"""The gensim-data names that would be downloaded in vain."""
 
 
 def read_vectors(source: Path | str, words: Sequence[str]) -> WordVectors:
     """The vectors of some words, from a file or a gensim-data name."""
+    if find_spec("gensim") is None:
+        raise InputError(
+            "--vectors needs gensim, which is not installed and has no wheel for Python 3.14 or "
+            "later. Install cogmodel under Python 3.11 to 3.13, or drop --vectors to use the "
+            "built-in ones."
+        )
     path = _locate(source)
     with located(source):
         try:
@@ -55,6 +63,10 @@ def read_vectors(source: Path | str, words: Sequence[str]) -> WordVectors:
 def _locate(source: Path | str) -> Path:
     if Path(source).is_file():
         return Path(source)
+    if language := _NOT_ENGLISH.get(str(source)):
+        raise InputError(
+            f"{source} has {language} words. Use English vectors, such as glove-wiki-gigaword-300."
+        )
     problem = f"{source}: there is no such file"
     if re.fullmatch(r"(word2vec|glove|fasttext|conceptnet)(-[a-z0-9]+)+", str(source)):
         from gensim import downloader
@@ -75,6 +87,9 @@ def _check_dimensions(dimensions: int) -> None:
 
 
 def _read(path: Path, words: Sequence[str]) -> Any:
+    from gensim import utils
+    from gensim.models.fasttext import load_facebook_vectors
+
     with utils.open(path, "rb") as file:
         start = file.read(4096)
     if not start.strip():
@@ -96,6 +111,8 @@ def _read(path: Path, words: Sequence[str]) -> Any:
 
 def _read_text(path: Path, words: Sequence[str]) -> WordVectors:
     """Gensim's own reader would convert every row, and count a GloVe file's rows first."""
+    from gensim import utils
+
     found: dict[str, np.ndarray] = {}
     entries = promised = dimensions = 0
     with utils.open(path, encoding="utf-8-sig", errors="replace") as file:
@@ -105,6 +122,7 @@ def _read_text(path: Path, words: Sequence[str]) -> WordVectors:
             word, *numbers = re.findall(r"[^ \t\r\n]+", line) or [""]
             if not word:
                 continue
+            word = word.removeprefix(_ENGLISH_CONCEPT)
             if not dimensions and len(numbers) == 1 and (word + numbers[0]).isdecimal():
                 promised, dimensions = int(word), int(numbers[0])
                 continue
@@ -134,6 +152,8 @@ class _Enough(Exception):
 
 
 def _read_binary(path: Path, words: Sequence[str]) -> WordVectors:
+    from gensim.models import KeyedVectors
+
     found: dict[str, np.ndarray] = {}
     entries = count(1)
 

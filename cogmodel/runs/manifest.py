@@ -11,12 +11,20 @@ from stimuli.io.errors import InputError
 
 FORMAT_VERSION = 1
 _LIBRARIES = ("cogmodel", "numpy", "numba", "torch", "gensim", "pandas", "scipy", "statsmodels")
-_version = cache(metadata.version)  # It searches the disk, and every run asks.
 
 
 def library_versions() -> dict[str, str]:
-    """The versions that could change a result."""
-    return {"python": platform.python_version(), **{n: _version(n) for n in _LIBRARIES}}
+    """The versions that could change a result, of those libraries that are installed."""
+    found = {name: version for name in _LIBRARIES if (version := _version(name))}
+    return {"python": platform.python_version(), **found}
+
+
+@cache  # It searches the disk, and every run asks.
+def _version(library: str) -> str | None:
+    try:
+        return metadata.version(library)
+    except metadata.PackageNotFoundError:
+        return None
 
 
 @dataclass(frozen=True, kw_only=True)

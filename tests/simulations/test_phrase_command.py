@@ -2,10 +2,14 @@ import signal
 import subprocess
 import sys
 import time
+from importlib import metadata
+from types import SimpleNamespace
 
 import pytest
 import torch
 
+from cogmodel.runs import manifest
+from cogmodel.runs.folder import ResultsFolder
 from simulations.phrase.__main__ import main
 
 COMMAND = [sys.executable, "-m", "simulations.phrase"]
@@ -38,6 +42,32 @@ def test_one_run_has_no_test_against_chance(tmp_path, capsys):
     printed = capsys.readouterr().out
     assert "not estimable" in printed
     assert "nan" not in printed
+
+
+def test_the_kernels_need_neither_torch_nor_gensim(tmp_path):
+    options = ["--study", "human", "--runs", "1", "--updates", "2", "--device", "cpu"]
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], *options]
+    done = subprocess.run(command, capture_output=True, text=True, check=True, cwd=tmp_path)
+    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert imported & {"numba", "torch", "gensim"} == {"numba"}
+
+
+def test_without_gensim_only_vector_files_are_refused(tmp_path, capsys, monkeypatch):
+    def version(name):
+        if name == "gensim":
+            raise metadata.PackageNotFoundError(name)
+        return metadata.version(name)
+
+    lookup = SimpleNamespace(version=version, PackageNotFoundError=metadata.PackageNotFoundError)
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    monkeypatch.setattr(manifest, "metadata", lookup)
+    monkeypatch.setattr(manifest, "_version", manifest._version.__wrapped__)
+    options = ["--study", "ambiguous", "--input", "word2vec", "--runs", "1", "--updates", "2"]
+    options += ["--device", "cpu", "--out", str(tmp_path)]
+    assert main([*options, "--vectors", "glove-twitter-25"]) == 2
+    assert "Python 3.11 to 3.13" in capsys.readouterr().err
+    assert main(options) == 0
+    assert {"numba", "gensim"} & ResultsFolder(tmp_path).manifest.versions.keys() == {"numba"}
 
 
 def test_two_commands_share_a_folder_and_write_plain_logs(tmp_path):

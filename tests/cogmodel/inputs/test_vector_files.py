@@ -1,11 +1,14 @@
 import numpy as np
 import pytest
-from gensim import downloader
-from gensim.models import FastText, KeyedVectors
-from gensim.models.fasttext import save_facebook_model
 
 from cogmodel import InputError
 from cogmodel.inputs.vector_files import read_vectors
+
+pytest.importorskip("gensim", reason="needs gensim, which has no wheel for this Python")
+
+from gensim import downloader
+from gensim.models import FastText, KeyedVectors
+from gensim.models.fasttext import save_facebook_model
 
 WORDS = ["blue", "ball"]
 FORMATS = {
@@ -70,3 +73,19 @@ def test_gensim_data_name(tmp_path, monkeypatch):
     np.testing.assert_array_equal(read_vectors("glove-x-12", WORDS)["blue"], vectors["blue"])
     with pytest.raises(InputError, match="no such file"):
         read_vectors("glove-x-12.txt", WORDS)
+
+
+def test_conceptnet_gives_its_english_words(tmp_path, monkeypatch):
+    keys = [f"/c/{language}/{word}" for language in ("de", "en", "fr") for word in WORDS]
+    vectors, path = KeyedVectors(12), str(tmp_path / "numberbatch.gz")
+    vectors.add_vectors(keys, np.random.default_rng(0).normal(size=(len(keys), 12)))
+    vectors.save_word2vec_format(path)
+    monkeypatch.setattr(downloader, "load", lambda name, return_path: path)
+    read = read_vectors("conceptnet-numberbatch-17-06-300", WORDS)
+    np.testing.assert_array_equal(list(read.values()), vectors[["/c/en/blue", "/c/en/ball"]])
+
+
+def test_russian_vectors_are_refused_before_the_download(monkeypatch):
+    monkeypatch.delattr(downloader, "load")
+    with pytest.raises(InputError, match="Russian"):
+        read_vectors("word2vec-ruscorpora-300", WORDS)

@@ -1,9 +1,17 @@
 """Writing that every package needs: files that appear whole, and tables for a terminal."""
 
 import os
+import re
+import time
 import uuid
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+
+LOCKED = "it is open in another program, or may not be changed. Close it there"
+_PAUSES = (0.01, 0.03, 0.1, 0.3, 0.5, 1.0, 1.0, 2.0)
+"""Seconds between tries. On Windows, a virus scanner or OneDrive locks a file for a moment."""
+_FORMULA = re.compile(r"'*(?![+-]?\d+([.,]\d+)?$)[=+@\t\r-]")
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -14,11 +22,34 @@ def write_atomically(path: Path, content: bytes) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        temporary.replace(path)
+        _replace(temporary, path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
-        temporary.unlink(missing_ok=True)
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def _replace(new: Path, old: Path) -> None:
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            new.replace(old)
+            return
+        time.sleep(pause)
+    try:
+        new.replace(old)
+    except PermissionError as error:
+        raise PermissionError(error.errno, LOCKED) from None
+
+
+def guarded(cell: str) -> str:
+    """A cell that a spreadsheet would run as a formula gets an apostrophe in front."""
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def unguarded(cell: str) -> str:
+    """The text that `guarded` was given."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell[1:]) else cell
 
 
 def in_columns(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:

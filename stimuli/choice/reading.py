@@ -23,13 +23,15 @@ class ItemList:
     """Different items, in the order of their list.
 
     `name` is what results call the list, and `path` what messages call it. `repeated` counts the
-    rows that were passed over because an earlier row has the same item.
+    rows that were passed over because an earlier row has the same item, and `rows` has them too.
     """
 
     def __init__(self, items: Iterable[Item], name: str, path: Path | None = None):
         self.name, self.path, self.repeated = name, path or Path(name), 0
         first: dict[Item, Item] = {}
+        self.rows: list[Item] = []
         for item in items:
+            self.rows.append(item)
             if item in first:
                 self._check_repeat(item, first[item])
                 self.repeated += 1

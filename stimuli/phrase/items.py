@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from stimuli.io.errors import InputError, located
-from stimuli.io.tables import read_table
+from stimuli.io.tables import Row, read_table
 from stimuli.phrase.trials import Trial
 
 MODES = ("pointing", "verification")
@@ -22,16 +22,25 @@ def list_name(path: Path | str | None) -> str:
 
 def read_items(path: Path | str | None = None) -> tuple[Trial, ...]:
     """Read a table with the columns `phrase` and `picture`; by default, the lab's list."""
-    path = Path(DEFAULT_ITEMS if path is None else path)
-    rows: dict[Trial, int] = {}
-    for number, cells in read_table(path, ("phrase", "picture"), max_bytes=5 * 2**20):
+    rows = read_item_rows(Path(DEFAULT_ITEMS if path is None else path))
+    return tuple(dict.fromkeys(trial for trial, _ in rows))
+
+
+def read_item_rows(path: Path) -> list[tuple[Trial, Row]]:
+    """Each trial with all cells of its row. One may recur with another `text` or `list`."""
+    known = ("text", "list", "item", "condition")
+    table = read_table(path, ("phrase", "picture"), known, keep_others=True, max_bytes=5 * 2**20)
+    rows: dict[tuple[Trial, str | None, str | None], Row] = {}
+    for number, cells in table:
         with located(path, number):
-            item = Trial.parse(cells["phrase"], cells["picture"])
-            if item in rows:
-                raise InputError(f"this item is also in row {rows[item]}. Remove one of the two.")
+            trial = Trial.parse(cells["phrase"], cells["picture"])
+            version = (trial, cells.get("text"), cells.get("list"))
+            if version in rows:
+                earlier = rows[version].number
+                raise InputError(f"this item is also in row {earlier}. Remove one of the two.")
             if len(rows) == MAX_ITEMS:
                 raise InputError(f"a list has at most {MAX_ITEMS:,} items. Shorten it.")
-        rows[item] = number
+        rows[version] = Row(number, cells)
     if not rows:
         raise InputError(f"{path} has no items. Add a row for each below the header.")
-    return tuple(rows)
+    return [(trial, row) for (trial, _, _), row in rows.items()]

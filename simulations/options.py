@@ -21,6 +21,28 @@ class _Once(argparse.Action):
         setattr(namespace, self.dest, values)
 
 
+class _Mapping(argparse.Action):
+    """Collects OURS=THEIRS pairs."""
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, flag: str | None = None) -> None:
+        ours, _, theirs = values.partition("=")
+        if not theirs.strip():
+            parser.error(f"write {flag} OURS=THEIRS, as in {flag} context=Preamble.")
+        pairs = getattr(namespace, self.dest, {}) | {ours.strip().lower(): theirs}
+        setattr(namespace, self.dest, pairs)
+
+
+def add_column_option(add: Callable[..., Any]) -> None:
+    """Add the option that gives a choice list's own headers."""
+    add(
+        "--column",
+        dest="columns",
+        action=_Mapping,
+        metavar="OURS=THEIRS",
+        help="a choice list's header for context, target, rival, item or condition; repeatable",
+    )
+
+
 def one_of(names: Collection[str]) -> dict[str, Any]:
     """A choice in any letter case, and with a hyphen or an underscore."""
     spellings = {name.lower().replace("-", "_"): name for name in names}

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from cogmodel.analysis.choice.results import ChoiceResults
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.people.comparison import Comparison
 from cogmodel.analysis.people.comparison_section import Particulars
@@ -45,6 +46,7 @@ TASKS = {
     "pretrained": Task(
         PretrainedResults, pretrained_methods, pretrained_sections, pretrained_groups
     ),
+    "choice": Task(ChoiceResults),
 }
 """By the task that a results folder's manifest names."""
 

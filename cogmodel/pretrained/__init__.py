@@ -1,1 +1,1 @@
-"""Pretrained language models as participants. A run is one prompt."""
+"""Pretrained language models as participants: under prompts, or on a choice list."""

@@ -1,50 +1,43 @@
-"""A causal language model from Hugging Face or a folder, and the probability it gives to texts."""
+"""A pretrained language model in memory, and the probability that it gives to texts."""
 
-import copy
 import hashlib
-from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 
+from cogmodel.pretrained.config import FULL_PRECISION
+from cogmodel.pretrained.files import CAUSAL, ENCODER_DECODER, MASKED, ModelFiles
+from cogmodel.pretrained.passes import Row
+from cogmodel.pretrained.scoring import prompt_rows
+from cogmodel.runs.local import OnProgress
 from stimuli.io.errors import InputError
+
+_TOKENS_PER_BATCH = {"cpu": 768, "cuda": 8192}
 
 
 class LanguageModel:
-    """Weights are read as safetensors, and no code that comes with a model is run."""
+    """A causal, masked or encoder-decoder model, by its Hugging Face name, folder or files."""
 
-    def __init__(self, name: str, device: str = "cpu"):
+    def __init__(
+        self, name: str | ModelFiles, device: str = "cpu", precision: str = FULL_PRECISION
+    ):
+        self.files = name if isinstance(name, ModelFiles) else ModelFiles(name)
+        self._device, self._precision = device, precision
+        self._tokens_per_batch = _TOKENS_PER_BATCH[torch.device(device).type]
+        self._model = self.files.load(precision)
         try:
-            import transformers
-        except ImportError:
+            self._model.to(device)
+            looks_ahead = self.files.kind == CAUSAL and self._looks_ahead()
+        except torch.OutOfMemoryError:
+            raise self._too_large() from None
+        if looks_ahead:
             raise InputError(
-                'pretrained models need the lm extra. Run: pip install "transformers>=5.27,<6"'
-            ) from None
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        try:
-            self._model, loading = transformers.AutoModelForCausalLM.from_pretrained(
-                name,
-                dtype=torch.float32,
-                use_safetensors=True,
-                trust_remote_code=False,
-                output_loading_info=True,
+                f"{self.files.source} is not a trained causal language model. Name one that is."
             )
-            self._tokenizer = transformers.AutoTokenizer.from_pretrained(
-                name, trust_remote_code=False
-            )
-        except Exception as error:  # Each of the libraries involved has errors of its own.
-            cause = str(error).strip().partition("\n")[0][:200].rstrip(".")
-            raise InputError(
-                f"{name} cannot be loaded ({cause}). Name a causal model with safetensors weights, "
-                "such as distilbert/distilgpt2, or its folder."
-            ) from None
-        self._name, self._device = name, device
-        self._model.to(device).eval()
-        if loading["missing_keys"] or not self._is_causal():
-            raise InputError(f"{name} is not a trained causal language model. Name one that is.")
 
     @property
     def size(self) -> int:
@@ -53,46 +46,125 @@ class LanguageModel:
 
     @property
     def hash(self) -> str:
-        """Tells whether two models have the same weights."""
+        """Tells whether two models in full precision have the same weights."""
         digest = hashlib.sha256()
         for weight in self._model.parameters():
-            digest.update(weight.detach().cpu().contiguous().numpy())
+            digest.update(weight.detach().float().cpu().contiguous().numpy())
         return digest.hexdigest()[:16]
 
-    @torch.no_grad()
-    def choose(self, items: Sequence[Sequence[str]]) -> Iterator[np.ndarray]:
-        """For each item, the probabilities of its texts, scaled to sum to 1.
+    def choose(
+        self, items: Sequence[Sequence[str]], report: OnProgress = lambda _: None
+    ) -> Iterator[np.ndarray]:
+        """For each item, a causal model's probabilities of its texts, scaled to sum to 1."""
+        logs = self.log_probabilities(prompt_rows(self.files, items), report)
+        for own in np.split(logs, list(accumulate(map(len, items[:-1])))):
+            yield torch.tensor(own).softmax(dim=0).float().numpy()
 
-        What all texts start with is read once, and so is each text that contains another.
-        """
-        tokens = [list(map(tuple, self._tokenizer(list(texts))["input_ids"])) for texts in items]
-        every = [text for texts in tokens for text in texts]
-        limit = getattr(self._model.config, "max_position_embeddings", None)
-        if limit and max(map(len, every)) > limit:
-            raise InputError(f"{self._name} reads only {limit} tokens at once. Name another model.")
-        start = max(_shared(every) - 1, 0)
-        cache = self._read(every[0][:start], None, 1).cache if start else None
-        for texts in tokens:
-            first, next_word = _shared(texts), dict[tuple[int, ...], torch.Tensor]()
-            for text in sorted(texts, key=len, reverse=True):
-                if text[:-1] not in next_word:
-                    read = self._read(text[start:-1], copy.deepcopy(cache), len(text) - first)
-                    rows = read.logits[0, first - len(text) :].log_softmax(dim=-1).cpu()
-                    next_word |= {text[:n]: row for n, row in enumerate(rows, start=first)}
-            logs = [sum(float(next_word[t[:n]][t[n]]) for n in range(first, len(t))) for t in texts]
-            yield torch.tensor(logs).softmax(dim=0).numpy()
+    @torch.inference_mode()
+    def log_probabilities(
+        self, rows: Sequence[Row], report: OnProgress = lambda _: None
+    ) -> np.ndarray:
+        """The sum of each text's predictions. Batches shrink until they fit in a GPU's memory."""
+        totals = np.zeros(1 + max(p.text for row in rows for p in row.predictions))
+        left = sorted(rows, key=lambda row: (len(row.source), len(row.tokens)))
+        while left:
+            batch = self._next_batch(left)
+            try:
+                logs = self._predict(batch)
+            except torch.OutOfMemoryError:
+                if len(batch) == 1:
+                    raise self._too_large() from None
+                self._tokens_per_batch //= 2
+                continue
+            np.add.at(totals, [p.text for row in batch for p in row.predictions], logs)
+            del left[-len(batch) :]
+            report(len(batch) / len(rows))
+        if not np.isfinite(totals).all():
+            remedy = "Use --precision bfloat16" if self._precision == "float16" else "Check them"
+            raise InputError(f"the weights of {self.files.source} give no probabilities. {remedy}.")
+        return totals
 
-    def _read(self, tokens: Sequence[int], cache: Any, last: int) -> Any:
-        inputs = torch.tensor([tokens], device=self._device)
-        return self._model(inputs, cache=cache, use_cache=True, logits_to_keep=last)
+    def _next_batch(self, left: Sequence[Row]) -> list[Row]:
+        """The longest rows. What is read in both directions has one length, and so no padding."""
 
-    @torch.no_grad()
-    def _is_causal(self) -> bool:
-        one, other = (self._read((5, 6, n), None, 3).logits[0, 0] for n in (7, 8))
-        return torch.allclose(one, other, atol=1e-3)
+        def unpadded(row: Row) -> int:
+            return len(row.tokens if self.files.kind == MASKED else row.source)
 
+        count = max(1, self._tokens_per_batch // (len(left[-1].source) + len(left[-1].tokens)))
+        return [row for row in left[-count:] if unpadded(row) == unpadded(left[-1])]
 
-def _shared(texts: Sequence[Sequence[int]]) -> int:
-    """How many tokens all texts start with. At least one of each is left."""
-    columns = zip(*(text[:-1] for text in texts), strict=False)
-    return len(list(takewhile(lambda same: len(set(same)) == 1, columns)))
+    def _predict(self, batch: Sequence[Row]) -> np.ndarray:
+        """The log probability of each prediction of these rows."""
+        tokens = self._padded([row.tokens for row in batch])
+        width = tokens.shape[1]
+        wanted = [
+            (n * width + p.place, p.token) for n, r in enumerate(batch) for p in r.predictions
+        ]
+        places, predicted = torch.tensor(wanted, device=self._device).T
+        places, which = places.unique(return_inverse=True)
+        logits = self._logits_at(places, tokens.shape, lambda: self._read(batch, tokens)).float()
+        chosen, highest = logits[which, predicted], logits.amax(dim=-1, keepdim=True)
+        # As logsumexp, but in place: the logits are by far the largest tensor.
+        normaliser = logits.sub_(highest).exp_().sum(dim=-1).log() + highest[:, 0]
+        return (chosen - normaliser[which]).cpu().numpy()
+
+    def _read(self, batch: Sequence[Row], tokens: Tensor) -> Any:
+        if self.files.kind == MASKED:
+            return self._model(input_ids=tokens, attention_mask=torch.ones_like(tokens))
+        if self.files.kind == ENCODER_DECODER:
+            sources = self._padded([row.source for row in batch])
+            different, which = sources.unique(dim=0, return_inverse=True)
+            encoded = self._model.get_encoder()(input_ids=different)
+            encoded.last_hidden_state = encoded.last_hidden_state[which]
+            written = self._model.prepare_decoder_input_ids_from_labels(labels=tokens)
+            return self._model(encoder_outputs=encoded, decoder_input_ids=written, use_cache=False)
+        if not batch[0].ends:  # Padding comes last, where a causal model does not see it.
+            return self._model(input_ids=tokens, use_cache=False)
+        return self._model(
+            input_ids=tokens,
+            position_ids=self._padded([row.positions for row in batch]),
+            attention_mask=self._tree_mask(self._padded([row.ends for row in batch])),
+            use_cache=False,
+        )
+
+    def _tree_mask(self, ends: Tensor) -> Tensor:
+        """(rows, 1, reader, read), added to attention: a token sees itself and its own past."""
+        read = torch.arange(ends.shape[1], device=self._device)
+        reader = read[:, None]
+        sees = (read == reader) | ((read < reader) & (reader < ends[:, None, None]))
+        mask = torch.zeros(sees.shape, dtype=self._model.dtype, device=self._device)
+        return mask.masked_fill(~sees, torch.finfo(mask.dtype).min)
+
+    def _logits_at(self, places: Tensor, shape: torch.Size, read: Callable[[], Any]) -> Tensor:
+        """The output layer is up to half of a model's work, so it gets only the wanted places."""
+        selected = False
+
+        def select(_: Any, inputs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+            nonlocal selected
+            if inputs[0].shape[:-1] != shape:
+                return inputs
+            selected = True
+            return (inputs[0].flatten(0, 1)[None, places], *inputs[1:])
+
+        layer = self._model.get_output_embeddings() or torch.nn.Identity()
+        with layer.register_forward_pre_hook(select):
+            logits = read().logits.flatten(0, 1)
+        return logits if selected else logits[places]  # A few models bypass that layer.
+
+    def _padded(self, rows: Sequence[Sequence[int]]) -> Tensor:
+        width = max(map(len, rows))
+        return torch.tensor([[*row, *[0] * (width - len(row))] for row in rows]).to(self._device)
+
+    @torch.inference_mode()
+    def _looks_ahead(self) -> bool:
+        tokens = self._padded([(5, 6, 7), (5, 6, 8)])
+        one, other = self._model(input_ids=tokens, use_cache=False).logits[:, 0].float()
+        rounding = max(1e-3, 4 * torch.finfo(self._model.dtype).eps * float(one.abs().max()))
+        return bool((one - other).abs().max() > rounding)
+
+    def _too_large(self) -> InputError:
+        half = "--precision bfloat16, " if self._precision == FULL_PRECISION else ""
+        return InputError(
+            f"{self.files.source} does not fit in the GPU's free memory. "
+            f"Use {half}--device cpu or a smaller model."
+        )

@@ -13,14 +13,26 @@ from cogmodel.runs.folder import RunRecord
 from cogmodel.runs.local import OnProgress
 from cogmodel.runs.seeds import derive_seed
 from cogmodel.training.engines import Engine
-from stimuli.io.errors import InputError
 from stimuli.phrase.designs import Regime
 from stimuli.phrase.trials import Trial
 from stimuli.prompts import PROMPTS
 from stimuli.syntax.choices import choices
 
 
-class Simulation:
+class OneCopy:
+    """How a pretrained model runs: in torch, as one copy that all cores work on."""
+
+    on_all_cores = True
+
+    def engine(self, wanted: Engine) -> Engine:
+        return wanted.in_torch()
+
+    def stack_size(self, engine: Engine) -> int:
+        """All of a task's prompts, so that the model is loaded once."""
+        return max(map(len, PROMPTS.values()))
+
+
+class Simulation(OneCopy):
     """A model's answers to one task. Run n uses the task's nth prompt."""
 
     def __init__(self, condition: Condition, items: Sequence[Trial], sentences: int, seed: int):
@@ -43,12 +55,6 @@ class Simulation:
             }
         self.cost = float(len(self._items))
 
-    def engine(self, wanted: Engine) -> Engine:
-        return wanted.in_torch()
-
-    def stack_size(self, engine: Engine) -> int:
-        return 1
-
     def texts(self, run: int) -> list[list[str]]:
         """Each item's whole text, with each of its answers."""
         prompt = PROMPTS[self.condition.task][run - 1]
@@ -57,16 +63,10 @@ class Simulation:
     def run(
         self, runs: Sequence[int], engine: Engine, report: OnProgress
     ) -> Iterator[tuple[int, RunRecord]]:
-        model = LanguageModel(self.condition.source, engine.device)
+        model = LanguageModel(self.condition.source, engine.device, self.condition.precision)
         for run in runs:
-            texts, rows = self.texts(run), []
-            for probabilities in model.choose(texts):
-                rows.append(probabilities)
-                report(1 / len(texts) / len(runs))
-            if not np.isfinite(table := np.stack(rows)).all():
-                raise InputError(
-                    f"{self.condition.source} gives no probabilities. Check its weights."
-                )
+            texts = self.texts(run)
+            table = np.stack(list(model.choose(texts, lambda share: report(share / len(runs)))))
             answers = (
                 responses(table) if self.condition.task == "phrase" else {"p_target": table[:, 0]}
             )

@@ -1,13 +1,15 @@
 """From pretrained models and tasks to checked simulations and their manifest."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib import metadata
 from pathlib import Path
 
 from cogmodel.pretrained.config import Condition
+from cogmodel.pretrained.files import ModelFiles
 from cogmodel.pretrained.language_model import LanguageModel
 from cogmodel.pretrained.run import Simulation
-from cogmodel.runs.folder import ResultsFolder
+from cogmodel.pretrained.scoring import prompt_rows
+from cogmodel.runs.folder import MANIFEST, ResultsFolder
 from cogmodel.runs.manifest import Manifest, library_versions
 from cogmodel.runs.seeds import fingerprint
 from stimuli.io.errors import InputError
@@ -17,7 +19,7 @@ from stimuli.prompts import PROMPTS
 
 
 class Study:
-    """Models with their items. Creating one loads each model, and checks all that can be wrong."""
+    """Models with their items. Creating one checks them, and loads no weights."""
 
     def __init__(
         self,
@@ -45,11 +47,11 @@ class Study:
             )
             for s in self.simulations
         }
-        self._sizes = {}
-        for name, source in {c.model: c.source for c in conditions}.items():
-            model = LanguageModel(source)
-            self._sizes[name], self._hashes[f"weights of {name}"] = model.size, model.hash
-            self._sources[f"weights of {name}"] = "a folder" if Path(source).is_dir() else source
+        sources = {condition.model: condition.source for condition in conditions}
+        self._files = {name: ModelFiles(source) for name, source in sources.items()}
+        for simulation in self.simulations:
+            longest = simulation.texts(len(PROMPTS[simulation.condition.task]))[:1]
+            prompt_rows(self._files[simulation.condition.model], longest)
 
     def prepare(self) -> ResultsFolder:
         """Create or extend the results folder."""
@@ -57,11 +59,37 @@ class Study:
             task="pretrained",
             settings=self._settings,
             conditions={
-                c.name: {"model": c.model, "task": c.task, "parameters": self._sizes[c.model]}
+                c.name: {"model": c.model, "task": c.task, "parameters": self._files[c.model].size}
                 for c in (simulation.condition for simulation in self.simulations)
             },
-            sources=self._sources,
-            hashes=self._hashes,
-            versions=library_versions() | {"transformers": metadata.version("transformers")},
+            sources=self._sources | origins(self._files),
+            hashes=self._hashes | file_hashes(self._files) | self._hashes_in_memory(),
+            versions=versions(),
         )
         return ResultsFolder.prepare(self._out, manifest)
+
+    def _hashes_in_memory(self) -> dict[str, str]:
+        """Version 0.1 hashed loaded weights. To add to its folders, a model is loaded this once."""
+        if not (self._out / MANIFEST).is_file():
+            return {}
+        stored = ResultsFolder(self._out).manifest.hashes
+        return {
+            f"weights of {name}": LanguageModel(files).hash
+            for name, files in self._files.items()
+            if f"weights of {name}" in stored and not file_hashes({name: files}).keys() <= {*stored}
+        }
+
+
+def origins(models: Mapping[str, ModelFiles]) -> dict[str, str]:
+    """A manifest's sources for these models."""
+    return {f"weights of {name}": files.origin for name, files in models.items()}
+
+
+def file_hashes(models: Mapping[str, ModelFiles]) -> dict[str, str]:
+    """A manifest's hashes for these models."""
+    return {f"weight files of {name}": files.hash for name, files in models.items()}
+
+
+def versions() -> dict[str, str]:
+    """The versions that could change a pretrained model's result."""
+    return library_versions() | {"transformers": metadata.version("transformers")}

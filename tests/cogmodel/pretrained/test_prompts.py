@@ -14,11 +14,6 @@ from stimuli.syntax.rules import agree_recent, agree_subject, move_first, move_m
 NAME = "distilbert/distilgpt2"
 
 
-@pytest.fixture
-def transformers():
-    return pytest.importorskip("transformers", reason="needs the lm extra")
-
-
 def test_probabilities_are_those_of_the_models_own_loss(transformers):
     items = [
         ["Here it is: the yak does read.", "Here it is: the yak do read.", "Here it is: the yak"],

@@ -1,0 +1,159 @@
+"""A folder of models' answers to a choice list as tables."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from cogmodel.analysis import apa
+from cogmodel.analysis.results import Results
+from cogmodel.runs import choices
+from stimuli.choice import Item, ItemList
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_OUR_COLUMNS = ("model", "run", "p_target", *choices.SURPRISALS)
+_MOST_ROWS_DRAWN = 80
+_NO_CONDITION = "(no condition)"
+
+
+class ChoiceResults(Results):
+    """Pretrained or trained models' answers to one list. `print` gives the main table."""
+
+    task = choices.TASK
+    tables = ("summary", "answers")
+
+    @property
+    def is_sample(self) -> bool:
+        """Whether runs are a sample, as participants are. A pretrained model is one observation."""
+        return self.manifest.settings["kind_of_model"] == choices.TRAINED
+
+    @cached_property
+    def items(self) -> ItemList:
+        """The list that was answered."""
+        rows = self._folder.read_data(choices.ITEMS).to_dict("records")
+        items = (Item.parse(cells, row) for row, cells in enumerate(rows, start=2))
+        return ItemList(items, self.manifest.sources[choices.ITEMS])
+
+    @cached_property
+    def answers(self) -> pd.DataFrame:
+        """A row per run and item.
+
+        `model`, `run`: who answered. A pretrained model has only run 1.
+        The list's columns, as text. `condition` is empty if the list has none, and a column with
+        one of the names here gets the ending `_in_list`.
+        `p_target`: P(target) / (P(target) + P(rival)).
+        `surprisal_target`, `surprisal_rival`: of the whole choice given the context, in bits.
+        """
+        items = pd.DataFrame(self.items.table())
+        items = items.rename(columns={name: f"{name}_in_list" for name in _OUR_COLUMNS})
+        if "condition" not in items:
+            items["condition"] = ""
+        stored = self._stored[1]
+        places = np.arange(len(stored)) % len(items)
+        target, rival = (stored[name] for name in choices.SURPRISALS)
+        return pd.concat(
+            [
+                stored["condition"].map(self._names).rename("model"),
+                stored["run"],
+                items.iloc[places].reset_index(drop=True),
+                pd.Series(expit(np.log(2) * (rival - target)), name="p_target"),
+                target,
+                rival,
+            ],
+            axis="columns",
+        )
+
+    @cached_property
+    def models(self) -> pd.DataFrame:
+        """A row per `model`: its `runs` that answered, those that `failed`, and its `scoring`."""
+        failed = self._stored[0].groupby("condition", sort=False)["failed"]
+        return pd.DataFrame(
+            {
+                "model": self._names[name],
+                "runs": len(own) - own.sum(),
+                "failed": own.sum(),
+                "scoring": self.conditions[name]["scoring"],
+            }
+            for name, own in failed
+        )
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """A row per `model` and `condition`, with its numbers of `items` and `runs`.
+
+        `target` is the mean `p_target`, and `chosen` how often the target is the more probable
+        choice, with a tie counting half. Both are percentages.
+        """
+        answers = self.answers[["model", "condition", "run", "p_target"]]
+        chosen = (np.sign(answers["p_target"] - 0.5) + 1) / 2
+        table = (
+            answers.assign(target=100 * answers["p_target"], chosen=100 * chosen)
+            .groupby(["model", "condition"], sort=False)
+            .agg(
+                items=("run", "size"),
+                runs=("run", "nunique"),
+                target=("target", "mean"),
+                chosen=("chosen", "mean"),
+            )
+        )
+        return table.assign(items=table["items"] // table["runs"]).reset_index()
+
+    @property
+    def all_failed(self) -> bool:
+        return self.answers.empty
+
+    def figure(self) -> "Figure":
+        """The probability of the target by model and condition, with a dot for each run or item."""
+        from matplotlib.figure import Figure
+
+        from cogmodel.analysis import plotting
+
+        answers = self.answers
+        if len(self.summary) > _MOST_ROWS_DRAWN:
+            answers = answers.assign(condition="all conditions")
+        rows = list(answers.groupby(["model", "condition"], sort=False))
+        figure = Figure(figsize=(8, 1.3 + 0.28 * len(rows)), layout="constrained")
+        axes = figure.subplots()
+        for place, ((model, _), own) in enumerate(rows):
+            values = own.groupby("run")["p_target"].mean() if self.is_sample else own["p_target"]
+            is_odd = list(self.models["model"]).index(model) % 2
+            colour = plotting.GREEN if is_odd else plotting.BLUE
+            plotting.dot_row(axes, place, 100 * values.to_numpy(), colour)
+            axes.vlines(100 * values.mean(), place - 0.4, place + 0.4, color="black", zorder=4)
+        axes.axvline(50, color="black", ls=":", lw=1)
+        plotting.row_axes(axes, 100, "Probability of the target (%)")
+        plotting.name_rows(axes, [", ".join(filter(None, names)) for names, _ in rows], 70)
+        unit = "a run" if self.is_sample else "an item"
+        figure.supxlabel(f"A dot is {unit}, and a line the mean.", size=9, color="#555")
+        return figure
+
+    def __str__(self) -> str:
+        table = self.summary.assign(condition=self.summary["condition"].replace("", _NO_CONDITION))
+        table[["target", "chosen"]] = table[["target", "chosen"]].map(apa.number)
+        lines = [
+            *apa.aligned(table if self.is_sample else table.drop(columns="runs")),
+            "",
+            "In percent. target: the target's mean probability. chosen: how often it is higher.",
+        ]
+        for scoring, own in self.models.groupby("scoring", sort=False):
+            lines.append(f"{apa.listed(list(own['model']))}: {scoring}")
+        if failed := int(self.models["failed"].sum()):
+            lines.append(f"Left out: {apa.counted(failed, 'run')} that failed in training.")
+        if repeated := self.manifest.settings["repeated_items"]:
+            lines.append(f"Left out: {apa.counted(repeated, 'row')} with an earlier row's item.")
+        return "\n".join([*lines, f"Tables and figure.png are in {self.path}"])
+
+    @cached_property
+    def _stored(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        runs, answers = zip(*self._folder.read(), strict=True)
+        return pd.concat(runs, ignore_index=True), pd.concat(answers, ignore_index=True)
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        """Each stored condition's model. Where two read alike, their folders' names are used."""
+        names = pd.Series({name: own["model"] for name, own in self.conditions.items()})
+        return names.mask(names.duplicated(keep=False), names.index.to_series()).to_dict()

@@ -1,0 +1,126 @@
+"""A pretrained model's files, and all that they tell without loading its weights."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from cogmodel.runs.seeds import fingerprint
+from stimuli.io.errors import InputError
+
+CAUSAL, MASKED, ENCODER_DECODER = "causal", "masked", "encoder-decoder"
+_AUTO_CLASSES = {
+    CAUSAL: "AutoModelForCausalLM",
+    MASKED: "AutoModelForMaskedLM",
+    ENCODER_DECODER: "AutoModelForSeq2SeqLM",
+}
+_WEIGHTS = "model.safetensors"
+
+
+class ModelFiles:
+    """From Hugging Face or a folder. Weights are safetensors, and a model's own code is not run."""
+
+    def __init__(self, source: str):
+        try:
+            import transformers
+        except ImportError:
+            raise InputError(
+                'pretrained models need the lm extra. Run: pip install "transformers>=5.27,<6"'
+            ) from None
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        self.source = source
+        with self._loading():
+            self.config = transformers.AutoConfig.from_pretrained(source, trust_remote_code=False)
+            self.tokenizer = transformers.AutoTokenizer.from_pretrained(
+                source, trust_remote_code=False
+            )
+        if len(self.tokenizer) <= len(self.tokenizer.all_special_tokens):
+            raise InputError(f"{source} has no tokenizer. Save that in the model's folder too.")
+        self.kind = _kind(self.config)
+        self._class = getattr(transformers, _AUTO_CLASSES[self.kind])
+
+    @cached_property
+    def size(self) -> int:
+        """The number of parameters."""
+        with self._loading(), torch.device("meta"):
+            return self._class.from_config(self.config, trust_remote_code=False).num_parameters()
+
+    @cached_property
+    def hash(self) -> str:
+        """Tells whether two models have the same files of weights. Missing ones are downloaded."""
+        from transformers.utils import cached_file
+
+        digests = []
+        with self._loading():
+            try:
+                paths = [cached_file(self.source, _WEIGHTS)]
+            except OSError:
+                index = Path(cached_file(self.source, f"{_WEIGHTS}.index.json"))
+                shards = sorted(set(json.loads(index.read_bytes())["weight_map"].values()))
+                paths = [cached_file(self.source, shard) for shard in shards]
+            for path in paths:
+                with Path(path).open("rb") as file:
+                    digests.append(hashlib.file_digest(file, "sha256").digest())
+        return fingerprint(b"".join(digests))
+
+    @property
+    def origin(self) -> str:
+        """Where the model is from, without a path of this computer."""
+        return "a folder" if Path(self.source).is_dir() else self.source
+
+    @property
+    def token_limit(self) -> float:
+        """The longest text that the model can read."""
+        limit = getattr(self.config.get_text_config(), "max_position_embeddings", None) or -1
+        if self.kind == MASKED:  # RoBERTa has two positions more than it can use.
+            limit = min(limit, self.tokenizer.model_max_length)
+        return limit if limit > 0 else float("inf")
+
+    @cached_property
+    def unknown_token(self) -> int | None:
+        """What the tokenizer writes for text that it cannot spell."""
+        return self.tokenizer.unk_token_id
+
+    def load(self, precision: str) -> Any:
+        """The model, on the CPU."""
+        with self._loading():
+            model, loading = self._class.from_pretrained(
+                self.source,
+                dtype=getattr(torch, precision),
+                use_safetensors=True,
+                trust_remote_code=False,
+                output_loading_info=True,
+            )
+        if loading["missing_keys"]:
+            raise InputError(
+                f"{self.source} is not a trained {self.kind} language model: it lacks the weights "
+                f"{min(loading['missing_keys'])}. Name one that is."
+            )
+        return model.eval()
+
+    @contextmanager
+    def _loading(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # Each of the libraries involved has errors of its own.
+            cause = str(error).strip().partition("\n")[0][:200].rstrip(".")
+            raise InputError(
+                f"{self.source} cannot be loaded ({cause}). Name a language model with safetensors "
+                "weights, such as distilbert/distilgpt2, or its folder."
+            ) from None
+
+
+def _kind(config: Any) -> str:
+    """BERT and its kin can be built as decoders too, and then say so."""
+    from transformers import MODEL_FOR_MASKED_LM_MAPPING
+
+    if config.is_encoder_decoder:
+        return ENCODER_DECODER
+    is_decoder = getattr(config, "is_decoder", False) or getattr(config, "causal", False)
+    return MASKED if type(config) in MODEL_FOR_MASKED_LM_MAPPING and not is_decoder else CAUSAL

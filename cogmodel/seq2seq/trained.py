@@ -37,15 +37,15 @@ class TrainedModel:
 
         With `move_first_tree`, a tree decoder is given the linear rule's tree, not the target's.
         """
-        if move_first_tree and self._trees[1] != "correct":
+        if move_first_tree and self.trees[1] != "correct":
             raise InputError("this model has no decoder of correct trees. Drop --move-first-tree.")
-        source, target = (strategy == "correct" for strategy in self._trees)
+        source, target = (strategy == "correct" for strategy in self.trees)
         examples = read_examples(
             data,
             vocabulary=self.vocabulary.numbers,
             input_trees=source,
             target_trees=target,
-            longest_input=self._longest_input,
+            longest_input=self.longest_input,
         )
         with located(data):
             given = list(map(as_move_first, examples)) if move_first_tree else examples
@@ -59,7 +59,7 @@ class TrainedModel:
 
     def answer(self, sentence: str) -> str:
         """The output for one typed input, such as ``my yak does read . quest``."""
-        if self._trees[1] and not self.task and not FAMILY.keys() & set(sentence.lower().split()):
+        if self.trees[1] and not self.task and not FAMILY.keys() & set(sentence.lower().split()):
             raise InputError(
                 "a tree decoder needs the target's tree, which only the paper's grammar supplies. "
                 "Put the sentence and its target in a file, and use evaluate."
@@ -68,26 +68,28 @@ class TrainedModel:
             sentence,
             task=self.task,
             vocabulary=self.vocabulary.numbers,
-            input_trees=self._trees[0] == "correct",
-            target_trees=self._trees[1] is not None,
+            input_trees=self.trees[0] == "correct",
+            target_trees=self.trees[1] is not None,
         )
-        if len(example.input) > self._longest_input:
-            raise InputError(f"this model takes at most {self._longest_input} tokens. Use fewer.")
-        if example.target_tree is not None and self._trees[1]:
+        if len(example.input) > self.longest_input:
+            raise InputError(f"this model takes at most {self.longest_input} tokens. Use fewer.")
+        if example.target_tree is not None and self.trees[1]:
             example = example._replace(target=leaves(example.target_tree))
         known = self.vocabulary.numbers  # Only a target's shape matters, not its words.
         target = tuple(word if word in known else "." for word in example.target)
         return self._decode([example._replace(target=target)])[0]
 
     @property
-    def _trees(self) -> tuple[str | None, str | None]:
+    def trees(self) -> tuple[str | None, str | None]:
+        """How inputs and outputs get their trees; None for a side that needs none."""
         return self.architecture.trees(self.parse_strategy)
 
     @property
-    def _longest_input(self) -> int:
+    def longest_input(self) -> int:
+        """In tokens."""
         return MAX_TOKENS if self.architecture.attention == "none" else self.architecture.slots
 
     def _decode(self, examples: Sequence[Example]) -> list[str]:
-        encoded = encode(examples, self.vocabulary, self._trees)
+        encoded = encode(examples, self.vocabulary, self.trees)
         trainer = trainer_for(self.engine, self.architecture, self.vocabulary.is_end, self.own)
         return self.vocabulary.text(trainer.decode([self.weights], encoded, MAX_TOKENS)[0])

@@ -11,6 +11,7 @@ from stimuli.io.errors import exit_status
 _SUBCOMMANDS: dict[str, tuple[Callable[[], ArgumentParser], Callable[..., int | None]]] = {
     "evaluate": (parsers.evaluate, commands.evaluate),
     "ask": (parsers.ask, commands.ask),
+    "choose": (parsers.choose, commands.choose),
     "export": (parsers.export, commands.export),
 }
 

@@ -1,28 +1,31 @@
 """Running a seq2seq study from Python. The command line is a thin layer over this."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields
 from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cogmodel.seq2seq.config import Condition
+from cogmodel.seq2seq.config import PARSE_STRATEGIES, Condition
 from cogmodel.training.engines import Engine
-from simulations.execution import Execution, as_list
+from simulations.execution import Execution, as_list, tabulate
 from simulations.seq2seq import studies
+from stimuli.choice import read_list
 from stimuli.io.errors import InputError, check_choice, check_seed
 from stimuli.syntax.tasks import PAPER_SIZES, TASKS, Sizes
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from cogmodel.analysis.choice.results import ChoiceResults
     from cogmodel.analysis.seq2seq.results import Seq2SeqResults
     from cogmodel.seq2seq.study import Study
     from cogmodel.seq2seq.trained import TrainedModel
 
 DEFAULT_RUNS = 1
+DEFAULT_CHOICES = "results/seq2seq-choice"
 _CHOSEN_BY_A_STUDY = ("task", "encoder", "decoder", "attention", "parse_strategy", "objective")
 _OF_THE_STUDY = {
     "data",
@@ -93,6 +96,49 @@ def load_model(checkpoint: Path | str, **options: Any) -> "TrainedModel":
     from cogmodel.seq2seq import loading
 
     return loading.load_model(checkpoint, **options)
+
+
+def choose(
+    checkpoint: Path | str | Iterable[Path | str],
+    items: Path | str,
+    *,
+    out: Path | str = DEFAULT_CHOICES,
+    columns: Mapping[str, str] | None = None,
+    model: str | type | Iterable[str | type] = (),
+    index: Path | str | None = None,
+    parse_strategy: str | None = None,
+    device: str = "auto",
+    quiet: bool = False,
+) -> "ChoiceResults":
+    """Let every stored run answer a choice list, and return the results of the whole folder `out`.
+
+    `checkpoint`: results folders, conditions' folders, the authors' folders or a folder of those.
+    `items`: a list's file, or `question` or `tense`. `columns` maps our names to its headers.
+    `model`: your own models, if runs are of those. `index`: the authors' `index.txt`.
+    `parse_strategy`: the trees that tree models get; by default those of their training.
+
+    The result's `answers` has `model`, `run`, the list's columns, `p_target`, `surprisal_target`
+    and `surprisal_rival`::
+
+        choose("results/gru", "question", out="results/gru-choice").summary
+    """
+    if parse_strategy is not None:
+        check_choice("parse strategy", parse_strategy, PARSE_STRATEGIES)
+    item_list = read_list(items, columns)
+
+    from cogmodel.seq2seq.choosing import answer_list
+
+    folder = answer_list(
+        list(map(Path, as_list(checkpoint))),
+        item_list,
+        Path(out),
+        models=as_list(model),
+        index=index,
+        parse_strategy=parse_strategy,
+        device=device,
+        quiet=quiet,
+    )
+    return tabulate(folder.path)
 
 
 def conditions(

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cogmodel.models.architecture import GIVEN_THE_TREE, TREE
+from simulations.seq2seq import api
 from simulations.seq2seq.api import estimate, load_model
 from stimuli.io.errors import InputError, check_seed, exit_status
 from stimuli.syntax import SPLITS, Sizes, generate, write_dataset
@@ -69,6 +70,10 @@ def ask(*, sentence: Sequence[str] = (), **options: Any) -> int:
         return exit_status(lambda: print(model.answer(line), flush=True))
 
     return max((answer(line) for line in sys.stdin if line.strip()), default=0)
+
+
+def choose(**options: Any) -> None:
+    print(api.choose(**options))
 
 
 def export(

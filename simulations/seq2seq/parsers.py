@@ -7,8 +7,15 @@ from typing import Any
 
 from cogmodel.models.architecture import ATTENTIONS, OBJECTIVES, TRANSFORMER, UNITS
 from cogmodel.seq2seq.config import OPTIMIZERS, PARSE_STRATEGIES, Condition
-from simulations.options import SEVERAL, add_engine_options, add_run_options, command_parser, one_of
-from simulations.seq2seq.api import DEFAULT_RUNS
+from simulations.options import (
+    SEVERAL,
+    add_column_option,
+    add_engine_options,
+    add_run_options,
+    command_parser,
+    one_of,
+)
+from simulations.seq2seq.api import DEFAULT_CHOICES, DEFAULT_RUNS
 from simulations.seq2seq.studies import STUDIES
 from stimuli.syntax.tasks import TASKS
 
@@ -16,6 +23,7 @@ _PROGRAM = "python -m simulations.seq2seq"
 _EXAMPLES = f"""other commands, each with its own --help:
   evaluate   score a trained model, ours or the authors', on a file
   ask        type a sentence and see a model's answer
+  choose     let every stored run answer a choice list, as people do
   export     write a task as four tab-separated files
 
 examples:
@@ -119,6 +127,31 @@ def ask() -> ArgumentParser:
     example = '--checkpoint results/gru "my yak does read . quest"'
     parser = _with_model("ask", "Type a sentence and see a model's answer.", example)
     parser.add_argument("sentence", nargs="*", help="if left out, one is read from each line typed")
+    return parser
+
+
+def choose() -> ArgumentParser:
+    parser = command_parser(
+        f"{_PROGRAM} choose",
+        "Let every stored run answer a choice list. Each then counts as a participant.",
+        f"example:\n  {_PROGRAM} choose --checkpoint results/gru --items question --out results/q",
+    )
+    add = parser.add_argument
+    add(
+        "--checkpoint",
+        required=True,
+        metavar="DIR",
+        help="results folders, conditions' folders, or the authors' folders or one that holds them",
+        **SEVERAL,
+    )
+    add("--items", required=True, metavar="LIST", help="question, tense, or a list's file")
+    add_column_option(add)
+    add("--out", metavar="DIR", help=f"default: {DEFAULT_CHOICES}")
+    add("--index", metavar="FILE", help="the authors' index.txt; default: the nearest above DIR")
+    add("--model", metavar="FILE.py:Class", help="your own, if runs are of those", **SEVERAL)
+    _add_parse_strategy(add, "those of their training")
+    add_engine_options(add, engines=False)
+    add("--quiet", action="store_true", help="show no progress")
     return parser
 
 

@@ -4,7 +4,7 @@ A batch holds inputs of one length, so a module never sees padding in an input. 
 it writes; a language model reads that word, the input and the target as one sentence.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from typing import Any
 
@@ -70,24 +70,36 @@ class ModuleSeq2Seq:
     ) -> np.ndarray:
         (module,), lengths = [self._load(w).eval() for w in weights], examples.source.lengths[:-1]
         outputs = np.full((len(lengths), limit), _PADDING, np.int16)
-        for length in np.unique(lengths):
-            rows = np.flatnonzero(lengths == length)
-            for part in np.split(rows, range(_DECODED_AT_ONCE, len(rows), _DECODED_AT_ONCE)):
-                words = self._greedy(
-                    module, self._tensor(examples.source.tokens[part, :length]), limit
-                )
-                outputs[part, : words.shape[1]] = words.cpu().numpy()
+        for length, rows in _batches_of_one_length(lengths):
+            words = self._greedy(module, self._tensor(examples.source.tokens[rows, :length]), limit)
+            outputs[rows, : words.shape[1]] = words.cpu().numpy()
         return outputs[None]
+
+    @torch.no_grad()
+    def log_probabilities(self, weights: Weights, examples: EncodedExamples) -> np.ndarray:
+        """The natural log of each target's probability, given its input."""
+        module, totals = self._load(weights).eval(), np.empty(len(examples.source))
+        for length, rows in _batches_of_one_length(examples.source.lengths[:-1]):
+            logits, wanted = self._forced(module, examples, rows)
+            losses = cross_entropy(logits.mT, wanted, ignore_index=_PADDING, reduction="none")
+            totals[rows] = -losses[:, length if self._lm else 0 :].sum(dim=1).cpu().numpy()
+        return totals
 
     def _loss(self, module: nn.Module, examples: EncodedExamples, rows: np.ndarray) -> Tensor:
         """Mean cross-entropy on the target's words, and for a language model the input's too."""
+        logits, wanted = self._forced(module, examples, rows)
+        return cross_entropy(logits.flatten(0, 1), wanted.flatten(), ignore_index=_PADDING)
+
+    def _forced(
+        self, module: nn.Module, examples: EncodedExamples, rows: np.ndarray
+    ) -> tuple[Tensor, Tensor]:
+        """The logits under teacher forcing, and the words that they should predict."""
         source, target = (self._tensor(s.tokens[rows, : s.lengths[rows].max()]) for s in examples)
         past_end = np.arange(target.shape[1]) >= examples.target.lengths[rows, None]
         wanted = target.masked_fill(self._tensor(past_end).bool(), _PADDING)
         if self._lm:
             wanted = torch.cat([source, wanted], dim=1)
-        logits = self._logits(module, source, pad(wanted[:, :-1].clamp(min=0), (1, 0)))
-        return cross_entropy(logits.flatten(0, 1), wanted.flatten(), ignore_index=_PADDING)
+        return self._logits(module, source, pad(wanted[:, :-1].clamp(min=0), (1, 0))), wanted
 
     def _greedy(self, module: nn.Module, source: Tensor, limit: int) -> Tensor:
         tokens = pad(source if self._lm else source[:, :0], (1, 0))
@@ -114,6 +126,13 @@ class ModuleSeq2Seq:
 
     def _tensor(self, array: np.ndarray) -> Tensor:
         return torch.tensor(array, dtype=torch.long, device=self._device)
+
+
+def _batches_of_one_length(lengths: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+    for length in np.unique(lengths):
+        rows = np.flatnonzero(lengths == length)
+        for part in np.split(rows, range(_DECODED_AT_ONCE, len(rows), _DECODED_AT_ONCE)):
+            yield length, part
 
 
 def _optimizer(

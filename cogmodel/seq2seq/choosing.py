@@ -1,0 +1,173 @@
+"""Every stored run of some checkpoints answers a choice list, as a participant would."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cogmodel.analysis.seq2seq.text import model_name
+from cogmodel.inputs.sentences import EncodedExamples
+from cogmodel.runs import choices
+from cogmodel.runs.folder import ResultsFolder, read_weights
+from cogmodel.runs.progress import Progress
+from cogmodel.runs.seeds import fingerprint
+from cogmodel.seq2seq import authors, forced_choice
+from cogmodel.seq2seq.config import Condition
+from cogmodel.seq2seq.loading import load_model
+from cogmodel.seq2seq.trained import TrainedModel
+from cogmodel.training.own_model import OwnModel
+from stimuli.choice import ItemList
+from stimuli.io.errors import InputError
+from stimuli.syntax.trees import Tokens
+
+_AUTHORS_RATE = re.compile(r"_(0\.\d+)_\d+(?:_\d+)?$")
+
+
+class StoredRun(NamedTuple):
+    """A run's weights on disk. `settings` are those of our training, and None for the authors'."""
+
+    path: Path
+    condition: str
+    number: int
+    hash: str
+    settings: dict[str, Any] | None = None
+    failed: bool = False
+
+
+def answer_list(
+    checkpoints: Sequence[Path],
+    items: ItemList,
+    out: Path,
+    *,
+    models: Sequence[str | type],
+    index: Path | str | None,
+    parse_strategy: str | None,
+    device: str,
+    quiet: bool,
+) -> ResultsFolder:
+    """Store the answers that `out` lacks. Each condition is checked before anything is written."""
+    own_models = {OwnModel.find(model).name: model for model in models}
+
+    def load(run: StoredRun) -> TrainedModel:
+        own = own_models.get(run.settings["decoder"]) if run.settings else None
+        return load_model(
+            run.path,
+            model=own,
+            index=index,
+            parse_strategy=parse_strategy,
+            device=device,
+            engine="torch",
+        )
+
+    runs = find_runs(checkpoints)
+    if parse_strategy:  # Other trees make another model.
+        runs = [run._replace(condition=f"{run.condition}_given_{parse_strategy}") for run in runs]
+    conditions: dict[str, dict[str, Any]] = {}
+    for run in runs:
+        if run.condition not in conditions and not run.failed:
+            model = load(run)
+            conditions[run.condition] = {
+                "model": _name(run, model),
+                "scoring": forced_choice.method(model),
+            }
+            forced_choice.encode_items(model, items, run.condition)
+    if failed := next((run for run in runs if run.condition not in conditions), None):
+        raise InputError(f"{failed.path.parent}: every run failed in training. Leave it out.")
+    folder = choices.prepare_folder(
+        out,
+        items,
+        kind=choices.TRAINED,
+        conditions=conditions,
+        sources={},
+        hashes={f"weights of {run.condition}, run {run.number}": run.hash for run in runs},
+    )
+
+    finished = {name: set(folder.finished(name)) for name in conditions}
+    missing = [run for run in runs if run.number not in finished[run.condition]]
+    examples: dict[tuple[str, Tokens], EncodedExamples] = {}
+    progress = Progress(len(missing), len(missing), quiet=quiet)
+    with progress:
+        for run in missing:
+            logs = np.empty(0)
+            if not run.failed:
+                model = load(run)
+                if (key := (run.condition, model.vocabulary.words)) not in examples:
+                    examples = {key: forced_choice.encode_items(model, items, run.condition)}
+                logs = forced_choice.log_probabilities(model, examples[key])
+                if not np.isfinite(logs).all():
+                    raise InputError(f"{run.path} gives no probabilities. Check its weights.")
+                folder.note_engine(run.condition, f"torch on {model.engine.device}")
+            folder.store(run.condition, run.number, choices.record(logs))
+            progress.advance(cost=1, runs=1)
+    return folder
+
+
+def find_runs(checkpoints: Sequence[Path]) -> list[StoredRun]:
+    """The runs in results folders, conditions' folders, the authors' folders or their parent."""
+    found: dict[tuple[str, int], StoredRun] = {}
+    for path in checkpoints:
+        if not path.exists():
+            raise InputError(f"{path}: there is no such folder. Check the path.")
+        runs = [*_our_runs(path), *_authors_runs(path)]
+        if not runs:
+            raise InputError(f"{path} does not hold the weights of a finished run. Check the path.")
+        for run in runs:
+            first = found.setdefault((run.condition, run.number), run)
+            if first.hash != run.hash:
+                raise InputError(
+                    f"{first.path} and {run.path} are both run {run.number} of {run.condition}. "
+                    "Give each its own --out."
+                )
+    return list(found.values())
+
+
+def _our_runs(path: Path) -> Iterator[StoredRun]:
+    patterns = ("*.safetensors", "runs/*/*.safetensors")
+    for file in [path] if path.is_file() else sorted(f for p in patterns for f in path.glob(p)):
+        weights, info = read_weights(file)
+        if "architecture" not in info:
+            raise InputError(f"{file} is not a finished seq2seq run. Name a folder of those.")
+        condition = Condition(**info["condition"])
+        yield StoredRun(
+            file,
+            condition.name,
+            int(file.stem) if file.stem.isdecimal() else 1,
+            fingerprint(b"".join(weights[name].tobytes() for name in sorted(weights))),
+            asdict(condition),
+            info["outcome"] == "failed",
+        )
+
+
+def _authors_runs(path: Path) -> Iterator[StoredRun]:
+    """Their folders' names end in the hidden size and the run's number, which starts at 0."""
+    for folder in [path, *sorted(path.glob("*/"))] if path.is_dir() else []:
+        if files := authors.checkpoint_files(folder):
+            name = re.sub(r"[^\w.-]+", "_", folder.resolve().name)
+            numbered = re.fullmatch(r"(.+_\d+)_(\d{1,4})", name)
+            condition, number = (numbered[1], int(numbered[2])) if numbered else (name, 0)
+            content = b"".join(file.read_bytes() for file in files)
+            yield StoredRun(folder, f"authors_{condition}", number, fingerprint(content))
+
+
+def _name(run: StoredRun, model: TrainedModel) -> str:
+    """``GRU with location attention, trained on question_main``"""
+    if run.settings:
+        condition = Condition(**run.settings)
+    else:
+        rate, architecture = _AUTHORS_RATE.search(run.condition), model.architecture
+        condition = Condition(
+            task=model.task or "question",
+            encoder=architecture.encoder,
+            decoder=architecture.decoder,
+            attention=architecture.attention,
+            hidden_size=architecture.hidden_size,
+            lr=float(rate[1]) if rate else Condition.lr,
+        )
+    strategy = model.parse_strategy if any(model.trees) else Condition.parse_strategy
+    name = model_name(asdict(replace(condition, parse_strategy=strategy))).replace("*", "")
+    if condition.task not in ("question", "tense"):
+        name += f", trained on {condition.task}"
+    return name if run.settings else f"{name} (McCoy et al.)"

@@ -1,0 +1,127 @@
+"""A trained model's teacher-forced probability of each choice of a list."""
+
+from collections.abc import Collection, Iterator
+from difflib import get_close_matches
+
+import numpy as np
+import torch
+
+from cogmodel.inputs.sentences import EncodedExamples, encode
+from cogmodel.models.architecture import LM, TREE
+from cogmodel.models.batch import Teaching
+from cogmodel.seq2seq.trained import TrainedModel
+from cogmodel.training.seq2seq.module_engine import ModuleSeq2Seq
+from cogmodel.training.seq2seq.torch_engine import TorchSeq2Seq
+from stimuli.choice import Item, ItemList
+from stimuli.choice.spelling import as_tokens
+from stimuli.io.errors import InputError, located
+from stimuli.syntax.examples import Example
+from stimuli.syntax.files import MAX_TOKENS
+from stimuli.syntax.grammar import FAMILY
+from stimuli.syntax.parsing import input_tree, parse
+from stimuli.syntax.tasks import TASKS
+from stimuli.syntax.trees import BRACKETS, Tokens, Tree, bracketed, from_brackets, without_brackets
+
+_SCORED_AT_ONCE = 250
+
+
+def method(model: TrainedModel) -> str:
+    """How this model's probabilities come about, in words."""
+    if model.architecture.decoder == TREE:
+        return (
+            "The context is the input. A tree decoder is given each choice's own tree, so its "
+            "probability is that of the words, given their structure."
+        )
+    return "The context is the input. A choice's probability is teacher-forced, over all its words."
+
+
+def encode_items(model: TrainedModel, items: ItemList, name: str) -> EncodedExamples:
+    """Each item's target and then its rival, for the model that messages call `name`."""
+    known = set(model.vocabulary.numbers)
+    if model.task:  # The authors' one word list also has words that a model never saw.
+        known &= set(TASKS[model.task].vocabulary)
+    examples: list[Example] = []
+    for item in items:
+        with located(items.path, item.row):
+            examples += _examples(model, item, known, name)
+    return encode(examples, model.vocabulary, model.trees)
+
+
+@torch.no_grad()
+def log_probabilities(model: TrainedModel, examples: EncodedExamples) -> np.ndarray:
+    """The natural log of each target's probability, given its input."""
+    architecture, is_end, device = model.architecture, model.vocabulary.is_end, model.engine.device
+    if not architecture.in_paper:
+        trainer = ModuleSeq2Seq(architecture, is_end, device, model.own)
+        return trainer.log_probabilities(model.weights, examples)
+    engine = TorchSeq2Seq(architecture, is_end, device)
+    network, count, parts = engine.model([model.weights]), len(examples.source), []
+    for rows in np.split(np.arange(count), range(_SCORED_AT_ONCE, count, _SCORED_AT_ONCE)):
+        source, target = (next(engine._batches(side, rows[None, None])) for side in examples)
+        teaching = Teaching(
+            forced=torch.ones(1, dtype=torch.bool, device=device),
+            dropout=torch.ones(*target.tokens.shape, architecture.hidden_size, device=device),
+        )
+        logits, counted = network.decoder(
+            network.encoder(source), target, teaching, torch.tensor(is_end, device=device)
+        )
+        words = logits.log_softmax(dim=-1).gather(-1, target.tokens[..., None])[..., 0]
+        parts.append(words.where(counted, 0).sum(dim=-1)[0].cpu().numpy())
+    return np.concatenate(parts)
+
+
+def _examples(
+    model: TrainedModel, item: Item, known: Collection[str], name: str
+) -> Iterator[Example]:
+    source, *choices = (as_tokens(text, known) for text in (item.context, item.target, item.rival))
+    if source[-1:] == (".",) and not FAMILY.keys().isdisjoint(known):
+        source += (_task_token(source, choices[0], known),)
+    for tokens, strategy in zip((source, *choices), (*model.trees, model.trees[1]), strict=True):
+        _check_words(without_brackets(tokens) if strategy else tokens, known, name)
+    if model.architecture.objective != LM:
+        if not source:
+            raise InputError(f"{name} needs an input. Give the item a context.")
+        if model.task and source[-1] not in FAMILY:
+            raise InputError(
+                f"{name} turns one whole sentence into another. End the context with a full stop, "
+                "and make each choice a whole sentence."
+            )
+    needs_brackets = bool(model.task and TASKS[model.task].bracketed) and "[" not in source
+    source_tree = None
+    if model.trees[0] == "correct":
+        source_tree = from_brackets(source) if "[" in source else input_tree(source)
+    if needs_brackets:
+        source = bracketed(input_tree(source))
+    _check_length(source, model.longest_input, "context", name)
+    for choice in choices:
+        tree: Tree | None = None
+        if model.trees[1] == "correct":
+            tree = from_brackets(choice) if "[" in choice else parse(choice)
+        output = bracketed(parse(choice)) if needs_brackets else choice
+        _check_length(output, MAX_TOKENS, "choice", name)
+        yield Example(source, output, source_tree, tree)
+
+
+def _task_token(sentence: Tokens, target: Tokens, known: Collection[str]) -> str:
+    """People see no task token, so the target shows which one the item stands for."""
+    if target == sentence:
+        return "decl" if "decl" in known else "past"
+    return "quest" if "?" in target else "present"
+
+
+def _check_words(tokens: Tokens, known: Collection[str], name: str) -> None:
+    for word in tokens:
+        if word not in known:
+            similar = [] if word in (*FAMILY, *BRACKETS) else get_close_matches(word, known, n=1)
+            example = f", such as {similar[0]!r}" if similar else ""
+            raise InputError(
+                f"{name} was not trained on the word {word!r}. "
+                f"Use only words of its training set{example}, or name another model."
+            )
+
+
+def _check_length(tokens: Tokens, limit: int, part: str, name: str) -> None:
+    if len(tokens) > limit:
+        raise InputError(
+            f"a {part} has {len(tokens)} tokens, and {name} takes at most {limit}. Shorten it."
+        )

@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from stimuli.syntax.grammar import ENDS
 from stimuli.syntax.trees import Tokens, Tree, right_branching, without_brackets
 
 START = "<start>"
+LEFT, RIGHT = 1, 2
 
 
 class Vocabulary:
@@ -31,20 +33,30 @@ class Vocabulary:
 class EncodedSentences:
     """Padded sentences, and an empty one at index -1 that fills short batches.
 
-    Few trees differ in shape, so each sentence names one in `turns` and `siblings`, which are as
-    in `models.batch.Sentences`.
+    Few trees differ in shape, so each sentence names one. A shape is spelled out as each word's
+    path from the root.
     """
 
     tokens: np.ndarray
     lengths: np.ndarray
     shapes: np.ndarray
     turns: np.ndarray
+    """(shapes, depth, words): `LEFT`, `RIGHT`, or 0 once the path has reached its word"""
     siblings: np.ndarray
-    depths: np.ndarray
-    """Of each shape."""
+    """(shapes, depth, words): the first word down the other branch of that turn"""
 
     def __len__(self) -> int:
         return len(self.lengths) - 1
+
+    @cached_property
+    def forks(self) -> np.ndarray:
+        """The same shapes as in `models.batch.Sentences`: (shapes, depth, nodes, 2)."""
+        starts_right = (self.turns == RIGHT) & (np.roll(self.turns, 1, axis=-1) == LEFT)
+        shape, depth, word = np.nonzero(starts_right)
+        node = starts_right.cumsum(axis=-1)[starts_right] - 1
+        forks = np.full((*self.turns.shape[:2], node.max(initial=0) + 1, 2), -1, np.int8)
+        forks[shape, depth, node] = np.column_stack([self.siblings[starts_right], word])
+        return forks
 
 
 class EncodedExamples(NamedTuple):
@@ -89,11 +101,11 @@ class _Builder:
         lengths = np.array(self._lengths)
         tokens = np.zeros((len(lengths), max(lengths.max(), 1)), np.int16)
         tokens[np.arange(tokens.shape[1]) < lengths[:, None]] = self._tokens
-        depths = np.array([max(_depth(shape), 1) for shape in self._known_shapes])
-        turns, siblings = np.zeros((2, len(depths), depths.max(), tokens.shape[1]), np.int8)
+        depth = max(1, *map(_depth, self._known_shapes))
+        turns, siblings = np.zeros((2, len(self._known_shapes), depth, tokens.shape[1]), np.int8)
         for number, shape in enumerate(self._known_shapes):
             _spell_out(shape, 0, 0, turns[number], siblings[number])
-        return EncodedSentences(tokens, lengths, np.array(self._shapes), turns, siblings, depths)
+        return EncodedSentences(tokens, lengths, np.array(self._shapes), turns, siblings)
 
 
 def _without_words(tree: Tree) -> Tree:
@@ -110,6 +122,6 @@ def _spell_out(tree: Tree, depth: int, start: int, turns: np.ndarray, siblings: 
         return start + 1
     middle = _spell_out(tree[0], depth + 1, start, turns, siblings)
     stop = _spell_out(tree[1], depth + 1, middle, turns, siblings)
-    turns[depth, start:middle], siblings[depth, start:middle] = 1, middle
-    turns[depth, middle:stop], siblings[depth, middle:stop] = 2, start
+    turns[depth, start:middle], siblings[depth, start:middle] = LEFT, middle
+    turns[depth, middle:stop], siblings[depth, middle:stop] = RIGHT, start
     return stop

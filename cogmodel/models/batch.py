@@ -6,20 +6,19 @@ from torch import Tensor
 
 from cogmodel.models.cells import State
 
-LEFT, RIGHT = 1, 2
-
 
 class Sentences(NamedTuple):
-    """A padded batch for each run. Trees are spelled out as each word's path from the root."""
+    """A padded batch for each run."""
 
     tokens: Tensor
     """(runs, batch, words)"""
     real: Tensor
     """(runs, batch, words): false on padding"""
-    turns: Tensor
-    """(runs, batch, depth, words): `LEFT`, `RIGHT`, or 0 once the path has reached its word"""
-    siblings: Tensor
-    """(runs, batch, depth, words): a word that lies down the other branch of that turn"""
+    forks: Tensor
+    """(runs, batch, depth, nodes, 2): the trees, level by level from the root.
+
+    For each node that branches, the first word of its left and of its right child; -1 on padding.
+    """
 
 
 class Encoding(NamedTuple):

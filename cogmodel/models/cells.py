@@ -25,6 +25,10 @@ class Cell(nn.Module):
         self.input = StackedLinear(runs, input_size, outputs, fan_in=fan_in)
         self.recurrent = StackedLinear(runs, size, outputs, bias=not self.joint, fan_in=fan_in)
 
+    def input_maps(self) -> list[StackedLinear]:
+        """The maps of x alone, which an encoder applies to a whole sentence at once."""
+        return [self.input]
+
     def gate_inputs(self, x: Tensor, h: Tensor) -> tuple[Tensor, ...]:
         return (self.input(x) + self.recurrent(h)).chunk(self.gates, dim=-1)
 
@@ -44,10 +48,12 @@ class GRU(Cell):
 
     def forward(self, x: Tensor, state: State) -> State:
         (h,) = state
-        x_r, x_z, x_n = self.input(x).chunk(3, dim=-1)
-        h_r, h_z, h_n = self.recurrent(h).chunk(3, dim=-1)
-        r, z = (x_r + h_r).sigmoid(), (x_z + h_z).sigmoid()
-        return (z * h + (1 - z) * (x_n + r * h_n).tanh(),)
+        sizes = [2 * h.shape[-1], h.shape[-1]]
+        x_gates, x_n = self.input(x).split(sizes, dim=-1)
+        h_gates, h_n = self.recurrent(h).split(sizes, dim=-1)
+        r, z = (x_gates + h_gates).sigmoid().chunk(2, dim=-1)
+        n = (x_n + r * h_n).tanh()
+        return (n + z * (h - n),)
 
 
 class UnsquashedGRU(Cell):
@@ -59,6 +65,9 @@ class UnsquashedGRU(Cell):
         super().__init__(runs, input_size, size)
         self.candidate_input = StackedLinear(runs, input_size, size)
         self.candidate_recurrent = StackedLinear(runs, size, size)
+
+    def input_maps(self) -> list[StackedLinear]:
+        return [self.input, self.candidate_input]
 
     def forward(self, x: Tensor, state: State) -> State:
         (h,) = state

@@ -1,15 +1,17 @@
 """Layers that hold many independent runs along a leading axis. Only they know about that axis."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from cogmodel.models.gradients import StackedLayer
 from cogmodel.models.initial_weights import Weights
 
 
-class StackedLinear(nn.Module):
+class StackedLinear(StackedLayer):
     """One linear map per run: (runs, ..., inputs) to (runs, ..., outputs).
 
     `fan_in` sets the range of the starting weights, where the map is part of a wider one.
@@ -20,28 +22,73 @@ class StackedLinear(nn.Module):
         self.fan_in = fan_in or inputs
         self.weight = nn.Parameter(torch.zeros(runs, inputs, outputs))
         self.bias = nn.Parameter(torch.zeros(runs, outputs)) if bias else None
+        self.mapped_ahead: dict[Tensor, Tensor] = {}
 
     def forward(self, x: Tensor) -> Tensor:
-        rows = x.flatten(1, -2)
-        if self.bias is None:
-            y = torch.bmm(rows, self.weight)
-        else:
-            y = torch.baddbmm(self.bias.unsqueeze(1), rows, self.weight)
+        if x in self.mapped_ahead:
+            return self.mapped_ahead[x]
+        y = super().forward(x.flatten(1, -2))
         return y if x.ndim == 3 else y.unflatten(1, x.shape[1:-1])
 
+    def output(self, rows: Tensor) -> Tensor:
+        if self.bias is None:
+            return torch.bmm(rows, self.weight)
+        return torch.baddbmm(self.bias.unsqueeze(1), rows, self.weight)
 
-class StackedEmbedding(nn.Module):
+    def input_gradient(self, d_output: Tensor) -> Tensor:
+        return torch.bmm(d_output, self.weight.mT)
+
+    def parameter_gradients(self, rows: Tensor, d_output: Tensor) -> dict[Tensor, Tensor]:
+        gradients: dict[Tensor, Tensor] = {self.weight: torch.bmm(rows.mT, d_output)}
+        if self.bias is not None:
+            gradients[self.bias] = d_output.sum(dim=1)
+        return gradients
+
+
+class StackedEmbedding(StackedLayer):
     """One table of vectors per run: tokens (runs, ...) to (runs, ..., size)."""
+
+    first_rows: Tensor
 
     def __init__(self, runs: int, words: int, size: int):
         super().__init__()
         self.weight = nn.Parameter(torch.zeros(runs, words, size))
+        self.register_buffer("first_rows", words * torch.arange(runs)[:, None], persistent=False)
 
     def forward(self, tokens: Tensor) -> Tensor:
-        runs, words, _ = self.weight.shape
-        first_rows = words * torch.arange(runs, device=tokens.device)
-        rows = tokens + first_rows.view(runs, *[1] * (tokens.ndim - 1))
-        return nn.functional.embedding(rows, self.weight.flatten(0, 1))
+        return super().forward(tokens.flatten(1)).unflatten(1, tokens.shape[1:])
+
+    def output(self, rows: Tensor) -> Tensor:
+        return nn.functional.embedding(rows + self.first_rows, self.weight.flatten(0, 1))
+
+    def parameter_gradients(self, rows: Tensor, d_output: Tensor) -> dict[Tensor, Tensor]:
+        return {self.weight: one_hot(rows, self.weight.shape[1], d_output.dtype).mT @ d_output}
+
+
+def one_hot(numbers: Tensor, count: int, dtype: torch.dtype) -> Tensor:
+    """(...) to (..., count), with zeros for -1.
+
+    A product with this picks rows. Unlike indexing, its gradient is summed in a fixed order on a
+    GPU too, so that a run can be repeated exactly.
+    """
+    return (numbers.unsqueeze(-1) == torch.arange(count, device=numbers.device)).to(dtype)
+
+
+@contextmanager
+def hoisted(maps: Sequence[StackedLinear], sequence: Tensor) -> Iterator[tuple[Tensor, ...]]:
+    """The steps of (runs, ..., steps, inputs), to which each map is applied in one product.
+
+    Within the block, a map that is called on one of these steps only looks its result up. So a
+    cell can be written for a single step, and still leave its input out of the recurrence.
+    """
+    steps = sequence.unbind(-2)
+    for layer in maps:
+        layer.mapped_ahead = dict(zip(steps, layer(sequence).unbind(-2), strict=True))
+    try:
+        yield steps
+    finally:
+        for layer in maps:
+            layer.mapped_ahead = {}
 
 
 def default_weights(model: nn.Module, rng: np.random.Generator) -> Weights:
@@ -64,10 +111,9 @@ def stack(runs: Sequence[Weights]) -> dict[str, Tensor]:
 
 def as_arrays(tensors: dict[str, Tensor]) -> Weights:
     """A copy of some tensors, from any device."""
-    return {name: tensor.detach().cpu().numpy().copy() for name, tensor in tensors.items()}
+    return {name: t.detach().to("cpu", copy=True).numpy() for name, t in tensors.items()}
 
 
 def unstack(tensors: dict[str, Tensor], runs: int) -> list[Weights]:
     """The inverse of `stack`."""
-    arrays = {name: tensor.detach().cpu().numpy() for name, tensor in tensors.items()}
-    return [{name: array[run].copy() for name, array in arrays.items()} for run in range(runs)]
+    return [as_arrays({name: t[run] for name, t in tensors.items()}) for run in range(runs)]

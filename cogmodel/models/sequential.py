@@ -7,7 +7,7 @@ from cogmodel.models.architecture import Architecture
 from cogmodel.models.attention import ATTENTIONS
 from cogmodel.models.batch import Encoding, Sentences, Teaching
 from cogmodel.models.cells import CELLS, State
-from cogmodel.models.layers import StackedEmbedding, StackedLinear
+from cogmodel.models.layers import StackedEmbedding, StackedLinear, hoisted, one_hot
 
 
 class SequentialEncoder(nn.Module):
@@ -20,14 +20,18 @@ class SequentialEncoder(nn.Module):
         self.cell = CELLS[architecture.encoder](runs, size, size)
 
     def forward(self, source: Sentences) -> Encoding:
-        words, real = self.embedding(source.tokens), source.real.unsqueeze(-1)
-        state: State = (torch.zeros_like(words[..., 0, :]),) * self.cell.states
-        outputs = []
-        for word, inside in zip(words.unbind(-2), real.unbind(-2), strict=True):
-            pairs = zip(self.cell(word, state), state, strict=True)
-            state = tuple(torch.where(inside, new, old) for new, old in pairs)
-            outputs.append(state[0])
-        return Encoding(state, torch.stack(outputs, dim=-2) * real, source.real)
+        words, real = self.embedding(source.tokens), source.real
+        states: list[State] = [(torch.zeros_like(words[..., 0, :]),) * self.cell.states]
+        with hoisted(self.cell.input_maps(), words) as steps:
+            for word in steps:
+                states.append(self.cell(word, states[-1]))
+        # The cell has run on over the padding. Each sentence's state is that after its last word.
+        outputs = [
+            torch.stack(part, dim=-2).where(real.unsqueeze(-1), 0)
+            for part in zip(*states[1:], strict=True)
+        ]
+        last = one_hot(real.sum(dim=-1, keepdim=True) - 1, real.shape[-1], words.dtype)
+        return Encoding(tuple((last @ part).squeeze(-2) for part in outputs), outputs[0], real)
 
 
 class SequentialDecoder(nn.Module):
@@ -49,17 +53,17 @@ class SequentialDecoder(nn.Module):
         A batch without teacher forcing is over once its first sentence has ended.
         """
         token, state, keys = self._start(encoding)
-        going, steps, taken = torch.ones_like(teaching.forced), [], []
+        forced, outputs, guesses = teaching.forced[:, None], [], []
         for right, dropout in zip(
             target.tokens.unbind(-1), teaching.dropout.unbind(-2), strict=True
         ):
-            logits, state = self._step(self.embedding(token) * dropout, state, encoding, keys)
-            steps.append(logits)
-            taken.append(going)
-            best = logits.argmax(dim=-1)
-            going = going & (teaching.forced | ~is_end[best[:, 0]])
-            token = torch.where(teaching.forced[:, None], right, best)
-        return torch.stack(steps, dim=-2), torch.stack(taken, dim=-1)[:, None] & target.real
+            state = self._step(self.embedding(token) * dropout, state, encoding, keys)
+            outputs.append(state[0])
+            guesses.append(self._best_word(state))
+            token = torch.where(forced, right, guesses[-1])
+        ends = is_end[torch.stack(guesses, dim=-1)[:, 0]] & ~forced  # (runs, words)
+        going = ends.cumsum(dim=-1) == ends  # No end came before this step.
+        return self.output(torch.stack(outputs, dim=-2)), going[:, None] & target.real
 
     def decode(self, encoding: Encoding, target: Sentences, is_end: Tensor, limit: int) -> Tensor:
         """The best word at each step, and -1 after the end. The target plays no part."""
@@ -67,8 +71,8 @@ class SequentialDecoder(nn.Module):
         ended = torch.zeros_like(token, dtype=torch.bool)
         tokens: list[Tensor] = []
         while len(tokens) < limit and not ended.all():
-            logits, state = self._step(self.embedding(token), state, encoding, keys)
-            token = logits.argmax(dim=-1)
+            state = self._step(self.embedding(token), state, encoding, keys)
+            token = self._best_word(state)
             tokens.append(token.masked_fill(ended, -1))
             ended |= is_end[token]
         return torch.stack(tokens, dim=-1)
@@ -79,9 +83,10 @@ class SequentialDecoder(nn.Module):
         token = torch.zeros_like(encoding.real[..., 0], dtype=torch.long)
         return token, state, self.attention.keys(encoding) if self.attention else None
 
-    def _step(
-        self, word: Tensor, state: State, encoding: Encoding, keys: Tensor | None
-    ) -> tuple[Tensor, State]:
+    def _step(self, word: Tensor, state: State, encoding: Encoding, keys: Tensor | None) -> State:
         x = self.attention(word, state[0], encoding, keys) if self.attention else word
-        state = self.cell(x.relu(), state)
-        return self.output(state[0]), state
+        return self.cell(x.relu(), state)
+
+    @torch.no_grad()
+    def _best_word(self, state: State) -> Tensor:
+        return self.output(state[0]).argmax(dim=-1)

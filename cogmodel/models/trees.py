@@ -1,16 +1,18 @@
 """The Tree-GRU encoder and decoder (McCoy et al. 2020, section 4.2; Chen et al. 2017, 2018).
 
-Each word holds a copy of the node above it at the present depth. So a level of every tree in
-every run is one step on one tensor, however the trees differ.
+A node's vector is kept in the place of its first word. So a level of every tree in every run is one
+step on one tensor, however the trees differ.
 """
+
+from collections.abc import Iterator
 
 import torch
 from torch import Tensor, nn
 
 from cogmodel.models.architecture import Architecture
-from cogmodel.models.batch import LEFT, RIGHT, Encoding, Sentences, Teaching
+from cogmodel.models.batch import Encoding, Sentences, Teaching
 from cogmodel.models.cells import GRU
-from cogmodel.models.layers import StackedEmbedding, StackedLinear
+from cogmodel.models.layers import StackedEmbedding, StackedLinear, one_hot
 
 
 class TreeEncoder(nn.Module):
@@ -33,14 +35,8 @@ class TreeEncoder(nn.Module):
 
     def forward(self, source: Sentences) -> Encoding:
         nodes = self.embedding(source.tokens)
-        places = torch.arange(nodes.shape[-2], device=nodes.device)
-        for depth in reversed(range(source.turns.shape[-2])):
-            turn = source.turns[..., depth, :, None]
-            # A product, because the gradient of indexing is summed in no fixed order on a GPU.
-            siblings = (source.siblings[..., depth, :, None] == places).to(nodes.dtype) @ nodes
-            left = torch.where(turn == LEFT, nodes, siblings)
-            right = torch.where(turn == LEFT, siblings, nodes)
-            nodes = torch.where(turn == 0, nodes, self.parent(left, right))
+        for lefts, rights in reversed(list(_levels(source, nodes.dtype))):
+            nodes = _put(self.parent(lefts @ nodes, rights @ nodes), lefts, nodes)
         return Encoding((nodes[..., 0, :],), nodes, source.real)
 
 
@@ -56,10 +52,11 @@ class TreeDecoder(nn.Module):
     def leaves(self, encoding: Encoding, target: Sentences) -> Tensor:
         """The logits at each leaf of the target's tree."""
         nodes = encoding.state[0].unsqueeze(-2).expand(*target.real.shape, -1)
-        nothing = nodes[..., :0]
-        for turn in target.turns.unsqueeze(-1).unbind(-3):
-            (left,), (right,) = self.left(nothing, (nodes,)), self.right(nothing, (nodes,))
-            nodes = torch.where(turn == LEFT, left, torch.where(turn == RIGHT, right, nodes))
+        for lefts, rights in _levels(target, nodes.dtype):
+            parents = lefts @ nodes
+            nothing = parents.detach()[..., :0]
+            (left,), (right,) = self.left(nothing, (parents,)), self.right(nothing, (parents,))
+            nodes = _put(right, rights, _put(left, lefts, nodes))
         return self.output(nodes)
 
     def forward(
@@ -71,3 +68,15 @@ class TreeDecoder(nn.Module):
     def decode(self, encoding: Encoding, target: Sentences, is_end: Tensor, limit: int) -> Tensor:
         """The best word at each leaf, and -1 after the last."""
         return self.leaves(encoding, target).argmax(dim=-1).masked_fill(~target.real, -1)
+
+
+def _levels(sentences: Sentences, dtype: torch.dtype) -> Iterator[tuple[Tensor, Tensor]]:
+    """From the root down, the places of the left and the right children: (..., nodes, words)."""
+    forks = sentences.forks.permute(4, 2, 0, 1, 3).contiguous()
+    lefts, rights = one_hot(forks, sentences.tokens.shape[-1], dtype)
+    return zip(lefts, rights, strict=True)
+
+
+def _put(vectors: Tensor, places: Tensor, nodes: Tensor) -> Tensor:
+    """`nodes`, with `vectors` in these places."""
+    return torch.where(places.any(dim=-2).unsqueeze(-1), places.mT @ vectors, nodes)

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from cogmodel.inputs.encoding import EncodedTrials
+from cogmodel.models.gradients import deferred_gradients
 from cogmodel.models.initial_weights import Weights
 from cogmodel.models.layers import as_arrays, unstack
 from cogmodel.models.phrase_lstm import PhraseLSTM
@@ -36,12 +37,7 @@ class StackLearner:
     def update(self, count: int) -> None:
         self.model.train()
         for _ in range(count):
-            self._optimizer.zero_grad()
-            logits = self._logits(self._batch).transpose(1, 2)
-            losses = functional.cross_entropy(logits, self._labels, reduction="none")
-            # A sum over runs gives each run the gradient that it would have alone.
-            (losses * self._loss_weights).sum().backward()
-            self._optimizer.step()
+            self._step()
 
     @torch.no_grad()
     def predict(self, inputs: Sequence[EncodedTrials]) -> list[np.ndarray]:
@@ -50,6 +46,17 @@ class StackLearner:
 
     def weights(self) -> list[Weights]:
         return unstack(self.model.state_dict(), len(self._labels))
+
+    def _step(self) -> Tensor:
+        self._optimizer.zero_grad()
+        with deferred_gradients(self.model):
+            logits = self._logits(self._batch).flatten(0, 1)
+            losses = functional.cross_entropy(logits, self._labels.flatten(), reduction="none")
+            # A sum over runs gives each run the gradient that it would have alone.
+            loss = (losses * self._loss_weights.flatten()).sum()
+            loss.backward()
+        self._optimizer.step()
+        return loss.detach()
 
     def _logits(self, batch: Any) -> Tensor:
         return self.model(batch)

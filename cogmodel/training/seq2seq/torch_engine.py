@@ -1,6 +1,7 @@
 """The torch engine for seq2seq models: a stack of runs, with no sync in the loop over updates."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import torch
@@ -8,6 +9,7 @@ import torch
 from cogmodel.inputs.sentences import EncodedExamples, EncodedSentences
 from cogmodel.models.architecture import DROPOUT, Architecture
 from cogmodel.models.batch import Sentences, Teaching
+from cogmodel.models.gradients import deferred_gradients
 from cogmodel.models.initial_weights import Weights
 from cogmodel.models.layers import stack, unstack
 from cogmodel.models.seq2seq import Seq2Seq
@@ -35,9 +37,12 @@ class TorchSeq2Seq:
 
     def model(self, weights: Sequence[Weights]) -> Seq2Seq:
         """A stack of runs on this engine's device."""
-        model = Seq2Seq(len(weights), self._architecture).to(self._dtype)
-        model.load_state_dict(stack(weights))
-        return model.to(self._device)
+        with torch.device(self._device):
+            model = Seq2Seq(len(weights), self._architecture).to(self._dtype)
+        for name, stacked in model.state_dict().items():
+            for row, run in zip(stacked, weights, strict=True):
+                row.copy_(torch.tensor(run[name]))
+        return model
 
     def advance(
         self,
@@ -50,11 +55,7 @@ class TorchSeq2Seq:
     ) -> list[float]:
         model, done = self.model([run.weights for run in runs]), runs[0].updates
         optimizer = self._optimizer(model, runs, training)
-        total = torch.zeros(len(runs), device=self._device, dtype=self._dtype)
-        for start in range(done, done + count, _UPDATES_PER_TRANSFER):
-            updates = np.arange(start, min(start + _UPDATES_PER_TRANSFER, done + count))
-            total += self.update(model, optimizer, draws, examples, updates)
-            report(len(updates))
+        total = self.update(model, optimizer, draws, examples, done + np.arange(count), report)
         moments = {
             f"{moment}/{name}": optimizer.state[parameter][moment]
             for name, parameter in model.named_parameters()
@@ -74,25 +75,25 @@ class TorchSeq2Seq:
         draws: Sequence[Draws],
         examples: EncodedExamples,
         updates: np.ndarray,
+        report: Callable[[int], None] = lambda _: None,
     ) -> torch.Tensor:
         """Make the updates with these numbers. Returns each run's summed loss."""
-        parts = zip(*(run.at(updates) for run in draws), strict=True)
-        rows, forced, keys = (np.stack(part, axis=1) for part in parts)  # (updates, runs, ...)
-        losses = []
-        for source, target, forced_now, keys_now in zip(
-            self._batches(examples.source, rows),
-            self._batches(examples.target, rows),
-            torch.tensor(forced, device=self._device),
-            torch.tensor(keys, device=self._device),
-            strict=True,
-        ):
-            optimizer.zero_grad()
-            teaching = Teaching(forced_now, self._dropout(keys_now, *target.tokens.shape[1:]))
-            loss = model(source, target, teaching, self._is_end)
-            loss.sum().backward()  # which gives each run the gradient that it would have alone
-            optimizer.step()
-            losses.append(loss.detach())
-        return torch.stack(losses).sum(dim=0)
+        step = partial(self._step, model, optimizer)
+        total = torch.zeros(len(draws), device=self._device, dtype=self._dtype)
+        for start in range(0, len(updates), _UPDATES_PER_TRANSFER):
+            numbers = updates[start : start + _UPDATES_PER_TRANSFER]
+            parts = zip(*(run.at(numbers) for run in draws), strict=True)
+            rows, forced, keys = (np.stack(part, axis=1) for part in parts)  # (updates, runs, ...)
+            for source, target, forced_now, keys_now in zip(
+                self._batches(examples.source, rows),
+                self._batches(examples.target, rows),
+                torch.tensor(forced, device=self._device),
+                torch.tensor(keys, device=self._device),
+                strict=True,
+            ):
+                total += step(forced_now, keys_now, *source, *target)
+            report(len(numbers))
+        return total
 
     @torch.no_grad()
     def decode(
@@ -110,19 +111,37 @@ class TorchSeq2Seq:
             outputs[:, part, : tokens.shape[-1]] = tokens
         return outputs
 
+    def _step(
+        self,
+        model: Seq2Seq,
+        optimizer: torch.optim.Optimizer,
+        forced: torch.Tensor,
+        keys: torch.Tensor,
+        *sentences: torch.Tensor,
+    ) -> torch.Tensor:
+        """One update. The source and the target come in parts."""
+        source, target = Sentences(*sentences[:3]), Sentences(*sentences[3:])
+        teaching = Teaching(forced, self._dropout(keys, *target.tokens.shape[1:]))
+        optimizer.zero_grad()
+        with deferred_gradients(model):
+            loss = model(source, target, teaching, self._is_end)
+            loss.sum().backward()  # which gives each run the gradient that it would have alone
+        optimizer.step()
+        return loss.detach()
+
     def _batches(self, sentences: EncodedSentences, rows: np.ndarray) -> Iterator[Sentences]:
         """Send several batches to the device at once. Their sizes are worked out on the host."""
-        lengths, shapes = sentences.lengths[rows], sentences.shapes[rows]
+        lengths, forks = sentences.lengths[rows], sentences.forks[sentences.shapes[rows]]
         real = np.arange(sentences.tokens.shape[1]) < lengths[..., None]
-        arrays = sentences.tokens[rows], real, sentences.turns[shapes], sentences.siblings[shapes]
-        tokens, inside, turns, siblings = (torch.tensor(a, device=self._device) for a in arrays)
-        for n in range(len(rows)):
-            words, depth = max(lengths[n].max(), 1), sentences.depths[shapes[n]].max()
+        tokens = torch.tensor(sentences.tokens[rows], device=self._device).long()
+        inside, trees = (torch.tensor(array, device=self._device) for array in (real, forks))
+        branches = (forks[..., 0] >= 0).any(axis=(1, 2))  # (batches, depth, nodes)
+        sizes = np.column_stack(
+            [lengths.max(axis=(1, 2)), branches[:, :, 0].sum(axis=1), branches.sum(axis=2).max(1)]
+        ).clip(min=1)
+        for n, (words, depth, nodes) in enumerate(sizes):
             yield Sentences(
-                tokens[n, ..., :words].long(),
-                inside[n, ..., :words],
-                turns[n, ..., :depth, :words],
-                siblings[n, ..., :depth, :words],
+                tokens[n, ..., :words], inside[n, ..., :words], trees[n, :, :, :depth, :nodes]
             )
 
     def _dropout(self, keys: torch.Tensor, batch: int, words: int) -> torch.Tensor:
@@ -138,7 +157,8 @@ class TorchSeq2Seq:
             return torch.optim.SGD(model.parameters(), training.lr)
         optimizer = torch.optim.Adam(model.parameters(), training.lr)
         if saved := stack([run.optimizer for run in runs]):
+            done = torch.tensor(float(runs[0].updates))
             for name, parameter in model.named_parameters():
                 state = {moment: saved[f"{moment}/{name}"].to(self._device) for moment in _MOMENTS}
-                optimizer.state[parameter] = state | {"step": torch.tensor(float(runs[0].updates))}
+                optimizer.state[parameter] = state | {"step": done.clone()}
         return optimizer

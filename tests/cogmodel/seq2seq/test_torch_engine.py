@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from functools import cache
 from pathlib import Path
 
@@ -6,13 +7,15 @@ import pytest
 import torch
 from torch import nn
 
+from cogmodel.models import sequential
 from cogmodel.models.architecture import ATTENTIONS, TREE, UNITS
 from cogmodel.models.batch import Teaching
-from cogmodel.models.cells import CELLS
+from cogmodel.models.cells import CELLS, Cell
 from cogmodel.models.layers import default_weights, stack
 from cogmodel.seq2seq.config import Condition
 from cogmodel.seq2seq.corpus import Corpus
 from cogmodel.seq2seq.run import Simulation
+from cogmodel.training.seq2seq import torch_engine
 from cogmodel.training.seq2seq.draws import Draws, scramble, threshold
 from cogmodel.training.seq2seq.early_stopping import Check
 from cogmodel.training.seq2seq.torch_engine import TorchSeq2Seq
@@ -152,3 +155,39 @@ def test_batches_coins_and_dropout():
     for coins, chance in [(forced, 0.5), (dropped.ravel(), 0.1), (dropped.T.ravel(), 0.1)]:
         assert coins.mean() == pytest.approx(chance, rel=0.03)
         assert abs(np.corrcoef(coins[1:], coins[:-1])[0, 1]) < 0.02
+
+
+@pytest.mark.parametrize("model", [("GRU", "GRU", "content"), (TREE, TREE, "none")], ids="-".join)
+def test_cuda_replays_batches_of_changing_sizes(model, cuda, monkeypatch):
+    monkeypatch.setattr(torch_engine, "_UPDATES_PER_TRANSFER", 2)
+    simulation = simulation_of(model)
+    assert_same(*trained(simulation, [1], (30,), cuda), *trained(simulation, [1], (30,)))
+
+
+def test_cuda_resumes_adam(cuda):
+    simulation = simulation_of(("GRU", "GRU", "location"), optimizer="adam")
+    assert_same(*trained(simulation, [1], (4, 5), cuda), *trained(simulation, [1], (9,)))
+
+
+class Peephole(Cell):
+    """A user's cell, which calls a map twice, and uses its input and a weight outside any map."""
+
+    def __init__(self, runs, input_size, size):
+        super().__init__(runs, input_size, size)
+        self.scale = nn.Parameter(torch.zeros(runs, 1, size))
+
+    def forward(self, x, state):
+        (z,) = self.gate_inputs(x, *state)
+        tied = state[0] @ self.recurrent.weight.mT
+        return ((self.recurrent(z.tanh()) + self.input(x * x) + self.scale * x + tied).tanh(),)
+
+
+@pytest.mark.parametrize("unit", [*UNITS, "Peephole"])
+def test_an_update_follows_plain_autograd(unit, monkeypatch):
+    if unit == "Peephole":
+        monkeypatch.setitem(CELLS, unit := "SRN", Peephole)
+    simulation = simulation_of((unit, unit, "none" if unit == TREE else "content"))
+    shortcut = trained(simulation, [1, 2])[1]
+    monkeypatch.setattr(torch_engine, "deferred_gradients", lambda model: nullcontext())
+    monkeypatch.setattr(sequential, "hoisted", lambda maps, words: nullcontext(words.unbind(-2)))
+    assert_same(shortcut, trained(simulation, [1, 2])[1])

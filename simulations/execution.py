@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from cogmodel.runs import slurm
 from cogmodel.runs.slurm import Request
-from cogmodel.training.engines import DEVICES, ENGINES, Engine
+from cogmodel.training.engines import DEVICES, ENGINES, Engine, has_gpu
 from stimuli.io.errors import InputError, check_choice, check_whole_number
 
 if TYPE_CHECKING:
@@ -98,11 +98,17 @@ class Execution:
         """Train a study's missing runs on this computer."""
         from cogmodel.training.dispatch import train_missing
 
-        engine = Engine.choose(self.engine, self.device)
-        folder = study.prepare()
         options = {name: getattr(self, name) for name in ("jobs", "save_weights", "quiet")}
-        train_missing(folder, study.simulations, runs, engine, **options)
-        return folder
+        return train_missing(study, runs, self.wanted_engine(), **options)
+
+    def wanted_engine(self) -> Engine:
+        """The engine that these options ask of this computer. A job with a GPU must use it."""
+        if self.gpus and not has_gpu():
+            raise InputError(
+                "--gpus 1 asks for a GPU, and torch finds none here. Install a CUDA build of "
+                "torch, check the partition, or drop --gpus."
+            )
+        return Engine.choose(self.engine, "cuda" if self.gpus else self.device)
 
     def carry_out(self, make_study: StudyFactory, conditions: Sequence[Any]) -> Any:
         """The results of the whole folder once it has these runs, or None if we do not wait."""

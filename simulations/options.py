@@ -65,7 +65,9 @@ def command_parser(program: str, description: str, examples: str) -> argparse.Ar
 
 def add_engine_options(add: Callable[..., Any], *, engines: bool = True) -> None:
     """Add the options for what computes a model."""
-    add("--device", type=str.lower, choices=DEVICES, help="default: a GPU if there is one")
+    add(
+        "--device", type=str.lower, choices=DEVICES, help="default: a GPU where it should be faster"
+    )
     if engines:
         add("--engine", type=str.lower, choices=ENGINES, help="default: numba on a CPU, else torch")
 

@@ -26,6 +26,9 @@ class LSTM:
         """The engine that really trains."""
         return wanted
 
+    def try_out(self, device: str) -> None:
+        """Refuse a model that cannot run on this device. Ours run on any."""
+
     def stack_size(self, engine: Engine, trials: int) -> int:
         """How many runs to train at once, by a generous estimate of their memory."""
         inputs, hidden = self._encoder.input_size, self._hidden_size

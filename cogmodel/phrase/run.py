@@ -60,6 +60,9 @@ class Simulation:
     def engine(self, wanted: Engine) -> Engine:
         return self._model.engine(wanted)
 
+    def try_out(self, device: str) -> None:
+        self._model.try_out(device)
+
     def stack_size(self, engine: Engine) -> int:
         trials = max(self.condition.train_size, 200 + len(self._items))
         return self._model.stack_size(engine, trials)

@@ -54,7 +54,7 @@ class Own:
 
     def __init__(self, own: OwnModel, trials: EncodedTrials):
         self._own, self._input_size = own, trials.input_size
-        inputs = torch.tensor(trials.dense())
+        self._inputs = inputs = torch.tensor(trials.dense())
         with seeded(0):
             module = self._module().eval()
             shape = {"batch": len(inputs), "n_outputs": len(ANSWERS)}
@@ -69,6 +69,11 @@ class Own:
 
     def engine(self, wanted: Engine) -> Engine:
         return wanted.in_torch()
+
+    def try_out(self, device: str) -> None:
+        if device == "cuda":
+            with seeded(0):
+                self._own.try_on_gpu(self._module(), self._inputs)
 
     def stack_size(self, engine: Engine, trials: int) -> int:
         return 1

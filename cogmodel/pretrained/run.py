@@ -27,6 +27,9 @@ class OneCopy:
     def engine(self, wanted: Engine) -> Engine:
         return wanted.in_torch()
 
+    def try_out(self, device: str) -> None:
+        """Nothing here is a researcher's code."""
+
     def stack_size(self, engine: Engine) -> int:
         """All of a task's prompts, so that the model is loaded once."""
         return max(map(len, PROMPTS.values()))

@@ -19,7 +19,7 @@ from cogmodel.training.engines import Engine
 from cogmodel.training.own_model import OwnModel
 from cogmodel.training.seq2seq.draws import Draws
 from cogmodel.training.seq2seq.early_stopping import Run, Trainer, TrainingSettings, train
-from cogmodel.training.seq2seq.modules import try_out
+from cogmodel.training.seq2seq.modules import try_on_gpu, try_out
 from stimuli.syntax.files import MAX_TOKENS
 
 ANSWERED = ("test", "gen")
@@ -57,6 +57,10 @@ class Simulation:
         """The kernels cover the paper's models, with SGD."""
         covered = self.architecture.in_paper and self.condition.optimizer == "sgd"
         return wanted if covered else wanted.in_torch()
+
+    def try_out(self, device: str) -> None:
+        if self._own and device == "cuda":
+            try_on_gpu(self.architecture, self._own)
 
     def stack_size(self, engine: Engine) -> int:
         """Memory goes to weights with gradients and moments, and to activations."""

@@ -85,7 +85,6 @@ class Study:
 
 def seconds_per_update(simulation: Simulation, engine: Engine, runs: int) -> float:
     """The time that an update takes per run here, measured on a few."""
-    engine = simulation.engine(engine)
     size = min(runs, simulation.stack_size(engine))
     stack, draws = [simulation.start(n) for n in range(size)], [simulation.draws(0)] * size
     trainer, examples = simulation.trainer(engine), simulation.corpus.splits["train"]

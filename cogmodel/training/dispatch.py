@@ -3,12 +3,12 @@
 import sys
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from cogmodel.runs.folder import ResultsFolder, RunRecord
 from cogmodel.runs.local import Job, OnProgress, run_jobs
 from cogmodel.runs.manifest import library_versions
-from cogmodel.training.engines import Engine
+from cogmodel.training.engines import Engine, available_cores
 
 
 class Simulation(Protocol):
@@ -22,6 +22,9 @@ class Simulation(Protocol):
 
     def engine(self, wanted: Engine) -> Engine:
         """The engine that really trains: the wanted one, if it covers this model."""
+
+    def try_out(self, device: str) -> None:
+        """Refuse a researcher's model that cannot run on this device."""
 
     def stack_size(self, engine: Engine) -> int:
         """How many runs that engine should train at once."""
@@ -43,47 +46,70 @@ class Study(Protocol):
         """Create or extend the results folder."""
 
 
+class _Stack(NamedTuple):
+    simulation: Simulation
+    runs: list[int]
+    engine: Engine
+    reason: str
+    """Why it is on that engine's device."""
+
+
 def train_missing(
-    folder: ResultsFolder,
-    simulations: Sequence[Simulation],
+    study: Study,
     runs: Sequence[int],
     wanted: Engine,
     *,
     jobs: int | None,
     save_weights: bool,
     quiet: bool,
-) -> None:
-    """Train and store the missing runs, in an order that fills the conditions evenly."""
+) -> ResultsFolder:
+    """Train and store the missing runs: first those for the GPU, then those for the cores."""
+    simulations, cores = study.simulations, available_cores(jobs)
     if any(getattr(simulation, "on_all_cores", False) for simulation in simulations):
         wanted = wanted.on_all_cores(jobs)
+    for simulation in simulations:
+        engine, _ = simulation.engine(wanted).placed(len(runs), cores)
+        simulation.try_out(engine.device)
+    folder = study.prepare()
+
     stacks = []
     for simulation in simulations:
-        engine = simulation.engine(wanted)
         stored = folder.finished(simulation.name, with_weights=save_weights)
-        missing, size = sorted(set(runs) - set(stored)), simulation.stack_size(engine)
-        stacks += [
-            (simulation, engine, missing[n : n + size]) for n in range(0, len(missing), size)
-        ]
-    to_do = [
-        Job(
-            partial(_train, folder, simulation, engine, stack, save_weights),
-            len(stack),
-            len(stack) * simulation.cost,
-            needs_process=engine.name == "torch",
-        )
-        for simulation, engine, stack in sorted(stacks, key=lambda entry: entry[2][0])
-    ]
+        missing = sorted(set(runs) - set(stored))
+        engine, reason = simulation.engine(wanted).placed(len(missing), cores)
+        size = simulation.stack_size(engine)
+        for start in range(0, len(missing), size):
+            stacks.append(_Stack(simulation, missing[start : start + size], engine, reason))
+    stacks.sort(key=lambda stack: stack.runs[0])  # so that the conditions fill evenly
+    by_device = [[s for s in stacks if s.engine.device == device] for device in ("cuda", "cpu")]
+    groups = [(group, group[0].engine.workers(jobs, len(group))) for group in by_device if group]
 
-    workers = wanted.workers(jobs, len(to_do))
     if not quiet:
-        total, count = len(runs) * len(simulations), sum(job.runs for job in to_do)
-        names = " and ".join(sorted({engine.name for _, engine, _ in stacks}))
-        cores = workers * wanted.threads
-        where = "the GPU" if wanted.device == "cuda" else f"{cores} core{'s' * (cores > 1)}"
-        training = f" Running {count} with {names} on {where}." if count else ""
-        print(f"{total - count} of {total} runs are in {folder.path}.{training}", file=sys.stderr)
-    if to_do:
-        run_jobs(to_do, workers=workers, quiet=quiet)
+        total = len(runs) * len(simulations)
+        stored_runs = total - sum(len(stack.runs) for stack in stacks)
+        plans = [_plan(*group) for group in groups]
+        print(f"{stored_runs} of {total} runs are in {folder.path}.", *plans, file=sys.stderr)
+    for group, workers in groups:
+        run_jobs([_job(folder, s, save_weights) for s in group], workers=workers, quiet=quiet)
+    return folder
+
+
+def _plan(stacks: Sequence[_Stack], workers: int) -> str:
+    """What runs on one device, and why."""
+    count, first = sum(len(stack.runs) for stack in stacks), stacks[0].engine
+    names = " and ".join(sorted({stack.engine.name for stack in stacks}))
+    reasons = " and ".join(sorted({stack.reason for stack in stacks}))
+    cores = workers * first.threads
+    where = "1 core" if cores == 1 else f"{cores} cores"
+    if first.device == "cuda":
+        where = "the GPU"
+    return f"Running {count} with {names} on {where}, {reasons}."
+
+
+def _job(folder: ResultsFolder, stack: _Stack, save_weights: bool) -> Job:
+    simulation, runs, engine, _ = stack
+    work = partial(_train, folder, simulation, engine, runs, save_weights)
+    return Job(work, len(runs), len(runs) * simulation.cost, needs_process=engine.name == "torch")
 
 
 def _train(

@@ -1,6 +1,8 @@
 """Choosing where runs are trained."""
 
 import os
+import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -10,6 +12,8 @@ from stimuli.io.errors import InputError, check_choice
 DEVICES = ("auto", "cpu", "cuda")
 ENGINES = ("auto", "numba", "torch")
 _MAX_STACK = 100
+RUNS_PER_CORE = 6
+"""From a stack of so many runs per core, a GPU should beat the kernels."""
 
 
 @dataclass(frozen=True)
@@ -20,24 +24,41 @@ class Engine:
     device: str
     threads: int = 1
     """The cores that torch uses for one stack."""
+    movable: bool = False
+    """Whether the device was left open, so that `placed` may take the GPU."""
 
     @classmethod
     def choose(cls, name: str = "auto", device: str = "auto") -> "Engine":
-        """Resolve `auto`: torch if there is a GPU, and the kernels otherwise."""
+        """Resolve `auto` to the kernels on the CPU, until `placed` knows the work."""
         check_choice("engine", name, ENGINES)
         check_choice("device", device, DEVICES)
         if (name, device) == ("numba", "cuda"):
             raise InputError("the numba engine runs on the CPU. Use --engine torch with a GPU.")
-        if device == "cuda" and not _has_gpu():
+        if device == "cuda" and not has_gpu():
             raise InputError(
                 "--device cuda needs a GPU, and torch finds none. Use --device cpu, "
                 "or install a CUDA build of torch on a computer with an NVIDIA GPU."
             )
-        if device == "auto":
-            device = "cuda" if name != "numba" and _has_gpu() else "cpu"
-        if name == "auto":
-            name = "torch" if device == "cuda" else "numba"
-        return cls(name, device)
+        if device == "cuda":
+            return cls("torch", device)
+        movable = device == "auto" and name != "numba"
+        return cls("numba" if name == "auto" else name, "cpu", movable=movable)
+
+    def placed(self, runs: int, cores: int) -> tuple["Engine", str]:
+        """The engine for so many runs of one condition, and why it is on its device."""
+        if not self.movable:
+            return self, "as the options ask"
+        if self.name == "numba" and min(runs, _MAX_STACK) < RUNS_PER_CORE * cores:
+            return self, f"since a GPU needs a stack of {RUNS_PER_CORE} runs per core to gain"
+        if not (self._may_have_gpu() and has_gpu()):
+            return self, "since no GPU was found"
+        if self.name == "torch":
+            return Engine("torch", "cuda"), "since no kernel is used"
+        return Engine("torch", "cuda"), f"since the stack has {RUNS_PER_CORE} runs per core or more"
+
+    def _may_have_gpu(self) -> bool:
+        """The kernels do not wait for torch's import only to learn that there is no driver."""
+        return self.name == "torch" or "torch" in sys.modules or bool(shutil.which("nvidia-smi"))
 
     def in_torch(self) -> "Engine":
         """Torch on the same device, for what the kernels lack."""
@@ -54,11 +75,13 @@ class Engine:
 
     def workers(self, jobs: int | None, stacks: int) -> int:
         """How many stacks to train side by side: by default one per core, and one on a GPU."""
-        return 1 if self.device == "cuda" or self.threads > 1 else min(_cores(jobs), stacks)
+        return (
+            1 if self.device == "cuda" or self.threads > 1 else min(available_cores(jobs), stacks)
+        )
 
     def on_all_cores(self, jobs: int | None) -> "Engine":
         """For a model too large to copy: one stack at a time, which all cores work on."""
-        return replace(self, threads=_cores(jobs))
+        return replace(self, threads=available_cores(jobs))
 
     @contextmanager
     def one_core_per_worker(self) -> Iterator[None]:
@@ -76,13 +99,15 @@ class Engine:
             torch.set_num_threads(threads)
 
 
-def _cores(jobs: int | None) -> int:
-    # On a cluster, a process may use fewer cores than the node has.
+def available_cores(jobs: int | None = None) -> int:
+    """The number of jobs if it is given, or else the cores that this process may use."""
+    # On a cluster, these may be fewer than the node has.
     own = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return jobs or own or 1
 
 
-def _has_gpu() -> bool:
+def has_gpu() -> bool:
+    """Whether torch can use one."""
     import torch
 
     return torch.cuda.is_available()

@@ -96,6 +96,12 @@ class OwnModel:
             logits.sum().backward()
         return logits.detach()
 
+    def try_on_gpu(self, module: nn.Module, *inputs: Tensor) -> None:
+        """A second dry run, which finds the tensors that a model leaves on the CPU."""
+        remedy = "Make tensors with device=, and keep constants as buffers; or use --device cpu."
+        with seeded(0, "cuda"), self.explained("a dry run on the GPU", remedy):
+            module.cuda()(*(tensor.cuda() for tensor in inputs)).sum().backward()
+
     def error(self, problem: str) -> InputError:
         """What to raise about this model."""
         return InputError(f"{self.file}, {self.class_name}: {problem}")

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cogmodel.seq2seq.config import PARSE_STRATEGIES, Condition
-from cogmodel.training.engines import Engine
+from cogmodel.training.engines import Engine, available_cores
 from simulations.execution import Execution, as_list, tabulate
 from simulations.seq2seq import studies
 from stimuli.choice import read_list
@@ -68,22 +68,20 @@ def estimate(
 
     options.pop("out", None)
     execution = _execution(options, runs)
-    count, engine = len(execution.numbers()), Engine.choose(execution.engine, execution.device)
+    count, wanted = len(execution.numbers()), Engine.choose(execution.engine, execution.device)
     if not options.get("data"):
         options["sizes"] = (200, 10, 200, 10)  # An update takes as long, whatever the sizes.
     make_study, cells = _plan(study, Path(), **options)
-    table = pd.DataFrame(
-        {
-            "condition": simulation.name,
-            "runs": count,
-            "updates": simulation.condition.expected_updates,
-            "seconds_per_update": seconds_per_update(simulation, engine, count),
-        }
-        for simulation in make_study(cells).simulations
-    )
-    workers = engine.workers(execution.jobs, count * len(table))
-    return table.assign(
-        hours=count * table["updates"] * table["seconds_per_update"] / 3600 / workers
+    simulations, rows = make_study(cells).simulations, []
+    for simulation in simulations:
+        engine, _ = simulation.engine(wanted).placed(count, available_cores(execution.jobs))
+        updates = simulation.condition.expected_updates
+        seconds = seconds_per_update(simulation, engine, count)
+        workers = engine.workers(execution.jobs, count * len(simulations))
+        hours = count * updates * seconds / 3600 / workers
+        rows.append((simulation.name, count, updates, seconds, hours))
+    return pd.DataFrame(
+        rows, columns=["condition", "runs", "updates", "seconds_per_update", "hours"]
     )
 
 

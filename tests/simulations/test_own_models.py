@@ -100,3 +100,13 @@ def test_a_seq2seq_model_is_loaded_only_with_its_file(objective, changes, tmp_pa
     stored = results.outputs(*results.conditions, 1).head(3)
     answers = stored["input"].map(seq2seq.load_model(results.path, model=model).answer)
     pd.testing.assert_series_equal(answers, stored["output"], check_names=False)
+
+
+def test_cuda_refuses_a_model_that_leaves_a_tensor_on_the_cpu(cuda, tmp_path):
+    model = write(tmp_path, PHRASE, result="self.map(x[:, 0]) + torch.ones(9)")
+    with pytest.raises(InputError, match=r"on the GPU failed at line 10.*device="):
+        phrase.simulate("ambiguous", model=model, out=tmp_path / "out")
+    model = write(tmp_path, SEQ2SEQ, result="self.table(written) * torch.ones(1)")
+    with pytest.raises(InputError, match="--device cpu"):
+        seq2seq.simulate(model=model, out=tmp_path / "out", **SMALL | {"device": cuda})
+    assert not (tmp_path / "out").exists()

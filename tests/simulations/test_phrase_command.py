@@ -45,7 +45,7 @@ def test_one_run_has_no_test_against_chance(tmp_path, capsys):
 
 
 def test_the_kernels_need_neither_torch_nor_gensim(tmp_path):
-    options = ["--study", "human", "--runs", "1", "--updates", "2", "--device", "cpu"]
+    options = ["--study", "human", "--runs", "1", "--updates", "2"]
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], *options]
     done = subprocess.run(command, capture_output=True, text=True, check=True, cwd=tmp_path)
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}

@@ -1,7 +1,7 @@
 """Building the seq2seq models that are plain torch modules, and trying out a researcher's."""
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from cogmodel.models.architecture import LM, TRANSFORMER, Architecture
 from cogmodel.models.language_models import RecurrentLM, TransformerLM
@@ -24,9 +24,8 @@ def build_module(architecture: Architecture, own: OwnModel | None, seed: int = 0
 def try_out(architecture: Architecture, own: OwnModel) -> None:
     """Refuse a module that has the wrong shapes, or sees what it must predict."""
     module, words = build_module(architecture, own).eval(), architecture.words
-    source, tokens = (torch.arange(3 * n).view(3, n) % words for n in (7, 5))
-    lm = architecture.objective == LM
-    inputs = [tokens] if lm else [source, tokens]
+    inputs, lm = _made_up_inputs(architecture), architecture.objective == LM
+    tokens = inputs[-1]
     logits = own.try_out(module, *inputs, shape={"batch": 3, "length": 5, "n_words": words})
     with own.explained("forward on fewer words and sentences", "Allow any number of both."):
         early = module(*(x[1:] for x in inputs[:-1]), tokens[1:, :2])
@@ -41,3 +40,13 @@ def try_out(architecture: Architecture, own: OwnModel) -> None:
             "its logits depend on later words, on other sentences or on chance. Use a causal "
             "mask or a one-way RNN, batch_first=True, and dropout only if self.training."
         )
+
+
+def try_on_gpu(architecture: Architecture, own: OwnModel) -> None:
+    """Refuse a module that only runs on the CPU."""
+    own.try_on_gpu(build_module(architecture, own), *_made_up_inputs(architecture))
+
+
+def _made_up_inputs(architecture: Architecture) -> list[Tensor]:
+    source, tokens = (torch.arange(3 * n).view(3, n) % architecture.words for n in (7, 5))
+    return [tokens] if architecture.objective == LM else [source, tokens]

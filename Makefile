@@ -3,7 +3,7 @@ PYTHON ?= python3
 EXTRAS ?= dev
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint gpu
 
 demo: .venv/installed
 	$(BIN)/python -m simulations.phrase --input word2vec
@@ -20,6 +20,14 @@ lint: .venv/installed-$(EXTRAS)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# This installs nothing, so that it runs wherever a GPU comes with torch and the scientific packages.
+gpu: PYTHON = $(firstword $(wildcard $(BIN)/python) python3)
+gpu: export PYTHONPATH := $(CURDIR)
+gpu: export NUMBA_CACHE_DIR ?= $(CURDIR)/.numba_cache
+gpu:
+	$(PYTHON) -m pytest -q -k cuda $$(grep -rlw --include='test_*.py' cuda tests)
+	$(PYTHON) benchmarks/gpu.py
 
 # The package allows a range of torch versions. This is the one that it is tested with.
 .venv/installed: pyproject.toml

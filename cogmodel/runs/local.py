@@ -10,9 +10,9 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
 from typing import NamedTuple
 
-import loky
 from threadpoolctl import threadpool_limits
 
 from cogmodel.runs.progress import Progress
@@ -36,6 +36,8 @@ def run_jobs(jobs: Sequence[Job], *, workers: int, quiet: bool = False) -> None:
     progress = Progress(sum(job.runs for job in jobs), sum(job.cost for job in jobs), quiet=quiet)
     processes = None
     if workers > 1 and any(job.needs_process for job in jobs):
+        import loky
+
         processes = loky.ProcessPoolExecutor(workers, initializer=_serve, initargs=[os.getpid()])
 
     def do(job: Job) -> None:
@@ -59,7 +61,7 @@ def run_jobs(jobs: Sequence[Job], *, workers: int, quiet: bool = False) -> None:
                 done, pending = wait(pending, timeout=0.5, return_when=FIRST_EXCEPTION)
                 for future in done:
                     future.result()
-        except loky.BrokenProcessPool:
+        except BrokenProcessPool:
             raise OSError("a worker died, perhaps for lack of memory. Use fewer --jobs") from None
         finally:
             stopping.set()

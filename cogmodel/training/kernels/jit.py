@@ -10,7 +10,6 @@ from typing import Any
 
 import numba
 from numba.core.serialize import dumps
-from platformdirs import user_cache_path
 
 # Kernels allocate nothing, so they can do without reference counts (_nrt), which would cost more
 # than the small products themselves.
@@ -88,7 +87,7 @@ def entry_point(function: Callable[..., Any]) -> Callable[..., Any]:
     files = [*sorted(folder.rglob("*.py")), folder.parent / "seq2seq" / "draws.py"]
     source = b"".join(path.read_bytes() for path in files)
     previous = numba.config.CACHE_DIR
-    root = Path(previous or user_cache_path("cogmodel"))
+    root = Path(previous or _user_cache())
     cache = root / f"kernels-{hashlib.sha256(source).hexdigest()[:12]}"
     numba.config.CACHE_DIR = str(cache)
     try:
@@ -97,3 +96,9 @@ def entry_point(function: Callable[..., Any]) -> Callable[..., Any]:
         numba.config.CACHE_DIR = previous
     compiled._cache._cache_file = _CheckedFiles(compiled._cache._cache_file, cache)
     return compiled
+
+
+def _user_cache() -> Path:
+    from platformdirs import user_cache_path  # `make gpu` names a folder, and does without it.
+
+    return user_cache_path("cogmodel")

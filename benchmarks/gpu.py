@@ -1,0 +1,75 @@
+"""Time per update of 1, 10 and 100 runs: as one stack on the GPU, and in the kernels on all cores.
+
+Without a GPU, it counts what an update of 100 stacked runs asks of one.
+
+Run it on an idle computer:  make gpu
+"""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import numba
+import stacks
+import torch
+from counting import count_update
+
+from cogmodel.training.engines import Engine, available_cores
+
+MODELS = (stacks.PHRASE, *stacks.UNITS)
+STACKS = (1, 10, 100)
+GPU_UPDATES = 1000
+"""As many as lie between two checks of a GRU, so that recording and transfers have their share."""
+KERNEL_UPDATES = 200
+
+
+def milliseconds(update: Callable[[int], None], count: int) -> float:
+    update(3)
+    start = time.perf_counter()
+    update(count)
+    return 1000 * (time.perf_counter() - start) / count
+
+
+def on_gpu(model: str, runs: int) -> float:
+    return milliseconds(stacks.loop(model, Engine("torch", "cuda"), range(runs)), GPU_UPDATES)
+
+
+def on_cores(model: str, runs: int) -> float:
+    """As in a command, each thread takes one run after another."""
+    loops = [stacks.loop(model, stacks.KERNELS, range(n, n + 1)) for n in range(runs)]
+    with ThreadPoolExecutor(available_cores()) as pool:
+
+        def update(count: int) -> None:
+            list(pool.map(lambda loop: loop(count), loops))
+
+        return milliseconds(update, KERNEL_UPDATES if runs > 1 else 5 * KERNEL_UPDATES)
+
+
+def print_times() -> None:
+    cores = available_cores()
+    print(f"{torch.cuda.get_device_name()}, {cores} cores, torch {torch.__version__}, ", end="")
+    print(f"numba {numba.__version__}\n")
+    print(f"| model | runs | GPU, ms | {cores} cores, ms | speed-up | GPU, in runs of one core |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for model in MODELS:
+        kernels = {runs: on_cores(model, runs) for runs in STACKS}
+        for runs, cpu in kernels.items():
+            gpu = on_gpu(model, runs)
+            cells = f"{gpu:.2f} | {cpu:.2f} | {cpu / gpu:.1f} | {gpu / kernels[1]:.1f}"
+            print(f"| {model} | {runs} | {cells} |", flush=True)
+
+
+def print_counts() -> None:
+    print("Torch finds no GPU. One update of 100 stacked runs would ask this of it:\n")
+    print("| model | operations | GB read and written |\n|---|--:|--:|")
+    for model in MODELS:
+        operations, traffic = count_update(model, 100)
+        print(f"| {model} | {operations:,} | {traffic / 1e9:.1f} |")
+
+
+if __name__ == "__main__":
+    torch.set_num_threads(1)
+    if torch.cuda.is_available():
+        print_times()
+    else:
+        print_counts()

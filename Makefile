@@ -26,7 +26,7 @@ gpu: PYTHON = $(firstword $(wildcard $(BIN)/python) python3)
 gpu: export PYTHONPATH := $(CURDIR)
 gpu: export NUMBA_CACHE_DIR ?= $(CURDIR)/.numba_cache
 gpu:
-	$(PYTHON) -m pytest -q -k cuda $$(grep -rlw --include='test_*.py' cuda tests)
+	$(PYTHON) -m pytest -q -m gpu $$(grep -rlw --include='test_*.py' cuda tests)
 	$(PYTHON) benchmarks/gpu.py
 
 # The package allows a range of torch versions. This is the one that it is tested with.

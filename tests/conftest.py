@@ -31,6 +31,13 @@ def cuda():
     return "cuda"
 
 
+def pytest_collection_modifyitems(items):
+    """So that `make gpu` can select the tests that need one."""
+    for item in items:
+        if "cuda" in item.fixturenames:
+            item.add_marker("gpu")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """In CI, only the lack of a GPU excuses a test."""

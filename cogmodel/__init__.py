@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from cogmodel.analysis.options import Options
 from stimuli.io.errors import InputError
 
 __all__ = ["InputError", "load_results", "write_report"]
@@ -21,16 +22,56 @@ def write_report(
     *,
     out: Path | str,
     columns: Mapping[str, str] | None = None,
-    **options: Any,
+    items: Path | str | None = None,
+    factors: str | Iterable[str] = (),
+    mixed_model: bool = False,
+    min_accuracy: float = Options.min_accuracy,
+    min_rt: float = Options.min_rt,
+    max_rt: float = Options.max_rt,
+    keep_unfinished: bool = False,
+    rt_unit: str = Options.rt_unit,
+    margin: float = Options.margin,
+    seed: int = Options.seed,
 ) -> Path:
-    """Analyse results folders, lab folders and response tables. Returns the report's page.
+    """Analyse people and models, as ``cogmodel report`` does.
 
-    `columns` maps our column names to a table's own. The other options are those of
-    ``cogmodel report``, such as `min_accuracy` and `margin`.
+    Args:
+        paths: Results folders, lab folders and response tables.
+        out: The folder for the report's files.
+        columns: Our column names, each with its header in the tables or in the item list.
+        items: An item list, or `question` or `tense`. A table then needs only enough to find each
+            item, and gets the list's conditions and factors.
+        factors: Columns to cross in ANOVAs by participants and by items. Levels are sorted, unless
+            they are given in order, as in ``"subject=singular,plural"``.
+        mixed_model: Whether to fit mixed logistic models, which needs R with lme4.
+        min_accuracy: The share of the controls that a participant must get right.
+        min_rt: Faster trials are dropped, in seconds. 0 sets no limit.
+        max_rt: Slower trials are dropped, in seconds.
+        keep_unfinished: Whether to analyse unfinished lab sessions.
+        rt_unit: Of the tables' response times, `s` or `ms`.
+        margin: Of equivalence, in percentage points.
+        seed: Of all permutations and resampling.
+
+    Returns:
+        The path of the report's page.
+
+    Example:
+        >>> write_report(["people.csv", "results/gpt2"], out="report", factors=["subject"])
     """
     from cogmodel.analysis.build import build_sections
-    from cogmodel.analysis.options import Options
     from cogmodel.analysis.report.writer import write
 
+    options = Options(
+        factors=(factors,) if isinstance(factors, str) else tuple(factors),
+        mixed_model=mixed_model,
+        min_accuracy=min_accuracy,
+        min_rt=min_rt,
+        max_rt=max_rt,
+        keep_unfinished=keep_unfinished,
+        rt_unit=rt_unit,
+        margin=margin,
+        seed=seed,
+    )
     listed = [paths] if isinstance(paths, Path | str) else paths
-    return write(build_sections(list(map(Path, listed)), columns, Options(**options)), Path(out))
+    sections = build_sections(list(map(Path, listed)), options, columns=columns, items=items)
+    return write(sections, Path(out))

@@ -8,7 +8,10 @@ from stimuli.io.errors import InputError
 from stimuli.io.tables import read_text
 
 REQUIRED_COLUMNS = ("participant", "phrase", "picture", "response")
+"""In the phrase task."""
 OPTIONAL_COLUMNS = ("rt", "group", "session", "phase", "simulated")
+LABEL_COLUMNS = ("item", "condition")
+"""Optional too. They come from the item list, where the versions of one item share its `item`."""
 
 VERDICTS = ("yes", "no")
 """The responses of the verification task."""

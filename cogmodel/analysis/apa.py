@@ -47,6 +47,21 @@ def f_test(test: Any) -> str:
     return test.note or f"F({test.df_between:.0f}, {df_within}) = {test.F:.2f}, {p_value(test.p)}"
 
 
+def factorial_f(test: Any, symbol: str = "F") -> str:
+    """A row of `factorial_anova` as ``F1(1, 112) = 99.85, p < .001``."""
+    if test.note:
+        return f"{symbol} {test.note}"
+    df = ", ".join(f"{df:.1f}".removesuffix(".0") for df in (test.df_effect, test.df_error))
+    return f"{symbol}({df}) = {test.F:.2f}, {p_value(test.p)}"
+
+
+def t_test(test: Any) -> str:
+    """A row of `against_zero` as ``t(31) = 2.04, p = .050``."""
+    if pd.isna(test.t):
+        return f"t {NOT_ESTIMABLE}: the differences do not vary"
+    return f"t({test.n - 1:.0f}) = {test.t:.2f}, {p_value(test.p)}"
+
+
 def counted(count: int, noun: str) -> str:
     """``1 run`` or ``20 runs``."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

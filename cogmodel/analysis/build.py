@@ -1,6 +1,7 @@
 """From paths to a report."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
@@ -9,60 +10,82 @@ import pandas as pd
 from cogmodel.analysis import apa
 from cogmodel.analysis.formats import to_csv
 from cogmodel.analysis.options import Options
-from cogmodel.analysis.people.agents import agents_table
-from cogmodel.analysis.people.comparison import Comparison
-from cogmodel.analysis.people.comparison_section import comparison_section
-from cogmodel.analysis.people.exclusions import People, apply_exclusions
+from cogmodel.analysis.people.comparison_section import comparison_sections
+from cogmodel.analysis.people.layouts import TableReader
+from cogmodel.analysis.people.mixed_model import find_rscript
 from cogmodel.analysis.people.models import ModelGroup, told_apart
 from cogmodel.analysis.people.participants_section import participants_section
 from cogmodel.analysis.people.responses import read_responses
+from cogmodel.analysis.people.study import Study
 from cogmodel.analysis.report.document import Section
 from cogmodel.analysis.report.methods_section import methods_section
 from cogmodel.analysis.results import Results
 from cogmodel.analysis.tasks import PARADIGMS, TASKS, load_results
 from cogmodel.runs.folder import MANIFEST
-from stimuli.io.errors import InputError, located
-
-MAX_GROUPS_OF_PEOPLE = 12
+from stimuli.io.errors import InputError
 
 
 def build_sections(
-    paths: Sequence[Path], columns: Mapping[str, str] | None, options: Options
+    paths: Sequence[Path],
+    options: Options,
+    *,
+    columns: Mapping[str, str] | None = None,
+    items: Path | str | None = None,
 ) -> list[Section]:
     """Read and analyse everything, without writing anything."""
     if not paths:
         raise InputError("there is nothing to report on. Name a folder or a response table.")
+    if options.mixed_model:
+        find_rscript()
     folders = [load_results(path) for path in paths if (path / MANIFEST).exists()]
     others = [path for path in paths if not (path / MANIFEST).exists()]
-    ((paradigm, particulars),) = PARADIGMS.items()
-    responses = None
-    if others:
-        responses = read_responses(others, paradigm, columns=columns, rt_unit=options.rt_unit)
+    reader = TableReader(
+        PARADIGMS, columns=columns, items=items, factors=list(options.level_orders)
+    )
+    responses = read_responses(others, reader, rt_unit=options.rt_unit) if others else {}
     models = _model_groups(folders, options)
+    studies = [
+        Study.of(paradigm, responses.get(paradigm), own, options)
+        for paradigm in PARADIGMS
+        if (own := [m for m in models if m.paradigm is paradigm]) or paradigm in responses
+    ]
 
-    sections, people, comparisons = [], None, []
-    if responses is not None:
-        people = apply_exclusions(responses.trials, paradigm, options)
-        _check_groups(people.trials, responses.files, {model.name for model in models})
-        modes = sorted(people.participants["mode"].unique())
-        comparisons = [Comparison.of(people, models, mode, options) for mode in modes]
-        _check_shared_items(comparisons, people, responses.files)
-        sections += [
-            comparison_section(c, particulars(c), only_mode=len(modes) == 1) for c in comparisons
-        ]
-        sections.append(participants_section(responses, people, options))
-    paragraphs = [paradigm.description] if others or models else []
+    sections = list(_people_and_models(studies, options))
+    paragraphs = [study.paradigm.description for study in studies]
     for number, folder in enumerate(folders, start=1):
-        task, first = TASKS[folder.task], len(sections)
-        sections += task.sections(folder, number, options)
+        task = TASKS[folder.task]
+        own_sections = list(task.sections(folder, number, options))
+        sections += own_sections
         paragraphs.append(task.methods(folder, number))
         if missing := folder.missing_conditions:
-            remark = f"This study is incomplete: it has no runs of {apa.listed(missing)}."
-            sections[first].findings.insert(0, remark)
+            remark = f"Study {number} is incomplete: it has no runs of {apa.listed(missing)}."
+            (own_sections or sections)[0].findings.insert(0, remark)
     methods = methods_section(folders, paragraphs, options)
-    if others or models:
-        methods.files["agents.csv"] = to_csv(agents_table(paradigm, people, models, comparisons))
+    if studies:
+        methods.files["agents.csv"] = to_csv(pd.concat(study.agents() for study in studies))
     return [*sections, methods]
+
+
+def _people_and_models(studies: Sequence[Study], options: Options) -> Iterator[Section]:
+    """Where there are several comparisons, each one's names end in its mode."""
+    comparisons = [comparison for study in studies for comparison in study.comparisons]
+    for name in options.level_orders:
+        if not any(name in comparison.design.factors for comparison in comparisons):
+            raise InputError(
+                f"no response table or item list has a column called {name!r}. "
+                "Correct the --factor, or give the list that has it with --items."
+            )
+    modes = [comparison.mode for comparison in comparisons]
+    for place, comparison in enumerate(comparisons):
+        if len(modes) > 1:
+            number = f"-{place + 1}" if modes.count(comparison.mode) > 1 else ""
+            comparison = replace(comparison, suffix=f"-{comparison.mode}{number}")
+        yield from comparison_sections(comparison, PARADIGMS[comparison.paradigm](comparison))
+    several = sum(study.people is not None for study in studies) > 1
+    for study in studies:
+        if study.responses and study.people:
+            suffix = f"-{study.paradigm.name}" if several else ""
+            yield participants_section(study.responses, study.people, options, suffix)
 
 
 def _model_groups(folders: Sequence[Results], options: Options) -> list[ModelGroup]:
@@ -71,34 +94,12 @@ def _model_groups(folders: Sequence[Results], options: Options) -> list[ModelGro
     for earlier, later in combinations(answering, 2):
         ours, theirs = later.manifest, earlier.manifest
         shared = sorted(ours.conditions.keys() & theirs.conditions.keys())
-        if shared and (ours.settings, ours.sources) == (theirs.settings, theirs.sources):
+        alike = all(
+            vars(ours)[part] == vars(theirs)[part] for part in ("settings", "sources", "hashes")
+        )
+        if shared and alike:
             raise InputError(
                 f"{later.path}: the runs of {shared[0]} are also in {earlier.path}. "
                 "Give only one of the two folders."
             )
     return told_apart(studies)
-
-
-def _check_shared_items(
-    comparisons: Sequence[Comparison], people: People, files: Sequence[Path]
-) -> None:
-    left_out = [model for comparison in comparisons for model in comparison.left_out]
-    if left_out and not any(comparison.models for comparison in comparisons):
-        first = people.trials.loc[people.trials["control"].idxmin()]
-        raise InputError(
-            f"{files[first['file']]}, row {first['row']}: there are no shared items: the runs in "
-            f"{left_out[0].source} answered neither this item nor any other that could be "
-            "compared. Run the simulations with --items set to the participants' list."
-        )
-
-
-def _check_groups(trials: pd.DataFrame, files: Sequence[Path], models: set[str]) -> None:
-    for number, first in enumerate(trials.drop_duplicates("group").itertuples(), start=1):
-        with located(files[first.file], first.row):
-            if first.group in models:
-                raise InputError(f"a model is also called {first.group!r}. Rename the group.")
-            if number > MAX_GROUPS_OF_PEOPLE:
-                raise InputError(
-                    f"a report compares at most {MAX_GROUPS_OF_PEOPLE} groups of people. "
-                    "Check the 'group' column, or make several reports."
-                )

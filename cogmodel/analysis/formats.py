@@ -24,10 +24,12 @@ _LATEX = str.maketrans(
         "|": r"\textbar{}",
         "[": "{[}",  # At the start of a row, these two would belong to the line break before it.
         "*": "{*}",
+        "\N{MULTIPLICATION SIGN}": r"$\times$",
         "η": r"$\eta$",
         "²": r"\textsuperscript{2}",
     }
 )
+_FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
 def to_csv(table: pd.DataFrame, separator: str = ",") -> bytes:
@@ -35,10 +37,9 @@ def to_csv(table: pd.DataFrame, separator: str = ",") -> bytes:
     safe = table.copy()
     for name in table.select_dtypes(exclude=["number", "bool", "boolean"]):
         cells = table[name].astype(object)
-        formulas = [
-            c for c in cells.unique() if str(c).startswith(("=", "+", "-", "@", "\t", "\r"))
-        ]
+        formulas = [cell for cell in cells.unique() if str(cell).startswith(_FORMULA)]
         safe[name] = cells.mask(cells.isin(formulas), "'" + cells.astype(str))
+    safe.columns = [f"'{name}" if str(name).startswith(_FORMULA) else name for name in safe]
     return safe.to_csv(
         sep=separator, index=False, float_format="%.10g", lineterminator="\n"
     ).encode()

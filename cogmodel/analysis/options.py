@@ -1,15 +1,19 @@
 """The choices that an analysis leaves to the researcher."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from stimuli.io.errors import InputError, check_choice, check_seed, check_share
+from stimuli.io.tables import header_key
 
 RT_UNITS = ("s", "ms")
+MAX_FACTORS = 4
+_NO_FACTORS = ("participant", "group", "item", "response", "correct", "rt")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """Exclusion rules, the margin of equivalence in points, and the seed of all resampling."""
+    """Exclusion rules, the analyses wanted, and the seed. `write_report` describes each."""
 
     min_accuracy: float = 0.75
     min_rt: float = 0.2
@@ -18,6 +22,8 @@ class Options:
     rt_unit: str = "s"
     margin: float = 10.0
     seed: int = 0
+    factors: Sequence[str] = ()
+    mixed_model: bool = False
 
     def __post_init__(self) -> None:
         check_share("the least accuracy", self.min_accuracy)
@@ -27,3 +33,22 @@ class Options:
             raise InputError(f"--min-rt ({self.min_rt}) must be below --max-rt ({self.max_rt}).")
         if not 0 < self.margin <= 100:
             raise InputError(f"the margin must be from 0 to 100 points, not {self.margin}.")
+        if len(self.factors) > MAX_FACTORS:
+            raise InputError(f"a report crosses at most {MAX_FACTORS} factors. Leave some out.")
+        if len(self.level_orders) < len(self.factors):
+            raise InputError("a factor is named twice. Give each --factor once.")
+        for name in self.level_orders:
+            if not name or name in _NO_FACTORS:
+                raise InputError(
+                    f"{name!r} cannot be a factor. Name a column that describes the trials, "
+                    "such as 'condition'."
+                )
+
+    @property
+    def level_orders(self) -> dict[str, list[str]]:
+        """Each factor's column, and its levels if it was given as ``COLUMN=LEVEL,LEVEL``."""
+        orders = {}
+        for factor in self.factors:
+            name, _, levels = factor.partition("=")
+            orders[header_key(name)] = [level.strip() for level in levels.split(",") if level]
+        return orders

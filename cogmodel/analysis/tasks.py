@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from cogmodel.analysis.choice.paradigm import CHOICE
 from cogmodel.analysis.choice.results import ChoiceResults
+from cogmodel.analysis.choice.sections import choice_groups, choice_methods, choice_particulars
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.people.comparison import Comparison
 from cogmodel.analysis.people.comparison_section import Particulars
@@ -33,7 +35,7 @@ class Task(NamedTuple):
     """Each function takes what `results` opens. The integer is that study's number in a report."""
 
     results: Callable[[Path | str], Results]
-    methods: Callable[[Any, int], str] = lambda *_: ""
+    methods: Callable[[Any, int], str]
     sections: Callable[[Any, int, Options], Iterable[Section]] = lambda *_: ()
     """On the folder by itself."""
     groups: Callable[[Any, Options], Iterable[ModelGroup]] = lambda *_: ()
@@ -46,11 +48,14 @@ TASKS = {
     "pretrained": Task(
         PretrainedResults, pretrained_methods, pretrained_sections, pretrained_groups
     ),
-    "choice": Task(ChoiceResults),
+    "choice": Task(ChoiceResults, choice_methods, groups=choice_groups),
 }
 """By the task that a results folder's manifest names."""
 
-PARADIGMS: dict[Paradigm, Callable[[Comparison], Particulars]] = {PHRASE: phrase_particulars}
+PARADIGMS: dict[Paradigm, Callable[[Comparison], Particulars]] = {
+    CHOICE: choice_particulars,
+    PHRASE: phrase_particulars,
+}
 """What people can do, and what each adds to its comparison with models."""
 
 

@@ -18,14 +18,20 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="results folders, lab folders, and CSV, TSV or xlsx response tables",
     )
     add("--out", default="results/report", metavar="DIR", help="default: %(default)s")
+    add_column_option(parser)
     add(
-        "--column",
-        action="append",
-        type=_mapping,
-        default=[],
-        metavar="OURS=THEIRS",
-        help="a table's own name for a column, as in response=key_resp.keys; repeatable",
+        "--items",
+        metavar="FILE",
+        help="the participants' item list, or question or tense; it adds conditions and factors",
     )
+    add(
+        "--factor",
+        action="append",
+        dest="factors",
+        metavar="COLUMN",
+        help="to test by participants and by items; COLUMN=A,B orders its levels; repeatable",
+    )
+    add("--mixed-model", action="store_true", help="fit mixed logistic models; needs R with lme4")
     add(
         "--rt-unit",
         type=str.lower,
@@ -40,12 +46,24 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--min-accuracy",
         type=float,
         metavar="SHARE",
-        help="on trials where the readings agree; default: %(default)s",
+        help="on controls and fillers; default: %(default)s",
     )
-    add("--min-rt", type=float, metavar="SECONDS", help="default: %(default)s")
+    add("--min-rt", type=float, metavar="SECONDS", help="0 for none; default: %(default)s")
     add("--max-rt", type=float, metavar="SECONDS", help="default: %(default)s")
     add("--keep-unfinished", action="store_true", help="analyse unfinished sessions too")
-    parser.set_defaults(**vars(Options()))
+    parser.set_defaults(**vars(Options(factors=[])))
+
+
+def add_column_option(parser: ArgumentParser) -> None:
+    """``--column``, whose value is a list of pairs."""
+    parser.add_argument(
+        "--column",
+        action="append",
+        type=_mapping,
+        default=[],
+        metavar="OURS=THEIRS",
+        help="a file's own name for a column, as in response=key_resp.keys; repeatable",
+    )
 
 
 def _mapping(text: str) -> tuple[str, str]:
@@ -58,6 +76,10 @@ def _mapping(text: str) -> tuple[str, str]:
 def run(arguments: Namespace) -> None:
     options = {field.name: getattr(arguments, field.name) for field in fields(Options)}
     page = write_report(
-        arguments.paths, out=arguments.out, columns=dict(arguments.column), **options
+        arguments.paths,
+        out=arguments.out,
+        columns=dict(arguments.column),
+        items=arguments.items,
+        **options,
     )
     print(f"The report is {page}")

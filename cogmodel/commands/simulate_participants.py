@@ -1,20 +1,26 @@
 """Write a response table of simulated participants, to try the analysis before there is data."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from cogmodel.commands.report import add_column_option
+from stimuli.choice import read_list
 from stimuli.io.errors import check_choice
+from stimuli.io.tables import MissingColumnError
 from stimuli.phrase.items import ITEM_LISTS, MODES, read_items
 from stimuli.phrase.trials import Trial
 
 if TYPE_CHECKING:
+    from cogmodel.analysis.people.simulated import Population
     from cogmodel.analysis.phrase.simulated import Readers
 
 EXAMPLE = "cogmodel simulate-participants --participants 30 --hierarchical-share 0.9"
+_CHOICE = "choice"
 
 
-def add_population(parser: ArgumentParser) -> None:
+def add_population(parser: ArgumentParser, modes: Sequence[str] = MODES) -> None:
     """The options that say who is simulated, and on which items."""
     add = parser.add_argument
     add(
@@ -31,8 +37,8 @@ def add_population(parser: ArgumentParser) -> None:
         metavar="SHARE",
         help="the chance of a guess on any trial; default: %(default)s",
     )
-    add("--mode", type=str.lower, choices=MODES, default=MODES[0], help="default: %(default)s")
-    add("--items", metavar="FILE", help="default: the lab's list")
+    add("--mode", type=str.lower, choices=modes, default=modes[0], help="default: %(default)s")
+    add("--items", metavar="FILE", help="default: the mode's built-in list")
     add("--seed", type=int, default=0, metavar="N", help="default: %(default)s")
 
 
@@ -51,7 +57,8 @@ def population(arguments: Namespace) -> tuple["Readers", tuple[Trial, ...]]:
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--participants", type=int, default=30, metavar="N", help="default: %(default)s")
-    add_population(parser)
+    add_population(parser, (*MODES, _CHOICE))
+    add_column_option(parser)
     add("--group", default="simulated", metavar="NAME", help="default: %(default)s")
     add(
         "--out",
@@ -62,10 +69,27 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
 
 
+def _any_population(arguments: Namespace) -> tuple["Population", Sequence[Any]]:
+    """A choice list needs no --mode, since its columns show what it is."""
+    from cogmodel.analysis.choice.simulated import Choosers
+
+    choice = arguments.mode == _CHOICE or arguments.column
+    if not choice and not arguments.items:
+        return population(arguments)
+    try:
+        items = read_list(arguments.items or "question", dict(arguments.column))
+    except MissingColumnError:
+        if choice:
+            raise
+        return population(arguments)
+    share, lapses = arguments.hierarchical_share, arguments.lapse_rate
+    return Choosers(hierarchical_share=share, lapse_rate=lapses), items.items
+
+
 def run(arguments: Namespace) -> None:
     from cogmodel.analysis.people.simulated import save_simulated, simulate_participants
 
-    people, items = population(arguments)
+    people, items = _any_population(arguments)
     count, out = arguments.participants, arguments.out
     if out.is_dir() or not out.suffix:
         out /= "simulated-participants.csv"

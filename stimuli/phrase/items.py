@@ -1,5 +1,6 @@
 """Item lists: the trials that people and models both answer."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from stimuli.io.errors import InputError, located
@@ -26,10 +27,12 @@ def read_items(path: Path | str | None = None) -> tuple[Trial, ...]:
     return tuple(dict.fromkeys(trial for trial, _ in rows))
 
 
-def read_item_rows(path: Path) -> list[tuple[Trial, Row]]:
+def read_item_rows(path: Path, headers: Mapping[str, str] | None = None) -> list[tuple[Trial, Row]]:
     """Each trial with all cells of its row. One may recur with another `text` or `list`."""
     known = ("text", "list", "item", "condition")
-    table = read_table(path, ("phrase", "picture"), known, keep_others=True, max_bytes=5 * 2**20)
+    table = read_table(
+        path, ("phrase", "picture"), known, headers=headers, keep_others=True, max_bytes=5 * 2**20
+    )
     rows: dict[tuple[Trial, str | None, str | None], Row] = {}
     for number, cells in table:
         with located(path, number):

@@ -1,1 +1,1 @@
-"""The sentence-choice task."""
+"""The sentence-choice task: its models' results, and what is particular to its participants."""

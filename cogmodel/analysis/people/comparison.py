@@ -9,11 +9,10 @@ import numpy as np
 import pandas as pd
 
 from cogmodel.analysis.options import Options
-from cogmodel.analysis.people.exclusions import People
+from cogmodel.analysis.people.design import Design, designed
 from cogmodel.analysis.people.models import ModelGroup
 from cogmodel.analysis.people.paradigm import AGENT, Paradigm
 from cogmodel.analysis.stats.groups import GroupComparison, compare_groups
-from cogmodel.analysis.stats.intervals import describe
 from cogmodel.analysis.stats.resampling import bootstrap_means, percentile_interval
 
 
@@ -36,25 +35,30 @@ class Comparison:
     """Models that answered none of the items."""
     simulated: bool
     items: pd.DataFrame
-    """`item` (a number), and the paradigm's identity."""
+    """`item` (a number), `item_set` (which the versions of one item share) and the identity."""
     items_shown: int
     unmatched: int
     """Participants who answered only items that are not shared."""
-    trials: pd.DataFrame
+    answers: pd.DataFrame
+    """The participants' analysed trials, with their times, conditions and factors."""
+    labels: pd.DataFrame
+    """Each combination of item, condition and factors that was shown."""
+    design: Design
     options: Options
+    suffix: str = ""
+    """For the names of sections and files, in a report with several comparisons."""
 
     @classmethod
     def of(
         cls,
-        people: People,
+        paradigm: Paradigm,
+        shown: pd.DataFrame,
         models: Sequence[ModelGroup],
         mode: str,
         options: Options,
     ) -> "Comparison":
-        paradigm, identity = people.paradigm, people.paradigm.identity
-        columns = [*AGENT, "item", "response", *paradigm.measures.values()]
-        shown = people.trials[people.trials["mode"] == mode]
-        groups = list(shown["group"].unique())
+        """`shown` has people's scored trials in this mode, or what `without_people` gives."""
+        identity = paradigm.identity
         compared = shown[paradigm.compared(shown, mode)]
         items = candidates = compared[identity].drop_duplicates().sort_values(identity)
         sharing, left_out = [], []
@@ -66,28 +70,66 @@ class Comparison:
                 items = shared
                 sharing.append(model)
         items = items.assign(item=range(1, len(items) + 1))
-        parts = [compared[compared["dropped"] == ""].merge(items)[columns]]
-        parts += [model.trials(mode, items)[columns] for model in sharing]
-        trials = pd.concat(parts, ignore_index=True)
-        usable = compared[compared["dropped"] == ""]
+        trials, design = designed(compared.merge(items), paradigm, options.level_orders)
+        usable, answers = compared[compared["dropped"] == ""], trials[trials["dropped"] == ""]
         return cls(
             paradigm=paradigm,
             mode=mode,
-            people=groups,
+            people=list(shown["group"].dropna().unique()),
             models=sharing,
             left_out=left_out,
             simulated=bool(shown["simulated"].any()),
-            items=items,
+            items=items.merge(trials[["item", "item_set"]].drop_duplicates()),
             items_shown=len(candidates),
-            unmatched=len(usable.drop_duplicates(AGENT)) - len(parts[0].drop_duplicates(AGENT)),
-            trials=trials,
+            unmatched=len(usable.drop_duplicates(AGENT)) - len(answers.drop_duplicates(AGENT)),
+            answers=answers,
+            labels=trials[["item", "condition", *design.columns]].drop_duplicates(),
+            design=design,
             options=options,
         )
+
+    @cached_property
+    def trials(self) -> pd.DataFrame:
+        """The scored answers of everyone, people and runs."""
+        return pd.concat([self.answers[self._columns], *self._runs], ignore_index=True)
+
+    def labelled(self, columns: list[str]) -> pd.DataFrame:
+        """The trials with some columns of `labels`. A model gets each label that its item had."""
+        labels = self.labels[["item", *columns]].drop_duplicates()
+        parts = [self.answers[self._columns + columns], *(own.merge(labels) for own in self._runs)]
+        return pd.concat(parts, ignore_index=True)
+
+    @property
+    def _columns(self) -> list[str]:
+        return [*AGENT, "item", "item_set", "response", *self.paradigm.measures.values()]
+
+    @cached_property
+    def _runs(self) -> list[pd.DataFrame]:
+        return [model.trials(self.mode, self.items)[self._columns] for model in self.models]
 
     @property
     def groups(self) -> list[str]:
         """People first, then the models, then the baselines."""
         return self.people + [m.name for m in sorted(self.models, key=lambda m: m.baseline)]
+
+    @property
+    def singles(self) -> list[str]:
+        """The models that are one observation each, and so can only be tested over items."""
+        return [model.name for model in self.models if not model.is_sample]
+
+    @property
+    def samples(self) -> list[str]:
+        """The groups of several participants or runs."""
+        return [group for group in self.groups if group not in self.singles]
+
+    def in_words(self, group: str) -> str:
+        """``group “children”`` or ``pretrained model gpt2``."""
+        return {m.name: m.in_words for m in self.models}.get(group, f"group “{group}”")
+
+    def agent_scores(self, trials: pd.DataFrame) -> pd.DataFrame:
+        """A row per participant or run, and one for all the answers of a single model."""
+        pooled = trials["participant"].mask(trials["group"].isin(self.singles), "all")
+        return agent_scores(trials.assign(participant=pooled), self.paradigm)
 
     @property
     def key_models(self) -> list[str]:
@@ -99,38 +141,50 @@ class Comparison:
     @cached_property
     def scores(self) -> pd.DataFrame:
         """A row per participant or run, and an empty one for a group that has none."""
-        scores = agent_scores(self.trials, self.paradigm)
+        scores = self.agent_scores(self.trials)
         return pd.DataFrame({"group": self.groups}).merge(scores, how="left")
 
     @cached_property
     def tests(self) -> GroupComparison:
-        """All tests. People are compared with each other and with every model."""
-        others = self.groups[len(self.people) :]
-        pairs = [*combinations(self.people, 2), *product(self.people, others)]
-        scores = self.scores.rename(columns={self.paradigm.measure: "score"})
-        tests = compare_groups(scores, pairs, margin=self.options.margin, seed=self.options.seed)
+        """All tests between samples. People are compared with each other and with the models."""
+        groups, seed = self.samples, self.options.seed
+        others = groups[len(self.people) :]
+        pairs = [*combinations(self.people or others, 2), *product(self.people, others)]
+        scores = self.scores[self.scores["group"].isin(groups)]
+        tests = compare_groups(
+            scores.rename(columns={self.paradigm.measure: "score"}),
+            pairs,
+            margin=self.options.margin,
+            seed=seed,
+        )
 
-        draws = bootstrap_means(self.trials, value=self.paradigm.outcome, seed=self.options.seed)
+        trials = self.trials[self.trials["group"].isin(groups)]
+        trials = trials.assign(item=trials["item_set"])
+        draws = bootstrap_means(trials, value=self.paradigm.outcome, seed=seed)
         several = tests.groups.loc[tests.groups["n"] > 1, "group"]
-        draws = draws[list(several)].reindex(columns=self.groups).astype(float)
+        draws = draws[list(several)].reindex(columns=groups).astype(float)
         for table, series in [
-            (tests.groups, [draws[name] for name in self.groups]),
+            (tests.groups, [draws[name] for name in groups]),
             (tests.planned, [draws[a] - draws[b] for a, b in pairs]),
         ]:
             intervals = np.reshape([percentile_interval(one) for one in series], (-1, 2))
             table["bootstrap_low"], table["bootstrap_high"] = intervals.T
-        per_group = self.scores.groupby("group", sort=False)
+        per_group = scores.groupby("group", sort=False)
         for measure in list(self.paradigm.measures)[1:]:
             tests.groups[measure] = per_group[measure].mean().to_numpy()
         tests.groups["trials_each"] = per_group["trials"].mean().fillna(0).to_numpy()
         return tests
 
+    @cached_property
+    def described(self) -> pd.DataFrame:
+        """A row per group: that of `tests`, or only the mean of a single model."""
+        singles = self.scores[self.scores["group"].isin(self.singles)].drop(columns="participant")
+        singles = singles.rename(columns={self.paradigm.measure: "mean", "trials": "trials_each"})
+        rows = pd.concat([self.tests.groups, singles.assign(n=1)]).astype({"n": int})
+        return pd.DataFrame({"group": self.groups}).merge(rows)
 
-def response_times(trials: pd.DataFrame) -> pd.DataFrame:
-    """For each group and kind of trial, the mean over participants of their median time."""
-    timed = trials.dropna(subset="rt")
-    medians = timed.groupby(["group", "kind", "participant"], observed=True)["rt"].median()
-    cells = medians.groupby(["group", "kind"], observed=True)
-    return pd.DataFrame(
-        [{"group": group, "kind": kind, **describe(v.to_numpy())} for (group, kind), v in cells]
-    )
+
+def without_people(paradigm: Paradigm, listed: pd.DataFrame) -> pd.DataFrame:
+    """An item list as trials that nobody answered, so that models alone can be compared on it."""
+    nobody = {"group": None, "participant": None, "simulated": False, "rt": np.nan}
+    return paradigm.score(listed.assign(response="", dropped="not shown", **nobody))

@@ -1,15 +1,16 @@
-"""The report's section on people against models."""
+"""The report's sections on people against models."""
 
 from collections.abc import Iterator, Sequence
-from importlib import resources
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from cogmodel.analysis import apa
-from cogmodel.analysis.formats import to_csv
 from cogmodel.analysis.people.comparison import Comparison
+from cogmodel.analysis.people.conditions_section import conditions_section
 from cogmodel.analysis.people.figures import scores_figure
+from cogmodel.analysis.people.mixed_model import lme4_files, mixed_model_section
+from cogmodel.analysis.people.over_items import item_tests
 from cogmodel.analysis.report import group_tests
 from cogmodel.analysis.report.document import (
     Block,
@@ -23,25 +24,22 @@ from cogmodel.analysis.stats.anova import ALPHA, NOT_ESTIMABLE
 
 
 class Particulars(NamedTuple):
-    """What a paradigm adds to the section: the first findings, the last blocks, and a remark."""
+    """What a paradigm adds: the first findings, the last blocks, a remark, and whole sections."""
 
     findings: Sequence[str]
     blocks: Sequence[Block]
     on_models: str = ""
+    sections: Sequence[Section] = ()
 
 
-def comparison_section(
-    comparison: Comparison, particulars: Particulars, *, only_mode: bool
-) -> Section:
-    """Findings, figures and tables for one task, and the files for lme4."""
-    people = "Participants (simulated included)" if comparison.simulated else "Participants"
-    if all("simulated" in group.lower() for group in comparison.people):
-        people = "Simulated participants"
-    suffix = "" if only_mode else f"-{comparison.mode}"
-    outcome = comparison.paradigm.outcome
-    return Section(
-        f"comparison{suffix}",
-        f"{people}{' and models' if comparison.models else ''}: {comparison.mode}",
+def comparison_sections(comparison: Comparison, particulars: Particulars) -> list[Section]:
+    """The groups as wholes, then by condition, then whatever the paradigm adds."""
+    people, tests = _people(comparison), comparison.tests
+    title = f"{people} and models" if comparison.models else people
+    over_items = item_tests(comparison)
+    section = Section(
+        "comparison",
+        f"{title if comparison.people else 'Models'}: {comparison.mode}",
         blocks=[
             _introduction(comparison, particulars, people),
             CaptionedFigure(
@@ -50,23 +48,40 @@ def comparison_section(
                 scores_figure(comparison),
             ),
             _groups(comparison),
-            *group_tests.blocks(comparison.tests, comparison.options.margin),
+            *group_tests.blocks(tests, comparison.options.margin),
+            *over_items.blocks,
             *particulars.blocks,
         ],
-        findings=list(_findings(comparison, particulars)),
-        results=group_tests.results(comparison.tests) | {"mode": comparison.mode},
-        simulated=comparison.simulated,
-        files={
-            f"lme4{suffix}/model.R": resources.files(__package__).joinpath("model.R").read_bytes(),
-            f"lme4{suffix}/data.csv": to_csv(
-                comparison.trials[["group", "participant", "item", outcome]].astype({outcome: int})
-            ),
-        },
+        findings=[
+            *particulars.findings,
+            *_differences(comparison),
+            *over_items.findings,
+            *_limits(comparison),
+        ],
+        results=group_tests.results(tests) | {"mode": comparison.mode},
+        files={f"lme4{comparison.suffix}/{n}": file for n, file in lme4_files(comparison).items()},
     )
+    sections = [section, *conditions_section(comparison), *particulars.sections]
+    if comparison.options.mixed_model:
+        sections.append(mixed_model_section(comparison))
+    for one in sections:
+        one.name, one.simulated = one.name + comparison.suffix, comparison.simulated
+        if comparison.suffix and one is not section:
+            one.title += f": {comparison.mode}"
+    return sections
+
+
+def _people(comparison: Comparison) -> str:
+    if all("simulated" in group.lower() for group in comparison.people):
+        return "Simulated participants"
+    return "Participants (simulated included)" if comparison.simulated else "Participants"
 
 
 def _introduction(comparison: Comparison, particulars: Particulars, people: str) -> str:
-    text = f"{people} were shown {comparison.items_shown} {comparison.paradigm.critical_in_words}"
+    items = f"{comparison.items_shown:,} {comparison.paradigm.critical_in_words}"
+    if not comparison.people:
+        return f"The models answered {items}. {particulars.on_models}"
+    text = f"{people} were shown {items}"
     if not comparison.models:
         return f"{text}. Each is scored on those that they answered."
     return (
@@ -76,9 +91,8 @@ def _introduction(comparison: Comparison, particulars: Particulars, people: str)
     ).strip()
 
 
-def _findings(comparison: Comparison, particulars: Particulars) -> Iterator[str]:
+def _differences(comparison: Comparison) -> Iterator[str]:
     tests = comparison.tests
-    yield from particulars.findings
     headline = tests.planned["b"].isin(comparison.people + comparison.key_models)
     for pair in tests.planned[headline].itertuples():
         yield _pair_sentence(comparison, pair)
@@ -87,6 +101,9 @@ def _findings(comparison: Comparison, particulars: Particulars) -> Iterator[str]
         yield group_tests.omnibus_sentence(
             tests, "groups, simulated ones included," if simulated else "groups"
         )
+
+
+def _limits(comparison: Comparison) -> Iterator[str]:
     if len(comparison.items) < comparison.items_shown:
         yield (
             f"These results rest on the {len(comparison.items)} of {comparison.items_shown} items "
@@ -100,19 +117,18 @@ def _findings(comparison: Comparison, particulars: Particulars) -> Iterator[str]
 
 def _pair_sentence(comparison: Comparison, pair: Any) -> str:
     tests = comparison.tests
-    models = {model.name: model.in_words for model in comparison.models}
-    other = models.get(pair.b, f"group “{pair.b}”")
-    other = f"the {other} ({group_tests.summary_of(tests, pair.b)})"
+    first = comparison.in_words(pair.a)
+    other = f"the {comparison.in_words(pair.b)} ({group_tests.summary_of(tests, pair.b)})"
     if pd.isna(pair.p):
         return (
-            f"The difference between the group “{pair.a}” and {other} is {NOT_ESTIMABLE}: "
+            f"The difference between the {first} and {other} is {NOT_ESTIMABLE}: "
             "each needs at least two members."
         )
     claim = "did not differ significantly from"
     if pair.p < ALPHA:
         amount = "more" if pair.difference > 0 else "fewer"
         claim = f"gave {amount} {comparison.paradigm.measure} answers than"
-    sentence = f"The group “{pair.a}” {claim} {other}, {group_tests.evidence(tests, pair)}."
+    sentence = f"The {first} {claim} {other}, {group_tests.evidence(tests, pair)}."
     margin = f"within {comparison.options.margin:g} points"
     if pair.equivalence_p < ALPHA:
         return f"{sentence} They were equivalent {margin}, {apa.p_value(pair.equivalence_p)}."
@@ -120,20 +136,23 @@ def _pair_sentence(comparison: Comparison, pair: Any) -> str:
 
 
 def _groups(comparison: Comparison) -> Table:
+    def interval(group: str, low: float, high: float) -> str:
+        return "one observation" if group in comparison.singles else apa.interval(low, high)
+
     first, *others = comparison.paradigm.measures
     columns: dict[str, Cell] = {
         "Group": lambda r: r.group,
         "n": lambda r: r.n,
         "Trials each": lambda r: apa.number(r.trials_each),
         f"{first.capitalize()}, M (SD)": lambda r: apa.mean_sd(r.mean, r.sd),
-        "95% CI": lambda r: apa.interval(r.low, r.high),
-        "Bootstrap 95% CI": lambda r: apa.interval(r.bootstrap_low, r.bootstrap_high),
+        "95% CI": lambda r: interval(r.group, r.low, r.high),
+        "Bootstrap 95% CI": lambda r: interval(r.group, r.bootstrap_low, r.bootstrap_high),
     }
     columns |= {f"{measure.capitalize()}, M": number_in(measure) for measure in others}
     return Table(
         "groups",
         f"{comparison.paradigm.measures_in_words} The bootstrap draws participants and items. "
         f"An interval is {NOT_ESTIMABLE} where scores do not vary.",
-        comparison.tests.groups,
+        comparison.described,
         columns,
     )

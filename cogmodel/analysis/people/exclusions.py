@@ -23,15 +23,17 @@ class People(NamedTuple):
 
 
 def apply_exclusions(responses: pd.DataFrame, paradigm: Paradigm, options: Options) -> People:
-    """Score the answers, then drop trials, then participants."""
+    """Score the answers, then drop trials, then participants. A negative time becomes missing."""
     trials = _with_modes(paradigm.score(responses), paradigm)
     rules = {
         "unfinished session": ~trials["finished"] & (not options.keep_unfinished),
         "timeout": trials["response"] == "",
-        f"faster than {options.min_rt:g} s": trials["rt"] < options.min_rt,
+        f"faster than {options.min_rt:g} s": (trials["rt"] < options.min_rt) & (options.min_rt > 0),
         f"slower than {options.max_rt:g} s": trials["rt"] > options.max_rt,
     }
     trials["dropped"] = np.select(list(rules.values()), list(rules), "")
+    trials["negative_rt"] = trials["rt"] < 0
+    trials["rt"] = trials["rt"].mask(trials["negative_rt"])
     valid, critical = trials["dropped"] == "", ~trials["control"]
     participants = (
         trials.assign(

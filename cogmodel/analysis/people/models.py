@@ -24,16 +24,19 @@ class ModelGroup(NamedTuple):
     baseline: bool
     answers: pd.DataFrame
     source: str
+    is_sample: bool = True
+    """False for a pretrained model, which is one observation however often it was asked."""
+    listed: pd.DataFrame | None = None
+    """Its item list with `item_set`, `condition` and the factors, for a report without people."""
 
     def trials(self, mode: str, items: pd.DataFrame | None = None) -> pd.DataFrame:
-        """The scored answers to some items, but for controls and what a run was trained on."""
+        """The scored answers to some items, but for those that a run was trained on."""
         answers, identity = self.answers[~self.answers["trained_on"]], self.paradigm.identity
         if items is not None:  # Matching categories is far quicker than matching text.
             known = np.all([items[c].isin(answers[c].cat.categories) for c in identity], axis=0)
             answers = answers.merge(items[known].astype(dict(answers[identity].dtypes)))
         scored = self.paradigm.score_runs(answers, mode)
-        scored = scored.astype({"participant": str, "response": str})
-        return scored[~scored["control"]].assign(group=self.name)
+        return scored.astype({"participant": str, "response": str}).assign(group=self.name)
 
 
 def told_apart(studies: Sequence[Sequence[ModelGroup]]) -> list[ModelGroup]:

@@ -1,7 +1,8 @@
 """What reading, exclusions and comparison need to know about a kind of trial."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import ClassVar
 
 import pandas as pd
@@ -12,6 +13,13 @@ SESSION = [*AGENT, "session"]
 
 Doubt = tuple[pd.DataFrame, str]
 """Rows that cannot be right, and a message in which a row's cells fill the braces."""
+ItemFinder = Callable[[Mapping[str, str]], Mapping[str, str]]
+"""Gives the row of an item list that some cells of a response table are about."""
+
+
+def common_cells(rows: Sequence[Mapping[str, str]]) -> dict[str, str]:
+    """What all of an item's rows agree on. It may recur in several lists, for example."""
+    return {name: cell for name, cell in rows[0].items() if all(r[name] == cell for r in rows)}
 
 
 class Paradigm(ABC):
@@ -21,11 +29,20 @@ class Paradigm(ABC):
     default_mode: ClassVar[str]
     identity: ClassVar[list[str]]
     """The columns that tell items apart."""
+    required: ClassVar[tuple[str, ...]]
+    """Those of them that a response table needs, unless it comes with an item list."""
+    answer_columns: ClassVar[tuple[str, ...]] = ("response",)
+    """A response table needs one of these."""
+    derived: ClassVar[tuple[str, ...]] = ()
+    """Columns that `score` adds, and that can be factors."""
     measures: ClassVar[dict[str, str]]
     """Each percentage of a participant, and the column of scored trials that it is the mean of.
 
     Groups are compared on the first.
     """
+
+    graded: ClassVar[bool] = False
+    """Whether a model's `outcome` is a probability, where a participant's is 1 or 0."""
 
     description: ClassVar[str]
     """For the Methods."""
@@ -44,6 +61,10 @@ class Paradigm(ABC):
     def outcome(self) -> str:
         """The column of scored trials behind `measure`. On a control, it says "right"."""
         return self.measures[self.measure]
+
+    @abstractmethod
+    def read_list(self, source: Path | str, columns: Mapping[str, str]) -> ItemFinder:
+        """Read an item list. Raises `MissingColumnError` if it is not of this paradigm."""
 
     @abstractmethod
     def parse(self, cells: Mapping[str, str]) -> tuple[str, ...]:

@@ -1,29 +1,46 @@
 """Simulated participants, for trying the analysis and planning a study. They are not data."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from cogmodel.analysis.formats import to_csv
-from stimuli.io.errors import InputError, check_seed, check_whole_number
-from stimuli.io.tables import read_table
+from stimuli.io.errors import InputError, check_seed, check_share, check_whole_number
+from stimuli.io.tables import header_key, read_table
 from stimuli.io.writing import write_atomically
+from stimuli.responses import OPTIONAL_COLUMNS
 
 MAX_PARTICIPANTS = 10_000
 _MAX_ROWS = 1_000_000
 
 
-class Population(Protocol):
-    """Those from whom simulated participants are drawn."""
+@dataclass(frozen=True, kw_only=True)
+class Population(ABC):
+    """Each member keeps to one rule, but for lapses: trials on which they guess."""
 
+    hierarchical_share: float
+    lapse_rate: float
+
+    def __post_init__(self) -> None:
+        check_share("the share of hierarchical readers", self.hierarchical_share)
+        check_share("the lapse rate", self.lapse_rate)
+
+    @abstractmethod
     def answers(self, items: Sequence[Any], count: int, rng: np.random.Generator) -> np.ndarray:
         """The responses of some members, (participants, items)."""
 
+    @abstractmethod
     def cells(self, item: Any) -> Mapping[str, str]:
         """An item's columns in a response table."""
+
+    def shown(self, items: Sequence[Any], count: int) -> np.ndarray:
+        """Which items each member gets, (participants, items)."""
+        return np.ones((count, len(items)), bool)
 
 
 def simulate_participants(
@@ -36,7 +53,9 @@ def simulate_participants(
     rng = np.random.default_rng(seed)
     responses = population.answers(items, count, rng)
     listed = pd.DataFrame(map(population.cells, items))
-    return pd.DataFrame(
+    ours = ("participant", "response", *OPTIONAL_COLUMNS)
+    listed = listed[[name for name in listed if header_key(name) not in ours]]
+    table = pd.DataFrame(
         {
             "participant": np.repeat([f"simulated-{n + 1:03d}" for n in range(count)], len(items)),
             **{name: np.tile(cells, count) for name, cells in listed.items()},
@@ -46,6 +65,7 @@ def simulate_participants(
             "simulated": True,
         }
     )
+    return table[population.shown(items, count).ravel()].reset_index(drop=True)
 
 
 def save_simulated(table: pd.DataFrame, path: Path) -> None:

@@ -14,7 +14,7 @@ def item_scores(comparison: Comparison) -> pd.DataFrame:
     """A row per item and group: the number of answers, and the percentage of each reading."""
     grouped = comparison.trials.groupby(["item", "group"])
     scores = (100 * grouped[list(READINGS)].mean()).assign(answers=grouped.size())
-    return comparison.items.merge(scores.reset_index())
+    return comparison.items.drop(columns="item_set").merge(scores.reset_index())
 
 
 def agreement_by_item(comparison: Comparison) -> pd.DataFrame:

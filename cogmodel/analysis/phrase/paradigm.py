@@ -3,16 +3,18 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 
 from cogmodel.analysis.numbers import is_missing
-from cogmodel.analysis.people.paradigm import SESSION, Doubt, Paradigm
+from cogmodel.analysis.people.paradigm import SESSION, Doubt, ItemFinder, Paradigm
+from cogmodel.analysis.phrase.item_list import PhraseList, spelled_alike
 from stimuli.io.errors import InputError
 from stimuli.phrase.scoring import READINGS, critical, score, separates
-from stimuli.phrase.trials import ANSWERS, Trial, answer_text
+from stimuli.phrase.trials import ANSWERS, answer_text
 from stimuli.responses import VERDICTS
 
 RESPONSES = (*map(answer_text, ANSWERS), *VERDICTS, "")
@@ -24,6 +26,8 @@ class PhraseParadigm(Paradigm):
     name = "phrase"
     default_mode = "pointing"
     identity: ClassVar = ["phrase", "picture"]
+    required = ("phrase", "picture")
+    derived = ("kind", "ordinal")
     measures: ClassVar = {reading: reading for reading in READINGS}
 
     description = (
@@ -36,8 +40,11 @@ class PhraseParadigm(Paradigm):
     critical_in_words = "items that tell the readings apart"
     no_critical_answer = "no answer that separates the readings"
 
+    def read_list(self, source: Path | str, columns: Mapping[str, str]) -> ItemFinder:
+        return PhraseList(Path(source), columns).find
+
     def parse(self, cells: Mapping[str, str]) -> tuple[str, ...]:
-        return *_item(cells["phrase"], cells["picture"]), _response(cells["response"])
+        return *spelled_alike(cells["phrase"], cells["picture"]), _response(cells["response"])
 
     def doubts(self, trials: pd.DataFrame) -> Iterator[Doubt]:
         yield _stray_verdicts(trials)
@@ -65,12 +72,6 @@ class PhraseParadigm(Paradigm):
 
 
 PHRASE = PhraseParadigm()
-
-
-@lru_cache(maxsize=2**14)
-def _item(phrase: str, picture: str) -> tuple[str, str]:
-    trial = Trial.parse(phrase, re.sub(r"[][']", " ", picture))  # PsychoPy writes lists.
-    return str(trial.phrase), trial.picture_text
 
 
 @lru_cache(maxsize=2**8)

@@ -35,9 +35,9 @@ def phrase_particulars(comparison: Comparison) -> Particulars:
 
 def _preferences(comparison: Comparison) -> pd.DataFrame:
     """How many in each group gave more answers of one reading than of the other."""
-    rows = []
+    rows, scores = [], comparison.scores[comparison.scores["group"].isin(comparison.samples)]
     for (group, own), (reading, other) in product(
-        comparison.scores.groupby("group", sort=False), (READINGS, READINGS[::-1])
+        scores.groupby("group", sort=False), (READINGS, READINGS[::-1])
     ):
         count, n = int((own[reading] > own[other]).sum()), int(own[reading].count())
         rows.append((group, reading, count, n, *exact_interval(count, n)))

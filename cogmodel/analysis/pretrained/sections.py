@@ -44,7 +44,9 @@ def pretrained_groups(results: PretrainedResults, options: Options) -> Iterator[
         answers = own[["phrase", "picture", "response"]].astype(str).astype("category")
         answers = answers.assign(participant=own["run"], trained_on=False)
         in_words = f"pretrained model {runs['model'].iloc[0]}"
-        yield ModelGroup(PHRASE, name, in_words, "pretrained", False, answers, str(results.path))
+        yield ModelGroup(
+            PHRASE, name, in_words, "pretrained", False, answers, str(results.path), is_sample=False
+        )
 
 
 def pretrained_methods(results: PretrainedResults, number: int) -> str:
@@ -65,8 +67,8 @@ def pretrained_methods(results: PretrainedResults, number: int) -> str:
     if "phrase" in tasks:
         sentences.append(
             f"The phrase task had nine answers, and its items were {sources['items']}. In any "
-            "comparison with people, a prompt that passed the controls counts as a participant, "
-            "though prompts are not independent."
+            "comparison with people, a model is one observation: the mean of its prompts that "
+            "passed the controls, tested over items."
         )
     if tasks - {"phrase"}:
         sentences.append(

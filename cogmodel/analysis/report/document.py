@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -50,6 +50,13 @@ class CaptionedFigure:
 
 
 Block = str | Table | CaptionedFigure
+
+
+class Part(NamedTuple):
+    """What one analysis adds to a section."""
+
+    findings: list[str]
+    blocks: list[Block]
 
 
 @dataclass

@@ -82,7 +82,7 @@ def results(tests: GroupComparison) -> dict[str, Any]:
 def blocks(tests: GroupComparison, margin: float) -> list[Block]:
     """The tests over all groups, the planned pairs, and then all pairs."""
     if len(tests.groups) < 2:
-        return [f"Tests between groups are {NOT_ESTIMABLE}, because there is only one group."]
+        return [f"Tests between groups are {NOT_ESTIMABLE}: they need two of participants or runs."]
     assumptions = (
         "The assumptions of ANOVA and Tukey cannot be relied on here: "
         f"{apa.listed(tests.failed_assumptions)}. Both are shown, but conclusions rest on the "

@@ -19,13 +19,14 @@ def methods_section(
 ) -> Section:
     """Paragraphs on the tasks and models, then the statistics, and all versions and seeds."""
     made = [
-        (f"Study {number}", folder.manifest.settings["seed"], folder.manifest.versions)
+        (f"Study {number}", folder.manifest.settings.get("seed"), folder.manifest.versions)
         for number, folder in enumerate(folders, start=1)
     ]
-    versions = pd.DataFrame(
+    rows = [
         (part, seed, ", ".join(f"{name} {version}" for name, version in libraries.items()))
         for part, seed, libraries in [*made, ("This report", options.seed, library_versions())]
-    ).set_axis(["part", "seed", "versions"], axis=1)
+    ]
+    versions = pd.DataFrame(rows, columns=["part", "seed", "versions"], dtype=object)
     return Section(
         "methods",
         "Methods",
@@ -38,7 +39,7 @@ def methods_section(
                 versions,
                 {
                     "Part": lambda r: r.part,
-                    "Seed": lambda r: r.seed,
+                    "Seed": lambda r: "" if r.seed is None else r.seed,
                     "Versions": lambda r: r.versions,
                 },
             ),

@@ -133,7 +133,10 @@ def compare_groups(
     columns = {"value": "score", "group": "group"}
     found = samples(scores, **columns)
     groups = {name: found.get(name, np.empty(0)) for name in scores["group"].unique()}
-    described = pd.DataFrame([{"group": name, **describe(v)} for name, v in groups.items()])
+    described = pd.DataFrame(
+        [{"group": name, **describe(values)} for name, values in groups.items()],
+        columns=["group", "n", "mean", "sd", "low", "high"],
+    )
     means = dict(zip(groups, described["mean"], strict=True))
 
     pairwise = tukey(scores, **columns)

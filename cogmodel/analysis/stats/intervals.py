@@ -1,4 +1,4 @@
-"""Intervals for means and shares, and the test of equivalence."""
+"""Intervals for means and shares, and the t tests of a difference and of equivalence."""
 
 from collections.abc import Sequence
 
@@ -21,6 +21,14 @@ def describe(values: np.ndarray) -> dict[str, float]:
     mean = values.mean() if len(values) else np.nan
     sd, margin = values.std(ddof=1) if len(values) > 1 else np.nan, mean_margin(values)
     return {"n": len(values), "mean": mean, "sd": sd, "low": mean - margin, "high": mean + margin}
+
+
+def against_zero(differences: np.ndarray) -> dict[str, float]:
+    """A one-sample t test: `n`, the mean `difference` from `low` to `high`, `t` and `p`."""
+    summary = describe(differences)
+    t, p = stats.ttest_1samp(differences, 0)[:2] if varies(differences) else (np.nan, np.nan)
+    interval = {name: summary[name] for name in ("low", "high")}
+    return {"n": summary["n"], "difference": summary["mean"], **interval, "t": t, "p": p}
 
 
 def exact_interval(count: int, total: int) -> tuple[float, float]:

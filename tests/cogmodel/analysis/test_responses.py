@@ -8,8 +8,10 @@ import pytest
 from cogmodel import InputError
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.people.exclusions import apply_exclusions, exclusion_counts
+from cogmodel.analysis.people.layouts import TableReader
 from cogmodel.analysis.people.responses import read_responses
 from cogmodel.analysis.phrase.paradigm import PHRASE
+from cogmodel.analysis.tasks import PARADIGMS
 
 DIVERGENT = "green-ball blue-ball " * 3 + "green-ball blue-ball"
 CONVERGENT = "blue-ball " * 7 + "green-ball"
@@ -26,7 +28,11 @@ def read(folder, *texts, **options):
     files = [folder / f"file{n}.csv" for n in range(len(texts))]
     for file, text in zip(files, texts, strict=True):
         file.write_text(text, encoding="utf-8")
-    return read_responses(files, PHRASE, **options)
+    return read_paths(files, **options)
+
+
+def read_paths(paths, **options):
+    return read_responses(paths, TableReader(PARADIGMS, **options))[PHRASE]
 
 
 @pytest.mark.parametrize(
@@ -54,9 +60,7 @@ def test_workbook(tmp_path):
     for *cells, response, rt in clean.itertuples(index=False):
         book.active.append([*cells, int(response) if response.isdigit() else response, rt])
     book.save(tmp_path / "data.xlsx")
-    pd.testing.assert_frame_equal(
-        read_responses([tmp_path / "data.xlsx"], PHRASE).trials[MEANING], clean
-    )
+    pd.testing.assert_frame_equal(read_paths([tmp_path / "data.xlsx"]).trials[MEANING], clean)
 
 
 def psychopy_file(reference, name):
@@ -137,7 +141,7 @@ def test_a_folder_after_a_power_cut(tmp_path):
         (tmp_path / f"{name}_data.csv").write_text(text)
         (tmp_path / f"{name}_data.json").write_text(json.dumps(notes))
     (tmp_path / "more.txt").touch()
-    found = read_responses([tmp_path], PHRASE)
+    found = read_paths([tmp_path])
     assert (len(found.trials), sum(found.passed_over.values())) == (3, 2)
     assert "more.txt" in found.remarks[0]
     assert "colour check" in found.remarks[1]
@@ -157,7 +161,7 @@ def test_every_trial_and_participant_is_accounted_for(tmp_path):
     (tmp_path / "left_data.json").write_text(json.dumps({"format_version": 1, "status": "stopped"}))
     text += "".join("{},second blue ball,{},{},{}\n".format(*row) for row in rows)
     (tmp_path / "others.csv").write_text(text)
-    trials = read_responses(sorted(tmp_path.glob("*.csv")), PHRASE).trials
+    trials = read_paths(sorted(tmp_path.glob("*.csv"))).trials
 
     counts = exclusion_counts(apply_exclusions(trials, PHRASE, Options())).set_index(
         ["unit", "fate"]

@@ -1,0 +1,107 @@
+"""The sentence-choice task as participants and models do it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+
+from cogmodel.analysis.numbers import is_missing
+from cogmodel.analysis.people.paradigm import ItemFinder, Paradigm, common_cells
+from stimuli.choice import CONTROL_CONDITIONS, TEXT_COLUMNS, Item, read_list
+from stimuli.io.errors import InputError
+
+_CORRECT = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
+
+
+class ChoiceParadigm(Paradigm):
+    """An item is a context and two choices. `correct` says whether the target was chosen."""
+
+    name = default_mode = "choice"
+    identity: ClassVar = list(TEXT_COLUMNS)
+    required = ("target", "rival")
+    answer_columns = ("response", "correct")
+    measures: ClassVar = {"target": "correct"}
+    graded = True
+
+    description = (
+        "In the sentence-choice task, an item is a context and two continuations: the target, "
+        "which is the grammatical or hierarchical one, and a rival. A participant chose one. A "
+        "model's score is the target's share of the probability that it gave the two."
+    )
+    measures_in_words = "Percent of target answers; for a model, the target's mean probability."
+    controls_in_words = "fillers and controls"
+    critical_in_words = "critical texts in all"
+    no_critical_answer = "no answer to a critical item"
+
+    def read_list(self, source: Path | str, columns: Mapping[str, str]) -> ItemFinder:
+        items = read_list(source, columns, strict=False)
+        rows = defaultdict(list)
+        for row in items.rows:
+            rows[row].append(row.cells)
+        return lambda cells: common_cells(rows[items.find(cells)])
+
+    def parse(self, cells: Mapping[str, str]) -> tuple[str, ...]:
+        item = _item(*(cells.get(name, "") for name in TEXT_COLUMNS))
+        if "response" in cells:
+            choice = _chosen(item, cells["response"])
+        else:
+            choice = _implied(item, cells["correct"])
+        return item.context, item.target, item.rival, choice
+
+    def score(self, answers: pd.DataFrame) -> pd.DataFrame:
+        condition = answers["condition"].str.lower()
+        control = condition.isin(CONTROL_CONDITIONS)
+        correct = (answers["response"] == answers["target"]).astype(float)
+        kind = condition.where(control, "critical")
+        return answers.assign(correct=correct, control=control, kind=kind)
+
+    def score_runs(self, answers: pd.DataFrame, mode: str) -> pd.DataFrame:
+        likelier = np.where(answers["p_target"] > 0.5, answers["target"], answers["rival"])
+        return answers.assign(correct=answers["p_target"], response=likelier)
+
+    def modes(self, trials: pd.DataFrame) -> pd.Series:
+        return pd.Series(self.default_mode, trials.index)
+
+    def compared(self, scored: pd.DataFrame, mode: str) -> pd.Series:
+        return ~scored["control"]
+
+
+CHOICE = ChoiceParadigm()
+
+
+@lru_cache(maxsize=2**14)
+def _item(*texts: str) -> Item:
+    return Item.parse(dict(zip(TEXT_COLUMNS, map(_unguarded, texts), strict=True)))
+
+
+@lru_cache(maxsize=2**15)
+def _chosen(item: Item, response: str) -> str:
+    """A word such as "none" is a timeout only if it is neither choice."""
+    try:
+        return item.target if item.is_target(_unguarded(response)) else item.rival
+    except InputError:
+        if is_missing(response):
+            return ""
+        raise
+
+
+def _implied(item: Item, correct: str) -> str:
+    if is_missing(correct):
+        return ""
+    text = re.sub(r"[.,]0+$", "", correct.lower())
+    if text not in _CORRECT:
+        raise InputError(
+            f"{correct[:200]!r} does not say whether the answer was correct. Write 1 for the "
+            "target and 0 for the rival, or leave the cell empty for a timeout."
+        )
+    return item.target if _CORRECT[text] else item.rival
+
+
+def _unguarded(cell: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from running text such as "-ed"."""
+    return re.sub(r"^'(?=[-=+@])", "", cell)

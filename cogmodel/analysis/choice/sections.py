@@ -1,0 +1,90 @@
+"""The choice task's part in a report."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from cogmodel.analysis import apa
+from cogmodel.analysis.choice.baselines import against_baselines, on_controls
+from cogmodel.analysis.choice.items_section import items_section
+from cogmodel.analysis.choice.paradigm import CHOICE
+from cogmodel.analysis.choice.results import ChoiceResults
+from cogmodel.analysis.options import Options
+from cogmodel.analysis.people.comparison import Comparison
+from cogmodel.analysis.people.comparison_section import Particulars
+from cogmodel.analysis.people.design import factor_column
+from cogmodel.analysis.people.models import ModelGroup
+from stimuli.choice import CONTROL_CONDITIONS, ItemList
+from stimuli.io.tables import header_key
+
+
+def choice_particulars(comparison: Comparison) -> Particulars:
+    """Baselines, the models on the controls, and correlations over items."""
+    baselines, controls = against_baselines(comparison), on_controls(comparison)
+    return Particulars(
+        findings=[*baselines.findings, *controls.findings],
+        blocks=[*baselines.blocks, *controls.blocks],
+        on_models="A model's score is its probability of the target, not only its best choice.",
+        sections=list(items_section(comparison)),
+    )
+
+
+def choice_groups(results: ChoiceResults, options: Options) -> Iterator[ModelGroup]:
+    """A group per model, with its probabilities."""
+    listed = _labelled(results.items, options)
+    training = "trained" if results.is_sample else "pretrained"
+    for name, own in results.answers.groupby("model", sort=False):
+        answers = own[CHOICE.identity].astype("category")
+        answers = answers.assign(
+            participant=own["run"],
+            p_target=own["p_target"],
+            control=own["condition"].isin(CONTROL_CONDITIONS),
+            trained_on=False,
+        )
+        yield ModelGroup(
+            paradigm=CHOICE,
+            name=name,
+            in_words=f"{training} model {name}",
+            training=training,
+            baseline=False,
+            answers=answers,
+            source=str(results.path),
+            is_sample=results.is_sample and own["run"].nunique() > 1,
+            listed=listed,
+        )
+
+
+def choice_methods(results: ChoiceResults, number: int) -> str:
+    """Which models answered which list, and how their probabilities were found."""
+    sentences = [
+        f"In study {number}, models answered the {len(results.items):,} texts of the list "
+        f"“{results.items.name}”."
+    ]
+    for scoring, own in results.models.groupby("scoring", sort=False):
+        models = [f"{row.model} ({_origin(results, row)})" for row in own.itertuples()]
+        sentences.append(f"For {apa.listed(models)}: {scoring[0].lower()}{scoring[1:]}")
+    if failed := int(results.models["failed"].sum()):
+        sentences.append(f"Left out: {apa.counted(failed, 'run')} that failed in training.")
+    return " ".join(sentences)
+
+
+def _origin(results: ChoiceResults, model: Any) -> str:
+    if results.is_sample:
+        return apa.counted(model.runs, "run")
+    details = [
+        f"{own['parameters']:,} parameters in {own['precision']}"
+        for own in results.conditions.values()
+        if own["model"] == model.model
+    ]
+    if source := results.manifest.sources.get(f"weights of {model.model}"):
+        details.append(f"from {source}")
+    return ", ".join(details) or "pretrained"
+
+
+def _labelled(items: ItemList, options: Options) -> pd.DataFrame:
+    """A list with the columns that a table of participants' trials would have."""
+    cells = {header_key(header): column for header, column in items.table().items()}
+    labels = {"item_set": cells.get("item", ""), "condition": cells.get("condition", "")}
+    labels |= {factor_column(name): cells[name] for name in options.level_orders if name in cells}
+    return pd.DataFrame({name: cells[name] for name in CHOICE.identity} | labels)

@@ -1,0 +1,102 @@
+"""The report's section on each condition, and on the factors."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from cogmodel.analysis import apa
+from cogmodel.analysis.formats import to_csv
+from cogmodel.analysis.people.comparison import Comparison
+from cogmodel.analysis.people.effects import effects
+from cogmodel.analysis.people.figures import conditions_figure
+from cogmodel.analysis.people.times import median_times, times_table
+from cogmodel.analysis.report.document import Block, CaptionedFigure, Section, Table
+from cogmodel.analysis.stats.intervals import describe
+
+MAX_CONDITIONS = 100
+_LONG = 24
+
+
+def conditions_section(comparison: Comparison) -> Iterator[Section]:
+    """Means by condition, the effects of the factors, and response times."""
+    count = len(comparison.design.conditions)
+    # One condition says nothing new, but a choice report always has its conditions.csv.
+    wanted = count > 1 or comparison.design.factors or comparison.paradigm.graded
+    if comparison.trials.empty or not wanted:
+        return
+    section, factors = Section("conditions", "By condition"), effects(comparison)
+    section.findings += factors.findings
+    if count > MAX_CONDITIONS:
+        section.findings.append(
+            f"The {count:,} conditions are not shown one by one: the limit is {MAX_CONDITIONS}."
+        )
+        section.blocks += factors.blocks
+    else:
+        means = condition_means(comparison)
+        named = means.rename(columns={"mean": comparison.paradigm.measure})
+        section.files[f"conditions{comparison.suffix}.csv"] = to_csv(named)
+        section.blocks += [*_answers(comparison, means), *factors.blocks, *_times(comparison)]
+    yield section
+
+
+def condition_means(comparison: Comparison) -> pd.DataFrame:
+    """A row per group and condition, in percent: the mean over `n` participants or runs.
+
+    The interval is over those too, except that of a single model, which is over items.
+    """
+    outcome, rows = comparison.paradigm.outcome, []
+    for (group, condition), own in comparison.labelled(["condition"]).groupby(
+        ["group", "condition"]
+    ):
+        unit = "item" if group in comparison.singles else "participant"
+        row = describe(100 * own.groupby(unit)[outcome].mean().to_numpy(float))
+        if group in comparison.singles:
+            row |= {"n": 1, "sd": float("nan")}
+        rows.append({"group": group, "condition": condition, **row})
+    return _in_order(comparison, pd.DataFrame(rows))
+
+
+def _in_order(comparison: Comparison, table: pd.DataFrame) -> pd.DataFrame:
+    keys = {"group": comparison.groups, "condition": list(comparison.design.conditions)}
+    order = pd.MultiIndex.from_product(list(keys.values()), names=list(keys))
+    return order.to_frame(index=False).merge(table)
+
+
+def _answers(comparison: Comparison, means: pd.DataFrame) -> Iterator[Block]:
+    measure = f"{comparison.paradigm.measure.capitalize()} answers"
+    caption = f"{measure} in each condition, with 95% intervals over participants or runs"
+    if comparison.singles:
+        caption += ", or for a single model over items"
+    if comparison.people and comparison.models:
+        caption += (
+            f". Behind each model, in grey, is the {comparison.in_words(comparison.people[0])}"
+        )
+    yield CaptionedFigure(
+        "answers", f"{caption}.", conditions_figure(comparison, means, f"{measure} (%)", (0, 100))
+    )
+    yield Table(
+        "means",
+        f"{measure} in each condition, in percent.",
+        means,
+        {
+            "Group": lambda r: r.group,
+            "Condition": lambda r: r.condition,
+            "n": lambda r: r.n,
+            "M (SD)": lambda r: apa.mean_sd(r.mean, r.sd),
+            "95% CI": lambda r: apa.interval(r.low, r.high),
+        },
+        folded=len(means) > _LONG,
+    )
+
+
+def _times(comparison: Comparison) -> Iterator[Block]:
+    if comparison.answers["rt"].isna().all():
+        return
+    times = _in_order(comparison, median_times(comparison.answers, "condition"))
+    yield CaptionedFigure(
+        "times",
+        "Response times in each condition, whatever the answer: the mean of participants' medians, "
+        "with its 95% interval.",
+        conditions_figure(comparison, times, "Response time (s)", (0, float("inf"))),
+    )
+    yield times_table(times, "condition", "Condition", folded=True)

@@ -1,0 +1,104 @@
+"""The design of a study: its conditions and factors, and which texts are versions of one item."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from cogmodel.analysis import apa
+from cogmodel.analysis.people.paradigm import Paradigm
+from stimuli.io.errors import InputError
+
+MAX_LEVELS = 20
+NO_CONDITION = "all"
+
+
+def factor_column(name: str) -> str:
+    """Where trials keep a factor, apart from our own columns of any name."""
+    return f"factor {name}"
+
+
+class Design(NamedTuple):
+    """The levels of each factor, and the conditions, in the order in which they are shown."""
+
+    factors: dict[str, list[str]]
+    conditions: dict[str, str]
+    """Each with its label in a figure: its levels if those tell all apart, or else its name."""
+
+    @property
+    def columns(self) -> list[str]:
+        """The factors' columns in a table of trials."""
+        return [factor_column(name) for name in self.factors]
+
+
+def designed(
+    trials: pd.DataFrame, paradigm: Paradigm, level_orders: Mapping[str, Sequence[str]]
+) -> tuple[pd.DataFrame, Design]:
+    """Trials in which each has a `condition` and an `item_set`, and the design that they show.
+
+    Without conditions of their own, trials have the combination of their factors' levels.
+    """
+    trials, factors = trials.assign(item_set=_item_sets(trials)), {}
+    for name, order in level_orders.items():
+        column = factor_column(name)
+        if name in paradigm.derived:
+            given = trials.get(column, pd.Series("", trials.index))
+            trials[column] = given.mask(given == "", trials[name].astype(str))
+        if column in trials:
+            factors[name] = _levels(name, trials[column], order)
+    columns = [factor_column(name) for name in factors]
+    if (trials["condition"] == "").all() and columns:
+        trials["condition"] = _joined(trials[columns])
+    blank = NO_CONDITION if (trials["condition"] == "").all() else "(none)"
+    trials["condition"] = trials["condition"].replace("", blank)
+    return trials, Design(factors, _conditions(trials, factors))
+
+
+def _item_sets(trials: pd.DataFrame) -> pd.Series:
+    """The list's `item` if each text has exactly one. Otherwise each text is an item by itself."""
+    labels = trials["item_set"]
+    if (labels == "").any() or (labels.groupby(trials["item"]).nunique() > 1).any():
+        return trials["item"]
+    return labels
+
+
+def _levels(name: str, cells: pd.Series, order: Sequence[str]) -> list[str]:
+    found = _in_natural_order(set(cells) - {""})
+    if len(found) > MAX_LEVELS:
+        raise InputError(
+            f"the factor {name!r} has {len(found):,} levels, and the limit is {MAX_LEVELS}. "
+            "Name a column that sorts the trials into a few kinds."
+        )
+    if order and found and sorted(order) != sorted(found):
+        raise InputError(
+            f"the factor {name!r} has the levels {apa.listed(list(map(repr, found)))}. "
+            f"Name each once, as in --factor {name}={','.join(found)}."
+        )
+    return list(order) if order and found else found
+
+
+def _conditions(trials: pd.DataFrame, factors: Mapping[str, Sequence[str]]) -> dict[str, str]:
+    names = _in_natural_order(set(trials["condition"]))
+    levels = {factor_column(name): own for name, own in factors.items()}
+    cells = trials[["condition", *levels]].drop_duplicates()
+    if not levels or len(cells) > len(names):
+        return dict(zip(names, names, strict=True))
+    cells = cells.set_index("condition").loc[names]
+    cells = cells.sort_values(
+        list(levels), key=lambda c: pd.Index(levels[c.name]).get_indexer(c), kind="stable"
+    )
+    labels = _joined(cells)
+    if labels.is_unique and labels.all():
+        return labels.to_dict()
+    return dict(zip(cells.index, cells.index, strict=True))
+
+
+def _joined(levels: pd.DataFrame) -> pd.Series:
+    rows = levels.itertuples(index=False, name=None)
+    return pd.Series([", ".join(filter(None, row)) for row in rows], levels.index, dtype=str)
+
+
+def _in_natural_order(names: Iterable[str]) -> list[str]:
+    """Alphabetical, but with 2 before 10."""
+    return sorted(names, key=lambda n: (re.sub(r"\d+", lambda m: m[0].zfill(12), n.casefold()), n))

@@ -1,0 +1,166 @@
+"""The effects of the factors in each group, by participants (F1) and by items (F2)."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cogmodel.analysis import apa
+from cogmodel.analysis.people.comparison import Comparison
+from cogmodel.analysis.people.design import factor_column
+from cogmodel.analysis.report.document import Block, Part, Table
+from cogmodel.analysis.stats.anova import ALPHA
+from cogmodel.analysis.stats.factorial import factorial_anova
+
+TIMES = " \N{MULTIPLICATION SIGN} "
+_UNITS = {"F1": "participant", "F2": "item_set"}
+
+
+def effects(comparison: Comparison) -> Part:
+    """Tests of the answers of people and of models, and of people's times."""
+    columns = comparison.design.columns
+    if not columns:
+        return Part([], [])
+    trials = comparison.labelled(columns)
+    answers = _tests(comparison, trials.assign(value=100 * trials[comparison.paradigm.outcome]))
+    timed = comparison.answers[comparison.answers["rt"] > 0]
+    times = _tests(comparison, timed.assign(value=np.log(timed["rt"])))
+
+    blocks: list[Block] = [_introduction(comparison)]
+    measure = f"{comparison.paradigm.measure} answers, in percentage points"
+    by_people = answers["group"].isin(comparison.people)
+    for name, subject, tests, digits in [
+        ("effects", f"participants' {measure}", answers[by_people], 1),
+        ("model-effects", f"the models' {measure}", answers[~by_people], 1),
+        ("time-effects", "the natural logarithm of response times", times, 3),
+    ]:
+        if len(tests):
+            folded = name != "effects" and len(tests) > 8
+            blocks.append(_table(name, f"Effects on {subject}.", tests, digits, folded))
+    findings = [
+        _finding(comparison, group, own)
+        for group, own in answers.groupby("group", sort=False)
+        if group in comparison.people + comparison.key_models
+    ]
+    return Part([*findings, *_left_out(comparison, answers[by_people])], blocks)
+
+
+def _tests(comparison: Comparison, trials: pd.DataFrame) -> pd.DataFrame:
+    """A row per group and effect. The columns of each analysis end in `_F1` or `_F2`."""
+    design = comparison.design
+    factors = {factor_column(name): levels for name, levels in design.factors.items()}
+    names = dict(zip(design.columns, design.factors, strict=True))
+    trials = trials[(trials[design.columns] != "").all(axis="columns")]
+    parts = []
+    for group in comparison.groups:
+        if (own := trials[trials["group"] == group]).empty:
+            continue
+        by_agents, by_items = (
+            factorial_anova(own, value="value", unit=unit, factors=factors)
+            for unit in _UNITS.values()
+        )
+        effect = [TIMES.join(names[column] for column in term) for term in by_items["effect"]]
+        source = by_agents if group in comparison.people else by_items
+        table = pd.DataFrame({"group": group, "effect": effect, "difference": source["difference"]})
+        if group in comparison.singles:
+            by_agents = by_agents.assign(note="one observation")
+        for symbol, tests in zip(_UNITS, (by_agents, by_items), strict=True):
+            tests = tests.drop(columns=["effect", "difference"]).add_suffix(f"_{symbol}")
+            table = table.join(tests.rename(columns={f"F_{symbol}": symbol}))
+        parts.append(table)
+    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame({"group": []})
+
+
+def _test(row: Any, symbol: str) -> pd.Series:
+    """One of a row's two analyses."""
+    cells = {
+        name: getattr(row, f"{name}_{symbol}") for name in ("df_effect", "df_error", "p", "note")
+    }
+    return pd.Series({"F": getattr(row, symbol), **cells})
+
+
+def _introduction(comparison: Comparison) -> str:
+    signs = [
+        f"{levels[1]} minus {levels[0]} for {name}"
+        for name, levels in comparison.design.factors.items()
+        if len(levels) == 2
+    ]
+    text = (
+        "The factors were crossed in ANOVAs by participants or runs (F1) and by the "
+        f"{comparison.items['item_set'].nunique():,} items (F2). A factor was a repeated measure "
+        "where a participant or item had several of its levels. Sums of squares were of Type III, "
+        "with the Greenhouse-Geisser correction for over two levels."
+    )
+    if comparison.singles:
+        text += " A pretrained model or a single run has no F1."
+    if signs:
+        text += (
+            f" A difference is {apa.listed(signs)}, as the mean over participants or over a "
+            "model's items. For an interaction, it is a difference of such differences."
+        )
+    return text
+
+
+def _table(name: str, caption: str, tests: pd.DataFrame, digits: int, folded: bool) -> Table:
+    def result(row: Any, symbol: str) -> str:
+        test = _test(row, symbol)
+        return test.note or apa.factorial_f(test, symbol)
+
+    columns = {
+        "Group": lambda r: r.group,
+        "Effect": lambda r: r.effect,
+        "Difference": lambda r: "" if pd.isna(r.difference) else apa.number(r.difference, digits),
+        "By participants or runs": lambda r: result(r, "F1"),
+        "By items": lambda r: result(r, "F2"),
+    }
+    return Table(name, caption, tests, columns, folded)
+
+
+def _finding(comparison: Comparison, group: str, tests: pd.DataFrame) -> str:
+    single = group in comparison.singles
+    symbols = ["F2"] if single else list(_UNITS)
+    units = "participants" if group in comparison.people else "runs"
+    by = "by items" if single else f"by both {units} and items"
+    opening = f"For the {comparison.in_words(group)}"
+    p = tests[[f"p_{symbol}" for symbol in symbols]]
+    if p.isna().any(axis="columns").all():
+        return f"{opening}, no effect could be tested {by}."
+    parts = []
+    for row in tests[(p < ALPHA).all(axis="columns")].itertuples():
+        details = [] if pd.isna(row.difference) else [_size(comparison, row)]
+        if group in comparison.people:
+            details += [apa.factorial_f(_test(row, symbol), symbol) for symbol in symbols]
+        parts.append(f"{row.effect} ({'; '.join(details)})" if details else row.effect)
+    if not parts:
+        return f"{opening}, no effect was significant {by}."
+    return f"{opening}, significant {by}: {apa.listed(parts)}."
+
+
+def _size(comparison: Comparison, row: Any) -> str:
+    levels = comparison.design.factors.get(row.effect, [])
+    if len(levels) != 2:
+        return f"{row.difference:+.1f} points"
+    side = "higher" if row.difference > 0 else "lower"
+    return f"{abs(row.difference):.1f} points {side} for {levels[1]}"
+
+
+def _left_out(comparison: Comparison, tests: pd.DataFrame) -> Iterator[str]:
+    if blank := int(
+        (comparison.answers[comparison.design.columns] == "").any(axis="columns").sum()
+    ):
+        yield f"Left out of these tests, for lack of a level: {apa.counted(blank, 'trial')}."
+    for row in tests.drop_duplicates("group").itertuples():
+        counts = [
+            f"{apa.counted(int(count), noun)} from {symbol}"
+            for symbol, noun, count in [
+                ("F1", "participant", row.incomplete_F1),
+                ("F2", "item", row.incomplete_F2),
+            ]
+            if count
+        ]
+        if counts:
+            yield (
+                f"Left out in the group “{row.group}”, for lack of an answer in some combination "
+                f"of levels: {apa.listed(counts)}."
+            )

@@ -1,0 +1,128 @@
+"""The mixed logistic model: the files for lme4, and running them through Rscript."""
+
+import csv
+import shutil
+import subprocess
+import tempfile
+from importlib import resources
+from pathlib import Path
+
+import pandas as pd
+
+from cogmodel.analysis import apa
+from cogmodel.analysis.formats import to_csv
+from cogmodel.analysis.people.comparison import Comparison
+from cogmodel.analysis.people.design import factor_column
+from cogmodel.analysis.people.effects import TIMES
+from cogmodel.analysis.report.document import Section, Table
+from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
+from stimuli.io.errors import InputError
+
+_NO_LME4 = 3  # The exit status that model.R has for it.
+
+
+def find_rscript() -> str:
+    """The path of R's command."""
+    if not (path := shutil.which("Rscript")):
+        raise InputError(
+            "--mixed-model needs R, but Rscript is not on the PATH. Install R with lme4, "
+            "or leave the option out and run the report's lme4/model.R on another computer."
+        )
+    return path
+
+
+def lme4_files(comparison: Comparison) -> dict[str, bytes]:
+    """The script, the answers that are 1 or 0, and the levels of the factors. None without any."""
+    paradigm, design = comparison.paradigm, comparison.design
+    labels = ["condition", *design.columns]
+    parts = [comparison.answers.assign(unit="participant")]
+    if not paradigm.graded:
+        runs = comparison.trials[
+            comparison.trials["group"].isin(comparison.samples[len(comparison.people) :])
+        ]
+        certain = comparison.labels.drop_duplicates("item", keep=False)
+        about = comparison.items.merge(certain, how="left").drop(columns="item_set")
+        parts.append(runs.merge(about, how="left", on="item").assign(unit="run"))
+    elif not comparison.people:
+        return {}
+    columns = ["group", "participant", "item_set", paradigm.outcome, "unit", *paradigm.identity]
+    data = pd.concat(part.reindex(columns=[*columns, "response", "rt", *labels]) for part in parts)
+    data = data.rename(columns={"item_set": "item"}).astype({paradigm.outcome: int})
+    headers = {name: factor_column(name) if name in data else name for name in design.factors}
+    data = data.rename(columns={factor_column(name): own for name, own in headers.items()})
+    levels = [(name, headers[name], level) for name, own in design.factors.items() for level in own]
+    return {
+        "model.R": resources.files(__package__).joinpath("model.R").read_bytes(),
+        "data.csv": to_csv(data),
+        "factors.csv": to_csv(pd.DataFrame(levels, columns=["factor", "column", "level"])),
+    }
+
+
+def mixed_model_section(comparison: Comparison) -> Section:
+    """What lme4 estimates, and whatever it warns of."""
+    section = Section("mixed-model", "Mixed model")
+    if not (files := lme4_files(comparison)):
+        section.blocks.append(f"It is {NOT_ESTIMABLE}: it needs participants' answers.")
+        return section
+    estimates, notes = _fit(files)
+    estimates["term"] = estimates["term"].str.replace(" * ", TIMES)
+    section.results["warnings"] = notes
+    section.findings += [f"lme4, on the model of {n.model}: {n.note}" for n in notes.itertuples()]
+    section.blocks += [_introduction(comparison), *section.findings]
+    if len(estimates):
+        doubt = " Mind lme4's remarks above before using these." if len(notes) else ""
+        section.blocks.append(
+            Table(
+                "estimates",
+                f"Fixed effects in log odds, with Wald tests.{doubt}",
+                estimates,
+                {
+                    "Model": lambda r: r.model,
+                    "Term": lambda r: r.term,
+                    "Estimate": lambda r: apa.number(r.estimate, 3),
+                    "SE": lambda r: apa.number(r.se, 3),
+                    "z": lambda r: apa.number(r.z, 2),
+                    "p": lambda r: apa.p(r.p),
+                },
+            )
+        )
+    return section
+
+
+def _introduction(comparison: Comparison) -> str:
+    text = (
+        f"Logistic models of {comparison.paradigm.measure} answers were fitted with lme4's glmer "
+        "(Bates et al., 2015) and the bobyqa optimizer. They have random intercepts for "
+        "participants and items, and no random slopes, so their tests can be too liberal for "
+        "effects that vary between those."
+    )
+    if comparison.design.factors:
+        text += (
+            " Each group of people has its own model, in which the factors are crossed and centred "
+            "(-0.5 and 0.5 for two levels)."
+        )
+    if comparison.models and comparison.paradigm.graded:
+        text += " The networks give probabilities and not answers, so they are not included."
+    return text
+
+
+def _fit(files: dict[str, bytes]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for file, content in files.items():
+            (folder / file).write_bytes(content)
+        command = [find_rscript(), "model.R", "--tables"]
+        done = subprocess.run(command, cwd=folder, capture_output=True, check=False)
+        if done.returncode == _NO_LME4:
+            raise InputError('R lacks the package lme4. In R, run install.packages("lme4").')
+        if done.returncode:
+            message = " ".join(done.stderr.decode(errors="replace").split())
+            raise InputError(f"Rscript failed ({message}). Mend R, or leave out --mixed-model.")
+        estimates, notes = (
+            pd.read_csv(folder / file, sep="\t", dtype=str, na_filter=False, quoting=csv.QUOTE_NONE)
+            for file in ("estimates.tsv", "notes.tsv")
+        )
+    numbers = {
+        c: pd.to_numeric(estimates[c], errors="coerce") for c in ("estimate", "se", "z", "p")
+    }
+    return estimates.assign(**numbers), notes

@@ -1,0 +1,101 @@
+"""Factorial ANOVA with repeated measures, by participants (F1) or by items (F2; Clark, 1973)."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import linalg, stats
+
+from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
+
+Levels = Mapping[str, Sequence[str]]
+"""Each factor's column, and its levels in order."""
+Effect = tuple[str, ...]
+
+_COLUMNS = ["effect", "difference", "F", "df_effect", "df_error", "p", "n", "incomplete", "note"]
+
+
+def factorial_anova(table: pd.DataFrame, *, value: str, unit: str, factors: Levels) -> pd.DataFrame:
+    """Test all main effects and interactions on each unit's mean `value` in each cell.
+
+    A factor is within units if any unit has several of its levels, and between units otherwise.
+    Sums of squares are of Type III, and degrees of freedom have Greenhouse and Geisser's
+    correction, which changes nothing for two levels.
+
+    There is a row per `effect`, a tuple of factors. `n` units had all their cells, and
+    `incomplete` ones were left out. Where each factor has two levels, `difference` is the second
+    minus the first, or for an interaction the difference of such differences.
+    """
+    means = table.groupby([unit, *factors], observed=True)[value].mean().dropna().reset_index()
+    levels = {
+        f: [level for level in own if (means[f] == level).any()] for f, own in factors.items()
+    }
+    within = {f: own for f, own in levels.items() if means.groupby(unit)[f].nunique().max() > 1}
+    between = {f: own for f, own in levels.items() if f not in within}
+    cells = means.assign(column=_cell_numbers(means, within), row=_cell_numbers(means, between))
+    wide = cells.pivot(index=[unit, "row"], columns="column", values=value)
+    complete = wide.reindex(columns=range(_size(within))).dropna()
+    scores, rows = complete.to_numpy(float), complete.index.get_level_values("row").to_numpy(int)
+
+    counts = {"n": len(complete), "incomplete": len(wide) - len(complete)}
+    sizes = np.bincount(rows, minlength=_size(between))
+    results = []
+    for effect in _effects(list(factors)):
+        if any(len(levels[factor]) < 2 for factor in effect):
+            test: dict[str, Any] = {"note": f"{NOT_ESTIMABLE}: a factor has only one level"}
+        elif not len(sizes) or not sizes.all() or len(rows) == len(sizes):
+            test = {"note": f"{NOT_ESTIMABLE}: too few have every combination of levels"}
+        else:
+            test = _test(scores, rows, _contrasts(within, effect), _contrasts(between, effect))
+        results.append({"effect": effect, **counts, **test})
+    return pd.DataFrame(results, columns=_COLUMNS)
+
+
+def _effects(factors: list[str]) -> Iterator[Effect]:
+    for order in range(1, len(factors) + 1):
+        yield from combinations(factors, order)
+
+
+def _size(levels: Levels) -> int:
+    return int(np.prod([len(own) for own in levels.values()]))
+
+
+def _cell_numbers(table: pd.DataFrame, levels: Levels) -> np.ndarray:
+    """Cells are counted with the last factor changing fastest, as in a Kronecker product."""
+    numbers = np.zeros(len(table), int)
+    for factor, own in levels.items():
+        numbers = numbers * len(own) + pd.Index(own).get_indexer(table[factor])
+    return numbers
+
+
+def _contrasts(levels: Levels, effect: Effect) -> np.ndarray:
+    """(contrasts, cells): orthogonal and equally long, and averaging over the other factors."""
+    parts = [
+        -np.sqrt(2) * linalg.helmert(len(own))
+        if f in effect
+        else np.full((1, len(own)), 1 / len(own))
+        for f, own in levels.items()
+    ]
+    return reduce(np.kron, parts, np.ones((1, 1)))
+
+
+def _test(
+    scores: np.ndarray, rows: np.ndarray, within: np.ndarray, between: np.ndarray
+) -> dict[str, Any]:
+    """`scores` is (units, cells within units), and `rows` has each unit's cell between units."""
+    contrasted, sizes = scores @ within.T, np.bincount(rows)
+    means = pd.DataFrame(contrasted).groupby(rows).mean().to_numpy()
+    residuals, estimates = contrasted - means[rows], between @ means
+    difference = estimates.item() if estimates.size == 1 else np.nan
+    error = residuals.T @ residuals
+    if np.trace(error) <= 1e-20 * (scores**2).sum():
+        return {"difference": difference, "note": f"{NOT_ESTIMABLE}: the effect does not vary"}
+    hypothesis = np.trace(estimates.T @ np.linalg.solve((between / sizes) @ between.T, estimates))
+    df_effect, df_error = estimates.size, (len(rows) - len(sizes)) * len(within)
+    f = (hypothesis / df_effect) / (np.trace(error) / df_error)
+    epsilon = np.trace(error) ** 2 / (len(within) * (error**2).sum())
+    df = {"df_effect": epsilon * df_effect, "df_error": epsilon * df_error}
+    return {"difference": difference, "F": f, **df, "p": stats.f.sf(f, *df.values()), "note": ""}

@@ -85,6 +85,19 @@ def _read_table(path: Path, columns: Sequence[str] | None) -> tuple[pa.Table, di
     return table, _info(path, metadata)
 
 
+def _check_same_answers(path: Path, answers: Columns) -> None:
+    stored, info = _read_table(path, None)
+    for name in stored.column_names:
+        old, new = stored[name].to_numpy(), np.asarray(answers[name])
+        same = np.allclose(old, new, atol=1e-4) if old.dtype.kind == "f" else (old == new).all()
+        if not same:
+            raise InputError(
+                f"{path}: trained again, this run answers differently, so its weights are not "
+                f"stored. It was trained with {info['engine']} on {info['device']}. Use that "
+                "--engine and --device on the same computer, or a new folder (--out)."
+            )
+
+
 class ResultsFolder:
     """An existing results folder. Several processes may add to it at once."""
 
@@ -141,10 +154,18 @@ class ResultsFolder:
         return _read_table(run_file(self.path, condition, run), [])[1]
 
     def store(self, condition: str, run: int, record: RunRecord) -> None:
-        """Add a run. The answers come last, since their file marks it as finished."""
+        """Add a run. The answers come last, since their file marks it as finished.
+
+        A finished run only gains the weights that it lacks, and only if they give its answers.
+        """
         file = run_file(self.path, condition, run)
+        weights = file.with_suffix(".safetensors")
+        if file.exists() and weights.exists():
+            return
         if record.weights is not None:
-            write_weights(file.with_suffix(".safetensors"), record.weights, record.info)
+            if file.exists():
+                _check_same_answers(file, record.answers)
+            write_weights(weights, record.weights, record.info)
         _write_table(file, record.answers, record.info)
 
     def store_data(self, name: str, columns: Columns) -> None:

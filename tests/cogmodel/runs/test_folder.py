@@ -2,10 +2,11 @@ import errno
 import os
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from cogmodel import InputError
-from cogmodel.runs.folder import ResultsFolder, RunRecord, run_file
+from cogmodel.runs.folder import ResultsFolder, RunRecord, read_weights, run_file
 from cogmodel.runs.local import Job, run_jobs
 from cogmodel.runs.manifest import Manifest
 
@@ -94,3 +95,16 @@ def test_a_failing_job_stops_the_others():
 
     with pytest.raises(InputError, match="no good"):
         run_jobs([Job(endless, 1, 1), Job(failing, 1, 1)], workers=2, quiet=True)
+
+
+def test_a_finished_run_only_gains_weights_that_give_its_answers(folder):
+    info, weights = {"engine": "numba", "device": "cpu"}, {"w": np.ones(2)}
+    file = run_file(folder.path, "a", 2, ".safetensors")
+    folder.store("a", 2, RunRecord({"response": ["1"], "p_1": [0.6]}, info))
+    for other in ({"response": ["2"], "p_1": [0.6]}, {"response": ["1"], "p_1": [0.7]}):
+        with pytest.raises(InputError, match=r"answers differently.*numba on cpu"):
+            folder.store("a", 2, RunRecord(other, info, weights))
+    assert not file.exists()
+    folder.store("a", 2, RunRecord({"response": ["1"], "p_1": [0.600001]}, info, weights))
+    folder.store("a", 2, RunRecord({"response": ["2"], "p_1": [0.1]}, info, {"w": np.zeros(2)}))
+    assert list(read_weights(file)[0]["w"]) == [1, 1]

@@ -6,7 +6,7 @@ from typing import Any
 
 from cogmodel.training.engines import DEVICES, ENGINES
 from simulations.execution import CLUSTERS, Execution
-from stimuli.io.errors import exit_status
+from stimuli.io.errors import as_spelled_in, exit_status
 
 _INTERRUPTED = "Stopped. Finished runs are kept, and the same command does the rest."
 SEVERAL: dict[str, Any] = {"action": "extend", "nargs": "+"}
@@ -45,8 +45,7 @@ def add_column_option(add: Callable[..., Any]) -> None:
 
 def one_of(names: Collection[str]) -> dict[str, Any]:
     """A choice in any letter case, and with a hyphen or an underscore."""
-    spellings = {name.lower().replace("-", "_"): name for name in names}
-    return {"choices": names, "type": lambda t: spellings.get(t.lower().replace("-", "_"), t)}
+    return {"choices": names, "type": lambda typed: as_spelled_in(names, typed)}
 
 
 def command_parser(program: str, description: str, examples: str) -> argparse.ArgumentParser:

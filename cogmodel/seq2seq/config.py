@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from cogmodel.models.architecture import LM, SEQ2SEQ, TRANSFORMER, TREE, Architecture
-from stimuli.io.errors import InputError, check_choice, check_whole_number
+from stimuli.io.errors import InputError, as_spelled_in, check_choice, check_whole_number
 from stimuli.syntax.tasks import TASKS
 
 OPTIMIZERS = ("sgd", "adam")
@@ -104,6 +104,13 @@ class Condition:
         """A guess at a run's length: the authors' runs took about 1.3 times the least."""
         guess = max(round(1.3 * self.min_updates), (self.patience + 1) * self.check_every)
         return self.updates or min(guess, self.max_updates or guess)
+
+
+def known_strategy(typed: str) -> str:
+    """A parse strategy, in any spelling that the commands accept."""
+    strategy = as_spelled_in(PARSE_STRATEGIES, str(typed))
+    check_choice("parse strategy", strategy, PARSE_STRATEGIES)
+    return strategy
 
 
 def _with_both_sides(given: dict[str, Any]) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from cogmodel.inputs.sentences import Vocabulary
 from cogmodel.models.architecture import OWN, Architecture
 from cogmodel.runs.folder import read_weights
 from cogmodel.seq2seq import authors
+from cogmodel.seq2seq.config import known_strategy
 from cogmodel.seq2seq.trained import TrainedModel
 from cogmodel.training.engines import Engine
 from cogmodel.training.own_model import OwnModel
@@ -58,7 +59,7 @@ def load_model(
         weights=weights,
         vocabulary=vocabulary,
         task=task if task in TASKS else None,
-        parse_strategy=parse_strategy or strategy,
+        parse_strategy=known_strategy(parse_strategy or strategy),
         engine=Engine.choose(engine, device),
     )
 

@@ -8,7 +8,7 @@ from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cogmodel.seq2seq.config import PARSE_STRATEGIES, Condition
+from cogmodel.seq2seq.config import Condition, known_strategy
 from cogmodel.training.engines import Engine, available_cores
 from simulations.execution import Execution, as_list, tabulate
 from simulations.seq2seq import studies
@@ -121,7 +121,7 @@ def choose(
         choose("results/gru", "question", out="results/gru-choice").summary
     """
     if parse_strategy is not None:
-        check_choice("parse strategy", parse_strategy, PARSE_STRATEGIES)
+        parse_strategy = known_strategy(parse_strategy)
     item_list = read_list(items, columns)
 
     from cogmodel.seq2seq.choosing import answer_list

@@ -17,6 +17,12 @@ def check_choice(what: str, value: object, valid: Collection[str]) -> None:
         raise InputError(f"unknown {what} {value!r}. Use one of: {', '.join(valid)}.")
 
 
+def as_spelled_in(names: Collection[str], typed: str) -> str:
+    """The name that was typed in any letter case, with hyphens or underscores; or else the text."""
+    spellings = {name.lower().replace("-", "_"): name for name in names}
+    return spellings.get(typed.lower().replace("-", "_"), typed)
+
+
 def check_whole_number(what: str, value: object, lowest: int, highest: int) -> None:
     """Refuse anything but a whole number within the limits."""
     if not isinstance(value, int) or isinstance(value, bool) or not lowest <= value <= highest:

@@ -92,6 +92,10 @@ def test_a_tree_decoder_is_also_given_the_move_first_tree(tmp_path):
     gen = results.outputs(results.summary["condition"][2], 1).query("split == 'gen'")
     gen[["input", "target"]].to_csv(tmp_path / "gen", sep="\t", header=False, index=False)
     model = load_model(results.path / "runs" / results.summary["condition"][2])
+    folder = results.path / "runs" / results.summary["condition"][2]
+    assert load_model(folder, parse_strategy="Right-Branching").trees == ("right_branching",) * 2
+    with pytest.raises(InputError, match="unknown parse strategy 'left'"):
+        load_model(folder, parse_strategy="left")
     control = model.evaluate(tmp_path / "gen", move_first_tree=True)["output"]
     assert list(control) == list(gen["control_output"]) != list(gen["output"])
 

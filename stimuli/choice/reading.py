@@ -16,6 +16,7 @@ BUILT_IN_LISTS = {
 }
 MAX_ITEMS = 100_000
 _CHOICES = ("target", "rival")
+_WORD = re.compile(r"[\w'\u2019-]+")
 _BLIMP = {"target": "sentence_good", "rival": "sentence_bad"}
 
 
@@ -104,11 +105,6 @@ class ItemList:
                     f"this item is also in row {first.row}, in the condition {first.condition!r}. "
                     "Remove one of the two, or name the column in which they differ 'context'."
                 )
-            if not item.context and len(item.target.split()) == len(item.rival.split()) == 1:
-                raise InputError(
-                    f"these two words are also in row {first.row}, and have no context. "
-                    "Name the column of the words before them 'context'."
-                )
 
 
 def read_list(
@@ -135,13 +131,22 @@ def read_list(
     if not strict:
         mapping = _applicable(path, mapping)
 
-    def items() -> Iterator[Item]:
-        for number, cells in _rows(path, [mapping, _BLIMP | mapping]):
-            with located(path, number):
-                item = Item.parse(cells, number)
-            yield item
+    return ItemList(_items(path, mapping), path.stem if built_in else path.name, path)
 
-    return ItemList(items(), path.stem if built_in else path.name, path)
+
+def _items(path: Path, mapping: dict[str, str]) -> Iterator[Item]:
+    """Lone words without a column for their context mean that it has another header."""
+    only_lone_words, item = True, None
+    for number, cells in _rows(path, [mapping, _BLIMP | mapping]):
+        with located(path, number):
+            item = Item.parse(cells, number)
+        only_lone_words &= "context" not in cells and bool(_WORD.fullmatch(item.target))
+        yield item
+    if item and only_lone_words:
+        raise InputError(
+            f"{path}: the choices are single words, and no column is called 'context'. Name it "
+            "with --column context=HEADER, or add an empty one."
+        )
 
 
 def _rows(path: Path, mappings: list[dict[str, str]]) -> Iterator[Row]:

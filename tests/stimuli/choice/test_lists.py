@@ -67,7 +67,7 @@ def test_a_mapping_that_is_also_for_responses_applies_where_it_can(tmp_path):
         ("a.csv", "target,rival\nis,", "row 2: the rival is empty"),
         ("a.csv", "target,rival\n", "has no items"),
         ("a.csv", "target,foil\nis,are", "row 1: the header has no column called 'rival'"),
-        ("a.csv", "start,target,rival\nHe,is,are\nIt,is,are", "row 3: .* have no context"),
+        ("a.csv", "start,target,rival\nHe,is,are\nI,am,is", "no column is called 'context'"),
         ("a.csv", "condition,target,rival\nx,a b,c\ny,a b,c", "row 3: this item is also in row 2"),
         ("a.csv", "target,rival,x,X\na,b,c,d", "two columns are called 'x'"),
         ("a.jsonl", '{"target": "a", "rival": "b"}\n{"target": ', "row 2: this is not a whole"),

@@ -7,21 +7,22 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from experiments_human.check import PROBLEM, check_computer
-from experiments_human.folder import DEFAULT_FOLDER, list_sessions
+from experiments_human.folder import DEFAULT_FOLDER, list_of, list_sessions
 from experiments_human.launch import given_settings, run_session
 from experiments_human.materials import render_items, write_defaults
 from experiments_human.paradigms import PARADIGMS
 from experiments_human.settings import Settings
-from stimuli.io.errors import InputError, exit_status
+from experiments_human.study import load_study
+from stimuli.io.errors import exit_status
 from stimuli.io.writing import in_columns
-from stimuli.phrase.items import read_items
 from stimuli.phrase.language import installed
 
 _EXAMPLES = """examples:
   python -m experiments_human --check
   python -m experiments_human --participant P01 --language nl
   python -m experiments_human --participant P01 --resume
-  python -m experiments_human --write-defaults my-study
+  python -m experiments_human --write-defaults my-study --mode choice
+  python -m experiments_human --settings my-study --participant P01
 
 Escape asks whether to stop. Every answer is saved as soon as it is given."""
 
@@ -29,20 +30,27 @@ Escape asks whether to stop. Every answer is saved as soon as it is given."""
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="python -m experiments_human",
-        description="Run the 'second blue ball' experiment with one participant.",
+        description="Run one participant: 'second blue ball', sentence choice, or your own study.",
         epilog=_EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
+    languages = ", ".join(installed())
     add = parser.add_argument_group("the study").add_argument
-    add("--language", type=str.lower, choices=installed(), help=f"default: {Settings.language}")
+    add(
+        "--language",
+        type=str.lower,
+        metavar="CODE",
+        help=f"{languages} or the study's own; default: en",
+    )
     add("--mode", type=str.lower, choices=PARADIGMS, help=f"default: {Settings.mode}")
-    add("--settings", metavar="FILE", help="a TOML file; flags override it")
-    add("--items", metavar="FILE", help="a CSV or xlsx list; default: the mode's own")
+    add("--settings", metavar="PATH", help="a study's folder or its TOML file; flags override it")
+    add("--items", metavar="FILE", help="a CSV or xlsx list; for choice also question or tense")
     add("--out", metavar="DIR", type=Path, default=DEFAULT_FOLDER, help="default: %(default)s")
 
     add = parser.add_argument_group("the session").add_argument
     add("--participant", metavar="ID", help="a code such as P01; default: ask in a dialog")
+    add("--item-list", metavar="N", help="which of the study's lists; default: the least used")
     add("--windowed", action="store_true", help="use a window instead of the whole screen")
     add("--trials-only", action="store_true", help="go straight to the test trials, for piloting")
     add("--verbose", action="store_true", help="name each screen in the terminal as it appears")
@@ -52,9 +60,11 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--resume", action="store_true", help="go on with the participant's unfinished session")
     add("--new-session", action="store_true", help="start another session for a used ID")
-    add("--check", action="store_true", help="test this computer, and say what to fix")
+    add(
+        "--check", action="store_true", help="test the study and this computer, and say what to fix"
+    )
     add("--list", action="store_true", help="list the sessions in --out with their status")
-    add("--write-defaults", metavar="DIR", type=Path, help="write settings and items for editing")
+    add("--write-defaults", metavar="DIR", type=Path, help="write a study's folder for editing")
     add("--render-items", metavar="DIR", type=Path, help="draw the items and a contact sheet")
     return parser
 
@@ -62,28 +72,27 @@ def _parser() -> argparse.ArgumentParser:
 def _run(options: argparse.Namespace) -> int:
     if options.list:
         return _list(options.out)
-    flags = {name: getattr(options, name) for name in ("settings", "language", "mode", "windowed")}
+    names = ("settings", "language", "mode", "items", "windowed")
+    flags = {name: getattr(options, name) for name in names}
     settings = Settings().changed(given_settings(**flags))
 
-    if options.write_defaults and options.items:
-        raise InputError("--write-defaults writes the default items. Drop --items.")
-    if options.write_defaults:
-        paths = write_defaults(options.write_defaults, settings)
-        print("Edit these, then run with: --settings {} --items {}".format(*paths))
+    if folder := options.write_defaults:
+        written = ", ".join(path.name for path in write_defaults(folder, settings))
+        print(f"Wrote {written} in {folder}. Edit them, then run with: --settings {folder}")
         return 0
     if options.render_items:
-        items = read_items(options.items or PARADIGMS[settings.mode].default_items)
-        sheets = render_items(options.render_items, items, settings)
-        print(f"Drew {len(items)} items in {options.render_items}. See {sheets[0]}.")
+        study = load_study(settings, options.settings)
+        sheets = render_items(options.render_items, study)
+        print(f"Drew {len(study.design.rows)} items in {options.render_items}. See {sheets[0]}.")
         return 0
     if options.check:
-        findings = list(check_computer(settings, options.out))
+        findings = list(check_computer(settings, options.out, options.settings))
         print(*findings, sep="\n")
         return int(any(finding.verdict == PROBLEM for finding in findings))
 
     outcome = run_session(
         options.participant,
-        items=options.items,
+        item_list=options.item_list,
         out=options.out,
         trials_only=options.trials_only,
         resume=options.resume,
@@ -96,10 +105,20 @@ def _run(options: argparse.Namespace) -> int:
 
 def _list(folder: Path) -> int:
     rows = [
-        (s.participant, str(s.session), s.status, f"{s.answered} of {s.planned}", s.started)
+        (
+            s.participant,
+            str(s.session),
+            s.status,
+            f"{s.answered} of {s.planned}",
+            s.started,
+            list_of(s.table),
+        )
         for s in list_sessions(folder)
     ]
-    print(*in_columns(("participant", "session", "status", "trials", "started"), rows), sep="\n")
+    print(
+        *in_columns(("participant", "session", "status", "trials", "started", "list"), rows),
+        sep="\n",
+    )
     return 0
 
 

@@ -1,5 +1,6 @@
 """Is this computer ready for a participant?"""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,7 +10,9 @@ from experiments_human.display import Display, Escape, Stop
 from experiments_human.folder import check_writable
 from experiments_human.frontend import open_display
 from experiments_human.paradigms.base import Paradigm
-from experiments_human.settings import Settings, paradigm_of
+from experiments_human.proofreading import proofread_study
+from experiments_human.settings import Settings
+from experiments_human.study import Study, load_study
 from stimuli.io.errors import InputError
 
 OK, WARNING, PROBLEM = "ok", "warning", "problem"
@@ -27,21 +30,42 @@ class Finding(NamedTuple):
         return f"{self.verdict:<8} {self.subject:<11} {self.detail}"
 
 
-def check_computer(settings: Settings, folder: Path) -> Iterator[Finding]:
-    """Test the folder, the window, the frame rate, the keyboard and the mouse."""
+def check_computer(
+    settings: Settings, folder: Path, source: Path | str | None = None
+) -> Iterator[Finding]:
+    """Test the folder, the items, the texts, the window, the keyboard and the mouse."""
     try:
         check_writable(folder)
         yield Finding(OK, "folder", f"{folder} can be written")
     except InputError as error:
         yield Finding(PROBLEM, "folder", str(error))
+    subject = "study"
     try:
+        study = load_study(settings, source)
+        yield from check_design(study)
+        subject = "texts"
+        proofread_study(study, source)
+        yield Finding(OK, subject, f"all fit, and {study.paradigm.screens.font.name} can draw them")
+        subject = "window"
         with open_display(settings) as display:
             yield from check_screen(display.computer["screen"])
-            yield from check_inputs(paradigm_of(settings), display)
+            yield from check_inputs(study.paradigm, display)
     except InputError as error:
-        yield Finding(PROBLEM, "window", str(error))
+        yield Finding(PROBLEM, subject, str(error))
     except (Escape, Stop):
         yield Finding(PROBLEM, "input", "the check was stopped. Run it again to the end.")
+
+
+def check_design(study: Study) -> Iterator[Finding]:
+    """What each list holds, so that the experimenter can see whether it is what they meant."""
+    for name in study.design.lists:
+        items = study.items(name)
+        counts = Counter(study.paradigm.kind(item) or "without a condition" for item in items)
+        kinds = ", ".join(f"{count} {kind}" for kind, count in sorted(counts.items()))
+        yield Finding(OK, f"list {name}", f"{len(items)} trials: {kinds}")
+    if study.settings.practice_trials and not (study.practice or study.paradigm.practice(items)):
+        remedy = "Add rows with the condition 'practice' to the item list."
+        yield Finding(WARNING, "practice", f"there is none. {remedy}")
 
 
 def check_screen(screen: Mapping[str, Any]) -> Iterator[Finding]:

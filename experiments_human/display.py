@@ -8,6 +8,8 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, Protocol
 
 STAGE_WIDTH, STAGE_HEIGHT = 16, 12
+BACKSPACE = "\b"
+"""The typed text that takes back a letter."""
 
 Point = tuple[float, float]
 
@@ -21,7 +23,7 @@ class Shape(NamedTuple):
 
 
 class Text(NamedTuple):
-    """Centred words, or with `paragraphs` a left-aligned column that hangs from its position."""
+    """Centred words, or with `paragraphs` a column that hangs from its position."""
 
     position: Point
     words: str
@@ -29,15 +31,18 @@ class Text(NamedTuple):
     colour: str
     bold: bool = False
     width: float = 15
+    lines: int = 1
+    """How many there is room for."""
     paragraphs: bool = False
 
 
 class Press(NamedTuple):
-    """A key by name or a click by place, and when it came."""
+    """A key by name, a click by place or some typed text, and when it came."""
 
     time: float
     key: str | None = None
     point: Point | None = None
+    text: str | None = None
 
 
 class Choice(NamedTuple):
@@ -51,7 +56,7 @@ class Choice(NamedTuple):
     def given_by(self, press: Press) -> bool:
         """Whether this is the key that was pressed, or the area that was clicked."""
         if press.point is None:
-            return press.key == self.key
+            return press.key is not None and press.key == self.key
         axes = zip(press.point, self.centre, self.size, strict=True)
         return all(abs(at - middle) < extent / 2 for at, middle, extent in axes)
 
@@ -81,6 +86,9 @@ class Display(Protocol):
 
     def show(self, screen: Screen, at: float | None = None) -> float:
         """Show a screen, now or at a given time. Forget earlier presses, and return the onset."""
+
+    def update(self, screen: Screen) -> None:
+        """Change what is shown before the next wait, and keep the presses so far."""
 
     def wait(self, until: float | None = None) -> Press | None:
         """The next press, or None if there is none by then."""

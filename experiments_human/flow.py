@@ -2,13 +2,18 @@
 
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import pairwise
 
 from experiments_human.console import Console, ask, check_keys, choose
 from experiments_human.display import Display, Escape, Screen, Stop
-from experiments_human.keys import SPACE
-from experiments_human.plan import PRACTICE_PHASE, Step
+from experiments_human.paradigms.base import Shown, Stage
+from experiments_human.plan import Step
+from experiments_human.questionnaire import Form
 from experiments_human.session import Answer, Session
 from stimuli.io.errors import InputError
+from stimuli.io.writing import LOCKED
+from stimuli.questionnaire import AFTER, BEFORE
+from stimuli.responses import PRACTICE_PHASE
 
 FINISHED, DECLINED = "finished", "consent declined"
 
@@ -33,10 +38,13 @@ class Flow:
         except OSError as error:
             self._note_stop("could not save")
             self._farewell("problem")
+            cause = f"({error.strerror}). Make room on the disk"
+            if isinstance(error, PermissionError):
+                cause = f"as {LOCKED}"
             raise InputError(
-                f"{self.session.path} could not be saved ({error.strerror}). Earlier answers are "
-                "safe. Make room on the disk, then run the same command"
-                + (" with --resume." if self.session.notes["starts"] else " again.")
+                f"{error.filename or self.session.path} could not be saved {cause}, then run the "
+                f"same command {'with --resume' if self.session.notes['starts'] else 'again'}. "
+                "Earlier answers are safe."
             ) from None
 
     def _run(self) -> str:
@@ -50,10 +58,13 @@ class Flow:
         session.begin(self.display.computer)
 
         if guided and session.remaining == session.plan:
+            self._question(BEFORE)
             self._introduce()
         elif guided and session.remaining:
             self.console.ask(self.screens.message("resume"))
             self._instruct()
+        elif session.unasked:
+            self.console.ask(self.screens.message("resume"))
 
         self._interrupted = resumed
         previous = None
@@ -64,6 +75,9 @@ class Flow:
                 self.console.ask(self.screens.message("start" if step.block else "practice"))
             self._run_trial(step)
             previous = step
+        self._question(BEFORE, AFTER)
+        if guided:
+            self._read("debriefing", self.settings.debriefing)
         session.end(FINISHED)
         self._farewell("end")
         return FINISHED
@@ -79,7 +93,18 @@ class Flow:
             self.console.ask(example)
 
     def _instruct(self) -> None:
-        self.console.ask(self.screens.instructions(self.paradigm.instructions()))
+        self._read("instructions", self.paradigm.task(self.session.items))
+
+    def _read(self, name: str, words: str) -> None:
+        for page in self.screens.pages(name, words):
+            self.console.ask(page)
+
+    def _question(self, *when: str) -> None:
+        for question in self.session.unasked:
+            if question.when in when:
+                together = [q for q in self.settings.questions if q.when == question.when]
+                form = Form(self.screens, question, together.index(question) + 1, len(together))
+                self.session.record_answer(question, form.fill_in(self.console))
 
     def _after_block(self, block: int) -> Screen:
         if block == 0:
@@ -93,16 +118,25 @@ class Flow:
         self._react(step, answer)
 
     def _present(self, step: Step) -> Answer:
-        name = f"{step.phase} {step.number}: {self.paradigm.describe(step.item)}"
-        screen = self.paradigm.trial(step.item, name)
-        due = self.display.show(self.screens.fixation()) + self.settings.fixation_seconds
-        onset = self.display.show(screen, at=due)
-        answer = Answer(
-            datetime.now(UTC), max(0, round((onset - due) / self.display.frame_seconds))
-        )
-        limit = self.settings.timeout_seconds
+        """The cross, the lead-in and the screen to answer, each due when the last one ends."""
+        display, paradigm = self.display, self.paradigm
+        name = f"{step.phase} {step.number}: {paradigm.describe(step.item)}"
+        screen = paradigm.trial(step.item, name)
+        stages = [*paradigm.lead_in(step.item), Stage(screen, None)]
+        due = display.show(self.screens.fixation()) + self.settings.fixation_seconds
+        onset, late = self._show(stages[0].screen, due)
         try:
-            chosen = choose(screen, self.display, onset + limit if limit else None)
+            shown = []
+            for stage, following in pairwise(stages):
+                end = self._end_of(stage, onset)
+                paced = stage.seconds is not None
+                next_onset, next_late = self._show(following.screen, end if paced else None)
+                seconds = (next_onset if paced else end) - onset
+                shown.append(Shown(stage.screen, seconds, paced and bool(late or next_late)))
+                onset, late = next_onset, next_late
+            answer = Answer(datetime.now(UTC), late, measures=paradigm.measures(shown))
+            limit = self.settings.timeout_seconds
+            chosen = choose(screen, display, onset + limit if limit else None)
         except Escape:
             self._interrupted = True
             raise
@@ -111,6 +145,21 @@ class Flow:
         response, press = chosen
         device = "keyboard" if press.key else "mouse"
         return answer._replace(response=response, rt=press.time - onset, device=device)
+
+    def _end_of(self, stage: Stage, onset: float) -> float:
+        """A whole number of refreshes after the onset, or else the time of the press."""
+        if stage.seconds is not None:
+            refresh = self.display.frame_seconds
+            return onset + max(1, round(stage.seconds / refresh)) * refresh
+        pressed = choose(stage.screen, self.display, None)
+        assert pressed, "there is no time limit"
+        return pressed[1].time
+
+    def _show(self, screen: Screen, due: float | None) -> tuple[float, int]:
+        """The screen's onset, and by how many refreshes that was late."""
+        onset = self.display.show(screen, at=due)
+        late = 0 if due is None else round((onset - due) / self.display.frame_seconds)
+        return onset, max(0, late)
 
     def _react(self, step: Step, answer: Answer) -> None:
         """Mark the given answer. Only practice says whether it was right."""
@@ -125,7 +174,7 @@ class Flow:
     def _farewell(self, name: str) -> None:
         """A last screen, which anything closes."""
         with suppress(Escape, Stop):
-            ask(self.screens.message(name, ("close", SPACE)), self.display)
+            ask(self.screens.farewell(name), self.display)
 
     def _note_stop(self, reason: str) -> None:
         """The rows are what counts, so a sidecar that cannot be changed is left as it is."""

@@ -4,12 +4,16 @@ import json
 import os
 import re
 import tempfile
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from experiments_human.paradigms.base import Paradigm
+from experiments_human.settings import Settings
 from stimuli.io.errors import InputError
-from stimuli.io.tables import read_table
+from stimuli.io.tables import read_table, read_text
 from stimuli.io.writing import write_atomically
 from stimuli.responses import COMPLETE, DESCRIPTION, TEST_PHASE, read_notes
 
@@ -21,15 +25,16 @@ _FIRST_COLUMNS = {
     "phase": "practice or test.",
     "block": "The block, from 1. Practice is 0.",
     "trial": "The trial's number within its phase, from 1.",
+    "list": "The list of items that this participant got.",
 }
 _LAST_COLUMNS = {
-    "rt": "Seconds from the trial's onset to the response.",
+    "rt": "Seconds from the onset to the response.",
     "device": "keyboard or mouse.",
-    "onset": "When the phrase and picture appeared, in UTC.",
+    "onset": "When the screen to answer appeared, in UTC.",
     "dropped_frames": "Screen refreshes by which the onset was late.",
     "interrupted": "1 if the trial may have been seen before, because of Escape or a resume.",
     "language": "The code of the session's language.",
-    "mode": "pointing or verification.",
+    "mode": "pointing, verification or choice.",
 }
 
 _NAME = re.compile(r"participant-([A-Za-z0-9]+)_session-(\d+)_data\.csv")
@@ -52,9 +57,11 @@ class Summary(NamedTuple):
         return self.status == COMPLETE
 
 
-def columns_of(paradigm: Paradigm) -> dict[str, str]:
-    """The columns of a session's table, each with its meaning."""
-    return _FIRST_COLUMNS | paradigm.columns | _LAST_COLUMNS
+def columns_of(paradigm: Paradigm, others: Iterable[str] = ()) -> dict[str, str]:
+    """The columns of a session's table, each with its meaning. `others` come from the item list."""
+    own = _FIRST_COLUMNS | paradigm.columns
+    listed = {name: "From the item list." for name in others if name not in own}
+    return own | listed | _LAST_COLUMNS
 
 
 def checked_id(participant: str) -> str:
@@ -112,6 +119,36 @@ def read_sidecar(table: Path) -> dict[str, Any]:
     return read_notes(table, "Restore it, or use --new-session.")
 
 
+def list_of(table: Path) -> str:
+    """The name of a stored session's list, or nothing if it has none or is damaged."""
+    with suppress(InputError):
+        return str(read_sidecar(table).get("list", ""))
+    return ""
+
+
+def least_used_list(
+    folder: Path, names: Iterable[str], participant: str, settings: Settings
+) -> str:
+    """The list for a new session: one that this person has not had, and that their group needs.
+
+    Every session of this mode counts once it has begun. Between equals, the list with fewer
+    complete sessions comes first.
+    """
+    own, in_group, complete, overall = (Counter[str]() for _ in range(4))
+    for _, _, table in _tables(folder):
+        with suppress(InputError, LookupError, TypeError):
+            notes = read_sidecar(table)
+            name, theirs = notes["list"], notes["settings"]
+            if theirs["mode"] != settings.mode:
+                continue
+            overall[name] += 1
+            own[name] += notes["participant"] == participant
+            if theirs["group"].casefold() == settings.group.casefold():
+                in_group[name] += 1
+                complete[name] += notes["status"] == COMPLETE
+    return min(names, key=lambda name: (own[name], in_group[name], complete[name], overall[name]))
+
+
 def check_writable(folder: Path) -> None:
     """Make the folder, and try it with as much as a session writes."""
     try:
@@ -127,19 +164,19 @@ def check_writable(folder: Path) -> None:
         ) from None
 
 
-def describe_dataset(folder: Path, paradigm: Paradigm) -> None:
-    """Write Psych-DS's description of the folder once. The lab may edit it."""
+def describe_dataset(folder: Path, about: dict[str, str], columns: dict[str, str]) -> None:
+    """Write Psych-DS's description of the folder, or add new columns. The lab may edit it."""
     path = folder / DESCRIPTION
-    description = {
-        "@context": "https://schema.org/",
-        "@type": "Dataset",
-        **paradigm.dataset,
-        "variableMeasured": [
-            {"@type": "PropertyValue", "name": name, "description": meaning}
-            for name, meaning in columns_of(paradigm).items()
-        ],
-    }
-    if not path.exists():
+    description: Any = {"@context": "https://schema.org/", "@type": "Dataset", **about}
+    try:
+        if path.exists():
+            description = json.loads(read_text(path))
+        variables = description.setdefault("variableMeasured", [])
+        known = {entry["name"] if isinstance(entry, dict) else entry for entry in variables}
+    except (ValueError, AttributeError, LookupError, TypeError):
+        return  # The lab's own edit, which is not ours to replace.
+    if new := [name for name in columns if name not in known]:
+        variables += [{"@type": "PropertyValue", "name": n, "description": columns[n]} for n in new]
         write_json(path, description)
 
 

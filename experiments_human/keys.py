@@ -2,7 +2,7 @@
 
 from string import ascii_lowercase, digits
 
-SPACE, ESCAPE = "space", "escape"
+SPACE, ESCAPE, ENTER, TAB = "space", "escape", "enter", "tab"
 _SIGNS = {"comma": ",", "period": ".", "semicolon": ";", "slash": "/"}
 ANSWER_KEYS = (*digits, *ascii_lowercase, *_SIGNS, "left", "right", "up", "down")
 
@@ -24,7 +24,7 @@ _WITHOUT_NUM_LOCK = {
 
 def key_name(symbol: str) -> str:
     """Our name for one of pyglet's: ``_1``, ``NUM_1`` and ``NUM_END`` are all ``1``."""
-    name = symbol.lower().removeprefix("_")
+    name = symbol.lower().removeprefix("_").replace("return", ENTER)
     on_pad = name.removeprefix("num_")
     return name if on_pad == name else _WITHOUT_NUM_LOCK.get(on_pad, on_pad)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,13 +11,15 @@ from experiments_human.folder import (
     Summary,
     check_writable,
     checked_id,
+    least_used_list,
     sessions_of,
     summarise,
 )
 from experiments_human.frontend import dialogs, load_psychopy, open_display
-from experiments_human.paradigms.base import Item
+from experiments_human.proofreading import proofread_session, proofread_study
 from experiments_human.session import Session
-from experiments_human.settings import ABOUT_THE_COMPUTER, Settings, paradigm_of, read_settings
+from experiments_human.settings import ABOUT_THE_COMPUTER, Settings, read_settings
+from experiments_human.study import load_study, read_design
 from stimuli.io.errors import InputError
 
 _RESUME, _NEW_SESSION = "Resume the unfinished session", "Start a new session"
@@ -51,46 +52,65 @@ def run_session(
     mode: str | None = None,
     settings: Path | str | None = None,
     items: Path | str | None = None,
+    item_list: str | int | None = None,
     out: Path | str = DEFAULT_FOLDER,
     windowed: bool = False,
     trials_only: bool = False,
     resume: bool = False,
     new_session: bool = False,
 ) -> Outcome:
-    """Run one participant. The arguments are those of ``python -m experiments_human``."""
+    """Run one participant, and say how that ended.
+
+    Args:
+        participant: A code such as P01. Without it, a dialog asks.
+        language: `en`, `nl`, or the code of a language file beside the settings.
+        mode: `pointing`, `verification` or `choice`.
+        settings: A study's folder, or its settings file. The other arguments override it.
+        items: An item file or, for `choice`, the built-in `question` or `tense`.
+        item_list: Which of the item file's lists to run. By default, the least used one.
+        out: The folder for the data.
+        windowed: Use a window instead of the whole screen.
+        trials_only: Go straight to the test trials, without questionnaire or debriefing.
+        resume: Go on with the participant's unfinished session.
+        new_session: Start another session for a used ID.
+    """
     folder = Path(out)
-    given = given_settings(settings, language=language, mode=mode, windowed=windowed)
-    chosen = Settings().changed(given)
-    paradigm = paradigm_of(chosen)
-    trials = paradigm.read_items(Path(items or paradigm.default_items))
+    given = given_settings(settings, language=language, mode=mode, items=items, windowed=windowed)
+    if participant is not None:
+        participant = checked_id(participant)
+    if not resume:
+        study = load_study(Settings().changed(given), settings)
+        name = None if item_list is None else study.design.named(item_list)
+        proofread_study(study, settings)
 
     if participant is None:
         if not (asked := _ask_who(folder, decided=resume or new_session)):
             return Outcome("the dialog was cancelled")
-        participant, wish = asked
+        participant, wish = checked_id(asked[0]), asked[1]
         resume, new_session = resume or wish == _RESUME, new_session or wish == _NEW_SESSION
-    participant = checked_id(participant)
     earlier = sessions_of(folder, participant)
 
     if resume:
-        session = Session.resume(_unfinished(earlier, participant, folder).table)
+        computer = {name: given[name] for name in ABOUT_THE_COMPUTER if name in given}
+        session = Session.resume(_unfinished(earlier, participant, folder).table, computer)
     elif earlier and not new_session:
-        offer = "--resume to go on with it, or " * (not earlier[-1].complete)
+        offer = "" if earlier[-1].complete else "--resume to go on with it, or "
         raise InputError(
             f"{_used(earlier[-1])} Add {offer}--new-session to start session "
             f"{earlier[-1].session + 1}. For another person, choose another ID."
         )
     else:
         number = earlier[-1].session + 1 if earlier else 1
-        session = Session.new(folder, participant, number, chosen, trials, trials_only=trials_only)
+        name = name or least_used_list(folder, study.design.lists, participant, study.settings)
+        session = Session.new(folder, participant, number, study, name, trials_only=trials_only)
 
     with closing(session):
         if resume:
-            _check_unchanged(session, given, trials if items else session.items)
+            _check_unchanged(session, given, item_list)
+            proofread_session(session)
         load_psychopy()
         check_writable(folder)
-        computer = {name: given[name] for name in ABOUT_THE_COMPUTER if name in given}
-        with open_display(replace(session.settings, **computer)) as display:
+        with open_display(session.settings) as display:
             reason = Flow(session, display).run()
     if not session.begun:
         return Outcome(reason)
@@ -104,10 +124,16 @@ def given_settings(
     *,
     language: str | None = None,
     mode: str | None = None,
+    items: Path | str | None = None,
     windowed: bool = False,
 ) -> dict[str, Any]:
     """The settings that the user gave: those of the file, and over them the flags."""
-    flags = {"language": language, "mode": mode, "fullscreen": False if windowed else None}
+    flags = {
+        "language": language,
+        "mode": mode,
+        "items": str(items) if items else None,
+        "fullscreen": False if windowed else None,
+    }
     from_file = read_settings(settings) if settings else {}
     return from_file | {name: value for name, value in flags.items() if value is not None}
 
@@ -147,17 +173,33 @@ def _unfinished(earlier: Sequence[Summary], participant: str, folder: Path) -> S
     return earlier[-1]
 
 
-def _check_unchanged(session: Session, given: Mapping[str, Any], trials: Sequence[Item]) -> None:
+def _check_unchanged(
+    session: Session, given: Mapping[str, Any], item_list: str | int | None
+) -> None:
     """A resumed session keeps its settings and items, so others are refused rather than ignored."""
-    wanted = session.settings.changed(given)
-    for name in given:
-        old, new = getattr(session.settings, name), getattr(wanted, name)
-        if old != new and name not in ABOUT_THE_COMPUTER:
+    wanted, own_list = session.settings.changed(given), session.notes.get("list", "1")
+    pairs = {name: (getattr(session.settings, name), getattr(wanted, name)) for name in given}
+    if item_list is not None:
+        pairs["list"] = (own_list.casefold(), str(item_list).casefold())
+    for name, (old, new) in pairs.items():
+        if old != new and name != "items":
             raise InputError(
                 f"this session began with {name} = {old!r:.40}, not {new!r:.40}. "
                 "Resume with only --participant and --out, and it keeps its own settings."
             )
-    if set(map(session.paradigm.describe, trials)) != set(
-        map(session.paradigm.describe, session.items)
-    ):
-        raise InputError("this session began with other items. Resume it without --items.")
+    if given.get("items") and not _has_items(session, given["items"]):
+        raise InputError(
+            "this session began with other items. Resume it without --items and --settings."
+        )
+
+
+def _has_items(session: Session, items: str) -> bool:
+    """Whether the file gives the session's items. In format 1, every row was one."""
+    paradigm = session.paradigm
+    if session.notes["format_version"] == 1:
+        rows, columns = paradigm.read_rows(paradigm.item_file(items)), list(session.items[0])
+    else:
+        rows = read_design(paradigm, items)[1].lists.get(session.notes["list"], [])
+        columns = list(paradigm.list_columns)
+    listed = {tuple(map(row.cells.get, columns)) for row in rows}
+    return listed == {tuple(map(item.get, columns)) for item in session.items}

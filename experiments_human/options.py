@@ -6,8 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from experiments_human.keys import ANSWER_KEYS
+from experiments_human.lettering import DEFAULT_FONT
+from experiments_human.questions import read_questions
 from stimuli.io.errors import InputError, check_choice, check_whole_number
 from stimuli.phrase.language import ENGLISH, installed
+from stimuli.questionnaire import Question
 from stimuli.responses import DEFAULT_GROUP
 
 Reader = Callable[[str, Any], Any]
@@ -16,7 +19,7 @@ Reader = Callable[[str, Any], Any]
 
 def one_of(valid: Collection[str]) -> Reader:
     def read(name: str, value: Any) -> str:
-        word = str(value).strip().lower()
+        word = re.sub(r"[ _]+", "-", str(value).strip().lower())
         check_choice(name, word, valid)
         return word
 
@@ -69,8 +72,16 @@ def switch(name: str, value: Any) -> bool:
 
 key = one_of(ANSWER_KEYS)
 colour = matching("#[0-9a-fA-F]{6}", "a colour such as #1f4fd8")
-_group = matching(r"\w[\w .+-]{0,39}", "a name of up to 40 letters, digits, spaces and hyphens")
-_consent = matching(".{0,20000}", "a text of at most 20,000 characters")
+_long_text = matching(".{0,20000}", "a text of at most 20,000 characters")
+
+
+def _language(name: str, value: Any) -> str:
+    code = matching(r"[\w-]{1,20}(\.toml)?", "a code such as nl")(name, value)
+    return code.lower().removesuffix(".toml")
+
+
+def _group(name: str, value: Any) -> str:
+    return " ".join(matching(".{1,100}", "a name of up to 100 characters")(name, value).split())
 
 
 def setting(default: Any, read: Reader, note: str = "") -> Any:
@@ -82,13 +93,37 @@ def setting(default: Any, read: Reader, note: str = "") -> Any:
 class CommonSettings:
     """The settings that every paradigm has."""
 
-    language: str = setting(ENGLISH, one_of(installed()), f"One of: {', '.join(installed())}.")
-    group: str = setting(DEFAULT_GROUP, _group, "What the report calls these participants.")
-    consent: str = setting(
-        "", _consent, 'Your own consent text, between """three quotes""". Empty: the built-in one.'
+    language: str = setting(
+        ENGLISH,
+        _language,
+        f"{', '.join(installed())}, or your own. A file such as en.toml or de.toml in this folder "
+        "gives that language's wording.",
     )
+    items: str = setting(
+        "",
+        matching(".*", "a file's name"),
+        "The item list: a file in this folder. Empty: the mode's own.",
+    )
+    group: str = setting(DEFAULT_GROUP, _group, "What the report calls these participants.")
+    font: str = setting(
+        DEFAULT_FONT, matching(".+", "a name"), "An installed font, or a font file in this folder."
+    )
+    consent: str = setting(
+        "",
+        _long_text,
+        'Your own texts: each between """three quotes""", or a file in this folder such as '
+        '"consent.txt". A line with --- starts a new page. If empty, the consent and instructions '
+        "are the language's own, and there is no debriefing.",
+    )
+    instructions: str = setting("", _long_text)
+    debriefing: str = setting("", _long_text)
+    questions: tuple[Question, ...] = setting((), read_questions)
 
-    practice_trials: int = setting(6, whole(0, 40), "Trials with feedback, before the test.")
+    practice_trials: int = setting(
+        6,
+        whole(0, 40),
+        "Trials with feedback, before the test. A list's own practice items replace them. 0: none.",
+    )
     blocks: int = setting(4, whole(1, 100), "The items are spread over this many blocks.")
     seed: int = setting(0, whole(0, 10**9), "With the ID and session, this fixes the order.")
 

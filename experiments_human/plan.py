@@ -2,15 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import takewhile
+from itertools import accumulate, pairwise, takewhile
 from math import ceil
 from random import Random
 from typing import NamedTuple
 
+from experiments_human.design import FILLER
 from experiments_human.paradigms.base import Item, Paradigm
-from stimuli.responses import TEST_PHASE
+from stimuli.responses import PRACTICE_PHASE, TEST_PHASE
 
-PRACTICE_PHASE = "practice"
 LONGEST_RUN = 3
 """Trials of one kind in a row, unless the list has too few of the other kinds."""
 
@@ -25,21 +25,47 @@ class Step(NamedTuple):
 
 
 def make_plan(
-    items: Sequence[Item], paradigm: Paradigm, participant: str, session: int
+    items: Sequence[Item],
+    paradigm: Paradigm,
+    participant: str,
+    session: int,
+    own_practice: Sequence[Item] = (),
 ) -> list[Step]:
     """Practice, then every item once, in blocks that each hold their share of every kind."""
-    settings = paradigm.settings
+    settings, kind = paradigm.settings, paradigm.kind
     rng = Random(f"{settings.seed} {participant} {session}")
-    practice = _mixed(paradigm.practice(items), [], paradigm.kind, rng)
-    plan = [Step(PRACTICE_PHASE, 0, n, item) for n, item in enumerate(practice, start=1)]
+    practice = paradigm.arrange(own_practice, rng)
+    rng.shuffle(practice)
+    practice = practice or _mixed(paradigm.practice(items), [], kind, rng)
+    numbered = enumerate(practice if settings.practice_trials else [], start=1)
+    plan = [Step(PRACTICE_PHASE, 0, number, item) for number, item in numbered]
 
-    deck = sorted(rng.sample(items, len(items)), key=paradigm.kind)
+    deck = rng.sample(paradigm.arrange(items, rng), len(items))
+    deck.sort(key=lambda item: (kind(item) == FILLER, kind(item)))
     order: list[Item] = []
     for block in range(settings.blocks):
-        for item in _mixed(deck[block :: settings.blocks], order, paradigm.kind, rng):
+        share = deck[block :: settings.blocks]
+        fillers = [item for item in share if kind(item) == FILLER]
+        others = _mixed([item for item in share if kind(item) != FILLER], order, kind, rng)
+        for item in _spread(fillers, others, rng):
             order.append(item)
             plan.append(Step(TEST_PHASE, block + 1, len(order), item))
     return plan
+
+
+def _spread(fillers: Sequence[Item], others: Sequence[Item], rng: Random) -> list[Item]:
+    """Both in turns that are as equal as can be, with a filler first."""
+    turns = min(len(fillers), len(others))
+    if not turns:
+        return [*fillers, *others]
+
+    def dealt(items: Sequence[Item]) -> list[Sequence[Item]]:
+        sizes = [len(items[turn::turns]) for turn in range(turns)]
+        rng.shuffle(sizes)
+        return [items[start:end] for start, end in pairwise([0, *accumulate(sizes)])]
+
+    pairs = zip(dealt(fillers), dealt(others), strict=True)
+    return [item for first, second in pairs for item in (*first, *second)]
 
 
 def _mixed(

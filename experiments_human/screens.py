@@ -1,12 +1,12 @@
 """The screens that every paradigm has, and the pieces from which it builds its own."""
 
 import re
-import textwrap
 from collections.abc import Sequence
 from math import cos, pi, sin
 
 from experiments_human.display import Choice, Point, Screen, Shape, Text
 from experiments_human.keys import ESCAPE, SPACE, key_label
+from experiments_human.lettering import Font, load_font
 from experiments_human.options import CommonSettings
 from stimuli.phrase.language import Language
 
@@ -18,7 +18,9 @@ GO_ON: Button = ("go_on", SPACE)
 
 TITLE_Y, PHRASE_Y, ROW_Y, NOTE_Y, BUTTON_Y = 4.6, 1.9, 0.0, -2.0, -4.0
 _BUTTON = (3.9, 1.2)
-_LINES_PER_PAGE, _LETTERS_PER_LINE = 12, 62
+_LINES_PER_PAGE = 12
+MESSAGES = ("declined", "practice", "start", "resume", "break", "end", "mouse_check", "problem")
+"""The screens that are a title and a few lines from the language file."""
 
 
 class Screens:
@@ -27,29 +29,44 @@ class Screens:
     def __init__(self, settings: CommonSettings, language: Language):
         self.settings = settings
         self.texts = language.texts
-        self.consent_text = settings.consent or self.texts["consent"]
         self.soft = _blend(settings.background, settings.text, 0.68)
         self._faint = _blend(settings.background, settings.text, 0.09)
+
+    @property
+    def font(self) -> Font:
+        """It is loaded only when a screen needs it."""
+        return load_font(self.settings.font)
+
+    @property
+    def consent_text(self) -> str:
+        """The lab's own, or the language's."""
+        return self.settings.consent or self.texts["consent"]
 
     def message(self, name: str, *buttons: Button, **blanks: int) -> Screen:
         """The language file's title and text of this name, above some buttons."""
         title = Text((0, 1.7), self.texts[f"{name}_title"], 0.72, self.settings.text, bold=True)
-        words = Text((0, 0), self.texts[name].format(**blanks), 0.42, self.settings.text, width=12)
+        words = Text(
+            (0, 0), self.texts[name].format(**blanks), 0.42, self.settings.text, width=12, lines=4
+        )
         return self.with_buttons(name, [title, words], buttons or [GO_ON])
 
     def question_to_quit(self) -> Screen:
         """What Escape leads to."""
         return self.message("quit", ("stop", ESCAPE), GO_ON)
 
+    def farewell(self, name: str) -> Screen:
+        """A last message."""
+        return self.message(name, ("close", SPACE))
+
     def consent(self) -> list[Screen]:
         """As many pages as the text needs. The last one asks."""
-        *pages, last = _pages(self.consent_text)
+        *pages, last = self._paged(self.consent_text) or [""]
         screens = [self._page("consent", page, [GO_ON]) for page in pages]
         return [*screens, self._page("consent", last, [("decline", None), ("agree", SPACE)])]
 
-    def instructions(self, words: str) -> Screen:
-        """The task."""
-        return self._page("instructions", words, [GO_ON])
+    def pages(self, name: str, words: str) -> list[Screen]:
+        """A long text under the language file's title of this name. None if it is empty."""
+        return [self._page(name, page, [GO_ON]) for page in self._paged(words)]
 
     def key_check(self, keys: Sequence[str], wanted: str, *, missed: bool = False) -> Screen:
         """The answer keys, with the one to press marked."""
@@ -69,8 +86,28 @@ class Screens:
         return Screen("fixation", tuple(Shape((0, PHRASE_Y), b, self.settings.text) for b in bars))
 
     def _page(self, name: str, words: str, buttons: Sequence[Button]) -> Screen:
-        column = Text((0, 3.55), words, 0.38, self.settings.text, width=12.4, paragraphs=True)
-        return self.with_buttons(name, [self.title(name), column], buttons)
+        return self.with_buttons(name, [self.title(name), self._column(words)], buttons)
+
+    def _column(self, words: str) -> Text:
+        ink = self.settings.text
+        return Text((0, 3.55), words, 0.38, ink, width=12.4, lines=_LINES_PER_PAGE, paragraphs=True)
+
+    def _paged(self, text: str) -> list[str]:
+        """A text in pieces that fit the screen, cut at --- and between paragraphs if possible."""
+        pages: list[list[str]] = []
+        plain = "\n".join(text.replace("\t", "    ").splitlines())
+        for part in re.split(r"(?m)^ *-{3,} *$", plain):
+            pages.append([])
+            for paragraph in re.split(r"\n\s*\n", part.strip()):
+                lines = self.font.lines(self._column(f"{paragraph}\n"))
+                if len(lines) <= _LINES_PER_PAGE < len(pages[-1]) + len(lines):
+                    pages.append([])
+                for line in lines:
+                    if len(pages[-1]) >= _LINES_PER_PAGE:
+                        pages.append([])
+                    pages[-1].append(line)
+                pages[-1].append("\n")
+        return [words for page in pages if (words := "".join(page).strip())]
 
     def title(self, name: str) -> Shape | Text:
         """The language file's title of this name, at the top."""
@@ -78,7 +115,7 @@ class Screens:
 
     def line(self, y: float, name: str) -> Shape | Text:
         """The language file's text of this name, at some height."""
-        return Text((0, y), self.texts[name], 0.42, self.settings.text, width=14)
+        return Text((0, y), self.texts[name], 0.42, self.settings.text, width=14, lines=3)
 
     def with_buttons(
         self, name: str, parts: Parts, buttons: Sequence[Button], marked: str | None = None
@@ -88,13 +125,18 @@ class Screens:
         for x, (response, key) in zip(spread(len(buttons), 4.4), buttons, strict=True):
             fill, ink = self.button_colours(marked=response == marked)
             drawn.append(Shape((x, BUTTON_Y), rounded(*_BUTTON, 0.22), fill))
-            drawn.append(Text((x, BUTTON_Y), self.texts[response], 0.4, ink, width=_BUTTON[0]))
+            drawn.append(
+                Text((x, BUTTON_Y), self.texts[response], 0.4, ink, width=_BUTTON[0] - 0.2, lines=2)
+            )
             if key:
-                label = self.texts["space"] if key == SPACE else key_label(key)
-                hint = self.texts["key"].format(key=label)
-                drawn.append(Text((x, BUTTON_Y - 0.95), hint, 0.28, self.soft))
+                drawn.append(self.key_hint((x, BUTTON_Y - 0.95), key))
             choices.append(Choice(response, key, (x, BUTTON_Y), _BUTTON))
         return Screen(name, tuple(drawn), tuple(choices))
+
+    def key_hint(self, position: Point, key: str) -> Text:
+        """The name of a button's key."""
+        label = self.texts["space"] if key == SPACE else key_label(key)
+        return Text(position, self.texts["key"].format(key=label), 0.28, self.soft, width=4.2)
 
     def button_colours(self, *, marked: bool) -> tuple[str, str]:
         """Fill and lettering. They are never blue, green or red, which belong to the objects."""
@@ -120,24 +162,3 @@ def rounded(width: float, height: float, radius: float) -> tuple[Point, ...]:
 def _blend(first: str, second: str, share: float) -> str:
     pairs = zip(bytes.fromhex(first[1:]), bytes.fromhex(second[1:]), strict=True)
     return "#" + bytes(round(a + share * (b - a)) for a, b in pairs).hex()
-
-
-def _pages(text: str) -> list[str]:
-    """A text in pieces that fit the screen, cut between paragraphs where possible."""
-    pages: list[list[str]] = [[]]
-    for paragraph in re.split(r"\n\s*\n", text):
-        lines = [
-            piece
-            for line in paragraph.splitlines()
-            for piece in textwrap.wrap(
-                f"{line}\n", _LETTERS_PER_LINE, replace_whitespace=False, drop_whitespace=False
-            )
-        ]
-        if len(lines) <= _LINES_PER_PAGE < len(pages[-1]) + len(lines):
-            pages.append([])
-        for line in lines:
-            if len(pages[-1]) >= _LINES_PER_PAGE:
-                pages.append([])
-            pages[-1].append(line)
-        pages[-1].append("\n")
-    return [words for page in pages if (words := "".join(page).strip())]

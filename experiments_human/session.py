@@ -1,6 +1,6 @@
 """One participant's session: its plan, the answers so far, and the notes in its sidecar."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
@@ -17,11 +17,18 @@ from experiments_human.folder import (
 from experiments_human.paradigms.base import Item
 from experiments_human.plan import Step, make_plan
 from experiments_human.settings import Settings, paradigm_of
+from experiments_human.study import Study
 from experiments_human.table import Table
 from stimuli.io.errors import InputError, located
+from stimuli.io.writing import LOCKED
+from stimuli.questionnaire import Question, read_answers, write_answers
 from stimuli.responses import COMPLETE, SESSION_FORMAT_VERSION, TEST_PHASE
 
 UNFINISHED = "unfinished"
+_FORMAT_1_COLUMNS = (
+    *("participant", "session", "group", "phase", "block", "trial", "phrase", "picture", "kind"),
+    *("response", "rt", "device", "onset", "dropped_frames", "interrupted", "language", "mode"),
+)
 
 
 class Answer(NamedTuple):
@@ -32,17 +39,23 @@ class Answer(NamedTuple):
     response: str | None = None
     rt: float | None = None
     device: str | None = None
+    measures: Mapping[str, str] = {}
+    """The paradigm's own cells."""
 
 
 class Session:
     """A new session touches no file until `begin`, which follows consent."""
 
-    def __init__(self, path: Path, notes: dict[str, Any]):
+    def __init__(
+        self, path: Path, notes: dict[str, Any], computer: Mapping[str, Any] | None = None
+    ):
         self.path, self.notes = path, notes
-        self.settings = Settings().changed(notes["settings"])
-        self.paradigm = paradigm_of(self.settings)
-        self.columns = list(columns_of(self.paradigm))
+        self.settings = Settings().changed({**notes["settings"], **(computer or {})})
+        self.paradigm = paradigm_of(self.settings, notes.get("language_file"))
+        self.columns = _FORMAT_1_COLUMNS if notes["format_version"] == 1 else notes["columns"]
         self.plan = [_step(dict(entry)) for entry in notes["plan"]]
+        self.answers: dict[str, str] = {}
+        """To the questionnaire, by the question's name."""
         self._table: Table | None = None
         self._held = ExitStack()
 
@@ -52,17 +65,17 @@ class Session:
         folder: Path,
         participant: str,
         number: int,
-        settings: Settings,
-        items: Sequence[Item],
+        study: Study,
+        item_list: str,
         *,
         trials_only: bool = False,
     ) -> "Session":
-        """Plan a session."""
+        """Plan a session on one of the study's lists."""
+        items, settings = study.items(item_list), study.settings
+        steps = make_plan(items, study.paradigm, participant, number, study.practice)
         plan = [
             {"phase": phase, "block": block, "trial": n, **item}
-            for phase, block, n, item in make_plan(
-                items, paradigm_of(settings), participant, number
-            )
+            for phase, block, n, item in steps
             if phase == TEST_PHASE or not trials_only
         ]
         notes = {
@@ -71,28 +84,36 @@ class Session:
             "participant": participant,
             "session": number,
             "trials_only": trials_only,
+            "list": item_list,
+            "item_file": study.source,
             "consent": None,
             "key_check": None,
             "colour_check": None,
             "starts": [],
-            "settings": asdict(settings),
+            "settings": asdict(settings) | {"items": Path(settings.items).name},
+            "language_file": study.language,
+            "columns": list(columns_of(study.paradigm, items[0])),
             "plan": plan,
         }
         return cls(table_path(folder, participant, number), notes)
 
     @classmethod
-    def resume(cls, path: Path) -> "Session":
-        """Take up a stored session, with the settings and the order that it had."""
+    def resume(cls, path: Path, computer: Mapping[str, Any] | None = None) -> "Session":
+        """Take up a stored session with its order and settings, but for those of `computer`."""
         notes = read_sidecar(path)
         with located(path.with_suffix(".json")):
             try:
-                session = cls(path, notes)
+                session = cls(path, notes, computer)
             except (KeyError, TypeError):
                 raise InputError("an entry is missing. Restore it, or use --new-session.") from None
         with ExitStack() as on_failure:
             on_failure.callback(session.close)
             session._lock()
-            session._table = session._keep(Table.reopen(path, session.columns))
+            try:
+                session._table = session._keep(Table.reopen(path, session.columns))
+            except PermissionError:
+                raise InputError(f"{path}: {LOCKED}, without saving.") from None
+            session.answers = read_answers(path)
             session._check_rows(session._table.rows)
             on_failure.pop_all()
         return session
@@ -112,11 +133,18 @@ class Session:
         """The steps that have no row yet."""
         return self.plan[len(self._table.rows) if self._table else 0 :]
 
+    @property
+    def unasked(self) -> list[Question]:
+        """The questions that are neither answered nor skipped. A pilot has none."""
+        questions = () if self.notes["trials_only"] else self.settings.questions
+        return [question for question in questions if question.name not in self.answers]
+
     def begin(self, computer: Mapping[str, Any]) -> None:
         """Create the files if the session is new, and note this start."""
         if not self._table:
             self._lock()
-            describe_dataset(self.path.parent.parent, self.paradigm)
+            columns = columns_of(self.paradigm, self.items[0])
+            describe_dataset(self.path.parent.parent, self.paradigm.dataset, columns)
             self._table = self._keep(Table.create(self.path, self.columns))
         start = {"time": _now(), "rows_before": len(self._table.rows), "ended": None, **computer}
         self.note(starts=[*self.notes["starts"], start])
@@ -138,7 +166,9 @@ class Session:
                 "phase": phase,
                 "block": block,
                 "trial": number,
+                "list": self.notes.get("list"),
                 **self.paradigm.cells(item),
+                **answer.measures,
                 "response": answer.response,
                 "rt": None if answer.rt is None else f"{answer.rt:.4f}",
                 "device": answer.device,
@@ -150,11 +180,18 @@ class Session:
             }
         )
 
+    def record_answer(self, question: Question, answer: str) -> None:
+        """Store an answer to the questionnaire."""
+        answers = self.answers | {question.name: answer}
+        asked = [(q, answers[q.name]) for q in self.settings.questions if q.name in answers]
+        write_answers(self.path, self.notes["participant"], self.notes["session"], asked)
+        self.answers = answers
+
     def end(self, reason: str) -> None:
-        """Note why this start ended. The session is complete once every step has its row."""
+        """Note why this start ended. The session is complete once nothing is left to answer."""
         *earlier, start = self.notes["starts"]
         self.note(
-            status=UNFINISHED if self.remaining else COMPLETE,
+            status=UNFINISHED if self.remaining or self.unasked else COMPLETE,
             starts=[*earlier, start | {"ended": {"time": _now(), "reason": reason}}],
         )
 
@@ -186,7 +223,8 @@ class Session:
     def _cells(self, step: Step) -> dict[str, str]:
         """What a step's row must hold, whatever the answer."""
         place = {"participant": self.notes["participant"], "trial": str(step.number)}
-        return {**self.paradigm.cells(step.item), **place}
+        cells = {**self.paradigm.cells(step.item), **place}
+        return {column: cell for column, cell in cells.items() if column in self.columns}
 
     def _check_rows(self, rows: list[dict[str, str]]) -> None:
         planned = iter(self.plan)

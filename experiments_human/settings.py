@@ -1,27 +1,36 @@
 """A study's settings file: those that every study has, and those of each paradigm."""
 
 import json
+import re
+import textwrap
+import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import asdict, dataclass, fields, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from experiments_human.lettering import FONT_SUFFIXES
 from experiments_human.options import one_of, setting
 from experiments_human.paradigms import PARADIGMS
 from experiments_human.paradigms.base import Paradigm
+from experiments_human.paradigms.choice import ChoiceSettings
 from experiments_human.paradigms.pointing import PointingSettings
 from experiments_human.paradigms.verification import VerificationSettings
+from experiments_human.questions import EXAMPLES, QuestionError, row_of
 from stimuli.io.errors import InputError, located
-from stimuli.phrase.language import load_language, read_toml
+from stimuli.io.tables import read_text
+from stimuli.phrase.language import installed, make_language, read_toml
 
 FORMAT_VERSION = 1
-ABOUT_THE_COMPUTER = ("fullscreen", "screen", "window_size")
+FILE_NAME = "settings.toml"
+_OWN_TEXTS = ("consent", "instructions", "debriefing")
+ABOUT_THE_COMPUTER = ("fullscreen", "screen", "window_size", "font")
 """The only settings that may change when a session is resumed."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(VerificationSettings, PointingSettings):
+class Settings(ChoiceSettings, VerificationSettings, PointingSettings):
     """The contents of a settings file."""
 
     mode: str = setting("pointing", one_of(PARADIGMS), f"One of: {', '.join(PARADIGMS)}.")
@@ -39,34 +48,108 @@ class Settings(VerificationSettings, PointingSettings):
         return new
 
 
-def paradigm_of(settings: Settings) -> Paradigm:
-    """The kind of trial that these settings choose, in their language."""
-    return PARADIGMS[settings.mode](settings, load_language(settings.language))
+def paradigm_of(settings: Settings, language: Mapping[str, Any] | None = None) -> Paradigm:
+    """The kind of trial that these settings choose. `language` is the study's own file."""
+    return PARADIGMS[settings.mode](settings, make_language(settings.language, language or {}))
 
 
-def read_settings(path: Path | str) -> dict[str, Any]:
-    """The settings that a TOML file gives, checked. It need not give all."""
-    values = read_toml(Path(path))
-    with located(path):
+def settings_file(source: Path | str) -> Path:
+    """The settings file itself, or the one in a study's folder."""
+    return Path(source, FILE_NAME) if Path(source).is_dir() else Path(source)
+
+
+def read_settings(source: Path | str) -> dict[str, Any]:
+    """The settings that a TOML file gives, checked. It need not give all.
+
+    Texts in files of their own are read, and the names of other files become whole paths.
+    """
+    path = settings_file(source)
+    values = read_toml(path)
+    try:
         version = values.pop("format_version", FORMAT_VERSION)
         if str(version) != str(FORMAT_VERSION):
             raise InputError(
                 f"format_version is {version!r}, but this cogmodel reads {FORMAT_VERSION}. "
                 "Upgrade cogmodel, or start from a new file made with --write-defaults."
             )
-        checked = Settings().changed(values)
+        folder = path.absolute().parent
+        checked = Settings().changed(
+            {n: _resolved(n, value, folder) for n, value in values.items()}
+        )
+        if checked.language not in installed() and not _language_file(path, checked.language):
+            raise InputError(
+                f"unknown language {checked.language!r}. Use one of {', '.join(installed())}, "
+                f"or put {checked.language}.toml beside this file."
+            )
+    except QuestionError as error:
+        with located(path, row_of(read_text(path), error.place, error.entry)):
+            raise
+    except InputError:
+        with located(path):
+            raise
     return {name: getattr(checked, name) for name in values}
 
 
+def own_language(path: Path, code: str) -> dict[str, Any]:
+    """What the language's file beside these settings holds, checked. Empty if there is none."""
+    if not (file := _language_file(path, code)):
+        return {}
+    content = read_toml(file)
+    with located(file):
+        make_language(code, content)
+    return content
+
+
 def settings_text(settings: Settings) -> str:
-    """A settings file with an explanation above each entry."""
+    """A settings file for one mode, with an explanation above each entry."""
     lines = [
         "# Settings for python -m experiments_human. A line that you remove keeps its default.",
         f"format_version = {FORMAT_VERSION}",
     ]
-    for entry in fields(settings):
-        if note := entry.metadata["note"]:
-            lines += ["", f"# {note}"]
-        value = json.dumps(getattr(settings, entry.name), ensure_ascii=False)
-        lines.append(f"{entry.name} = {value}")
-    return "\n".join(lines) + "\n"
+    entries = {entry.name: entry for entry in fields(settings)}
+    for name in (
+        "mode",
+        *(entry.name for entry in fields(PARADIGMS[settings.mode].settings_class)),
+    ):
+        if note := entries[name].metadata["note"]:
+            lines += ["", *textwrap.wrap(note, 100, initial_indent="# ", subsequent_indent="# ")]
+        if name != "questions":
+            lines.append(_assignment(name, getattr(settings, name)))
+    for question in settings.questions:
+        given = {name: value for name, value in asdict(question).items() if value not in (None, ())}
+        lines += ["", "[[questions]]", *map(_assignment, given, given.values())]
+    return "\n".join([*lines, "", "" if settings.questions else EXAMPLES])
+
+
+def _assignment(name: str, value: object) -> str:
+    return f"{name} = {json.dumps(value, ensure_ascii=False)}"
+
+
+def _language_file(path: Path, code: str) -> Path | None:
+    """A lab may also have named its settings after their language, and those are not meant."""
+    named = (file for file in sorted(path.parent.glob("*.toml")) if file.stem.lower() == code)
+    return next(
+        (file for file in named if "language" not in read_toml(file) and file != path), None
+    )
+
+
+def _resolved(name: str, value: Any, folder: Path) -> Any:
+    """A setting that names a file means one in the study's folder."""
+    if not isinstance(value, str):
+        return value
+    value = value.strip()
+    if name in _OWN_TEXTS and _names_a_document(value, folder):
+        if not value.lower().endswith((".txt", ".md")):
+            raise InputError(f"{name} cannot be read from {value}. Save it as plain text (.txt).")
+        return unicodedata.normalize("NFC", read_text(folder / value, 2**20))
+    is_font_file = name == "font" and value.lower().endswith(FONT_SUFFIXES)
+    if is_font_file or (name == "items" and Path(value).suffix):
+        return str(folder / value)
+    return value
+
+
+def _names_a_document(value: str, folder: Path) -> bool:
+    """A sentence may end in a file's name too, but has more words and is not in the folder."""
+    if not re.fullmatch(r".{1,80}\.(txt|md|docx?|odt|rtf|pdf|html?)", value, re.IGNORECASE):
+        return False
+    return len(value.split()) <= 3 or (folder / value).is_file()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from experiments_human.paradigms import PARADIGMS
 from stimuli.io.errors import InputError
-from stimuli.io.tables import read_text
+from stimuli.io.writing import guarded, unguarded
 
 
 class Table:
@@ -28,13 +28,15 @@ class Table:
     @classmethod
     def reopen(cls, path: Path, columns: Sequence[str]) -> "Table":
         """Go on with a file. A last row that a power cut left half written is taken out."""
-        header, *lines = read_text(path).split("\n")
-        if header != ",".join(columns) or not lines:
+        # Not read as a user's file: a power cut may have split a character.
+        content = path.read_bytes().decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        header, *lines = content.split("\n")
+        if f"{header}\n".encode() != _line(columns) or not lines:
             raise InputError(
                 f"{path}, row 1: the header was changed, perhaps by a spreadsheet program. "
                 "Restore the file, or use --new-session."
             )
-        cells = list(csv.reader(lines))
+        cells = [list(map(unguarded, next(csv.reader([line]), []))) for line in lines]
         whole = len(cells[-1]) == len(columns) and cells[-1][-1] in PARADIGMS
         rows = [dict(zip(columns, row, strict=False)) for row in cells[: None if whole else -1]]
         table = cls(path.open("r+b", buffering=0), columns, [row for row in rows if row])
@@ -47,7 +49,7 @@ class Table:
     def append(self, row: Mapping[str, object]) -> None:
         """Add a row. If that fails, the file stays as it was."""
         cells = {
-            column: "" if row[column] is None else str(row[column]) for column in self._columns
+            column: "" if row.get(column) is None else str(row[column]) for column in self._columns
         }
         self._write(_line(cells.values()))
         self.rows.append(cells)
@@ -69,5 +71,5 @@ class Table:
 
 def _line(cells: Iterable[str]) -> bytes:
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerow(cells)
+    csv.writer(text, lineterminator="\n").writerow(map(guarded, cells))
     return text.getvalue().encode()

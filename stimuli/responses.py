@@ -18,10 +18,11 @@ VERDICTS = ("yes", "no")
 DEFAULT_GROUP = "human"
 TEST_PHASE = "test"
 """In a table with a `phase` column, only these rows are analysed."""
+PRACTICE_PHASE = "practice"
 
 DESCRIPTION = "dataset_description.json"
 """The file that marks a lab folder."""
-SESSION_FORMAT_VERSION = 1
+SESSION_FORMAT_VERSION = 2
 COMPLETE = "complete"
 """The `status` of a finished session, in the JSON file beside its table."""
 

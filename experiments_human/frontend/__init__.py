@@ -8,6 +8,7 @@ from importlib import import_module
 from importlib.util import find_spec
 
 from experiments_human.display import Display
+from experiments_human.lettering import NO_PSYCHOPY
 from experiments_human.settings import Settings
 from stimuli.io.errors import InputError
 
@@ -15,10 +16,7 @@ from stimuli.io.errors import InputError
 def load_psychopy() -> None:
     """Import PsychoPy, quiet and offline, or say what this computer lacks."""
     if find_spec("psychopy") is None:
-        raise InputError(
-            "the experiment needs PsychoPy. With Python 3.11 or 3.12, "
-            'run: pip install "psychopy>=2026.2,<2027"'
-        )
+        raise InputError(NO_PSYCHOPY)
     if sys.platform == "linux" and not os.environ.get("DISPLAY"):
         raise InputError(
             "there is no display (DISPLAY is not set). Start the experiment from a terminal on "

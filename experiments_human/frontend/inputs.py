@@ -6,6 +6,7 @@ Psychtoolbox's libraries `Keyboard` matches no key at all.
 
 import signal
 import sys
+import unicodedata
 from collections import deque
 from collections.abc import Callable
 from typing import Any
@@ -13,8 +14,8 @@ from typing import Any
 from pyglet.event import EVENT_HANDLED
 from pyglet.window import key, mouse
 
-from experiments_human.display import Escape, Press, Stop, on_stage
-from experiments_human.keys import ESCAPE, key_name
+from experiments_human.display import BACKSPACE, Escape, Press, Stop, on_stage
+from experiments_human.keys import ESCAPE, TAB, key_name
 
 _SIGNALS = [
     signal.Signals[name] for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
@@ -27,21 +28,36 @@ class Inputs:
 
     def __init__(self, handle: Any, clock: Callable[[], float]):
         self.presses: deque[Press] = deque()
-        self.uncovered = False
+        self.stale = False
+        """Whether the screen must be drawn again."""
         self._handle, self._clock = handle, clock
-        self._down: set[str] = set()
+        self._down: set[str | None] = set()
         self._escape = False
         self._stop: str | None = None
         self._handlers = {number: signal.signal(number, self._on_signal) for number in _SIGNALS}
         handle.push_handlers(self)
         if sys.platform == "linux":
-            from pyglet.libs.x11.xlib import DestroyNotify
+            from pyglet.libs.x11.xlib import (
+                DestroyNotify,
+                KeyPressMask,
+                KeyReleaseMask,
+                XSelectInput,
+            )
             from pyglet.window.xlib import XkbSetDetectableAutoRepeat
 
             # Otherwise X reports a held key as releases and presses, just like real ones.
             XkbSetDetectableAutoRepeat(handle._x_display, 1, None)
             # Otherwise a window that is closed by force leaves the trials to time out unseen.
             handle._event_handlers[DestroyNotify] = self._on_destroyed
+            # Otherwise keys go to pyglet's inner window, where ^ and e do not become ê.
+            without_keys = handle._default_event_mask & ~(KeyPressMask | KeyReleaseMask)
+            XSelectInput(handle._x_display, handle._view, without_keys)
+        elif sys.platform == "darwin":
+            from pyglet.libs.darwin import quartzkey
+
+            # Otherwise the digit row is known by its signs, and AZERTY's é, è, ç and à have none.
+            for digit in "1234567890":
+                quartzkey.keymap[getattr(quartzkey, f"QZ_{digit}")] = getattr(key, f"_{digit}")
 
     def poll(self) -> None:
         """Collect what has happened."""
@@ -60,8 +76,10 @@ class Inputs:
         for number, handler in self._handlers.items():
             signal.signal(number, handler)
 
-    def on_key_press(self, symbol: int, modifiers: int) -> bool:
+    def on_key_press(self, symbol: int | None, modifiers: int) -> bool:
         name = self._name(symbol)
+        if name is None or (name == TAB and modifiers & (key.MOD_ALT | key.MOD_COMMAND)):
+            return EVENT_HANDLED
         if name not in self._down:
             self._down.add(name)
             if name == ESCAPE:
@@ -70,9 +88,17 @@ class Inputs:
                 self.presses.append(Press(self._clock(), key=name))
         return EVENT_HANDLED
 
-    def on_key_release(self, symbol: int, modifiers: int) -> None:
+    def on_key_release(self, symbol: int | None, modifiers: int) -> None:
         self._down.discard(self._name(symbol))
         self._forget_pyglets_held_keys()
+
+    def on_text(self, text: str) -> None:
+        if not self._escape and all(unicodedata.category(sign) != "Cc" for sign in text):
+            self.presses.append(Press(self._clock(), text=" " if text.isspace() else text))
+
+    def on_text_motion(self, motion: int) -> None:
+        if not self._escape and motion == key.MOTION_BACKSPACE:
+            self.presses.append(Press(self._clock(), text=BACKSPACE))
 
     def on_deactivate(self) -> None:
         """A key that is let go in another window sends no release to this one."""
@@ -91,7 +117,7 @@ class Inputs:
         return EVENT_HANDLED
 
     def on_expose(self) -> None:
-        self.uncovered = True
+        self.stale = True
 
     def _on_signal(self, number: int, frame: object) -> None:
         self._stop = f"stopped by {signal.Signals(number).name}"
@@ -99,8 +125,10 @@ class Inputs:
     def _on_destroyed(self, event: object) -> None:
         self._stop = "stopped with its window"
 
-    def _name(self, symbol: int) -> str:
+    def _name(self, symbol: int | None) -> str | None:
         """On X11 the digit row is known by its place, since AZERTY gives it other symbols."""
+        if symbol is None:  # On macOS: é, ö, § and dead keys.
+            return None
         if sys.platform == "linux":
             from pyglet.libs.x11.xlib import XKeysymToKeycode
 

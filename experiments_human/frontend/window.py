@@ -6,14 +6,16 @@ import time
 from collections.abc import Mapping
 from functools import lru_cache
 from importlib.metadata import version
-from pathlib import Path
+from itertools import pairwise
+from statistics import median
 from typing import Any
 
 import pyglet
-from psychopy import core, prefs, visual
+from psychopy import core, visual
 
 from experiments_human.display import Point, Press, Screen, Shape, Text, stage_unit
 from experiments_human.frontend.inputs import Inputs
+from experiments_human.lettering import load_font, top_left
 from experiments_human.settings import Settings
 from stimuli.io.errors import InputError
 
@@ -32,8 +34,7 @@ class Window:
                 f"the setting screen is {settings.screen}, but this computer has {monitors}. "
                 "Connect the monitor, or change the setting."
             )
-        for style in ("Regular", "Bold"):
-            pyglet.font.add_file(str(Path(prefs.paths["assets"], "fonts", f"NotoSans-{style}.ttf")))
+        self._font = load_font(settings.font)
         self._window = window = visual.Window(
             size=settings.window_size,
             fullscr=settings.fullscreen,
@@ -49,9 +50,11 @@ class Window:
         )
         window.winHandle.activate()
         frame_rate = window.getActualFrameRate(nMaxFrames=40, infoMsg="")
-        width, height = map(int, window.size)
+        self._pixels = width, height = int(window.size[0]), int(window.size[1])
 
         self.frame_seconds = 1 / (frame_rate or _ASSUMED_FRAME_RATE)
+        # A flip waits for the next refresh, so it is asked for half a refresh before it is due.
+        self._head_start = (self.frame_seconds if frame_rate else self._flip_seconds()) / 2
         self.computer: Mapping[str, Any] = {
             "screen": {
                 "width": width,
@@ -62,19 +65,22 @@ class Window:
             "versions": {
                 "system": platform.platform(),
                 "python": platform.python_version(),
-                **{package: version(package) for package in ("cogmodel", "psychopy", "pyglet")},
+                **{
+                    package: version(package)
+                    for package in ("cogmodel", "psychopy", "pyglet", "pillow")
+                },
             },
         }
         self._unit = stage_unit(width / height, 1)
         self._shapes = lru_cache(maxsize=None)(self._make_shape)
-        self._texts = lru_cache(maxsize=200)(self._make_text)
+        self._texts = lru_cache(maxsize=60)(self._make_text)
         self._showing = Screen("blank", ())
         self._inputs = Inputs(window.winHandle, core.getTime)
 
     def show(self, screen: Screen, at: float | None = None) -> float:
         """Show a screen, now or at a given time. Forget earlier presses, and return the onset."""
         self._draw(screen)
-        while at is not None and core.getTime() < at - self.frame_seconds / 2:
+        while at is not None and core.getTime() < at - self._head_start:
             self._inputs.poll()
             time.sleep(_POLL_SECONDS)
             self._inputs.raise_interruptions()
@@ -86,6 +92,10 @@ class Window:
         _log.info(screen.name)
         return onset
 
+    def update(self, screen: Screen) -> None:
+        """Change what is shown before the next wait, and keep the presses so far."""
+        self._showing, self._inputs.stale = screen, True
+
     def wait(self, until: float | None = None) -> Press | None:
         """The next press, or None if there is none by then."""
         inputs = self._inputs
@@ -96,8 +106,8 @@ class Window:
             inputs.raise_interruptions()
             if until is not None and core.getTime() >= until:
                 return None
-            if inputs.uncovered:
-                inputs.uncovered = False
+            if inputs.stale:
+                inputs.stale = False
                 self._draw(self._showing)
                 self._window.flip()
             time.sleep(_POLL_SECONDS)
@@ -133,15 +143,20 @@ class Window:
         )
 
     def _make_text(self, text: Text) -> Any:
-        return visual.TextStim(
-            self._window,
-            text=text.words,
-            font="Noto Sans",
-            pos=self._scaled(text.position),
-            height=text.size * self._unit,
-            wrapWidth=text.width * self._unit,
-            color=text.colour,
-            bold=text.bold,
-            alignText="left" if text.paragraphs else "center",
-            anchorVert="top" if text.paragraphs else "center",
-        )
+        """Its picture, on whole pixels so that it stays sharp."""
+        width, height = self._pixels
+        unit = stage_unit(width, height)
+        picture = self._font.picture(text, unit)
+        left, top = top_left(text, picture, unit)
+        x = round(width / 2 + left) + (picture.width - width) / 2
+        y = round(height / 2 + top) - (picture.height + height) / 2
+        size = (picture.width / height, picture.height / height)
+        return visual.ImageStim(self._window, picture, pos=(x / height, y / height), size=size)
+
+    def _flip_seconds(self) -> float:
+        """How long a flip usually takes, for a screen whose rate is not steady."""
+        times = []
+        for _ in range(12):
+            self._window.flip()
+            times.append(core.getTime())
+        return median(later - earlier for earlier, later in pairwise(times))

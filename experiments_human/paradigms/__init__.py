@@ -1,8 +1,13 @@
 """The kinds of trial. Each file holds one's settings, items, screens, answers and columns."""
 
 from experiments_human.paradigms.base import Paradigm
+from experiments_human.paradigms.choice import SentenceChoice
 from experiments_human.paradigms.pointing import Pointing
 from experiments_human.paradigms.verification import Verification
 
-PARADIGMS: dict[str, type[Paradigm]] = {"pointing": Pointing, "verification": Verification}
+PARADIGMS: dict[str, type[Paradigm]] = {
+    "pointing": Pointing,
+    "verification": Verification,
+    "choice": SentenceChoice,
+}
 """By the name that `--mode` takes."""

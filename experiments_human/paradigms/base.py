@@ -3,12 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Generic, TypeVar
+from random import Random
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from experiments_human.console import Console
 from experiments_human.display import Screen
 from experiments_human.options import CommonSettings, check_distinct
 from experiments_human.screens import Screens
+from stimuli.io.tables import Row
 from stimuli.phrase.language import Language
 
 Item = Mapping[str, str]
@@ -17,10 +19,30 @@ Item = Mapping[str, str]
 S = TypeVar("S", bound=CommonSettings)
 
 
+class Stage(NamedTuple):
+    """A screen before the one to answer. Without `seconds` it stays until a press."""
+
+    screen: Screen
+    seconds: float | None
+
+
+class Shown(NamedTuple):
+    """How long a stage took, and whether it came or went a refresh or more too late."""
+
+    screen: Screen
+    seconds: float
+    late: bool
+
+
 class Paradigm(ABC, Generic[S]):
     """A kind of trial, with a study's settings and language."""
 
+    settings_class: ClassVar[type[CommonSettings]]
     default_items: ClassVar[Path]
+    built_in_items: ClassVar[Mapping[str, Path]] = {}
+    """Other lists that `--items` knows by name."""
+    list_columns: ClassVar[tuple[str, ...]]
+    """The columns of an item list that it reads."""
     dataset: ClassVar[dict[str, str]]
     """The name and description of a folder of its data."""
     columns: ClassVar[dict[str, str]]
@@ -43,16 +65,28 @@ class Paradigm(ABC, Generic[S]):
             check_distinct("key", list(cls.keys(settings).values()))
         check_distinct("colour", [settings.background.lower(), settings.text.lower()])
 
-    @abstractmethod
-    def read_items(self, path: Path) -> list[Item]:
-        """Read and check an item list."""
+    @classmethod
+    def item_file(cls, items: str) -> Path:
+        """The file that the setting `items` means."""
+        return cls.built_in_items.get(items.lower(), Path(items)) if items else cls.default_items
 
     @abstractmethod
+    def read_rows(self, path: Path) -> list[Row]:
+        """Read and check an item list, with all its columns."""
+
     def kind(self, item: Item) -> str:
         """What the order should not repeat too often."""
+        return item.get("condition", "").casefold()
+
+    def arrange(self, items: Sequence[Item], rng: Random) -> list[Item]:
+        """One participant's items, with whatever else is drawn for each."""
+        return list(items)
+
+    def check_practice(self, item: Item) -> None:
+        """Refuse an item that is unfit for practice with feedback."""
 
     def practice(self, items: Sequence[Item]) -> list[Item]:
-        """Items to practise on, before these."""
+        """Items to practise on before these, if the list has none of its own."""
         return []
 
     def check_participant(
@@ -62,12 +96,28 @@ class Paradigm(ABC, Generic[S]):
         return {}
 
     @abstractmethod
-    def instructions(self) -> str:
+    def instructions(self, items: Sequence[Item]) -> str:
         """The task, in the study's language."""
+
+    def task(self, items: Sequence[Item]) -> str:
+        """The lab's own instructions, or else the built-in ones."""
+        return self.settings.instructions or self.instructions(items)
 
     def examples(self, items: Sequence[Item]) -> list[Screen]:
         """Screens that follow the instructions."""
         return []
+
+    def own_screens(self, items: Sequence[Item]) -> list[Screen]:
+        """One of each screen that it adds outside the trials, for proofreading."""
+        return self.examples(items)
+
+    def lead_in(self, item: Item) -> list[Stage]:
+        """What comes between the cross and the screen to answer."""
+        return []
+
+    def measures(self, shown: Sequence[Shown]) -> Item:
+        """What the data says of the lead-in."""
+        return {}
 
     @abstractmethod
     def describe(self, item: Item) -> str:

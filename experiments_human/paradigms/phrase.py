@@ -14,8 +14,12 @@ from experiments_human.display import Screen, Shape, Text
 from experiments_human.options import CommonSettings, check_distinct, colour, number, setting
 from experiments_human.paradigms.base import Item, Paradigm
 from experiments_human.screens import GO_ON, NOTE_Y, PHRASE_Y, ROW_Y, Parts, rounded, spread
+from stimuli.choice.items import clean_optional
+from stimuli.io.errors import InputError
+from stimuli.io.tables import Row
 from stimuli.phrase.drawing import INK, RADIUS, TRIANGLE
-from stimuli.phrase.items import read_items
+from stimuli.phrase.items import read_item_rows
+from stimuli.phrase.language import installed, load_language
 from stimuli.phrase.sampling import Pool
 from stimuli.phrase.trials import COLOURS, ORDINALS, PICTURE_LENGTH, Kind, Object, Phrase, Trial
 
@@ -48,12 +52,14 @@ S = TypeVar("S", bound=PhraseSettings)
 class PhraseParadigm(Paradigm[S]):
     """The task of Coopmans et al. (2021), but for the way to answer."""
 
+    list_columns = ("phrase", "picture", "text")
     dataset: ClassVar = {
         "name": "Second blue ball",
         "description": "How people read phrases such as 'second blue ball', after Coopmans et al.",
     }
     columns: ClassVar = {
-        "phrase": "The phrase as it was shown.",
+        "phrase": "The phrase that is scored: in a built-in language, or else in English.",
+        "text": "The phrase as it was shown.",
         "picture": "The eight objects from left to right, in English.",
         "kind": "How the two readings of the trial relate.",
         "response": "A position from 1 to 8 or absent; yes or no; empty after a timeout.",
@@ -65,11 +71,27 @@ class PhraseParadigm(Paradigm[S]):
         colours = (settings.background, *settings.ink.values())
         check_distinct("colour", [code.lower() for code in colours])
 
-    def read_items(self, path: Path) -> list[Item]:
-        return list(map(item_of, read_items(path)))
+    def read_rows(self, path: Path) -> list[Row]:
+        rows = read_item_rows(path)
+        # The built-in lists spell out each kind, which the data has anyway.
+        knows_kinds = all(row.cells.get("kind") in ("", trial.kind) for trial, row in rows)
+        for trial, (_, cells) in rows:
+            cells |= item_of(trial)
+            if "text" in cells:
+                cells["text"] = clean_optional(cells["text"])
+            if knows_kinds:
+                del cells["kind"]
+        return [row for _, row in rows]
 
     def kind(self, item: Item) -> str:
-        return trial_of(item).kind
+        return super().kind(item) or trial_of(item).kind
+
+    def check_practice(self, item: Item) -> None:
+        if (trial := trial_of(item)).hierarchical != trial.linear:
+            raise InputError(
+                f"this practice item is {trial.kind}, so its feedback would teach one reading. "
+                "Practise on items for which both readings give the same answer."
+            )
 
     def practice(self, items: Sequence[Item]) -> list[Item]:
         return teaching_items(items, self.settings.practice_trials, "practice")
@@ -92,12 +114,24 @@ class PhraseParadigm(Paradigm[S]):
         present, absent = teaching_items(items, 2, "examples")
         return [self._example(present, "example_present"), self._example(absent, "example_absent")]
 
+    def own_screens(self, items: Sequence[Item]) -> list[Screen]:
+        practice = [self.trial(item, "practice") for item in self.practice(items)]
+        return [self._colour_check(trial_of(items[0]).picture[0]), *self.examples(items), *practice]
+
     def describe(self, item: Item) -> str:
         return f"{item['phrase']}: {item['picture']}"
 
     def cells(self, item: Item) -> Item:
         trial = trial_of(item)
-        return {**item, "phrase": self.language.phrases[trial.phrase], "kind": trial.kind}
+        code = self.language.code
+        phrase = (
+            load_language(code).phrases[trial.phrase] if code in installed() else item["phrase"]
+        )
+        return {**item, "phrase": phrase, "text": self.wording(item), "kind": trial.kind}
+
+    def wording(self, item: Item) -> str:
+        """What is shown for an item's phrase."""
+        return item.get("text") or self.language.phrases[trial_of(item).phrase]
 
     def _example(self, item: Item, name: str) -> Screen:
         stimulus = self._stimulus(item, str(trial_of(item).hierarchical), name)
@@ -116,8 +150,7 @@ class PhraseParadigm(Paradigm[S]):
 
     def _stimulus(self, item: Item, marked: str | None, note: str) -> Parts:
         trial, settings = trial_of(item), self.settings
-        phrase = self.language.phrases[trial.phrase]
-        parts: Parts = [Text((0, PHRASE_Y), phrase, 0.8, settings.text)]
+        parts: Parts = [Text((0, PHRASE_Y), self.wording(item), 0.8, settings.text, lines=2)]
         places = zip(spread(PICTURE_LENGTH, SPACING), trial.picture, strict=True)
         for place, (x, shown) in enumerate(places, start=1):
             if str(place) == marked:

@@ -1,5 +1,6 @@
 """Pointing: which of the eight objects does the phrase describe, if any?"""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from experiments_human.display import Choice, Screen, Text
@@ -28,6 +29,7 @@ class PointingSettings(PhraseSettings):
 class Pointing(PhraseParadigm[PointingSettings]):
     """The answer is an object, or "not there"."""
 
+    settings_class = PointingSettings
     default_items = ITEM_LISTS["pointing"]
 
     @staticmethod
@@ -35,7 +37,7 @@ class Pointing(PhraseParadigm[PointingSettings]):
         positions = {str(place): key for place, key in enumerate(settings.position_keys, start=1)}
         return positions | {"absent": settings.absent_key}
 
-    def instructions(self) -> str:
+    def instructions(self, items: Sequence[Item]) -> str:
         texts = self.language.texts
         paragraphs = [texts["pointing"]]
         if self.answer_keys:

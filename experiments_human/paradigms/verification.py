@@ -1,5 +1,6 @@
 """Verification: is the object that the phrase describes in the row?"""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from experiments_human.options import key, setting
 from experiments_human.paradigms.base import Item
 from experiments_human.paradigms.phrase import PhraseParadigm, PhraseSettings, trial_of
 from stimuli.io.errors import InputError
+from stimuli.io.tables import Row
 from stimuli.phrase.items import ITEM_LISTS
 from stimuli.phrase.trials import ABSENT, Kind
 
@@ -24,24 +26,25 @@ class VerificationSettings(PhraseSettings):
 class Verification(PhraseParadigm[VerificationSettings]):
     """The answer is yes or no."""
 
+    settings_class = VerificationSettings
     default_items = ITEM_LISTS["verification"]
 
     @staticmethod
     def keys(settings: VerificationSettings) -> dict[str, str]:
         return {"no": settings.no_key, "yes": settings.yes_key}
 
-    def read_items(self, path: Path) -> list[Item]:
-        items = super().read_items(path)
-        kinds = {trial_of(item).kind for item in items}
+    def read_rows(self, path: Path) -> list[Row]:
+        rows = super().read_rows(path)
+        kinds = {trial_of(row.cells).kind for row in rows}
         if Kind.DIVERGENT in kinds and not kinds & {Kind.HIERARCHICAL_ONLY, Kind.LINEAR_ONLY}:
             raise InputError(
                 f"{path} is a list for pointing: in verification its divergent items are 'yes' "
                 "under both readings. Start from the list of --write-defaults with "
                 "--mode verification."
             )
-        return items
+        return rows
 
-    def instructions(self) -> str:
+    def instructions(self, items: Sequence[Item]) -> str:
         texts = self.language.texts
         paragraphs = [texts["verification"]]
         if labels := {answer: key_label(key) for answer, key in self.answer_keys.items()}:

@@ -25,13 +25,26 @@ def draw_trial(
     readings: bool = False,
     language: str = ENGLISH,
     ink: Mapping[str, str] = INK,
+    text: str | None = None,
+    font: Path | None = None,
 ) -> None:
-    """Save a trial as a PNG, SVG or PDF file. With `readings`, mark each reading's target."""
+    """Save a trial as a PNG, SVG or PDF file. With `readings`, mark each reading's target.
+
+    `text` is shown in place of the phrase, and `font` is a font file for it.
+    """
     from matplotlib.figure import Figure
 
     check_choice("picture format", Path(path).suffix.lower(), (".png", ".svg", ".pdf"))
     figure = Figure(figsize=(6, 1.8 if readings else 1.4))
-    plot_trial(trial, figure.add_axes((0, 0, 1, 1)), readings=readings, language=language, ink=ink)
+    plot_trial(
+        trial,
+        figure.add_axes((0, 0, 1, 1)),
+        readings=readings,
+        language=language,
+        ink=ink,
+        text=text,
+        font=font,
+    )
     figure.savefig(path, dpi=200)
 
 
@@ -43,13 +56,17 @@ def plot_trial(
     font_size: int = 15,
     language: str = ENGLISH,
     ink: Mapping[str, str] = INK,
+    text: str | None = None,
+    font: Path | None = None,
 ) -> None:
     """Draw the phrase above its eight objects."""
+    from matplotlib.font_manager import FontProperties
     from matplotlib.patches import Circle, Polygon
 
     middle = (PICTURE_LENGTH + 1) / 2
-    phrase = load_language(language).phrases[trial.phrase]
-    axes.text(middle, 0.85, phrase, ha="center", va="center", size=font_size)
+    phrase = text or load_language(language).phrases[trial.phrase]
+    lettering = FontProperties(fname=font, size=font_size)
+    axes.text(middle, 0.85, phrase, ha="center", va="center", font=lettering, parse_math=False)
     for x, shown in enumerate(trial.picture, start=1):
         corners = [(x + dx, dy) for dx, dy in TRIANGLE]
         patch = Circle((x, 0), RADIUS) if shown.shape == "ball" else Polygon(corners)

@@ -2,6 +2,7 @@
 
 import tomllib
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -17,6 +18,18 @@ ENGLISH = "en"
 _SLOTS = ("ordinal", "colour", "shape")
 
 Words = tuple[str, ...]
+
+
+class Entries(dict[Any, str]):
+    """A language needs only the entries that a study shows, so a lack is found on use."""
+
+    def __init__(self, code: str, entries: Mapping[Any, str]):
+        super().__init__(entries)
+        self.code = code
+
+    def __missing__(self, key: Any) -> str:
+        what = f"texts.{key} is" if isinstance(key, str) else "the words of the phrases are"
+        raise InputError(f"{self.code}.toml: {what} missing. Translate from {ENGLISH}.toml.")
 
 
 @dataclass(frozen=True)
@@ -39,21 +52,45 @@ def installed() -> list[str]:
 
 @cache
 def load_language(code: str) -> Language:
-    """Read a language's file, which must have everything that the English one has."""
+    """A built-in language."""
     check_choice("language", code, installed())
-    path = FOLDER / f"{code}.toml"
-    content = read_toml(path)
-    with located(path):
-        _check_like(content, read_toml(FOLDER / f"{ENGLISH}.toml"))
-        words = {slot: content[slot] for slot in _SLOTS}
-        phrases = {english: _say(english, content) for english in product(*words.values())}
-        if len({split(text) for text in phrases.values()}) < len(phrases):
-            raise InputError("two phrases read the same. Give each word its own translation.")
-    return Language(code, content["name"], words, phrases, content["texts"])
+    content = _content(code)
+    with located(FOLDER / f"{code}.toml"):
+        return _language(code, content)
+
+
+def make_language(code: str, own: Mapping[str, Any]) -> Language:
+    """A study's language: the entries of its `own` file, over any built-in ones."""
+    if not own:
+        return load_language(code)
+    _check_like(dict(own), _content(ENGLISH))
+    built_in = _content(code) if code in installed() else {}
+    tables = {name: built_in.get(name, {}) | own.get(name, {}) for name in (*_SLOTS, "texts")}
+    return _language(code, {**built_in, **own, **tables})
+
+
+def _content(code: str) -> dict[str, Any]:
+    return read_toml(FOLDER / f"{code}.toml")
+
+
+def _language(code: str, content: dict[str, Any]) -> Language:
+    english = _content(ENGLISH)
+    _check_like(content, english)
+    words = {slot: content.get(slot, {}) for slot in _SLOTS}
+    phrases = {}
+    if any(words.values()):
+        missing = [f"{slot}.{w}" for slot in _SLOTS for w in english[slot] if w not in words[slot]]
+        if missing or "phrase" not in content:
+            raise InputError(f"{(missing or ['phrase'])[0]} is missing. See {ENGLISH}.toml.")
+        phrases = {phrase: _say(phrase, content) for phrase in product(*words.values())}
+    if len({split(text) for text in phrases.values()}) < len(phrases):
+        raise InputError("two phrases read the same. Give each word its own translation.")
+    texts = Entries(code, content.get("texts", {}))
+    return Language(code, content.get("name", code), words, Entries(code, phrases), texts)
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    """A TOML file, with its accents composed, because PsychoPy drops loose ones."""
+    """A TOML file, with its accents composed as fonts have them."""
     try:
         return tomllib.loads(unicodedata.normalize("NFC", read_text(path, 2**20)))
     except tomllib.TOMLDecodeError as error:
@@ -98,14 +135,16 @@ def _say(english: Words, content: dict[str, Any]) -> str:
 
 
 def _check_like(content: Any, model: Any, name: str = "") -> None:
-    """Refuse a table that lacks an entry of the model, or a text with other {blanks}."""
+    """Refuse a table with an entry that the model lacks, or a text with other {blanks}."""
     if type(content) is not type(model):
-        raise InputError(f"{name} is missing or of the wrong kind. See {ENGLISH}.toml.")
+        raise InputError(f"{name} is of the wrong kind. See {ENGLISH}.toml.")
     if isinstance(model, dict):
-        for key in content:
-            check_choice("entry", key, list(model) if name else [*model, "agreement"])
-        for key, entry in model.items():
-            _check_like(content.get(key), entry, f"{name}.{key}".lstrip("."))
+        if not name:
+            forms = model["ordinal"] | model["colour"] | model["shape"]
+            model = model | {"agreement": dict.fromkeys(model["shape"], forms)}
+        for key, entry in content.items():
+            check_choice("entry", key, list(model))
+            _check_like(entry, model[key], f"{name}.{key}".lstrip("."))
     elif isinstance(model, str) and _blanks(content) != _blanks(model):
         wanted = ", ".join(f"{{{blank}}}" for blank in sorted(_blanks(model))) or "none"
         raise InputError(f"{name} must have the same blanks in braces as in English: {wanted}.")

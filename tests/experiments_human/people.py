@@ -3,7 +3,7 @@
 import csv
 import json
 
-from experiments_human.display import Press
+from experiments_human.display import Press, Text
 from stimuli.phrase.trials import ABSENT, Trial, answer_text
 
 QUICK = {
@@ -22,10 +22,56 @@ def reading(trial, mode="pointing", which="hierarchical"):
     return answer_text(target) if mode == "pointing" else "no" if target == ABSENT else "yes"
 
 
+QUESTIONS = """
+[[questions]]
+name = "age"
+text = "How old are you?"
+type = "number"
+min = 16
+max = 110
+
+[[questions]]
+name = "native"
+text = "Is this your first language?"
+type = "choice"
+options = ["Yes", "No"]
+
+[[questions]]
+name = "guess"
+text = "What was it about?"
+type = "text"
+"""
+
+
 def write_items(path, items):
     rows = "".join(f"{item.phrase},{item.picture_text}\n" for item in items)
     path.write_text(f"phrase,picture\n{rows}", encoding="utf-8")
     return path
+
+
+def write_study(folder, settings="", items=None, **files):
+    """A study's folder. `files` are named with _ for the dot."""
+    folder.mkdir(exist_ok=True)
+    files |= {"settings_toml": settings}
+    if items:
+        files |= {"items_csv": items, "settings_toml": f'items = "items.csv"\n{settings}'}
+    for name, content in files.items():
+        (folder / name.replace("_", ".")).write_text(content, encoding="utf-8")
+    return folder
+
+
+def agreement_items(items=4, conditions="ab", fillers=2):
+    rows = [f"{n},{c},The key {n}{c},is,are" for n in range(1, items + 1) for c in conditions]
+    rows += [f"{n},filler,Those {n} doors,are,is" for n in range(1, fillers + 1)]
+    return "\n".join(["item,condition,context,target,rival", *rows, ""])
+
+
+def typed(text):
+    return [Press(0, text=sign) for sign in text]
+
+
+def words_on(screen):
+    return [part.words for part in screen.parts if isinstance(part, Text)]
 
 
 def stored(folder, phase="test"):
@@ -44,7 +90,7 @@ class ScriptedDisplay:
     """Answers each screen sensibly after one second, unless the script says otherwise.
 
     The script maps the start of a screen's name to what happens there, once: a response, a
-    `Press`, an exception, a function to call first, or None for no answer.
+    `Press`, a list of those, an exception, a function to call first, or None for no answer.
     """
 
     frame_seconds = 0.01
@@ -62,10 +108,16 @@ class ScriptedDisplay:
         self.time = self.time if at is None else at + self.lateness
         return self.time
 
+    def update(self, screen):
+        self.shown[-1] = screen
+
     def wait(self, until=None):
         screen = self.shown[-1]
         cue = next((cue for cue in self.script if screen.name.startswith(cue)), None)
         action = self.script.pop(cue) if cue else self._usual(screen)
+        if isinstance(action, list):
+            action, *later = action
+            self.script |= {cue: later} if later else {}
         if isinstance(action, BaseException):
             raise action
         if callable(action):
@@ -82,6 +134,12 @@ class ScriptedDisplay:
 
     def _usual(self, screen):
         kind, *rest = screen.name.split()
+        if " | " in screen.name:
+            return screen.choices[0].response
+        if kind == "question":
+            return "skip"
+        if kind in ("word", "gap"):
+            return "next" if screen.choices else None
         if ": " in screen.name:
             mode = "verification" if len(screen.choices) == 2 else "pointing"
             return reading(Trial.parse(*screen.name.split(": ")[1:]), mode)

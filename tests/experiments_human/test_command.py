@@ -1,5 +1,6 @@
 """The command's other jobs, and everything that it refuses before a window opens."""
 
+import re
 import subprocess
 import sys
 
@@ -10,9 +11,10 @@ from PIL import Image
 from experiments_human import frontend
 from experiments_human.__main__ import main
 from experiments_human.check import PROBLEM, WARNING, check_inputs, check_screen
-from experiments_human.settings import Settings, paradigm_of, read_settings
-from stimuli.phrase.items import DEFAULT_ITEMS, ITEM_LISTS, read_items
-from tests.experiments_human.people import ScriptedDisplay, stored, trials_of, write_items
+from experiments_human.paradigms import PARADIGMS
+from experiments_human.settings import Settings, paradigm_of
+from stimuli.phrase.items import DEFAULT_ITEMS, read_items
+from tests.experiments_human.people import ScriptedDisplay, stored, trials_of, words_on, write_items
 
 ITEMS = read_items()
 
@@ -52,7 +54,7 @@ def test_a_pointing_list_is_refused_for_verification(command):
     assert "list for pointing" in command("--mode", "verification", "--items", DEFAULT_ITEMS)[1]
 
 
-def test_a_missing_extra_or_display_is_reported_and_uses_up_no_id(command, out, monkeypatch):
+def test_a_missing_extra_or_display_is_reported_and_uses_up_no_id(command, out, monkeypatch, font):
     monkeypatch.setattr(frontend, "find_spec", lambda name: None)
     assert 'pip install "psychopy' in command("--participant", "P01")[1]
     monkeypatch.setattr(frontend, "find_spec", lambda name: True)
@@ -62,12 +64,14 @@ def test_a_missing_extra_or_display_is_reported_and_uses_up_no_id(command, out, 
     assert not out.exists()
 
 
-def test_check_says_what_to_fix(command, out):
+def test_check_says_what_to_fix(command, out, font):
     out.write_text("a file where the folder should be")
     status, output = command("--check")
     assert status == 1
     assert [line.split()[:2] for line in output.splitlines()] == [
         ["problem", "folder"],
+        ["ok", "list"],
+        ["ok", "texts"],
         ["problem", "window"],
     ]
 
@@ -80,13 +84,37 @@ def test_check_names_dead_keys_and_an_unknown_frame_rate():
     assert list(check_screen(display.computer["screen"]))[-1].verdict == WARNING
 
 
-def test_defaults_are_written_once(command, tmp_path):
+@pytest.mark.parametrize(
+    ("mode", "language"), [("pointing", "en"), ("verification", "nl"), ("choice", "nl")]
+)
+def test_the_written_folder_runs_and_is_written_once(command, sit, tmp_path, mode, language):
     folder = tmp_path / "materials"
-    assert command("--write-defaults", folder, "--mode", "verification")[0] == 0
-    assert Settings(**read_settings(folder / "settings.toml")) == Settings(mode="verification")
-    assert read_items(folder / "items.csv") == read_items(ITEM_LISTS["verification"])
+    assert command("--write-defaults", folder, "--mode", mode, "--language", language)[0] == 0
     assert "exists already" in command("--write-defaults", folder)[1]
-    assert read_settings(folder / "settings.toml")["mode"] == "verification"
+    assert (folder / "items.csv").read_bytes() == PARADIGMS[mode].default_items.read_bytes()
+
+    settings, wording = folder / "settings.toml", folder / f"{language}.toml"
+    examples = re.sub(r"(?m)^# (\[\[|\w+ = )", r"\1", settings.read_text(encoding="utf-8"))
+    settings.write_text(examples, encoding="utf-8")
+    edited = re.sub('end_title = ".*"', 'end_title = "Bye"', wording.read_text(encoding="utf-8"))
+    wording.write_text(edited, encoding="utf-8")
+    outcome, display = sit(folder)
+    assert outcome.summary.complete
+    assert display.names[-4:] == ["question age", "question native", "question guess", "end"]
+    assert words_on(display.shown[-1])[0] == "Bye"
+
+
+def test_check_shows_the_lists_and_a_text_that_cannot_be_drawn(command, choice_study, font):
+    status, output = command("--check", "--settings", choice_study('debriefing = "谢谢"'))
+    assert status == 1
+    assert "list 2      6 trials: 2 a, 2 b, 2 filler" in output
+    assert re.search("problem +texts .*debriefing.*cannot draw 谢", output)
+
+
+def test_choice_items_are_rendered(command, choice_study, tmp_path, font):
+    command("--render-items", tmp_path / "drawn", "--settings", choice_study())
+    pictures = [path.read_bytes() for path in (tmp_path / "drawn").glob("item-*.png")]
+    assert len(set(pictures)) == 10
 
 
 @pytest.mark.parametrize("name", ["items.csv", "items.xlsx"])

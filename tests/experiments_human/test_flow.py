@@ -11,8 +11,10 @@ import pytest
 from experiments_human import list_sessions
 from experiments_human.display import Escape, Press, Stop
 from experiments_human.folder import columns_of
+from experiments_human.paradigms import PARADIGMS
 from experiments_human.session import Session
 from experiments_human.settings import Settings, paradigm_of
+from stimuli.io import writing
 from stimuli.io.errors import InputError
 from stimuli.phrase.items import DEFAULT_ITEMS
 from stimuli.responses import REQUIRED_COLUMNS
@@ -61,10 +63,13 @@ def test_the_folder_follows_psych_ds(run, out):
     assert set(REQUIRED_COLUMNS) <= set(row)
 
 
-def test_the_guide_explains_every_column():
+@pytest.mark.parametrize("mode", PARADIGMS)
+def test_the_guide_explains_every_column(mode):
     guide = (Path(__file__).parents[2] / "docs" / "lab.md").read_text(encoding="utf-8")
     assert [
-        column for column in columns_of(paradigm_of(Settings())) if f"`{column}`" not in guide
+        column
+        for column in columns_of(paradigm_of(Settings(mode=mode)))
+        if f"`{column}`" not in guide
     ] == []
 
 
@@ -165,6 +170,16 @@ def test_a_failed_write_stops_with_a_message_and_can_be_resumed(run, out, monkey
     assert run(resume=True)[0].summary.answered == 12
 
 
+def test_a_locked_file_is_not_blamed_on_the_disk(run, out, monkeypatch):
+    def refuse(self, target):
+        raise PermissionError(errno.EACCES, "Access is denied")
+
+    monkeypatch.setattr(writing, "_PAUSES", ())
+    with monkeypatch.context() as patch, pytest.raises(InputError, match=r"json.*another program"):
+        run({"test 12": lambda: patch.setattr(Path, "replace", refuse)})
+    assert run(resume=True)[0].summary.complete
+
+
 def test_a_used_id_never_overwrites(run, out):
     run({"test 5": Stop()})
     first = table_of(out)
@@ -214,7 +229,7 @@ def test_a_session_runs_in_one_program_at_a_time(run, out):
 
 
 @pytest.mark.parametrize(
-    ("content", "message"), [("{", "damaged"), ('{"format_version": 2}', "Upgrade cogmodel")]
+    ("content", "message"), [("{", "damaged"), ('{"format_version": 3}', "Upgrade cogmodel")]
 )
 def test_an_unreadable_sidecar_is_named(run, out, content, message):
     run({"test 5": Stop()})
@@ -234,4 +249,6 @@ def test_format_1_can_still_be_listed_and_resumed(run, out):
     summary.table.write_text("".join(summary.table.read_text().splitlines(keepends=True)[:-3]))
     summary.table.with_suffix(".json").write_text(json.dumps(notes | {"status": "unfinished"}))
     run(participant=summary.participant, resume=True)
-    assert trials_of(stored(out)[0]) == trials_of(rows)
+    resumed, notes = stored(out)
+    assert trials_of(resumed) == trials_of(rows)
+    assert (list(resumed[-1]), notes["format_version"]) == (list(rows[0]), 1)

@@ -3,10 +3,11 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from experiments_human.display import Press, Text, on_stage
+from experiments_human.display import Press, on_stage
 from experiments_human.paradigms.phrase import item_of
 from experiments_human.settings import Settings, paradigm_of
 from stimuli.phrase.items import read_items
+from tests.experiments_human.people import words_on
 
 TRIAL = item_of(read_items()[30])
 
@@ -18,10 +19,6 @@ VISION = {
     "tritan": [[1.256, -0.077, -0.179], [-0.078, 0.931, 0.148], [0.005, 0.691, 0.304]],
 }
 TO_XYZ = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]])
-
-
-def words_on(screen):
-    return [part.words for part in screen.parts if isinstance(part, Text)]
 
 
 @pytest.mark.parametrize("vision", VISION)
@@ -60,9 +57,9 @@ def test_a_click_means_the_same_at_any_pixel_density(scale):
     ]
 
 
-def test_a_long_consent_text_is_paged_and_asked_at_the_end():
+def test_a_long_consent_text_is_paged_and_asked_at_the_end(font):
     text = "\n\n".join(f"Part {n}. " + "Some more words. " * 7 * n for n in range(1, 10)).strip()
     pages = paradigm_of(Settings(consent=text)).screens.consent()
     assert " ".join(words_on(page)[1] for page in pages).split() == text.split()
-    assert max(len(words_on(page)[1]) for page in pages) < 800
+    assert max(len(words_on(page)[1]) for page in pages) < 900
     assert [len(page.choices) for page in pages] == [1] * (len(pages) - 1) + [2]

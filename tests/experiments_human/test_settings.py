@@ -1,4 +1,6 @@
+import json
 import unicodedata
+from pathlib import Path
 
 import pytest
 
@@ -16,6 +18,13 @@ def read(tmp_path, text):
 def test_written_settings_read_back_the_same(tmp_path):
     for settings in (Settings(), Settings(consent='Één "regel"\n\nen nog één', blocks=3)):
         assert read(tmp_path, settings_text(settings)) == settings
+
+
+def test_the_settings_of_a_released_session_are_still_read(tmp_path):
+    (sidecar,) = (Path(__file__).parents[1] / "fixtures/lab-format-1/data").glob("*.json")
+    old = json.loads(sidecar.read_text(encoding="utf-8"))["settings"]
+    settings = read(tmp_path, "".join(f"{name} = {json.dumps(old[name])}\n" for name in old))
+    assert json.loads(json.dumps({name: getattr(settings, name) for name in old})) == old
 
 
 def test_a_file_as_notepad_saves_it(tmp_path):
@@ -45,7 +54,10 @@ def test_loose_accents_are_composed(tmp_path):
         ("position_keys = [1, 2]", "8 values"),
         ('green = "#1F4FD8"', "used for two things"),
         ('blue = "blue"', "such as #"),
-        ('group = "=1+1"', "group must be"),
+        ('group = " "', "group must be"),
+        ('consent = "consent.docx"', "plain text"),
+        ('instructions = "absent.txt"', "absent.txt: there is no such file"),
+        ('presentation = "fast"', "whole, word-by-word, self-paced"),
         ("format_version = 2", "Upgrade cogmodel"),
         pytest.param(f'consent = "{"x" * 20_001}"', "20,000", id="long consent"),
     ],

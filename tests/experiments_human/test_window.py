@@ -13,14 +13,24 @@ from experiments_human.paradigms.phrase import item_of
 from experiments_human.settings import Settings, paradigm_of
 from stimuli.phrase.items import ITEM_LISTS, read_items
 from stimuli.phrase.language import load_language
+from stimuli.questionnaire import read_answers
 from tests.experiments_human.desktop import run_whole_session, sit_through, study_flags
-from tests.experiments_human.people import stored, trials_of
+from tests.experiments_human.people import QUESTIONS, stored, trials_of
 
 ITEMS = read_items()
 POOR_COMPUTER = """
 sys.modules["psychtoolbox"] = None
 import psychopy.visual
 psychopy.visual.Window.getActualFrameRate = lambda *arguments, **options: None
+
+# What a Mac sends for é, ö, § and dead keys, here along with every key.
+from experiments_human.frontend.inputs import Inputs
+release = Inputs.on_key_release
+def with_a_nameless_key(self, symbol, modifiers):
+    self.on_key_press(None, 0)
+    release(self, None, 0)
+    release(self, symbol, modifiers)
+Inputs.on_key_release = with_a_nameless_key
 """
 
 
@@ -186,6 +196,43 @@ def test_the_dialog_asks_again_and_offers_to_resume(desktop, out, run):
         desktop.key("ctrl+a", *typed, "Return")
     program.expect("resume")
     assert len(stored(out)[1]["starts"]) == 2
+
+
+def test_self_paced_words_and_a_typed_answer_survive_a_kill(desktop, out, choice_study):
+    settings = 'presentation = "self-paced"\nuse_keys = false\ntimeout_seconds = 0\n'
+    study = choice_study(settings + QUESTIONS, "context,target,rival\nThe keys,are,is\n")
+    program = desktop.start("--participant", "007", "--out", out, "--settings", study)
+    for screen in ("consent", "instructions", "start", "word 1"):
+        program.expect(screen)
+        time.sleep(0.3 if screen == "word 1" else 0)
+        desktop.key("space")
+    program.expect("word 2")
+    desktop.click((0, 0))
+    right = program.expect("test 1").split(" | ")[1]
+    desktop.click((2.5, 2))
+    program.expect("question age")
+    desktop.key("2", "9", "BackSpace", "1", "KP_Enter")
+    program.expect("question native")
+    desktop.key("Down")
+    program.process.kill()
+    program.finish()
+
+    program = desktop.start("--participant", "007", "--out", out, "--resume")
+    program.expect("resume")
+    desktop.key("space")
+    program.expect("question native")
+    desktop.key("Tab")
+    program.expect("question guess")
+    desktop.run("setxkbmap", "fr")
+    desktop.key(38, 11, 65, 34, 26, "Return")  # By place on AZERTY: q, é, space, dead ^, e.
+    program.expect("end")
+    desktop.key("space")
+    assert program.finish()[0] == 0
+    (row,), _ = stored(out)
+    assert (row["response"], row["device"]) == (right, "mouse")
+    first, second = map(float, row["word_times"].split())
+    assert (first >= 0.3, second > 0) == (True, True)
+    assert read_answers(max(out.glob("data/*.csv"))) == {"age": "21", "native": "", "guess": "qé ê"}
 
 
 def test_check_passes_on_a_working_computer(desktop, out):

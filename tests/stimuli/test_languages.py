@@ -38,6 +38,11 @@ def test_every_phrase_reads_back_as_the_english_trial(code):
         assert Trial.parse(f" {text.upper()} ", PICTURE) == Trial.parse(" ".join(english), PICTURE)
 
 
+@pytest.mark.parametrize("code", installed())
+def test_a_built_in_language_has_every_text(code):
+    assert load_language(code).texts.keys() == load_language("en").texts.keys()
+
+
 def test_dutch():
     phrases = load_language("nl").phrases
     assert phrases["second", "blue", "ball"] == "tweede blauwe bal"
@@ -75,7 +80,7 @@ def test_one_more_file_gives_another_word_order_and_agreement(add_language):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({'skip = "Skip"': ""}, "texts.skip is missing"),
+        ({'red = "red"': ""}, "colour.red is missing"),
         ({"{done}": "{klaar}"}, "same blanks"),
         ({"{done}": "{done"}, "brace"),
         ({'"green"': '"blue"'}, "read the same"),

@@ -1,0 +1,183 @@
+"""From the rows of an item file to the lists that participants get."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from math import lcm
+from pathlib import Path
+from typing import NamedTuple
+
+from stimuli.choice import CONTROL_CONDITIONS
+from stimuli.io.errors import InputError, located
+from stimuli.io.tables import Row
+from stimuli.responses import PRACTICE_PHASE
+
+MAX_TRIALS, MAX_LISTS = 2_000, 200
+FILLER = "filler"
+
+Versions = dict[str, Row]
+"""One item's rows, by condition."""
+
+
+class Design(NamedTuple):
+    """The test rows of each list, by the list's name, and the practice rows that all share."""
+
+    lists: dict[str, list[Row]]
+    practice: list[Row]
+
+    @property
+    def rows(self) -> list[Row]:
+        """Every row that anyone sees, once."""
+        parts = (self.practice, *self.lists.values())
+        return sorted({row.number: row for part in parts for row in part}.values())
+
+    def named(self, wanted: str | int) -> str:
+        """The name of the list that a user asks for."""
+        for name in self.lists:
+            if name.casefold() == _label(str(wanted)).casefold():
+                return name
+        raise InputError(
+            f"there is no list {wanted}. Give --item-list one of: {', '.join(self.lists)}."
+        )
+
+
+def make_design(rows: Sequence[Row], path: Path) -> Design:
+    """Follow the `list` column or, if there is none, rotate each item's conditions."""
+    practice = [row for row in rows if is_practice(row)]
+    test = [row for row in rows if not is_practice(row)]
+    if not test:
+        raise InputError(f"{path} has only practice items. Add the items of the test.")
+    by_hand = any(row.cells.get("list") for row in test)
+    lists = _given_lists(test, path) if by_hand else _latin_square(test, path)
+    if (longest := len(practice) + max(map(len, lists.values()))) > MAX_TRIALS:
+        raise InputError(
+            f"{path} would give a participant {longest:,} trials, and the limit is "
+            f"{MAX_TRIALS:,}. Shorten it, or split it with a 'list' column."
+        )
+    return Design(lists, practice)
+
+
+def is_practice(row: Row) -> bool:
+    """Whether a row's condition, or its phase, is `practice`."""
+    return PRACTICE_PHASE in (_condition(row), row.cells.get("phase", "").casefold())
+
+
+def _condition(row: Row) -> str:
+    return row.cells.get("condition", "").casefold()
+
+
+def _item(row: Row) -> str:
+    """Empty for a row that stands alone. Fillers and controls are often numbered from 1 again."""
+    if _condition(row) in CONTROL_CONDITIONS:
+        return ""
+    return _label(row.cells.get("item", "")).casefold()
+
+
+def _label(cell: str) -> str:
+    """7.0 is how pandas writes 7 in a column with gaps."""
+    return re.sub(r"^(\d+)\.0+$", r"\1", cell.strip())
+
+
+def _given_lists(rows: Sequence[Row], path: Path) -> dict[str, list[Row]]:
+    """A row may name several lists, and one that names none is in all."""
+    names: dict[str, str] = {}
+    wanted = []
+    for row in rows:
+        labels = [_label(part) for part in re.split("[,;]", row.cells["list"]) if part.strip()]
+        wanted.append({names.setdefault(label.casefold(), label) for label in labels})
+    _check_count(len(names), path)
+    lists = {
+        name: [row for row, own in zip(rows, wanted, strict=True) if name in own or not own]
+        for name in sorted(names.values(), key=lambda name: (len(name), name))
+    }
+    usual = Counter(map(len, lists.values())).most_common(1)[0][0]
+    for name, members in lists.items():
+        _check_nothing_twice(name, members, path)
+        if len(members) != usual:
+            first = next(row for row, own in zip(rows, wanted, strict=True) if name in own)
+            raise InputError(
+                f"{path}, row {first.number}: list {name} has {len(members)} items, where others "
+                f"have {usual}. Check the 'list' column, and make the lists equally long."
+            )
+    return lists
+
+
+def _check_nothing_twice(name: str, rows: Sequence[Row], path: Path) -> None:
+    seen: dict[object, int] = {}
+    for row in rows:
+        content = tuple(cell for column, cell in row.cells.items() if column != "list")
+        earlier = seen.setdefault(_item(row) or content, row.number)
+        if earlier != row.number:
+            raise InputError(
+                f"{path}, row {row.number}: list {name} already has this item, in row {earlier}. "
+                "Nobody should see an item twice, so move one of the two to another list."
+            )
+
+
+def _latin_square(rows: Sequence[Row], path: Path) -> dict[str, list[Row]]:
+    """In list n, item i has condition i + n. Items with other conditions form their own square."""
+    items: dict[str, Versions] = {}
+    for row in rows:
+        if _item(row):
+            with located(path, row.number):
+                _add_version(items.setdefault(_item(row), {}), row)
+    squares: dict[frozenset[str], list[Versions]] = {}
+    for versions in items.values():
+        squares.setdefault(frozenset(versions), []).append(versions)
+    _check_balance(squares, path)
+
+    count = lcm(*map(len, squares))
+    _check_count(count, path)
+    lists = {}
+    for shift in range(count):
+        chosen = [row for row in rows if not _item(row)]
+        for square in squares.values():
+            conditions = list(square[0])
+            for place, versions in enumerate(square):
+                chosen.append(versions[conditions[(place + shift) % len(conditions)]])
+        lists[str(shift + 1)] = sorted(chosen)
+    return lists
+
+
+def _add_version(versions: Versions, row: Row) -> None:
+    earlier = versions.setdefault(_condition(row), row)
+    if earlier is not row:
+        raise InputError(
+            f"item {row.cells['item']} is also in row {earlier.number}, and no 'condition' tells "
+            "the two apart. Give each version its own condition, or each item its own number."
+        )
+
+
+def _check_balance(squares: dict[frozenset[str], list[Versions]], path: Path) -> None:
+    """The conditions that most items have are taken to be the intended ones."""
+    owners: dict[str, Versions] = {}
+    for conditions in sorted(squares, key=lambda key: (-len(squares[key]), -len(key))):
+        versions = squares[conditions][0]
+        for condition in versions:
+            if (usual := owners.setdefault(condition, versions)) is not versions:
+                raise InputError(
+                    f"{path}, row {min(versions.values()).number}: the Latin square is unbalanced. "
+                    f"{_described(versions)}, but {_described(usual).replace('Item', 'item', 1)}. "
+                    "Give both the same conditions, or assign the rows with a 'list' column."
+                )
+    for conditions, square in squares.items():
+        if extra := len(square) % len(conditions):
+            raise InputError(
+                f"{path}, row {min(square[-extra].values()).number}: the Latin square is "
+                f"unbalanced, since {len(square)} items cannot be shared evenly among "
+                f"{len(conditions)} conditions. Add {len(conditions) - extra} or remove {extra}, "
+                "or assign the rows with a 'list' column."
+            )
+
+
+def _described(versions: Versions) -> str:
+    conditions = ", ".join(row.cells.get("condition") or "none" for row in versions.values())
+    return f"Item {min(versions.values()).cells['item']} has {conditions}"
+
+
+def _check_count(count: int, path: Path) -> None:
+    if count > MAX_LISTS:
+        raise InputError(
+            f"{path} makes {count:,} lists, and the limit is {MAX_LISTS}. "
+            "Check the columns 'item', 'condition' and 'list'."
+        )

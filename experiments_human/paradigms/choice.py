@@ -1,0 +1,166 @@
+"""Sentence choice: a context, whole or word by word, and two continuations to pick from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+from typing import ClassVar
+
+from experiments_human.display import STAGE_HEIGHT, STAGE_WIDTH, Choice, Screen, Shape, Text
+from experiments_human.keys import SPACE, key_label
+from experiments_human.options import CommonSettings, key, number, one_of, setting
+from experiments_human.paradigms.base import Item, Paradigm, Shown, Stage
+from experiments_human.screens import PHRASE_Y, Parts, rounded, spread
+from stimuli.choice import BUILT_IN_LISTS, TEXT_COLUMNS, read_list
+from stimuli.io.errors import InputError
+from stimuli.io.tables import Row, header_key
+
+WHOLE, WORD_BY_WORD, SELF_PACED = PRESENTATIONS = ("whole", "word-by-word", "self-paced")
+SIDES = ("left", "right")
+
+_ANYWHERE = Choice("next", SPACE, (0, 0), (10 * STAGE_WIDTH, 10 * STAGE_HEIGHT))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChoiceSettings(CommonSettings):
+    """The keys, and the pace of the context."""
+
+    left_key: str = setting("f", key, "The keys for the two choices.")
+    right_key: str = setting("j", key)
+    presentation: str = setting(
+        WHOLE, one_of(PRESENTATIONS), f"How the context appears: {', '.join(PRESENTATIONS)}."
+    )
+    word_seconds: float = setting(
+        0.25, number(0.01, 10), "Word by word: each word, and the blank after it."
+    )
+    gap_seconds: float = setting(0.15, number(0, 10))
+
+
+class SentenceChoice(Paradigm[ChoiceSettings]):
+    """The response is the text that was chosen."""
+
+    settings_class = ChoiceSettings
+    default_items = Path(__file__).with_name("agreement.csv")
+    built_in_items = BUILT_IN_LISTS
+    list_columns = (*TEXT_COLUMNS, "segments")
+    dataset: ClassVar = {
+        "name": "Sentence choice",
+        "description": "Which of two continuations people choose after a context.",
+    }
+    columns: ClassVar = {
+        "context": "What was read before the choice. Empty for a pair of whole sentences.",
+        "target": "The grammatical, or hierarchical, choice.",
+        "rival": "The other choice.",
+        "target_side": "left or right.",
+        "presentation": "whole, word-by-word or self-paced.",
+        "word_times": "Seconds for each word: on the screen, or until the press if self-paced.",
+        "late_words": "Word by word: the positions of the words that came or went late.",
+        "response": "The text that was chosen; empty after a timeout.",
+    }
+
+    @staticmethod
+    def keys(settings: ChoiceSettings) -> dict[str, str]:
+        return {"left": settings.left_key, "right": settings.right_key}
+
+    def read_rows(self, path: Path) -> list[Row]:
+        rows = [Row(item.row or 0, item.cells) for item in read_list(path).rows]
+        headers = [name for name in rows[0].cells if header_key(name) == "segments"]
+        for row, cells in rows:
+            for header in headers:
+                spelled = cells[header].replace("|", "").replace(" ", "")
+                if spelled not in ("", cells["context"].replace(" ", "")):
+                    raise InputError(
+                        f"{path}, row {row}: the segments do not spell the context. "
+                        "Copy the context, and put | where it is to be cut."
+                    )
+        return rows
+
+    def arrange(self, items: Sequence[Item], rng: Random) -> list[Item]:
+        """Put the target on each side in turn, within each condition and for each target."""
+        shuffled = rng.sample(items, len(items))
+        targets = list(dict.fromkeys(item["target"] for item in shuffled))
+        rank = {target: place for place, target in enumerate(targets)}
+        shuffled.sort(key=lambda item: (self.kind(item), rank[item["target"]]))
+        first = rng.randrange(2)
+        return [{**item, "target_side": SIDES[n % 2]} for n, item in enumerate(shuffled, first)]
+
+    def instructions(self, items: Sequence[Item]) -> str:
+        texts = self.language.texts
+        opening = self.settings.presentation.replace("-", "_")
+        if not any(item["context"] for item in items):
+            opening = "pairs"
+        paragraphs = [texts[f"choice_{opening}"]]
+        if labels := {side: key_label(key) for side, key in self.answer_keys.items()}:
+            paragraphs.append(texts["choice_keys"].format(**labels))
+        else:
+            paragraphs.append(texts["choice_click"])
+        return "\n\n".join([*paragraphs, texts["choice_pace"]])
+
+    def describe(self, item: Item) -> str:
+        return f"{item['context']}: {' | '.join(_in_order(item))}"
+
+    def lead_in(self, item: Item) -> list[Stage]:
+        settings, stages = self.settings, []
+        for place, word in enumerate(self._words(item), start=1):
+            parts = (Text((0, PHRASE_Y), word, 0.7, settings.text),)
+            if settings.presentation == SELF_PACED:
+                stages.append(Stage(Screen(f"word {place}", parts, (_ANYWHERE,)), None))
+                continue
+            stages.append(Stage(Screen(f"word {place}", parts), settings.word_seconds))
+            if settings.gap_seconds:
+                stages.append(Stage(Screen("gap", ()), settings.gap_seconds))
+        return stages
+
+    def measures(self, shown: Sequence[Shown]) -> Item:
+        words = [stage for stage in shown if stage.screen.parts]
+        late = [str(place) for place, word in enumerate(words, start=1) if word.late]
+        return {
+            "word_times": " ".join(f"{word.seconds:.4f}" for word in words),
+            "late_words": " ".join(late),
+        }
+
+    def trial(self, item: Item, name: str, *, marked: str | None = None, note: str = "") -> Screen:
+        screens, ink = self.screens, self.settings.text
+        parts: Parts = []
+        y = PHRASE_Y  # Where the eyes are, unless the context stands there.
+        if self.settings.presentation == WHOLE and item["context"]:
+            parts.append(Text((0, PHRASE_Y), item["context"], 0.56, ink, width=14.5, lines=5))
+            y = -1.9
+        if note:
+            parts.append(screens.line(y - 3, note))
+
+        options = _in_order(item)
+        size, label = (4.8, 1.6), Text((0, 0), "", 0.62, ink, width=4.4)
+        if any(len(screens.font.lines(label._replace(words=words))) > 1 for words in options):
+            size, label = (7.4, 3.0), Text((0, 0), "", 0.46, ink, width=6.8, lines=4)
+        choices = []
+        for side, x, words in zip(SIDES, spread(2, size[0] + 0.5), options, strict=True):
+            centre, key = (x, y), self.answer_keys.get(side)
+            fill, lettering = screens.button_colours(marked=words == marked)
+            parts.append(Shape(centre, rounded(*size, 0.22), fill))
+            parts.append(label._replace(position=centre, words=words, colour=lettering))
+            if key:
+                parts.append(screens.key_hint((x, y - size[1] / 2 - 0.35), key))
+            choices.append(Choice(words, key, centre, size))
+        return Screen(name, tuple(parts), tuple(choices))
+
+    def right_answer(self, item: Item) -> str:
+        return item["target"]
+
+    def cells(self, item: Item) -> Item:
+        return {**item, "presentation": self.settings.presentation}
+
+    def _words(self, item: Item) -> list[str]:
+        """The pieces in which the context appears before the choices."""
+        if self.settings.presentation == WHOLE:
+            return []
+        if segments := item.get("segments"):
+            return [segment.strip() for segment in segments.split("|") if segment.strip()]
+        return item["context"].split()
+
+
+def _in_order(item: Item) -> tuple[str, str]:
+    """The left and the right choice."""
+    if item.get("target_side") == "right":
+        return item["rival"], item["target"]
+    return item["target"], item["rival"]

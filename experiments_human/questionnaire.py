@@ -1,0 +1,123 @@
+"""Putting a question to the participant, who types or picks an answer, or skips it."""
+
+import unicodedata
+from math import ceil, inf
+
+from experiments_human.console import Console
+from experiments_human.display import BACKSPACE, Choice, Press, Screen, Shape, Text
+from experiments_human.keys import ENTER, TAB
+from experiments_human.screens import Parts, Screens, rounded, spread
+from stimuli.questionnaire import CHOICE, NUMBER, Question, number_in
+
+_ARROWS = {"up": -1, "down": 1}
+_OPTIONS_PER_COLUMN = 6
+_LONGEST_NUMBER = 12
+_CURSOR = "|"
+
+
+class Form:
+    """One question on the screen, with what has been entered so far."""
+
+    def __init__(self, screens: Screens, question: Question, number: int, total: int):
+        self.screens, self.question = screens, question
+        self.progress = screens.texts["question"].format(number=number, total=total)
+        self.entered, self.refused = "", False
+
+    def fill_in(self, console: Console) -> str:
+        """The answer, which is empty if the question is skipped. Escape keeps what was typed."""
+        display = console.display
+
+        def until_answered() -> str:
+            display.show(screen := self.screen())
+            while True:
+                press = display.wait()
+                assert press, "there is no time limit"
+                response = next((c.response for c in screen.choices if c.given_by(press)), None)
+                if response == "skip":
+                    return ""
+                if response == "go_on" and (answer := self._answer()):
+                    return answer
+                self._change(press, response)
+                if (changed := self.screen()) != screen:
+                    display.update(screen := changed)
+
+        return console.until_done(until_answered)
+
+    def screen(self) -> Screen:
+        """The question as it stands."""
+        screens, ink = self.screens, self.screens.settings.text
+        parts, options = self._options() if self.question.type == CHOICE else (self._box(), [])
+        hint_y = 0.0 if self.question.type == NUMBER else -2.8
+        parts += [
+            Text((0, 5.45), self.progress, 0.3, screens.soft),
+            Text((0, 4.0), self.question.text, 0.5, ink, width=14, lines=3),
+            Text(
+                (0, hint_y), self._hint(), 0.32, ink if self.refused else screens.soft, self.refused
+            ),
+        ]
+        name = f"question {self.question.name}"
+        screen = screens.with_buttons(name, parts, [("skip", TAB), ("go_on", ENTER)])
+        return screen._replace(choices=(*options, *screen.choices))
+
+    def _answer(self) -> str | None:
+        question = self.question
+        if question.type != NUMBER:
+            return " ".join(self.entered.split())
+        number = number_in(self.entered)
+        lowest = -inf if question.min is None else question.min
+        highest = inf if question.max is None else question.max
+        return number if number and lowest <= float(number) <= highest else None
+
+    def _change(self, press: Press, response: str | None) -> None:
+        options = self.question.options
+        if response == "go_on":
+            self.refused = True
+        elif response:
+            self.entered, self.refused = options[int(response)], False
+        elif options and press.key in _ARROWS:
+            step = _ARROWS[press.key]
+            place = options.index(self.entered) + step if self.entered else min(step, 0)
+            self.entered, self.refused = options[place % len(options)], False
+        elif not options and press.text == BACKSPACE:
+            self.entered, self.refused = self.entered[:-1], False
+        elif not options and press.text:
+            longer = unicodedata.normalize("NFC", self.entered + press.text).lstrip()
+            if self._fits(longer):
+                self.entered, self.refused = longer, False
+
+    def _fits(self, entered: str) -> bool:
+        if self.question.type == NUMBER:
+            return len(entered) <= _LONGEST_NUMBER
+        text = self._typed(entered)
+        return len(self.screens.font.lines(text)) <= text.lines
+
+    def _typed(self, entered: str) -> Text:
+        ink = self.screens.settings.text
+        if self.question.type == NUMBER:
+            return Text((0, 1.2), entered + _CURSOR, 0.55, ink)
+        return Text((0, 2.4), entered + _CURSOR, 0.4, ink, width=12.4, lines=8, paragraphs=True)
+
+    def _box(self) -> Parts:
+        y, size = (1.2, (5.5, 1.3)) if self.question.type == NUMBER else (0.2, (13.0, 4.9))
+        fill, _ = self.screens.button_colours(marked=False)
+        return [Shape((0, y), rounded(*size, 0.22), fill), self._typed(self.entered)]
+
+    def _options(self) -> tuple[Parts, list[Choice]]:
+        options = self.question.options
+        columns = ceil(len(options) / _OPTIONS_PER_COLUMN)
+        rows, size = ceil(len(options) / columns), (11.0 if columns == 1 else 7.0, 0.74)
+        parts: Parts = []
+        choices = []
+        for place, option in enumerate(options):
+            centre = (spread(columns, 7.3)[place // rows], 2.3 - 0.88 * (place % rows))
+            fill, ink = self.screens.button_colours(marked=option == self.entered)
+            parts.append(Shape(centre, rounded(*size, 0.18), fill))
+            parts.append(Text(centre, option, 0.38, ink, width=size[0] - 0.4))
+            choices.append(Choice(str(place), None, centre, size))
+        return parts, choices
+
+    def _hint(self) -> str:
+        question, texts = self.question, self.screens.texts
+        limits = {"min": question.min, "max": question.max}
+        given = {name: f"{limit:.12g}" for name, limit in limits.items() if limit is not None}
+        return texts["_".join(["answer", question.type, *given])].format(**given)

@@ -1,0 +1,100 @@
+"""A study as its folder gives it: settings, language, items and lists. No window is involved."""
+
+import hashlib
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from experiments_human.design import Design, is_practice, make_design
+from experiments_human.folder import columns_of
+from experiments_human.paradigms.base import Item, Paradigm
+from experiments_human.settings import Settings, own_language, paradigm_of, settings_file
+from stimuli.choice.items import clean_optional
+from stimuli.io.errors import located
+from stimuli.io.tables import Row, header_key
+from stimuli.responses import PRACTICE_PHASE, TEST_PHASE
+
+_DESIGN_COLUMNS = ("item", "condition", "list", "phase")
+_READ_BY_THE_REPORT = ("correct", "simulated")
+
+
+class Study(NamedTuple):
+    """Everything that is the same for all participants."""
+
+    settings: Settings
+    language: dict[str, Any]
+    """What the study's own language file holds, if it has one."""
+    paradigm: Paradigm
+    items_file: Path
+    design: Design
+
+    @property
+    def source(self) -> dict[str, str]:
+        """What a sidecar says of the item file."""
+        digest = hashlib.sha256(self.items_file.read_bytes()).hexdigest()
+        return {"name": self.items_file.name, "sha256": digest}
+
+    def items(self, name: str) -> list[Item]:
+        """The test items of one list."""
+        return list(map(self.item, self.design.lists[name]))
+
+    @property
+    def practice(self) -> list[Item]:
+        """The item file's own practice items."""
+        return list(map(self.item, self.design.practice))
+
+    def item(self, row: Row) -> Item:
+        """A row without the cells that only say who gets it and when."""
+        return {name: cell for name, cell in row.cells.items() if name not in ("list", "phase")}
+
+
+def load_study(settings: Settings, source: Path | str | None = None) -> Study:
+    """Read and check a study. `source` is its folder or its settings file, if it has one."""
+    language = own_language(settings_file(source), settings.language) if source else {}
+    paradigm = paradigm_of(settings, language)
+    return Study(settings, language, paradigm, *read_design(paradigm, settings.items))
+
+
+def read_design(paradigm: Paradigm, items: str) -> tuple[Path, Design]:
+    """The file that `items` names, and the lists that it makes."""
+    path = paradigm.item_file(items)
+    rows = paradigm.read_rows(path)
+    taken = {*columns_of(paradigm), *_READ_BY_THE_REPORT}
+    known = {*_DESIGN_COLUMNS, *paradigm.list_columns}
+    phases = {
+        cell for row in rows for name, cell in row.cells.items() if header_key(name) == "phase"
+    }
+    if not {phase.casefold() for phase in phases} <= {"", PRACTICE_PHASE, TEST_PHASE}:
+        known.remove("phase")
+    names = _column_names(rows[0].cells, known, taken)
+    rows = [
+        Row(number, {names[name]: _cell(name, cell, paradigm) for name, cell in cells.items()})
+        for number, cells in rows
+    ]
+    for row in filter(is_practice, rows):
+        with located(path, row.number):
+            paradigm.check_practice(row.cells)
+    return path, make_design(rows, path)
+
+
+def _cell(name: str, cell: str, paradigm: Paradigm) -> str:
+    """One line of text. The paradigm has read its own columns already."""
+    return cell if name in paradigm.list_columns else clean_optional(cell)
+
+
+def _column_names(
+    headers: Collection[str], known: Collection[str], taken: Collection[str]
+) -> dict[str, str]:
+    """What the data calls each column. A name that it uses itself gets `item_` in front."""
+    keys, names = set(map(header_key, headers)), {}
+    for header in headers:
+        name = header_key(header)
+        if name in known:
+            names[header] = name
+        elif name in taken:
+            while name in taken or name in keys:
+                name = f"item_{name}"
+            names[header] = name
+        else:
+            names[header] = " ".join(header.split())
+    return names

@@ -9,7 +9,7 @@ import pytest
     [
         "simulations.phrase",
         "simulations.pretrained",
-        *(f"simulations.seq2seq {name}" for name in ("", "evaluate", "ask", "export")),
+        *(f"simulations.seq2seq {name}" for name in ("", "evaluate", "ask", "choose", "export")),
         *(f"cogmodel {name}" for name in ("", "report", "status", "anova", "power")),
         "cogmodel simulate-participants",
         "experiments_human",

@@ -12,7 +12,9 @@ from simulations.seq2seq import load_model
 FIXTURES = Path(__file__).with_name("fixtures")
 
 
-@pytest.mark.parametrize("name", ["phrase-format-1", "seq2seq-format-1", "pretrained-format-1"])
+@pytest.mark.parametrize(
+    "name", ["phrase-format-1", "seq2seq-format-1", "pretrained-format-1", "choice-format-1"]
+)
 def test_results_score_as_they_did(name):
     stored = pd.read_csv(FIXTURES / name / "summary.csv")
     scored = load_results(FIXTURES / name).summary[list(stored)]

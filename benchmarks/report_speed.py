@@ -2,8 +2,12 @@
 
 The baseline only loads the same files with pandas. The participants are simulated, and the runs
 are copies of 20 per condition. Run it on an idle Linux computer:  python benchmarks/report_speed.py
+
+Given the folder that examples/agreement_attraction.py wrote, it times that report instead, without
+R:  python benchmarks/report_speed.py results/agreement
 """
 
+import csv
 import os
 import shutil
 import subprocess
@@ -15,6 +19,10 @@ from pathlib import Path
 SIZES = [(200, 2_000), (2_000, 20_000)]
 CONDITIONS, TRAINED = 10, 20
 
+AGREEMENT = (
+    "--items items.csv --column context=Preamble --rt-unit ms --min-rt 0 --min-accuracy 0.8 "
+    "--factor subject --factor attractor --factor modifier"
+)
 LOAD = """
 import pathlib, pandas
 pandas.read_csv("people.csv")
@@ -32,12 +40,29 @@ def measure(folder: str, *arguments: str) -> tuple[float, float]:
     return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
-def main() -> None:
+def print_row(folder: str, participants: int, runs: int, *options: str) -> None:
+    """Measure the report on a folder's `people.csv` and `models`."""
+    with tempfile.TemporaryDirectory() as out:
+        report = ["-m", "cogmodel", "report", "people.csv", "models", "--out", out, *options]
+        seconds, megabytes = measure(folder, *report)
+    loading, _ = measure(folder, "-c", LOAD)
+    print(
+        f"| {participants:,} | {runs:,} | {seconds:.1f} | {megabytes:.0f} | {loading:.1f} "
+        f"| {seconds / loading:.1f} |"
+    )
+
+
+def time_agreement_report(folder: str) -> None:
+    with Path(folder, "people.csv").open(encoding="utf-8") as file:
+        participants = {row["participant"] for row in csv.DictReader(file)}
+    runs = list(Path(folder).glob("models/runs/*/*.parquet"))
+    print_row(folder, len(participants), len(runs), *AGREEMENT.split())
+
+
+def time_phrase_reports() -> None:
     with tempfile.TemporaryDirectory() as folder:
         study = f"--study human --runs {TRAINED} --updates 300 --quiet --out models"
         measure(folder, "-m", "simulations.phrase", *study.split())
-        print("| participants | runs | report, s | report, MB | loading only, s | ratio |")
-        print("|--:|--:|--:|--:|--:|--:|")
         for participants, runs in SIZES:
             for condition in Path(folder).glob("models/runs/*"):
                 for run in range(TRAINED, runs // CONDITIONS):
@@ -45,13 +70,13 @@ def main() -> None:
                     shutil.copyfile(original, condition / f"{run + 1:04d}.parquet")
             people = f"simulate-participants --participants {participants} --out people.csv"
             measure(folder, "-m", "cogmodel", *people.split())
-            seconds, megabytes = measure(folder, "-m", "cogmodel", "report", "people.csv", "models")
-            loading, _ = measure(folder, "-c", LOAD)
-            print(
-                f"| {participants:,} | {runs:,} | {seconds:.1f} | {megabytes:.0f} | {loading:.1f} "
-                f"| {seconds / loading:.1f} |"
-            )
+            print_row(folder, participants, runs)
 
 
 if __name__ == "__main__":
-    main()
+    print("| participants | runs | report, s | report, MB | loading only, s | ratio |")
+    print("|--:|--:|--:|--:|--:|--:|")
+    if len(sys.argv) > 1:
+        time_agreement_report(sys.argv[1])
+    else:
+        time_phrase_reports()

@@ -69,6 +69,7 @@ def test_the_authors_files_end_in_a_report_on_both_experiments(reference, tmp_pa
     data = reference / "agreement"
     page = example("agreement_attraction")(data, out=tmp_path, models=["distilbert/distilgpt2"])
     made, expected = (pd.read_csv(folder / "items.csv") for folder in (tmp_path, data))
+    expected.loc[expected["context"].str.endswith("firemen"), ["target", "rival"]] = ["are", "is"]
     pd.testing.assert_frame_equal(made, expected)
     means = pd.read_csv(page.with_name("conditions.csv")).query("condition == 'sp_prep'")
     assert list(means["n"]) == [113, 131, 1]

@@ -43,6 +43,11 @@ def build_sections(
         PARADIGMS, columns=columns, items=items, factors=list(options.level_orders)
     )
     responses = read_responses(others, reader, rt_unit=options.rt_unit) if others else {}
+    if responses and reader.listed and reader.listed not in responses:
+        raise InputError(
+            f"{items} is a list for the {reader.listed.name} task, which none of the participants "
+            "did. Give their own list, or leave out --items."
+        )
     models = _model_groups(folders, options)
     studies = [
         Study.of(paradigm, responses.get(paradigm), own, options)
@@ -69,6 +74,8 @@ def build_sections(
 def _people_and_models(studies: Sequence[Study], options: Options) -> Iterator[Section]:
     """Where there are several comparisons, each one's names end in its mode."""
     comparisons = [comparison for study in studies for comparison in study.comparisons]
+    if options.mixed_model and not any(comparison.people for comparison in comparisons):
+        raise InputError("--mixed-model needs participants. Add a response table or a lab folder.")
     for name in options.level_orders:
         if not any(name in comparison.design.factors for comparison in comparisons):
             raise InputError(

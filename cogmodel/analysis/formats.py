@@ -34,15 +34,15 @@ _FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 def to_csv(table: pd.DataFrame, separator: str = ",") -> bytes:
     """CSV in which an apostrophe keeps spreadsheets from running text as a formula."""
-    safe = table.copy()
+    safe = table.copy(deep=False)
     for name in table.select_dtypes(exclude=["number", "bool", "boolean"]):
-        cells = table[name].astype(object)
-        formulas = [cell for cell in cells.unique() if str(cell).startswith(_FORMULA)]
-        safe[name] = cells.mask(cells.isin(formulas), "'" + cells.astype(str))
+        if formulas := [cell for cell in table[name].unique() if str(cell).startswith(_FORMULA)]:
+            cells = table[name].astype(object)
+            safe[name] = cells.mask(cells.isin(formulas), "'" + cells.astype(str))
     safe.columns = [f"'{name}" if str(name).startswith(_FORMULA) else name for name in safe]
-    return safe.to_csv(
-        sep=separator, index=False, float_format="%.10g", lineterminator="\n"
-    ).encode()
+    content = io.BytesIO()
+    safe.to_csv(content, sep=separator, index=False, float_format="%.10g", lineterminator="\n")
+    return content.getvalue()
 
 
 def to_latex(caption: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> bytes:

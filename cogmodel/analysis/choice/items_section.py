@@ -18,6 +18,7 @@ from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
 from cogmodel.analysis.stats.correlation import SPLITS, correlation, split_half_reliability
 
 _MAX_ITEMS_LISTED = 2_000
+_MODELS_NAMED = 5
 
 
 def items_section(comparison: Comparison) -> Iterator[Section]:
@@ -147,8 +148,11 @@ def _table(name: str, subject: str, correlations: pd.DataFrame) -> Table:
 
 
 def _listed(correlations: pd.DataFrame) -> str:
-    rows = correlations.sort_values("r", ascending=False).itertuples()
-    return "; ".join(f"{row.model}, r = {_with_interval(row.r, row.low, row.high)}" for row in rows)
+    highest = correlations.sort_values("r", ascending=False).head(_MODELS_NAMED).itertuples()
+    parts = [f"{row.model}, r = {_with_interval(row.r, row.low, row.high)}" for row in highest]
+    if len(correlations) > _MODELS_NAMED:
+        parts.append(f"and {len(correlations) - _MODELS_NAMED} more, none of them higher")
+    return "; ".join(parts)
 
 
 def _finding(correlations: pd.DataFrame, reliability: Any) -> str:

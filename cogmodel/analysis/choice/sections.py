@@ -18,6 +18,8 @@ from cogmodel.analysis.people.models import ModelGroup
 from stimuli.choice import CONTROL_CONDITIONS, ItemList
 from stimuli.io.tables import header_key
 
+_TREE_CAVEAT = "a tree decoder is given each choice's own tree, and so scores only its words."
+
 
 def choice_particulars(comparison: Comparison) -> Particulars:
     """Baselines, the models on the controls, and correlations over items."""
@@ -34,6 +36,7 @@ def choice_groups(results: ChoiceResults, options: Options) -> Iterator[ModelGro
     """A group per model, with its probabilities."""
     listed = _labelled(results.items, options)
     training = "trained" if results.is_sample else "pretrained"
+    scoring = results.models.set_index("model")["scoring"]
     for name, own in results.answers.groupby("model", sort=False):
         answers = own[CHOICE.identity].astype("category")
         answers = answers.assign(
@@ -46,11 +49,12 @@ def choice_groups(results: ChoiceResults, options: Options) -> Iterator[ModelGro
             paradigm=CHOICE,
             name=name,
             in_words=f"{training} model {name}",
-            training=training,
+            taught=False,
             baseline=False,
             answers=answers,
             source=str(results.path),
             is_sample=results.is_sample and own["run"].nunique() > 1,
+            caveat=_TREE_CAVEAT if "tree decoder" in scoring[name] else "",
             listed=listed,
         )
 

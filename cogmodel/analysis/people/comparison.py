@@ -91,21 +91,18 @@ class Comparison:
     @cached_property
     def trials(self) -> pd.DataFrame:
         """The scored answers of everyone, people and runs."""
-        return pd.concat([self.answers[self._columns], *self._runs], ignore_index=True)
+        runs = [model.trials(self.mode, self.items)[self._columns] for model in self.models]
+        return pd.concat([self.answers[self._columns], *runs], ignore_index=True)
 
     def labelled(self, columns: list[str]) -> pd.DataFrame:
         """The trials with some columns of `labels`. A model gets each label that its item had."""
         labels = self.labels[["item", *columns]].drop_duplicates()
-        parts = [self.answers[self._columns + columns], *(own.merge(labels) for own in self._runs)]
-        return pd.concat(parts, ignore_index=True)
+        runs = self.trials.iloc[len(self.answers) :].merge(labels)
+        return pd.concat([self.answers[self._columns + columns], runs], ignore_index=True)
 
     @property
     def _columns(self) -> list[str]:
         return [*AGENT, "item", "item_set", "response", *self.paradigm.measures.values()]
-
-    @cached_property
-    def _runs(self) -> list[pd.DataFrame]:
-        return [model.trials(self.mode, self.items)[self._columns] for model in self.models]
 
     @property
     def groups(self) -> list[str]:
@@ -126,22 +123,18 @@ class Comparison:
         """``group “children”`` or ``pretrained model gpt2``."""
         return {m.name: m.in_words for m in self.models}.get(group, f"group “{group}”")
 
-    def agent_scores(self, trials: pd.DataFrame) -> pd.DataFrame:
-        """A row per participant or run, and one for all the answers of a single model."""
-        pooled = trials["participant"].mask(trials["group"].isin(self.singles), "all")
-        return agent_scores(trials.assign(participant=pooled), self.paradigm)
-
     @property
     def key_models(self) -> list[str]:
         """The models that were never taught a reading; failing that, all."""
         trained = [model for model in self.models if not model.baseline]
-        untaught = [model for model in trained if model.training in ("ambiguous", "pretrained")]
+        untaught = [model for model in trained if not model.taught]
         return [model.name for model in untaught or trained]
 
     @cached_property
     def scores(self) -> pd.DataFrame:
-        """A row per participant or run, and an empty one for a group that has none."""
-        scores = self.agent_scores(self.trials)
+        """A row per participant, run or single model, and an empty one for a group without any."""
+        pooled = self.trials["participant"].mask(self.trials["group"].isin(self.singles), "all")
+        scores = agent_scores(self.trials.assign(participant=pooled), self.paradigm)
         return pd.DataFrame({"group": self.groups}).merge(scores, how="left")
 
     @cached_property

@@ -62,7 +62,7 @@ def comparison_sections(comparison: Comparison, particulars: Particulars) -> lis
         files={f"lme4{comparison.suffix}/{n}": file for n, file in lme4_files(comparison).items()},
     )
     sections = [section, *conditions_section(comparison), *particulars.sections]
-    if comparison.options.mixed_model:
+    if comparison.options.mixed_model and comparison.people:
         sections.append(mixed_model_section(comparison))
     for one in sections:
         one.name, one.simulated = one.name + comparison.suffix, comparison.simulated
@@ -104,6 +104,9 @@ def _differences(comparison: Comparison) -> Iterator[str]:
 
 
 def _limits(comparison: Comparison) -> Iterator[str]:
+    for caveat in dict.fromkeys(model.caveat for model in comparison.models if model.caveat):
+        names = [model.name for model in comparison.models if model.caveat == caveat]
+        yield f"On {apa.listed(names)}: {caveat}"
     if len(comparison.items) < comparison.items_shown:
         yield (
             f"These results rest on the {len(comparison.items)} of {comparison.items_shown} items "

@@ -68,6 +68,11 @@ class TableReader:
             "or by less if its list is given with --items."
         )
 
+    @property
+    def listed(self) -> Paradigm | None:
+        """The paradigm of the item list, if there is one."""
+        return next(iter(self._finders), None)
+
     def item_columns(self, paradigm: Paradigm, cells: Mapping[str, str]) -> list[str]:
         """The columns of a row that say which item it is about."""
         labels = LABEL_COLUMNS if paradigm in self._finders else ()

@@ -15,7 +15,6 @@ from cogmodel.analysis.people.comparison import Comparison
 from cogmodel.analysis.people.design import factor_column
 from cogmodel.analysis.people.effects import TIMES
 from cogmodel.analysis.report.document import Section, Table
-from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
 from stimuli.io.errors import InputError
 
 _NO_LME4 = 3  # The exit status that model.R has for it.
@@ -32,14 +31,13 @@ def find_rscript() -> str:
 
 
 def lme4_files(comparison: Comparison) -> dict[str, bytes]:
-    """The script, the answers that are 1 or 0, and the levels of the factors. None without any."""
+    """The script, the answers that are 1 or 0, and the factors' levels; or no files at all."""
     paradigm, design = comparison.paradigm, comparison.design
     labels = ["condition", *design.columns]
     parts = [comparison.answers.assign(unit="participant")]
     if not paradigm.graded:
-        runs = comparison.trials[
-            comparison.trials["group"].isin(comparison.samples[len(comparison.people) :])
-        ]
+        trained = [model.name for model in comparison.models if model.is_sample]
+        runs = comparison.trials[comparison.trials["group"].isin(trained)]
         certain = comparison.labels.drop_duplicates("item", keep=False)
         about = comparison.items.merge(certain, how="left").drop(columns="item_set")
         parts.append(runs.merge(about, how="left", on="item").assign(unit="run"))
@@ -61,10 +59,7 @@ def lme4_files(comparison: Comparison) -> dict[str, bytes]:
 def mixed_model_section(comparison: Comparison) -> Section:
     """What lme4 estimates, and whatever it warns of."""
     section = Section("mixed-model", "Mixed model")
-    if not (files := lme4_files(comparison)):
-        section.blocks.append(f"It is {NOT_ESTIMABLE}: it needs participants' answers.")
-        return section
-    estimates, notes = _fit(files)
+    estimates, notes = _fit(lme4_files(comparison))
     estimates["term"] = estimates["term"].str.replace(" * ", TIMES)
     section.results["warnings"] = notes
     section.findings += [f"lme4, on the model of {n.model}: {n.note}" for n in notes.itertuples()]

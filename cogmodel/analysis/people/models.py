@@ -20,12 +20,15 @@ class ModelGroup(NamedTuple):
     paradigm: Paradigm
     name: str
     in_words: str
-    training: str
+    taught: bool
+    """Whether its training showed it the answers that follow a reading."""
     baseline: bool
     answers: pd.DataFrame
     source: str
     is_sample: bool = True
     """False for a pretrained model, which is one observation however often it was asked."""
+    caveat: str = ""
+    """What a reader must know beside its scores."""
     listed: pd.DataFrame | None = None
     """Its item list with `item_set`, `condition` and the factors, for a report without people."""
 

@@ -36,21 +36,40 @@ def item_tests(comparison: Comparison) -> Part:
     if not pairs:
         return Part([], [])
     means = item_means(comparison)
-    tests = pd.DataFrame(
-        {"a": a, "b": b, **against_zero((means[a] - means[b]).dropna().to_numpy())}
-        for a, b in pairs
-    )
-    tests["p"] = holm(tests["p"])
+    tests = pd.DataFrame(_pair(comparison, means, a, b) for a, b in pairs)
+    for column in ("p", "p_members"):
+        tests[column] = holm(tests[column])
+    columns = {"Model": lambda r: r.a, "Against": lambda r: r.b, **T_TEST}
+    columns["Over items"] = columns.pop("Test")
+    columns["Over participants or runs"] = lambda r: apa.t_test(_members(r)) if r.n_members else ""
     table = Table(
         "over-items",
         "A pretrained model or a single run is one observation, so it is in no test between "
-        "groups. These are paired t tests over items, in points, with Holm's correction. They "
-        "generalize to other items, but not to other models or participants.",
+        "groups. It has a paired t test over items, in points. That takes a group's members as "
+        "given, so these are also tested against the model's score, and a conclusion needs both "
+        "tests. Each has Holm's correction. Neither generalizes to other models.",
         tests,
-        {"Model": lambda r: r.a, "Against": lambda r: r.b, "Items": lambda r: r.n, **T_TEST},
+        columns,
     )
     findings = [_sentence(comparison, name, own) for name, own in tests.groupby("a", sort=False)]
     return Part(findings, [_omnibus(means), table])
+
+
+def _pair(comparison: Comparison, means: pd.DataFrame, a: str, b: str) -> dict[str, Any]:
+    """The single model `a` against `b`: over items, and over the members of `b` if it has any."""
+    scores = comparison.scores.set_index("group")[comparison.paradigm.measure]
+    others = scores[[b] if b in comparison.samples else []].dropna()
+    members = against_zero(scores[a] - others.to_numpy(float))
+    return {
+        "a": a,
+        "b": b,
+        **against_zero((means[a] - means[b]).dropna().to_numpy()),
+        **{f"{name}_members": members[name] for name in ("n", "t", "p")},
+    }
+
+
+def _members(pair: Any) -> pd.Series:
+    return pd.Series({"n": pair.n_members, "t": pair.t_members, "p": pair.p_members})
 
 
 def _omnibus(means: pd.DataFrame) -> str:
@@ -68,13 +87,17 @@ def _sentence(comparison: Comparison, model: str, tests: pd.DataFrame) -> str:
         other = f"the {comparison.in_words(test.b)}"
         if pd.isna(test.p):
             return f"could not be tested against {other}"
-        if test.p >= ALPHA:
-            return f"did not differ significantly from {other}, {apa.t_test(test)}"
+        evidence = f"over items, {apa.t_test(test)}"
+        if test.n_members:
+            unit = "participants" if test.b in comparison.people else "runs"
+            evidence += f"; over {unit}, {apa.t_test(_members(test))}"
+        if test.p >= ALPHA or test.p_members >= ALPHA:
+            return f"did not differ significantly from {other} ({evidence})"
         side = "above" if test.difference > 0 else "below"
-        return f"was {apa.number(abs(test.difference))} points {side} {other}, {apa.t_test(test)}"
+        return f"was {apa.number(abs(test.difference))} points {side} {other} ({evidence})"
 
     mean = comparison.described.set_index("group").loc[model, "mean"]
     return (
-        f"The {comparison.in_words(model)} scored {apa.number(mean)}%. Over items, it "
-        f"{'; it '.join(map(clause, tests.itertuples()))}."
+        f"The {comparison.in_words(model)} scored {apa.number(mean)}%. It "
+        f"{'. It '.join(map(clause, tests.itertuples()))}."
     )

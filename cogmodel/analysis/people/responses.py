@@ -1,5 +1,6 @@
 """Reading participants' answers from response tables and lab folders."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -177,7 +178,8 @@ def _name(cell: str) -> str:
 @lru_cache(maxsize=2**14)
 def _label(cell: str) -> str:
     """Only R's NA is missing here, since "none" may well be a level of a factor."""
-    return "" if cell == "NA" else " ".join(unicodedata.normalize("NFC", cell).split())
+    text = " ".join(unicodedata.normalize("NFC", cell).split())
+    return "" if text == "NA" else re.sub(r"^(\d+)[.,]0$", r"\1", text)  # pandas writes 7 as 7.0
 
 
 def _group_names(trials: pd.DataFrame) -> pd.Series:

@@ -82,5 +82,6 @@ def _remarks(sources: Sequence[Source], skipped: Sequence[Path]) -> Iterator[str
     for heading, files in lists.items():
         if files:
             names = [file.name for file in files[:_NAMES_SHOWN]]
-            more = [f"{len(files) - _NAMES_SHOWN} more"] * (len(files) > _NAMES_SHOWN)
-            yield f"{heading}: {apa.listed(names + more)}."
+            if len(files) > _NAMES_SHOWN:
+                names.append(f"{len(files) - _NAMES_SHOWN} more")
+            yield f"{heading}: {apa.listed(names)}."

@@ -79,7 +79,7 @@ def phrase_groups(results: PhraseResults, options: Options) -> Iterator[ModelGro
             PHRASE,
             name,
             condition_in_words(condition),
-            condition["training"],
+            condition["training"] != "ambiguous",
             condition["input"] == "baseline",
             answers.rename(columns={"run": "participant"}),
             str(results.path),
@@ -96,7 +96,7 @@ def phrase_methods(results: PhraseResults, number: int) -> str:
     design = "their paper" if settings["design"] == "paper" else "their released code"
     sentences = [
         f"Study {number} used the task of Coopmans et al. (2021), with trials as in {design}"
-        f"{', and triangles among the balls' * settings['triangles']}.",
+        f"{', and triangles among the balls' if settings['triangles'] else ''}.",
         "A model read the three words and the picture, and chose one of eight positions or "
         "“absent”.",
         *(_model_methods(model, results) for model in results.summary["model"].unique()),

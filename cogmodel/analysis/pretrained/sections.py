@@ -43,9 +43,15 @@ def pretrained_groups(results: PretrainedResults, options: Options) -> Iterator[
         own = results.answers.merge(runs[["condition", "run"]])
         answers = own[["phrase", "picture", "response"]].astype(str).astype("category")
         answers = answers.assign(participant=own["run"], trained_on=False)
-        in_words = f"pretrained model {runs['model'].iloc[0]}"
         yield ModelGroup(
-            PHRASE, name, in_words, "pretrained", False, answers, str(results.path), is_sample=False
+            paradigm=PHRASE,
+            name=name,
+            in_words=f"pretrained model {runs['model'].iloc[0]}",
+            taught=False,
+            baseline=False,
+            answers=answers,
+            source=str(results.path),
+            is_sample=False,
         )
 
 

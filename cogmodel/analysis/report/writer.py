@@ -34,7 +34,7 @@ def write(sections: Sequence[Section], out: Path) -> Path:
         if isinstance(block, str):
             return {"text": block}
         name = f"{section.name}-{block.name}"
-        caption = block.caption + f" This {_SIMULATED}." * section.simulated
+        caption = f"{block.caption} This {_SIMULATED}." if section.simulated else block.caption
         shown = {"caption": caption, "number": next(numbers[type(block)])}
         if isinstance(block, CaptionedFigure):
             files.update(

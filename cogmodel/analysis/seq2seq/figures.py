@@ -67,7 +67,9 @@ def curves_figure(results: Seq2SeqTables) -> Figure:
         for measure, (_, colour) in lines.items():
             by_run = checks.pivot(index="updates", columns="run", values=measure)
             alpha = max(0.15, by_run.shape[1] ** -0.5)
-            axes.plot(by_run, color=colour, alpha=alpha, lw=1, marker="." * (len(by_run) == 1))
+            axes.plot(
+                by_run, color=colour, alpha=alpha, lw=1, marker="." if len(by_run) == 1 else ""
+            )
         axes.set_title(textwrap.fill(_title(results, name), 32), size=8)
         axes.set(xlim=(0, None), ylim=(-0.03, 1.03))
         axes.set_xlabel("Updates", size=8)

@@ -101,7 +101,7 @@ def _named(table: pd.DataFrame, results: Seq2SeqResults) -> pd.DataFrame:
 
 def _star(table: pd.DataFrame, results: Seq2SeqResults) -> str:
     starred = any("*" in model for model in _named(table, results)["model"])
-    return f" * {GIVEN_THE_TREE}" * starred
+    return f" * {GIVEN_THE_TREE}" if starred else ""
 
 
 def _error_tables(results: Seq2SeqResults) -> Iterator[Table]:
@@ -132,7 +132,7 @@ def _findings(results: Seq2SeqResults) -> Iterator[str]:
             )
         for place, row in enumerate(gen.iloc[[0, -1]].drop_duplicates("model").itertuples()):
             alone = len(gen) > 1 and int((gen["median"] == row.median).sum()) == 1
-            rank = f", the {('highest', 'lowest')[place]} of {len(gen)} models" * alone
+            rank = f", the {('highest', 'lowest')[place]} of {len(gen)} models" if alone else ""
             published = "" if pd.isna(row.published) else f"; published: {row.published:.2f}"
             yield (
                 f"On {task}, {row.model} had a median gen accuracy of {row.median:.2f}{rank} "

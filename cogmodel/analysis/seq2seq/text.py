@@ -30,15 +30,21 @@ def model_name(condition: dict[str, Any]) -> str:
     units = encoder if encoder == decoder != TREE else f"{encoder} to {decoder}"
     if condition["objective"] == LM:
         units = f"{decoder} language model"
-    parts = [units.replace(OWN, "own ") + "*" * (decoder == TREE)]
+    star = "*" if decoder == TREE else ""
+    parts = [units.replace(OWN, "own ") + star]
     if condition["attention"] != "none":
         parts.append(f"with {condition['attention']} attention")
     if condition["parse_strategy"] != "correct":
         parts.append("(right-branching)")
-    details = [f"rate {condition['lr']:g}"] * (condition["lr"] != 0.001)
-    details += [f"{condition['layers']} layers"] * (condition["layers"] > 1)
-    details += [f"{condition['hidden_size']} units"] * (condition["hidden_size"] != 256)
-    details += [f"{condition['updates']:,} updates"] if condition["updates"] else []
+    details = []
+    if condition["lr"] != 0.001:
+        details.append(f"rate {condition['lr']:g}")
+    if condition["layers"] > 1:
+        details.append(f"{condition['layers']} layers")
+    if condition["hidden_size"] != 256:
+        details.append(f"{condition['hidden_size']} units")
+    if condition["updates"]:
+        details.append(f"{condition['updates']:,} updates")
     if details:
         parts.append(f"({', '.join(details)})")
     return " ".join(parts)

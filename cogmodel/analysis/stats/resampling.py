@@ -58,7 +58,10 @@ def rare_score_p(
     one more score of 0 and a group at floor one of 100, and both get random Dirichlet weights.
     Without such a group the result is 0.
     """
-    unseen = [0.0] * int(np.median(higher) > CEILING), [100.0] * int(np.median(lower) < FLOOR)
+    unseen = (
+        [0.0] if np.median(higher) > CEILING else [],
+        [100.0] if np.median(lower) < FLOOR else [],
+    )
     if not any(unseen):
         return 0.0
     rng, means = np.random.default_rng(seed), []

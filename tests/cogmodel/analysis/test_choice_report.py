@@ -13,6 +13,7 @@ from cogmodel.analysis.choice.baselines import best_constant_answer
 from cogmodel.analysis.report import writer
 from cogmodel.runs import choices
 from stimuli.choice import read_list
+from stimuli.phrase.items import ITEM_LISTS
 
 needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R with lme4")
 CONDITIONS = [f"{n}_{kind}" for kind in ("prep", "rel") for n in ("ss", "sp", "pp", "ps")]
@@ -141,6 +142,7 @@ def test_runs_are_a_sample_and_a_pretrained_model_is_tested_over_items(question,
     assert paired["p"] == pytest.approx(
         stats.ttest_rel(once, right.groupby(table["item"]).mean())[1]
     )
+    assert paired["p_members"] == pytest.approx(stats.ttest_1samp(people, once.mean())[1])
     against_chance = [stats.ttest_1samp(scores, 50)[0] for scores in (people, runs.mean(1), once)]
     assert [row["t"] for row in comparison["baselines"]] == pytest.approx(against_chance)
     trained, pretrained = results["conditions"]["model-effects"]
@@ -153,9 +155,9 @@ def test_runs_are_a_sample_and_a_pretrained_model_is_tested_over_items(question,
     assert results["items"]["uncertainty"][1]["r"] == pytest.approx(
         stats.pearsonr(times, entropy)[0]
     )
-    assert "The trained model GRU fails the controls in 3 of 3 runs" in " ".join(
-        results["findings"]
-    )
+    findings = " ".join(results["findings"])
+    assert "The trained model GRU fails the controls in 3 of 3 runs" in findings
+    assert "the trained model GRU (M = " in findings
     for name in ("conditions-means", "items-correlations"):
         assert "simulated" in (tmp_path / "tables" / f"{name}.tex").read_text("utf-8")
 
@@ -251,6 +253,7 @@ def test_lme4s_remarks_reach_the_reader_and_names_stay_text(question, tmp_path, 
         ({"factors": "context"}, "has 36 levels"),
         ({"factors": ["clause", "Clause"]}, "named twice"),
         ({"factors": "rt"}, "cannot be a factor"),
+        ({"items": ITEM_LISTS["pointing"]}, "a list for the phrase task"),
         ({"mixed_model": True}, "Rscript is not on the PATH"),
     ],
 )

@@ -49,7 +49,7 @@ def read(folder, text, items=None, **options):
 @pytest.mark.parametrize(
     ("text", "items", "columns"),
     [
-        (WHOLE.replace(",are,0.", ",ARE ,0."), None, {}),
+        (WHOLE.replace(",are,0.", ",ARE ,0.").replace("b,1,", "b,1.0,"), None, {}),
         ("participant,a\n\n" + WHOLE, None, {}),
         (BY_CONTEXT, ITEMS, MAPPED),
         (BY_CONTEXT, ITEMS.replace("context", "Preamble"), MAPPED),

@@ -74,6 +74,9 @@ def submit(
         f"{len(missing & under_way)} in the queue. "
         f"Submitted {len(missing - under_way)} in {counted(count, 'job')}."
     ]
+    if sizes := sorted({r.megabytes / 1024 for r in jobs if r.megabytes and r.memory}):
+        span = f"{sizes[0]:g}" if len(sizes) == 1 else f"{sizes[0]:g} to {sizes[-1]:g}"
+        lines.append(f"Each asks for {span} GB of memory. To change that: --sbatch mem=8G")
     if missing:
         lines.append(f"Jobs go on without this command. To see them: cogmodel status {folder.path}")
     if not quiet:
@@ -100,5 +103,6 @@ def wait(folder: ResultsFolder, left: Runs, *, with_weights: bool, quiet: bool) 
     if left:
         raise InputError(
             f"jobs ended without {counted(len(left), 'run')}. "
-            f"See cogmodel status {folder.path}, then repeat this command to submit them again."
+            f"See cogmodel status {folder.path}, then repeat this command to submit them again. "
+            "If a log speaks of memory, ask for more, as in --sbatch mem=8G."
         )

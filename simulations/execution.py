@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import partial
+from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cogmodel.runs import slurm
+from cogmodel.runs import memory, slurm
 from cogmodel.runs.slurm import Request
 from cogmodel.training.engines import DEVICES, ENGINES, Engine, has_gpu
 from stimuli.io.errors import InputError, check_choice, check_whole_number
@@ -94,6 +95,20 @@ class Execution:
             partition=self.partition, time=self.time, gpus=self.gpus, cores=cores, sbatch=sbatch
         )
 
+    def peak_memory(self, simulation: Any, runs: int) -> int:
+        """The bytes that a cluster job takes for so many runs, by a simulation's `footprint`."""
+        footprint = simulation.footprint()
+        if getattr(simulation, "on_all_cores", False):
+            runs = 1  # They share one copy of the model.
+        engine = simulation.engine(Engine("torch" if self.engine == "torch" else "numba", "cpu"))
+        stack = min(runs, simulation.stack_size(engine))
+        workers = min(self.jobs or 1, ceil(runs / stack))
+        processes = workers > 1 and engine.name == "torch"
+        peak = memory.on_cores(footprint, workers=workers, stack=stack, processes=processes)
+        if self.request().has_gpu:
+            return max(peak, memory.beside_a_gpu(footprint, runs=runs))
+        return peak
+
     def train(self, study: "Study", runs: Sequence[int]) -> "ResultsFolder":
         """Train a study's missing runs on this computer."""
         from cogmodel.training.dispatch import train_missing
@@ -123,14 +138,17 @@ class Execution:
             raise InputError(
                 "this computer has no sbatch. Log in to the cluster, or drop --cluster."
             )
-        folder = make_study(conditions).prepare()
+        study = make_study(conditions)
+        folder = study.prepare()
         wanted = cluster.Wanted([c.name for c in conditions], self.numbers(), self.save_weights)
         size = _RUNS_PER_GPU if self.gpus else _RUNS_PER_CORE * (self.jobs or 1)
         size = self.runs_per_job or size
-        work = {
-            c.name: cluster.Work(partial(self._on_node, make_study, c, wanted), self.request())
-            for c in conditions
-        }
+        count, work = len(self.numbers()), {}
+        for condition, simulation in zip(conditions, study.simulations, strict=True):
+            peak = self.peak_memory(simulation, min(size, count))
+            megabytes = memory.megabytes_to_request(peak, runs_in_study=count * len(conditions))
+            train = partial(self._on_node, make_study, condition, wanted)
+            work[condition.name] = cluster.Work(train, replace(self.request(), megabytes=megabytes))
         if missing := cluster.submit(folder, wanted, work, runs_per_job=size, quiet=self.quiet):
             if not self.wait:
                 return None

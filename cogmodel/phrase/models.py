@@ -11,9 +11,16 @@ import numpy as np
 
 from cogmodel.inputs.encoding import Encoder
 from cogmodel.models.initial_weights import Weights, phrase_lstm_weights
+from cogmodel.runs.memory import Footprint
 from cogmodel.training.engines import Engine
 from cogmodel.training.phrase.learner import Learner, Lesson
 from stimuli.phrase.trials import ANSWERS
+
+
+def footprint(parameters: int, trials: int, inputs: int, hidden: int) -> Footprint:
+    """Training and testing hold a dozen copies of the weights, besides the activations."""
+    activations = trials * (5 * inputs + 40 * hidden)
+    return Footprint(weights=4 * parameters, run=4 * (12 * parameters + activations))
 
 
 class LSTM:
@@ -31,9 +38,12 @@ class LSTM:
 
     def stack_size(self, engine: Engine, trials: int) -> int:
         """How many runs to train at once, by a generous estimate of their memory."""
+        return engine.stack_size(self.footprint(trials).run)
+
+    def footprint(self, trials: int) -> Footprint:
+        """The memory of a run with so many trials."""
         inputs, hidden = self._encoder.input_size, self._hidden_size
-        numbers = trials * (5 * inputs + 40 * hidden) + 32 * (inputs + hidden) * hidden
-        return engine.stack_size(4 * numbers)
+        return footprint(4 * (inputs + hidden) * hidden, trials, inputs, hidden)
 
     def weights(self, seed: int) -> Weights:
         """One run's starting weights."""

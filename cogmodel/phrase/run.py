@@ -13,6 +13,7 @@ from cogmodel.phrase import models
 from cogmodel.phrase.config import LSTM, Condition, Settings
 from cogmodel.runs.folder import RunRecord
 from cogmodel.runs.local import OnProgress
+from cogmodel.runs.memory import Footprint
 from cogmodel.runs.seeds import derive_seed
 from cogmodel.training.engines import Engine
 from cogmodel.training.phrase.learner import Lesson, train
@@ -49,6 +50,7 @@ class Simulation:
         )
         words = {*self._regime.colours, *self._regime.shapes, *words_in(items)}
         self._encoder = Encoder(DESIGNS[settings.design], words, vectors)
+        self._most_trials = max(condition.train_size, 200 + len(items))
         self._model = self._choose_model(own)
 
     @property
@@ -64,8 +66,10 @@ class Simulation:
         self._model.try_out(device)
 
     def stack_size(self, engine: Engine) -> int:
-        trials = max(self.condition.train_size, 200 + len(self._items))
-        return self._model.stack_size(engine, trials)
+        return self._model.stack_size(engine, self._most_trials)
+
+    def footprint(self) -> Footprint:
+        return self._model.footprint(self._most_trials)
 
     def trials(self, run: int) -> tuple[TrialSet, dict[str, TrialSet]]:
         """A run's training set, with the labels that it is taught, and its test sets."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from math import isqrt
 
 import numpy as np
 import torch
@@ -11,7 +12,8 @@ from cogmodel.inputs.encoding import EncodedTrials, Encoder
 from cogmodel.models.initial_weights import Weights
 from cogmodel.models.layers import stack
 from cogmodel.models.structured import FlatPhrase, StructuredPhrase
-from cogmodel.phrase.models import LSTM
+from cogmodel.phrase.models import LSTM, footprint
+from cogmodel.runs.memory import Footprint
 from cogmodel.training.engines import Engine
 from cogmodel.training.own_model import OwnModel, seeded
 from cogmodel.training.phrase.learner import Learner, Lesson
@@ -57,6 +59,7 @@ class Own:
         self._inputs = inputs = torch.tensor(trials.dense())
         with seeded(0):
             module = self._module().eval()
+            self._parameters = sum(weight.numel() for weight in module.parameters())
             shape = {"batch": len(inputs), "n_outputs": len(ANSWERS)}
             together = own.try_out(module, inputs, shape=shape)
             with own.explained("forward on a smaller batch", "Allow any number of trials."):
@@ -77,6 +80,10 @@ class Own:
 
     def stack_size(self, engine: Engine, trials: int) -> int:
         return 1
+
+    def footprint(self, trials: int) -> Footprint:
+        """Its activations are unknown, and are taken to be those of an LSTM of as many weights."""
+        return footprint(self._parameters, trials, self._input_size, isqrt(self._parameters // 4))
 
     def weights(self, seed: int) -> Weights:
         return {}

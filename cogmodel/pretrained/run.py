@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from cogmodel.phrase.run import responses
-from cogmodel.pretrained.config import Condition
+from cogmodel.pretrained.config import FULL_PRECISION, Condition
+from cogmodel.pretrained.files import ModelFiles
 from cogmodel.pretrained.language_model import LanguageModel
 from cogmodel.runs.folder import RunRecord
 from cogmodel.runs.local import OnProgress
+from cogmodel.runs.memory import Footprint
 from cogmodel.runs.seeds import derive_seed
 from cogmodel.training.engines import Engine
 from stimuli.phrase.designs import Regime
@@ -18,11 +20,14 @@ from stimuli.phrase.trials import Trial
 from stimuli.prompts import PROMPTS
 from stimuli.syntax.choices import choices
 
+_BATCH_BYTES = 2**29  # activations and logits
+
 
 class OneCopy:
     """How a pretrained model runs: in torch, as one copy that all cores work on."""
 
     on_all_cores = True
+    condition: Condition
 
     def engine(self, wanted: Engine) -> Engine:
         return wanted.in_torch()
@@ -33,6 +38,12 @@ class OneCopy:
     def stack_size(self, engine: Engine) -> int:
         """All of a task's prompts, so that the model is loaded once."""
         return max(map(len, PROMPTS.values()))
+
+    def footprint(self) -> Footprint:
+        """Loading may hold the weights twice: as they are stored, and in the wanted precision."""
+        size = ModelFiles(self.condition.source).size
+        weights = size * (4 if self.condition.precision == FULL_PRECISION else 2)
+        return Footprint(weights, run=6 * size + _BATCH_BYTES)
 
 
 class Simulation(OneCopy):

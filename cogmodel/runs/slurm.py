@@ -19,42 +19,72 @@ _REQUEUES_AFTER_TIMEOUT = 20
 _WARNING_SECONDS = 30
 _TIME = re.compile(r"(?:(\d+)-)?(\d+)(?::(\d+))?(?::(\d+))?")
 _OURS = ("array", "clusters", "cpus-per-task", "job-name", "nodes", "ntasks", "output", "time")
+_MEMORY_OPTIONS = {"mem", "mem-per-cpu", "mem-per-gpu"}
 _SBATCH_OPTION = re.compile(r"(?:--)?([a-z][a-z-]*)(?:=(.+))?")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """What each job asks of the cluster. `sbatch` has further options, as in ``mem=4G``."""
+    """What each job asks of the cluster. `sbatch` has further options, as in ``mem=4G``.
+
+    `megabytes` is an estimate, which gives way to any option for memory.
+    """
 
     partition: str | None = None
     time: int | str = "4:00:00"
     gpus: int = 0
     cores: int = 1
+    megabytes: int | None = None
     sbatch: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         check_whole_number("the number of GPUs per job", self.gpus, 0, 1)
         self.parameters()
 
+    @property
+    def memory(self) -> str | None:
+        """The estimate as sbatch spells it, if it is asked for."""
+        if self.megabytes is None or _MEMORY_OPTIONS & self._options().keys():
+            return None
+        return f"{self.megabytes}M"
+
+    @property
+    def has_gpu(self) -> bool:
+        """Whether it asks for a GPU, in any way."""
+        options = self._options()
+        named = any(name.startswith("gpus") for name in options)
+        return bool(self.gpus) or named or "gpu" in str(options.get("gres"))
+
     def parameters(self) -> dict[str, Any]:
         """The same in submitit's terms."""
-        others = {}
+        others, setup = self._options(), []
+        if "no-requeue" not in others:
+            others["requeue"] = True  # Some clusters requeue only the jobs that ask.
+        if self.memory:
+            # Within an interactive job, srun would inherit these and refuse to have both kinds.
+            setup = ["unset SLURM_MEM_PER_CPU SLURM_MEM_PER_GPU"]
+        return {
+            "time": _minutes(str(self.time)),
+            "cpus_per_task": self.cores,
+            "mem": self.memory,
+            "gres": f"gpu:{self.gpus}" if self.gpus else None,
+            "signal_delay_s": _WARNING_SECONDS,
+            "stderr_to_stdout": True,
+            "wckey": None,
+            "setup": setup,
+            "srun_args": [f"--cpus-per-task={self.cores}"],  # which some versions do not pass on
+            "additional_parameters": others | {"job_name": _NAME},
+        }
+
+    def _options(self) -> dict[str, str | bool]:
+        options: dict[str, str | bool] = {}
         for text in [*self.sbatch, *([f"partition={self.partition}"] if self.partition else [])]:
             if not (option := _SBATCH_OPTION.fullmatch(text)):
                 raise InputError(f"{text!r} is not an sbatch option. Write it as in mem=4G.")
             if option[1] in _OURS:
                 raise InputError(f"cogmodel must decide sbatch's --{option[1]} itself. Drop it.")
-            others[option[1]] = option[2] or True
-        return {
-            "time": _minutes(str(self.time)),
-            "cpus_per_task": self.cores,
-            "gres": f"gpu:{self.gpus}" if self.gpus else None,
-            "signal_delay_s": _WARNING_SECONDS,
-            "stderr_to_stdout": True,
-            "wckey": None,
-            "srun_args": [f"--cpus-per-task={self.cores}"],  # which some versions do not pass on
-            "additional_parameters": others | {"job_name": _NAME},
-        }
+            options[option[1]] = option[2] or True
+        return options
 
 
 class Submitted(NamedTuple):
@@ -88,9 +118,13 @@ class Ledger:
                 sent = executor.submit_array([_Requeued(work) for *_, work in part])
             except FailedJobError as error:
                 reason = " ".join(str(error).split())
-                raise InputError(
-                    f"SLURM refused the jobs ({reason}). Check --partition, --time and --sbatch."
-                ) from None
+                remedy = "Check --partition, --time and --sbatch."
+                if request.memory and re.search("memory|node configuration", reason, re.I):
+                    remedy += (
+                        f" Each job asks for {request.memory} of memory. Ask for another amount "
+                        "as in --sbatch mem=1G, or for mem=0 if the cluster does not count memory."
+                    )
+                raise InputError(f"SLURM refused the jobs ({reason}). {remedy}") from None
             rows = [
                 (job.job_id, name, runs) for job, (name, runs, _) in zip(sent, part, strict=True)
             ]

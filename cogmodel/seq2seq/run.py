@@ -10,6 +10,7 @@ from cogmodel.models.architecture import LEAST_SLOTS, TREE
 from cogmodel.models.initial_weights import Weights
 from cogmodel.runs.folder import RunRecord
 from cogmodel.runs.local import OnProgress
+from cogmodel.runs.memory import Footprint
 from cogmodel.runs.seeds import derive_seed
 from cogmodel.seq2seq.checkpoints import Checkpoints
 from cogmodel.seq2seq.config import Condition
@@ -24,6 +25,7 @@ from stimuli.syntax.files import MAX_TOKENS
 
 ANSWERED = ("test", "gen")
 _SPARE_WORDS = 10
+_BYTES_PER_TOKEN = 40  # at the peak, while the sentences are still Python's objects
 
 
 class Simulation:
@@ -67,6 +69,20 @@ class Simulation:
         if not self.architecture.in_paper:
             return 1
         size, words = self.architecture.hidden_size, self.architecture.words
+        weights = (20 * size + 3 * words) * size
+        return engine.stack_size(4 * (5 * weights + self._activations()))
+
+    def footprint(self) -> Footprint:
+        """A run also holds its best weights, and copies of everything while it saves them."""
+        weights = sum(weight.nbytes for weight in self.start(0).weights.values())
+        copies = 10 if self.condition.optimizer == "sgd" else 20
+        tokens = sum(side.lengths.sum() for split in self.corpus.splits.values() for side in split)
+        run = copies * weights + 4 * self.condition.layers * self._activations()
+        return Footprint(weights, run, data=_BYTES_PER_TOKEN * int(tokens))
+
+    def _activations(self) -> int:
+        """Roughly how many numbers a layer keeps for an update."""
+        size, words = self.architecture.hidden_size, self.architecture.words
         length = max(split.target.tokens.shape[1] for split in self.corpus.splits.values())
         per_sentence = max(length, self.corpus.longest_input) * (40 * size + 3 * words)
         # Trees and content attention hold every word again at each level or step.
@@ -75,8 +91,7 @@ class Simulation:
             or self.condition.attention == "content"
         )
         at_once = self.condition.batch_size * (2 + length // 2 * wide)
-        weights = (20 * size + 3 * words) * size
-        return engine.stack_size(4 * (5 * weights + max(at_once, 25) * per_sentence))
+        return max(at_once, 25) * per_sentence
 
     def trainer(self, engine: Engine) -> Trainer:
         """What trains and decodes this condition's runs."""

@@ -11,15 +11,25 @@ import pytest
 
 import cogmodel.__main__
 from cogmodel import InputError
+from cogmodel.runs import memory
 from cogmodel.runs.slurm import Ledger, Request, queue
 from simulations import phrase, seq2seq
 
 ROOT = Path(__file__).parents[2]
-QUICK = """
-KillWait=1
-AuthInfo=cred_expire=5
-SchedulerParameters=sched_interval=1,batch_sched_delay=0,requeue_delay=0
-"""
+QUICK = {
+    "KillWait": 1,
+    "AuthInfo": "cred_expire=5",
+    "SchedulerParameters": "sched_interval=1,batch_sched_delay=0,requeue_delay=0",
+}
+# A job gets little memory and no second start unless it asks, and is killed if it takes more.
+STRICT = {
+    "JobRequeue": 0,
+    "DefMemPerCPU": 64,
+    "SelectTypeParameters": "CR_CPU_Memory",
+    "JobAcctGatherType": "jobacct_gather/linux",
+    "JobAcctGatherParams": "OverMemoryKill",
+    "JobAcctGatherFrequency": "task=1",
+}
 
 
 def wait_for(condition):
@@ -49,8 +59,10 @@ def cluster(tmp_path_factory):
         (folder / name).mkdir()
     text = template.read_text().replace("@DIR@", str(folder))
     text = text.replace("@HOST@", socket.gethostname().split(".")[0])
-    ports = f"SlurmctldPort={free_port()}\nSlurmdPort={free_port()}\n"
-    (folder / "slurm.conf").write_text(ports + QUICK + text)
+    ours = QUICK | STRICT | {"SlurmctldPort": free_port(), "SlurmdPort": free_port()}
+    lines = [f"{name}={value}" for name, value in ours.items()]
+    lines += [line for line in text.splitlines() if line.partition("=")[0] not in ours]
+    (folder / "slurm.conf").write_text("\n".join(lines) + "\n")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SLURM_CONF", str(folder / "slurm.conf"))
         daemons = [subprocess.Popen([name, "-D"]) for name in ("slurmctld", "slurmd")]
@@ -105,7 +117,8 @@ def test_cancelled_and_preempted_jobs_end_as_a_local_study_does(tmp_path, capsys
 
 
 @pytest.mark.usefixtures("cluster")
-def test_jobs_carry_an_own_model_and_write_the_tables_themselves(tmp_path):
+def test_jobs_carry_an_own_model_and_write_the_tables_themselves(tmp_path, monkeypatch):
+    monkeypatch.setenv("SLURM_MEM_PER_CPU", "64")  # as within an interactive job
     file = Path(shutil.copy(ROOT / "examples" / "own_phrase_model.py", tmp_path))
     study = {"study": "ambiguous", "model": f"{file}:PhraseGRU", "runs": "3-4", "updates": 20}
     local = phrase.simulate(out=tmp_path / "local", jobs=1, device="cpu", **study)
@@ -117,6 +130,18 @@ def test_jobs_carry_an_own_model_and_write_the_tables_themselves(tmp_path):
     wait_for(lambda: not queue())
     assert (tmp_path / "out/summary.csv").read_text() == (local.path / "summary.csv").read_text()
     assert set(local.summary["run"]) == {3, 4}
+
+
+@pytest.mark.usefixtures("cluster")
+def test_too_much_or_too_little_memory_is_explained(tmp_path, monkeypatch):
+    study = {"study": "ambiguous", "runs": 1, "out": tmp_path, "cluster": "slurm"}
+    monkeypatch.setattr(memory, "megabytes_to_request", lambda *_, **__: 10**7)
+    with pytest.raises(InputError, match=r"asks for 10000000M of memory.*mem=0"):
+        phrase.simulate(**study)
+    with pytest.raises(InputError, match=r"without 1 run.*mem=8G"):
+        phrase.simulate(sbatch="mem-per-cpu=8", **study)
+    (job,) = Ledger(tmp_path).jobs()
+    assert "memory" in Ledger(tmp_path).log(job.id).read_text()
 
 
 @pytest.mark.parametrize(
@@ -132,6 +157,16 @@ def test_jobs_carry_an_own_model_and_write_the_tables_themselves(tmp_path):
 )
 def test_times_mean_what_they_mean_to_sbatch(time, minutes):
     assert Request(time=time).parameters()["time"] == minutes
+
+
+@pytest.mark.parametrize("option", ["mem=4G", "--mem-per-cpu=1G", "mem-per-gpu=8G"])
+def test_the_estimate_gives_way_to_any_option_for_memory(option):
+    assert Request(megabytes=2048, sbatch=["account=lab"]).parameters()["mem"] == "2048M"
+    assert Request(megabytes=2048, sbatch=[option]).parameters()["mem"] is None
+
+
+def test_requeueing_can_be_turned_off():
+    assert "requeue" not in Request(sbatch=["no-requeue"]).parameters()["additional_parameters"]
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,44 @@
-"""The kernels' cache on disk. Each new dispatcher reads it as a new command would."""
+"""How the kernels are compiled: for other processors, and through the cache on disk."""
 
 import errno
 import os
+import subprocess
+import sys
+from pathlib import Path
 
 import numba
 import pytest
-from numba.core.codegen import JITCPUCodegen
+from numba.core.codegen import JITCPUCodegen, get_host_cpu_features
 
 from cogmodel.training.kernels.jit import entry_point
+
+# Compiling takes nearly all the time. These reach every cell, attention and loop over lanes.
+TESTS = [
+    "test_phrase_learners.py::test_kernel_follows_the_torch_model",
+    "test_seq2seq_kernels.py::test_each_cell_and_attention_follows_torch",
+    "test_seq2seq_kernels.py::test_any_size_follows_torch",
+    "test_seq2seq_kernels.py::test_single_trees_follow_torch",
+]
+PYTEST = """
+import sys, pytest
+from cogmodel.training.kernels.simd import LANES
+assert LANES == 8
+sys.exit(pytest.main(sys.argv[1:]))
+"""
+
+
+def test_the_kernels_follow_torch_with_eight_lanes():
+    """As on AVX2 and ARM processors, whatever this one has."""
+    environment = dict(os.environ)
+    if "+avx512f" in get_host_cpu_features():
+        # Without the second, numba would add this processor's features to the named one's.
+        environment |= {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""}
+    here = Path(__file__).parent
+    command = [sys.executable, "-c", PYTEST, "-q", *(f"{here}/{test}" for test in TESTS)]
+    done = subprocess.run(
+        command, cwd=here.parents[2], env=environment, capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
 
 
 def double(x):
@@ -15,6 +46,7 @@ def double(x):
 
 
 def comes_from_the_cache():
+    """A new dispatcher reads the cache as a new command would."""
     compiled = entry_point(double)
     assert compiled(21) == 42
     return bool(compiled.stats.cache_hits)

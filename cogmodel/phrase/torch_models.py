@@ -83,7 +83,8 @@ class Own:
 
     def footprint(self, trials: int) -> Footprint:
         """Its activations are unknown, and are taken to be those of an LSTM of as many weights."""
-        return footprint(self._parameters, trials, self._input_size, isqrt(self._parameters // 4))
+        hidden = isqrt(self._parameters // 4)
+        return footprint(self._parameters, trials, self._input_size, hidden)._replace(stacks=False)
 
     def weights(self, seed: int) -> Weights:
         return {}

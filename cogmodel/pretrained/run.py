@@ -43,7 +43,7 @@ class OneCopy:
         """Loading may hold the weights twice: as they are stored, and in the wanted precision."""
         size = ModelFiles(self.condition.source).size
         weights = size * (4 if self.condition.precision == FULL_PRECISION else 2)
-        return Footprint(weights, run=6 * size + _BATCH_BYTES)
+        return Footprint(weights, run=6 * size + _BATCH_BYTES, stacks=False)
 
 
 class Simulation(OneCopy):

@@ -24,6 +24,8 @@ class Footprint(NamedTuple):
     """A run at work: its weights with all copies, gradients and moments, and its activations."""
     data: int = 0
     """What its runs share."""
+    stacks: bool = True
+    """Whether a GPU trains several of its runs at once."""
 
 
 def on_cores(footprint: Footprint, *, workers: int, stack: int, processes: bool) -> int:
@@ -39,7 +41,7 @@ def on_cores(footprint: Footprint, *, workers: int, stack: int, processes: bool)
 
 def beside_a_gpu(footprint: Footprint, *, runs: int) -> int:
     """The host's peak, in bytes, while a GPU trains as many of these runs at once as it holds."""
-    stack = max(1, min(runs, _HALF_A_LARGE_GPU // footprint.run))
+    stack = max(1, min(runs, _HALF_A_LARGE_GPU // footprint.run)) if footprint.stacks else 1
     run = min(_HOST_COPIES * footprint.weights, footprint.run) + _TRIALS_AND_ANSWERS
     return _COMMAND + _CUDA_LIBRARIES + footprint.data + stack * run
 

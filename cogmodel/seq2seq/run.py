@@ -75,10 +75,11 @@ class Simulation:
     def footprint(self) -> Footprint:
         """A run also holds its best weights, and copies of everything while it saves them."""
         weights = sum(weight.nbytes for weight in self.start(0).weights.values())
-        copies = 10 if self.condition.optimizer == "sgd" else 20
+        copies = 8 if self.condition.optimizer == "sgd" else 16
         tokens = sum(side.lengths.sum() for split in self.corpus.splits.values() for side in split)
         run = copies * weights + 4 * self.condition.layers * self._activations()
-        return Footprint(weights, run, data=_BYTES_PER_TOKEN * int(tokens))
+        data = _BYTES_PER_TOKEN * int(tokens)
+        return Footprint(weights, run, data, stacks=self.architecture.in_paper)
 
     def _activations(self) -> int:
         """Roughly how many numbers a layer keeps for an update."""

@@ -14,6 +14,7 @@ from cogmodel import InputError
 from cogmodel.runs import memory
 from cogmodel.runs.slurm import Ledger, Request, queue
 from simulations import phrase, seq2seq
+from simulations.execution import Execution
 
 ROOT = Path(__file__).parents[2]
 QUICK = {
@@ -163,6 +164,46 @@ def test_times_mean_what_they_mean_to_sbatch(time, minutes):
 def test_the_estimate_gives_way_to_any_option_for_memory(option):
     assert Request(megabytes=2048, sbatch=["account=lab"]).parameters()["mem"] == "2048M"
     assert Request(megabytes=2048, sbatch=[option]).parameters()["mem"] is None
+
+
+def peak_megabytes(monkeypatch, simulate, **options):
+    def estimate(execution, make_study, conditions):
+        simulation = make_study(conditions[:1]).simulations[0]
+        return execution.peak_memory(simulation, len(execution.numbers())) / 2**20
+
+    monkeypatch.setattr(Execution, "carry_out", estimate)
+    return simulate(cluster="slurm", **options)
+
+
+WORD2VEC = {"input": "word2vec", "training": "interpolation"}
+FEW = {"sizes": (100, 10, 20, 20)}
+
+
+@pytest.mark.parametrize(
+    ("simulate", "options", "measured"),
+    [
+        (phrase.simulate, {"hidden_size": 2048, **WORD2VEC}, 1015),
+        (phrase.simulate, {"model": "structured", "jobs": 2, **WORD2VEC}, 2627),
+        (
+            seq2seq.simulate,
+            {"encoder": "LSTM", "decoder": "LSTM", "hidden_size": 2048, **FEW},
+            2072,
+        ),
+        (
+            seq2seq.simulate,
+            {"decoder": "Transformer", "layers": 6, "hidden_size": 512, **FEW},
+            3375,
+        ),
+    ],
+)
+def test_the_estimate_covers_the_peaks_in_the_manual(monkeypatch, simulate, options, measured):
+    assert measured < peak_megabytes(monkeypatch, simulate, **options) < 2.5 * measured
+
+
+@pytest.mark.parametrize("gpu", [{"gpus": 1}, {"sbatch": "gres=gpu:a100:1"}, {"sbatch": "gpus=1"}])
+def test_a_job_with_a_gpu_has_room_for_cuda_and_its_whole_stack(monkeypatch, gpu):
+    peak = peak_megabytes(monkeypatch, seq2seq.simulate, runs=100, **gpu, **FEW)
+    assert peak > 3000 + 100 * 4 * 3  # A GRU of the paper has 3 MB of weights.
 
 
 def test_requeueing_can_be_turned_off():

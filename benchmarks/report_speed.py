@@ -4,7 +4,7 @@ The baseline only loads the same files with pandas. The participants are simulat
 are copies of 20 per condition. Run it on an idle Linux computer:  python benchmarks/report_speed.py
 
 Given the folder that examples/agreement_attraction.py wrote, it times that report instead, without
-R:  python benchmarks/report_speed.py results/agreement
+R:  python benchmarks/report_speed.py results/attraction
 """
 
 import csv

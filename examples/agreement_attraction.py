@@ -43,7 +43,7 @@ def item_list(trials):
     )
 
 
-def main(folder, out=Path("results/agreement"), models=MODELS, mixed_model=False):
+def main(folder, out=Path("results/attraction"), models=MODELS, mixed_model=False):
     trials = pd.concat(
         pd.read_csv(Path(folder, file)).assign(group=group) for group, file in EXPERIMENTS.items()
     )

@@ -190,7 +190,9 @@ def _find_in_workbook(path: Path, needed: set[str], max_bytes: int) -> tuple[_Li
     return header, contents[way][header[0] :]
 
 
-def _find_in_json_lines(path: Path, needed: set[str], max_bytes: int) -> tuple[_Line, list[_Line]]:
+def _find_in_json_lines(
+    path: Path, needed: set[str], max_bytes: int
+) -> tuple[_Line, Iterable[_Line]]:
     """Each line is an object. The header is every key that any of them has."""
     records = {}
     for number, line in enumerate(read_text(path, max_bytes).split("\n"), start=1):
@@ -209,7 +211,7 @@ def _find_in_json_lines(path: Path, needed: set[str], max_bytes: int) -> tuple[_
     if len(keys) > _MAX_KEYS:
         raise InputError(f"{path} has over {_MAX_KEYS:,} different keys. Give all rows the same.")
     _, header = _find_header(path, needed, [[(min(records, default=1), keys)]])
-    return header, [(n, [_json_cell(row.get(key)) for key in keys]) for n, row in records.items()]
+    return header, ((n, [_json_cell(row.get(key)) for key in keys]) for n, row in records.items())
 
 
 def _json_cell(value: object) -> str:

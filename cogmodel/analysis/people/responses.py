@@ -96,9 +96,9 @@ def _rows(
 def _test_trials(
     rows: list[Row], paradigm: Paradigm, reader: TableReader, passed_over: Counter[str]
 ) -> list[Row]:
-    trials = []
+    trials, about = [], reader.item_columns(paradigm, rows[0].cells if rows else {})
     for row in rows:
-        cells, about = row.cells, reader.item_columns(paradigm, row.cells)
+        cells = row.cells
         answers = [cells.get(name, "") for name in paradigm.answer_columns]
         if all(is_missing(cells[name]) for name in about):
             passed_over[f"rows without a {apa.listed(about)}"] += 1

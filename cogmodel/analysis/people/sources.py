@@ -9,7 +9,7 @@ from cogmodel.runs.folder import MANIFEST
 from stimuli.io.errors import InputError
 from stimuli.responses import COMPLETE, DESCRIPTION, read_notes
 
-_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl")
+_SUFFIXES = (".csv", ".tsv", ".xlsx")
 _SESSION_NAME = "participant-*_session-*_data.csv"
 _NAMES_SHOWN = 5
 

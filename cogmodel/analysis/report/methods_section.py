@@ -68,5 +68,6 @@ def _statistics(options: Options) -> str:
         "equivalence also had to hold in a Bayesian bootstrap with one added score at the other "
         "end of the scale. Equivalence was tested by two one-sided Welch tests with a margin of "
         f"{options.margin:g} points. Bootstrap intervals are percentiles of {BOOTSTRAP_DRAWS:,} "
-        "draws of both participants and items."
+        "draws of both participants and items. A pretrained model counted as one observation, and "
+        "was tested over items."
     )

@@ -26,6 +26,9 @@ class ModelFiles:
     """From Hugging Face or a folder. Weights are safetensors, and a model's own code is not run."""
 
     def __init__(self, source: str):
+        is_path = source.startswith(".") or Path(source).is_absolute() or source.count("/") > 1
+        if is_path and not Path(source).is_dir():
+            raise InputError(f"{source}: there is no such folder. Check the path.")
         try:
             import transformers
         except ImportError:

@@ -20,7 +20,7 @@ from stimuli.syntax.files import MAX_TOKENS
 from stimuli.syntax.grammar import FAMILY
 from stimuli.syntax.parsing import input_tree, parse
 from stimuli.syntax.tasks import TASKS
-from stimuli.syntax.trees import BRACKETS, Tokens, Tree, bracketed, from_brackets, without_brackets
+from stimuli.syntax.trees import Tokens, Tree, bracketed, from_brackets, without_brackets
 
 _SCORED_AT_ONCE = 250
 
@@ -112,7 +112,7 @@ def _task_token(sentence: Tokens, target: Tokens, known: Collection[str]) -> str
 def _check_words(tokens: Tokens, known: Collection[str], name: str) -> None:
     for word in tokens:
         if word not in known:
-            similar = [] if word in (*FAMILY, *BRACKETS) else get_close_matches(word, known, n=1)
+            similar = get_close_matches(word, known, n=1, cutoff=0.8)
             example = f", such as {similar[0]!r}" if similar else ""
             raise InputError(
                 f"{name} was not trained on the word {word!r}. "

@@ -31,6 +31,8 @@ def test_probabilities_are_those_of_the_models_own_loss(transformers):
 def test_a_folder_without_a_model(tmp_path):
     with pytest.raises(InputError, match="cannot be loaded"):
         LanguageModel(str(tmp_path))
+    with pytest.raises(InputError, match="no such folder"):
+        LanguageModel(str(tmp_path / "missing"))
 
 
 @pytest.mark.parametrize(

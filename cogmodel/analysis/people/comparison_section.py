@@ -105,8 +105,8 @@ def _differences(comparison: Comparison) -> Iterator[str]:
 
 def _limits(comparison: Comparison) -> Iterator[str]:
     for caveat in dict.fromkeys(model.caveat for model in comparison.models if model.caveat):
-        names = [model.name for model in comparison.models if model.caveat == caveat]
-        yield f"On {apa.listed(names)}: {caveat}"
+        names = apa.listed([model.name for model in comparison.models if model.caveat == caveat])
+        yield f"On {names}: {caveat}"
     if len(comparison.items) < comparison.items_shown:
         yield (
             f"These results rest on the {len(comparison.items)} of {comparison.items_shown} items "

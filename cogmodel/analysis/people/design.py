@@ -45,6 +45,9 @@ def designed(
         if name in paradigm.derived:
             given = trials.get(column, pd.Series("", trials.index))
             trials[column] = given.mask(given == "", trials[name].astype(str))
+            present = set(trials[column])
+            if not order and present <= set(paradigm.derived[name]):
+                order = [level for level in paradigm.derived[name] if level in present]
         if column in trials:
             factors[name] = _levels(name, trials[column], order)
     columns = [factor_column(name) for name in factors]

@@ -33,8 +33,8 @@ class Paradigm(ABC):
     """Those of them that a response table needs, unless it comes with an item list."""
     answer_columns: ClassVar[tuple[str, ...]] = ("response",)
     """A response table needs one of these."""
-    derived: ClassVar[tuple[str, ...]] = ()
-    """Columns that `score` adds, and that can be factors."""
+    derived: ClassVar[Mapping[str, Sequence[str]]] = {}
+    """Columns that `score` adds and that can be factors, with their values in order."""
     measures: ClassVar[dict[str, str]]
     """Each percentage of a participant, and the column of scored trials that it is the mean of.
 

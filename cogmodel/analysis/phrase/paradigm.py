@@ -14,7 +14,7 @@ from cogmodel.analysis.people.paradigm import SESSION, Doubt, ItemFinder, Paradi
 from cogmodel.analysis.phrase.item_list import PhraseList, spelled_alike
 from stimuli.io.errors import InputError
 from stimuli.phrase.scoring import READINGS, critical, score, separates
-from stimuli.phrase.trials import ANSWERS, answer_text
+from stimuli.phrase.trials import ANSWERS, ORDINALS, Kind, answer_text
 from stimuli.responses import VERDICTS
 
 RESPONSES = (*map(answer_text, ANSWERS), *VERDICTS, "")
@@ -27,7 +27,7 @@ class PhraseParadigm(Paradigm):
     default_mode = "pointing"
     identity: ClassVar = ["phrase", "picture"]
     required = ("phrase", "picture")
-    derived = ("kind", "ordinal")
+    derived: ClassVar = {"kind": [kind.value for kind in Kind], "ordinal": list(ORDINALS)}
     measures: ClassVar = {reading: reading for reading in READINGS}
 
     description = (

@@ -228,6 +228,7 @@ def test_a_phrase_list_gives_its_columns(tmp_path, undrawn):
     )
     assert list(pd.read_csv(tmp_path / "conditions.csv")["condition"]) == ["a", "b"]
     assert results_in(tmp_path)["conditions"]["effects"][0]["n_F2"] == 48
+    assert list(pd.read_csv(tmp_path / "lme4" / "factors.csv")["level"][:2]) == ["second", "third"]
 
 
 @needs_r

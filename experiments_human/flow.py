@@ -13,7 +13,6 @@ from experiments_human.session import Answer, Session
 from stimuli.io.errors import InputError
 from stimuli.io.writing import LOCKED
 from stimuli.questionnaire import AFTER, BEFORE
-from stimuli.responses import PRACTICE_PHASE
 
 FINISHED, DECLINED = "finished", "consent declined"
 
@@ -115,7 +114,9 @@ class Flow:
         answer = self.console.until_done(lambda: self._present(step))
         self.session.record(answer, interrupted=self._interrupted)
         self._interrupted = False
-        self._react(step, answer)
+        screen, seconds = self.paradigm.reaction(step.item, step.phase, answer.response)
+        if seconds:
+            self.console.hold(screen, seconds)
 
     def _present(self, step: Step) -> Answer:
         """The cross, the lead-in and the screen to answer, each due when the last one ends."""
@@ -160,16 +161,6 @@ class Flow:
         onset = self.display.show(screen, at=due)
         late = 0 if due is None else round((onset - due) / self.display.frame_seconds)
         return onset, max(0, late)
-
-    def _react(self, step: Step, answer: Answer) -> None:
-        """Mark the given answer. Only practice says whether it was right."""
-        marked, note = answer.response, "" if answer.response else "too_slow"
-        if step.phase == PRACTICE_PHASE:
-            marked = self.paradigm.right_answer(step.item)
-            note = note or ("right" if answer.response == marked else "wrong")
-        if seconds := self.settings.feedback_seconds if note else self.settings.echo_seconds:
-            screen = self.paradigm.trial(step.item, note or "echo", marked=marked, note=note)
-            self.console.hold(screen, seconds)
 
     def _farewell(self, name: str) -> None:
         """A last screen, which anything closes."""

@@ -50,21 +50,29 @@ class Font:
     """A family with its regular and its bold face, which may be the same."""
 
     def __init__(self, name: str, regular: Face, bold: Face):
-        self.name, self._faces = name, {False: regular, True: bold}
+        self.name, self.faces = name, {False: regular, True: bold}
         self.file = regular.path
 
     def lines(self, text: Text) -> list[str]:
         """A text's lines. Each keeps the space or line break at its end."""
-        face, room = self._faces[text.bold], text.width / text.size
+        face, room = self.faces[text.bold], text.width / text.size
         paragraphs = text.words.splitlines(keepends=True)
         return [line for paragraph in paragraphs for line in _wrapped(paragraph, face, room)]
+
+    def directed_lines(self, text: Text) -> list[tuple[str, bool]]:
+        """A text's lines as they are drawn, each with whether it runs from right to left."""
+        return [
+            (line.rstrip(), _runs_leftward(paragraph))
+            for paragraph in text.words.splitlines()
+            for line in _wrapped(paragraph, self.faces[text.bold], text.width / text.size)
+        ]
 
     def check(self, text: Text) -> None:
         """Refuse a text that would be drawn wrongly, or that does not fit its place."""
         signs = dict.fromkeys(text.words.replace("\n", ""))
         for sign in signs:
             _check_drawable(sign)
-        if lacking := [sign for sign in signs if not _has(self._faces[text.bold], sign)]:
+        if lacking := [sign for sign in signs if not _has(self.faces[text.bold], sign)]:
             shown = " ".join(f"{sign} (U+{ord(sign):04X})" for sign in lacking[:3])
             raise InputError(f"the font {self.name} cannot draw {shown}. {_other_fonts(signs)}")
         if (count := len(self.lines(text))) > text.lines:
@@ -80,12 +88,8 @@ class Font:
         """
         from PIL import Image, ImageDraw
 
-        face, size, room = self._faces[text.bold], text.size * unit, text.width / text.size
-        lines = [
-            (line.rstrip(), _runs_leftward(paragraph))
-            for paragraph in text.words.splitlines()
-            for line in _wrapped(paragraph, face, room)
-        ]
+        face, size, room = self.faces[text.bold], text.size * unit, text.width / text.size
+        lines = self.directed_lines(text)
         widths = [_sized(face, size).getlength(line) for line, _ in lines]
         width = ceil(max([*widths, room * size if text.paragraphs else 0]) + 2 * size)
         height = ceil((len(lines) * LINE_HEIGHT + 2) * size)

@@ -84,6 +84,15 @@ def _group(name: str, value: Any) -> str:
     return " ".join(matching(".{1,100}", "a name of up to 100 characters")(name, value).split())
 
 
+def _link(name: str, value: Any) -> str:
+    wanted = "a whole address that starts with https:// or http://"
+    return matching(r"((?i:https?)://[\w\[][\w.:\[\]-]*([/?#]\S*)?)?", wanted)(name, value)
+
+
+def _group_or_none(name: str, value: Any) -> str:
+    return value if value == "" else _group(name, value)
+
+
 def setting(default: Any, read: Reader, note: str = "") -> Any:
     """A field of a settings class. `note` stands above it in a written file."""
     return field(default=default, metadata={"read": read, "note": note})
@@ -140,6 +149,17 @@ class CommonSettings:
     text: str = setting("#1d2129", colour)
 
     use_keys: bool = setting(True, switch, "false: answers are given with the mouse only.")
+
+    completion_link: str = setting(
+        "",
+        _link,
+        "For --export-web: where participants are sent once all is stored, and where if they do "
+        "not consent. Prolific gives both links.",
+    )
+    decline_link: str = setting("", _link)
+    online_group: str = setting(
+        "", _group_or_none, "What the report calls them. Empty: the group, followed by 'online'."
+    )
 
 
 def check_distinct(what: str, values: list[str]) -> None:

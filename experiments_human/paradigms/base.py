@@ -12,6 +12,7 @@ from experiments_human.options import CommonSettings, check_distinct
 from experiments_human.screens import Screens
 from stimuli.io.tables import Row
 from stimuli.phrase.language import Language
+from stimuli.responses import PRACTICE_PHASE
 
 Item = Mapping[str, str]
 """What one trial shows, by column. It is plain text, so a plan can be stored as it is."""
@@ -89,6 +90,10 @@ class Paradigm(ABC, Generic[S]):
         """Items to practise on before these, if the list has none of its own."""
         return []
 
+    def colour_questions(self, items: Sequence[Item], seed: str) -> list[tuple[Screen, str]]:
+        """If the task needs colour vision: screens that ask for a colour, each with its answer."""
+        return []
+
     def check_participant(
         self, console: Console, items: Sequence[Item], seed: str
     ) -> dict[str, Any]:
@@ -130,6 +135,15 @@ class Paradigm(ABC, Generic[S]):
     @abstractmethod
     def right_answer(self, item: Item) -> str:
         """The response that practice calls right."""
+
+    def reaction(self, item: Item, phase: str, response: str | None) -> tuple[Screen, float]:
+        """The given answer marked, and for how long. Only practice says whether it was right."""
+        marked, note = response, "" if response else "too_slow"
+        if phase == PRACTICE_PHASE:
+            marked = self.right_answer(item)
+            note = note or ("right" if response == marked else "wrong")
+        seconds = self.settings.feedback_seconds if note else self.settings.echo_seconds
+        return self.trial(item, note or "echo", marked=marked, note=note), seconds
 
     def cells(self, item: Item) -> Item:
         """What the data says of an item."""

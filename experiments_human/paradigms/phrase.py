@@ -96,16 +96,19 @@ class PhraseParadigm(Paradigm[S]):
     def practice(self, items: Sequence[Item]) -> list[Item]:
         return teaching_items(items, self.settings.practice_trials, "practice")
 
+    def colour_questions(self, items: Sequence[Item], seed: str) -> list[tuple[Screen, str]]:
+        objects = 2 * sorted({shown for item in items for shown in trial_of(item).picture})
+        Random(seed).shuffle(objects)
+        return [(self._colour_check(shown), shown.colour) for shown in objects]
+
     def check_participant(
         self, console: Console, items: Sequence[Item], seed: str
     ) -> dict[str, Any]:
         """Have each object of the list named twice. A mistake is noted, and stops nothing."""
-        objects = 2 * sorted({shown for item in items for shown in trial_of(item).picture})
-        Random(seed).shuffle(objects)
         answers = []
-        for shown in objects:
+        for screen, shown in self.colour_questions(items, seed):
             console.hold(self.screens.fixation(), self.settings.fixation_seconds)
-            answers.append({"shown": shown.colour, "named": console.ask(self._colour_check(shown))})
+            answers.append({"shown": shown, "named": console.ask(screen)})
         passed = all(answer["shown"] == answer["named"] for answer in answers)
         return {"colour_check": {"passed": passed, "answers": answers}}
 

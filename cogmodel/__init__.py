@@ -32,6 +32,7 @@ def write_report(
     rt_unit: str = Options.rt_unit,
     margin: float = Options.margin,
     seed: int = Options.seed,
+    test: str = Options.test,
 ) -> Path:
     """Analyse people and models, as ``cogmodel report`` does.
 
@@ -51,6 +52,8 @@ def write_report(
         rt_unit: Of the tables' response times, `s` or `ms`.
         margin: Of equivalence, in percentage points.
         seed: Of all permutations and resampling.
+        test: Which test decides: `tukey`, `welch`, `permutation` or `guarded`. With `auto` it is
+            Tukey's where its assumptions hold, and otherwise the permutation test.
 
     Returns:
         The path of the report's page.
@@ -71,6 +74,7 @@ def write_report(
         rt_unit=rt_unit,
         margin=margin,
         seed=seed,
+        test=test,
     )
     listed = [paths] if isinstance(paths, Path | str) else paths
     sections = build_sections(list(map(Path, listed)), options, columns=columns, items=items)

@@ -8,6 +8,7 @@ from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from cogmodel.analysis.options import TESTS, Options
 from cogmodel.runs import memory, slurm
 from cogmodel.runs.slurm import Request
 from cogmodel.training.engines import DEVICES, ENGINES, Engine, has_gpu
@@ -29,7 +30,7 @@ StudyFactory = Callable[[Sequence[Any]], "Study"]
 
 @dataclass(frozen=True, kw_only=True)
 class Execution:
-    """The options that change no result. `runs` is a count, or numbers such as ``"11-20"``."""
+    """The options that change no run. `runs` is a count, or numbers such as ``"11-20"``."""
 
     runs: int | str | range
     device: str = "auto"
@@ -44,6 +45,8 @@ class Execution:
     runs_per_job: int | None = None
     sbatch: str | Iterable[str] = ()
     wait: bool = True
+    test: str = Options.test
+    """Which test decides in the tables that are made from the runs."""
 
     @classmethod
     def of(cls, options: dict[str, Any], **fixed: Any) -> "Execution":
@@ -53,6 +56,7 @@ class Execution:
         return cls(**options, **fixed)
 
     def __post_init__(self) -> None:
+        check_choice("test", self.test, TESTS)
         check_choice("engine", self.engine, ENGINES)
         check_choice("device", self.device, DEVICES)
         if self.jobs is not None:
@@ -128,7 +132,7 @@ class Execution:
     def carry_out(self, make_study: StudyFactory, conditions: Sequence[Any]) -> Any:
         """The results of the whole folder once it has these runs, or None if we do not wait."""
         if self.cluster is None:
-            return tabulate(self.train(make_study(conditions), self.numbers()).path)
+            return tabulate(self.train(make_study(conditions), self.numbers()).path, self.test)
         return self._on_cluster(make_study, conditions)
 
     def _on_cluster(self, make_study: StudyFactory, conditions: Sequence[Any]) -> Any:
@@ -153,7 +157,7 @@ class Execution:
             if not self.wait:
                 return None
             cluster.wait(folder, missing, with_weights=self.save_weights, quiet=self.quiet)
-        return tabulate(folder.path)
+        return tabulate(folder.path, self.test)
 
     def _on_node(
         self, make_study: StudyFactory, condition: Any, wanted: "Wanted", runs: list[int]
@@ -161,10 +165,10 @@ class Execution:
         """What a job does. It chooses its own engine, and the last one writes the tables."""
         folder = replace(self, jobs=self.jobs or 1).train(make_study([condition]), runs)
         if not wanted.missing(folder):
-            tabulate(folder.path)
+            tabulate(folder.path, self.test)
 
 
-def tabulate(path: Path) -> Any:
+def tabulate(path: Path, test: str = Options.test) -> Any:
     """Score a folder and write its tables. Commands take turns, so the last has seen every run."""
     from filelock import FileLock
 
@@ -172,6 +176,7 @@ def tabulate(path: Path) -> Any:
 
     with FileLock(path / ".tables.lock"):
         results = load_results(path)
+        results.test = test
         results.save()
     return results
 

@@ -7,6 +7,7 @@ from stimuli.io.errors import InputError, check_choice, check_seed, check_share
 from stimuli.io.tables import header_key
 
 RT_UNITS = ("s", "ms")
+TESTS = ("auto", "tukey", "welch", "permutation", "guarded")
 MAX_FACTORS = 4
 _NO_FACTORS = ("participant", "group", "item", "response", "correct", "rt")
 
@@ -22,12 +23,14 @@ class Options:
     rt_unit: str = "s"
     margin: float = 10.0
     seed: int = 0
+    test: str = "auto"
     factors: Sequence[str] = ()
     mixed_model: bool = False
 
     def __post_init__(self) -> None:
         check_share("the least accuracy", self.min_accuracy)
         check_choice("unit", self.rt_unit, RT_UNITS)
+        check_choice("test", self.test, TESTS)
         check_seed(self.seed)
         if not self.min_rt < self.max_rt:
             raise InputError(f"--min-rt ({self.min_rt}) must be below --max-rt ({self.max_rt}).")

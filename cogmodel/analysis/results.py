@@ -19,6 +19,8 @@ class Results:
     tables: tuple[str, ...]
     defaults: ClassVar[dict[str, Any]] = {}
     """Of the settings that a stored condition may lack."""
+    test = "auto"
+    """Which test decides in the folder's own tables. Set it before asking for them."""
 
     def __init__(self, path: Path | str):
         self._folder = ResultsFolder(path)

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 
+from cogmodel.commands.report import add_test_option
 from cogmodel.commands.simulate_participants import add_population, population
 from stimuli.io.errors import InputError, check_choice, check_seed, check_share, check_whole_number
 
@@ -23,6 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--against", type=Path, metavar="DIR", help="compare with the runs in a results folder")
     add = parser.add_argument
     add("--condition", metavar="NAME", help="of that folder; default: its first")
+    add_test_option(add)
     add("--power", type=float, default=0.8, metavar="SHARE", help="wanted; default: %(default)s")
     add("--experiments", type=int, default=500, metavar="N", help="per size; default: %(default)s")
 
@@ -39,23 +41,23 @@ def run(arguments: Namespace) -> None:
     if arguments.condition and not arguments.against:
         raise InputError("--condition belongs to --against. Add that, or drop it.")
     people, items = population(arguments)
-    comparisons = 1
     if arguments.against:
         groups = phrase_groups(PhraseResults(arguments.against), Options())
         models = {model.name: model for model in groups}
         name = arguments.condition or next(iter(models))
         check_choice("condition", name, models)
-        others, other = power.model_scores(models[name], items, people.mode), f"the runs of {name}"
-        comparisons = len(models)
-        other += f", corrected for a report with its folder's {comparisons} conditions"
+        others = {n: power.model_scores(model, items, people.mode) for n, model in models.items()}
+        other = f"the runs of {name}, in a report with its folder's {len(models)} conditions"
     else:
         second = replace(people, hierarchical_share=arguments.against_share)
-        others = power.population_scores(second, items)
+        name = "others"
+        others = {name: power.population_scores(second, items)}
         other = f"as many with a share of {second.hierarchical_share:g}"
     curve = power.power_curve(
         power.population_scores(people, items),
         others,
-        comparisons=comparisons,
+        name,
+        test=arguments.test,
         experiments=arguments.experiments,
         seed=arguments.seed,
     )

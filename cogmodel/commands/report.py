@@ -1,10 +1,11 @@
 """Write the model-versus-human report."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
 from dataclasses import fields
 
 from cogmodel import write_report
-from cogmodel.analysis.options import RT_UNITS, Options
+from cogmodel.analysis.options import RT_UNITS, TESTS, Options
 
 EXAMPLE = "cogmodel report results/lab results/phrase-human-paper --out results/report"
 
@@ -38,6 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         choices=RT_UNITS,
         help="of response times in tables; default: %(default)s",
     )
+    add_test_option(add)
     add("--margin", type=float, metavar="POINTS", help="of equivalence; default: %(default)s")
     add("--seed", type=int, metavar="N", help="of permutations and bootstrap; default: %(default)s")
 
@@ -63,6 +65,17 @@ def add_column_option(parser: ArgumentParser) -> None:
         default=[],
         metavar="OURS=THEIRS",
         help="a file's own name for a column, as in response=key_resp.keys; repeatable",
+    )
+
+
+def add_test_option(add: Callable[..., object]) -> None:
+    """``--test``, which is the same wherever a verdict is given."""
+    add(
+        "--test",
+        type=str.lower,
+        choices=TESTS,
+        default=Options.test,
+        help="which test decides; default: Tukey's where its assumptions hold, else permutation",
     )
 
 

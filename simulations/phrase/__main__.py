@@ -4,6 +4,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 
+from cogmodel.commands.report import add_test_option
 from cogmodel.phrase.config import INPUTS, MODELS, Settings
 from simulations.options import SEVERAL, add_run_options, command_parser, one_of, run_study
 from simulations.phrase.api import DEFAULT_RUNS, simulate
@@ -58,6 +59,7 @@ def _parser() -> argparse.ArgumentParser:
         help="of mixed training, from 0 to 1; repeatable; default: 0.5",
         **SEVERAL,
     )
+    add_test_option(add)
     add("--triangles", action="store_true", help="mix balls and triangles")
     add("--items", metavar="FILE", help="the item list that every run answers; default: the lab's")
 

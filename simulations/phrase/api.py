@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from cogmodel.analysis.options import Options
 from cogmodel.phrase.config import LSTM, MODELS, Settings
 from simulations.execution import Execution, as_list
 from simulations.phrase import studies
@@ -34,6 +35,7 @@ def simulate(
     vectors: Path | str | None = None,
     hidden_size: int = Settings.hidden_size,
     updates: int = Settings.updates,
+    test: str = Options.test,
     **how: Any,
 ) -> "PhraseResults | None":
     """Train the runs that `out` still lacks, and return the results of the whole folder.
@@ -42,7 +44,7 @@ def simulate(
     `cluster` among the rest. One that cannot be used raises `InputError` before any training.
     The result is None only while jobs are on a cluster, with ``wait=False``.
     """
-    execution = Execution.of(how, runs=runs)
+    execution = Execution.of(how, runs=runs, test=test)
     settings = Settings(
         study=study,
         design=design,

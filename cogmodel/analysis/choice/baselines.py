@@ -11,8 +11,8 @@ from cogmodel.analysis.people.over_items import T_TEST, item_means
 from cogmodel.analysis.report import group_tests
 from cogmodel.analysis.report.document import Part, Table
 from cogmodel.analysis.stats.anova import ALPHA, NOT_ESTIMABLE
-from cogmodel.analysis.stats.groups import holm
 from cogmodel.analysis.stats.intervals import against_zero
+from cogmodel.analysis.stats.verdicts import holm
 
 _CHANCE = "chance"
 

@@ -149,6 +149,7 @@ class Comparison:
             pairs,
             margin=self.options.margin,
             seed=seed,
+            test=self.options.test,
         )
 
         trials = self.trials[self.trials["group"].isin(groups)]

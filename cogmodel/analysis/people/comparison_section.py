@@ -1,9 +1,7 @@
 """The report's sections on people against models."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
-
-import pandas as pd
+from typing import NamedTuple
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.people.comparison import Comparison
@@ -11,6 +9,7 @@ from cogmodel.analysis.people.conditions_section import conditions_section
 from cogmodel.analysis.people.figures import scores_figure
 from cogmodel.analysis.people.mixed_model import lme4_files, mixed_model_section
 from cogmodel.analysis.people.over_items import item_tests
+from cogmodel.analysis.people.verdicts import pair_sentence
 from cogmodel.analysis.report import group_tests
 from cogmodel.analysis.report.document import (
     Block,
@@ -20,7 +19,7 @@ from cogmodel.analysis.report.document import (
     Table,
     number_in,
 )
-from cogmodel.analysis.stats.anova import ALPHA, NOT_ESTIMABLE
+from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
 
 
 class Particulars(NamedTuple):
@@ -95,7 +94,7 @@ def _differences(comparison: Comparison) -> Iterator[str]:
     tests = comparison.tests
     headline = tests.planned["b"].isin(comparison.people + comparison.key_models)
     for pair in tests.planned[headline].itertuples():
-        yield _pair_sentence(comparison, pair)
+        yield pair_sentence(comparison, pair)
     if len(tests.groups) > 2:
         simulated = comparison.simulated and tests.groups["n"].iloc[: len(comparison.people)].any()
         yield group_tests.omnibus_sentence(
@@ -116,26 +115,6 @@ def _limits(comparison: Comparison) -> Iterator[str]:
     if comparison.left_out:
         names = apa.listed([model.name for model in comparison.left_out])
         yield f"Not compared, because they answered none of the shared items: {names}."
-
-
-def _pair_sentence(comparison: Comparison, pair: Any) -> str:
-    tests = comparison.tests
-    first = comparison.in_words(pair.a)
-    other = f"the {comparison.in_words(pair.b)} ({group_tests.summary_of(tests, pair.b)})"
-    if pd.isna(pair.p):
-        return (
-            f"The difference between the {first} and {other} is {NOT_ESTIMABLE}: "
-            "each needs at least two members."
-        )
-    claim = "did not differ significantly from"
-    if pair.p < ALPHA:
-        amount = "more" if pair.difference > 0 else "fewer"
-        claim = f"gave {amount} {comparison.paradigm.measure} answers than"
-    sentence = f"The {first} {claim} {other}, {group_tests.evidence(tests, pair)}."
-    margin = f"within {comparison.options.margin:g} points"
-    if pair.equivalence_p < ALPHA:
-        return f"{sentence} They were equivalent {margin}, {apa.p_value(pair.equivalence_p)}."
-    return sentence if pair.p < ALPHA else f"{sentence} Equivalence {margin} was not shown either."
 
 
 def _groups(comparison: Comparison) -> Table:

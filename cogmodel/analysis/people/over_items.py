@@ -10,8 +10,8 @@ from cogmodel.analysis.people.comparison import Comparison
 from cogmodel.analysis.report.document import Cell, Part, Table
 from cogmodel.analysis.stats.anova import ALPHA
 from cogmodel.analysis.stats.factorial import factorial_anova
-from cogmodel.analysis.stats.groups import holm
 from cogmodel.analysis.stats.intervals import against_zero
+from cogmodel.analysis.stats.verdicts import holm
 
 T_TEST: dict[str, Cell] = {
     "Difference": lambda r: apa.number(r.difference),

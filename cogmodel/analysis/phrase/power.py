@@ -1,6 +1,6 @@
 """How many participants a comparison needs, found by simulating the experiment."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,15 +9,15 @@ import pandas as pd
 from cogmodel.analysis.people.comparison import agent_scores
 from cogmodel.analysis.people.models import ModelGroup
 from cogmodel.analysis.phrase.simulated import Readers
-from cogmodel.analysis.stats.anova import ALPHA
-from cogmodel.analysis.stats.groups import conclusion_p
 from cogmodel.analysis.stats.intervals import exact_interval
+from cogmodel.analysis.stats.verdicts import PlannedPairs, Verdict
 from stimuli.io.errors import InputError
 from stimuli.phrase.scoring import critical
 from stimuli.phrase.trials import Trial
 
 SIZES = (3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 150, 200, 300)
 _PERMUTATIONS = 999
+_PEOPLE = "people"
 
 Scores = Callable[[int, np.random.Generator], np.ndarray]
 """Draws a group's scores for an experiment with so many participants."""
@@ -53,20 +53,23 @@ def model_scores(model: ModelGroup, items: Sequence[Trial], mode: str) -> Scores
 
 
 def power_curve(
-    first: Scores, second: Scores, *, comparisons: int, experiments: int, seed: int
+    people: Scores,
+    others: Mapping[str, Scores],
+    against: str,
+    *,
+    test: str,
+    experiments: int,
+    seed: int,
 ) -> Iterator[Power]:
-    """The power of the report's own test for one pair of groups, at rising sizes.
-
-    A report corrects for all its `comparisons`. Bonferroni's bound stands in for that here.
-    """
-    permutations = max(_PERMUTATIONS, 200 * comparisons)
+    """How often a report on these groups finds people to differ from one, at rising sizes."""
+    pairs = [(_PEOPLE, name) for name in others]
     for size in SIZES:
         rng, found = np.random.default_rng([seed, size]), 0
         for experiment in range(experiments):
-            a, b = first(size, rng), second(size, rng)
-            scores = pd.DataFrame({"group": ["a"] * len(a) + ["b"] * len(b), "score": [*a, *b]})
-            (p,) = conclusion_p(scores, [("a", "b")], seed=experiment, permutations=permutations)
-            found += int(p * comparisons < ALPHA)
+            groups = {name: draw(size, rng) for name, draw in {_PEOPLE: people, **others}.items()}
+            plan = PlannedPairs(groups, pairs, test, experiment, least_permutations=_PERMUTATIONS)
+            verdict = plan.conclusions()[pairs.index((_PEOPLE, against))].verdict
+            found += verdict in (Verdict.HIGHER, Verdict.LOWER)
         yield Power(size, 100 * found / experiments, *exact_interval(found, experiments))
 
 

@@ -20,7 +20,6 @@ from cogmodel.analysis.phrase.text import (
 from cogmodel.analysis.report import group_tests
 from cogmodel.analysis.report.document import CaptionedFigure, Section, Table
 from cogmodel.analysis.report.methods_section import own_model_methods
-from cogmodel.analysis.stats.anova import ALPHA
 from cogmodel.analysis.stats.groups import GroupComparison, compare_groups
 from stimuli.phrase.designs import GENERALIZATIONS
 
@@ -52,7 +51,9 @@ def phrase_sections(results: PhraseResults, number: int, options: Options) -> It
         if baseline not in groups:
             continue
         pairs = [(group, baseline) for group in groups if group != baseline]
-        tests = compare_groups(scores, pairs, margin=options.margin, seed=options.seed)
+        tests = compare_groups(
+            scores, pairs, margin=options.margin, seed=options.seed, test=options.test
+        )
         findings = [group_tests.omnibus_sentence(tests, "conditions")]
         findings += [_against_chance(results, tests, pair) for pair in tests.planned.itertuples()]
         constant = (
@@ -138,7 +139,9 @@ def _across_models(results: PhraseResults, number: int, options: Options) -> Ite
             {"group": own["model"].map(model_in_words), "score": own["hierarchical"]}
         )
         if pairs := list(combinations(scores["group"].unique(), 2)):
-            tests = compare_groups(scores, pairs, margin=options.margin, seed=options.seed)
+            tests = compare_groups(
+                scores, pairs, margin=options.margin, seed=options.seed, test=options.test
+            )
             yield group_tests.section(
                 f"study-{number}-{lesson.replace('.', '')}",
                 f"Study {number} across models: {lesson}",
@@ -151,15 +154,12 @@ def _across_models(results: PhraseResults, number: int, options: Options) -> Ite
 
 
 def _against_chance(results: PhraseResults, tests: GroupComparison, pair: Any) -> str:
-    verdict = (
-        "could not be tested against" if pd.isna(pair.p) else "did not differ significantly from"
-    )
-    if pair.p < ALPHA:
-        verdict = "scored above" if pair.difference > 0 else "scored below"
-    return (
-        f"The {condition_in_words(results.conditions[pair.a])} "
-        f"({group_tests.summary_of(tests, pair.a)}) {verdict} the baseline "
-        f"({group_tests.summary_of(tests, pair.b)}), {group_tests.evidence(tests, pair)}."
+    model = f"the {condition_in_words(results.conditions[pair.a])}"
+    return group_tests.verdict_sentence(
+        tests,
+        pair,
+        f"{model} ({group_tests.summary_of(tests, pair.a)})",
+        f"the baseline ({group_tests.summary_of(tests, pair.b)})",
     )
 
 

@@ -7,7 +7,8 @@ from typing import ClassVar
 import pandas as pd
 
 from cogmodel.analysis.results import Results
-from cogmodel.analysis.stats.anova import ALPHA, anova, tukey
+from cogmodel.analysis.stats.anova import ALPHA, anova, samples, tukey
+from cogmodel.analysis.stats.verdicts import Conclusion, PlannedPairs
 from stimuli.phrase.items import LAB_TEST
 from stimuli.phrase.scoring import score, separates
 from stimuli.phrase.trials import ORDINALS
@@ -22,7 +23,7 @@ class PhraseTables(Results):
     """A results folder's tables. Scores are percentages."""
 
     task = "phrase"
-    tables = ("summary", "means", "by_ordinal", "anova", "tukey")
+    tables = ("summary", "means", "by_ordinal", "anova", "tukey", "verdicts")
     defaults: ClassVar = {"model": "lstm"}
 
     @cached_property
@@ -84,7 +85,8 @@ class PhraseTables(Results):
     def tukey(self) -> pd.DataFrame:
         """Tukey's HSD for all pairs in each ANOVA. A baseline is always `b`.
 
-        `above_chance` needs a significant difference from the baseline, in the right direction.
+        `above_chance` is the paper's criterion: a significant difference from the baseline by this
+        test, in the right direction. Conclusions are in `verdicts`.
         """
         tables = []
         for name, contrast, runs in self.contrasts():
@@ -97,6 +99,23 @@ class PhraseTables(Results):
             pairs.insert(0, "contrast", name)
             tables.append(pairs.assign(above_chance=above.astype("boolean").where(tested)))
         return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+
+    @cached_property
+    def verdicts(self) -> pd.DataFrame:
+        """The `verdict` on each condition `a` against its baseline `b`, as a report gives it.
+
+        Beside it are the `difference`, the `test` that decides and its `p`, the runs `needed` if
+        there are too few, and the `failed_assumptions` of Tukey's test.
+        """
+        rows = []
+        for name, contrast, runs in self.contrasts():
+            groups = samples(runs, value=contrast["measure"], group="condition")
+            if (baseline := contrast["baseline"]) in groups:
+                pairs = [(group, baseline) for group in groups if group != baseline]
+                plan = PlannedPairs(groups, pairs, self.test)
+                problems = "; ".join(plan.failed_assumptions)
+                rows += [(name, *conclusion, problems) for conclusion in plan.conclusions()]
+        return pd.DataFrame(rows, columns=["contrast", *Conclusion._fields, "failed_assumptions"])
 
     @cached_property
     def item_answers(self) -> dict[str, pd.DataFrame]:

@@ -7,8 +7,16 @@ import pandas as pd
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.phrase.tables import PhraseTables
+from cogmodel.analysis.stats.verdicts import Verdict
 from cogmodel.models.architecture import OWN
 from stimuli.phrase.designs import GENERALIZATIONS, NOVEL_PHRASE
+
+_VERDICTS = {
+    Verdict.HIGHER: "above chance",
+    Verdict.LOWER: "below chance",
+    Verdict.NOT_SIGNIFICANT: "not above chance",
+    Verdict.NO_OVERLAP: "no overlap, but not confirmed",
+}
 
 
 def describe(results: PhraseTables) -> str:
@@ -96,16 +104,28 @@ def _published(row: Any) -> str:
     return "" if pd.isna(row.published_statement) else row.published_statement
 
 
+def _verdict(pair: Any) -> str:
+    if pair.verdict == Verdict.TOO_FEW:
+        return f"too few runs to tell: the test needs {pair.needed:.0f}"
+    return _VERDICTS[pair.verdict]
+
+
 def _tests(results: PhraseTables) -> Iterator[str]:
     for test in results.anova.itertuples():
         published = f" (published, with all inputs: {test.published})" if test.published else ""
         yield f"ANOVA, {test.contrast}: {apa.f_test(test)}{published}"
-        pairs = results.tukey[results.tukey["contrast"] == test.contrast]
-        for pair in pairs.dropna(subset="above_chance").itertuples():
-            verdict = "above chance" if pair.above_chance else "not above chance"
-            yield (
+        verdicts = results.verdicts[results.verdicts["contrast"] == test.contrast]
+        for problems in verdicts["failed_assumptions"].unique():
+            if problems:
+                yield f"  The assumptions of ANOVA and Tukey do not hold: {problems}."
+        by_tukey = results.tukey[results.tukey["contrast"] == test.contrast].set_index(["a", "b"])
+        for pair in verdicts.dropna(subset="p").itertuples():
+            line = (
                 f"  {pair.a} against the baseline: {pair.difference:+.1f} points, "
-                f"Tukey {apa.p_value(pair.p)}, {verdict}"
+                f"{pair.test} {apa.p_value(pair.p)}, {_verdict(pair)}"
             )
+            if pair.test != "Tukey":
+                line += f" (Tukey {apa.p_value(by_tukey.loc[(pair.a, pair.b), 'p'])})"
+            yield line
         yield f"  Always answering {test.constant_answer} would score {test.constant_score:.1f}."
         yield ""

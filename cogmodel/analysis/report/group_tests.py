@@ -1,14 +1,24 @@
 """A comparison of groups as tables and sentences, the same for every section."""
 
-from math import comb
 from typing import Any
 
 import pandas as pd
 
 from cogmodel.analysis import apa
+from cogmodel.analysis.options import Options
 from cogmodel.analysis.report.document import Block, Cell, Section, Table
 from cogmodel.analysis.stats.anova import ALPHA, NOT_ESTIMABLE
 from cogmodel.analysis.stats.groups import GroupComparison
+from cogmodel.analysis.stats.permutation import PERMUTATIONS, PERMUTATIONS_PER_PAIR
+from cogmodel.analysis.stats.resampling import BOOTSTRAP_DRAWS, CEILING, FLOOR
+from cogmodel.analysis.stats.verdicts import MAX_SIZE_RATIO, MAX_VARIANCE_RATIO, Verdict
+
+_TESTS_IN_WORDS = {
+    "Tukey": "Tukey's HSD",
+    "Games-Howell": "the Games-Howell test",
+    "permutation": "studentized permutation tests with Holm's correction",
+    "guarded permutation": "guarded permutation tests with Holm's correction",
+}
 
 
 def section(
@@ -25,19 +35,77 @@ def section(
 
 
 def omnibus_sentence(tests: GroupComparison, noun: str) -> str:
-    """Whether the groups that have scores differ at all."""
-    subject = f"The {(tests.groups['n'] > 0).sum()} {noun}"
-    test = tests.anova
-    statistics = apa.f_test(test)
-    statistics = (
-        f"ANOVA {statistics}" if test.note else f"{statistics}, η² = {apa.share(test.eta_squared)}"
-    )
-    p = tests.permutation_p if tests.failed_assumptions else test.p
+    """Whether the groups that have scores differ at all. It never contradicts a pair's verdict."""
+    count = (tests.groups["n"] > 0).sum()
+    subject = f"The {count} {noun}"
+    p, statistics = tests.anova.p, apa.f_test(tests.anova)
+    if tests.anova.note:
+        statistics = f"ANOVA {statistics}"
+    else:
+        statistics += f", η² = {apa.share(tests.anova.eta_squared)}"
+    if tests.conclusion_test == "Games-Howell":
+        p, statistics = tests.welch.p, f"Welch's {apa.f_test(tests.welch)}"
+    elif tests.conclusion_test != "Tukey":
+        p = tests.permutation_p
+        if pd.notna(p):
+            statistics = f"permutation {apa.p_value(p)}; {statistics}"
     if pd.isna(p):
-        return f"{subject} could not be tested for a difference ({statistics})."
-    if tests.failed_assumptions:
-        statistics = f"permutation {apa.p_value(p)}; {statistics}"
-    return f"{subject} {'differed' if p < ALPHA else 'did not differ significantly'}, {statistics}."
+        return f"{subject} could not be tested together ({statistics})."
+
+    tested = tests.planned.dropna(subset="p")
+    if count == 2 and len(tested) == 1:
+        (pair,) = tested.itertuples()
+        return verdict_sentence(tests, pair, pair.a, pair.b, subject=f"Of the two {noun}, ")
+    if p < ALPHA:
+        return f"{subject} differed, {statistics}."
+    if (tested["verdict"] == Verdict.NOT_SIGNIFICANT).all():
+        return f"{subject} did not differ significantly, {statistics}."
+    return f"The test over all {count} {noun} at once was not significant, {statistics}."
+
+
+def verdict_sentence(
+    tests: GroupComparison,
+    pair: Any,
+    first: str,
+    second: str,
+    *,
+    higher: str = "scored above",
+    lower: str = "scored below",
+    statistics: bool = True,
+    subject: str = "",
+) -> str:
+    """The verdict on a row of `tests.planned`, whose groups are called `first` and `second`.
+
+    `subject` is put in front of it. Without one, the sentence starts with a capital.
+    """
+    both = f"{first} and {second}"
+    claim = {
+        Verdict.HIGHER: f"{first} {higher} {second}",
+        Verdict.LOWER: f"{first} {lower} {second}",
+        Verdict.NOT_SIGNIFICANT: f"{first} did not differ significantly from {second}",
+        Verdict.TOO_FEW: (
+            f"{both} were too few to show any difference, since the test needs at least "
+            f"{pair.needed:.0f} in each group"
+        ),
+        Verdict.NO_OVERLAP: (
+            f"{first} {higher if pair.difference > 0 else lower} {second} in this sample, with no "
+            "overlap, but the test did not confirm it"
+        ),
+        Verdict.NOT_ESTIMABLE: (
+            f"the difference between {both} is {NOT_ESTIMABLE}: {_obstacle(tests, pair)}"
+        ),
+        Verdict.DIFFERENT_ITEMS: f"{both} saw different items, so their scores cannot be compared",
+    }[pair.verdict]
+    if statistics and pair.verdict not in (Verdict.NOT_ESTIMABLE, Verdict.DIFFERENT_ITEMS):
+        claim += f", {evidence(tests, pair)}"
+    return f"{subject}{claim}." if subject else f"{claim[0].upper()}{claim[1:]}."
+
+
+def _obstacle(tests: GroupComparison, pair: Any) -> str:
+    sizes = tests.groups.set_index("group").loc[[pair.a, pair.b], "n"]
+    if sizes.min() < 2 or "permutation" in pair.test:
+        return "each needs at least two members"
+    return f"the {pair.test} test needs scores that vary"
 
 
 def evidence(tests: GroupComparison, pair: Any) -> str:
@@ -47,16 +115,39 @@ def evidence(tests: GroupComparison, pair: Any) -> str:
         parts.append(f"95% CI {apa.interval(pair.bootstrap_low, pair.bootstrap_high)}")
     if pd.notna(pair.hedges_g):
         parts.append(f"g = {apa.number(pair.hedges_g, 2)}")
-    parts.append(f"{tests.conclusion_test} {apa.p_value(pair.p)}")
-    first, second = tests.groups.set_index("group").loc[[pair.a, pair.b], "n"]
-    arrangements_needed = 2 * len(tests.planned) / ALPHA
-    if (
-        tests.failed_assumptions
-        and pair.p >= ALPHA
-        and comb(first + second, first) < arrangements_needed
-    ):
-        parts.append("though groups this small can hardly show a difference")
-    return ", ".join(parts)
+    return ", ".join([*parts, f"{pair.test} {apa.p_value(pair.p)}"])
+
+
+def methods(options: Options) -> str:
+    """The paragraph of the Methods on the tests."""
+    permutations = (
+        f"studentized permutation tests (Janssen, 1997; Chung & Romano, 2013), with Holm's "
+        f"correction over the planned pairs. These drew {PERMUTATIONS:,} permutations, or "
+        f"{PERMUTATIONS_PER_PAIR} for each pair if that was more, and were exact in small groups"
+    )
+    rule = {
+        "auto": (
+            "Conclusions rest on Tukey's HSD unless a group did not vary or was at floor or "
+            f"ceiling, variances differed {MAX_VARIANCE_RATIO}-fold or by Brown-Forsythe, one "
+            f"group was over {MAX_SIZE_RATIO} times as large as another, or residuals were not "
+            f"normal by Shapiro-Wilk. Then they rest on {permutations}."
+        ),
+        "tukey": "Conclusions rest on Tukey's HSD.",
+        "welch": "Conclusions rest on Welch's ANOVA and the Games-Howell test.",
+        "permutation": f"Conclusions rest on {permutations}.",
+        "guarded": (
+            f"Conclusions rest on {permutations}. Where a group's median was above {CEILING}% or "
+            f"below {FLOOR}%, a difference or an equivalence also had to hold in a Bayesian "
+            "bootstrap with one added score at the other end of the scale."
+        ),
+    }[options.test]
+    return (
+        "The unit of analysis was the participant or run, and alpha was .05. Groups were compared "
+        f"by one-way ANOVA. {rule} Equivalence was tested by two one-sided Welch tests with a "
+        f"margin of {options.margin:g} points. Bootstrap intervals are percentiles of "
+        f"{BOOTSTRAP_DRAWS:,} draws of both participants and items. A pretrained model counted as "
+        "one observation, and was tested over items."
+    )
 
 
 def summary_of(tests: GroupComparison, group: str) -> str:
@@ -83,14 +174,17 @@ def blocks(tests: GroupComparison, margin: float) -> list[Block]:
     """The tests over all groups, the planned pairs, and then all pairs."""
     if len(tests.groups) < 2:
         return [f"Tests between groups are {NOT_ESTIMABLE}: they need two of participants or runs."]
-    assumptions = (
-        "The assumptions of ANOVA and Tukey cannot be relied on here: "
-        f"{apa.listed(tests.failed_assumptions)}. Both are shown, but conclusions rest on the "
-        "guarded permutation tests."
-        if tests.failed_assumptions
-        else "The assumptions of ANOVA passed their checks, so conclusions rest on Tukey's test."
-    )
-    return [assumptions, _omnibus(tests), _planned(tests, margin), _all_pairs(tests)]
+    return [_why_this_test(tests), _omnibus(tests), _planned(tests, margin), _all_pairs(tests)]
+
+
+def _why_this_test(tests: GroupComparison) -> str:
+    rest = f"Conclusions rest on {_TESTS_IN_WORDS[tests.conclusion_test]}"
+    if tests.fixed_beforehand:
+        rest += ", as chosen with --test"
+    if not tests.failed_assumptions:
+        return f"The assumptions of ANOVA passed their checks. {rest}."
+    problems = apa.listed(tests.failed_assumptions)
+    return f"The assumptions of ANOVA and Tukey's HSD do not hold here: {problems}. {rest}."
 
 
 def _omnibus(tests: GroupComparison) -> Table:
@@ -107,9 +201,8 @@ def _omnibus(tests: GroupComparison) -> Table:
         return apa.f_test(row) + effect
 
     data = pd.DataFrame([{"test": name, **row} for name, row in rows.items()])
-    return Table(
-        "tests", "Tests over all groups.", data, {"Test": lambda r: r.test, "Result": result}
-    )
+    columns: dict[str, Cell] = {"Test": lambda r: r.test, "Result": result}
+    return Table("tests", "Tests over all groups.", data, columns, folded=True)
 
 
 _PAIR: dict[str, Cell] = {
@@ -125,18 +218,26 @@ def _planned(tests: GroupComparison, margin: float) -> Table:
         columns["Bootstrap 95% CI"] = lambda r: apa.interval(r.bootstrap_low, r.bootstrap_high)
     columns |= {
         "Hedges' g": lambda r: apa.number(r.hedges_g, 2),
-        "Tukey p": lambda r: apa.p(r.tukey_p),
-        "Permutation p": lambda r: apa.p(r.permutation_p),
-        "Guarded p": lambda r: apa.p(r.guarded_p),
-        "Equivalence p": lambda r: apa.p(r.equivalence_p),
+        "p": lambda r: apa.p(r.p),
+        "Verdict": _verdict_cell,
     }
+    paired = ""
+    if tests.planned["test"].str.startswith("paired").any():
+        paired = ", or its paired form where both groups are the same people"
+    equivalent = ""
+    if (tests.planned["equivalence_p"] < ALPHA).any():
+        equivalent = f" “Equivalent” means within {margin:g} points, by two one-sided tests."
     caption = (
-        "Planned comparisons, in percentage points. Permutation tests have Holm's correction. "
-        "The guarded test also allows for rare scores unlike those seen at floor or ceiling. "
-        f"A small p for equivalence puts a difference within {margin:g} points. A test is "
-        f"{NOT_ESTIMABLE} if a group has under two members, or if it needs variance and has none."
+        "Planned comparisons, in percentage points. The p is from "
+        f"{_TESTS_IN_WORDS[tests.conclusion_test]}{paired}.{equivalent}"
     )
     return Table("planned", caption, tests.planned, columns, folded=len(tests.planned) > 40)
+
+
+def _verdict_cell(pair: Any) -> str:
+    if pair.verdict == Verdict.TOO_FEW:
+        return f"too few (needs {pair.needed:.0f})"
+    return f"{pair.verdict}; equivalent" if pair.equivalence_p < ALPHA else pair.verdict
 
 
 def _all_pairs(tests: GroupComparison) -> Table:
@@ -146,4 +247,4 @@ def _all_pairs(tests: GroupComparison) -> Table:
         "Games-Howell p": lambda r: apa.p(r.games_howell_p),
     }
     caption = "All pairs, by Tukey's HSD and by Games-Howell, which allows unequal variances."
-    return Table("pairs", caption, tests.pairs, columns, folded=len(tests.pairs) > 10)
+    return Table("pairs", caption, tests.pairs, columns, folded=True)

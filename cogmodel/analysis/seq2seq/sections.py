@@ -74,7 +74,9 @@ def seq2seq_sections(results: Seq2SeqResults, number: int, options: Options) -> 
                 labels = named["task"] + ": " + labels
             scores = pd.DataFrame({"group": labels, "score": 100 * runs["gen_key"]})
             pairs = list(combinations(scores["group"].unique(), 2))
-            tests = compare_groups(scores, pairs, margin=options.margin, seed=options.seed)
+            tests = compare_groups(
+                scores, pairs, margin=options.margin, seed=options.seed, test=options.test
+            )
             subject = f"models' gen accuracies on {task}"
             yield group_tests.section(
                 f"{name}-{task}",

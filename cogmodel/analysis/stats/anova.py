@@ -4,6 +4,7 @@ Each takes a tidy table and returns one. A result that the data cannot give is m
 column `note` says why.
 """
 
+from collections.abc import Sequence
 from functools import cache
 from itertools import combinations
 
@@ -16,6 +17,7 @@ ALPHA = 0.05
 NOT_ESTIMABLE = "not estimable"
 
 Samples = dict[str, np.ndarray]
+Pair = tuple[str, str]
 
 
 def samples(table: pd.DataFrame, *, value: str, group: str) -> Samples:
@@ -60,33 +62,41 @@ def tukey(table: pd.DataFrame, *, value: str, group: str) -> pd.DataFrame:
     note, df = _obstacle(groups), _df_within(groups)
     variance = np.nan if note else _pooled_variance(groups)
     critical = np.nan if note else _critical_value(len(groups), df)
-    rows = []
-    for (a, first), (b, second) in combinations(groups.items(), 2):
+    pairs, rows = list(combinations(groups, 2)), []
+    for (a, b), p in zip(pairs, tukey_p(groups, pairs), strict=True):
+        first, second = groups[a], groups[b]
         difference = first.mean() - second.mean()
-        error = np.sqrt(variance * (1 / len(first) + 1 / len(second)))
+        error = _standard_error(first, second, variance)
         interval = difference - critical * error, difference + critical * error
-        p = np.nan if note else _range_p(difference / error, len(groups), df)
         rows.append((a, b, difference, *interval, p, hedges_g(first, second), note))
     columns = ["a", "b", "difference", "low", "high", "p", "hedges_g", "note"]
     return pd.DataFrame(rows, columns=columns)
 
 
-def games_howell(table: pd.DataFrame, *, value: str, group: str) -> pd.DataFrame:
-    """Tukey's test with each pair's own variances: a row per pair, with `df` and `p`."""
-    groups = samples(table, value=value, group=group)
-    rows = []
-    for (a, first), (b, second) in combinations(groups.items(), 2):
-        df = p = np.nan
-        if not (note := pair_obstacle(first, second)):
-            test = stats.ttest_ind_from_stats(
-                *(x for v in (first, second) for x in (v.mean(), v.std(ddof=1), len(v))),
-                equal_var=False,
-            )
+def tukey_p(groups: Samples, pairs: Sequence[Pair]) -> np.ndarray:
+    """Tukey's p for some of the pairs; missing for one with a group that has no values."""
+    p = np.full(len(pairs), np.nan)
+    if _obstacle(groups):
+        return p
+    variance, df = _pooled_variance(groups), _df_within(groups)
+    for place, (a, b) in enumerate(pairs):
+        if a in groups and b in groups:
+            error = _standard_error(groups[a], groups[b], variance)
+            p[place] = _range_p((groups[a].mean() - groups[b].mean()) / error, len(groups), df)
+    return p
+
+
+def games_howell_p(groups: Samples, pairs: Sequence[Pair]) -> np.ndarray:
+    """The same by Games and Howell, who give each pair its own variances."""
+    p = np.full(len(pairs), np.nan)
+    for place, pair in enumerate(pairs):
+        first, second = (groups.get(name, np.empty(0)) for name in pair)
+        if not pair_obstacle(first, second):
             shares = np.array([v.var(ddof=1) / len(v) for v in (first, second)])
+            t = (first.mean() - second.mean()) / np.sqrt(shares.sum())
             df = shares.sum() ** 2 / (shares**2 / [len(first) - 1, len(second) - 1]).sum()
-            p = _range_p(test.statistic, len(groups), df)
-        rows.append((a, b, df, p, note))
-    return pd.DataFrame(rows, columns=["a", "b", "df", "p", "note"])
+            p[place] = _range_p(t, len(groups), df)
+    return p
 
 
 def hedges_g(first: np.ndarray, second: np.ndarray) -> float:
@@ -131,6 +141,10 @@ def _range_p(t: float, groups: int, df: float) -> float:
 @cache
 def _critical_value(groups: int, df: int) -> float:
     return stats.studentized_range.ppf(1 - ALPHA, groups, df) / np.sqrt(2)
+
+
+def _standard_error(first: np.ndarray, second: np.ndarray, variance: float) -> float:
+    return np.sqrt(variance * (1 / len(first) + 1 / len(second)))
 
 
 def _pooled_variance(groups: Samples) -> float:

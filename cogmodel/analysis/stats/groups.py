@@ -1,116 +1,32 @@
-"""The whole comparison of some groups' percentages, and which test its conclusion rests on."""
+"""The whole comparison of some groups' percentages: descriptions, every test, and the verdicts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from cogmodel.analysis.stats.anova import (
-    ALPHA,
-    Samples,
+    NOT_ESTIMABLE,
+    Pair,
     anova,
-    games_howell,
+    games_howell_p,
     hedges_g,
     samples,
     tukey,
-    varies,
     welch_anova,
 )
 from cogmodel.analysis.stats.intervals import describe, equivalence_p
-from cogmodel.analysis.stats.resampling import (
-    CEILING,
-    FLOOR,
-    PERMUTATIONS,
-    permutation_p,
-    rare_score_p,
-)
+from cogmodel.analysis.stats.permutation import TwoSamples, permutation_p
+from cogmodel.analysis.stats.resampling import rare_score_p
+from cogmodel.analysis.stats.verdicts import TEST_NAMES, Conclusion, PlannedPairs
 
-Pair = tuple[str, str]
-MAX_VARIANCE_RATIO = 3
-MAX_SIZE_RATIO = 1.5
-_MAX_SHARE_AT_BOUND = 0.25
-
-
-def failed_assumptions(groups: Samples) -> list[str]:
-    """Reasons not to rely on ANOVA and Tukey for these percentages."""
-    values = list(groups.values())
-    if len(values) < 2:
-        return []
-    if not all(map(varies, values)):
-        return ["a group does not vary"]
-    variances = [v.var(ddof=1) for v in values]
-    residuals = np.sort(np.concatenate([v - v.mean() for v in values]))
-    thinned = residuals[:: -(-len(residuals) // 5000)]  # Shapiro-Wilk takes at most 5,000
-    with np.errstate(all="ignore"):
-        unequal = stats.levene(*values, center="median").pvalue < ALPHA
-    checks = {
-        "scores are at floor or ceiling": any(
-            np.isin(v, (0, 100)).mean() > _MAX_SHARE_AT_BOUND
-            or not FLOOR <= np.median(v) <= CEILING
-            for v in values
-        ),
-        "variances differ": unequal or max(variances) > MAX_VARIANCE_RATIO * min(variances),
-        # Among unequal groups, a difference in variance too small to detect misleads Tukey's test.
-        "group sizes differ": max(map(len, values)) > MAX_SIZE_RATIO * min(map(len, values)),
-        "residuals are not normal": stats.shapiro(thinned).pvalue < ALPHA,
-    }
-    return [problem for problem, found in checks.items() if found]
-
-
-def holm(p: Sequence[float]) -> np.ndarray:
-    """Holm's correction, skipping missing values. That of statsmodels is too slow to simulate."""
-    adjusted = np.array(p, dtype=float)
-    order = np.argsort(adjusted)[: np.count_nonzero(~np.isnan(adjusted))]
-    adjusted[order] = np.maximum.accumulate(adjusted[order] * np.arange(len(order), 0, -1))
-    return np.minimum(adjusted, 1)
-
-
-def _look_up(pairwise: pd.DataFrame, pairs: Sequence[Pair]) -> np.ndarray:
-    p = {frozenset((row.a, row.b)): row.p for row in pairwise.itertuples()}
-    return np.array([p.get(frozenset(pair), np.nan) for pair in pairs], dtype=float)
-
-
-def conclusion_p(
-    scores: pd.DataFrame, pairs: Sequence[Pair], *, seed: int = 0, permutations: int = PERMUTATIONS
-) -> np.ndarray:
-    """The p that a conclusion about each pair rests on. `scores` has `group` and `score`.
-
-    It is Tukey's where its assumptions hold, and otherwise that of a permutation test, guarded
-    against rare scores, with Holm's correction over the pairs.
-    """
-    groups = samples(scores, value="score", group="group")
-    if failed_assumptions(groups):
-        return _permutation_tests(groups, pairs, seed, permutations)[1]
-    return _look_up(tukey(scores, value="score", group="group"), pairs)
-
-
-def _permutation_tests(
-    groups: Samples, pairs: Sequence[Pair], seed: int, permutations: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each pair's corrected p, without and with the guard against rare scores."""
-    plain, guarded = [], []
-    for pair in pairs:
-        both = [groups.get(name, np.empty(0)) for name in pair]
-        plain.append(p := permutation_p(both, seed=seed, permutations=permutations))
-        if not np.isnan(p):
-            lower, higher = sorted(both, key=np.mean)
-            p = max(p, 2 * rare_score_p(higher, lower, 0, seed=seed, draws=permutations))
-        guarded.append(p)
-    return holm(plain), holm(guarded)
-
-
-def _equivalence(first: np.ndarray, second: np.ndarray, margin: float, seed: int) -> float:
-    if np.isnan(p := equivalence_p(first, second, margin)):
-        return p
-    both_ways = (first, second), (second, first)
-    return max(p, *(rare_score_p(a, b, -margin, seed=seed) for a, b in both_ways))
+_NOT_INDEPENDENT = f"{NOT_ESTIMABLE}: the same people are in several groups"
 
 
 @dataclass(frozen=True)
 class GroupComparison:
-    """Every test on one set of groups. `planned` has the pairs that conclusions are drawn on."""
+    """Every test on one set of groups. `planned` has a `Conclusion` in each row, and more."""
 
     groups: pd.DataFrame
     anova: pd.Series
@@ -119,44 +35,74 @@ class GroupComparison:
     failed_assumptions: list[str]
     pairs: pd.DataFrame
     planned: pd.DataFrame
-
-    @property
-    def conclusion_test(self) -> str:
-        """The test behind `planned["p"]`."""
-        return "guarded permutation" if self.failed_assumptions else "Tukey"
+    conclusion_test: str
+    """The test behind `planned["p"]`."""
+    fixed_beforehand: bool
+    """Whether the researcher chose that test."""
 
 
 def compare_groups(
-    scores: pd.DataFrame, pairs: Sequence[Pair], *, margin: float, seed: int = 0
+    scores: pd.DataFrame,
+    pairs: Sequence[Pair],
+    *,
+    margin: float,
+    seed: int = 0,
+    test: str = "auto",
+    matched: Mapping[Pair, TwoSamples] | None = None,
 ) -> GroupComparison:
-    """Compare the `score` of each `group`, with one row per participant or run."""
+    """Compare the `score` of each `group`, with one row per participant or run.
+
+    `test` and `matched` are those of `PlannedPairs`. Tests that take all groups as independent are
+    missing if some are matched.
+    """
     columns = {"value": "score", "group": "group"}
     found = samples(scores, **columns)
-    groups = {name: found.get(name, np.empty(0)) for name in scores["group"].unique()}
     described = pd.DataFrame(
-        [{"group": name, **describe(values)} for name, values in groups.items()],
+        [{"group": g, **describe(found.get(g, np.empty(0)))} for g in scores["group"].unique()],
         columns=["group", "n", "mean", "sd", "low", "high"],
     )
-    means = dict(zip(groups, described["mean"], strict=True))
+    plan = PlannedPairs(found, list(pairs), test, seed, matched or {})
 
     pairwise = tukey(scores, **columns)
-    pairwise["games_howell_p"] = games_howell(scores, **columns)["p"]
-    problems = failed_assumptions(found)
-    plain, guarded = _permutation_tests(found, pairs, seed, PERMUTATIONS)
-    planned = pd.DataFrame(list(pairs), columns=["a", "b"]).assign(
-        difference=[means[a] - means[b] for a, b in pairs],
-        hedges_g=[hedges_g(groups[a], groups[b]) for a, b in pairs],
-        tukey_p=_look_up(pairwise, pairs),
-        permutation_p=plain,
-        guarded_p=guarded,
-        equivalence_p=[_equivalence(groups[a], groups[b], margin, seed) for a, b in pairs],
-    )
+    all_pairs = list(zip(pairwise["a"], pairwise["b"], strict=True))
+    pairwise["games_howell_p"] = games_howell_p(found, all_pairs)
+    fisher, welch = anova(scores, **columns), welch_anova(scores, **columns)
+    if plan.matched:
+        dependent = [(a, b) in plan.matched or (b, a) in plan.matched for a, b in all_pairs]
+        pairwise.loc[dependent, ["low", "high", "p", "games_howell_p"]] = np.nan
+        pairwise.loc[dependent, "note"] = _NOT_INDEPENDENT
+        fisher = fisher.assign(F=np.nan, p=np.nan, eta_squared=np.nan, note=_NOT_INDEPENDENT)
+        welch = welch.assign(F=np.nan, p=np.nan, note=_NOT_INDEPENDENT)
     return GroupComparison(
         groups=described,
-        anova=anova(scores, **columns).iloc[0],
-        welch=welch_anova(scores, **columns).iloc[0],
-        permutation_p=permutation_p(list(found.values()), seed=seed),
-        failed_assumptions=problems,
+        anova=fisher.iloc[0],
+        welch=welch.iloc[0],
+        permutation_p=np.nan if plan.matched else permutation_p(list(found.values()), seed=seed),
+        failed_assumptions=plan.failed_assumptions,
         pairs=pairwise,
-        planned=planned.assign(p=planned["guarded_p" if problems else "tukey_p"]),
+        planned=_planned(plan, pairwise, margin),
+        conclusion_test=TEST_NAMES[plan.deciding],
+        fixed_beforehand=test != "auto",
     )
+
+
+def _planned(plan: PlannedPairs, pairwise: pd.DataFrame, margin: float) -> pd.DataFrame:
+    conclusions = pd.DataFrame(plan.conclusions(), columns=list(Conclusion._fields))
+    by_tukey = {frozenset((row.a, row.b)): row.p for row in pairwise.itertuples()}
+    tests = conclusions[["a", "b", "difference"]].assign(
+        hedges_g=[hedges_g(*plan.scores(pair)) for pair in plan.pairs],
+        tukey_p=[by_tukey.get(frozenset(pair), np.nan) for pair in plan.pairs],
+        permutation_p=plan.p("permutation"),
+        guarded_p=plan.p("guarded"),
+        equivalence_p=[_equivalence(plan, pair, margin) for pair in plan.pairs],
+    )
+    return tests.join(conclusions[["p", "test", "verdict", "needed"]]).astype({"needed": float})
+
+
+def _equivalence(plan: PlannedPairs, pair: Pair, margin: float) -> float:
+    first, second = plan.scores(pair)
+    p = equivalence_p(first, second, margin, paired=pair in plan.matched)
+    if np.isnan(p) or plan.deciding != "guarded":
+        return p
+    both_ways = (first, second), (second, first)
+    return max(p, *(rare_score_p(a, b, -margin, seed=plan.seed) for a, b in both_ways))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy import stats
-from statsmodels.stats.weightstats import ttost_ind
+from statsmodels.stats.weightstats import ttost_ind, ttost_paired
 
 from cogmodel.analysis.stats.anova import ALPHA, pair_obstacle, varies
 
@@ -39,8 +39,13 @@ def exact_interval(count: int, total: int) -> tuple[float, float]:
     return 100 * interval.low, 100 * interval.high
 
 
-def equivalence_p(first: np.ndarray, second: np.ndarray, margin: float) -> float:
-    """Two one-sided Welch tests (TOST). A small p says that the means are within the margin."""
+def equivalence_p(
+    first: np.ndarray, second: np.ndarray, margin: float, *, paired: bool = False
+) -> float:
+    """Two one-sided Welch or paired t tests (TOST). A small p puts the means within the margin."""
+    if paired:
+        estimable = varies(first - second)
+        return float(ttost_paired(first, second, -margin, margin)[0]) if estimable else np.nan
     if pair_obstacle(first, second):
         return np.nan
     return float(ttost_ind(first, second, -margin, margin, usevar="unequal")[0])

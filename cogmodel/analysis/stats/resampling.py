@@ -1,51 +1,16 @@
-"""Permutation tests and the bootstrap, which stay valid when people are at ceiling."""
-
-from collections.abc import Sequence
+"""The bootstrap, over participants and items or with rare scores."""
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, stats
+from scipy import sparse
 
 from cogmodel.analysis.stats.anova import ALPHA, varies
+from cogmodel.analysis.stats.permutation import PERMUTATIONS
 
-PERMUTATIONS = 9_999
 BOOTSTRAP_DRAWS = 2_000
 _BATCH = 100
 CEILING, FLOOR = 90, 5
 """A median beyond these is at a bound. Guessing scores above 10, so the floor is lower."""
-
-
-def permutation_p(
-    groups: Sequence[np.ndarray], *, seed: int = 0, permutations: int = PERMUTATIONS
-) -> float:
-    """The p of a difference between groups; exact where there are few enough arrangements.
-
-    Two groups are compared by Welch's t, which keeps the test close to its level when their
-    variances differ. More groups are compared by the variance between them.
-    """
-    if len(groups) < 2 or min(map(len, groups)) < 2:
-        return np.nan
-    return float(
-        stats.permutation_test(
-            [np.sort(values) for values in groups],  # so that the order of rows does not matter
-            _absolute_t if len(groups) == 2 else _between_groups,
-            vectorized=True,
-            n_resamples=permutations,
-            batch=5 * _BATCH,
-            alternative="greater",
-            rng=np.random.default_rng(seed),
-        ).pvalue
-    )
-
-
-def _absolute_t(first: np.ndarray, second: np.ndarray, axis: int) -> np.ndarray:
-    variance = sum(v.var(axis, ddof=1) / v.shape[axis] for v in (first, second))
-    # The constant orders groups that do not vary, and rounding keeps ties tied.
-    return np.round(abs(first.mean(axis) - second.mean(axis)) / np.sqrt(variance + 1e-6), 7)
-
-
-def _between_groups(*groups: np.ndarray, axis: int) -> np.ndarray:
-    return np.sum([values.sum(axis) ** 2 / values.shape[axis] for values in groups], axis=0)
 
 
 def rare_score_p(
@@ -71,12 +36,14 @@ def rare_score_p(
     return float(np.mean(means[0] - means[1] <= shift))
 
 
-def bootstrap_means(trials: pd.DataFrame, *, value: str, seed: int = 0) -> pd.DataFrame:
+def bootstrap_means(
+    trials: pd.DataFrame, *, value: str, seed: int = 0, paired: bool = False
+) -> pd.DataFrame:
     """Each group's mean percentage when both participants and items are drawn again.
 
     `trials` has `group`, `participant`, `item` and a true-or-false `value`. The result has a
     column per group and a row per draw. A draw gives all groups the same items, so that columns
-    can be subtracted.
+    can be subtracted. If `paired`, all groups have the same participants, who are drawn together.
     """
     rng = np.random.default_rng(seed)
     columns, items = pd.factorize(trials["item"], sort=True)
@@ -94,9 +61,12 @@ def bootstrap_means(trials: pd.DataFrame, *, value: str, seed: int = 0) -> pd.Da
     draws: dict[str, list[float]] = {name: [] for name in tables}
     for _ in range(BOOTSTRAP_DRAWS // _BATCH if tables else 0):
         item_weights = redrawn(len(items))
+        people = None
         for name, (hits, answered) in tables.items():
             counts = answered @ item_weights
-            weights = redrawn(len(counts)) * (counts > 0)
+            if people is None or not paired:
+                people = redrawn(len(counts))
+            weights = people * (counts > 0)
             scores = 100 * (hits @ item_weights) / np.maximum(counts, 1)
             with np.errstate(invalid="ignore"):
                 draws[name].extend((weights * scores).sum(axis=0) / weights.sum(axis=0))

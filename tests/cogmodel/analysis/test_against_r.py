@@ -6,9 +6,10 @@ import pandas as pd
 import pytest
 
 from cogmodel.__main__ import main
-from cogmodel.analysis.stats.groups import compare_groups, holm
+from cogmodel.analysis.stats.groups import compare_groups
 from cogmodel.analysis.stats.intervals import exact_interval
-from cogmodel.analysis.stats.resampling import permutation_p
+from cogmodel.analysis.stats.permutation import permutation_p
+from cogmodel.analysis.stats.verdicts import holm
 
 R = Path(__file__).with_name("r")
 EXPECTED = pd.read_csv(R / "expected.csv", index_col="name")["value"].to_dict()

@@ -1,0 +1,199 @@
+"""Which test decides whether two groups differ. The terminal, the report and power all ask here."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from cogmodel.analysis.stats.anova import ALPHA, Pair, Samples, games_howell_p, tukey_p, varies
+from cogmodel.analysis.stats.intervals import against_zero
+from cogmodel.analysis.stats.permutation import (
+    PERMUTATIONS,
+    PERMUTATIONS_PER_PAIR,
+    TwoSamples,
+    sign_flip_p,
+    smallest_p,
+    studentized_p,
+)
+from cogmodel.analysis.stats.resampling import CEILING, FLOOR, rare_score_p
+
+MAX_VARIANCE_RATIO = 3
+MAX_SIZE_RATIO = 1.5
+_MAX_SHARE_AT_BOUND = 0.25
+TEST_NAMES = {
+    "tukey": "Tukey",
+    "welch": "Games-Howell",
+    "permutation": "permutation",
+    "guarded": "guarded permutation",
+}
+_PARAMETRIC = ("tukey", "welch")
+
+
+class Verdict(StrEnum):
+    """What may be said of the first group of a pair."""
+
+    HIGHER = "higher"
+    LOWER = "lower"
+    NOT_SIGNIFICANT = "not significant"
+    TOO_FEW = "too few"
+    """No scores could have reached alpha in groups this small."""
+    NO_OVERLAP = "no overlap"
+    """Not significant, although every score of one group is above every score of the other."""
+    NOT_ESTIMABLE = "not estimable"
+    DIFFERENT_ITEMS = "different items"
+    """The groups share no item, so any difference may be one between the items."""
+
+
+class Conclusion(NamedTuple):
+    """A pair's verdict. With too few members, `needed` is the least number for each group."""
+
+    a: str
+    b: str
+    difference: float
+    test: str
+    p: float
+    verdict: Verdict
+    needed: int | None
+
+
+def failed_assumptions(groups: Samples) -> list[str]:
+    """Reasons not to rely on ANOVA and Tukey for these percentages."""
+    values = list(groups.values())
+    if len(values) < 2:
+        return []
+    if not all(map(varies, values)):
+        return ["a group does not vary"]
+    variances = [v.var(ddof=1) for v in values]
+    residuals = np.sort(np.concatenate([v - v.mean() for v in values]))
+    thinned = residuals[:: -(-len(residuals) // 5000)]  # Shapiro-Wilk takes at most 5,000
+    with np.errstate(all="ignore"):
+        unequal = stats.levene(*values, center="median").pvalue < ALPHA
+    checks = {
+        "scores are at floor or ceiling": any(
+            np.isin(v, (0, 100)).mean() > _MAX_SHARE_AT_BOUND
+            or not FLOOR <= np.median(v) <= CEILING
+            for v in values
+        ),
+        "variances differ": unequal or max(variances) > MAX_VARIANCE_RATIO * min(variances),
+        # Among unequal groups, a difference in variance too small to detect misleads Tukey's test.
+        "group sizes differ": max(map(len, values)) > MAX_SIZE_RATIO * min(map(len, values)),
+        "residuals are not normal": stats.shapiro(thinned).pvalue < ALPHA,
+    }
+    return [problem for problem, found in checks.items() if found]
+
+
+def holm(p: Sequence[float] | np.ndarray) -> np.ndarray:
+    """Holm's correction, skipping missing values. That of statsmodels is too slow to simulate."""
+    adjusted = np.array(p, dtype=float)
+    order = np.argsort(adjusted)[: np.count_nonzero(~np.isnan(adjusted))]
+    adjusted[order] = np.maximum.accumulate(adjusted[order] * np.arange(len(order), 0, -1))
+    return np.minimum(adjusted, 1)
+
+
+@dataclass(frozen=True)
+class PlannedPairs:
+    """The pairs among some groups that conclusions are drawn on, and each test of them.
+
+    `test` is one of `TEST_NAMES`, or `auto`: Tukey's where its assumptions hold, and otherwise the
+    permutation test. `matched` has the scores of pairs that consist of the same people, in one
+    order. Every p is corrected for the other pairs.
+    """
+
+    groups: Samples
+    pairs: Sequence[Pair]
+    test: str = "auto"
+    seed: int = 0
+    matched: Mapping[Pair, TwoSamples] = field(default_factory=dict)
+    least_permutations: int = PERMUTATIONS
+
+    @cached_property
+    def failed_assumptions(self) -> list[str]:
+        problems = failed_assumptions(self.groups)
+        return ["the same people are in several groups", *problems] if self.matched else problems
+
+    @property
+    def deciding(self) -> str:
+        """The key in `TEST_NAMES` of the test that decides."""
+        if self.test != "auto":
+            return self.test
+        return "permutation" if self.failed_assumptions else "tukey"
+
+    def scores(self, pair: Pair) -> TwoSamples:
+        """The scores on which a pair is tested."""
+        first, second = (self.groups.get(name, np.empty(0)) for name in pair)
+        return self.matched.get(pair, (first, second))
+
+    def p(self, test: str) -> np.ndarray:
+        """Each pair's p by one of the tests. Where that is parametric, matched pairs get a t."""
+        if test == "permutation":
+            return holm(self._permutation_p)
+        if test == "guarded":
+            return holm(np.maximum(self._permutation_p, list(map(self._guard, self.pairs))))
+        p = {"tukey": tukey_p, "welch": games_howell_p}[test](self.groups, self.pairs)
+        paired = {pair: against_zero(a - b)["p"] for pair, (a, b) in self.matched.items()}
+        # Holm's correction counts the other pairs too, and takes none of them as rejected.
+        paired_p = holm([paired.get(pair, 1) for pair in self.pairs])
+        return np.where([pair in paired for pair in self.pairs], paired_p, p)
+
+    def conclusions(self) -> list[Conclusion]:
+        """A verdict for each pair."""
+        return [self._conclusion(place, p) for place, p in enumerate(self.p(self.deciding))]
+
+    def _conclusion(self, place: int, p: float) -> Conclusion:
+        pair, needed = self.pairs[place], None
+        first, second = self.scores(pair)
+        difference = first.mean() - second.mean() if len(first) and len(second) else np.nan
+        if np.isnan(p):
+            verdict = Verdict.NOT_ESTIMABLE
+        elif p < ALPHA:
+            verdict = Verdict.HIGHER if difference > 0 else Verdict.LOWER
+        elif needed := self._needed(place):
+            verdict = Verdict.TOO_FEW
+        elif first.min() > second.max() or second.min() > first.max():
+            verdict = Verdict.NO_OVERLAP
+        else:
+            verdict = Verdict.NOT_SIGNIFICANT
+        name = TEST_NAMES[self.deciding]
+        if pair in self.matched:
+            name = "paired t" if self.deciding in _PARAMETRIC else f"paired {name}"
+        return Conclusion(*pair, difference, name, p, verdict, needed)
+
+    def _needed(self, place: int) -> int | None:
+        """If a permutation test of this pair cannot reach alpha, the group size at which it can."""
+        if self.deciding in _PARAMETRIC:
+            return None
+        pair, at_best = self.pairs[place], self._permutation_p.copy()
+        sizes, paired = [len(values) for values in self.scores(pair)], pair in self.matched
+        at_best[place] = smallest_p(*sizes, paired=paired)
+        if holm(at_best)[place] < ALPHA:
+            return None
+        tested = np.count_nonzero(~np.isnan(at_best))
+        return next(
+            size
+            for size in count(min(sizes) + 1)
+            if tested * smallest_p(size, max(size, *sizes), paired=paired) < ALPHA
+        )
+
+    @property
+    def _permutations(self) -> int:
+        return max(self.least_permutations, PERMUTATIONS_PER_PAIR * len(self.pairs))
+
+    @cached_property
+    def _permutation_p(self) -> np.ndarray:
+        """Before any correction."""
+        resampling = {"seed": self.seed, "permutations": self._permutations}
+        p = studentized_p(list(map(self.scores, self.pairs)), **resampling)
+        for pair, (first, second) in self.matched.items():
+            p[self.pairs.index(pair)] = sign_flip_p(first - second, **resampling)
+        return p
+
+    def _guard(self, pair: Pair) -> float:
+        if min(map(len, self.scores(pair))) < 2:
+            return np.nan
+        lower, higher = sorted(self.scores(pair), key=np.mean)
+        return 2 * rare_score_p(higher, lower, 0, seed=self.seed, draws=self.least_permutations)

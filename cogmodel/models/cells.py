@@ -26,7 +26,7 @@ class Cell(nn.Module):
         self.recurrent = StackedLinear(runs, size, outputs, bias=not self.joint, fan_in=fan_in)
 
     def input_maps(self) -> list[StackedLinear]:
-        """The maps of x alone, which an encoder applies to a whole sentence at once."""
+        """The maps of x alone, which can serve a whole sentence in one product."""
         return [self.input]
 
     def gate_inputs(self, x: Tensor, h: Tensor) -> tuple[Tensor, ...]:

@@ -4,8 +4,9 @@ Left to itself, autograd writes a weight's whole gradient at every step and adds
 batch of a few sentences, that moves several times as many bytes as all the rest of an update.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import torch
@@ -16,6 +17,8 @@ class StackedLayer(nn.Module):
     """A layer on (runs, rows, ...) whose parameters' gradients are sums over those rows."""
 
     weight: nn.Parameter
+    outside_recurrence = False
+    """If no state leads to its input, that input's gradient is one product too. Only saves time."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -41,29 +44,38 @@ class StackedLayer(nn.Module):
 
 
 @contextmanager
-def deferred_gradients(model: nn.Module) -> Iterator[None]:
-    """Around a forward and a backward pass. The parameters' `grad` is complete after the block."""
+def deferred_gradients(model: nn.Module) -> Iterator[Callable[[Tensor], None]]:
+    """Around a forward pass. Gives the function to call on the loss, in place of its `backward`."""
     layers = [layer for layer in model.modules() if isinstance(layer, StackedLayer)]
     for layer in layers:
         layer.uses = []
     try:
-        yield
-        for layer in layers:
-            _add_gradients(layer)
+        yield partial(_backward, layers)
     finally:
         for layer in layers:
             layer.uses = None
 
 
 @torch.no_grad()
-def _add_gradients(layer: StackedLayer) -> None:
-    if not layer.uses:
-        return
-    rows, d_output = (_joined(parts) for parts in zip(*layer.uses, strict=True))
-    for parameter, gradient in layer.parameter_gradients(rows, d_output).items():
-        if parameter.requires_grad:
-            # A cell that also uses the parameter outside its layer has left a gradient already.
-            parameter.grad = gradient if parameter.grad is None else parameter.grad + gradient
+def _backward(layers: list[StackedLayer], loss: Tensor) -> None:
+    waiting = [layer for layer in layers if layer.outside_recurrence]
+    loss.backward(retain_graph=bool(waiting))
+    # What waits goes first, since it passes gradients on to the layers before it.
+    while layer := next((layer for layer in waiting + layers if layer.uses), None):
+        inputs, d_outputs = zip(*layer.uses or (), strict=True)
+        layer.uses, d_output = [], _joined(d_outputs)
+        for parameter, gradient in layer.parameter_gradients(_joined(inputs), d_output).items():
+            _accumulate(parameter, gradient)
+        if layer.outside_recurrence:
+            d_inputs = layer.input_gradient(d_output).split([x.shape[1] for x in inputs], dim=1)
+            if pairs := [(x, d) for x, d in zip(inputs, d_inputs, strict=True) if x.requires_grad]:
+                torch.autograd.backward(*zip(*pairs, strict=True), retain_graph=True)
+
+
+def _accumulate(parameter: Tensor, gradient: Tensor) -> None:
+    """A cell that also uses a parameter outside its layer has left a gradient there already."""
+    if parameter.requires_grad:
+        parameter.grad = gradient if parameter.grad is None else parameter.grad + gradient
 
 
 def _joined(parts: tuple[Tensor, ...]) -> Tensor:
@@ -77,12 +89,15 @@ class _Deferred(torch.autograd.Function):
     def forward(context: Any, layer: StackedLayer, rows: Tensor, weight: Tensor) -> Tensor:
         # The weight is an argument so that the output needs a gradient even if the rows do not.
         context.layer = layer
+        context.set_materialize_grads(False)
         context.save_for_backward(rows)
         return layer.output(rows)
 
     @staticmethod
-    def backward(context: Any, d_output: Tensor) -> tuple[None, Tensor | None, None]:
-        layer, (rows,) = context.layer, context.saved_tensors
-        layer.uses.append((rows, d_output))
-        d_rows = layer.input_gradient(d_output) if context.needs_input_grad[1] else None
+    def backward(context: Any, d_output: Tensor | None) -> tuple[None, Tensor | None, None]:
+        layer, (rows,), d_rows = context.layer, context.saved_tensors, None
+        if d_output is not None:  # It is None before a layer that waits.
+            layer.uses.append((rows, d_output))
+            if rows.requires_grad and not layer.outside_recurrence:
+                d_rows = layer.input_gradient(d_output)
         return None, d_rows, None

@@ -44,6 +44,8 @@ class SequentialDecoder(nn.Module):
         self.attention = attention(runs, size, architecture.slots) if attention else None
         self.cell = CELLS[architecture.decoder](runs, size, size)
         self.output = StackedLinear(runs, size, architecture.words)
+        for layer in self.cell.input_maps():
+            layer.outside_recurrence = not attention
 
     def forward(
         self, encoding: Encoding, target: Sentences, teaching: Teaching, is_end: Tensor

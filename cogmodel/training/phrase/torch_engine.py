@@ -1,6 +1,7 @@
 """The torch engine: many runs of a phrase model at once, which is what fills a GPU."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,14 +50,17 @@ class StackLearner:
 
     def _step(self) -> Tensor:
         self._optimizer.zero_grad()
-        with deferred_gradients(self.model):
+        with self._gradients() as backward:
             logits = self._logits(self._batch).flatten(0, 1)
             losses = functional.cross_entropy(logits, self._labels.flatten(), reduction="none")
             # A sum over runs gives each run the gradient that it would have alone.
             loss = (losses * self._loss_weights.flatten()).sum()
-            loss.backward()
+            backward(loss)
         self._optimizer.step()
         return loss.detach()
+
+    def _gradients(self) -> AbstractContextManager[Callable[[Tensor], None]]:
+        return nullcontext(Tensor.backward)
 
     def _logits(self, batch: Any) -> Tensor:
         return self.model(batch)
@@ -96,6 +100,10 @@ class TorchLearner(StackLearner):
         self, lessons: Sequence[Lesson], device: str = "cpu", dtype: torch.dtype = torch.float32
     ):
         super().__init__(PhraseLSTM([lesson.weights for lesson in lessons]), lessons, device, dtype)
+
+    def _gradients(self) -> AbstractContextManager[Callable[[Tensor], None]]:
+        """Only this model's weights are large enough, beside its trials, to gain from deferring."""
+        return deferred_gradients(self.model)
 
     def _logits(self, batch: _Batch) -> Tensor:
         # A product hands each phrase's state to its trials, because the gradient of indexing is

@@ -123,9 +123,9 @@ class TorchSeq2Seq:
         source, target = Sentences(*sentences[:3]), Sentences(*sentences[3:])
         teaching = Teaching(forced, self._dropout(keys, *target.tokens.shape[1:]))
         optimizer.zero_grad()
-        with deferred_gradients(model):
+        with deferred_gradients(model) as backward:
             loss = model(source, target, teaching, self._is_end)
-            loss.sum().backward()  # which gives each run the gradient that it would have alone
+            backward(loss.sum())  # which gives each run the gradient that it would have alone
         optimizer.step()
         return loss.detach()
 

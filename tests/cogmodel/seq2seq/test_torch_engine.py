@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from cogmodel.models import sequential
 from cogmodel.models.architecture import ATTENTIONS, TREE, UNITS
@@ -170,7 +170,7 @@ def test_cuda_resumes_adam(cuda):
 
 
 class Peephole(Cell):
-    """A user's cell, which calls a map twice, and uses its input and a weight outside any map."""
+    """A user's cell, which calls its maps twice, and uses its input and a weight outside them."""
 
     def __init__(self, runs, input_size, size):
         super().__init__(runs, input_size, size)
@@ -179,15 +179,18 @@ class Peephole(Cell):
     def forward(self, x, state):
         (z,) = self.gate_inputs(x, *state)
         tied = state[0] @ self.recurrent.weight.mT
-        return ((self.recurrent(z.tanh()) + self.input(x * x) + self.scale * x + tied).tanh(),)
+        return ((self.recurrent(z.tanh()) + self.input(x * z) + self.scale * x + tied).tanh(),)
 
 
-@pytest.mark.parametrize("unit", [*UNITS, "Peephole"])
-def test_an_update_follows_plain_autograd(unit, monkeypatch):
+@pytest.mark.parametrize(
+    ("unit", "attention"),
+    [*((unit, "none") for unit in UNITS), ("Peephole", "none"), ("Peephole", "content")],
+)
+def test_an_update_follows_plain_autograd(unit, attention, monkeypatch):
     if unit == "Peephole":
         monkeypatch.setitem(CELLS, unit := "SRN", Peephole)
-    simulation = simulation_of((unit, unit, "none" if unit == TREE else "content"))
+    simulation = simulation_of((unit, unit, attention))
     shortcut = trained(simulation, [1, 2])[1]
-    monkeypatch.setattr(torch_engine, "deferred_gradients", lambda model: nullcontext())
+    monkeypatch.setattr(torch_engine, "deferred_gradients", lambda _: nullcontext(Tensor.backward))
     monkeypatch.setattr(sequential, "hoisted", lambda maps, words: nullcontext(words.unbind(-2)))
     assert_same(shortcut, trained(simulation, [1, 2])[1])

@@ -16,7 +16,7 @@ from stimuli.io.errors import InputError, check_choice, check_whole_number
 
 if TYPE_CHECKING:
     from cogmodel.runs.folder import ResultsFolder
-    from cogmodel.training.dispatch import Study
+    from cogmodel.training.dispatch import Simulation, Study
     from simulations.cluster import Wanted
 
 CLUSTERS = ("slurm",)
@@ -99,10 +99,10 @@ class Execution:
             partition=self.partition, time=self.time, gpus=self.gpus, cores=cores, sbatch=sbatch
         )
 
-    def peak_memory(self, simulation: Any, runs: int) -> int:
+    def peak_memory(self, simulation: "Simulation", runs: int) -> int:
         """The bytes that a cluster job takes for so many runs, by a simulation's `footprint`."""
         footprint = simulation.footprint()
-        if getattr(simulation, "on_all_cores", False):
+        if simulation.on_all_cores:
             runs = 1  # They share one copy of the model.
         engine = simulation.engine(Engine("torch" if self.engine == "torch" else "numba", "cpu"))
         stack = min(runs, simulation.stack_size(engine))

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 class Simulation:
     """The runs of one condition. Each is a pure function of these arguments and its number."""
 
+    on_all_cores = False
+
     def __init__(
         self,
         settings: Settings,

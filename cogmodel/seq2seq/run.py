@@ -31,6 +31,8 @@ _BYTES_PER_TOKEN = 40  # at the peak, while the sentences are still Python's obj
 class Simulation:
     """The runs of one condition. Each is a pure function of these arguments and its number."""
 
+    on_all_cores = False
+
     def __init__(
         self,
         condition: Condition,

@@ -8,17 +8,23 @@ from typing import NamedTuple, Protocol
 from cogmodel.runs.folder import ResultsFolder, RunRecord
 from cogmodel.runs.local import Job, OnProgress, run_jobs
 from cogmodel.runs.manifest import library_versions
+from cogmodel.runs.memory import Footprint
 from cogmodel.training.engines import Engine, available_cores
 
 
 class Simulation(Protocol):
-    """The runs of one condition. With a true `on_all_cores`, the cores share one model."""
+    """The runs of one condition."""
 
     name: str
+    on_all_cores: bool
+    """Whether the cores share one model, and do not each train their own."""
 
     @property
     def cost(self) -> float:
         """A run's expected time, in any unit that the task's conditions share."""
+
+    def footprint(self) -> Footprint:
+        """A run's memory, from which a cluster job's request follows."""
 
     def engine(self, wanted: Engine) -> Engine:
         """The engine that really trains: the wanted one, if it covers this model."""
@@ -65,7 +71,7 @@ def train_missing(
 ) -> ResultsFolder:
     """Train and store the missing runs: first those for the GPU, then those for the cores."""
     simulations, cores = study.simulations, available_cores(jobs)
-    if any(getattr(simulation, "on_all_cores", False) for simulation in simulations):
+    if any(simulation.on_all_cores for simulation in simulations):
         wanted = wanted.on_all_cores(jobs)
     for simulation in simulations:
         engine, _ = simulation.engine(wanted).placed(len(runs), cores)

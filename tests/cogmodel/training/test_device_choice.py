@@ -47,7 +47,7 @@ def test_without_a_gpu_everything_stays_on_the_cores(no_gpu):
 def test_each_condition_gets_its_device_and_the_first_line_says_why(gpu, monkeypatch, capsys):
     def simulation(name, engine):
         methods = {"engine": engine, "try_out": lambda _: None, "stack_size": lambda _: 1}
-        return SimpleNamespace(name=name, cost=1, **methods)
+        return SimpleNamespace(name=name, cost=1, on_all_cores=False, **methods)
 
     folder = SimpleNamespace(path="out", finished=lambda name, with_weights: [1])
     simulations = [simulation("covered", lambda e: e), simulation("own", Engine.in_torch)]

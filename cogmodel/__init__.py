@@ -76,6 +76,6 @@ def write_report(
         seed=seed,
         test=test,
     )
-    listed = [paths] if isinstance(paths, Path | str) else paths
-    sections = build_sections(list(map(Path, listed)), options, columns=columns, items=items)
-    return write(sections, Path(out))
+    sources = [Path(paths)] if isinstance(paths, Path | str) else list(map(Path, paths))
+    sections = build_sections(sources, options, columns=columns, items=items)
+    return write(sections, Path(out), inputs=[*sources, Path(items)] if items else sources)

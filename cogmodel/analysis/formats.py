@@ -1,8 +1,9 @@
-"""Tables as CSV, LaTeX and JSON, and figures as images. Whatever users typed stays text."""
+"""Tables as CSV and JSON, and figures as images. Whatever users typed stays text."""
 
 import io
 import json
 import math
+import re
 import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -10,25 +11,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_LATEX = str.maketrans(
-    {
-        **{character: f"\\{character}" for character in "&%$#_{}"},
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "[": "{[}",  # At the start of a row, these two would belong to the line break before it.
-        "*": "{*}",
-        "\N{MULTIPLICATION SIGN}": r"$\times$",
-        "η": r"$\eta$",
-        "²": r"\textsuperscript{2}",
-    }
-)
+_NUMBERS = re.compile(r"[-+<>\[ ]*\.?\d([\d.,%()\[\] +-]| of )*")
+_LONGEST_NUMBERS = 30
+_DOTS_AN_INCH = 300
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -45,48 +35,44 @@ def to_csv(table: pd.DataFrame, separator: str = ",") -> bytes:
     return content.getvalue()
 
 
-def to_latex(caption: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> bytes:
-    """A table for the booktabs package."""
-
-    def line(cells: Sequence[str]) -> str:
-        return " & ".join(cell.translate(_LATEX) for cell in cells) + r" \\"
-
-    lines = [
-        r"\begin{table}",
-        r"\centering\small",
-        rf"\caption{{{caption.translate(_LATEX)}}}",
-        rf"\begin{{tabular}}{{{'l' * len(header)}}}",
-        r"\toprule",
-        line(header),
-        r"\midrule",
-        *map(line, rows),
-        r"\bottomrule",
-        r"\end{tabular}",
-        r"\end{table}",
-    ]
-    return "\n".join([*lines, ""]).encode()
+def number_columns(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[bool]:
+    """Which columns hold numbers, intervals or the like, apart from a few words for none."""
+    numeric = []
+    for place in range(len(header)):
+        cells = {row[place] for row in rows} - {""}
+        words = [cell for cell in cells if not _NUMBERS.fullmatch(cell)]
+        short = all(len(cell) <= _LONGEST_NUMBERS for cell in cells)
+        remarks = len(words) < min(len(cells), 3) or words == [NOT_ESTIMABLE]
+        numeric.append(place > 0 and short and remarks)
+    return numeric
 
 
 def to_image(figure: "Figure", kind: str) -> bytes:
-    """A figure as `png` or `pdf`."""
-    with warnings.catch_warnings():
+    """A figure as `png` or `pdf`. It keeps the layout of its first drawing, which is slow."""
+    from matplotlib import rc_context
+
+    with warnings.catch_warnings(), rc_context({"pdf.fonttype": 42}):  # Journals refuse Type 3.
         warnings.filterwarnings("ignore", "Glyph .* missing")  # The tables show such names in full.
-        figure.savefig(content := io.BytesIO(), format=kind, dpi=200)
+        if engine := figure.get_layout_engine():
+            engine.execute(figure)
+            figure.set_layout_engine(None)
+        figure.savefig(content := io.BytesIO(), format=kind, dpi=_DOTS_AN_INCH)
     return content.getvalue()
 
 
 def to_json(value: Any) -> str:
     """Strict JSON. Tables become lists of rows, and what is not estimable becomes null."""
-    return json.dumps(_plain(value), indent=2, allow_nan=False)
+    return json.dumps(plain(value), indent=2, allow_nan=False)
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
+    """A value in Python's own types, with None for what is missing."""
     if isinstance(value, pd.DataFrame):
-        return _plain(value.to_dict("records"))
+        return plain(value.to_dict("records"))
     if isinstance(value, dict | pd.Series):
-        return {key: _plain(item) for key, item in value.items()}
+        return {key: plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return [plain(item) for item in value]
     if isinstance(value, np.generic):
         value = value.item()
     missing = value is pd.NA or (isinstance(value, float) and not math.isfinite(value))

@@ -15,6 +15,8 @@ from cogmodel.analysis.people.paradigm import AGENT, Paradigm
 from cogmodel.analysis.stats.groups import GroupComparison, compare_groups
 from cogmodel.analysis.stats.resampling import bootstrap_means, percentile_interval
 
+_USUAL_GROUPS = {"human": "participants", "simulated": "simulated participants"}
+
 
 def agent_scores(trials: pd.DataFrame, paradigm: Paradigm) -> pd.DataFrame:
     """Each participant's or run's measures, in percent, and the number of their trials."""
@@ -121,7 +123,18 @@ class Comparison:
 
     def in_words(self, group: str) -> str:
         """``group “children”`` or ``pretrained model gpt2``."""
-        return {m.name: m.in_words for m in self.models}.get(group, f"group “{group}”")
+        words = _USUAL_GROUPS | {model.name: model.in_words for model in self.models}
+        return words.get(group, f"group “{group}”")
+
+    def label(self, group: str) -> str:
+        """A group's name in a figure or table."""
+        return self.names.get(group, group)
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """The readable name of each group that is stored under another."""
+        names = {g: _USUAL_GROUPS[g].capitalize() for g in self.people if g in _USUAL_GROUPS}
+        return names | {m.name: m.label for m in [*self.models, *self.left_out] if m.label}
 
     @property
     def key_models(self) -> list[str]:

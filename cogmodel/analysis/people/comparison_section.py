@@ -15,6 +15,7 @@ from cogmodel.analysis.report.document import (
     Block,
     CaptionedFigure,
     Cell,
+    Finding,
     Section,
     Table,
     number_in,
@@ -25,7 +26,7 @@ from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
 class Particulars(NamedTuple):
     """What a paradigm adds: the first findings, the last blocks, a remark, and whole sections."""
 
-    findings: Sequence[str]
+    findings: Sequence[Finding]
     blocks: Sequence[Block]
     on_models: str = ""
     sections: Sequence[Section] = ()

@@ -63,7 +63,7 @@ def mixed_model_section(comparison: Comparison) -> Section:
     estimates["term"] = estimates["term"].str.replace(" * ", TIMES)
     section.results["warnings"] = notes
     section.findings += [f"lme4, on the model of {n.model}: {n.note}" for n in notes.itertuples()]
-    section.blocks += [_introduction(comparison), *section.findings]
+    section.blocks += [_introduction(comparison)]
     if len(estimates):
         doubt = " Mind lme4's remarks above before using these." if len(notes) else ""
         section.blocks.append(

@@ -31,6 +31,8 @@ class ModelGroup(NamedTuple):
     """What a reader must know beside its scores."""
     listed: pd.DataFrame | None = None
     """Its item list with `item_set`, `condition` and the factors, for a report without people."""
+    label: str = ""
+    """Its name in figures and tables, if `name` is not for readers."""
 
     def trials(self, mode: str, items: pd.DataFrame | None = None) -> pd.DataFrame:
         """The scored answers to some items, but for those that a run was trained on."""
@@ -49,5 +51,6 @@ def told_apart(studies: Sequence[Sequence[ModelGroup]]) -> list[ModelGroup]:
     for number, groups in enumerate(studies, start=1):
         for group in groups:
             origin = "" if uses[group.name] == 1 else f" in study {number}"
-            named.append(group._replace(name=group.name + origin, in_words=group.in_words + origin))
+            texts = {field: getattr(group, field) for field in ("name", "in_words", "label")}
+            named.append(group._replace(**{f: text + origin for f, text in texts.items() if text}))
     return named

@@ -1,7 +1,8 @@
 """What a report is made of, apart from any file format."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import IntEnum
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -13,6 +14,8 @@ from cogmodel.analysis import apa
 Cell = Callable[[Any], object]
 """Words one cell from a row of data."""
 
+_HEADINGS_OF_GROUPS = ("Group", "Against", "With", "Model")
+
 
 def number_in(column: str) -> Cell:
     """The cell that shows a column's number."""
@@ -21,14 +24,14 @@ def number_in(column: str) -> Cell:
 
 @dataclass(frozen=True)
 class Table:
-    """`data` goes to CSV and JSON in full. `columns` says how HTML and LaTeX show each row."""
+    """`data` goes to CSV, xlsx and JSON in full. `columns` says how HTML and LaTeX show a row."""
 
     name: str
     caption: str
     data: pd.DataFrame
     columns: Mapping[str, Cell]
     folded: bool = False
-    """A long table that the page shows only on request."""
+    """A diagnostic or a long table, which the screen shows only on request."""
 
     @classmethod
     def of_text(cls, name: str, caption: str, data: pd.DataFrame, folded: bool = False) -> "Table":
@@ -36,8 +39,14 @@ class Table:
         titles = (title.replace("_", " ").capitalize() for title in data)
         return cls(name, caption, data, {t: itemgetter(n) for n, t in enumerate(titles, 1)}, folded)
 
-    def cells(self) -> list[list[str]]:
-        return [[str(cell(r)) for cell in self.columns.values()] for r in self.data.itertuples()]
+    def cells(self, labels: Mapping[str, str]) -> list[list[str]]:
+        """The rows as text, in which groups have their readable names."""
+
+        def text(heading: str, row: Any) -> str:
+            cell = str(self.columns[heading](row))
+            return labels.get(cell, cell) if heading in _HEADINGS_OF_GROUPS else cell
+
+        return [[text(heading, row) for heading in self.columns] for row in self.data.itertuples()]
 
 
 @dataclass(frozen=True)
@@ -49,24 +58,63 @@ class CaptionedFigure:
     figure: Figure
 
 
-Block = str | Table | CaptionedFigure
+class Heading(NamedTuple):
+    """The title of the blocks that follow, within a section."""
+
+    title: str
+
+
+class Folded(NamedTuple):
+    """Diagnostics, which the screen shows only on request."""
+
+    summary: str
+    blocks: Sequence["Block"]
+
+
+Block = str | Heading | Table | CaptionedFigure | Folded
+
+
+class Rank(IntEnum):
+    """How much a headline matters, the most first."""
+
+    ANSWER = 1
+    """People against the models that were not taught a reading."""
+    WARNING = 2
+    """Without it, the answer would mislead."""
+    RESULT = 3
+    """The main result of any other analysis."""
+    DETAIL = 4
+
+
+class Headline(NamedTuple):
+    """One plain sentence, without test statistics, that competes for the top of the page."""
+
+    rank: Rank
+    text: str
+
+
+Finding = str | Headline
 
 
 class Part(NamedTuple):
     """What one analysis adds to a section."""
 
-    findings: list[str]
+    findings: Sequence[Finding]
     blocks: list[Block]
 
 
 @dataclass
 class Section:
-    """A titled part of the report. Its findings are repeated at the top of the page."""
+    """A titled part of the report, which opens with its findings."""
 
     name: str
     title: str
     blocks: list[Block] = field(default_factory=list)
-    findings: list[str] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
     results: dict[str, Any] = field(default_factory=dict)
     simulated: bool = False
     files: dict[str, bytes] = field(default_factory=dict)
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """The readable name of each group that is stored under another."""
+    folded: bool = False
+    """Whether all its blocks are diagnostics."""

@@ -4,59 +4,157 @@ import base64
 import re
 from collections.abc import Sequence
 from importlib import resources
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 import jinja2
 from markupsafe import Markup, escape
 
-from cogmodel.analysis.formats import to_csv, to_image, to_json, to_latex
-from cogmodel.analysis.report.document import Block, CaptionedFigure, Section, Table
-from stimuli.io.writing import write_atomically
+from cogmodel.analysis.formats import number_columns, to_csv, to_image, to_json
+from cogmodel.analysis.report.document import (
+    Block,
+    CaptionedFigure,
+    Folded,
+    Heading,
+    Headline,
+    Rank,
+    Section,
+    Table,
+)
+from cogmodel.analysis.report.files import replace_report
+from cogmodel.analysis.report.fonts import Lettering
+from cogmodel.analysis.report.latex import to_latex
+from cogmodel.analysis.report.workbook import Sheet, to_workbook
 
 FORMAT_VERSION = 1
+MAX_HEADLINES = 5
 _SIMULATED = "includes simulated participants"
-_WRITTEN = ".files"
+_MAX_ROWS_PRINTED = 150
 
 
-def write(sections: Sequence[Section], out: Path) -> Path:
+def write(sections: Sequence[Section], out: Path, *, inputs: Sequence[Path] = ()) -> Path:
     """Write `report.html`, `results.json`, and each table and figure as files of its own."""
-    files = {name: content for section in sections for name, content in section.files.items()}
-    numbers = {Table: count(1), CaptionedFigure: count(1)}
-    results: dict[str, Any] = {
+    headlines = _headlines(sections)
+    answer = [headline.text for _, headline in headlines]
+    simulated = any(section.simulated for section in sections)
+    parts = _Parts(sections)
+    figure = parts.lead_figure([*(section for section, _ in headlines), *sections])
+    page = [
+        {
+            "name": section.name,
+            "title": section.title,
+            "findings": _details(section, answer),
+            "blocks": parts.placed(section, section.blocks),
+            "folded": section.folded,
+        }
+        for section in sections
+    ]
+    results = {
         "format_version": FORMAT_VERSION,
-        "simulated": any(section.simulated for section in sections),
-        "findings": [finding for section in sections for finding in section.findings],
+        "simulated": simulated,
+        "answer": answer,
+        "findings": [finding for section in sections for finding in _details(section, answer)],
+        "names": {name: label for section in sections for name, label in section.labels.items()},
+        **parts.results,
     }
-
-    def place(section: Section, block: Block) -> dict[str, Any]:
-        if isinstance(block, str):
-            return {"text": block}
-        name = f"{section.name}-{block.name}"
-        caption = f"{block.caption} This {_SIMULATED}." if section.simulated else block.caption
-        shown = {"caption": caption, "number": next(numbers[type(block)])}
-        if isinstance(block, CaptionedFigure):
-            files.update(
-                {f"figures/{name}.{kind}": to_image(block.figure, kind) for kind in ("png", "pdf")}
-            )
-            png = base64.b64encode(files[f"figures/{name}.png"]).decode()
-            return shown | {"png": png, "inches": block.figure.get_figwidth()}
-        header, rows = list(block.columns), block.cells()
-        data = block.data.assign(data=_SIMULATED) if section.simulated else block.data
-        files[f"tables/{name}.csv"] = to_csv(data)
-        files[f"tables/{name}.tex"] = to_latex(caption, header, rows)
-        results[section.name][block.name] = block.data
-        return shown | {"header": header, "rows": rows, "folded": block.folded, "name": name}
-
-    page = []
-    for section in sections:
-        results[section.name] = dict(section.results)
-        page.append((section, [place(section, block) for block in section.blocks]))
-    files["results.json"] = to_json(results).encode()
-    files["report.html"] = _template().render(page=page, simulated=results["simulated"]).encode()
-    _replace_files(out, files)
+    html = _template().render(answer=answer, lead=figure, page=page, simulated=simulated)
+    files = parts.files | {
+        "tables.xlsx": to_workbook(parts.sheets),
+        "results.json": to_json(results).encode(),
+        "report.html": html.encode(),
+    }
+    replace_report(out, files, inputs)
+    parts.lettering.warn()
     return out / "report.html"
+
+
+def _headlines(sections: Sequence[Section]) -> list[tuple[Section, Headline]]:
+    """The most important sentences. A warning never comes before the result that it is about."""
+    found = [(s, one) for s in sections for one in s.findings if isinstance(one, Headline)]
+    found.sort(key=lambda pair: pair[1].rank)
+    for first in [pair for pair in found if pair[1].rank is not Rank.WARNING][:1]:
+        found = [first, *(pair for pair in found if pair is not first)]
+    return found[:MAX_HEADLINES]
+
+
+def _details(section: Section, answer: Sequence[str]) -> list[str]:
+    """A section's findings, and any warning for which the top of the page had no room."""
+    return [
+        one if isinstance(one, str) else one.text
+        for one in section.findings
+        if isinstance(one, str) or (one.rank is Rank.WARNING and one.text not in answer)
+    ]
+
+
+class _Parts:
+    """Numbers the tables and figures, and collects their files."""
+
+    def __init__(self, sections: Sequence[Section]):
+        self.files = {name: file for section in sections for name, file in section.files.items()}
+        self.results = {section.name: dict(section.results) for section in sections}
+        self.sheets: list[Sheet] = []
+        self.lettering = Lettering()
+        self._lead: CaptionedFigure | None = None
+        self._figures = 0
+
+    def lead_figure(self, sections: Sequence[Section]) -> dict[str, Any] | None:
+        """The first figure of these sections, which its own then leaves out."""
+        for section in sections:
+            for block in section.blocks:
+                if isinstance(block, CaptionedFigure):
+                    self._lead = block
+                    return self._figure(section, block)
+        return None
+
+    def placed(self, section: Section, blocks: Sequence[Block]) -> list[dict[str, Any]]:
+        """What the template needs to show each block."""
+        return [self._block(section, block) for block in blocks if block is not self._lead]
+
+    def _block(self, section: Section, block: Block) -> dict[str, Any]:
+        match block:
+            case Table():
+                return self._table(section, block)
+            case CaptionedFigure():
+                return self._figure(section, block)
+            case Folded(summary, blocks):
+                return {"summary": summary, "blocks": self.placed(section, blocks)}
+            case Heading(title):
+                return {"heading": title}
+        return {"text": block}
+
+    def _figure(self, section: Section, block: CaptionedFigure) -> dict[str, Any]:
+        name, key = f"figures/{section.name}-{block.name}", self.lettering.mend(block.figure)
+        self.files |= {f"{name}.{kind}": to_image(block.figure, kind) for kind in ("png", "pdf")}
+        self._figures += 1
+        return {
+            "caption": f"{_caption(section, block)} {key}".strip(),
+            "number": self._figures,
+            "png": base64.b64encode(self.files[f"{name}.png"]).decode(),
+            "inches": block.figure.get_figwidth(),
+        }
+
+    def _table(self, section: Section, block: Table) -> dict[str, Any]:
+        name, caption = f"{section.name}-{block.name}", _caption(section, block)
+        header, rows = list(block.columns), block.cells(section.labels)
+        data = block.data.assign(data=_SIMULATED) if section.simulated else block.data
+        self.files[f"tables/{name}.csv"] = to_csv(data)
+        self.files[f"tables/{name}.tex"] = to_latex(name, caption, header, rows)
+        self.results[section.name][block.name] = block.data
+        self.sheets.append(Sheet(name, caption, data, section.labels))
+        return {
+            "name": name,
+            "caption": caption,
+            "number": len(self.sheets),
+            "header": header,
+            "rows": rows,
+            "numeric": number_columns(header, rows),
+            "folded": block.folded,
+            "printed": len(rows) <= _MAX_ROWS_PRINTED,
+        }
+
+
+def _caption(section: Section, block: Table | CaptionedFigure) -> str:
+    return f"{block.caption} This {_SIMULATED}." if section.simulated else block.caption
 
 
 def _template() -> jinja2.Template:
@@ -72,15 +170,3 @@ def _italic_symbols(text: str) -> Markup:
     html = re.sub(r"(?<=<i>F</i>)[12]", r"<sub>\g<0></sub>", html)
     html = re.sub(r"(\([\d.]+|\[-?[\d.]+%?), ", r"\1,&nbsp;", html)
     return Markup(re.sub(r"(</i>|²|\)) (=|&lt;|&gt;) ", r"\1&nbsp;\2&nbsp;", html))
-
-
-def _replace_files(out: Path, files: dict[str, bytes]) -> None:
-    """Write the files, and remove those that only an earlier report in this folder had."""
-    listing = out / _WRITTEN
-    earlier = listing.read_text("utf-8").splitlines() if listing.exists() else []
-    for name, content in (files | {_WRITTEN: "\n".join(files).encode()}).items():
-        (out / name).parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(out / name, content)
-    for file in [*out.glob("*.csv"), *out.glob("*/*")]:
-        if (name := file.relative_to(out).as_posix()) in earlier and name not in files:
-            file.unlink()

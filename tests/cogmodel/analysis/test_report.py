@@ -91,7 +91,9 @@ def test_agreement_is_the_share_of_pairs_that_answer_alike(full, models):
 def test_the_page_is_self_contained_and_says_simulated(full):
     _, out, page, _ = full
     assert all(link.startswith(("data:", "#")) for link in page.links)
-    assert page.text.index("contains simulated participants") < page.text.index("Findings")
+    assert page.text.index("contains simulated participants") < page.text.index(
+        "hierarchical answers"
+    )
     for pattern in ("tables/comparison-*", "tables/participants-*"):
         assert all("simulated" in file.read_text("utf-8") for file in out.glob(pattern))
     for folder, kinds in [("figures", (".png", ".pdf")), ("tables", (".csv", ".tex"))]:

@@ -1,0 +1,65 @@
+"""All tables of a report as one xlsx workbook. Text never becomes a formula or a number."""
+
+import io
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import pandas as pd
+from openpyxl import Workbook
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from openpyxl.styles import Font
+from openpyxl.utils import get_column_letter
+
+from cogmodel.analysis.formats import plain
+
+_COLUMNS_OF_GROUPS = ("group", "a", "b", "people", "other", "model")
+_LEAST_WIDTH, _MOST_WIDTH = 9, 60
+
+
+class Sheet(NamedTuple):
+    """A table's data, with the readable names of its groups."""
+
+    name: str
+    caption: str
+    data: pd.DataFrame
+    labels: Mapping[str, str]
+
+
+def to_workbook(sheets: Sequence[Sheet]) -> bytes:
+    """A sheet of contents, then each table under its number on the page."""
+    workbook = Workbook(write_only=True)
+    numbered = {f"Table {number}": sheet for number, sheet in enumerate(sheets, start=1)}
+    contents = [[title, sheet.name, sheet.caption] for title, sheet in numbered.items()]
+    _add(workbook, "Contents", ["sheet", "file", "caption"], contents)
+    for title, (_, _, data, labels) in numbered.items():
+        readable = {
+            c: data[c].astype(object).replace(labels) for c in _COLUMNS_OF_GROUPS if c in data
+        }
+        rows = data.assign(**readable).itertuples(index=False, name=None)
+        _add(workbook, title, list(data), plain(list(rows)))
+    workbook.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+def _add(workbook: Workbook, title: str, header: list[str], rows: list[list[Any]]) -> None:
+    sheet = workbook.create_sheet(title)
+    sheet.freeze_panes = "A2"
+    for number, column in enumerate(zip(header, *rows, strict=True), start=1):
+        longest = max(len(cell) for cell in column if isinstance(cell, str))
+        width = min(max(longest + 2, _LEAST_WIDTH), _MOST_WIDTH)
+        sheet.column_dimensions[get_column_letter(number)].width = width
+    headings = [_text(sheet, name) for name in header]
+    for cell in headings:
+        cell.font = Font(bold=True)
+    sheet.append(headings)
+    for row in rows:
+        sheet.append([_text(sheet, cell) if isinstance(cell, str) else cell for cell in row])
+
+
+def _text(sheet: Any, text: str) -> Any:
+    cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", text))
+    if cell.data_type != "s":
+        cell.data_type = "s"
+        cell.quotePrefix = True  # Excel then keeps it as text when the cell is edited.
+    return cell

@@ -66,10 +66,9 @@ def _backward(layers: list[StackedLayer], loss: Tensor) -> None:
         layer.uses, d_output = [], _joined(d_outputs)
         for parameter, gradient in layer.parameter_gradients(_joined(inputs), d_output).items():
             _accumulate(parameter, gradient)
-        if layer.outside_recurrence:
-            d_inputs = layer.input_gradient(d_output).split([x.shape[1] for x in inputs], dim=1)
-            if pairs := [(x, d) for x, d in zip(inputs, d_inputs, strict=True) if x.requires_grad]:
-                torch.autograd.backward(*zip(*pairs, strict=True), retain_graph=True)
+        if layer.outside_recurrence and any(x.requires_grad for x in inputs):
+            with torch.enable_grad():
+                _joined(inputs).backward(layer.input_gradient(d_output), retain_graph=True)
 
 
 def _accumulate(parameter: Tensor, gradient: Tensor) -> None:

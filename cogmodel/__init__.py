@@ -24,6 +24,7 @@ def write_report(
     columns: Mapping[str, str] | None = None,
     items: Path | str | None = None,
     factors: str | Iterable[str] = (),
+    group_by: str | None = None,
     mixed_model: bool = False,
     min_accuracy: float = Options.min_accuracy,
     min_rt: float = Options.min_rt,
@@ -44,6 +45,8 @@ def write_report(
             item, and gets the list's conditions and factors.
         factors: Columns to cross in ANOVAs by participants and by items. Levels are sorted, unless
             they are given in order, as in ``"subject=singular,plural"``.
+        group_by: A question of a lab's questionnaire, whose answers split each group of people.
+            ``"age=30,60"`` cuts a number into ranges.
         mixed_model: Whether to fit mixed logistic models, which needs R with lme4.
         min_accuracy: The share of the controls that a participant must get right.
         min_rt: Faster trials are dropped, in seconds. 0 sets no limit.
@@ -66,6 +69,7 @@ def write_report(
 
     options = Options(
         factors=(factors,) if isinstance(factors, str) else tuple(factors),
+        group_by=group_by,
         mixed_model=mixed_model,
         min_accuracy=min_accuracy,
         min_rt=min_rt,

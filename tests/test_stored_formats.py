@@ -1,6 +1,7 @@
 """Folders as each released format wrote them. They are never regenerated."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -25,6 +26,28 @@ def test_lab_files_go_into_a_report(tmp_path):
     write_report([FIXTURES / "phrase-format-1", FIXTURES / "lab-format-1"], out=tmp_path)
     groups = json.loads((tmp_path / "results.json").read_text())["comparison"]["groups"]
     assert [group["n"] for group in groups] == [1, 2]
+
+
+def test_a_lab_session_with_a_questionnaire_goes_into_a_report(tmp_path):
+    write_report(FIXTURES / "lab-format-2", out=tmp_path, min_rt=0, group_by="native")
+    (age,) = json.loads((tmp_path / "results.json").read_text())["participants"][
+        "questionnaire-numbers"
+    ]
+    assert (age["group"], age["mean"]) == ("native: Yes", 20)
+
+
+def test_a_table_that_is_open_in_excel_costs_no_other_file(tmp_path, monkeypatch, capsys):
+    def replace(self, target, unlocked=Path.replace):
+        if target.name == "summary.csv":
+            raise PermissionError(13, "Access is denied")
+        return unlocked(self, target)
+
+    results = load_results(shutil.copytree(FIXTURES / "phrase-format-1", tmp_path / "results"))
+    monkeypatch.setattr(Path, "replace", replace)
+    monkeypatch.setattr("stimuli.io.writing._PAUSES", ())
+    results.save()
+    assert "summary.csv is out of date" in capsys.readouterr().err
+    assert (results.path / "means.csv").exists()
 
 
 def test_weights_give_their_stored_outputs():

@@ -15,6 +15,7 @@ from cogmodel.analysis.people.layouts import TableReader
 from cogmodel.analysis.people.mixed_model import find_rscript
 from cogmodel.analysis.people.models import ModelGroup, told_apart
 from cogmodel.analysis.people.participants_section import participants_section
+from cogmodel.analysis.people.questionnaire import grouped_by
 from cogmodel.analysis.people.responses import read_responses
 from cogmodel.analysis.people.study import Study
 from cogmodel.analysis.report.document import Section
@@ -48,6 +49,8 @@ def build_sections(
             f"{items} is a list for the {reader.listed.name} task, which none of the participants "
             "did. Give their own list, or leave out --items."
         )
+    if options.group_by:
+        responses = grouped_by(responses, options.group_by)
     models = _model_groups(folders, options)
     studies = [
         Study.of(paradigm, responses.get(paradigm), own, options)

@@ -26,6 +26,7 @@ class Options:
     test: str = "auto"
     factors: Sequence[str] = ()
     mixed_model: bool = False
+    group_by: str | None = None
 
     def __post_init__(self) -> None:
         check_share("the least accuracy", self.min_accuracy)

@@ -1,12 +1,13 @@
 """What the results of every task have in common."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from cogmodel.analysis.formats import to_csv, to_image
 from cogmodel.runs.folder import ResultsFolder
 from stimuli.io.errors import InputError
-from stimuli.io.writing import write_atomically
+from stimuli.io.writing import LOCKED, write_atomically
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -47,9 +48,16 @@ class Results:
 
     def save(self) -> None:
         """Write the tables as CSV, and the figure as PNG and PDF, into the folder."""
-        for name in self.tables:
-            if not (table := getattr(self, name)).empty:
-                write_atomically(self.path / f"{name}.csv", to_csv(table))
+        tables = {name: getattr(self, name) for name in self.tables}
+        files = {f"{name}.csv": to_csv(table) for name, table in tables.items() if not table.empty}
         figure = self.figure()
-        for suffix in ("png", "pdf"):
-            write_atomically(self.path / f"figure.{suffix}", to_image(figure, suffix))
+        files |= {f"figure.{suffix}": to_image(figure, suffix) for suffix in ("png", "pdf")}
+        for name, content in files.items():
+            try:
+                write_atomically(self.path / name, content)
+            except PermissionError:  # On Windows, a table that is open in Excel.
+                print(
+                    f"warning: {self.path / name} is out of date, as {LOCKED}, and run the same "
+                    "command again. All runs are stored.",
+                    file=sys.stderr,
+                )

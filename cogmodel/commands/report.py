@@ -32,6 +32,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="COLUMN",
         help="to test by participants and by items; COLUMN=A,B orders its levels; repeatable",
     )
+    add(
+        "--group-by",
+        metavar="QUESTION",
+        help="compare people by their answer in the lab's questionnaire; age=30,60 makes ranges",
+    )
     add("--mixed-model", action="store_true", help="fit mixed logistic models; needs R with lme4")
     add(
         "--rt-unit",

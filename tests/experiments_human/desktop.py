@@ -12,7 +12,7 @@ import tempfile
 import threading
 import time
 from collections import namedtuple
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -73,7 +73,12 @@ class Desktop:
         self.xdotool("mousemove", x, y, "mousedown", 1, "mouseup", 1)
 
     def window(self, title="^cogmodel$"):
-        return int(self.xdotool("search", "--sync", "--onlyvisible", "--name", title).split()[0])
+        """The search fails if some window closes while it looks, so it gets more tries."""
+        search = ("search", "--sync", "--onlyvisible", "--name", title)
+        for _ in range(5):
+            with suppress(subprocess.CalledProcessError):
+                return int(self.xdotool(*search).split()[0])
+        return int(self.xdotool(*search).split()[0])
 
     def close_window(self):
         """What a window manager sends for the close button."""
@@ -195,6 +200,32 @@ def sit_through(program, settings, answer=reading, delays=(0.0,), look=lambda na
             desktop.key(name.split()[1])
         elif name.startswith("colour_check"):
             desktop.key({"blue": "1", "green": "2", "red": "3"}[name.split()[1]])
+        else:
+            desktop.key("space")
+            if name == "end":
+                return sent
+
+
+def sit_through_choices(program, answer, questionnaire):
+    """Act on every screen of a choice study, with keys only. Returns each test trial's answer.
+
+    `answer(context, left, right)` gives a response, and `questionnaire` the keys for each question.
+    """
+    desktop, sent = program.desktop, {}
+    pages = ("consent", "instructions", "practice", "start", "break", "debriefing", "end")
+    while True:
+        name = program.expect("key_check", "test ", "question ", *pages)
+        if ": " in name:
+            _, context, options = name.split(": ")
+            left, right = options.split(" | ")
+            response = answer(context, left, right)
+            desktop.key("f" if response == left else "j")
+            if name.startswith("test"):
+                sent[context] = response
+        elif name.startswith("key_check"):
+            desktop.key(name.split()[1])
+        elif name.startswith("question"):
+            desktop.key(*questionnaire[name.split()[1]])
         else:
             desktop.key("space")
             if name == "end":

@@ -252,3 +252,13 @@ def test_format_1_can_still_be_listed_and_resumed(run, out):
     resumed, notes = stored(out)
     assert trials_of(resumed) == trials_of(rows)
     assert (list(resumed[-1]), notes["format_version"]) == (list(rows[0]), 1)
+
+
+def test_format_2_can_still_be_resumed(sit, out):
+    shutil.copytree(FORMAT_1.with_name("lab-format-2"), out)
+    (rows, notes), table = stored(out), table_of(out)
+    table.write_text("".join(table.read_text().splitlines(keepends=True)[:-2]))
+    table.with_suffix(".json").write_text(json.dumps(notes | {"status": "unfinished"}))
+    outcome, display = sit(None, participant="P1", resume=True)
+    assert [row["context"] for row in stored(out)[0]] == [row["context"] for row in rows]
+    assert (outcome.summary.complete, "question age" in display.names) == (True, False)

@@ -1,4 +1,4 @@
-"""The report's section on exclusions and response times."""
+"""The report's section on participants: who they were, exclusions and response times."""
 
 import math
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from cogmodel.analysis import apa
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.people.exclusions import People, exclusion_counts
 from cogmodel.analysis.people.paradigm import SESSION
+from cogmodel.analysis.people.questionnaire import questionnaire_blocks
 from cogmodel.analysis.people.responses import Responses
 from cogmodel.analysis.people.times import median_times, times_table
 from cogmodel.analysis.report.document import Section, Table
@@ -21,7 +22,7 @@ def participants_section(
     passed_over = [f"{reason}: {count:,}" for reason, count in responses.passed_over.items()]
     section = Section(
         f"participants{suffix}",
-        f"Exclusions and response times{suffix.replace('-', ': ')}",
+        f"Participants{suffix.replace('-', ': ')}",
         findings=[
             f"Of {apa.counted(len(participants), 'participant')}"
             f"{f' ({simulated} simulated)' if simulated else ''}, {excluded.sum()} "
@@ -34,6 +35,7 @@ def participants_section(
     section.results |= (oddities := _oddities(people))
     section.findings += [*_oddity_findings(oddities, options), *responses.remarks]
     section.blocks += [
+        *questionnaire_blocks(responses, people),
         f"Trials were dropped if they timed out{_limits(options)}. Unfinished sessions were "
         f"{'kept' if options.keep_unfinished else 'dropped'}. Participants were excluded if under "
         f"{100 * options.min_accuracy:g}% of their answers were right on the "

@@ -20,6 +20,7 @@ from cogmodel.analysis.people.sources import Source, find_sources
 from stimuli import responses as table
 from stimuli.io.errors import InputError, located
 from stimuli.io.tables import Row
+from stimuli.io.writing import unguarded
 
 _LONGEST_NAME = 100
 _IMPLAUSIBLE_SECONDS = 100
@@ -172,13 +173,13 @@ def _answer(cells: dict[str, str], row: int) -> _Answer:
 def _name(cell: str) -> str:
     if len(cell) > _LONGEST_NAME:
         raise InputError(f"a name has over {_LONGEST_NAME} characters. Look for a stray quote.")
-    return " ".join(unicodedata.normalize("NFC", cell).split())
+    return " ".join(unicodedata.normalize("NFC", unguarded(cell)).split())
 
 
 @lru_cache(maxsize=2**14)
 def _label(cell: str) -> str:
     """Only R's NA is missing here, since "none" may well be a level of a factor."""
-    text = " ".join(unicodedata.normalize("NFC", cell).split())
+    text = " ".join(unicodedata.normalize("NFC", unguarded(cell)).split())
     return "" if text == "NA" else re.sub(r"^(\d+)[.,]0$", r"\1", text)  # pandas writes 7 as 7.0
 
 

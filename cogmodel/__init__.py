@@ -22,6 +22,8 @@ def write_report(
     *,
     out: Path | str,
     columns: Mapping[str, str] | None = None,
+    recode: Mapping[str, Mapping[str, str]] | None = None,
+    select: Mapping[str, str | Iterable[str]] | None = None,
     items: Path | str | None = None,
     factors: str | Iterable[str] = (),
     group_by: str | None = None,
@@ -38,9 +40,12 @@ def write_report(
     """Analyse people and models, as ``cogmodel report`` does.
 
     Args:
-        paths: Results folders, lab folders and response tables.
+        paths: Results folders, lab folders, response tables, and folders or zip files of tables.
         out: The folder for the report's files.
         columns: Our column names, each with its header in the tables or in the item list.
+            ``"@file"`` stands for the name of the file or sheet.
+        recode: Columns, each with what its values stand for: ``{"response": {"j": "yes"}}``.
+        select: Columns, each with the value or values of the rows to analyse. The rest is counted.
         items: An item list, or `question` or `tense`. A table then needs only enough to find each
             item, and gets the list's conditions and factors.
         factors: Columns to cross in ANOVAs by participants and by items. Levels are sorted, unless
@@ -81,5 +86,7 @@ def write_report(
         test=test,
     )
     sources = [Path(paths)] if isinstance(paths, Path | str) else list(map(Path, paths))
-    sections = build_sections(sources, options, columns=columns, items=items)
+    sections = build_sections(
+        sources, options, columns=columns, recode=recode, select=select, items=items
+    )
     return write(sections, Path(out), inputs=[*sources, Path(items)] if items else sources)

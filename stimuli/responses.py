@@ -9,7 +9,7 @@ from stimuli.io.tables import read_text
 
 REQUIRED_COLUMNS = ("participant", "phrase", "picture", "response")
 """In the phrase task."""
-OPTIONAL_COLUMNS = ("rt", "group", "session", "phase", "simulated")
+OPTIONAL_COLUMNS = ("rt", "group", "session", "phase", "simulated", "interrupted")
 LABEL_COLUMNS = ("item", "condition")
 """Optional too. They come from the item list, where the versions of one item share its `item`."""
 

@@ -10,6 +10,7 @@ import pandas as pd
 from cogmodel.analysis import apa
 from cogmodel.analysis.formats import to_csv
 from cogmodel.analysis.options import Options
+from cogmodel.analysis.people.codes import Recoding, Selection
 from cogmodel.analysis.people.comparison_section import comparison_sections
 from cogmodel.analysis.people.layouts import TableReader
 from cogmodel.analysis.people.mixed_model import find_rscript
@@ -31,6 +32,8 @@ def build_sections(
     options: Options,
     *,
     columns: Mapping[str, str] | None = None,
+    recode: Recoding | None = None,
+    select: Selection | None = None,
     items: Path | str | None = None,
 ) -> list[Section]:
     """Read and analyse everything, without writing anything."""
@@ -41,7 +44,12 @@ def build_sections(
     folders = [load_results(path) for path in paths if (path / MANIFEST).exists()]
     others = [path for path in paths if not (path / MANIFEST).exists()]
     reader = TableReader(
-        PARADIGMS, columns=columns, items=items, factors=list(options.level_orders)
+        PARADIGMS,
+        columns=columns,
+        items=items,
+        factors=list(options.level_orders),
+        recode=recode,
+        select=select,
     )
     responses = read_responses(others, reader, rt_unit=options.rt_unit) if others else {}
     if responses and reader.listed and reader.listed not in responses:

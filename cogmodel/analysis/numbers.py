@@ -5,22 +5,29 @@ import re
 from collections.abc import Iterable
 
 from stimuli.io.errors import InputError
+from stimuli.io.formats import Number
 
-_MISSING = {"", "none", "na", "n/a", "#n/a", "nan", "null"}
+_MISSING = {"", "none", "na", "n/a", "#n/a", "nan", "null", ".", "#null!"}
 _OTHER = {".": ",", ",": "."}
 _COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def is_missing(cell: str) -> bool:
-    """Whether a cell is empty, in the spelling of PsychoPy, R, pandas or Excel."""
+    """Whether a cell is empty, in the spelling of PsychoPy, R, SPSS, pandas or Excel."""
     return cell.lower() in _MISSING
+
+
+def could_be_thousands(cell: str) -> bool:
+    """Whether a cell is text like 1,234 or 1.234."""
+    text = cell.removesuffix("%").strip()
+    return not isinstance(cell, Number) and bool(_COULD_BE_THOUSANDS.fullmatch(text))
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
     """The decimal mark that a column shows. None if all its marks could separate thousands."""
     for cell in cells:
         marks = re.findall("[.,]", cell)
-        if marks and not _COULD_BE_THOUSANDS.fullmatch(cell.removesuffix("%").strip()):
+        if marks and not (isinstance(cell, Number) or is_missing(cell) or could_be_thousands(cell)):
             return _OTHER[marks[-1]] if marks.count(marks[-1]) > 1 else marks[-1]
     return None
 
@@ -29,6 +36,8 @@ def parse_number(cell: str, mark: str) -> float:
     """A cell's number, or NaN for an empty one."""
     if is_missing(cell):
         return math.nan
+    if isinstance(cell, Number):
+        mark = "."
     text = cell.removesuffix("%").strip().replace("\N{MINUS SIGN}", "-")
     whole = rf"\d*|[1-9]\d{{0,2}}([{_OTHER[mark]}\s']\d{{3}})+"
     if re.fullmatch(rf"[-+]?(?=[{mark}]?\d)({whole})([{mark}]\d*)?([eE][-+]?\d+)?", text):

@@ -1,5 +1,6 @@
 """Write the model-versus-human report."""
 
+import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from dataclasses import fields
@@ -16,10 +17,27 @@ def add_arguments(parser: ArgumentParser) -> None:
         "paths",
         nargs="+",
         metavar="PATH",
-        help="results folders, lab folders, and CSV, TSV or xlsx response tables",
+        help="results folders, lab folders, response tables (CSV, TSV, xlsx, JSON), "
+        "and folders or zip files of tables",
     )
     add("--out", default="results/report", metavar="DIR", help="default: %(default)s")
     add_column_option(parser)
+    add(
+        "--recode",
+        action="append",
+        type=_recoding,
+        default=[],
+        metavar="COLUMN:OLD=NEW",
+        help="what a table's values stand for, as in response:f=yes,j=no; repeatable",
+    )
+    add(
+        "--select",
+        action="append",
+        type=_selection,
+        default=[],
+        metavar="COLUMN=VALUE",
+        help="analyse only such rows, and count the rest; VALUE,VALUE for either; repeatable",
+    )
     add(
         "--items",
         metavar="FILE",
@@ -91,12 +109,35 @@ def _mapping(text: str) -> tuple[str, str]:
     return ours.strip().lower(), theirs
 
 
+def _recoding(text: str) -> tuple[str, dict[str, str]]:
+    column, _, changes = text.partition(":")
+    if not column or not re.fullmatch(r"[^=]*=[^,=]*(,[^=]*=[^,=]*)*", changes):
+        raise ArgumentTypeError(f"write COLUMN:OLD=NEW, as in response:f=yes,j=no, not {text!r}")
+    pairs = re.findall(r"([^=]*)=([^,]*),?", changes)
+    return column.strip().lower(), {old: new.strip() for old, new in pairs}
+
+
+def _selection(text: str) -> tuple[str, list[str]]:
+    column, equals, values = text.partition("=")
+    if not column or not equals:
+        raise ArgumentTypeError(f"write COLUMN=VALUE, as in trial_type=choice, not {text!r}")
+    return column.strip().lower(), values.split(",")
+
+
 def run(arguments: Namespace) -> None:
+    recode: dict[str, dict[str, str]] = {}
+    for column, changes in arguments.recode:
+        recode.setdefault(column, {}).update(changes)
+    select: dict[str, list[str]] = {}
+    for column, values in arguments.select:
+        select.setdefault(column, []).extend(values)
     options = {field.name: getattr(arguments, field.name) for field in fields(Options)}
     page = write_report(
         arguments.paths,
         out=arguments.out,
         columns=dict(arguments.column),
+        recode=recode,
+        select=select,
         items=arguments.items,
         **options,
     )

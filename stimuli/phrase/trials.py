@@ -149,7 +149,7 @@ def _parse_english(text: str) -> Phrase:
 
 def _parse_picture(text: str) -> tuple[Object, ...]:
     picture = []
-    for name in re.findall(r"[^\s,;]+", text.lower()):
+    for name in re.findall(r"[^][\s,;'\"]+", text.lower()):  # It may be written as a list.
         colour, hyphen, shape = name.partition("-")
         if not hyphen:
             raise InputError(

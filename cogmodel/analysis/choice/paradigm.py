@@ -84,10 +84,13 @@ def _chosen(item: Item, response: str) -> str:
     """A word such as "none" is a timeout only if it is neither choice."""
     try:
         return item.target if item.is_target(_unguarded(response)) else item.rival
-    except InputError:
+    except InputError as error:
         if is_missing(response):
             return ""
-        raise
+        raise InputError(
+            f"{error} --recode response:THEIRS=OURS translates a lab's own codes, and "
+            "--select COLUMN=VALUE keeps only the rows with answers."
+        ) from None
 
 
 def _implied(item: Item, correct: str) -> str:
@@ -97,7 +100,8 @@ def _implied(item: Item, correct: str) -> str:
     if text not in _CORRECT:
         raise InputError(
             f"{correct[:200]!r} does not say whether the answer was correct. Write 1 for the "
-            "target and 0 for the rival, or leave the cell empty for a timeout."
+            "target and 0 for the rival, or leave the cell empty for a timeout. "
+            "--recode correct:right=1,wrong=0 translates a lab's own codes."
         )
     return item.target if _CORRECT[text] else item.rival
 

@@ -18,6 +18,7 @@ def check_identities(trials: pd.DataFrame, files: Sequence[Path], paradigm: Para
         _stray_groups(trials, paradigm.identity),
         *paradigm.doubts(trials),
         _repeated_sessions(trials, paradigm.identity),
+        _repeated_lists(trials, paradigm.identity),
     ]:
         for row in rows.head(1).to_dict("records"):
             earlier = files[row.get("file_before", row["file"])]
@@ -58,4 +59,17 @@ def _repeated_sessions(trials: pd.DataFrame, identity: list[str]) -> Doubt:
     return trials.join(first.add_suffix("_before"))[(trials["file"] != first["file"]) | pasted], (
         "this session of participant {participant!r} is also in {earlier}, row {row_before}. Give "
         "it once, or tell the two apart with a 'session' column (--column session=block)."
+    )
+
+
+def _repeated_lists(trials: pd.DataFrame, identity: list[str]) -> Doubt:
+    """Every item twice may be two people, two sessions, or two rows for each trial."""
+    item, session = SESSION + identity, [trials[key] for key in SESSION]
+    again = trials.duplicated(item)
+    wholly = trials.duplicated(item, keep=False).groupby(session).transform("all")
+    several = (~again).groupby(session).transform("sum") > 1
+    return trials[again & wholly & several & ~trials["has_session"]], (
+        "participant {participant!r} has every item more than once, from here on. Give two people "
+        "two names. For one person, add a 'session' column (--column session=block). If a trial "
+        "has several rows, keep those with the answer (--select COLUMN=VALUE)."
     )

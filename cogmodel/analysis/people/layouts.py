@@ -1,23 +1,46 @@
 """The columns of a response table: which paradigm they are of, and what an item list adds."""
 
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
+from cogmodel.analysis.people.codes import Codes, Recoding, Selection
 from cogmodel.analysis.people.paradigm import ItemFinder, Paradigm
+from cogmodel.analysis.people.sources import Source
 from stimuli.io.errors import InputError, check_choice
-from stimuli.io.tables import MissingColumnError, Row, header_key, read_table
+from stimuli.io.formats import TABLE_SUFFIXES
+from stimuli.io.tables import MissingColumnError, Row, header_key, read_table, titles_of
 from stimuli.responses import LABEL_COLUMNS, OPTIONAL_COLUMNS
 
 Layout = tuple[Paradigm, tuple[str, ...]]
 """A paradigm, and some columns that are enough for a table of it."""
+
+FILE_NAME = "@file"
+"""In place of a header: the name of the file or sheet."""
+
+
+class Contents(NamedTuple):
+    """A table's rows under our column names, and the numbers of those that break off."""
+
+    paradigm: Paradigm
+    rows: list[Row]
+    cut_off: list[int]
+
+
+class OtherTableError(InputError):
+    """A table is about something else than answers to items, or is empty."""
+
+    def __init__(self, message: str, *, of_participant: bool):
+        super().__init__(message)
+        self.of_participant = of_participant
+        """Whether it may be all that someone left who gave up before the first trial."""
 
 
 class TableReader:
     """Opens the response tables of any of some paradigms.
 
     `columns` maps our column names to those of other tools, in the tables and in the item list
-    `items`. `factors` are further columns to read.
+    `items`. `factors` are further columns to read. `recode` and `select` make its `codes`.
     """
 
     def __init__(
@@ -27,6 +50,8 @@ class TableReader:
         columns: Mapping[str, str] | None = None,
         items: Path | str | None = None,
         factors: Sequence[str] = (),
+        recode: Recoding | None = None,
+        select: Selection | None = None,
     ):
         self.factors = factors
         own = [name for p in paradigms for name in (*p.identity, *p.answer_columns)]
@@ -35,6 +60,15 @@ class TableReader:
         self._columns = {header_key(ours): theirs for ours, theirs in (columns or {}).items()}
         for name in self._columns:
             check_choice("column", name, self._names)
+        self._from_name = [name for name, theirs in self._columns.items() if theirs == FILE_NAME]
+        for name in self._from_name:
+            check_choice(f"column for {FILE_NAME}", name, ("participant", "group", "session"))
+            del self._columns[name]
+        self.codes = Codes(
+            {self._our_name(column): values for column, values in (recode or {}).items()},
+            {self._our_name(column): values for column, values in (select or {}).items()},
+        )
+        self._names += self.codes.columns
         self._layouts: list[Layout] = [
             (p, (*p.required, answer)) for p in paradigms for answer in p.answer_columns
         ]
@@ -44,29 +78,36 @@ class TableReader:
         if items is not None:
             self._add_list(items, paradigms)
 
-    def read(self, path: Path, *, mapped: bool) -> tuple[Paradigm, list[Row]]:
-        """A table's paradigm, and its rows under our column names."""
-        columns = self._columns if mapped else {}
-        rows = []
-        with suppress(InputError):  # Any real fault is met again below.
-            rows = self._rows(path, ["participant"], columns)
-        found = set(rows[0].cells if rows else ())
-        for paradigm, needed in self._layouts:
-            if found.issuperset(needed):
-                return paradigm, rows
-        # A line above the header may name the participant too. Failing that, a column is missing.
+    def read(self, source: Source) -> Contents:
+        """A table's paradigm and rows. The lab program's own files need no mapping."""
+        own = source.sidecar is not None
+        columns, from_name = ({}, []) if own else (self._columns, self._from_name)
+        who = [] if "participant" in from_name else ["participant"]
+        titles = titles_of(source.table, [*self._names, *columns.values()])
+        if not titles:
+            message = f"{source.path} is empty. It needs a header, and a row for each answer."
+            raise OtherTableError(message, of_participant=True)
+        found = {name for name in self._names if header_key(columns.get(name, name)) in titles}
+        found |= {name for name in self._listed_columns if name in titles}
         errors = []
-        for paradigm, needed in sorted(
-            self._layouts, key=lambda layout: -len(found & {*layout[1]})
-        ):
+        for paradigm, needed in sorted(self._layouts, key=lambda way: _misfit(way[1], found)):
             try:
-                return paradigm, self._rows(path, ["participant", *needed], columns)
+                rows, cut_off = self._rows(source, [*who, *needed], columns)
             except MissingColumnError as error:
                 errors.append(error)
-        raise InputError(
+                continue
+            for _, cells in rows:
+                cells.update(dict.fromkeys(from_name, _without_suffix(source.name)))
+            return Contents(paradigm, rows, cut_off)
+        message = (
             f"{errors[0]} --column maps another header. An item is named by {self._identities}, "
             "or by less if its list is given with --items."
         )
+        items = {name for _, needed in self._layouts for name in needed[:-1]}
+        answers = {needed[-1] for _, needed in self._layouts}
+        if found & items and found & {"participant", *answers}:
+            raise InputError(message)
+        raise OtherTableError(message, of_participant="participant" in found)
 
     @property
     def listed(self) -> Paradigm | None:
@@ -104,18 +145,34 @@ class TableReader:
             f"{items}: an item list needs the columns {self._identities}. Add or map them."
         )
 
-    def _rows(self, path: Path, required: list[str], columns: Mapping[str, str]) -> list[Row]:
+    def _our_name(self, column: str) -> str:
+        ours = {header_key(theirs): name for name, theirs in self._columns.items()}
+        key = header_key(column)
+        return key if key in self._columns else ours.get(key, key)
+
+    @property
+    def _listed_columns(self) -> list[str]:
+        return [name for p in self._finders for name in (*p.identity, *LABEL_COLUMNS)]
+
+    def _rows(
+        self, source: Source, required: list[str], columns: Mapping[str, str]
+    ) -> tuple[list[Row], list[int]]:
         """A mapping that may be meant for the item list need not fit the table."""
-        listed = [n for p in self._finders for n in (*p.identity, *LABEL_COLUMNS)]
-        unsure = [name for name in listed if name in columns]
-        rows = list(
-            read_table(
-                path,
-                required,
-                [*self._names, *(columns[name] for name in unsure)],
-                headers={name: theirs for name, theirs in columns.items() if name not in unsure},
-            )
-        )
-        for _, cells in rows:
-            cells.update({name: cells[columns[name]] for name in unsure if columns[name] in cells})
-        return rows
+        unsure = [name for name in self._listed_columns if name in columns]
+        headers = {name: theirs for name, theirs in columns.items() if name not in unsure}
+        titles = titles_of(source.table, [*self._names, *columns.values()])
+        headers |= {name: columns[name] for name in unsure if header_key(columns[name]) in titles}
+        cut_off: list[int] = []
+        rows = read_table(source.table, required, self._names, headers=headers, cut_off=cut_off)
+        return list(rows), cut_off
+
+
+def _misfit(needed: Sequence[str], found: set[str]) -> tuple[bool, int]:
+    """The first complete layout is best, and after it the one of which most is there."""
+    complete = found.issuperset(needed)
+    return not complete, 0 if complete else -len(found.intersection(needed))
+
+
+def _without_suffix(name: str) -> str:
+    stem, dot, suffix = name.rpartition(".")
+    return stem if dot + suffix.lower() in TABLE_SUFFIXES else name

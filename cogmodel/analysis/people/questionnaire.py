@@ -12,7 +12,6 @@ from cogmodel.analysis import apa
 from cogmodel.analysis.people.exclusions import People
 from cogmodel.analysis.people.paradigm import AGENT, Paradigm
 from cogmodel.analysis.people.responses import Responses
-from cogmodel.analysis.people.sources import find_sources
 from cogmodel.analysis.people.study import MAX_GROUPS_OF_PEOPLE
 from cogmodel.analysis.report.document import Block, Table
 from stimuli.io.errors import InputError
@@ -42,12 +41,11 @@ class Asked(NamedTuple):
 
 def read_questionnaire(responses: Responses) -> dict[str, Asked]:
     """The questions by name. Of a participant's sessions, the first with an answer counts."""
-    sources, _ = find_sources(responses.files)
     asked: dict[str, Asked] = {}
     sessions = responses.trials.drop_duplicates("file")
     in_order = sessions.sort_values("session", key=lambda n: n.str.zfill(9), kind="stable")
     for file, group, participant in in_order[["file", *AGENT]].itertuples(index=False):
-        table, sidecar = sources[file]
+        table, sidecar = responses.sources[file].path, responses.sources[file].sidecar
         questions = questions_of(sidecar or {})
         stored = read_answers(table) if questions else {}
         for question in questions:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -11,12 +11,13 @@ from typing import NamedTuple
 import pandas as pd
 
 from cogmodel.analysis import apa
-from cogmodel.analysis.numbers import decimal_mark, is_missing, parse_number
+from cogmodel.analysis.numbers import could_be_thousands, decimal_mark, is_missing, parse_number
+from cogmodel.analysis.people.codes import NOT_SELECTED, unlisted
 from cogmodel.analysis.people.design import factor_column
 from cogmodel.analysis.people.identities import check_identities
-from cogmodel.analysis.people.layouts import TableReader
+from cogmodel.analysis.people.layouts import Contents, OtherTableError, TableReader
 from cogmodel.analysis.people.paradigm import Paradigm
-from cogmodel.analysis.people.sources import Source, find_sources
+from cogmodel.analysis.people.sources import Search, Source, naming, session_remarks
 from stimuli import responses as table
 from stimuli.io.errors import InputError, located
 from stimuli.io.tables import Row
@@ -24,23 +25,34 @@ from stimuli.io.writing import unguarded
 
 _LONGEST_NAME = 100
 _IMPLAUSIBLE_SECONDS = 100
+_OF_PHASE = "rows of the phase"
+# Excel writes true and false in its own language.
+_TRUE = ("1", "1.0", "1,0", "yes", "true", "waar", "wahr", "vrai", "verdadero", "vero")
+_FALSE = ("0", "0.0", "0,0", "no", "false", "onwaar", "falsch", "faux", "falso")
 
 
 class Responses(NamedTuple):
     """A row per test trial, and how many other rows were passed over for each reason."""
 
     trials: pd.DataFrame
-    files: list[Path]
+    sources: list[Source]
+    """A trial's `file` is its place in this list."""
     passed_over: Counter[str]
     remarks: list[str]
+
+    @property
+    def files(self) -> list[Path]:
+        return [source.path for source in self.sources]
 
 
 class _Answer(NamedTuple):
     group: str
     participant: str
     session: str
+    has_session: bool
     rt: str
     simulated: bool
+    interrupted: bool
     row: int
 
 
@@ -48,50 +60,131 @@ def read_responses(
     paths: Sequence[Path], reader: TableReader, *, rt_unit: str = "s"
 ) -> dict[Paradigm, Responses]:
     """Read and check response tables and lab folders, which may be of several paradigms."""
-    sources, remarks = find_sources(paths)
-    passed_over: Counter[str] = Counter()
-    parts = defaultdict(list)
-    for number, source in enumerate(sources):
-        own = source.sidecar is not None  # The lab program's files need no mapping.
-        paradigm, rows = _rows(source, reader, passed_over)
-        if paradigm and (rows := _test_trials(rows, paradigm, reader, passed_over)):
-            part = _parsed(source.path, rows, paradigm, reader, "s" if own else rt_unit)
-            parts[paradigm].append(part.assign(file=number, finished=source.finished))
-        elif own:
-            passed_over["sessions that ended before their first test trial"] += 1
-        else:
-            found = f", only {' and '.join(passed_over)}" if passed_over else ""
-            raise InputError(
-                f"{source.path} has no test trials{found}. Give each answer a row, "
-                f"with the phase {table.TEST_PHASE!r} if there is such a column."
-            )
-    files = [source.path for source in sources]
-    if not parts:
-        raise InputError(f"{files[0]}: no session has a test trial yet. Run a participant first.")
+    reading = _Reading(reader, rt_unit)
+    for path in paths:
+        reading.add_path(path)
+    reading.check()
+    passed_over, remarks = reading.passed_over, list(reading.remarks())
     responses = {}
-    for paradigm, tables in parts.items():
+    for paradigm, tables in reading.parts.items():
         trials = pd.concat(tables, ignore_index=True)
         trials = trials.fillna(dict.fromkeys(map(factor_column, reader.factors), ""))
         trials["group"] = _group_names(trials)
-        trials["simulated"] = trials["group"].str.contains("simulated", case=False)
-        check_identities(trials, files, paradigm)
-        responses[paradigm] = Responses(trials, files, passed_over, remarks)
+        responses[paradigm] = Responses(trials, reading.sources, passed_over, remarks)
+        check_identities(trials, responses[paradigm].files, paradigm)
         passed_over, remarks = Counter(), []  # They are about the files, and are told once.
     return responses
 
 
-def _rows(
-    source: Source, reader: TableReader, passed_over: Counter[str]
-) -> tuple[Paradigm | None, list[Row]]:
-    """A table's rows, but for one that a power cut left half written."""
-    content = b"\n" if source.finished else source.path.read_bytes()
-    if b"\n" not in content:
-        return None, []
-    paradigm, rows = reader.read(source.path, mapped=source.sidecar is None)
-    if not content.endswith(b"\n"):
-        passed_over["half-written rows of unfinished sessions"] += 1
-        return paradigm, rows[:-1]
-    return paradigm, rows
+class _Reading:
+    """The test trials of the tables read so far, and an account of everything else in them."""
+
+    def __init__(self, reader: TableReader, rt_unit: str):
+        self.sources: list[Source] = []
+        self.parts: dict[Paradigm, list[pd.DataFrame]] = defaultdict(list)
+        self.passed_over: Counter[str] = Counter()
+        self._reader, self._rt_unit = reader, rt_unit
+        self._others: list[OtherTableError] = []
+        self._skipped: list[str] = []
+        self._cut_off: list[str] = []
+        self._without_trials: list[tuple[Source, Counter[str]]] = []
+        self._beside_trials = {_of_phase(table.PRACTICE_PHASE)}
+
+    def add_path(self, path: Path) -> None:
+        search, before, others = Search(path), len(self.sources), []
+        for source in search:
+            try:
+                contents = self._reader.read(source)
+            except OtherTableError as error:
+                if error.of_participant:
+                    self._add_without_trials(source, Counter())
+                else:
+                    self._skipped.append(source.name)
+                others.append(error)
+            else:
+                search.found()
+                self._add(source, contents)
+        self._skipped += search.skipped
+        self._others += sorted(others, key=lambda error: not error.of_participant)
+        if len(self.sources) > before:
+            return
+        if others:
+            raise others[0]
+        raise InputError(
+            f"{path} holds no results and no response tables. "
+            "Name a results folder, a lab folder, or a CSV, TSV, xlsx, JSON or zip file."
+        )
+
+    def check(self) -> None:
+        """A table may lack test trials if someone gave up, but not for an unknown `phase`."""
+        for source, reasons in self._without_trials:
+            for reason in reasons.keys() - self._beside_trials:
+                if reason.startswith(_OF_PHASE) and source.sidecar is None:
+                    raise InputError(
+                        f"{source.path} has no test trials, only {apa.listed(list(reasons))}. Name "
+                        f"the phase to analyse, as in --recode phase:main={table.TEST_PHASE}."
+                    )
+        if not self.parts and all(source.sidecar for source in self.sources):
+            raise InputError(
+                f"{self.sources[0].path}: no session has a test trial yet. Run a participant first."
+            )
+        if not self.parts and self._others and not self.passed_over:
+            raise self._others[0]
+        self._reader.codes.check()
+        if not self.parts:
+            found = f", only {apa.listed(list(self.passed_over))}" if self.passed_over else ""
+            raise InputError(
+                f"{self.sources[0].path} has no test trials{found}. Give each answer a row, "
+                f"with the phase {table.TEST_PHASE!r} if there is such a column."
+            )
+
+    def remarks(self) -> Iterator[str]:
+        empty = [source.name for source, _ in self._without_trials if source.sidecar is None]
+        yield from naming("Not read, since they are not response tables", self._skipped)
+        yield from naming("Tables without a test trial", empty)
+        yield from naming("Data that break off in a row; the whole rows were kept", self._cut_off)
+        yield from session_remarks(self.sources)
+        yield from self._reader.codes.remarks()
+
+    def _add(self, source: Source, contents: Contents) -> None:
+        own, reader, reasons = source.sidecar is not None, self._reader, Counter[str]()
+        for number in contents.cut_off:
+            reasons["rows that break off"] += 1
+            self._cut_off.append(_whose(source, contents.rows, number))
+        if source.cut_off:
+            reasons["half-written rows of unfinished sessions"] += 1
+        rows = reader.codes.selected(contents.rows, reasons)
+        if not own:
+            reader.codes.recode(rows)
+        rows = _test_trials(rows, contents.paradigm, reader, reasons)
+        self.passed_over.update(reasons)
+        if not rows:
+            self._add_without_trials(source, reasons)
+            return
+        part = _parsed(source.path, rows, contents.paradigm, reader, "s" if own else self._rt_unit)
+        part = part.assign(file=len(self.sources), finished=source.finished)
+        self.parts[contents.paradigm].append(part)
+        self.sources.append(source)
+        self._beside_trials.update(reasons)
+
+    def _add_without_trials(self, source: Source, reasons: Counter[str]) -> None:
+        self.sources.append(source)
+        self._without_trials.append((source, reasons))
+        selected_out = any(reason.startswith(NOT_SELECTED) for reason in reasons)
+        if source.sidecar is not None and not selected_out:
+            self.passed_over["sessions that ended before their first test trial"] += 1
+
+
+def _whose(source: Source, rows: list[Row], cut_off: int) -> str:
+    """Where a row breaks off, and who gave the one before."""
+    names = [cells["participant"] for number, cells in rows if number < cut_off]
+    name = next(filter(None, reversed(names)), "")[:_LONGEST_NAME]
+    place = f"{source.name}, row {cut_off}"
+    return f"after participant {name}'s last whole row ({place})" if name else place
+
+
+def _of_phase(phase: str) -> str:
+    return f"{_OF_PHASE} {phase[:_LONGEST_NAME]!r}"
 
 
 def _test_trials(
@@ -100,14 +193,18 @@ def _test_trials(
     trials, about = [], reader.item_columns(paradigm, rows[0].cells if rows else {})
     for row in rows:
         cells = row.cells
+        for name in ("rt", *paradigm.answer_columns):
+            if cells.get(name, "").startswith("["):
+                cells[name] = unlisted(cells[name])
+        phase = "" if reader.codes.selects_on("phase") else cells.get("phase", "").lower()
         answers = [cells.get(name, "") for name in paradigm.answer_columns]
         if all(is_missing(cells[name]) for name in about):
             passed_over[f"rows without a {apa.listed(about)}"] += 1
         elif not cells["participant"] and all(map(is_missing, answers)):
             # PsychoPy's last row, after Escape, is like this.
             passed_over["rows without a participant and response"] += 1
-        elif (phase := cells.get("phase", "").lower()) not in ("", table.TEST_PHASE):
-            passed_over[f"rows of the phase {phase[:_LONGEST_NAME]!r}"] += 1
+        elif phase not in ("", table.TEST_PHASE):
+            passed_over[_of_phase(phase)] += 1
         else:
             trials.append(row)
     return trials
@@ -140,6 +237,8 @@ def _parsed(
 
 def _seconds(file: Path, answers: list[_Answer], rt_unit: str) -> list[float]:
     mark = decimal_mark(answer.rt for answer in answers)
+    if mark is None and rt_unit == "s":
+        _check_thousands(file, answers)
     times = []
     for answer in answers:
         with located(file, answer.row):
@@ -155,18 +254,47 @@ def _seconds(file: Path, answers: list[_Answer], rt_unit: str) -> list[float]:
     return times
 
 
+def _check_thousands(file: Path, answers: list[_Answer]) -> None:
+    """Beside 987, a time of 1,502 is hardly in seconds."""
+    marked = [answer for answer in answers if could_be_thousands(answer.rt)]
+    whole = [answer for answer in answers if re.fullmatch(r"[1-9]\d\d", answer.rt)]
+    if marked and whole:
+        raise InputError(
+            f"{file}, row {whole[0].row}: response times such as {whole[0].rt} and {marked[0].rt} "
+            f"look like milliseconds. Add --rt-unit ms, or if they are seconds, write "
+            f"{marked[0].rt}0 in row {marked[0].row}."
+        )
+
+
 def _answer(cells: dict[str, str], row: int) -> _Answer:
     if not cells["participant"]:
         raise InputError("the participant is missing. Fill it in on every row.")
-    simulated = cells.get("simulated", "").lower()
     return _Answer(
         _name(cells.get("group") or table.DEFAULT_GROUP),
         _name(cells["participant"]),
         _name(cells.get("session") or "1"),
+        bool(cells.get("session")),
         cells.get("rt", ""),
-        not is_missing(simulated) and simulated not in ("false", "onwaar", "no", "0"),
+        _is_simulated(cells.get("simulated", "")),
+        not _is_false(cells.get("interrupted", "")),
         row,
     )
+
+
+@lru_cache(maxsize=2**6)
+def _is_false(cell: str) -> bool:
+    return is_missing(cell) or cell.lower() in _FALSE
+
+
+def _is_simulated(cell: str) -> bool:
+    if _is_false(cell):
+        return False
+    if cell.lower() not in _TRUE:
+        raise InputError(
+            f"{cell[:_LONGEST_NAME]!r} does not say whether the participant is simulated. "
+            "Write 1 or 0, or say what it means with --recode simulated:VALUE=0."
+        )
+    return True
 
 
 @lru_cache(maxsize=2**14)
@@ -187,5 +315,6 @@ def _group_names(trials: pd.DataFrame) -> pd.Series:
     """One spelling per group. Simulated participants always get a group that says so."""
     folded = trials["group"].str.lower()
     names = trials["group"].groupby(folded).transform("first")
-    unmarked = trials["simulated"] & ~folded.str.contains("simulated")
+    with_real = ~trials["simulated"].groupby(folded).transform("all")
+    unmarked = trials["simulated"] & (with_real | ~folded.str.contains("simulated"))
     return names.mask(unmarked, names + " (simulated)")

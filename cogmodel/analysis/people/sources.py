@@ -1,4 +1,4 @@
-"""Which response tables some paths name, and what the lab program noted about them."""
+"""Which tables some paths name, and what the lab program noted about them."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -7,81 +7,118 @@ from typing import Any, NamedTuple
 from cogmodel.analysis import apa
 from cogmodel.runs.folder import MANIFEST
 from stimuli.io.errors import InputError
+from stimuli.io.files import File, files_in
+from stimuli.io.formats import TABLE_SUFFIXES, Table, tables_in
 from stimuli.responses import COMPLETE, DESCRIPTION, read_notes
 
-_SUFFIXES = (".csv", ".tsv", ".xlsx")
 _SESSION_NAME = "participant-*_session-*_data.csv"
 _NAMES_SHOWN = 5
 
 
 class Source(NamedTuple):
-    """A response table, with its JSON sidecar if the lab program wrote it."""
+    """A table, with its JSON sidecar if the lab program wrote it."""
 
-    path: Path
+    table: Table
+    name: str
+    """What the report calls it: its path inside the folder or archive, and its sheet."""
     sidecar: dict[str, Any] | None = None
+    cut_off: bool = False
+    """Whether a half-written last row was taken off the table."""
+
+    @property
+    def path(self) -> Path:
+        return self.table.path
 
     @property
     def finished(self) -> bool:
         return self.sidecar is None or self.sidecar.get("status") == COMPLETE
 
 
-def find_sources(paths: Sequence[Path]) -> tuple[list[Source], list[str]]:
-    """The tables in some files and folders, and sentences on what a reader should know of them."""
-    files, skipped = [], []
-    for path in paths:
-        entries = _entries(path)
-        tables = [e for e in entries if e == path or e.suffix.lower() in _SUFFIXES]
-        if not tables:
-            raise InputError(
-                f"{path} holds no results and no response tables. "
-                "Name a results folder, a lab folder, or a CSV, TSV or xlsx file."
-            )
-        files += tables
-        used = {*tables, *(table.with_suffix(".json") for table in tables)}
-        skipped += [entry for entry in entries if entry not in used]
-    sources = [Source(file, _sidecar(file)) for file in files]
-    return sources, list(_remarks(sources, skipped))
+class Search:
+    """Goes through a file, folder or archive, from the top down.
+
+    Once `found` has been told of a table, the folders below that table's are left alone, since
+    they tend to hold pilots, copies and reports. `skipped` names the files that were not opened.
+    """
+
+    def __init__(self, path: Path):
+        self.path = path
+        self.skipped: list[str] = []
+        self._root = path / "data" if (path / DESCRIPTION).exists() else path
+        self._with_data: set[Path] = set()
+        self._folder = path
+
+    def __iter__(self) -> Iterator[Source]:
+        files = files_in(self._root) if self._root.exists() or self._root == self.path else []
+        self._check_for_results(files)
+        stems = {f.path.with_suffix("") for f in files if f.path.suffix.lower() == ".csv"}
+        for file in sorted(files, key=lambda file: len(file.path.parts)):
+            self._folder, suffix = file.path.parent, file.path.suffix.lower()
+            if file.path == self.path:
+                yield from _sources(file, self._folder)
+            elif suffix == ".json" and file.path.with_suffix("") in stems:
+                continue  # A sidecar, or the same trials again.
+            elif suffix in TABLE_SUFFIXES and self._with_data.isdisjoint(self._folder.parents):
+                yield from _sources(file, self._root)
+            else:
+                self.skipped.append(file.path.relative_to(self._root).as_posix())
+
+    def found(self) -> None:
+        """Note that the latest table is one of those sought."""
+        self._with_data.add(self._folder)
+
+    def _check_for_results(self, files: Sequence[File]) -> None:
+        for file in files:
+            if file.path.name not in (MANIFEST, DESCRIPTION):
+                continue
+            if file.content is not None:
+                raise InputError(
+                    f"{self.path} holds a lab or results folder. Unpack it, and name that folder."
+                )
+            if file.path.parent.parent == self._root:
+                raise InputError(
+                    f"{self.path} holds other folders of results, such as {file.path.parent}. "
+                    "Name each folder and file that belongs in the report."
+                )
 
 
-def _entries(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    inside = path / "data" if (path / DESCRIPTION).exists() else path
-    entries = sorted(inside.glob("[!.~]*"))  # Excel's lock files start with a tilde.
-    for entry in entries:
-        if (entry / MANIFEST).exists() or (entry / DESCRIPTION).exists():
-            raise InputError(
-                f"{path} holds other folders of results, such as {entry}. "
-                "Name each folder and file that belongs in the report."
-            )
-    return entries
+def _sources(file: File, root: Path) -> Iterator[Source]:
+    sidecar, cut_off = _sidecar(file.path), False
+    if sidecar and sidecar.get("status") != COMPLETE:  # A power cut may have torn the last row.
+        whole, newline, rest = file.read_bytes().rpartition(b"\n")
+        file, cut_off = File(file.path, whole + newline), bool(whole and rest)
+    for table in tables_in(file):
+        yield Source(table, table.path.relative_to(root).as_posix(), sidecar, cut_off)
 
 
 def _sidecar(file: Path) -> dict[str, Any] | None:
-    path = file.with_suffix(".json")
-    if not (file.name.endswith("_data.csv") and path.is_file()):
+    if not (file.name.endswith("_data.csv") and file.with_suffix(".json").is_file()):
         return None
     notes = read_notes(file, "Restore it, or remove it to count the session as finished.")
     return notes if "format_version" in notes else None  # Other programs write such files too.
 
 
-def _remarks(sources: Sequence[Source], skipped: Sequence[Path]) -> Iterator[str]:
-    sessions = [(path, sidecar) for path, sidecar in sources if sidecar]
-    lists = {
-        "Not read, since they are not response tables": skipped,
-        "Pilot sessions, without instructions or practice": [
-            path for path, sidecar in sessions if sidecar.get("trials_only")
-        ],
-        "Sessions with a failed colour check, which is no ground for exclusion": [
-            path for path, s in sessions if (s.get("colour_check") or {}).get("passed") is False
-        ],
-        "Sessions without their JSON file, which were taken to be finished": [
-            path for path, sidecar in sources if not sidecar and path.match(_SESSION_NAME)
-        ],
-    }
-    for heading, files in lists.items():
-        if files:
-            names = [file.name for file in files[:_NAMES_SHOWN]]
-            if len(files) > _NAMES_SHOWN:
-                names.append(f"{len(files) - _NAMES_SHOWN} more")
-            yield f"{heading}: {apa.listed(names)}."
+def session_remarks(sources: Sequence[Source]) -> Iterator[str]:
+    """Sentences on what a reader should know of some lab sessions."""
+    sessions = [(source.name, source.sidecar) for source in sources if source.sidecar]
+    yield from naming(
+        "Pilot sessions, without instructions or practice",
+        [name for name, sidecar in sessions if sidecar.get("trials_only")],
+    )
+    yield from naming(
+        "Sessions with a failed colour check, which is no ground for exclusion",
+        [name for name, s in sessions if (s.get("colour_check") or {}).get("passed") is False],
+    )
+    yield from naming(
+        "Sessions without their JSON file, which were taken to be finished",
+        [s.name for s in sources if not s.sidecar and s.path.match(_SESSION_NAME)],
+    )
+
+
+def naming(heading: str, names: Sequence[str]) -> Iterator[str]:
+    """A sentence with the first few of some names, if there are any."""
+    shown = list(names[:_NAMES_SHOWN])
+    if len(names) > _NAMES_SHOWN:
+        shown.append(f"{len(names) - _NAMES_SHOWN:,} more")
+    if shown:
+        yield f"{heading}: {apa.listed(shown)}."

@@ -1,6 +1,5 @@
 """A phrase list with all its columns, for finding the row that a response is about."""
 
-import re
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -18,7 +17,7 @@ _TEXTS = ("phrase", "picture")
 @lru_cache(maxsize=2**14)
 def spelled_alike(phrase: str, picture: str) -> tuple[str, str]:
     """An item's phrase and picture, the same in whichever language or notation they came."""
-    trial = Trial.parse(phrase, re.sub(r"[][']", " ", picture))  # PsychoPy writes lists.
+    trial = Trial.parse(phrase, picture)
     return str(trial.phrase), trial.picture_text
 
 

@@ -44,6 +44,7 @@ class PhraseParadigm(Paradigm):
         return PhraseList(Path(source), columns).find
 
     def parse(self, cells: Mapping[str, str]) -> tuple[str, ...]:
+        _check_none(cells["response"], cells.get("rt"))
         return *spelled_alike(cells["phrase"], cells["picture"]), _response(cells["response"])
 
     def doubts(self, trials: pd.DataFrame) -> Iterator[Doubt]:
@@ -76,14 +77,24 @@ PHRASE = PhraseParadigm()
 
 @lru_cache(maxsize=2**8)
 def _response(cell: str) -> str:
-    text = re.sub(r"^num_|[.,]0+$", "", cell.strip("[]'").lower())
+    text = re.sub(r"^num_|[.,]0+$", "", cell.lower())
     text = "" if is_missing(text) else {"y": "yes", "n": "no"}.get(text, text)
     if text not in RESPONSES:
         raise InputError(
             f"{cell!r} is not a response. Write a position from 1 to 8, 'absent', 'yes' or 'no', "
-            "or leave the cell empty for a timeout."
+            "or leave the cell empty for a timeout. --recode response:j=yes translates a lab's "
+            "own codes, and --select COLUMN=VALUE keeps only the rows with answers."
         )
     return text
+
+
+def _check_none(response: str, rt: str | None) -> None:
+    """PsychoPy writes None for no answer, but then it has no time either."""
+    if response.lower() == "none" and (response != "None" if rt is None else not is_missing(rt)):
+        raise InputError(
+            f"the response {response!r} may mean that the object is absent, or a timeout. Say "
+            "which, with --recode response:none=absent or --recode response:none= for a timeout."
+        )
 
 
 def _stray_verdicts(trials: pd.DataFrame) -> Doubt:

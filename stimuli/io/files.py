@@ -1,0 +1,119 @@
+"""Users' files, on disk or in a zip archive, and their text."""
+
+import math
+import os
+import zipfile
+import zlib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from stimuli.io.errors import InputError
+
+MAX_BYTES = 200 * 2**20
+MAX_FILES = 100_000
+ARCHIVES = (".zip", ".jrzip")
+# Excel's lock files start with a tilde, and macOS adds a folder to its archives.
+_HIDDEN = (".", "~", "__MACOSX")
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+@dataclass(frozen=True)
+class File:
+    """A file on disk, or with `content` one in memory. In an archive, `path` goes through it."""
+
+    path: Path
+    content: bytes | None = field(default=None, repr=False)
+
+    def read_bytes(self, max_bytes: int = MAX_BYTES) -> bytes:
+        if self.content is not None:
+            return self.content
+        _check_file(self.path, max_bytes)
+        return self.path.read_bytes()
+
+    def read_text(self, max_bytes: int = MAX_BYTES) -> str:
+        """The text with plain line ends, and without the byte order marks of joined files."""
+        from charset_normalizer import from_bytes
+
+        # A table is no prose. Judged as prose, "€5" in UTF-8 would be read as Windows-1252.
+        matches = from_bytes(
+            self.read_bytes(max_bytes),
+            cp_isolation=_ENCODINGS,
+            threshold=math.inf,
+            preemptive_behaviour=False,
+        )
+        match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+        if match is None:
+            raise InputError(
+                f"{self.path} is not text in UTF-8, UTF-16 or Windows-1252. "
+                "Save it as UTF-8 (in Excel: 'CSV UTF-8')."
+            )
+        return str(match).replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
+    """The text of a user's file."""
+    return File(path).read_text(max_bytes)
+
+
+def files_in(path: Path) -> list[File]:
+    """The files at any depth of a folder or archive, but for hidden ones; or else the file."""
+    if path.is_dir():
+        files = []
+        for folder, below, names in os.walk(path):
+            below[:] = [name for name in below if not name.startswith(_HIDDEN)]
+            files += [File(Path(folder, name)) for name in names if not name.startswith(_HIDDEN)]
+            _check_count(path, len(files))
+    elif path.suffix.lower() in ARCHIVES:
+        files = _unpacked(path)
+    else:
+        _check_file(path, MAX_BYTES)
+        files = [File(path)]
+    return sorted(files, key=lambda file: file.path)
+
+
+def check_archive(path: Path, archive: zipfile.ZipFile, max_bytes: int) -> None:
+    """Refuse an archive that would be too large when unpacked."""
+    _check_count(path, len(archive.infolist()))
+    _check_size(path, sum(entry.file_size for entry in archive.infolist()), max_bytes)
+
+
+def _unpacked(path: Path) -> list[File]:
+    """Nothing is written to disk, and no file is read beyond the size that it declares."""
+    _check_file(path, MAX_BYTES)
+    files = []
+    try:
+        with zipfile.ZipFile(path) as archive:
+            check_archive(path, archive, MAX_BYTES)
+            for entry in archive.infolist():
+                if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    raise NotImplementedError  # The others are unpacked without a bound.
+                name = Path(entry.filename.replace("\\", "/").lstrip("/"))
+                if not entry.is_dir() and not any(part.startswith(_HIDDEN) for part in name.parts):
+                    with archive.open(entry) as stream:
+                        files.append(File(path / name, stream.read(entry.file_size)))
+    except (zipfile.BadZipFile, zlib.error, EOFError):
+        raise InputError(f"{path} is not a whole zip archive. Download or pack it again.") from None
+    except RuntimeError:
+        raise InputError(
+            f"{path} has a password or an unusual compression. Unpack it, and name the folder."
+        ) from None
+    return files
+
+
+def _check_file(path: Path, max_bytes: int) -> None:
+    if not path.is_file():
+        raise InputError(f"{path}: there is no such file. Check the path.")
+    _check_size(path, path.stat().st_size, max_bytes)
+
+
+def _check_size(path: Path, size: int, max_bytes: int) -> None:
+    if size > max_bytes:
+        raise InputError(
+            f"{path} holds more than the limit of {max_bytes / 2**20:g} MB. "
+            "Check that it is the right file, or split it."
+        )
+
+
+def _check_count(path: Path, count: int) -> None:
+    if count > MAX_FILES:
+        raise InputError(f"{path} holds over {MAX_FILES:,} files. Name the part that has the data.")

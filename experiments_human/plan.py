@@ -80,18 +80,23 @@ def _mixed(
     limit = max(LONGEST_RUN, ceil(most / (len(items) - most + 1)))
     kinds = [kind_of(item) for item in before[-limit:]]
 
-    def may_follow(kind: str) -> bool:
-        """Whether the run stays short, and enough is left to break up every later one."""
+    def may_follow(kind: str, top: list[tuple[str, int]], total: int) -> bool:
+        """Whether the run stays short, and enough is left to break up every later one.
+
+        Of the other kinds, the most frequent in the `total` that is left is the hardest case.
+        """
         run = 1 + len(list(takewhile(kind.__eq__, reversed(kinds))))
-        rest = left - Counter([kind])
+        counts = [left[kind] - 1, next((count for other, count in top if other != kind), 0)]
         return run <= limit and all(
-            count + run * (other == kind) <= limit * (rest.total() - count + 1)
-            for other, count in rest.items()
+            count + started <= limit * (total - count)
+            for count, started in zip(counts, (run, 0), strict=True)
+            if count
         )
 
     order = []
     for _ in items:
-        options = [kind for kind in +left if may_follow(kind)] or list(+left)
+        top, total = left.most_common(2), left.total()
+        options = [kind for kind in +left if may_follow(kind, top, total)] or list(+left)
         (kind,) = rng.choices(options, [left[option] for option in options])
         left[kind] -= 1
         kinds.append(kind)

@@ -36,6 +36,7 @@ def write_report(
     margin: float = Options.margin,
     seed: int = Options.seed,
     test: str = Options.test,
+    same_people: bool | None = None,
 ) -> Path:
     """Analyse people and models, as ``cogmodel report`` does.
 
@@ -62,6 +63,8 @@ def write_report(
         seed: Of all permutations and resampling.
         test: Which test decides: `tukey`, `welch`, `permutation` or `guarded`. With `auto` it is
             Tukey's where its assumptions hold, and otherwise the permutation test.
+        same_people: Whether an ID that is in two groups is one person, which makes the test paired.
+            If it is None, the report names such IDs and asks.
 
     Returns:
         The path of the report's page.
@@ -84,6 +87,7 @@ def write_report(
         margin=margin,
         seed=seed,
         test=test,
+        same_people=same_people,
     )
     sources = [Path(paths)] if isinstance(paths, Path | str) else list(map(Path, paths))
     sections = build_sections(

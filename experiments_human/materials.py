@@ -18,6 +18,7 @@ from experiments_human.study import Study
 from stimuli.io.errors import InputError, check_choice
 from stimuli.phrase import language
 from stimuli.phrase.drawing import draw_trial, plot_trial
+from stimuli.phrase.trials import Trial, reading_name
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -110,5 +111,13 @@ def _draw_phrases(path: Path, items: dict[int, Item], paradigm: PhraseParadigm) 
         draw_trial(trial, _item_path(path, number), text=text, font=font, ink=settings.ink)
         axes = figure.add_subplot(grid[index])
         plot_trial(trial, axes, readings=True, font_size=11, text=text, font=font, ink=settings.ink)
-        axes.text(4.5, 1.3, f"{number} · {trial.kind}", ha="center", size=8, color="0.4")
+        axes.text(4.5, 1.2, _heading(number, trial), ha="center", size=8, color="0.4")
     figure.savefig(path, dpi=110)
+
+
+def _heading(number: int, trial: Trial) -> str:
+    """Among several shapes, it names the readings that the item cannot tell apart."""
+    parts = [str(number), trial.kind]
+    if trial.has_mixed_shapes:
+        parts += [" = ".join(map(reading_name, alike)) for alike in trial.confounded]
+    return " · ".join(parts)

@@ -51,7 +51,10 @@ def build_sections(
         recode=recode,
         select=select,
     )
-    responses = read_responses(others, reader, rt_unit=options.rt_unit) if others else {}
+    responses = {}
+    if others:
+        declared = options.same_people is not None
+        responses = read_responses(others, reader, rt_unit=options.rt_unit, ids_may_recur=declared)
     if responses and reader.listed and reader.listed not in responses:
         raise InputError(
             f"{items} is a list for the {reader.listed.name} task, which none of the participants "

@@ -24,6 +24,7 @@ class Options:
     margin: float = 10.0
     seed: int = 0
     test: str = "auto"
+    same_people: bool | None = None
     factors: Sequence[str] = ()
     mixed_model: bool = False
     group_by: str | None = None

@@ -66,6 +66,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--margin", type=float, metavar="POINTS", help="of equivalence; default: %(default)s")
     add("--seed", type=int, metavar="N", help="of permutations and bootstrap; default: %(default)s")
 
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--same-people", action="store_true", help="an ID in two groups is one person: pair them")
+    add("--different-people", action="store_false", dest="same_people", help="or it is two people")
+
     add = parser.add_argument_group("exclusions").add_argument
     add(
         "--min-accuracy",

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from cogmodel.commands.report import add_column_option
 from stimuli.choice import read_list
-from stimuli.io.errors import check_choice
+from stimuli.io.errors import InputError, check_choice
 from stimuli.io.tables import MissingColumnError
-from stimuli.phrase.items import ITEM_LISTS, MODES, read_items
-from stimuli.phrase.trials import Trial
+from stimuli.phrase.items import BUILT_IN_LISTS, ITEM_LISTS, MODES, read_items
+from stimuli.phrase.trials import ALL_READINGS, Trial
 
 if TYPE_CHECKING:
     from cogmodel.analysis.people.simulated import Population
@@ -31,6 +31,13 @@ def add_population(parser: ArgumentParser, modes: Sequence[str] = MODES) -> None
         help="the chance that a participant reads hierarchically; default: %(default)s",
     )
     add(
+        "--other-reading",
+        type=str.lower,
+        choices=[reading.replace("_", "-") for reading in ALL_READINGS[1:]],
+        default="linear",
+        help="of the others, in the phrase task; default: %(default)s",
+    )
+    add(
         "--lapse-rate",
         type=float,
         default=0.05,
@@ -38,7 +45,7 @@ def add_population(parser: ArgumentParser, modes: Sequence[str] = MODES) -> None
         help="the chance of a guess on any trial; default: %(default)s",
     )
     add("--mode", type=str.lower, choices=modes, default=modes[0], help="default: %(default)s")
-    add("--items", metavar="FILE", help="default: the mode's built-in list")
+    add("--items", metavar="FILE", help="or mixed-shapes; default: the mode's built-in list")
     add("--seed", type=int, default=0, metavar="N", help="default: %(default)s")
 
 
@@ -50,6 +57,7 @@ def population(arguments: Namespace) -> tuple["Readers", tuple[Trial, ...]]:
         hierarchical_share=arguments.hierarchical_share,
         lapse_rate=arguments.lapse_rate,
         mode=arguments.mode,
+        other_reading=arguments.other_reading.replace("-", "_"),
     )
     return people, read_items(arguments.items or ITEM_LISTS[arguments.mode])
 
@@ -74,7 +82,7 @@ def _any_population(arguments: Namespace) -> tuple["Population", Sequence[Any]]:
     from cogmodel.analysis.choice.simulated import Choosers
 
     choice = arguments.mode == _CHOICE or arguments.column
-    if not choice and not arguments.items:
+    if not choice and (not arguments.items or arguments.items.lower() in BUILT_IN_LISTS):
         return population(arguments)
     try:
         items = read_list(arguments.items or "question", dict(arguments.column))
@@ -82,6 +90,8 @@ def _any_population(arguments: Namespace) -> tuple["Population", Sequence[Any]]:
         if choice:
             raise
         return population(arguments)
+    if arguments.other_reading != "linear":
+        raise InputError("--other-reading belongs to the phrase task. Drop it for a choice list.")
     share, lapses = arguments.hierarchical_share, arguments.lapse_rate
     return Choosers(hierarchical_share=share, lapse_rate=lapses), items.items
 

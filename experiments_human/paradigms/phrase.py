@@ -18,7 +18,7 @@ from stimuli.choice.items import clean_optional
 from stimuli.io.errors import InputError
 from stimuli.io.tables import Row
 from stimuli.phrase.drawing import INK, RADIUS, TRIANGLE
-from stimuli.phrase.items import read_item_rows
+from stimuli.phrase.items import BUILT_IN_LISTS, read_item_rows
 from stimuli.phrase.language import installed, load_language
 from stimuli.phrase.sampling import Pool
 from stimuli.phrase.trials import COLOURS, ORDINALS, PICTURE_LENGTH, Kind, Object, Phrase, Trial
@@ -52,6 +52,7 @@ S = TypeVar("S", bound=PhraseSettings)
 class PhraseParadigm(Paradigm[S]):
     """The task of Coopmans et al. (2021), but for the way to answer."""
 
+    built_in_items = BUILT_IN_LISTS
     list_columns = ("phrase", "picture", "text")
     dataset: ClassVar = {
         "name": "Second blue ball",
@@ -87,10 +88,13 @@ class PhraseParadigm(Paradigm[S]):
         return super().kind(item) or trial_of(item).kind
 
     def check_practice(self, item: Item) -> None:
-        if (trial := trial_of(item)).hierarchical != trial.linear:
+        if (trial := trial_of(item)).readings_differ:
+            fault = f"is {trial.kind}"
+            if trial.hierarchical == trial.linear:
+                fault = "has a target for those who count only its shape or colour"
             raise InputError(
-                f"this practice item is {trial.kind}, so its feedback would teach one reading. "
-                "Practise on items for which both readings give the same answer."
+                f"this practice item {fault}, so its feedback would teach one reading. "
+                "Practise on items for which all readings give the same answer."
             )
 
     def practice(self, items: Sequence[Item]) -> list[Item]:
@@ -195,5 +199,10 @@ def teaching_items(items: Sequence[Item], count: int, purpose: str) -> list[Item
     for kind, size in ((Kind.CONVERGENT, ceil(count / 2)), (Kind.NEITHER, count // 2)):
         pool = Pool(tuple(phrases), tuple(sorted(objects)), frozenset({kind}))
         taken = {trial for trial in listed if trial in pool}
-        trials += pool.draw(size, taken if len(taken) + size <= len(pool) else set(), rng)
+        if len(taken) + size > len(pool):
+            taken = set()
+        wanted = len(trials) + size
+        while len(trials) < wanted:  # Among several shapes, a third reading may find a target.
+            drawn = pool.draw(wanted - len(trials), taken, rng)
+            trials += [trial for trial in drawn if not trial.readings_differ]
     return list(map(item_of, trials))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from stimuli.io.errors import check_choice
 from stimuli.phrase.language import ENGLISH, load_language
-from stimuli.phrase.trials import ABSENT, PICTURE_LENGTH, Trial
+from stimuli.phrase.trials import ABSENT, PICTURE_LENGTH, READINGS, Trial
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -72,11 +72,20 @@ def plot_trial(
         patch = Circle((x, 0), RADIUS) if shown.shape == "ball" else Polygon(corners)
         axes.add_patch(patch).set(facecolor=ink[shown.colour], linewidth=0)
     if readings:
-        marks = {trial.linear: "linear", trial.hierarchical: "hierarchical"}
-        if trial.linear == trial.hierarchical:
-            marks[trial.linear] = "both"
-        marks.pop(ABSENT, None)
-        for x, name in marks.items():
-            axes.text(x, -0.48, f"▲\n{name}", ha="center", va="top", size=0.6 * font_size)
+        for x, names in _marks(trial).items():
+            label = "\n".join(["▲", *names])
+            axes.text(x, -0.42, label, ha="center", va="top", size=0.6 * font_size, linespacing=1)
     axes.set(xlim=(0.2, PICTURE_LENGTH + 0.8), ylim=(-1.2 if readings else -0.65, 1.3), aspect=1)
     axes.set_axis_off()
+
+
+def _marks(trial: Trial) -> dict[int, list[str]]:
+    """The readings that pick each object: all four if the picture has several shapes."""
+    mixed = trial.has_mixed_shapes
+    marks: dict[int, list[str]] = {}
+    for reading, answer in trial.readings.items():
+        if answer != ABSENT and (mixed or reading in READINGS):
+            marks.setdefault(answer, []).append(reading.removeprefix("by_"))
+    if not trial.readings_differ:
+        return {position: ["all four" if mixed else "both"] for position in marks}
+    return marks

@@ -11,6 +11,8 @@ MODES = ("pointing", "verification")
 ITEM_LISTS = {mode: Path(__file__).with_name("lists") / f"{mode}.csv" for mode in MODES}
 """The lab's list for each way of answering."""
 DEFAULT_ITEMS = ITEM_LISTS["pointing"]
+BUILT_IN_LISTS = {"mixed-shapes": DEFAULT_ITEMS.with_name("mixed-shapes.csv")}
+"""Further lists, whose names stand for a file. `mixed-shapes` tells all four readings apart."""
 MAX_ITEMS = 2_000
 LAB_TEST = "lab"
 """What results call the item list, beside the test sets."""
@@ -22,13 +24,17 @@ def list_name(path: Path | str | None) -> str:
 
 
 def read_items(path: Path | str | None = None) -> tuple[Trial, ...]:
-    """Read a table with the columns `phrase` and `picture`; by default, the lab's list."""
+    """Read a table with the columns `phrase` and `picture`; by default, the lab's list.
+
+    ``"mixed-shapes"`` is the built-in list that tells all four readings apart.
+    """
     rows = read_item_rows(Path(DEFAULT_ITEMS if path is None else path))
     return tuple(dict.fromkeys(trial for trial, _ in rows))
 
 
 def read_item_rows(path: Path, headers: Mapping[str, str] | None = None) -> list[tuple[Trial, Row]]:
     """Each trial with all cells of its row. One may recur with another `text` or `list`."""
+    path = BUILT_IN_LISTS.get(str(path).lower(), path)
     known = ("text", "list", "item", "condition")
     table = read_table(
         path, ("phrase", "picture"), known, headers=headers, keep_others=True, max_bytes=5 * 2**20

@@ -5,41 +5,49 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from stimuli.phrase.trials import Kind, Trial, answer_text
+from stimuli.phrase.trials import ALL_READINGS, Kind, Trial, answer_text
 
-READINGS = ("hierarchical", "linear")
-_parse = lru_cache(maxsize=2**15)(Trial.parse)
+
+@lru_cache(maxsize=2**15)
+def _meaning(phrase: str, picture: str) -> tuple[str | bool, ...]:
+    trial = Trial.parse(phrase, picture)
+    answers = map(answer_text, trial.readings.values())
+    flags = trial.readings_differ, trial.shapes_matter
+    return trial.kind.value, trial.phrase.ordinal, *flags, *answers
 
 
 def score(answers: pd.DataFrame) -> pd.DataFrame:
     """Add what each answer means to a table with `phrase`, `picture` and `response`.
 
-    New columns: the trial's `kind` and `ordinal`; each reading's answer (`hierarchical_answer`,
-    `linear_answer`); and whether the response is that answer (`hierarchical`, `linear`). A response
-    of *yes* or *no* follows a reading if it says rightly whether that reading finds a target.
+    New columns: the trial's `kind` and `ordinal`; whether its `readings_differ` and its
+    `shapes_matter`; each reading's answer (`hierarchical_answer`, and so on); and whether the
+    response is that answer (`hierarchical`, `linear`, `by_shape`, `by_colour`). A response of
+    *yes* or *no* follows a reading if it says rightly whether that reading finds a target.
     """
     which = answers.groupby(["phrase", "picture"], observed=True).ngroup().to_numpy()
     items = answers.iloc[np.unique(which, return_index=True)[1]]
-    trials = list(map(_parse, items["phrase"].tolist(), items["picture"].tolist()))
-
-    def per_answer(values: list[str]) -> pd.Categorical:
-        return pd.Categorical(values).take(which)
-
-    scored = answers.assign(
-        kind=per_answer([trial.kind.value for trial in trials]),
-        ordinal=per_answer([trial.phrase.ordinal for trial in trials]),
+    meanings = pd.DataFrame(
+        map(_meaning, items["phrase"].tolist(), items["picture"].tolist()),
+        columns=["kind", "ordinal", "readings_differ", "shapes_matter", *ALL_READINGS],
     )
+
+    def per_answer(column: str) -> pd.Categorical:
+        return pd.Categorical(meanings[column].tolist()).take(which)
+
+    added = {"kind": per_answer("kind"), "ordinal": per_answer("ordinal")}
     given, responses = pd.factorize(answers["response"], use_na_sentinel=False)
-    for reading in READINGS:
-        expected = per_answer([answer_text(getattr(trial, reading)) for trial in trials])
+    for reading in ALL_READINGS:
+        expected = per_answer(reading)
         agrees = [[_agrees(r, answer) for answer in expected.categories] for r in responses]
-        scored[f"{reading}_answer"] = expected
-        scored[reading] = np.array(agrees, dtype=bool, ndmin=2)[given, expected.codes]
-    return scored
+        added[f"{reading}_answer"] = expected
+        added[reading] = np.array(agrees, dtype=bool, ndmin=2)[given, expected.codes]
+    for flag in ("readings_differ", "shapes_matter"):
+        added[flag] = meanings[flag].to_numpy(bool)[which]
+    return answers.assign(**added)
 
 
 def separates(kinds: pd.Series) -> pd.Series:
-    """Which trials have different answers under the two readings."""
+    """Which trials have different answers under the hierarchical and the linear reading."""
     return ~kinds.isin([Kind.CONVERGENT, Kind.NEITHER])
 
 

@@ -1,4 +1,4 @@
-"""Trials of the *second blue ball* task (Coopmans et al. 2021), and their two readings."""
+"""Trials of the *second blue ball* task (Coopmans et al. 2021), and their readings."""
 
 import re
 from collections.abc import Sequence
@@ -17,9 +17,14 @@ ABSENT = PICTURE_LENGTH + 1
 """The answer "not there". The other answers are the positions 1 to 8."""
 ANSWERS = tuple(range(1, ABSENT + 1))
 
+READINGS = ("hierarchical", "linear")
+SHAPE_READINGS = ("by_shape", "by_colour")
+"""Among objects of one shape, these give the linear and the hierarchical answer."""
+ALL_READINGS = READINGS + SHAPE_READINGS
+
 
 class Kind(StrEnum):
-    """How the two readings of a trial relate."""
+    """How the hierarchical and the linear reading of a trial relate."""
 
     CONVERGENT = "convergent"
     DIVERGENT = "divergent"
@@ -65,6 +70,12 @@ def linear_reading(n: int, matches: Sequence[bool]) -> int:
     return n if matches[n - 1] else ABSENT
 
 
+def partial_reading(n: int, counted: Sequence[bool], matches: Sequence[bool]) -> int:
+    """[[second blue] ball]: the nth of the objects that fit one word, provided that it matches."""
+    position = hierarchical_reading(n, counted)
+    return position if position != ABSENT and matches[position - 1] else ABSENT
+
+
 def kind_of(n: int, matches: Sequence[bool]) -> Kind:
     """The kind of trial in which the ordinal is n and these objects match the phrase."""
     hierarchical, linear = hierarchical_reading(n, matches), linear_reading(n, matches)
@@ -105,13 +116,58 @@ class Trial(NamedTuple):
         return linear_reading(ORDINALS[self.phrase.ordinal], self._matches())
 
     @property
+    def by_shape(self) -> int:
+        """The answer if the ordinal counts the phrase's shape: the second ball, if it is blue."""
+        counted = [shown.shape == self.phrase.shape for shown in self.picture]
+        return partial_reading(ORDINALS[self.phrase.ordinal], counted, self._matches())
+
+    @property
+    def by_colour(self) -> int:
+        """The answer if it counts the phrase's colour: the second blue object, if it is a ball."""
+        counted = [shown.colour == self.phrase.colour for shown in self.picture]
+        return partial_reading(ORDINALS[self.phrase.ordinal], counted, self._matches())
+
+    @property
+    def readings(self) -> dict[str, int]:
+        """The answer under each of the four readings."""
+        return {reading: getattr(self, reading) for reading in ALL_READINGS}
+
+    @property
+    def readings_differ(self) -> bool:
+        """Whether any two readings give different answers. If not, the trial is a control."""
+        return len(set(self.readings.values())) > 1
+
+    @property
+    def has_mixed_shapes(self) -> bool:
+        """Whether the picture has more than one shape."""
+        return len({shown.shape for shown in self.picture}) > 1
+
+    @property
+    def shapes_matter(self) -> bool:
+        """Whether the four readings are more than the two that a row of balls allows."""
+        return (self.by_shape, self.by_colour) != (self.linear, self.hierarchical)
+
+    @property
+    def confounded(self) -> list[tuple[str, ...]]:
+        """The sets of readings that give the same answer, where some other gives another."""
+        by_answer: dict[int, tuple[str, ...]] = {}
+        for reading, answer in self.readings.items():
+            by_answer[answer] = (*by_answer.get(answer, ()), reading)
+        return [alike for alike in by_answer.values() if 1 < len(alike) < len(ALL_READINGS)]
+
+    @property
     def kind(self) -> Kind:
-        """How the two readings relate."""
+        """How the hierarchical and the linear reading relate."""
         return kind_of(ORDINALS[self.phrase.ordinal], self._matches())
 
     def _matches(self) -> list[bool]:
         match = self.phrase.match
         return [shown == match for shown in self.picture]
+
+
+def reading_name(reading: str) -> str:
+    """``hierarchical`` or ``by shape``."""
+    return reading.replace("_", " ")
 
 
 def answer_text(answer: int) -> str:

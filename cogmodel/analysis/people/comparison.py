@@ -1,6 +1,6 @@
 """People and models on the same items."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, product
@@ -10,10 +10,13 @@ import pandas as pd
 
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.people.design import Design, designed
-from cogmodel.analysis.people.models import ModelGroup
+from cogmodel.analysis.people.models import ModelGroup, shared_items
 from cogmodel.analysis.people.paradigm import AGENT, Paradigm
+from cogmodel.analysis.stats.anova import Pair
 from cogmodel.analysis.stats.groups import GroupComparison, compare_groups
+from cogmodel.analysis.stats.permutation import TwoSamples
 from cogmodel.analysis.stats.resampling import bootstrap_means, percentile_interval
+from cogmodel.analysis.stats.verdicts import Verdict
 
 _USUAL_GROUPS = {"human": "participants", "simulated": "simulated participants"}
 
@@ -34,11 +37,15 @@ class Comparison:
     people: list[str]
     models: Sequence[ModelGroup]
     left_out: Sequence[ModelGroup]
-    """Models that answered none of the items."""
+    """Models that answered too few of the items."""
+    answered_by_left_out: Mapping[str, int]
+    shown: pd.DataFrame
+    """All of people's scored trials in this mode, with the controls and the dropped ones."""
     simulated: bool
     items: pd.DataFrame
     """`item` (a number), `item_set` (which the versions of one item share) and the identity."""
     items_shown: int
+    """How many of the items that people saw are of the kind that is compared."""
     unmatched: int
     """Participants who answered only items that are not shared."""
     answers: pd.DataFrame
@@ -62,15 +69,8 @@ class Comparison:
         """`shown` has people's scored trials in this mode, or what `without_people` gives."""
         identity = paradigm.identity
         compared = shown[paradigm.compared(shown, mode)]
-        items = candidates = compared[identity].drop_duplicates().sort_values(identity)
-        sharing, left_out = [], []
-        for model in models:
-            shared = items.merge(model.answers[identity].drop_duplicates().astype(str))
-            if shared.empty:
-                left_out.append(model)
-            else:
-                items = shared
-                sharing.append(model)
+        candidates = compared[identity].drop_duplicates().sort_values(identity)
+        items, too_few = shared_items(candidates, models)
         items = items.assign(item=range(1, len(items) + 1))
         trials, design = designed(compared.merge(items), paradigm, options.level_orders)
         usable, answers = compared[compared["dropped"] == ""], trials[trials["dropped"] == ""]
@@ -78,8 +78,10 @@ class Comparison:
             paradigm=paradigm,
             mode=mode,
             people=list(shown["group"].dropna().unique()),
-            models=sharing,
-            left_out=left_out,
+            models=[model for model in models if model.name not in too_few],
+            left_out=[model for model in models if model.name in too_few],
+            answered_by_left_out=too_few,
+            shown=shown,
             simulated=bool(shown["simulated"].any()),
             items=items.merge(trials[["item", "item_set"]].drop_duplicates()),
             items_shown=len(candidates),
@@ -151,6 +153,49 @@ class Comparison:
         return pd.DataFrame({"group": self.groups}).merge(scores, how="left")
 
     @cached_property
+    def recurring(self) -> dict[Pair, list[str]]:
+        """For each two groups of people, the IDs that are analysed in both, if there are any.
+
+        Simulated participants are different people, unless the researcher says otherwise.
+        """
+        people = self.answers.drop_duplicates(AGENT)
+        if not self.options.same_people:
+            people = people[~people["simulated"].astype(bool)]
+        ids = {g: set(people.loc[people["group"] == g, "participant"]) for g in self.people}
+        return {(a, b): sorted(ids[a] & ids[b]) for a, b in combinations(ids, 2) if ids[a] & ids[b]}
+
+    @property
+    def paired(self) -> list[Pair]:
+        """The pairs of groups that are tested on the people who are in both."""
+        return list(self.recurring) if self.options.same_people else []
+
+    @cached_property
+    def items_seen(self) -> dict[str, pd.DataFrame]:
+        """The rows of `items` that each group of people was shown."""
+        identity = self.paradigm.identity
+        seen = self.shown[["group", *identity]].drop_duplicates().merge(self.items)
+        return {group: seen[seen["group"] == group] for group in self.people}
+
+    @cached_property
+    def without_common_items(self) -> list[Pair]:
+        """The pairs of groups of people that share no item, in any version."""
+        sets = {g: set(own["item_set"]) for g, own in self.items_seen.items() if len(own)}
+        return [(a, b) for a, b in combinations(sets, 2) if sets[a].isdisjoint(sets[b])]
+
+    def _scores_of(self, pair: Pair) -> TwoSamples:
+        scores = self.scores.set_index(AGENT)[self.paradigm.measure]
+        first, second = (scores[group][self.recurring[pair]].to_numpy(float) for group in pair)
+        return first, second
+
+    def _paired_draws(self, trials: pd.DataFrame, pair: Pair) -> pd.Series:
+        if len(self.recurring[pair]) < 2:
+            return pd.Series(dtype=float)
+        own = trials[trials["group"].isin(pair) & trials["participant"].isin(self.recurring[pair])]
+        outcome, seed = self.paradigm.outcome, self.options.seed
+        draws = bootstrap_means(own, value=outcome, seed=seed, paired=True)
+        return draws[pair[0]] - draws[pair[1]]
+
+    @cached_property
     def tests(self) -> GroupComparison:
         """All tests between samples. People are compared with each other and with the models."""
         groups, seed = self.samples, self.options.seed
@@ -163,16 +208,22 @@ class Comparison:
             margin=self.options.margin,
             seed=seed,
             test=self.options.test,
+            matched={pair: self._scores_of(pair) for pair in self.paired},
         )
+        apart = [pair in self.without_common_items for pair in pairs]
+        tests.planned.loc[apart, ["p", "equivalence_p", "needed"]] = np.nan
+        tests.planned.loc[apart, "verdict"] = Verdict.DIFFERENT_ITEMS
 
         trials = self.trials[self.trials["group"].isin(groups)]
         trials = trials.assign(item=trials["item_set"])
         draws = bootstrap_means(trials, value=self.paradigm.outcome, seed=seed)
         several = tests.groups.loc[tests.groups["n"] > 1, "group"]
         draws = draws[list(several)].reindex(columns=groups).astype(float)
+        differences = {(a, b): draws[a] - draws[b] for a, b in pairs}
+        differences |= {pair: self._paired_draws(trials, pair) for pair in self.paired}
         for table, series in [
             (tests.groups, [draws[name] for name in groups]),
-            (tests.planned, [draws[a] - draws[b] for a, b in pairs]),
+            (tests.planned, list(differences.values())),
         ]:
             intervals = np.reshape([percentile_interval(one) for one in series], (-1, 2))
             table["bootstrap_low"], table["bootstrap_high"] = intervals.T

@@ -9,7 +9,7 @@ from cogmodel.analysis.people.conditions_section import conditions_section
 from cogmodel.analysis.people.figures import scores_figure
 from cogmodel.analysis.people.mixed_model import lme4_files, mixed_model_section
 from cogmodel.analysis.people.over_items import item_tests
-from cogmodel.analysis.people.verdicts import pair_sentence
+from cogmodel.analysis.people.verdicts import cautions, items_sentence, pair_sentence
 from cogmodel.analysis.report import group_tests
 from cogmodel.analysis.report.document import (
     Block,
@@ -56,7 +56,7 @@ def comparison_sections(comparison: Comparison, particulars: Particulars) -> lis
             *particulars.findings,
             *_differences(comparison),
             *over_items.findings,
-            *_limits(comparison),
+            *cautions(comparison),
         ],
         results=group_tests.results(tests) | {"mode": comparison.mode},
         files={f"lme4{comparison.suffix}/{n}": file for n, file in lme4_files(comparison).items()},
@@ -78,14 +78,14 @@ def _people(comparison: Comparison) -> str:
 
 
 def _introduction(comparison: Comparison, particulars: Particulars, people: str) -> str:
-    items = f"{comparison.items_shown:,} {comparison.paradigm.critical_in_words}"
+    items = items_sentence(comparison)
     if not comparison.people:
-        return f"The models answered {items}. {particulars.on_models}"
+        return f"The models answered {items} {particulars.on_models}".strip()
     text = f"{people} were shown {items}"
     if not comparison.models:
-        return f"{text}. Each is scored on those that they answered."
+        return f"{text} Each is scored on those that they answered."
     return (
-        f"{text}, and the models answered {len(comparison.items)} of these. On the shared items, "
+        f"{text} The models answered {len(comparison.items)} of the latter. On the shared items, "
         "each participant is scored on those that they answered, and each run on those that it was "
         f"not trained on. {particulars.on_models}"
     ).strip()
@@ -96,26 +96,11 @@ def _differences(comparison: Comparison) -> Iterator[str]:
     headline = tests.planned["b"].isin(comparison.people + comparison.key_models)
     for pair in tests.planned[headline].itertuples():
         yield pair_sentence(comparison, pair)
-    if len(tests.groups) > 2:
+    if len(tests.groups) > 2 and not comparison.without_common_items:
         simulated = comparison.simulated and tests.groups["n"].iloc[: len(comparison.people)].any()
         yield group_tests.omnibus_sentence(
             tests, "groups, simulated ones included," if simulated else "groups"
         )
-
-
-def _limits(comparison: Comparison) -> Iterator[str]:
-    for caveat in dict.fromkeys(model.caveat for model in comparison.models if model.caveat):
-        names = apa.listed([model.name for model in comparison.models if model.caveat == caveat])
-        yield f"On {names}: {caveat}"
-    if len(comparison.items) < comparison.items_shown:
-        yield (
-            f"These results rest on the {len(comparison.items)} of {comparison.items_shown} items "
-            f"that all models answered too. {apa.counted(comparison.unmatched, 'participant')} "
-            "answered none of them, and could not be compared."
-        )
-    if comparison.left_out:
-        names = apa.listed([model.name for model in comparison.left_out])
-        yield f"Not compared, because they answered none of the shared items: {names}."
 
 
 def _groups(comparison: Comparison) -> Table:

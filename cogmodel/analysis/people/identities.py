@@ -11,11 +11,13 @@ from stimuli.io.errors import InputError, located
 _EQUAL_TIMES_BY_CHANCE = 4
 
 
-def check_identities(trials: pd.DataFrame, files: Sequence[Path], paradigm: Paradigm) -> None:
+def check_identities(
+    trials: pd.DataFrame, files: Sequence[Path], paradigm: Paradigm, *, ids_may_recur: bool = False
+) -> None:
     """Raise an `InputError` that names the first row in doubt."""
     for rows, problem in [
         _case_twins(trials),
-        _stray_groups(trials, paradigm.identity),
+        *([] if ids_may_recur else [_stray_groups(trials, paradigm.identity)]),
         *paradigm.doubts(trials),
         _repeated_sessions(trials, paradigm.identity),
         _repeated_lists(trials, paradigm.identity),
@@ -43,7 +45,7 @@ def _stray_groups(trials: pd.DataFrame, identity: list[str]) -> Doubt:
     overlaps = shared.groupby([trials[key] for key in [*name, "group"]]).transform("any")
     return trials.assign(first=first)[(trials["group"] != first) & ~overlaps], (
         "participant {participant!r} is in the group {group!r} here, and in {first!r} above. "
-        "Correct the group, or give two people two names."
+        "Correct the group, or say who they are with --same-people or --different-people."
     )
 
 

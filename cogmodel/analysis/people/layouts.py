@@ -132,8 +132,9 @@ class TableReader:
         return cells | self._found[key]
 
     def _add_list(self, items: Path | str, paradigms: Collection[Paradigm]) -> None:
-        """The list is of the first paradigm whose columns it has."""
-        for paradigm in paradigms:
+        """The list is of the first paradigm whose columns it has, or that knows its name."""
+        knowing = [p for p in paradigms if str(items).lower() in p.built_in_lists]
+        for paradigm in knowing or paradigms:
             try:
                 self._finders[paradigm] = paradigm.read_list(items, self._columns)
             except MissingColumnError:

@@ -46,6 +46,8 @@ def lme4_files(comparison: Comparison) -> dict[str, bytes]:
     columns = ["group", "participant", "item_set", paradigm.outcome, "unit", *paradigm.identity]
     data = pd.concat(part.reindex(columns=[*columns, "response", "rt", *labels]) for part in parts)
     data = data.rename(columns={"item_set": "item"}).astype({paradigm.outcome: int})
+    if comparison.paired:
+        data["same_people"] = True
     headers = {name: factor_column(name) if name in data else name for name in design.factors}
     data = data.rename(columns={factor_column(name): own for name, own in headers.items()})
     levels = [(name, headers[name], level) for name, own in design.factors.items() for level in own]

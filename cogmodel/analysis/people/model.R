@@ -25,6 +25,10 @@ trials <- data.frame(
   item = answers$item
 )
 trials$agent <- paste(as.integer(trials$group), answers$participant)
+if ("same_people" %in% names(answers)) {  # An ID in several groups is one person.
+  person <- answers$unit == "participant"
+  trials$agent[person] <- paste("person", answers$participant[person])
+}
 
 # The formulas call the factors f1, f2 and so on. `terms` has each coefficient's name in words.
 terms <- c("(Intercept)" = "intercept")

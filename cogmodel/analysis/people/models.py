@@ -44,6 +44,30 @@ class ModelGroup(NamedTuple):
         return scored.astype({"participant": str, "response": str}).assign(group=self.name)
 
 
+def shared_items(
+    items: pd.DataFrame, models: Sequence[ModelGroup]
+) -> tuple[pd.DataFrame, dict[str, int]]:
+    """The items on which models are compared, and for each model left out, how many it answered.
+
+    The models that answered most come first, in whatever order they were given. One is left out if
+    it would cost the comparison over half of the items that remain.
+    """
+    keys = list(items.itertuples(index=False, name=None))
+    answered = {}
+    for model in models:
+        own = model.answers[list(items)].drop_duplicates().astype(str)
+        answered[model.name] = set(own.itertuples(index=False, name=None)).intersection(keys)
+    shared: set | None = None
+    left_out = {}
+    for name in sorted(answered, key=lambda n: (-len(answered[n]), sorted(answered[n]))):
+        rest = answered[name] if shared is None else shared & answered[name]
+        if rest and 2 * len(rest) >= len(shared or ()):
+            shared = rest
+        else:
+            left_out[name] = len(answered[name])
+    return items.loc[[shared is None or key in shared for key in keys]], left_out
+
+
 def told_apart(studies: Sequence[Sequence[ModelGroup]]) -> list[ModelGroup]:
     """The groups of all studies. A name that several share gets each one's number."""
     uses = Counter(group.name for groups in studies for group in groups)

@@ -35,6 +35,8 @@ class Paradigm(ABC):
     """A response table needs one of these."""
     derived: ClassVar[Mapping[str, Sequence[str]]] = {}
     """Columns that `score` adds and that can be factors, with their values in order."""
+    built_in_lists: ClassVar[tuple[str, ...]] = ()
+    """Names that stand for an item list of this paradigm."""
     measures: ClassVar[dict[str, str]]
     """Each percentage of a participant, and the column of scored trials that it is the mean of.
 

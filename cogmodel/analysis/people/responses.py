@@ -57,7 +57,7 @@ class _Answer(NamedTuple):
 
 
 def read_responses(
-    paths: Sequence[Path], reader: TableReader, *, rt_unit: str = "s"
+    paths: Sequence[Path], reader: TableReader, *, rt_unit: str = "s", ids_may_recur: bool = False
 ) -> dict[Paradigm, Responses]:
     """Read and check response tables and lab folders, which may be of several paradigms."""
     reading = _Reading(reader, rt_unit)
@@ -71,7 +71,7 @@ def read_responses(
         trials = trials.fillna(dict.fromkeys(map(factor_column, reader.factors), ""))
         trials["group"] = _group_names(trials)
         responses[paradigm] = Responses(trials, reading.sources, passed_over, remarks)
-        check_identities(trials, responses[paradigm].files, paradigm)
+        check_identities(trials, responses[paradigm].files, paradigm, ids_may_recur=ids_may_recur)
         passed_over, remarks = Counter(), []  # They are about the files, and are told once.
     return responses
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from cogmodel.analysis.people.comparison import Comparison
 from cogmodel.analysis.stats.anova import varies
-from stimuli.phrase.scoring import READINGS
+from stimuli.phrase.trials import READINGS
 
 
 def item_scores(comparison: Comparison) -> pd.DataFrame:

@@ -13,8 +13,9 @@ from cogmodel.analysis.numbers import is_missing
 from cogmodel.analysis.people.paradigm import SESSION, Doubt, ItemFinder, Paradigm
 from cogmodel.analysis.phrase.item_list import PhraseList, spelled_alike
 from stimuli.io.errors import InputError
-from stimuli.phrase.scoring import READINGS, critical, score, separates
-from stimuli.phrase.trials import ANSWERS, ORDINALS, Kind, answer_text
+from stimuli.phrase.items import BUILT_IN_LISTS
+from stimuli.phrase.scoring import critical, score
+from stimuli.phrase.trials import ANSWERS, ORDINALS, READINGS, Kind, answer_text
 from stimuli.responses import VERDICTS
 
 RESPONSES = (*map(answer_text, ANSWERS), *VERDICTS, "")
@@ -28,6 +29,7 @@ class PhraseParadigm(Paradigm):
     identity: ClassVar = ["phrase", "picture"]
     required = ("phrase", "picture")
     derived: ClassVar = {"kind": [kind.value for kind in Kind], "ordinal": list(ORDINALS)}
+    built_in_lists = tuple(BUILT_IN_LISTS)
     measures: ClassVar = {reading: reading for reading in READINGS}
 
     description = (
@@ -36,7 +38,7 @@ class PhraseParadigm(Paradigm):
         "second object, if that is a blue ball (Coopmans et al., 2021)."
     )
     measures_in_words = "Percent of answers that follow each reading."
-    controls_in_words = "trials where both readings agree"
+    controls_in_words = "trials where the readings agree"
     critical_in_words = "items that tell the readings apart"
     no_critical_answer = "no answer that separates the readings"
 
@@ -52,7 +54,7 @@ class PhraseParadigm(Paradigm):
 
     def score(self, answers: pd.DataFrame) -> pd.DataFrame:
         scored = score(answers)
-        return scored.assign(control=~separates(scored["kind"]))
+        return scored.assign(control=~scored["readings_differ"])
 
     def score_runs(self, answers: pd.DataFrame, mode: str) -> pd.DataFrame:
         if mode == "verification":

@@ -1,7 +1,8 @@
 """The phrase task's part in a comparison: who prefers which reading, and on which items."""
 
-from collections.abc import Iterator
-from itertools import product
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -10,70 +11,122 @@ from cogmodel.analysis import apa, plotting
 from cogmodel.analysis.people.comparison import Comparison
 from cogmodel.analysis.people.comparison_section import Particulars
 from cogmodel.analysis.people.figures import marked
+from cogmodel.analysis.phrase import mixed_shapes
 from cogmodel.analysis.phrase.agreement import agreement, agreement_by_item, item_scores
 from cogmodel.analysis.report import group_tests
-from cogmodel.analysis.report.document import Block, CaptionedFigure, Table
+from cogmodel.analysis.report.document import (
+    Block,
+    CaptionedFigure,
+    Cell,
+    Finding,
+    Headline,
+    Rank,
+    Table,
+)
 from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
 from cogmodel.analysis.stats.intervals import exact_interval
 from stimuli.phrase.drawing import plot_trial
-from stimuli.phrase.scoring import READINGS
-from stimuli.phrase.trials import Trial
+from stimuli.phrase.trials import ALL_READINGS, READINGS, SHAPE_READINGS, Trial, reading_name
 
 _PICTURED_ITEMS = 4
 _ON_MODELS = {"verification": 'A model says "yes" unless it answers "absent".'}
 
 
 def phrase_particulars(comparison: Comparison) -> Particulars:
-    """Preferences, and agreement item by item."""
-    preferences = _preferences(comparison)
+    """Preferences, all four readings if the items have them, and agreement item by item."""
+    scores, readings = comparison.scores, list(READINGS)
+    findings: list[Finding] = []
+    blocks: list[Block] = []
+    if comparison.shown["shapes_matter"].any():
+        scores, readings = mixed_shapes.reading_scores(comparison), list(ALL_READINGS)
+        items = mixed_shapes.confounds(comparison)
+        findings += mixed_shapes.confound_findings(items)
+        blocks += [mixed_shapes.EXPLANATION, *mixed_shapes.tables(scores, items)]
+    baselines = [model.name for model in comparison.models if model.baseline]
+    best = {
+        group: _best_readings(scores.loc[scores["group"] == group, readings])
+        for group in comparison.samples
+        if group not in baselines
+    }
+    preferred = [_preference(comparison, group, best[group]) for group in comparison.people]
+    warnings = [_not_hierarchical(comparison, group, best[group]) for group in comparison.people]
+    findings += [Headline(Rank.WARNING, text) for text in warnings if text]
     return Particulars(
-        findings=list(_findings(comparison, preferences)),
-        blocks=[_preferences_table(preferences), *_items(comparison)],
+        findings=preferred + findings,
+        blocks=[_preferences_table(best, readings), *blocks, *_items(comparison)],
         on_models=_ON_MODELS.get(comparison.mode, ""),
     )
 
 
-def _preferences(comparison: Comparison) -> pd.DataFrame:
-    """How many in each group gave more answers of one reading than of the other."""
-    rows, scores = [], comparison.scores[comparison.scores["group"].isin(comparison.samples)]
-    for (group, own), (reading, other) in product(
-        scores.groupby("group", sort=False), (READINGS, READINGS[::-1])
-    ):
-        count, n = int((own[reading] > own[other]).sum()), int(own[reading].count())
-        rows.append((group, reading, count, n, *exact_interval(count, n)))
-    return pd.DataFrame(rows, columns=["group", "reading", "count", "n", "low", "high"])
+def _best_readings(scores: pd.DataFrame) -> Counter[tuple[str, ...]]:
+    """How many members each reading fits best. Readings that tie for a member stand together."""
+    fits = scores.dropna().to_numpy(float)
+    return Counter(tuple(scores.columns[own == own.max()]) for own in fits)
 
 
-def _findings(comparison: Comparison, preferences: pd.DataFrame) -> Iterator[str]:
-    tests = comparison.tests
-    preferring = preferences.query("reading == 'hierarchical'").set_index("group")
-    for group in comparison.people:
-        row = preferring.loc[group]
-        yield (
-            f"In the group “{group}”, {row['count']} of {row.n} participants preferred the "
-            f"hierarchical reading, exact 95% CI {apa.interval(row.low, row.high, unit='%')}. "
-            f"Hierarchical answers: {group_tests.summary_of(tests, group)}."
-            if row.n
-            else f"In the group “{group}”, no participant is left, so scores are {NOT_ESTIMABLE}."
-        )
+def _preference(comparison: Comparison, group: str, best: Counter[tuple[str, ...]]) -> str:
+    where, n = f"Among the {comparison.in_words(group)}", best.total()
+    if n == 0:
+        return f"{where}, no participant is left, so scores are {NOT_ESTIMABLE}."
+    count = best["hierarchical",]
+    low, high = exact_interval(count, n)
+    sentences = [
+        f"{where}, {count} of {n} preferred the hierarchical reading, exact 95% CI "
+        f"{apa.interval(low, high, unit='%')}."
+    ]
+    if count == n:
+        sentences.append(f"So up to {100 - low:.0f}% of their population may not.")
+    elif comparison.shown["shapes_matter"].any():
+        others = [
+            f"{size} by {_alike(readings)}"
+            for readings, size in best.most_common()
+            if readings != ("hierarchical",)
+        ]
+        sentences.append(f"The others were fitted best: {apa.listed(others)}.")
+    summary = group_tests.summary_of(comparison.tests, group)
+    return " ".join([*sentences, f"Hierarchical answers: {summary}."])
 
 
-def _preferences_table(table: pd.DataFrame) -> Table:
-    hierarchical, linear = (table[table["reading"] == name] for name in ("hierarchical", "linear"))
-    both = hierarchical.merge(linear, on=["group", "n"], suffixes=("_hierarchical", "_linear"))
-    return Table(
-        "preferences",
-        "Participants or runs that gave more answers of one reading than of the other, with exact "
-        "95% intervals in percent.",
-        both.drop(columns=["reading_hierarchical", "reading_linear"]),
-        {
-            "Group": lambda r: r.group,
-            "Prefer hierarchical": lambda r: f"{r.count_hierarchical} of {r.n}",
-            "95% CI, hierarchical": lambda r: apa.interval(r.low_hierarchical, r.high_hierarchical),
-            "Prefer linear": lambda r: f"{r.count_linear} of {r.n}",
-            "95% CI, linear": lambda r: apa.interval(r.low_linear, r.high_linear),
-        },
+def _not_hierarchical(comparison: Comparison, group: str, best: Counter[tuple[str, ...]]) -> str:
+    """A warning if a third reading fits a group best, since it earns hierarchical answers too."""
+    for readings, count in best.most_common(1):
+        if set(readings) & set(SHAPE_READINGS):
+            return (
+                f"Among the {comparison.in_words(group)}, the answers of {count} of {best.total()} "
+                f"were fitted best by {_alike(readings)}."
+            )
+    return ""
+
+
+def _alike(readings: Sequence[str]) -> str:
+    names = " or ".join(mixed_shapes.IN_WORDS[reading] for reading in readings)
+    return names if len(readings) == 1 else f"{names} equally"
+
+
+def _preferences_table(best: Mapping[str, Counter], readings: Sequence[str]) -> Table:
+    rows = []
+    for group, counts in best.items():
+        row: dict[str, object] = {"group": group, "n": counts.total()}
+        for reading in readings:
+            low, high = exact_interval(counts[reading,], counts.total())
+            cells = {"count": counts[reading,], "low": low, "high": high}
+            row |= {f"{name}_{reading}": cell for name, cell in cells.items()}
+        rows.append(row)
+
+    def preferring(reading: str) -> Cell:
+        def cell(row: Any) -> str:
+            count, low, high = (getattr(row, f"{x}_{reading}") for x in ("count", "low", "high"))
+            return f"{count} {apa.interval(low, high, 0, '%')}"
+
+        return cell
+
+    columns: dict[str, Cell] = {"Group": lambda r: r.group, "n": lambda r: r.n}
+    columns |= {reading_name(reading).capitalize(): preferring(reading) for reading in readings}
+    caption = (
+        "Participants or runs whose answers fit one reading better than any other, with exact 95% "
+        "intervals of their share. Baselines are left out, since they learned no reading."
     )
+    return Table("preferences", caption, pd.DataFrame(rows), columns)
 
 
 def _items(comparison: Comparison) -> Iterator[Block]:

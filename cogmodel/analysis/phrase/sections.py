@@ -16,6 +16,7 @@ from cogmodel.analysis.phrase.text import (
     means_table,
     model_in_words,
     published_note,
+    unseen_note,
 )
 from cogmodel.analysis.report import group_tests
 from cogmodel.analysis.report.document import CaptionedFigure, Section, Table
@@ -84,6 +85,7 @@ def phrase_groups(results: PhraseResults, options: Options) -> Iterator[ModelGro
             condition["input"] == "baseline",
             answers.rename(columns={"run": "participant"}),
             str(results.path),
+            caveat=unseen_note(results, name),
         )
 
 
@@ -166,7 +168,7 @@ def _against_chance(results: PhraseResults, tests: GroupComparison, pair: Any) -
 def _training_findings(results: PhraseResults) -> Iterator[str]:
     means = results.means
     for name, cell in means[means["test"] == "divergent"].groupby("condition", sort=False):
-        hierarchical, linear, _ = cell.itertuples()
+        hierarchical, linear, *_ = cell.itertuples()
         yield (
             f"On divergent trials, the {condition_in_words(results.conditions[name])} "
             f"gave {apa.number(linear.mean)}% linear and "

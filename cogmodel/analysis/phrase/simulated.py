@@ -11,13 +11,15 @@ from stimuli.phrase.trials import ABSENT, ANSWERS, Trial, answer_text
 
 @dataclass(frozen=True, kw_only=True)
 class Readers(Population):
-    """Each member keeps to the hierarchical or the linear reading."""
+    """Each member keeps to the hierarchical reading, or else to `other_reading`."""
 
     mode: str = "pointing"
+    other_reading: str = "linear"
 
     def answers(self, items: Sequence[Trial], count: int, rng: np.random.Generator) -> np.ndarray:
-        hierarchical, linear = np.array([(item.hierarchical, item.linear) for item in items]).T
-        intended = np.where(rng.random((count, 1)) < self.hierarchical_share, hierarchical, linear)
+        hierarchical = [item.hierarchical for item in items]
+        other = [getattr(item, self.other_reading) for item in items]
+        intended = np.where(rng.random((count, 1)) < self.hierarchical_share, hierarchical, other)
         guesses = rng.choice(ANSWERS if self.mode == "pointing" else (1, ABSENT), intended.shape)
         chosen = np.where(rng.random(intended.shape) < self.lapse_rate, guesses, intended)
         return self.spelled(chosen)

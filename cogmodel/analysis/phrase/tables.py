@@ -10,8 +10,8 @@ from cogmodel.analysis.results import Results
 from cogmodel.analysis.stats.anova import ALPHA, anova, samples, tukey
 from cogmodel.analysis.stats.verdicts import Conclusion, PlannedPairs
 from stimuli.phrase.items import LAB_TEST
-from stimuli.phrase.scoring import score, separates
-from stimuli.phrase.trials import ORDINALS
+from stimuli.phrase.scoring import score
+from stimuli.phrase.trials import ALL_READINGS, ORDINALS, SHAPE_READINGS
 
 MEASURES = ["hierarchical", "linear", "absent_correct"]
 _FACTORS = ["study", "design", "training", "ambiguous_share", "train_size", "input", "model"]
@@ -33,10 +33,15 @@ class PhraseTables(Results):
         return self._with_factors(pd.concat(parts, ignore_index=True))
 
     @cached_property
+    def measures(self) -> list[str]:
+        """The scores of a run. Two more readings are among them if any trial tells them apart."""
+        return [*MEASURES, *SHAPE_READINGS] if self._counts["shapes_matter"].any() else MEASURES
+
+    @cached_property
     def summary(self) -> pd.DataFrame:
         """A row per run and test set."""
         counts = self._counts.groupby(["condition", "test", "run"], sort=False)
-        scores = _percentages(counts.sum(numeric_only=True)).reset_index()
+        scores = _percentages(counts.sum(numeric_only=True), self.measures).reset_index()
         runs = pd.concat(runs[_ABOUT_RUNS] for runs, _, _ in self._stored)
         return self._with_factors(scores.merge(runs))
 
@@ -45,7 +50,7 @@ class PhraseTables(Results):
         """Scores for each ordinal, pooled over runs. Large training sets use up the later ones."""
         counts = self._counts.drop(columns="run")
         keys = ["condition", "test", "ordinal"]
-        table = _percentages(counts.groupby(keys, sort=False).sum(numeric_only=True))
+        table = _percentages(counts.groupby(keys, sort=False).sum(numeric_only=True), self.measures)
         order = pd.MultiIndex.from_tuples(
             (*test, ordinal) for test in table.index.droplevel(-1).unique() for ordinal in ORDINALS
         )
@@ -55,7 +60,7 @@ class PhraseTables(Results):
     def means(self) -> pd.DataFrame:
         """Mean and SD over runs for each condition, test and measure, beside the published ones."""
         keys = ["condition", "test", "measure"]
-        long = self.summary.melt(["condition", "test"], MEASURES, "measure", "score")
+        long = self.summary.melt(["condition", "test"], self.measures, "measure", "score")
         means = long.groupby(keys, sort=False)["score"].agg(runs="count", mean="mean", sd="std")
         published = pd.DataFrame(
             self.manifest.published, columns=[*keys, "mean", "sd", "statement", "source"]
@@ -130,6 +135,17 @@ class PhraseTables(Results):
             for name, own in parts.items()
         }
 
+    def never_seen(self, condition: str) -> list[str]:
+        """What the item list shows and a condition's training did not, such as ``triangles``."""
+        answers = self.item_answers[condition]
+        shown = " ".join([*answers["phrase"].cat.categories, *answers["picture"].cat.categories])
+        unseen = []
+        if "triangle" in shown and not self.manifest.settings["triangles"]:
+            unseen.append("triangles")
+        if "red" in shown and self.conditions[condition]["training"] != "interpolation":
+            unseen.append("red objects")
+        return unseen
+
     def contrasts(self) -> Iterator[tuple[str, dict, pd.DataFrame]]:
         """Each test against chance: its name, its entry in the manifest, and its summary rows."""
         for name, contrast in self.manifest.contrasts.items():
@@ -170,14 +186,15 @@ def _count(scored: pd.DataFrame) -> pd.DataFrame:
     readings differ, and an item that the run was trained on does not count.
     """
     lab, new = scored["test"] == LAB_TEST, ~scored["trained_on"]
-    present = new & separates(scored["kind"]).where(lab, scored["target"] != "absent")
-    absent = new & (scored["kind"] == "neither").where(lab, scored["target"] == "absent")
+    present = new & scored["readings_differ"].where(lab, scored["target"] != "absent")
+    nothing = (scored["kind"] == "neither") & ~scored["readings_differ"]
+    absent = new & nothing.where(lab, scored["target"] == "absent")
     counts = pd.DataFrame(
         {
             "present_trials": present,
             "absent_trials": absent,
-            "hierarchical": present & scored["hierarchical"],
-            "linear": present & scored["linear"],
+            "shapes_matter": present & scored["shapes_matter"],
+            **{reading: present & scored[reading] for reading in ALL_READINGS},
             "absent_correct": absent & (scored["response"] == "absent"),
         }
     ).join(pd.get_dummies(scored["hierarchical_answer"].where(present), prefix="target"))
@@ -186,8 +203,7 @@ def _count(scored: pd.DataFrame) -> pd.DataFrame:
     return table.astype({"test": str, "ordinal": str})
 
 
-def _percentages(counts: pd.DataFrame) -> pd.DataFrame:
-    trials = counts[["present_trials", "present_trials", "absent_trials"]].set_axis(
-        MEASURES, axis=1
-    )
-    return (100 * counts[MEASURES] / trials).join(counts[["present_trials", "absent_trials"]])
+def _percentages(counts: pd.DataFrame, measures: list[str]) -> pd.DataFrame:
+    trials = {m: "absent_trials" if m == "absent_correct" else "present_trials" for m in measures}
+    scores = pd.DataFrame({m: 100 * counts[m] / counts[total] for m, total in trials.items()})
+    return scores.join(counts[["present_trials", "absent_trials"]])

@@ -10,6 +10,7 @@ from cogmodel.analysis.phrase.tables import PhraseTables
 from cogmodel.analysis.stats.verdicts import Verdict
 from cogmodel.models.architecture import OWN
 from stimuli.phrase.designs import GENERALIZATIONS, NOVEL_PHRASE
+from stimuli.phrase.trials import reading_name
 
 _VERDICTS = {
     Verdict.HIGHER: "above chance",
@@ -28,11 +29,24 @@ def describe(results: PhraseTables) -> str:
         "",
         *_tests(results),
     ]
+    lines += dict.fromkeys(filter(None, (unseen_note(results, c) for c in results.item_answers)))
     if note := published_note(results):
         lines.append(note)
     if source := results.manifest.sources.get("word vectors"):
         lines.append(f"Word vectors: {source}.")
     return "\n".join([*lines, f"Tables and figure.png are in {results.path}"])
+
+
+def unseen_note(results: PhraseTables, condition: str) -> str:
+    """A warning if the item list has objects that a condition's training lacked."""
+    unseen = results.never_seen(condition)
+    if not unseen:
+        return ""
+    note = (
+        f"The item list has {apa.listed(unseen)}, which models never saw in training, so their "
+        "errors on it need not come from how they read a phrase."
+    )
+    return f"{note} To train with triangles, add --triangles." if "triangles" in unseen else note
 
 
 def published_note(results: PhraseTables) -> str:
@@ -63,7 +77,7 @@ def means_table(means: pd.DataFrame) -> pd.DataFrame:
             "input": rows["input"].to_numpy(),
             "model": rows["model"].map(model_in_words).to_numpy(),
             "test": rows["test"].replace(dict.fromkeys(GENERALIZATIONS, str(NOVEL_PHRASE))).array,
-            "answers": rows["measure"].to_numpy(),
+            "answers": rows["measure"].map(reading_name).to_numpy(),
             "runs": rows["runs"].to_numpy(),
             "measured": [apa.mean_sd(row.mean, row.sd) for row in rows.itertuples()],
             "published": [_published(row) for row in rows.itertuples()],

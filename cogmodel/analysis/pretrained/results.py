@@ -10,7 +10,7 @@ from cogmodel.analysis import apa
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.results import Results
 from cogmodel.analysis.stats.intervals import exact_interval
-from stimuli.phrase.scoring import critical, score, separates
+from stimuli.phrase.scoring import critical, score
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -31,7 +31,7 @@ class PretrainedResults(Results):
         for runs, answers in self._folder.read():
             if "picture" in answers:
                 answers = score(answers)
-                control = ~separates(answers["kind"])
+                control = ~answers["readings_differ"]
                 tested = critical(answers["kind"], "pointing")
             else:
                 answers["hierarchical"] = answers["p_target"] > 0.5

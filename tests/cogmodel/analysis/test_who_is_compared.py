@@ -1,0 +1,182 @@
+"""Four readings, people in two groups, and groups or models that did not get the same items."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from cogmodel.__main__ import main
+from cogmodel.analysis.options import Options
+from cogmodel.analysis.people.comparison import Comparison
+from cogmodel.analysis.people.models import ModelGroup
+from cogmodel.analysis.people.verdicts import cautions, items_sentence, pair_sentence
+from cogmodel.analysis.phrase.paradigm import PHRASE
+from cogmodel.analysis.phrase.readings import phrase_particulars
+from cogmodel.analysis.phrase.sections import phrase_groups
+from cogmodel.analysis.report.document import Table
+from simulations.phrase import simulate
+from stimuli.phrase import Kind, Trial, read_items
+from stimuli.phrase.items import ITEM_LISTS
+from stimuli.phrase.trials import ALL_READINGS, answer_text
+
+DIVERGENT = [item for item in read_items() if item.kind is Kind.DIVERGENT]
+
+
+def answers(participant, items, reading="hierarchical", group="human"):
+    rows = [(str(i.phrase), i.picture_text, answer_text(getattr(i, reading))) for i in items]
+    table = pd.DataFrame(rows, columns=["phrase", "picture", "response"])
+    return table.assign(participant=str(participant), group=group)
+
+
+def compared(tables, models=(), **options):
+    rest = {"dropped": "", "simulated": False, "rt": np.nan, "item_set": "", "condition": ""}
+    shown = PHRASE.score(pd.concat(tables, ignore_index=True).assign(**rest))
+    return Comparison.of(PHRASE, shown, models, "pointing", Options(**options))
+
+
+def text(findings):
+    return " ".join(getattr(finding, "text", finding) for finding in findings)
+
+
+def table(particulars, name):
+    (found,) = (b for b in particulars.blocks if isinstance(b, Table) and b.name == name)
+    return found.data
+
+
+def test_simulated_readers_of_each_kind_are_identified_on_the_mixed_list(tmp_path):
+    for reading in ALL_READINGS:
+        command = ["simulate-participants", "--items", "mixed-shapes", "--participants", "6"]
+        command += ["--lapse-rate", "0.1", "--group", reading]
+        command += ["--hierarchical-share", "1" if reading == "hierarchical" else "0"]
+        if reading != "hierarchical":
+            command += ["--other-reading", reading.replace("_", "-")]
+        assert main([*command, "--out", str(tmp_path / "people" / f"{reading}.csv")]) == 0
+    out = tmp_path / "out"
+    assert main(["report", str(tmp_path / "people"), "--items=mixed-shapes", f"--out={out}"]) == 0
+    found = pd.read_csv(out / "tables" / "comparison-preferences.csv").set_index("group")
+    for reading in ALL_READINGS:
+        assert found.loc[f"{reading} (simulated)", ["n", f"count_{reading}"]].tolist() == [6, 6]
+    assert not (out / "tables" / "comparison-confounded.csv").exists()
+
+
+def test_counting_triangles_is_not_taken_for_the_hierarchical_reading():
+    pictures = {
+        "blue-ball green-triangle green-ball green-triangle": 4,
+        "green-ball green-triangle blue-ball green-triangle": 4,
+        "blue-triangle green-triangle green-triangle blue-ball": 2,
+    }
+    items = [Trial.parse("second green triangle", p + " blue-ball" * 4) for p in pictures]
+    assert [item.by_shape for item in items] == list(pictures.values())
+
+    def particulars(shown):
+        return phrase_particulars(compared(answers(n, shown, "by_shape") for n in range(4)))
+
+    found = particulars(items)
+    assert table(found, "preferences").loc[
+        0, ["count_hierarchical", "count_by_shape"]
+    ].tolist() == [0, 4]
+    assert "2 cannot tell the hierarchical reading from counting objects of the same shape" in text(
+        found.findings
+    )
+    named = table(found, "confounded").query("confounded.str.contains('hierarchical = by shape')")
+    assert list(named["picture"]) == [item.picture_text for item in items[:2]]
+    undecided = text(particulars(items[:2]).findings)
+    assert "0 of 4 preferred the hierarchical reading" in undecided
+    assert "of the same shape equally" in undecided
+
+
+def test_a_row_of_balls_has_two_readings_and_a_unanimous_group_leaves_room_for_doubt():
+    found = phrase_particulars(compared(answers(n, DIVERGENT[:4]) for n in range(20)))
+    assert "20 of 20 preferred the hierarchical reading" in text(found.findings)
+    assert "up to 17% of their population may not" in text(found.findings)
+    assert "count_by_shape" not in table(found, "preferences")
+
+
+def before_and_after(**options):
+    """Everyone gains one or two items of 20, which is little beside the differences among them."""
+    right = {"before": [2, 5, 8, 10, 12, 15, 18], "after": [3, 7, 9, 11, 14, 16, 19, 4]}
+    tables = [
+        answers(f"p{n}", items, reading, group)
+        for group, counts in right.items()
+        for n, count in enumerate(counts)
+        for reading, items in [("hierarchical", DIVERGENT[:count]), ("linear", DIVERGENT[count:20])]
+    ]
+    comparison = compared(tables, **options)
+    return comparison, next(comparison.tests.planned.itertuples()), right
+
+
+def test_recurring_ids_are_named_and_the_verdict_waits_for_an_answer():
+    comparison, pair, _ = before_and_after()
+    assert "p0, p1, p2, p3, p4, p5 and p6" in text(cautions(comparison))
+    assert "--same-people or --different-people" in text(cautions(comparison))
+    assert pair_sentence(comparison, pair).startswith("If they are different people, the group")
+    comparison, pair, _ = before_and_after(same_people=False)
+    assert pair_sentence(comparison, pair).startswith("The group “before” did not differ")
+
+
+def test_the_same_people_get_a_paired_test():
+    comparison, pair, right = before_and_after(same_people=True)
+    assert (pair.test, pair.verdict) == ("paired permutation", "lower")
+    assert [pair.p, pair.difference] == pytest.approx([2 / 2**7, -5 * 9 / 7])
+    assert -15 < pair.bootstrap_low < pair.bootstrap_high < 0
+    assert "leaves out 1 participant" in text(cautions(comparison))
+    assert np.isnan([comparison.tests.anova.p, pair.tukey_p]).all()
+    _, pair, _ = before_and_after(same_people=True, test="welch")
+    assert pair.p == pytest.approx(stats.ttest_rel(right["before"], right["after"][:7]).pvalue)
+
+
+def test_groups_that_share_no_item_are_not_said_to_differ():
+    def with_children_on(items):
+        adults = [answers(f"a{n}", DIVERGENT[:10], group="adults") for n in range(6)]
+        return compared(adults + [answers(f"c{n}", items, "linear", "children") for n in range(6)])
+
+    apart = with_children_on(DIVERGENT[10:17])
+    assert "saw different items" in pair_sentence(apart, next(apart.tests.planned.itertuples()))
+    assert "“adults” saw 10 and the group “children” saw 7, with none in" in text(cautions(apart))
+    overlapping = with_children_on(DIVERGENT[5:17])
+    assert list(overlapping.tests.planned["verdict"]) == ["higher"]
+    assert "with 5 in common" in text(cautions(overlapping))
+
+
+def test_the_order_of_models_does_not_decide_which_items_are_compared():
+    def model(name, items):
+        runs = pd.concat(answers(run, items, "linear") for run in range(2)).drop(columns="group")
+        runs = runs.astype({"phrase": "category", "picture": "category"}).assign(trained_on=False)
+        return ModelGroup(PHRASE, name, name, False, False, runs, name)
+
+    models = [
+        model("few", DIVERGENT[8:11]),
+        model("most", DIVERGENT[:9]),
+        model("x", DIVERGENT[:8]),
+    ]
+    for order in (models, models[::-1]):
+        comparison = compared([answers(n, DIVERGENT[:11]) for n in range(2)], order)
+        assert (len(comparison.items), [m.name for m in comparison.left_out]) == (8, ["few"])
+        assert "answered 3 of the 11 items" in text(cautions(comparison))
+
+
+def test_the_items_shown_are_all_counted():
+    others = read_items(ITEM_LISTS["verification"])
+    kinds = {Kind.HIERARCHICAL_ONLY: 5, Kind.NEITHER: 3}
+    items = [i for kind, n in kinds.items() for i in [i for i in others if i.kind is kind][:n]]
+    assert items_sentence(compared([answers(1, items + DIVERGENT[:4])])) == (
+        "12 items: 3 controls, and 9 items that tell the readings apart. "
+        "Groups are compared on the 4 that are divergent."
+    )
+
+
+@pytest.mark.parametrize("triangles", [False, True])
+def test_models_answer_the_mixed_list_and_say_if_they_never_saw_a_triangle(tmp_path, triangles):
+    options = {"runs": 2, "updates": 5, "hidden_size": 8, "train_size": 20, "quiet": True}
+    results = simulate(
+        "human", input="one-hot", items="mixed-shapes", triangles=triangles, out=tmp_path, **options
+    )
+    people = [answers(n, read_items("mixed-shapes")) for n in range(2)]
+    comparison = compared(people, list(phrase_groups(results, Options())))
+    for said in (str(results), text(cautions(comparison))):
+        assert ("has triangles, which models never saw in training" in said) != triangles
+    in_report = table(phrase_particulars(comparison), "readings").set_index("group")
+    in_folder = (
+        results.summary.query("test == 'lab'").groupby("condition")[list(ALL_READINGS)].mean()
+    )
+    np.testing.assert_allclose(in_report.loc[in_folder.index, list(ALL_READINGS)], in_folder)

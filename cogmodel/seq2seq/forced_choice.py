@@ -1,6 +1,6 @@
 """A trained model's teacher-forced probability of each choice of a list."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from difflib import get_close_matches
 
 import numpy as np
@@ -17,12 +17,13 @@ from stimuli.choice.spelling import as_tokens
 from stimuli.io.errors import InputError, located
 from stimuli.syntax.examples import Example
 from stimuli.syntax.files import MAX_TOKENS
-from stimuli.syntax.grammar import FAMILY
+from stimuli.syntax.grammar import FAMILY, VERBS
 from stimuli.syntax.parsing import input_tree, parse
 from stimuli.syntax.tasks import TASKS
 from stimuli.syntax.trees import Tokens, Tree, bracketed, from_brackets, without_brackets
 
 _SCORED_AT_ONCE = 250
+_PRESENT_AUXILIARIES = {word for forms in VERBS["Aux"] for word in (forms.singular, forms.plural)}
 
 
 def method(model: TrainedModel) -> str:
@@ -74,39 +75,44 @@ def _examples(
     model: TrainedModel, item: Item, known: Collection[str], name: str
 ) -> Iterator[Example]:
     source, *choices = (as_tokens(text, known) for text in (item.context, item.target, item.rival))
-    if source[-1:] == (".",) and not FAMILY.keys().isdisjoint(known):
-        source += (_task_token(source, choices[0], known),)
+    sentence = without_brackets(source)
+    if sentence[-1:] == (".",) and not FAMILY.keys().isdisjoint(known):
+        token = _task_token(sentence, without_brackets(choices[0]), known)
+        is_tree = "[" in source and (model.task or model.trees[0] == "correct")
+        source = bracketed((from_brackets(source), token)) if is_tree else (*source, token)
     for tokens, strategy in zip((source, *choices), (*model.trees, model.trees[1]), strict=True):
         _check_words(without_brackets(tokens) if strategy else tokens, known, name)
     if model.architecture.objective != LM:
-        if not source:
+        if not sentence:
             raise InputError(f"{name} needs an input. Give the item a context.")
-        if model.task and source[-1] not in FAMILY:
+        if model.task and without_brackets(source)[-1] not in FAMILY:
             raise InputError(
                 f"{name} turns one whole sentence into another. End the context with a full stop, "
                 "and make each choice a whole sentence."
             )
-    needs_brackets = bool(model.task and TASKS[model.task].bracketed) and "[" not in source
-    source_tree = None
-    if model.trees[0] == "correct":
-        source_tree = from_brackets(source) if "[" in source else input_tree(source)
+    needs_brackets = bool(model.task and TASKS[model.task].bracketed)
+    source_tree = _tree(source, input_tree) if model.trees[0] == "correct" else None
     if needs_brackets:
-        source = bracketed(input_tree(source))
+        source = bracketed(_tree(source, input_tree))
     _check_length(source, model.longest_input, "context", name)
     for choice in choices:
-        tree: Tree | None = None
-        if model.trees[1] == "correct":
-            tree = from_brackets(choice) if "[" in choice else parse(choice)
-        output = bracketed(parse(choice)) if needs_brackets else choice
+        tree = _tree(choice, parse) if model.trees[1] == "correct" else None
+        output = bracketed(_tree(choice, parse)) if needs_brackets else choice
         _check_length(output, MAX_TOKENS, "choice", name)
         yield Example(source, output, source_tree, tree)
 
 
+def _tree(tokens: Tokens, parser: Callable[[Tokens], Tree]) -> Tree:
+    return from_brackets(tokens) if "[" in tokens else parser(tokens)
+
+
 def _task_token(sentence: Tokens, target: Tokens, known: Collection[str]) -> str:
     """People see no task token, so the target shows which one the item stands for."""
-    if target == sentence:
-        return "decl" if "decl" in known else "past"
-    return "quest" if "?" in target else "present"
+    if target != sentence:
+        return "quest" if "?" in target else "present"
+    if "decl" in known and "past" in known:  # Only the question task has present auxiliaries.
+        return "past" if _PRESENT_AUXILIARIES.isdisjoint(sentence) else "decl"
+    return "decl" if "decl" in known else "past"
 
 
 def _check_words(tokens: Tokens, known: Collection[str], name: str) -> None:

@@ -17,6 +17,8 @@ from simulations.seq2seq import choose, load_model
 from simulations.seq2seq.__main__ import main
 from stimuli.choice import Item, ItemList, read_list
 from stimuli.syntax import TASKS
+from stimuli.syntax.parsing import parse
+from stimuli.syntax.trees import bracketed
 
 OWN = f"{Path(__file__).parents[2] / 'examples' / 'own_seq2seq_model.py'}:DotAttention"
 
@@ -164,6 +166,37 @@ def test_tense_models_answer_their_list_and_language_models_any_text(tmp_path):
         model, [Item("", "My yak does", "My yak do"), Item("My yak", "does", "do")]
     ).reshape(2, 2)
     assert whole[0] - whole[1] == pytest.approx(part[0] - part[1], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("task", "sentence", "token"),
+    [
+        ("question_tense_subject", "my yak does read .", "decl"),
+        ("question_tense_subject", "my yak read .", "past"),
+        ("question_main_tense_aux", "my yak did read .", "past"),
+    ],
+)
+def test_a_model_of_two_tasks_repeats_with_the_token_of_its_training(
+    tmp_path, task, sentence, token
+):
+    model = load_model(store(tmp_path, task=task), device="cpu")
+    implied, given = (
+        scores(model, [Item(context, sentence, "my newt .")])
+        for context in (sentence, f"{sentence} {token}")
+    )
+    np.testing.assert_equal(implied, given)
+
+
+@pytest.mark.parametrize(
+    "settings", [{"encoder": "Tree", "decoder": "Tree"}, {"task": "question_bracket"}]
+)
+def test_the_grammars_own_brackets_change_nothing(tmp_path, settings):
+    model = load_model(store(tmp_path, **settings), device="cpu")
+    plain = ("my yak does read .", "does my yak read ?", "doesn't my yak read ?")
+    context, target, _ = (" ".join(bracketed(parse(text.split()))) for text in plain)
+    expected = scores(model, [Item(*plain)])
+    for texts in [(context, plain[1]), (plain[0], target), (f"[ [ {context} ] quest ]", target)]:
+        np.testing.assert_equal(scores(model, [Item(*texts, plain[2])]), expected)
 
 
 @pytest.mark.parametrize("settings", [{}, {"decoder": "Tree"}, {"decoder": "Transformer"}])

@@ -120,14 +120,20 @@ class Execution:
         options = {name: getattr(self, name) for name in ("jobs", "save_weights", "quiet")}
         return train_missing(study, runs, self.wanted_engine(), **options)
 
+    @property
+    def _trains_on_job_gpu(self) -> bool:
+        """Whether a job asks for a GPU, by `gpus` or in `sbatch`, and nothing rules its use out."""
+        return self.request().has_gpu and self.device != "cpu" and self.engine != "numba"
+
     def wanted_engine(self) -> Engine:
         """The engine that these options ask of this computer. A job with a GPU must use it."""
-        if self.gpus and not has_gpu():
+        if self._trains_on_job_gpu and not has_gpu():
+            option = "--gpus 1" if self.gpus else "--sbatch"
             raise InputError(
-                "--gpus 1 asks for a GPU, and torch finds none here. Install a CUDA build of "
-                "torch, check the partition, or drop --gpus."
+                f"{option} asks for a GPU, and torch finds none here. Install a CUDA build of "
+                "torch, check the partition, or ask for no GPU."
             )
-        return Engine.choose(self.engine, "cuda" if self.gpus else self.device)
+        return Engine.choose(self.engine, "cuda" if self._trains_on_job_gpu else self.device)
 
     def carry_out(self, make_study: StudyFactory, conditions: Sequence[Any]) -> Any:
         """The results of the whole folder once it has these runs, or None if we do not wait."""
@@ -145,7 +151,7 @@ class Execution:
         study = make_study(conditions)
         folder = study.prepare()
         wanted = cluster.Wanted([c.name for c in conditions], self.numbers(), self.save_weights)
-        size = _RUNS_PER_GPU if self.gpus else _RUNS_PER_CORE * (self.jobs or 1)
+        size = _RUNS_PER_GPU if self._trains_on_job_gpu else _RUNS_PER_CORE * (self.jobs or 1)
         size = self.runs_per_job or size
         count, work = len(self.numbers()), {}
         for condition, simulation in zip(conditions, study.simulations, strict=True):

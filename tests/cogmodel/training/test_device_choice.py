@@ -64,8 +64,14 @@ def test_each_condition_gets_its_device_and_the_first_line_says_why(gpu, monkeyp
     )
 
 
-def test_a_job_that_asks_for_a_gpu_uses_it(gpu):
-    assert Execution(runs=1, cluster="slurm", gpus=1).wanted_engine() == Engine("torch", "cuda")
+@pytest.mark.parametrize("asked", [{"gpus": 1}, {"sbatch": "gres=gpu:a100:1"}])
+def test_a_job_that_asks_for_a_gpu_uses_it(gpu, asked):
+    assert Execution(runs=1, cluster="slurm", **asked).wanted_engine() == Engine("torch", "cuda")
+
+
+def test_a_job_may_leave_unused_a_gpu_that_its_partition_demands(no_gpu):
+    execution = Execution(runs=1, cluster="slurm", sbatch="gres=gpu:1", device="cpu")
+    assert execution.wanted_engine() == Engine("numba", "cpu")
 
 
 def test_a_job_that_asks_for_a_gpu_does_not_train_without_one(no_gpu):

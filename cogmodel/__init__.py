@@ -29,6 +29,7 @@ def write_report(
     group_by: str | None = None,
     mixed_model: bool = False,
     min_accuracy: float = Options.min_accuracy,
+    min_answered: float = Options.min_answered,
     min_rt: float = Options.min_rt,
     max_rt: float = Options.max_rt,
     keep_unfinished: bool = False,
@@ -55,6 +56,7 @@ def write_report(
             ``"age=30,60"`` cuts a number into ranges.
         mixed_model: Whether to fit mixed logistic models, which needs R with lme4.
         min_accuracy: The share of the controls that a participant must get right.
+        min_answered: The share of their trials that a participant must answer within the limits.
         min_rt: Faster trials are dropped, in seconds. 0 sets no limit.
         max_rt: Slower trials are dropped, in seconds.
         keep_unfinished: Whether to analyse unfinished lab sessions.
@@ -80,6 +82,7 @@ def write_report(
         group_by=group_by,
         mixed_model=mixed_model,
         min_accuracy=min_accuracy,
+        min_answered=min_answered,
         min_rt=min_rt,
         max_rt=max_rt,
         keep_unfinished=keep_unfinished,

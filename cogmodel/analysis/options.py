@@ -17,6 +17,7 @@ class Options:
     """Exclusion rules, the analyses wanted, and the seed. `write_report` describes each."""
 
     min_accuracy: float = 0.75
+    min_answered: float = 0.5
     min_rt: float = 0.2
     max_rt: float = 30.0
     keep_unfinished: bool = False
@@ -31,6 +32,7 @@ class Options:
 
     def __post_init__(self) -> None:
         check_share("the least accuracy", self.min_accuracy)
+        check_share("the least share of answered trials", self.min_answered)
         check_choice("unit", self.rt_unit, RT_UNITS)
         check_choice("test", self.test, TESTS)
         check_seed(self.seed)

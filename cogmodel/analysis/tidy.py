@@ -1,39 +1,123 @@
-"""Reading a column of scores and a column of groups from any table."""
+"""Reading scores, their groups and perhaps their participants from any table."""
 
 import re
+import unicodedata
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
-from cogmodel.analysis.numbers import decimal_mark, parse_number
+from cogmodel.analysis.numbers import could_be_thousands, decimal_mark, is_missing, parse_number
+from cogmodel.analysis.people.sources import Search
 from stimuli.io.errors import InputError, located
-from stimuli.io.tables import read_table
+from stimuli.io.tables import MissingColumnError, Row, read_table, titles_of
 
 MAX_GROUPS = 50
+_NO_NAME = ("NA", "#N/A", "NaN", "nan", ".")
+"""Not "none" or "null", which may well be groups."""
 
 
-def read_scores(path: Path, value: str, group: str, mark: str | None = None) -> pd.DataFrame:
-    """The columns `value` and `group`. Groups that differ only in letter case are one."""
-    rows = list(read_table(path, ("value", "group"), headers={"value": value, "group": group}))
-    if not rows:
-        raise InputError(f"{path} has no rows below its header.")
+class Scores(NamedTuple):
+    """`table` has `group`, `participant` and `value`, which is missing where the cell was."""
+
+    table: pd.DataFrame
+    without_a_value: int
+    without_a_group: int
+    """Rows that do have a value."""
+    merged: dict[str, list[str]]
+    """Each group that is spelled in several ways, and those ways."""
+    not_read: list[str]
+
+
+def read_scores(
+    path: Path, value: str, group: str, mark: str | None = None, participant: str | None = None
+) -> Scores:
+    """Read a table, or those of a workbook, folder or archive. Letter case makes no group."""
+    headers = {"value": value, "group": group}
+    if participant:
+        headers["participant"] = participant
+    tables, not_read = _tables(path, headers)
+    spellings: dict[str, dict[str, None]] = {}
+    scores = []
+    for file, rows in tables:
+        for (number, cells), score in zip(rows, _numbers(file, rows, mark), strict=True):
+            with located(file, number):
+                if pd.notna(score):
+                    _check_names(cells, headers)
+                name = _plain(cells["group"])
+                if name and name not in _NO_NAME:
+                    ways = spellings.setdefault(name.lower(), {})
+                    ways[name] = None
+                    scores.append((next(iter(ways)), _plain(cells.get("participant", "")), score))
+                else:
+                    scores.append(("", "", score))
+                if len(spellings) > MAX_GROUPS:
+                    raise InputError(f"there are over {MAX_GROUPS} groups. Check --group.")
+    if not spellings:
+        raise InputError(f"{path} has no rows with a group below its header.")
+    table = pd.DataFrame(scores, columns=["group", "participant", "value"])
+    _check_participants(path, table)
+    grouped, missing = table["group"] != "", table["value"].isna()
+    merged = {next(iter(ways)): list(ways) for ways in spellings.values() if len(ways) > 1}
+    return Scores(
+        table[grouped], int(missing.sum()), int((~grouped & ~missing).sum()), merged, not_read
+    )
+
+
+def _tables(
+    path: Path, headers: Mapping[str, str]
+) -> tuple[list[tuple[Path, list[Row]]], list[str]]:
+    """The rows of each table that has the columns, and the names of the others."""
+    search, tables, others, errors = Search(path), [], [], []
+    for source in search:
+        try:
+            rows = list(read_table(source.table, list(headers), headers=headers))
+        except InputError as error:
+            if not isinstance(error, MissingColumnError) and titles_of(source.table, ()):
+                raise
+            errors.append(error)
+            others.append(source.name)
+        else:
+            search.found()
+            tables.append((source.path, rows))
+    if not tables:
+        raise errors[0] if errors else InputError(f"{path} holds no tables. Name a file.")
+    return tables, others + search.skipped + search.below
+
+
+def _numbers(file: Path, rows: list[Row], mark: str | None) -> Iterator[float]:
     cells = [row.cells["value"] for row in rows]
     mark = mark or decimal_mark(cells)
     # Beside 987, the point in 1.234 may well separate thousands.
-    doubtful = "[.,]" if any(re.fullmatch(r"\d{3}", cell) for cell in cells) else ","
-    names: dict[str, str] = {}
-    scores = []
-    for number, row in rows:
-        with located(path, number):
-            if mark is None and re.search(doubtful, row["value"]):
+    hundreds = any(re.fullmatch(r"\d{3}", cell) for cell in cells)
+    for row, cell in zip(rows, cells, strict=True):
+        with located(file, row.number):
+            if mark is None and could_be_thousands(cell) and (hundreds or "," in cell):
                 raise InputError(
-                    f"the mark in {row['value']!r} may separate decimals or thousands. "
+                    f"the mark in {cell!r} may separate decimals or thousands. "
                     "Give the decimal mark with --decimal."
                 )
-            if not row["group"]:
-                raise InputError(f"the cell in {group!r} is empty. Fill it in on every row.")
-            name = names.setdefault(" ".join(row["group"].lower().split()), row["group"])
-            if len(names) > MAX_GROUPS:
-                raise InputError(f"there are over {MAX_GROUPS} groups. Check --group.")
-            scores.append((name, parse_number(row["value"], mark or ".")))
-    return pd.DataFrame(scores, columns=["group", "value"])
+            number = parse_number(cell, mark or ".")
+        yield number
+
+
+def _check_names(cells: Mapping[str, str], headers: Mapping[str, str]) -> None:
+    """An empty cell beside a value may be a merged one, which is meant to repeat the one above."""
+    if not cells["group"]:
+        raise InputError(f"the cell in {headers['group']!r} is empty. Fill it in, or write NA.")
+    if "participant" in cells and is_missing(cells["participant"]):
+        raise InputError(f"the {headers['participant']!r} is missing. Fill it in on every row.")
+
+
+def _check_participants(path: Path, table: pd.DataFrame) -> None:
+    names = table.dropna()["participant"].drop_duplicates()
+    for _, twins in names[names.str.lower().duplicated(keep=False)].groupby(names.str.lower()):
+        raise InputError(
+            f"{path}: the participants {twins.iloc[0]!r} and {twins.iloc[1]!r} differ only in "
+            "letter case. Spell one person alike, or rename one."
+        )
+
+
+def _plain(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", cell).split())

@@ -77,6 +77,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="SHARE",
         help="on controls and fillers; default: %(default)s",
     )
+    add(
+        "--min-answered",
+        type=float,
+        metavar="SHARE",
+        help="of a participant's trials, within the time limits; default: %(default)s",
+    )
     add("--min-rt", type=float, metavar="SECONDS", help="0 for none; default: %(default)s")
     add("--max-rt", type=float, metavar="SECONDS", help="default: %(default)s")
     add("--keep-unfinished", action="store_true", help="analyse unfinished sessions too")

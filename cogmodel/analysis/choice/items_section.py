@@ -51,11 +51,12 @@ def items_section(comparison: Comparison) -> Iterator[Section]:
         times = _correlations(comparison, medians, _uncertainty(comparison)[models])
         subject = "each model's uncertainty (the entropy of its choice) with people's median time"
         section.blocks.append(_table("uncertainty", subject, times))
+        simulated = set(comparison.answers.loc[comparison.answers["simulated"], "group"])
         section.findings += [
             f"Correlations of the models' uncertainty with the times of the group “{group}”: "
             f"{_listed(own)}."
             for group, own in times.groupby("people", sort=False)
-            if "simulated" not in group.lower()
+            if group not in simulated
         ]
     if len(means) <= _MAX_ITEMS_LISTED:
         section.blocks.append(_items_table(comparison, means))

@@ -72,7 +72,7 @@ def comparison_sections(comparison: Comparison, particulars: Particulars) -> lis
 
 
 def _people(comparison: Comparison) -> str:
-    if all("simulated" in group.lower() for group in comparison.people):
+    if comparison.simulated and comparison.answers["simulated"].all():
         return "Simulated participants"
     return "Participants (simulated included)" if comparison.simulated else "Participants"
 

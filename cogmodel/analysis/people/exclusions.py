@@ -1,10 +1,12 @@
 """Which participants and trials are analysed, and a count of all that are not."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from cogmodel.analysis import apa
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.people.paradigm import AGENT, Paradigm
 
@@ -21,6 +23,11 @@ class People(NamedTuple):
         """The trials that are analysed."""
         return self.trials[self.trials["dropped"] == ""]
 
+    @property
+    def unchecked(self) -> int:
+        """How many participants were shown no control."""
+        return int((~self.trials.groupby(AGENT)["control"].any()).sum())
+
 
 def apply_exclusions(responses: pd.DataFrame, paradigm: Paradigm, options: Options) -> People:
     """Score the answers, then drop trials, then participants. A negative time becomes missing."""
@@ -35,11 +42,14 @@ def apply_exclusions(responses: pd.DataFrame, paradigm: Paradigm, options: Optio
     trials["negative_rt"] = trials["rt"] < 0
     trials["rt"] = trials["rt"].mask(trials["negative_rt"])
     valid, critical = trials["dropped"] == "", ~trials["control"]
+    answered = valid.astype(float).mask(rules["unfinished session"])
     participants = (
         trials.assign(
             unfinished=rules["unfinished session"],
             control=trials[paradigm.outcome].astype(float).where(valid & ~critical),
             critical=valid & critical,
+            answered=answered,
+            controls_answered=answered.where(~critical),
         )
         .groupby(AGENT, sort=False)
         .agg(
@@ -48,14 +58,22 @@ def apply_exclusions(responses: pd.DataFrame, paradigm: Paradigm, options: Optio
             unfinished=("unfinished", "all"),
             control_accuracy=("control", "mean"),
             critical=("critical", "any"),
+            answered=("answered", "mean"),
+            controls_answered=("controls_answered", "mean"),
         )
     )
+    controls = participants.pop("controls_answered")  # Missing for those who were shown none.
+    unproven = ((controls == 0) | (controls < options.min_answered)) & (options.min_accuracy > 0)
     reasons = {
         "unfinished session": participants.pop("unfinished"),
         f"accuracy below {100 * options.min_accuracy:g}%": (
             participants["control_accuracy"] < options.min_accuracy
         ),
         paradigm.no_critical_answer: ~participants.pop("critical"),
+        f"answered under {100 * options.min_answered:g}% of trials": (
+            participants.pop("answered") < options.min_answered
+        ),
+        "too few controls answered": unproven,
     }
     participants["reason"] = np.select(list(reasons.values()), list(reasons), "")
     participants["control_accuracy"] *= 100
@@ -85,3 +103,42 @@ def exclusion_counts(people: People) -> pd.DataFrame:
     ]
     counts = pd.concat(parts).assign(dropped=lambda table: table["fate"] != "analysed")
     return counts.sort_values(["group", "unit", "dropped"])[["group", "unit", "fate", "count"]]
+
+
+def rules_in_words(people: People, options: Options) -> str:
+    """The rules for the Methods: only those that the data gave something to apply to."""
+    limits, timed = [], people.trials["rt"].notna() | people.trials["negative_rt"]
+    if options.min_rt > 0:
+        limits.append(f"under {options.min_rt:g} s")
+    if math.isfinite(options.max_rt):
+        limits.append(f"over {options.max_rt:g} s")
+    took = f", or took {' or '.join(limits)}" if limits and timed.any() else ""
+    sentences = [f"Trials were dropped if they timed out{took}."]
+    if not timed.any():
+        sentences.append("No response times were read, so no trial was dropped for its speed.")
+    elif untimed := (~timed & (people.trials["response"] != "")).sum():
+        sentences.append(f"No limit applied to {apa.counted(untimed, 'answer')} without a time.")
+    sentences.append(
+        f"Unfinished sessions were {'kept' if options.keep_unfinished else 'dropped'}."
+    )
+
+    least, controls = f"{100 * options.min_answered:g}%", people.paradigm.controls_in_words
+    grounds = []
+    if options.min_answered > 0:
+        grounds.append(f"if under {least} of their trials were left")
+    if options.min_accuracy > 0 and people.unchecked < len(people.participants):
+        left = f"under {least}" if options.min_answered > 0 else "none"
+        grounds.append(
+            f"if under {100 * options.min_accuracy:g}% of their answers were right on the "
+            f"{controls}, or {left} of those were left"
+        )
+    if grounds:
+        sentences.append(f"Participants were excluded {'; or '.join(grounds)}.")
+    if people.unchecked == len(people.participants):
+        sentences.append(f"There were no {controls}, so nobody was excluded for accuracy.")
+    elif people.unchecked:
+        sentences.append(
+            f"Accuracy could not be checked for {apa.counted(people.unchecked, 'participant')} "
+            "who had no such trials."
+        )
+    return " ".join(sentences)

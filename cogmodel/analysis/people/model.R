@@ -1,7 +1,7 @@
 # Mixed logistic models of the answers in data.csv, with random intercepts for items and for
 # participants or runs: one that compares the groups, and one of the factors in each group of people.
 # Run it with `Rscript model.R`, or source it from this folder. With `--tables`, it also writes
-# estimates.tsv and notes.tsv. A group whose name says "simulated" holds simulated participants.
+# estimates.tsv and notes.tsv. The name of a group of simulated participants says "simulated".
 if (!requireNamespace("lme4", quietly = TRUE)) {
   message('This needs lme4. Run install.packages("lme4").')
   if (!interactive()) quit(status = 3)

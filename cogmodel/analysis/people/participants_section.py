@@ -1,14 +1,16 @@
 """The report's section on participants: who they were, exclusions and response times."""
 
-import math
 from collections.abc import Iterator
+
+import pandas as pd
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.options import Options
-from cogmodel.analysis.people.exclusions import People, exclusion_counts
+from cogmodel.analysis.people.exclusions import People, exclusion_counts, rules_in_words
 from cogmodel.analysis.people.paradigm import SESSION
 from cogmodel.analysis.people.questionnaire import questionnaire_blocks
 from cogmodel.analysis.people.responses import Responses
+from cogmodel.analysis.people.sources import naming
 from cogmodel.analysis.people.times import median_times, times_table
 from cogmodel.analysis.report.document import Section, Table
 
@@ -33,14 +35,11 @@ def participants_section(
         simulated=bool(simulated),
     )
     section.results |= (oddities := _oddities(people))
-    section.findings += [*_oddity_findings(oddities, options), *responses.remarks]
+    section.findings += [*_oddity_findings(people, oddities, options), *responses.remarks]
     section.blocks += [
         *questionnaire_blocks(responses, people),
-        f"Trials were dropped if they timed out{_limits(options)}. Unfinished sessions were "
-        f"{'kept' if options.keep_unfinished else 'dropped'}. Participants were excluded if under "
-        f"{100 * options.min_accuracy:g}% of their answers were right on the "
-        f"{people.paradigm.controls_in_words}. "
-        + (f"Also read, but not test trials: {'; '.join(passed_over)}." if passed_over else ""),
+        rules_in_words(people, options)
+        + (f" Also read, but not test trials: {'; '.join(passed_over)}." if passed_over else ""),
         Table(
             "exclusions",
             "What became of each participant and trial.",
@@ -73,29 +72,34 @@ def participants_section(
     return section
 
 
-def _limits(options: Options) -> str:
-    limits = []
-    if options.min_rt > 0:
-        limits.append(f"under {options.min_rt:g} s")
-    if math.isfinite(options.max_rt):
-        limits.append(f"over {options.max_rt:g} s")
-    return f", or took {' or '.join(limits)}" if limits else ""
-
-
 def _oddities(people: People) -> dict[str, int]:
-    repeated = people.trials.duplicated([*SESSION, *people.paradigm.identity])
     return {
         "negative_times": int(people.trials["negative_rt"].sum()),
-        "repeated_items": int(repeated.sum()),
+        "repeated_items": len(_repeats(people)),
+        "interrupted_trials": int(people.kept["interrupted"].sum()),
     }
 
 
-def _oddity_findings(counts: dict[str, int], options: Options) -> Iterator[str]:
+def _repeats(people: People) -> pd.DataFrame:
+    return people.trials[people.trials.duplicated([*SESSION, *people.paradigm.identity])]
+
+
+def _oddity_findings(people: People, counts: dict[str, int], options: Options) -> Iterator[str]:
     if count := counts["negative_times"]:
         fate = "are dropped as too fast" if options.min_rt > 0 else "count, but their times do not"
         yield f"{apa.counted(count, 'trial')} had a negative response time. Such answers {fate}."
     if count := counts["repeated_items"]:
-        yield (
+        each = _repeats(people)["participant"].value_counts()
+        yield from naming(
             f"{apa.counted(count, 'trial')} repeated an item that the participant had already been "
-            "shown in that session. Repeats are analysed like other trials."
+            "shown in that session. Repeats are analysed like other trials. Check that each of "
+            "these is one person",
+            [f"{name} ({apa.counted(repeats, 'repeat')})" for name, repeats in each.items()],
         )
+    if count := counts["interrupted_trials"]:
+        yield (
+            f"The analysis includes {apa.counted(count, 'interrupted trial')}, which the "
+            "participant may have seen before. --select interrupted=0 leaves such trials out."
+        )
+    if people.trials["rt"].isna().all() and not counts["negative_times"]:
+        yield "No response times were read. If the tables have them, add --column rt=HEADER."

@@ -86,6 +86,7 @@ class _Reading:
         self._reader, self._rt_unit = reader, rt_unit
         self._others: list[OtherTableError] = []
         self._skipped: list[str] = []
+        self._below: list[str] = []
         self._cut_off: list[str] = []
         self._without_trials: list[tuple[Source, Counter[str]]] = []
         self._beside_trials = {_of_phase(table.PRACTICE_PHASE)}
@@ -105,6 +106,7 @@ class _Reading:
                 search.found()
                 self._add(source, contents)
         self._skipped += search.skipped
+        self._below += search.below
         self._others += sorted(others, key=lambda error: not error.of_participant)
         if len(self.sources) > before:
             return
@@ -141,6 +143,9 @@ class _Reading:
     def remarks(self) -> Iterator[str]:
         empty = [source.name for source, _ in self._without_trials if source.sidecar is None]
         yield from naming("Not read, since they are not response tables", self._skipped)
+        yield from naming(
+            "Not read, since they lie in a folder below other response tables", self._below
+        )
         yield from naming("Tables without a test trial", empty)
         yield from naming("Data that break off in a row; the whole rows were kept", self._cut_off)
         yield from session_remarks(self.sources)

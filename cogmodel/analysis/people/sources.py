@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cogmodel.analysis import apa
+from cogmodel.analysis.report.files import report_files
 from cogmodel.runs.folder import MANIFEST
 from stimuli.io.errors import InputError
 from stimuli.io.files import File, files_in
@@ -20,7 +21,7 @@ class Source(NamedTuple):
 
     table: Table
     name: str
-    """What the report calls it: its path inside the folder or archive, and its sheet."""
+    """What the report calls it: its path inside the folder, archive or workbook."""
     sidecar: dict[str, Any] | None = None
     cut_off: bool = False
     """Whether a half-written last row was taken off the table."""
@@ -38,12 +39,13 @@ class Search:
     """Goes through a file, folder or archive, from the top down.
 
     Once `found` has been told of a table, the folders below that table's are left alone, since
-    they tend to hold pilots, copies and reports. `skipped` names the files that were not opened.
+    they tend to hold pilots and copies. `below` names their tables, and `skipped` all other files.
     """
 
     def __init__(self, path: Path):
         self.path = path
         self.skipped: list[str] = []
+        self.below: list[str] = []
         self._root = path / "data" if (path / DESCRIPTION).exists() else path
         self._with_data: set[Path] = set()
         self._folder = path
@@ -51,17 +53,23 @@ class Search:
     def __iter__(self) -> Iterator[Source]:
         files = files_in(self._root) if self._root.exists() or self._root == self.path else []
         self._check_for_results(files)
+        if self._root.is_dir():
+            folders = {file.path.parent for file in files}
+            reports = {written for folder in folders for written in report_files(folder)}
+            files = [file for file in files if file.path not in reports]
         stems = {f.path.with_suffix("") for f in files if f.path.suffix.lower() == ".csv"}
         for file in sorted(files, key=lambda file: len(file.path.parts)):
             self._folder, suffix = file.path.parent, file.path.suffix.lower()
             if file.path == self.path:
-                yield from _sources(file, self._folder)
+                yield from _sources(file, self.path)
             elif suffix == ".json" and file.path.with_suffix("") in stems:
                 continue  # A sidecar, or the same trials again.
-            elif suffix in TABLE_SUFFIXES and self._with_data.isdisjoint(self._folder.parents):
-                yield from _sources(file, self._root)
-            else:
+            elif suffix not in TABLE_SUFFIXES:
                 self.skipped.append(file.path.relative_to(self._root).as_posix())
+            elif not self._with_data.isdisjoint(self._folder.parents):
+                self.below.append(file.path.relative_to(self._root).as_posix())
+            else:
+                yield from _sources(file, self._root)
 
     def found(self) -> None:
         """Note that the latest table is one of those sought."""
@@ -88,7 +96,8 @@ def _sources(file: File, root: Path) -> Iterator[Source]:
         whole, newline, rest = file.read_bytes().rpartition(b"\n")
         file, cut_off = File(file.path, whole + newline), bool(whole and rest)
     for table in tables_in(file):
-        yield Source(table, table.path.relative_to(root).as_posix(), sidecar, cut_off)
+        name = root.name if table.path == root else table.path.relative_to(root).as_posix()
+        yield Source(table, name, sidecar, cut_off)
 
 
 def _sidecar(file: Path) -> dict[str, Any] | None:

@@ -97,7 +97,7 @@ def test_a_list_of_neither_paradigm(tmp_path):
 @pytest.mark.parametrize(("min_rt", "analysed"), [(0, 4), (0.2, 3)])
 def test_negative_times_and_repeated_items_are_counted(tmp_path, min_rt, analysed):
     responses = read(tmp_path, WHOLE + "a,1,sp,The key to the doors,is,are,is,-0.3\n")
-    options = Options(min_rt=min_rt)
+    options = Options(min_accuracy=0, min_rt=min_rt)
     people = apply_exclusions(responses.trials, CHOICE, options)
     assert len(people.kept) == analysed
     assert people.kept["rt"].min() == 0.7

@@ -154,12 +154,13 @@ def test_simulated_participants_get_a_group_that_says_so(tmp_path):
 
 
 def test_every_trial_and_participant_is_accounted_for(tmp_path):
-    rows = [("good", DIVERGENT, 4, rt) for rt in (1, 0.1, 31)] + [("good", CONVERGENT, "", "")]
+    rows = [("good", DIVERGENT, 4, rt) for rt in (1, 1.1, 0.1, 31)]
+    rows += [("good", CONVERGENT, "", ""), ("good", CONVERGENT, 2, 1)]
     rows += [("careless", DIVERGENT, 4, 1), ("careless", CONVERGENT, 5, 1)]
-    text = CLEAN.splitlines(keepends=True)[0]
+    text = CLEAN.splitlines(keepends=True)[0].replace("rt\n", "rt,session\n")
     (tmp_path / "left_data.csv").write_text(f"{text}left,second blue ball,{DIVERGENT},4,1\n")
     (tmp_path / "left_data.json").write_text(json.dumps({"format_version": 1, "status": "stopped"}))
-    text += "".join("{},second blue ball,{},{},{}\n".format(*row) for row in rows)
+    text += "".join("{},second blue ball,{},{},{},1\n".format(*row) for row in rows)
     (tmp_path / "others.csv").write_text(text)
     trials = read_paths(sorted(tmp_path.glob("*.csv"))).trials
 
@@ -172,7 +173,7 @@ def test_every_trial_and_participant_is_accounted_for(tmp_path):
         "unfinished session": 1,
     }
     assert counts.loc["trials", "count"].to_dict() == {
-        "analysed": 1,
+        "analysed": 3,
         "faster than 0.2 s": 1,
         "slower than 30 s": 1,
         "timeout": 1,
@@ -180,4 +181,4 @@ def test_every_trial_and_participant_is_accounted_for(tmp_path):
         "unfinished session": 1,
     }
     lenient = Options(min_accuracy=0, min_rt=0, max_rt=60, keep_unfinished=True)
-    assert len(apply_exclusions(trials, PHRASE, lenient).kept) == 6
+    assert len(apply_exclusions(trials, PHRASE, lenient).kept) == 8

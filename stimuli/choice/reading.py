@@ -179,5 +179,11 @@ def _applicable(path: Path, mapping: Mapping[str, str]) -> dict[str, str]:
 
 
 def _lookup_key(cells: Mapping[str, str], names: tuple[str, ...]) -> tuple[str, ...]:
-    """Item 7 is the same as 7.0, which is how pandas writes a column of numbers with gaps."""
-    return tuple(re.sub(r"^(\d+)[.,]0+$", r"\1", folded(cells.get(name, ""))) for name in names)
+    return tuple(_whole_number(folded(cells.get(name, ""))) for name in names)
+
+
+def _whole_number(text: str) -> str:
+    """Item 7 is the same as pandas' 7.0 and a spreadsheet's 7.00E+00."""
+    if re.fullmatch(r"\d[.,]\d+e\+0\d", text):
+        text = str(float(text.replace(",", ".")))
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", text)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import ClassVar
@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from cogmodel.analysis.numbers import is_missing
-from cogmodel.analysis.people.paradigm import ItemFinder, Paradigm, common_cells
+from cogmodel.analysis.people.paradigm import SESSION, Doubt, ItemFinder, Paradigm, common_cells
 from stimuli.choice import CONTROL_CONDITIONS, TEXT_COLUMNS, Item, read_list
 from stimuli.io.errors import InputError
 
@@ -52,6 +52,17 @@ class ChoiceParadigm(Paradigm):
         else:
             choice = _implied(item, cells["correct"])
         return item.context, item.target, item.rival, choice
+
+    def doubts(self, trials: pd.DataFrame) -> Iterator[Doubt]:
+        lone_words = (trials["context"] == "") & ~trials["target"].str.contains(r"\W")
+        bare = trials[lone_words.groupby(trials["file"]).transform("all")]
+        yield (
+            bare[bare.duplicated([*SESSION, *self.identity]) & ~bare["has_session"]],
+            (
+                "the choice between {target!r} and {rival!r} recurs, and no row has a context "
+                "to tell the items apart. Name that column with --column context=HEADER."
+            ),
+        )
 
     def score(self, answers: pd.DataFrame) -> pd.DataFrame:
         condition = answers["condition"].str.lower()

@@ -104,3 +104,9 @@ def test_negative_times_and_repeated_items_are_counted(tmp_path, min_rt, analyse
     findings = " ".join(participants_section(responses, people, options, "").findings)
     assert "1 trial had a negative response time" in findings
     assert "1 trial repeated an item" in findings
+
+
+def test_a_context_under_another_header_is_missed(tmp_path):
+    text = "participant,start,target,rival,response\na,The key,is,are,is\na,The dog,is,are,are\n"
+    with pytest.raises(InputError, match=r"row 3: .*--column context=HEADER"):
+        read(tmp_path, text)

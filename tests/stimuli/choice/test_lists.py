@@ -84,6 +84,7 @@ def test_a_row_finds_its_item(tmp_path):
     items = read_list(saved(tmp_path, ROWS))
     assert items.find({"context": "the key to  the cabinet", "condition": "other"}).row == 3
     assert items.find({"item": "1.0", "condition": "SP", "context": "NA"}).row == 2
+    assert items.find({"item": "1.00E+00", "condition": "sp"}).row == 2
     assert items.find({"target": "is", "condition": "ss"}).row == 3
     with pytest.raises(InputError, match=r"2 items .* rows 2 and 3"):
         items.find({"item": "1"})

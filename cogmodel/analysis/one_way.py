@@ -55,10 +55,11 @@ def _complete(means: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     counts = means.groupby("participant", sort=False).size()
     complete = counts == means["group"].nunique()
     if complete.mean() < 0.5:
+        groups = apa.listed([repr(name) for name in means["group"].unique()])
         raise InputError(
             f"participant {counts.idxmax()!r} is in several groups, but only {complete.sum()} of "
-            f"{len(counts)} are in all. Give different people different names, or keep only the "
-            "groups that the same people were in."
+            f"{len(counts)} are in all of {groups}. Give different people different names, or "
+            "keep only the groups that the same people were in."
         )
     return means[means["participant"].map(complete)], list(counts.index[~complete])
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -38,7 +39,7 @@ def read_scores(
     if participant:
         headers["participant"] = participant
     tables, not_read = _tables(path, headers)
-    spellings: dict[str, dict[str, None]] = {}
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
     scores = []
     for file, rows in tables:
         for (number, cells), score in zip(rows, _numbers(file, rows, mark), strict=True):
@@ -47,9 +48,8 @@ def read_scores(
                     _check_names(cells, headers)
                 name = _plain(cells["group"])
                 if name and name not in _NO_NAME:
-                    ways = spellings.setdefault(name.lower(), {})
-                    ways[name] = None
-                    scores.append((next(iter(ways)), _plain(cells.get("participant", "")), score))
+                    spellings[name.lower()][name] += 1
+                    scores.append((name.lower(), _plain(cells.get("participant", "")), score))
                 else:
                     scores.append(("", "", score))
                 if len(spellings) > MAX_GROUPS:
@@ -59,7 +59,9 @@ def read_scores(
     table = pd.DataFrame(scores, columns=["group", "participant", "value"])
     _check_participants(path, table)
     grouped, missing = table["group"] != "", table["value"].isna()
-    merged = {next(iter(ways)): list(ways) for ways in spellings.values() if len(ways) > 1}
+    usual = {key: ways.most_common(1)[0][0] for key, ways in spellings.items()}
+    table["group"] = table["group"].map(usual)
+    merged = {usual[key]: list(ways) for key, ways in spellings.items() if len(ways) > 1}
     return Scores(
         table[grouped], int(missing.sum()), int((~grouped & ~missing).sum()), merged, not_read
     )

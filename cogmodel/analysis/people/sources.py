@@ -10,6 +10,7 @@ from cogmodel.runs.folder import MANIFEST
 from stimuli.io.errors import InputError
 from stimuli.io.files import File, files_in
 from stimuli.io.formats import TABLE_SUFFIXES, Table, tables_in
+from stimuli.io.json_objects import is_json
 from stimuli.responses import COMPLETE, DESCRIPTION, read_notes
 
 _SESSION_NAME = "participant-*_session-*_data.csv"
@@ -64,7 +65,7 @@ class Search:
                 yield from _sources(file, self.path)
             elif suffix == ".json" and file.path.with_suffix("") in stems:
                 continue  # A sidecar, or the same trials again.
-            elif suffix not in TABLE_SUFFIXES:
+            elif not _may_hold_tables(file):
                 self.skipped.append(file.path.relative_to(self._root).as_posix())
             elif not self._with_data.isdisjoint(self._folder.parents):
                 self.below.append(file.path.relative_to(self._root).as_posix())
@@ -77,17 +78,29 @@ class Search:
 
     def _check_for_results(self, files: Sequence[File]) -> None:
         for file in files:
-            if file.path.name not in (MANIFEST, DESCRIPTION):
-                continue
-            if file.content is not None:
+            marks_folder = file.path.name in (MANIFEST, DESCRIPTION)
+            is_sidecar = file.path.match(_SESSION_NAME.replace(".csv", ".json"))
+            if file.content is not None and (marks_folder or is_sidecar):
                 raise InputError(
                     f"{self.path} holds a lab or results folder. Unpack it, and name that folder."
                 )
-            if file.path.parent.parent == self._root:
+            if marks_folder and file.path.parent.parent == self._root:
                 raise InputError(
                     f"{self.path} holds other folders of results, such as {file.path.parent}. "
                     "Name each folder and file that belongs in the report."
                 )
+
+
+def _may_hold_tables(file: File) -> bool:
+    """Text and JSON serve many ends, so what cannot be a table is no error in a folder."""
+    suffix = file.path.suffix.lower()
+    if suffix not in (".txt", ".json"):
+        return suffix in TABLE_SUFFIXES
+    try:
+        text = file.read_text()
+    except InputError:
+        return False
+    return suffix == ".txt" or is_json(text) or not text.strip()
 
 
 def _sources(file: File, root: Path) -> Iterator[Source]:

@@ -158,6 +158,14 @@ def test_bad_archives(tmp_path, monkeypatch):
         read(tmp_path / "half.zip")
 
 
+def test_a_zipped_session_is_not_read_without_its_status(tmp_path):
+    with zipfile.ZipFile(tmp_path / "lab.zip", "w") as archive:
+        archive.writestr("participant-a_session-1_data.csv", CSV)
+        archive.writestr("participant-a_session-1_data.json", '{"format_version": 1}')
+    with pytest.raises(InputError, match="Unpack it"):
+        read(tmp_path / "lab.zip")
+
+
 def test_a_file_per_person_of_whom_some_gave_up(tmp_path):
     files = {
         "a.csv": TABLE[:3].to_csv(),
@@ -166,12 +174,13 @@ def test_a_file_per_person_of_whom_some_gave_up(tmp_path):
         "c.csv": "participant,stimulus,response\nc,Welcome,space\n",
         "d.csv": TABLE[:1].assign(participant="d", phase="practice").to_csv(),
         "items.csv": TABLE[["phrase", "picture"]].to_csv(),
+        "order.json": "[3, 1, 2]",
         "pilot/e.csv": TABLE.assign(participant="e").to_csv(),
     }
     found = read(saved(tmp_path, files))
     assert is_the_table(found)
     assert found.remarks == [
-        "Not read, since they are not response tables: items.csv.",
+        "Not read, since they are not response tables: items.csv and order.json.",
         "Not read, since they lie in a folder below other response tables: pilot/e.csv.",
         "Tables without a test trial: c.csv and d.csv.",
     ]

@@ -11,6 +11,8 @@ from cogmodel.analysis import apa
 from cogmodel.analysis.results import Results
 from cogmodel.runs import choices
 from stimuli.choice import Item, ItemList
+from stimuli.io.tables import header_key
+from stimuli.responses import PRACTICE_PHASE
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 _OUR_COLUMNS = ("model", "run", "p_target", *choices.SURPRISALS)
 _MOST_ROWS_DRAWN = 80
 _NO_CONDITION = "(no condition)"
+_PRACTICE_COLUMNS = ("condition", "phase")
 
 
 class ChoiceResults(Results):
@@ -33,14 +36,23 @@ class ChoiceResults(Results):
 
     @cached_property
     def items(self) -> ItemList:
-        """The list that was answered."""
-        rows = self._folder.read_data(choices.ITEMS).to_dict("records")
-        items = (Item.parse(cells, row) for row, cells in enumerate(rows, start=2))
-        return ItemList(items, self.manifest.sources[choices.ITEMS])
+        """The list that was answered, without a lab's practice items unless it has no others."""
+        tested = [item for item in self._listed if not _is_practice(item)]
+        return ItemList(tested or self._listed, self.manifest.sources[choices.ITEMS])
+
+    @property
+    def left_out(self) -> list[str]:
+        """A sentence for each kind of run or row that is in none of the tables."""
+        counts = [
+            (int(self.models["failed"].sum()), "run", "that failed in training"),
+            (self.manifest.settings["repeated_items"], "row", "with an earlier row's item"),
+            (len(self._listed) - len(self.items), "item", "for practice"),
+        ]
+        return [f"Left out: {apa.counted(n, noun)} {why}." for n, noun, why in counts if n]
 
     @cached_property
     def answers(self) -> pd.DataFrame:
-        """A row per run and item.
+        """A row per run and item of `items`.
 
         `model`, `run`: who answered. A pretrained model has only run 1.
         The list's columns, as text. `condition` is empty if the list has none, and a column with
@@ -52,7 +64,9 @@ class ChoiceResults(Results):
         items = items.rename(columns={name: f"{name}_in_list" for name in _OUR_COLUMNS})
         if "condition" not in items:
             items["condition"] = ""
-        stored = self._stored[1]
+        stored, tested = self._stored[1], set(self.items)
+        is_tested = [item in tested for item in self._listed]
+        stored = stored[np.resize(is_tested, len(stored))].reset_index(drop=True)
         places = np.arange(len(stored)) % len(items)
         target, rival = (stored[name] for name in choices.SURPRISALS)
         return pd.concat(
@@ -141,11 +155,12 @@ class ChoiceResults(Results):
         ]
         for scoring, own in self.models.groupby("scoring", sort=False):
             lines.append(f"{apa.listed(list(own['model']))}: {scoring}")
-        if failed := int(self.models["failed"].sum()):
-            lines.append(f"Left out: {apa.counted(failed, 'run')} that failed in training.")
-        if repeated := self.manifest.settings["repeated_items"]:
-            lines.append(f"Left out: {apa.counted(repeated, 'row')} with an earlier row's item.")
-        return "\n".join([*lines, f"Tables and figure.png are in {self.path}"])
+        return "\n".join([*lines, *self.left_out, f"Tables and figure.png are in {self.path}"])
+
+    @cached_property
+    def _listed(self) -> list[Item]:
+        rows = self._folder.read_data(choices.ITEMS).to_dict("records")
+        return [Item.parse(cells, row) for row, cells in enumerate(rows, start=2)]
 
     @cached_property
     def _stored(self) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -157,3 +172,8 @@ class ChoiceResults(Results):
         """Each stored condition's model. Where two read alike, their folders' names are used."""
         names = pd.Series({name: own["model"] for name, own in self.conditions.items()})
         return names.mask(names.duplicated(keep=False), names.index.to_series()).to_dict()
+
+
+def _is_practice(item: Item) -> bool:
+    labels = (cell for name, cell in item.columns.items() if header_key(name) in _PRACTICE_COLUMNS)
+    return PRACTICE_PHASE in map(str.casefold, labels)

@@ -63,7 +63,11 @@ def check_design(study: Study) -> Iterator[Finding]:
         counts = Counter(study.paradigm.kind(item) or "without a condition" for item in items)
         kinds = ", ".join(f"{count} {kind}" for kind, count in sorted(counts.items()))
         yield Finding(OK, f"list {name}", f"{len(items)} trials: {kinds}")
-    if study.settings.practice_trials and not (study.practice or study.paradigm.practice(items)):
+    if not study.settings.practice_trials:
+        return
+    if study.practice:
+        yield Finding(OK, "practice", f"{len(study.practice)} with feedback, for every list")
+    elif not study.paradigm.practice(items):
         remedy = "Add rows with the condition 'practice' to the item list."
         yield Finding(WARNING, "practice", f"there is none. {remedy}")
 

@@ -43,7 +43,7 @@ class Design(NamedTuple):
 
 def make_design(rows: Sequence[Row], path: Path) -> Design:
     """Follow the `list` column or, if there is none, rotate each item's conditions."""
-    practice = [row for row in rows if is_practice(row)]
+    practice = _without_copies([row for row in rows if is_practice(row)])
     test = [row for row in rows if not is_practice(row)]
     if not test:
         raise InputError(f"{path} has only practice items. Add the items of the test.")
@@ -58,8 +58,21 @@ def make_design(rows: Sequence[Row], path: Path) -> Design:
 
 
 def is_practice(row: Row) -> bool:
-    """Whether a row's condition, or its phase, is `practice`."""
-    return PRACTICE_PHASE in (_condition(row), row.cells.get("phase", "").casefold())
+    """Whether a row's condition, or its phase, is `practice`.
+
+    The column is called `item_phase` by now if it has phases of the lab's own, such as `main`.
+    """
+    labels = (row.cells.get(name, "") for name in ("condition", "phase", "item_phase"))
+    return PRACTICE_PHASE in map(str.casefold, labels)
+
+
+def _without_copies(practice: Sequence[Row]) -> list[Row]:
+    """Lists that are written out in full each have a copy of the practice, which all share."""
+    first: dict[object, Row] = {}
+    for row in practice:
+        content = tuple(cell for name, cell in row.cells.items() if name not in ("list", "item"))
+        first.setdefault(content if row.cells.get("list") else row.number, row)
+    return list(first.values())
 
 
 def _condition(row: Row) -> str:

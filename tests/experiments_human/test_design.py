@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from experiments_human.check import check_design
 from experiments_human.design import make_design
 from experiments_human.display import Stop
 from experiments_human.folder import read_sidecar
@@ -91,6 +92,20 @@ def test_a_list_column_is_followed(tmp_path):
         "b": ["One b", "Two", "All", "Each"],
     }
     assert study.design.named("B") == "b"
+
+
+@pytest.mark.parametrize("other", ["test", "", "main"])
+def test_practice_is_known_whatever_the_other_phase_is_called(tmp_path, other):
+    study = study_of(tmp_path, f"Phase,context,target,rival\nPractice,A,is,are\n{other},B,is,are")
+    assert ([item["context"] for item in study.practice], contexts(study)) == (["A"], {"1": ["B"]})
+
+
+def test_lists_that_are_written_out_in_full_have_their_practice_once(tmp_path):
+    rows = [f"{n}{word},practice,{word},is,are,{n}" for n in "12" for word in "PQ"]
+    rows += ["1,a,A,is,are,1", "1,b,B,is,are,2"]
+    study = study_of(tmp_path, "\n".join([f"{HEADER},list", *rows]))
+    assert [item["context"] for item in study.practice] == ["P", "Q"]
+    assert str(list(check_design(study))[-1]).split()[:3] == ["ok", "practice", "2"]
 
 
 @pytest.mark.parametrize(

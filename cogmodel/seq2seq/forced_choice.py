@@ -4,11 +4,9 @@ from collections.abc import Callable, Collection, Iterator
 from difflib import get_close_matches
 
 import numpy as np
-import torch
 
 from cogmodel.inputs.sentences import EncodedExamples, encode
 from cogmodel.models.architecture import LM, TREE
-from cogmodel.models.batch import Teaching
 from cogmodel.seq2seq.trained import TrainedModel
 from cogmodel.training.seq2seq.module_engine import ModuleSeq2Seq
 from cogmodel.training.seq2seq.torch_engine import TorchSeq2Seq
@@ -22,7 +20,6 @@ from stimuli.syntax.parsing import input_tree, parse
 from stimuli.syntax.tasks import TASKS
 from stimuli.syntax.trees import Tokens, Tree, bracketed, from_brackets, without_brackets
 
-_SCORED_AT_ONCE = 250
 _PRESENT_AUXILIARIES = {word for forms in VERBS["Aux"] for word in (forms.singular, forms.plural)}
 
 
@@ -48,27 +45,13 @@ def encode_items(model: TrainedModel, items: ItemList, name: str) -> EncodedExam
     return encode(examples, model.vocabulary, model.trees)
 
 
-@torch.no_grad()
 def log_probabilities(model: TrainedModel, examples: EncodedExamples) -> np.ndarray:
     """The natural log of each target's probability, given its input."""
     architecture, is_end, device = model.architecture, model.vocabulary.is_end, model.engine.device
-    if not architecture.in_paper:
-        trainer = ModuleSeq2Seq(architecture, is_end, device, model.own)
-        return trainer.log_probabilities(model.weights, examples)
-    engine = TorchSeq2Seq(architecture, is_end, device)
-    network, count, parts = engine.model([model.weights]), len(examples.source), []
-    for rows in np.split(np.arange(count), range(_SCORED_AT_ONCE, count, _SCORED_AT_ONCE)):
-        source, target = (next(engine._batches(side, rows[None, None])) for side in examples)
-        teaching = Teaching(
-            forced=torch.ones(1, dtype=torch.bool, device=device),
-            dropout=torch.ones(*target.tokens.shape, architecture.hidden_size, device=device),
-        )
-        logits, counted = network.decoder(
-            network.encoder(source), target, teaching, torch.tensor(is_end, device=device)
-        )
-        words = logits.log_softmax(dim=-1).gather(-1, target.tokens[..., None])[..., 0]
-        parts.append(words.where(counted, 0).sum(dim=-1)[0].cpu().numpy())
-    return np.concatenate(parts)
+    if architecture.in_paper:
+        return TorchSeq2Seq(architecture, is_end, device).log_probabilities(model.weights, examples)
+    engine = ModuleSeq2Seq(architecture, is_end, device, model.own)
+    return engine.log_probabilities(model.weights, examples)
 
 
 def _examples(

@@ -111,6 +111,20 @@ class TorchSeq2Seq:
             outputs[:, part, : tokens.shape[-1]] = tokens
         return outputs
 
+    @torch.no_grad()
+    def log_probabilities(self, weights: Weights, examples: EncodedExamples) -> np.ndarray:
+        """The natural log of each target's probability in one run, with teacher forcing."""
+        model, count, parts = self.model([weights]), len(examples.source), []
+        forced = torch.ones(1, dtype=torch.bool, device=self._device)
+        for rows in np.split(np.arange(count), range(_DECODED_AT_ONCE, count, _DECODED_AT_ONCE)):
+            source, target = (next(self._batches(side, rows[None, None])) for side in examples)
+            no_dropout = torch.ones(*target.tokens.shape, 1, device=self._device)
+            teaching = Teaching(forced, no_dropout)
+            logits, counted = model.decoder(model.encoder(source), target, teaching, self._is_end)
+            words = logits.log_softmax(dim=-1).gather(-1, target.tokens[..., None])[..., 0]
+            parts.append(words.where(counted, 0).sum(dim=-1)[0].cpu().numpy())
+        return np.concatenate(parts)
+
     def _step(
         self,
         model: Seq2Seq,

@@ -48,8 +48,10 @@ class Engine:
         """The engine for so many runs of one condition, and why it is on its device."""
         if not self.movable:
             return self, "as the options ask"
-        if self.name == "numba" and min(runs, _MAX_STACK) < RUNS_PER_CORE * cores:
+        if self.name == "numba" and runs < RUNS_PER_CORE * cores:
             return self, f"since a GPU needs a stack of {RUNS_PER_CORE} runs per core to gain"
+        if self.name == "numba" and RUNS_PER_CORE * cores > _MAX_STACK:
+            return self, f"since {cores} cores should beat a GPU's stack of {_MAX_STACK}"
         if not (self._may_have_gpu() and has_gpu()):
             return self, "since no GPU was found"
         if self.name == "torch":

@@ -39,6 +39,10 @@ def test_the_gpu_is_taken_where_it_should_win(gpu, options, runs, cores, expecte
     assert (engine.name, engine.device) == expected
 
 
+def test_many_cores_are_named_as_the_reason_for_many_runs(gpu):
+    assert "8 cores should beat" in Engine.choose().placed(10_000, 8)[1]
+
+
 def test_without_a_gpu_everything_stays_on_the_cores(no_gpu):
     for wanted in (Engine.choose(), Engine.choose().in_torch()):
         assert wanted.placed(100, 1) == (wanted, "since no GPU was found")

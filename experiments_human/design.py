@@ -134,6 +134,7 @@ def _latin_square(rows: Sequence[Row], path: Path) -> dict[str, list[Row]]:
         if _item(row):
             with located(path, row.number):
                 _add_version(items.setdefault(_item(row), {}), row)
+    _check_numbered(rows, path)
     squares: dict[frozenset[str], list[Versions]] = {}
     for versions in items.values():
         squares.setdefault(frozenset(versions), []).append(versions)
@@ -159,6 +160,19 @@ def _add_version(versions: Versions, row: Row) -> None:
             f"item {row.cells['item']} is also in row {earlier.number}, and no 'condition' tells "
             "the two apart. Give each version its own condition, or each item its own number."
         )
+
+
+def _check_numbered(rows: Sequence[Row], path: Path) -> None:
+    """Merged cells leave the number on an item's first row, and everyone would see the others."""
+    numbered = False
+    for row in rows:
+        is_version = _condition(row) not in ("", *CONTROL_CONDITIONS)
+        if is_version and numbered and not _item(row):
+            raise InputError(
+                f"{path}, row {row.number}: the item is empty, though earlier rows have one. Give "
+                "every version its item's number, or give a filler the condition 'filler'."
+            )
+        numbered = numbered or bool(_item(row))
 
 
 def _check_balance(squares: dict[frozenset[str], list[Versions]], path: Path) -> None:

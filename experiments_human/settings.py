@@ -141,7 +141,9 @@ def _resolved(name: str, value: Any, folder: Path) -> Any:
     if name in _OWN_TEXTS and _names_a_document(value, folder):
         if not value.lower().endswith((".txt", ".md")):
             raise InputError(f"{name} cannot be read from {value}. Save it as plain text (.txt).")
-        return unicodedata.normalize("NFC", read_text(folder / value, 2**20))
+        if not (words := read_text(folder / value, 2**20)).strip():
+            raise InputError(f"{name} names {value}, which is empty. Save the text in it.")
+        return unicodedata.normalize("NFC", words)
     is_font_file = name == "font" and value.lower().endswith(FONT_SUFFIXES)
     if is_font_file or (name == "items" and Path(value).suffix):
         return str(folder / value)

@@ -120,8 +120,9 @@ def test_lists_that_are_written_out_in_full_have_their_practice_once(tmp_path):
         (f"{HEADER}\n1,practice,A,is,are", "only practice"),
         (f"{HEADER},segments\n1,a,The key,is,are,The | keys", "row 2: the segments do not spell"),
         (agreement_items(0, fillers=2_001), "limit is 2,000"),
+        (f"{HEADER}\n1,a,A,is,are\n,b,B,is,are", "row 3: the item is empty"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_faulty_design_is_refused_with_its_row(tmp_path, items, message):
     with pytest.raises(InputError, match=f"items.csv.*{message}"):

@@ -10,6 +10,7 @@ import pytest
 from experiments_human import lettering
 from experiments_human.display import Stop, Text
 from experiments_human.lettering import load_font
+from experiments_human.settings import read_settings
 from stimuli.io.errors import InputError
 from stimuli.phrase.language import FOLDER
 from tests.experiments_human.people import QUESTIONS, agreement_items, stored, words_on, write_study
@@ -120,3 +121,8 @@ def test_chinese_breaks_between_signs_but_not_before_punctuation():
         lines = load_font(str(DEJAVU)).lines(Text((0, 0), words, 1, "#000000", width=width))
         assert ("".join(lines), len(lines) > 2) == (words, True)
         assert not any(line.startswith("。") for line in lines)
+
+
+def test_an_empty_consent_file_does_not_bring_back_the_built_in_text(choice_study):
+    with pytest.raises(InputError, match=r"consent\.txt, which is empty"):
+        read_settings(choice_study('consent = "consent.txt"', consent_txt="\n"))

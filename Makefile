@@ -15,11 +15,12 @@ demo: .venv/installed
 test: .venv/installed-$(EXTRAS)
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-lint: .venv/installed-$(EXTRAS)
+lint: .venv/installed-$(EXTRAS) node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 # This installs nothing, so that it runs wherever a GPU comes with torch and the scientific packages.
 gpu: PYTHON = $(firstword $(wildcard $(BIN)/python) python3)
@@ -39,3 +40,6 @@ gpu:
 .venv/installed-$(EXTRAS): .venv/installed
 	$(BIN)/python -m pip install --quiet --editable '.[$(EXTRAS)]'
 	touch $@
+
+node_modules/.package-lock.json: package.json package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund

@@ -13,7 +13,8 @@ from experiments_human.materials import render_items, write_defaults
 from experiments_human.paradigms import PARADIGMS
 from experiments_human.settings import Settings
 from experiments_human.study import load_study
-from stimuli.io.errors import exit_status
+from experiments_human.web.export import export_web
+from stimuli.io.errors import InputError, exit_status
 from stimuli.io.writing import in_columns
 from stimuli.phrase.language import installed
 
@@ -23,6 +24,7 @@ _EXAMPLES = """examples:
   python -m experiments_human --participant P01 --resume
   python -m experiments_human --write-defaults my-study --mode choice
   python -m experiments_human --settings my-study --participant P01
+  python -m experiments_human --settings my-study --export-web my-study/web
 
 Escape asks whether to stop. Every answer is saved as soon as it is given."""
 
@@ -66,10 +68,16 @@ def _parser() -> argparse.ArgumentParser:
     add("--list", action="store_true", help="list the sessions in --out with their status")
     add("--write-defaults", metavar="DIR", type=Path, help="write a study's folder for editing")
     add("--render-items", metavar="DIR", type=Path, help="draw the items and a contact sheet")
+    add("--export-web", metavar="DIR", type=Path, help="write the study for a browser and JATOS")
+
+    add = parser.add_argument_group("with --export-web").add_argument
+    add("--bundle", action="store_true", help="include jsPsych, which npm gets; default: a CDN")
     return parser
 
 
 def _run(options: argparse.Namespace) -> int:
+    if options.export_web or options.bundle:
+        return _export(options)
     if options.list:
         return _list(options.out)
     names = ("settings", "language", "mode", "items", "windowed")
@@ -101,6 +109,18 @@ def _run(options: argparse.Namespace) -> int:
     )
     print(outcome)
     return 0 if outcome.summary and outcome.summary.complete else 1
+
+
+def _export(options: argparse.Namespace) -> int:
+    if not options.export_web:
+        raise InputError("--bundle is for the web page. Add --export-web DIR.")
+    for name in ("participant", "item_list", "trials_only"):
+        if getattr(options, name):
+            flag = f"--{name.replace('_', '-')}"
+            raise InputError(f"{flag} is for a session in the lab. Leave it out of an export.")
+    names = ("settings", "language", "mode", "items", "bundle")
+    print(export_web(options.export_web, **{name: getattr(options, name) for name in names}))
+    return 0
 
 
 def _list(folder: Path) -> int:

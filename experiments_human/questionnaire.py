@@ -12,7 +12,7 @@ from stimuli.questionnaire import CHOICE, NUMBER, Question, number_in
 _ARROWS = {"up": -1, "down": 1}
 _OPTIONS_PER_COLUMN = 6
 _LONGEST_NUMBER = 12
-_CURSOR = "|"
+CURSOR = "|"
 
 
 class Form:
@@ -94,8 +94,8 @@ class Form:
     def _typed(self, entered: str) -> Text:
         ink = self.screens.settings.text
         if self.question.type == NUMBER:
-            return Text((0, 1.2), entered + _CURSOR, 0.55, ink)
-        return Text((0, 2.4), entered + _CURSOR, 0.4, ink, width=12.4, lines=8, paragraphs=True)
+            return Text((0, 1.2), entered + CURSOR, 0.55, ink)
+        return Text((0, 2.4), entered + CURSOR, 0.4, ink, width=12.4, lines=8, paragraphs=True)
 
     def _box(self) -> Parts:
         y, size = (1.2, (5.5, 1.3)) if self.question.type == NUMBER else (0.2, (13.0, 4.9))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from math import cos, pi, sin
 
 from experiments_human.display import Choice, Point, Screen, Shape, Text
@@ -149,6 +150,7 @@ def spread(count: int, step: float) -> list[float]:
     return [(index - (count - 1) / 2) * step for index in range(count)]
 
 
+@cache
 def rounded(width: float, height: float, radius: float) -> tuple[Point, ...]:
     """A rectangle with round corners, which is a circle if the radius is half of each side."""
     corners = []

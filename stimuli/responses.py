@@ -26,6 +26,10 @@ SESSION_FORMAT_VERSION = 2
 COMPLETE = "complete"
 """The `status` of a finished session, in the JSON file beside its table."""
 
+WEB_FORMAT_VERSION = 1
+WEB_COLUMNS = ("web_format", "web_event", "left_tab")
+"""What a row from the web page has besides the lab's columns."""
+
 
 def read_notes(table: Path, remedy: str) -> dict[str, Any]:
     """The JSON file beside a session's table. `remedy` says what to do if it is damaged."""

@@ -1,0 +1,130 @@
+"""From a study's folder to a page that runs from disk, and an archive for JATOS."""
+
+import hashlib
+import json
+from dataclasses import replace
+from html import escape
+from pathlib import Path
+from string import Template
+from typing import NamedTuple
+
+from experiments_human.launch import given_settings
+from experiments_human.proofreading import proofread_study
+from experiments_human.settings import Settings, settings_file
+from experiments_human.study import Study, load_study
+from experiments_human.web import jatos, jspsych
+from experiments_human.web.fonts import font_files, page_font
+from experiments_human.web.screens import online_wording
+from experiments_human.web.script import Script
+from stimuli.io.errors import InputError, located
+from stimuli.io.writing import write_atomically
+
+_PAGE = Path(__file__).with_name("page")
+_INDEX, _ARCHIVE, _BUNDLED = "index.html", "study.jzip", "jspsych.js"
+_SIGNATURE = b'<meta name="generator" content="cogmodel">'
+
+
+class Export(NamedTuple):
+    """The files to open and to import, and what the researcher should know before recruiting."""
+
+    page: Path
+    archive: Path
+    remarks: tuple[str, ...]
+
+    def __str__(self) -> str:
+        lines = [f"To try it, open {self.page}", f"To run it, import {self.archive} into JATOS."]
+        return "\n".join([*lines, *(f"Note: {remark}" for remark in self.remarks)])
+
+
+def export_web(
+    folder: Path | str,
+    *,
+    settings: Path | str | None = None,
+    language: str | None = None,
+    mode: str | None = None,
+    items: Path | str | None = None,
+    bundle: bool = False,
+) -> Export:
+    """Write a study as a web page, and as an archive for JATOS. See ``docs/online.md``.
+
+    Args:
+        folder: Where to write. An earlier export there is replaced.
+        settings: A study's folder, or its settings file. The next three arguments override it.
+        language: `en`, `nl`, or the code of a language file beside the settings.
+        mode: `pointing`, `verification` or `choice`.
+        items: An item file or, for `choice`, the built-in `question` or `tense`.
+        bundle: Get jsPsych with npm and include it, so that the page calls no third party.
+    """
+    folder = Path(folder)
+    given = Settings().changed(given_settings(settings, language=language, mode=mode, items=items))
+    study = _online(load_study(replace(given, font=page_font(given.font)), settings))
+    proofread_study(study, settings)
+    files = {_BUNDLED: jspsych.bundled()} if bundle else {}
+    files[_INDEX] = _index(study, bundle=bundle)
+    files |= {path.name: path.read_bytes() for path in _PAGE.iterdir() if _is_served(path)}
+    files |= _study_files(study, settings)
+
+    _check_replaceable(folder, [*files, _ARCHIVE])
+    folder.mkdir(parents=True, exist_ok=True)
+    title = Path(settings_file(settings).absolute().parent if settings else folder.absolute()).name
+    packed = jatos.archive(files, title, jatos.identity_of(folder / _ARCHIVE))
+    for name, content in (files | {_ARCHIVE: packed}).items():
+        write_atomically(folder / name, content)
+    return Export(folder / _INDEX, folder / _ARCHIVE, _remarks(given, study.settings))
+
+
+def _online(study: Study) -> Study:
+    language = online_wording(study.paradigm.language)
+    return study._replace(paradigm=type(study.paradigm)(study.settings, language))
+
+
+def _is_served(path: Path) -> bool:
+    return path.suffix in (".js", ".css")
+
+
+def _study_files(study: Study, source: Path | str | None) -> dict[str, bytes]:
+    """The `id` keeps a browser from resuming a session of another study, or another version."""
+    script, font = Script(study), study.paradigm.screens.font
+    content = script.content()
+    with located(settings_file(source) if source else "the built-in settings"):
+        for text in script.catalogue.texts:
+            font.check(text)
+    content["id"] = hashlib.sha256(json.dumps(content).encode()).hexdigest()[:12]
+    literal = json.dumps(json.dumps(content, separators=(",", ":")))
+    files = {"study.js": f"const STUDY = JSON.parse({literal});\n".encode()}
+    return files | font_files(font, script.catalogue.texts)
+
+
+def _index(study: Study, *, bundle: bool) -> bytes:
+    settings = study.settings
+    from_cdn = f'src="{jspsych.CDN}" integrity="{jspsych.INTEGRITY}" crossorigin="anonymous"'
+    page = Template((_PAGE / _INDEX).read_text(encoding="utf-8")).substitute(
+        language=escape(settings.language),
+        title=escape(study.paradigm.screens.texts["consent_title"]),
+        background=settings.background,
+        ink=settings.text,
+        jspsych=f'src="{_BUNDLED}"' if bundle else from_cdn,
+    )
+    return page.encode()
+
+
+def _check_replaceable(folder: Path, names: list[str]) -> None:
+    index = folder / _INDEX
+    if index.is_file() and _SIGNATURE in index.read_bytes():
+        return
+    for name in names:
+        if (folder / name).exists():
+            raise InputError(
+                f"{folder / name} exists, and is not from an export. Choose another folder."
+            )
+
+
+def _remarks(given: Settings, used: Settings) -> tuple[str, ...]:
+    remarks = []
+    if not given.completion_link:
+        remarks.append("the settings have no completion_link, which Prolific needs.")
+    elif not given.decline_link:
+        remarks.append("the settings have no decline_link, for those who do not consent.")
+    if given.font != used.font:
+        remarks.append(f"the page is set in {used.font}, since {given.font} comes with PsychoPy.")
+    return tuple(remarks)

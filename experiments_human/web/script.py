@@ -1,0 +1,174 @@
+"""All that the page may show, and in which orders: the `Study` of `page/types.d.ts`."""
+
+from dataclasses import asdict
+from importlib.metadata import version
+from math import ceil
+from pathlib import Path
+from typing import Any
+
+from experiments_human.display import Screen, Text
+from experiments_human.folder import columns_of
+from experiments_human.keys import SPACE, TAB
+from experiments_human.paradigms.base import Item
+from experiments_human.plan import make_plan
+from experiments_human.questionnaire import CURSOR, Form
+from experiments_human.study import Study
+from experiments_human.web.screens import Catalogue
+from stimuli.io.errors import InputError
+from stimuli.questionnaire import Question
+from stimuli.responses import WEB_COLUMNS, WEB_FORMAT_VERSION
+
+ORDERS = 200
+"""So many participants get an order of their own, or a few more to go round the lists."""
+
+_NOTICES = ("too_small", "unavailable", "elsewhere")
+
+
+class Script:
+    """Lays a study out with the code that the lab uses."""
+
+    def __init__(self, study: Study):
+        self.study, self.settings, self.paradigm = study, study.settings, study.paradigm
+        self.screens = study.paradigm.screens
+        self.catalogue = Catalogue(self.screens)
+        self._add = self.catalogue.add
+
+    def content(self) -> dict[str, Any]:
+        """Plain data, but for the `id`, which is made from it."""
+        settings, screens, texts = self.settings, self.screens, self.screens.texts
+        lists = {name: self.study.items(name) for name in self.study.design.lists}
+        keys = list(self.paradigm.answer_keys.values())
+        content = {
+            "format": WEB_FORMAT_VERSION,
+            "notes": self._notes(),
+            "blankRow": self._blank_row(next(iter(lists.values()))[0]),
+            "completionLink": settings.completion_link,
+            "declineLink": settings.decline_link,
+            "fixationSeconds": settings.fixation_seconds,
+            "timeoutSeconds": settings.timeout_seconds,
+            "feedbackSeconds": settings.feedback_seconds,
+            "notices": {name: [texts[f"{name}_title"], texts[name]] for name in _NOTICES},
+            "messages": self._messages(),
+            "consent": self._all(screens.consent()),
+            "debriefing": self._all(screens.pages("debriefing", settings.debriefing)),
+            "keyCheck": [
+                {
+                    "key": key,
+                    "screen": self._add(screens.key_check(keys, key)),
+                    "missed": self._add(screens.key_check(keys, key, missed=True)),
+                }
+                for key in keys
+            ],
+            "questions": list(map(self._question, settings.questions)),
+            "lists": [self._introduction(name, items) for name, items in lists.items()],
+            **self._orders(list(lists.values())),
+        }
+        return content | self.catalogue.content()
+
+    def _all(self, screens: list[Screen]) -> list[int]:
+        return list(map(self._add, screens))
+
+    def _notes(self) -> dict[str, Any]:
+        """What a lab's sidecar would say. With the links, anyone could claim payment."""
+        settings = asdict(self.settings)
+        del settings["completion_link"], settings["decline_link"]
+        return {
+            "settings": settings | {name: Path(settings[name]).name for name in ("items", "font")},
+            "item_file": self.study.source,
+            "consent": self.screens.consent_text,
+            "cogmodel": version("cogmodel"),
+        }
+
+    def _blank_row(self, item: Item) -> dict[str, str]:
+        """The lab's columns in their order, with the cells that are the same for everyone."""
+        settings, columns = self.settings, columns_of(self.paradigm, item)
+        if taken := [name for name in WEB_COLUMNS if name in columns]:
+            raise InputError(
+                f"{self.study.items_file}: the page needs the column name {taken[0]}. Rename yours."
+            )
+        group = settings.online_group or f"{settings.group} online"
+        same = {"group": group, "language": settings.language, "mode": settings.mode}
+        return dict.fromkeys(columns, "") | same
+
+    def _messages(self) -> dict[str, int]:
+        screens = self.screens
+
+        def last(name: str, *, link: str = "") -> Screen:
+            """Without a link there is nowhere to go on to."""
+            screen = screens.message(name)
+            return screen if link else Screen(name, screen.parts[:2])
+
+        messages = [
+            screens.fixation(),
+            *map(screens.message, ("practice", "start", "resume")),
+            *(screens.message(name, ("save", SPACE)) for name in ("unsent", "pilot_end")),
+            last("sending"),
+            last("end", link=self.settings.completion_link),
+            last("declined", link=self.settings.decline_link),
+        ]
+        return {screen.name: self._add(screen) for screen in messages}
+
+    def _introduction(self, name: str, items: list[Item]) -> dict[str, Any]:
+        paradigm = self.paradigm
+        colours = paradigm.colour_questions(items, name)
+        return {
+            "name": name,
+            "colourCheck": [{"screen": self._add(s), "shown": shown} for s, shown in colours],
+            "instructions": self._all(self.screens.pages("instructions", paradigm.task(items))),
+            "examples": self._all(paradigm.examples(items)),
+        }
+
+    def _orders(self, lists: list[list[Item]]) -> dict[str, Any]:
+        """The orders go round the lists, so handing them out in turn fills the lists evenly."""
+        numbers: dict[tuple[object, ...], int] = {}
+        trials, orders = [], []
+        for order in range(ceil(ORDERS / len(lists)) * len(lists)):
+            items, steps = lists[order % len(lists)], []
+            plan = make_plan(items, self.paradigm, f"online-{order + 1}", 1, self.study.practice)
+            for phase, block, number, item in plan:
+                if (key := (phase, *item.items())) not in numbers:
+                    numbers[key] = len(trials)
+                    trials.append(self._trial(item, phase))
+                steps.append((block, number, numbers[key]))
+            orders.append({"list": order % len(lists), "steps": steps})
+        total = plan[-1].block
+        pauses = [self.screens.message("break", done=n, total=total) for n in range(1, total)]
+        return {"trials": trials, "orders": orders, "breaks": self._all(pauses)}
+
+    def _trial(self, item: Item, phase: str) -> dict[str, Any]:
+        def timed(screen: Screen, seconds: float | None) -> dict[str, Any]:
+            return {"screen": self._add(screen), "seconds": seconds}
+
+        paradigm = self.paradigm
+        screen = paradigm.trial(item, phase)
+        responses = [choice.response for choice in screen.choices]
+        return {
+            "cells": {**paradigm.cells(item), "phase": phase},
+            "leadIn": [timed(*stage) for stage in paradigm.lead_in(item)],
+            "screen": self._add(screen),
+            "reactions": [timed(*paradigm.reaction(item, phase, given)) for given in responses],
+            "tooSlow": timed(*paradigm.reaction(item, phase, None)),
+        }
+
+    def _question(self, question: Question) -> dict[str, Any]:
+        together = [other for other in self.settings.questions if other.when == question.when]
+        form = Form(self.screens, question, together.index(question) + 1, len(together))
+        plain, picked = form.screen(), []
+        for option in question.options:
+            form.entered = option
+            picked.append(form.screen())
+        form.entered, form.refused = "", True
+        typed = [p for p in plain.parts if isinstance(p, Text) and p.words == CURSOR]
+        return asdict(question) | {
+            "field": typed[0]._asdict() if typed and not question.options else None,
+            "screen": self._form(plain),
+            "refused": self._form(form.screen()),
+            "picked": list(map(self._form, picked)),
+        }
+
+    def _form(self, screen: Screen) -> int:
+        """The browser draws its own cursor, and there Tab moves to the next button."""
+        hint = self.screens.key_hint((0, 0), TAB).words
+        parts = (p for p in screen.parts if not (isinstance(p, Text) and p.words in (hint, CURSOR)))
+        choices = (c._replace(key=None) if c.key == TAB else c for c in screen.choices)
+        return self._add(Screen(screen.name, tuple(parts), tuple(choices)))

@@ -1,0 +1,106 @@
+import shutil
+
+import pytest
+
+from experiments_human import export_web
+from experiments_human.web import jspsych, script
+from stimuli.phrase.items import ITEM_LISTS, read_items
+from tests.experiments_human.people import agreement_items, write_items, write_study
+from tests.experiments_human.web.stand_in import StandIn
+from tests.experiments_human.web.visitor import PATIENCE, Visitor
+
+QUICK = {
+    "practice_trials": 2,
+    "blocks": 2,
+    "fixation_seconds": 0,
+    "echo_seconds": 0,
+    "feedback_seconds": 0.02,
+    "timeout_seconds": 0,
+}
+LAPTOP = {"viewport": {"width": 1366, "height": 768}}
+TABLET = {"viewport": {"width": 768, "height": 1024}, "has_touch": True, "is_mobile": True}
+
+
+@pytest.fixture(scope="package")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    if not (shutil.which("chromium") and shutil.which("npm")):
+        pytest.skip("needs chromium and npm")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-gpu"]
+        )
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def server():
+    server = StandIn()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def export(tmp_path, server, monkeypatch):
+    """Export a short study, and import it into the stand-in."""
+    monkeypatch.setattr(script, "ORDERS", 4)
+
+    def export(mode="choice", questions="", *, items=None, bundle=False, files=(), **settings):
+        if mode == "choice":
+            items = items or agreement_items()
+        else:
+            listed = read_items(ITEM_LISTS[mode])[::16]
+            items = write_items(tmp_path / "items.csv", listed).read_text()
+        links = {f"{n}_link": f"{server.address}/prolific/{n}" for n in ("completion", "decline")}
+        values = {"mode": mode, **QUICK, **links, **settings}
+        text = "".join(f"{name} = {value!r}\n" for name, value in values.items())
+        study = write_study(tmp_path / "study", text + questions, items, **dict(files))
+        exported = export_web(tmp_path / "web", settings=study, bundle=bundle)
+        server.import_study(exported.archive)
+        return exported
+
+    return export
+
+
+@pytest.fixture
+def visit(browser, server):
+    """Open an address in a new browser profile, or in another tab beside an earlier visitor.
+
+    npm's copy of jsPsych answers for the CDN. Any other request that would leave is stopped.
+    """
+    contexts, faults = [], []
+
+    def outside(address):
+        return not address.startswith((server.address, "file:"))
+
+    def visit(address, device="keyboard", *, beside=None, cdn=None):
+        def answer(route):
+            visit.outside.append(route.request.url)
+            if route.request.url != jspsych.CDN:
+                route.abort()
+                return
+            headers = {"Access-Control-Allow-Origin": "*", "Content-Type": "text/javascript"}
+            route.fulfill(body=cdn or jspsych.from_npm(), headers=headers)
+
+        if beside:
+            context = beside.page.context
+        else:
+            contexts.append(
+                context := browser.new_context(**TABLET if device == "touch" else LAPTOP)
+            )
+            context.set_default_timeout(1000 * PATIENCE)
+            context.route(outside, answer)
+            context.on("weberror", lambda fault: faults.append(fault.error))
+        visitor = Visitor(context.new_page(), device)
+        if beside:
+            visitor.given = beside.given
+        visitor.page.goto(address)
+        return visitor
+
+    visit.outside = []
+    yield visit
+    for context in contexts:
+        context.close()
+    assert not faults

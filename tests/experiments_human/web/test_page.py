@@ -1,0 +1,266 @@
+"""The exported page in Chromium, from disk and on a stand-in for JATOS."""
+
+import json
+import time
+
+import pytest
+
+from experiments_human.folder import columns_of
+from experiments_human.settings import Settings, paradigm_of
+from experiments_human.web import jspsych
+from stimuli.questionnaire import number_in
+from tests.experiments_human.people import QUESTIONS, agreement_items
+from tests.experiments_human.web.visitor import ANSWERS, PATIENCE, shown_and_given
+
+RECRUIT = "5f3c9a7e0b1d4c2a8e6f7a90"
+
+
+def finish_pilot(visitor, folder):
+    with visitor.page.expect_download() as download:
+        visitor.go_on("pilot_end")
+    return saved(download, folder)
+
+
+def saved(download, folder):
+    path = folder / download.value.suggested_filename
+    download.value.save_as(path)
+    return path, [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def events(entries, name):
+    return [entry for entry in entries if entry["web_event"] == name]
+
+
+@pytest.mark.parametrize(
+    ("mode", "settings", "at_home", "online"),
+    [
+        ("pointing", {}, "keyboard", "touch"),
+        ("verification", {}, "mouse", "keyboard"),
+        ("choice", {"presentation": "self-paced"}, "touch", "keyboard"),
+    ],
+)
+def test_each_mode_from_disk_and_on_jatos(
+    export, visit, server, tmp_path, mode, settings, at_home, online
+):
+    exported = export(mode, QUESTIONS, bundle=True, debriefing="It was about trees.", **settings)
+    pilot = visit(exported.page.as_uri(), at_home)
+    _, from_disk = finish_pilot(pilot, tmp_path)
+    recruit = visit(server.link(RECRUIT), online)
+    recruit.go_on("prolific")
+    (run,) = server.runs.values()
+
+    assert (run.state, server.followed) == ("FINISHED", [("completion", run.entries)])
+    assert RECRUIT not in json.dumps(run.entries)
+    assert visit.outside == []
+    columns = columns_of(paradigm_of(Settings(mode=mode)))
+    for visitor, entries in ((pilot, from_disk), (recruit, run.entries)):
+        rows = events(entries, "trial")
+        assert len(visitor.given) == 6
+        assert shown_and_given(rows) == visitor.given
+        assert all(set(columns) <= set(row) and row["device"] == visitor.device for row in rows)
+        answers = {entry["question"]: entry["answer"] for entry in events(entries, "answer")}
+        assert answers == {"age": "34.5", "native": "No", "guess": ANSWERS["guess"]}
+        names = [sight.name for sight in visitor.seen]
+        landmarks = ["consent", "instructions", "start", "break", "question age", "debriefing"]
+        assert [name for name in names if name in landmarks] == landmarks
+        assert ("practice" in names) == (mode != "choice")
+        (checks,) = events(entries, "checks")
+        passed = {"passed": True, "failed": []}
+        assert checks["key_check"] == (None if visitor.device == "touch" else passed)
+        assert mode == "choice" or checks["colour_check"]["passed"]
+
+
+def test_a_reload_a_closed_tab_an_outage_and_a_doubled_request(export, visit, server, tmp_path):
+    export(items=agreement_items(8), questions=QUESTIONS)
+    visitor = visit(server.link(RECRUIT))
+    (first,) = server.runs.values()
+    unanswered = visitor.go_on(trials=2)
+    visitor.wait_until(lambda: shown_and_given(first.entries) == visitor.given)  # Sent as given.
+
+    visitor.page.reload()
+    assert visitor.look().name == "resume"
+    visitor.press("go_on", "Space")
+    assert visitor.go_on(trials=2) == unanswered
+
+    server.doubling = 1
+    visitor.answer(unanswered)
+    visitor.wait_until(lambda: len(events(first.entries, "trial")) >= 4)
+
+    server.failing, since = True, time.monotonic()
+    sight = visitor.go_on(trials=5)
+    visitor.wait_until(lambda: time.monotonic() > since + 10 and server.refused > 6)
+    server.failing = False
+    visitor.wait_until(lambda: shown_and_given(first.entries)[-1] == visitor.given[-1])
+
+    server.failing = True
+    visitor.answer(sight)
+    visitor.go_on(trials=7)
+    visitor.page.close()
+    assert visitor.given[-1] not in shown_and_given(first.entries)
+    server.failing = False
+    again = visit(server.link(RECRUIT), beside=visitor)
+    again.go_on("question native")
+    again.page.reload()
+    again.go_on("prolific")
+
+    _, second = server.runs.values()
+    rows = events(second.entries, "trial")
+    assert len(again.given) == 10
+    assert list(dict.fromkeys(shown_and_given(rows))) == again.given
+    assert {row["trial"] for row in rows if row["interrupted"]} == {3, 8}
+    assert [sight.name for sight in again.seen].count("question age") == 1
+    assert len({entry["participant"] for entry in first.entries + second.entries}) == 1
+
+    done = visit(server.link(RECRUIT), beside=visitor)
+    assert done.go_on("prolific")
+    assert list(server.runs.values())[-1].entries == []
+    assert visit.outside == [jspsych.CDN] * len(visit.outside) != []
+
+
+def test_the_link_waits_until_all_is_stored(export, visit, server, tmp_path):
+    export(items=agreement_items(2, fillers=0))
+    server.failing = True
+    visitor = visit(server.link(RECRUIT))
+    assert "send the file to the researcher" in " ".join(visitor.go_on("unsent").texts)
+    with visitor.page.expect_download() as download:
+        visitor.press("save", "Space")
+    _, entries = saved(download, tmp_path)
+    assert shown_and_given(entries) == visitor.given
+    assert server.followed == []
+
+    server.failing = False
+    visitor.go_on("prolific")
+    assert server.followed == [("completion", entries)]
+
+
+def test_declining_by_keyboard_stores_nothing_and_has_its_own_link(export, visit, server):
+    export()
+    visitor = visit(server.link(RECRUIT))
+    visitor.look()
+    visitor.page.keyboard.press("Tab")
+    visitor.page.keyboard.press("Space")
+    visitor.go_on("prolific")
+    assert server.followed == [("decline", [])]
+    assert ([run.state for run in server.runs.values()], server.batch) == (["ABORTED"], {})
+    assert visitor.page.evaluate("localStorage.length + sessionStorage.length") == 0
+
+
+def test_people_who_consent_at_once_get_the_lists_in_turn(export, visit, server):
+    export()
+    visitors = [visit(server.link("first"))]
+    visitors += [visit(server.link(n), beside=visitors[0]) for n in range(3)]
+    sights = [visitor.look() for visitor in visitors]
+    for visitor, sight in zip(visitors, sights, strict=True):
+        visitor.answer(sight)
+    visitors[0].wait_until(lambda: all(run.entries for run in server.runs.values()))
+    starts = [run.entries[0] for run in server.runs.values()]
+    assert sorted((s["order"], s["list"]) for s in starts) == list(enumerate("1212", start=1))
+
+
+def test_a_second_tab_takes_over(export, visit, server):
+    export()
+    first = visit(server.link(RECRUIT))
+    sight = first.go_on(trials=1)
+    second = visit(server.link(RECRUIT), beside=first)
+    first.page.get_by_text("open in another tab").wait_for()
+    first.page.keyboard.press("f")
+    assert second.go_on(trials=1) == sight
+    assert len(events(next(iter(server.runs.values())).entries, "trial")) == 1
+
+
+def test_a_page_that_cannot_load_says_so_and_is_no_pilot(export, visit, server):
+    export()
+    altered = visit(server.link(RECRUIT), cdn=jspsych.from_npm() + b"\n")
+    server.lacking = ["jatos.js"]
+    for visitor in (altered, visit(server.link(RECRUIT))):
+        visitor.page.get_by_text("could not be loaded").wait_for()
+        assert visitor.page.locator("button").count() == 0
+
+
+def test_a_timeout_is_stored_without_a_response(export, visit, tmp_path):
+    visitor = visit(export(items=agreement_items(2), timeout_seconds=0.05, blocks=1).page.as_uri())
+    visitor.go_on("start")
+    with visitor.page.expect_download() as download:
+        visitor.press("go_on", "Space")
+    rows = events(saved(download, tmp_path)[1], "trial")
+    assert [(row["response"], row["rt"], row["device"]) for row in rows] == [("", "", "")] * 4
+
+
+def test_pace_absences_and_a_small_window(export, visit, tmp_path):
+    settings = {"word_seconds": 0.1, "gap_seconds": 0.05, "blocks": 1}
+    items = agreement_items(2, fillers=1)
+    exported = export(items=items, presentation="word-by-word", **settings)
+    visitor = visit(exported.page.as_uri() + "?list=2")
+    page = visitor.page
+
+    visitor.go_on(trials=0)
+    # A browser without a window never loses the focus by itself.
+    page.evaluate("for (const name of ['blur', 'focus']) dispatchEvent(new Event(name))")
+    page.wait_for_timeout(300)
+    page.keyboard.press("f")
+    _, right = visitor.look().buttons
+    page.set_viewport_size({"width": 390, "height": 844})
+    page.get_by_text("too small").wait_for()
+    page.keyboard.press("f")
+    page.set_viewport_size({"width": 1366, "height": 768})
+    page.get_by_text("too small").wait_for(state="detached")
+    page.keyboard.press("j")
+    _, entries = finish_pilot(visitor, tmp_path)
+
+    rows = events(entries, "trial")
+    flags = [(r["list"], r["left_tab"], r["interrupted"]) for r in rows]
+    assert flags == [("2", 1, 0), ("2", 0, 1), ("2", 0, 0)]
+    assert rows[1]["response"] == right
+    assert len(events(entries, "away")) == 1
+    assert 0.3 <= rows[0]["rt"] < PATIENCE
+    for row in rows:
+        times = list(map(float, row["word_times"].split()))
+        assert len(times) == 3
+        for place, seconds in enumerate(times, start=1):
+            refresh = 1 / entries[0]["screen"]["frame_rate"]
+            on_time = abs(seconds - 0.1) < 1.5 * refresh
+            assert on_time or str(place) in row["late_words"].split()
+
+
+def test_users_words_stay_text_and_questions_are_checked(export, visit, server):
+    markup = "</script><img src=x onerror=alert(1)> $ink ${x}"
+    items = f"context,target,rival\n{markup},<b>is,__proto__\n"
+    export(items=items, questions=QUESTIONS, consent=markup, group="<i>", blocks=1)
+    visitor = visit(server.link("<img src=x>"))
+    page = visitor.page
+    assert markup in visitor.go_on("consent").texts
+    page.keyboard.press("Space")
+    visitor.go_on("question age")
+    assert page.locator("img, b, i").count() == 0
+
+    page.keyboard.type("7")
+    page.keyboard.press("Enter")
+    assert visitor.look().name == "question age"
+    page.keyboard.type("0")
+    page.keyboard.press("Enter")
+    visitor.look()
+    page.get_by_role("button", name="Skip").click()
+    visitor.look()
+    page.keyboard.type("never mind")
+    page.keyboard.press("Tab")
+    typed = [
+        "7",
+        " -3,5 ",
+        "1,000",
+        "0.125",
+        "\u0663\u066b\u0665",
+        "\uff13",
+        "1e3",
+        "",
+        "4.",
+        "१२",
+        "\U0001d7d9",
+    ]
+    assert page.evaluate("(all) => all.map(numberIn)", typed) == list(map(number_in, typed))
+    page.keyboard.press("Enter")
+    visitor.go_on("prolific")
+
+    (run,) = server.runs.values()
+    assert shown_and_given(run.entries) == visitor.given
+    assert visitor.given[0][0] == markup
+    assert [entry["answer"] for entry in events(run.entries, "answer")] == ["70", "", ""]

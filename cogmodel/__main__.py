@@ -4,11 +4,12 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from cogmodel.commands import anova, power, report, simulate_participants, status
+from cogmodel.commands import anova, payments, power, report, simulate_participants, status
 from stimuli.io.errors import exit_status
 
 _COMMANDS = {
     "report": report,
+    "payments": payments,
     "status": status,
     "anova": anova,
     "simulate-participants": simulate_participants,
@@ -18,7 +19,7 @@ _EXAMPLES = f"""example:
   {report.EXAMPLE}
 
 the answers come from these commands, each with its own --help:
-  python -m experiments_human        participants in the lab
+  python -m experiments_human        participants in the lab, or online
   python -m simulations.phrase       models of the 'second blue ball' task
   python -m simulations.seq2seq      models of question formation and tense
   python -m simulations.pretrained   pretrained language models"""

@@ -10,7 +10,7 @@ import pytest
         "simulations.phrase",
         "simulations.pretrained",
         *(f"simulations.seq2seq {name}" for name in ("", "evaluate", "ask", "choose", "export")),
-        *(f"cogmodel {name}" for name in ("", "report", "status", "anova", "power")),
+        *(f"cogmodel {name}" for name in ("", "report", "payments", "status", "anova", "power")),
         "cogmodel simulate-participants",
         "experiments_human",
     ],

@@ -45,9 +45,11 @@ def read_questionnaire(responses: Responses) -> dict[str, Asked]:
     sessions = responses.trials.drop_duplicates("file")
     in_order = sessions.sort_values("session", key=lambda n: n.str.zfill(9), kind="stable")
     for file, group, participant in in_order[["file", *AGENT]].itertuples(index=False):
-        table, sidecar = responses.sources[file].path, responses.sources[file].sidecar
-        questions = questions_of(sidecar or {})
-        stored = read_answers(table) if questions else {}
+        source = responses.sources[file]
+        table, questions = source.path, questions_of(source.sidecar or {})
+        stored, kept_in = source.answers or {}, table
+        if questions and source.answers is None:
+            stored, kept_in = read_answers(table), answers_path(table)
         for question in questions:
             known = asked.setdefault(header_key(question.name), Asked(question, [], {}))
             if known.question.type != question.type:
@@ -57,7 +59,7 @@ def read_questionnaire(responses: Responses) -> dict[str, Asked]:
                 )
             known.options.extend([one for one in question.options if one not in known.options])
             if question.name in stored and not known.answers.get((group, participant)):
-                answer = _checked(stored[question.name], question, answers_path(table))
+                answer = _checked(stored[question.name], question, kept_in)
                 known.answers[group, participant] = answer
     return asked
 

@@ -16,6 +16,7 @@ from cogmodel.analysis.people.codes import NOT_SELECTED, unlisted
 from cogmodel.analysis.people.design import factor_column
 from cogmodel.analysis.people.identities import check_identities
 from cogmodel.analysis.people.layouts import Contents, OtherTableError, TableReader
+from cogmodel.analysis.people.online import OnlineData
 from cogmodel.analysis.people.paradigm import Paradigm
 from cogmodel.analysis.people.sources import Search, Source, naming, session_remarks
 from stimuli import responses as table
@@ -63,6 +64,7 @@ def read_responses(
     reading = _Reading(reader, rt_unit)
     for path in paths:
         reading.add_path(path)
+    reading.add_online_sessions()
     reading.check()
     passed_over, remarks = reading.passed_over, list(reading.remarks())
     responses = {}
@@ -84,6 +86,7 @@ class _Reading:
         self.parts: dict[Paradigm, list[pd.DataFrame]] = defaultdict(list)
         self.passed_over: Counter[str] = Counter()
         self._reader, self._rt_unit = reader, rt_unit
+        self._online = OnlineData()
         self._others: list[OtherTableError] = []
         self._skipped: list[str] = []
         self._below: list[str] = []
@@ -92,8 +95,8 @@ class _Reading:
         self._beside_trials = {_of_phase(table.PRACTICE_PHASE)}
 
     def add_path(self, path: Path) -> None:
-        search, before, others = Search(path), len(self.sources), []
-        for source in search:
+        search, before, others = Search(path), len(self.sources) + self._online.tables, []
+        for source in self._online.sift(search):
             try:
                 contents = self._reader.read(source)
             except OtherTableError as error:
@@ -108,7 +111,7 @@ class _Reading:
         self._skipped += search.skipped
         self._below += search.below
         self._others += sorted(others, key=lambda error: not error.of_participant)
-        if len(self.sources) > before:
+        if len(self.sources) + self._online.tables > before:
             return
         if others:
             raise others[0]
@@ -116,6 +119,16 @@ class _Reading:
             f"{path} holds no results and no response tables. "
             "Name a results folder, a lab folder, or a CSV, TSV, xlsx, JSON or zip file."
         )
+
+    def add_online_sessions(self) -> None:
+        """They come last, since any of the paths may hold a part of one."""
+        self.passed_over.update(self._online.passed_over)
+        for session in self._online.sessions.values():
+            source = session.as_source()
+            if session.all("trial"):
+                self._add(source, self._reader.read(source))
+            else:
+                self._add_without_trials(source, Counter())
 
     def check(self) -> None:
         """A table may lack test trials if someone gave up, but not for an unknown `phase`."""
@@ -149,6 +162,7 @@ class _Reading:
         yield from naming("Tables without a test trial", empty)
         yield from naming("Data that break off in a row; the whole rows were kept", self._cut_off)
         yield from session_remarks(self.sources)
+        yield from self._online.remarks()
         yield from self._reader.codes.remarks()
 
     def _add(self, source: Source, contents: Contents) -> None:

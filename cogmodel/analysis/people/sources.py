@@ -26,6 +26,8 @@ class Source(NamedTuple):
     sidecar: dict[str, Any] | None = None
     cut_off: bool = False
     """Whether a half-written last row was taken off the table."""
+    answers: dict[str, str] | None = None
+    """To the questionnaire, if they are not in the lab's file beside the table."""
 
     @property
     def path(self) -> Path:

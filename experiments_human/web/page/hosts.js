@@ -46,6 +46,7 @@ class OnJatos {
 
   /** @param {Record<string, string>} parameters Those of the link. They never enter the data. */
   constructor(parameters) {
+    jatos.waitSendDataOverlayConfig = { show: false }; // We say that in the study's language.
     this.#recruited = Boolean(parameters.PROLIFIC_PID);
     const who = parameters.PROLIFIC_PID || Object.entries(parameters).sort();
     this.shelf = new Shelf(() => localStorage, JSON.stringify([jatos.studyCode, who]));
@@ -177,5 +178,5 @@ async function findHost() {
     return fromJatos ? null : new FromDisk();
   }
   await new Promise((resolve) => jatos.onLoad(() => resolve(null)));
-  return jatos.urlQueryParameters && jatos.studyCode ? new OnJatos(jatos.urlQueryParameters) : null;
+  return jatos.urlQueryParameters ? new OnJatos(jatos.urlQueryParameters) : null;
 }

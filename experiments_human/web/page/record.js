@@ -2,6 +2,8 @@
 
 /** The browser's storage under one name. If it is blocked or full, only a reload suffers. */
 class Shelf {
+  /** Whether another tab has taken the session over. */
+  lost = false;
   #storage;
   #prefix;
 
@@ -42,12 +44,9 @@ class Shelf {
   claim(onLoss) {
     this.set("tab", randomCode());
     addEventListener("storage", ({ key, newValue }) => {
-      if (key === `${this.#prefix}tab` && newValue) {
-        this.#storage = () => {
-          throw new Error("another tab has the session");
-        };
-        onLoss();
-      }
+      if (key !== `${this.#prefix}tab` || !newValue) return;
+      this.lost = true;
+      onLoss();
     });
   }
 
@@ -57,7 +56,7 @@ class Shelf {
    */
   #use(action) {
     try {
-      return action(this.#storage());
+      return this.lost ? null : action(this.#storage());
     } catch {
       return null;
     }
@@ -99,6 +98,7 @@ class SessionRecord {
    * @param {object} cells
    */
   add(name, cells) {
+    if (this.#shelf.lost) return; // A trial that was left open may still time out.
     const who = { participant: this.participant, session: 1 };
     const entry = { web_format: STUDY.format, web_event: name, ...who, ...cells, ...who };
     this.#shelf.set(this.entries.length, JSON.stringify(entry));

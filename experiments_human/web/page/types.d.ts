@@ -155,6 +155,7 @@ type Callback = () => void;
 
 interface Jatos {
   studyCode: string;
+  waitSendDataOverlayConfig: object;
   studyResultUuid: string;
   urlQueryParameters?: Record<string, string>;
   batchSession: {

@@ -10,6 +10,7 @@ from experiments_human.settings import Settings, paradigm_of
 from experiments_human.web import jspsych
 from stimuli.questionnaire import number_in
 from tests.experiments_human.people import QUESTIONS, agreement_items
+from tests.experiments_human.web.reports import analysed
 from tests.experiments_human.web.visitor import ANSWERS, PATIENCE, shown_and_given
 
 RECRUIT = "5f3c9a7e0b1d4c2a8e6f7a90"
@@ -44,7 +45,7 @@ def test_each_mode_from_disk_and_on_jatos(
 ):
     exported = export(mode, QUESTIONS, bundle=True, debriefing="It was about trees.", **settings)
     pilot = visit(exported.page.as_uri(), at_home)
-    _, from_disk = finish_pilot(pilot, tmp_path)
+    file, from_disk = finish_pilot(pilot, tmp_path)
     recruit = visit(server.link(RECRUIT), online)
     recruit.go_on("prolific")
     (run,) = server.runs.values()
@@ -68,6 +69,11 @@ def test_each_mode_from_disk_and_on_jatos(
         passed = {"passed": True, "failed": []}
         assert checks["key_check"] == (None if visitor.device == "touch" else passed)
         assert mode == "choice" or checks["colour_check"]["passed"]
+
+    trials = analysed([file, server.export(tmp_path / "results.zip")])
+    assert list(trials["response"]) == [given[-1] for given in pilot.given + recruit.given]
+    rows = [entry for entry in from_disk + run.entries if entry.get("phase") == "test"]
+    assert list(trials["rt"]) == [row["rt"] for row in rows]
 
 
 def test_a_reload_a_closed_tab_an_outage_and_a_doubled_request(export, visit, server, tmp_path):
@@ -110,6 +116,8 @@ def test_a_reload_a_closed_tab_an_outage_and_a_doubled_request(export, visit, se
     assert {row["trial"] for row in rows if row["interrupted"]} == {3, 8}
     assert [sight.name for sight in again.seen].count("question age") == 1
     assert len({entry["participant"] for entry in first.entries + second.entries}) == 1
+    trials = analysed([server.export(tmp_path / "results.zip")])
+    assert list(trials["response"]) == [given[-1] for given in again.given]
 
     done = visit(server.link(RECRUIT), beside=visitor)
     assert done.go_on("prolific")
@@ -119,13 +127,14 @@ def test_a_reload_a_closed_tab_an_outage_and_a_doubled_request(export, visit, se
 
 def test_the_link_waits_until_all_is_stored(export, visit, server, tmp_path):
     export(items=agreement_items(2, fillers=0))
-    server.failing = True
+    server.failing, server.has_channel = True, False
     visitor = visit(server.link(RECRUIT))
     assert "send the file to the researcher" in " ".join(visitor.go_on("unsent").texts)
     with visitor.page.expect_download() as download:
         visitor.press("save", "Space")
     _, entries = saved(download, tmp_path)
     assert shown_and_given(entries) == visitor.given
+    assert entries[0]["assigned"] == "at random"
     assert server.followed == []
 
     server.failing = False
@@ -164,17 +173,22 @@ def test_a_second_tab_takes_over(export, visit, server):
     second = visit(server.link(RECRUIT), beside=first)
     first.page.get_by_text("open in another tab").wait_for()
     first.page.keyboard.press("f")
+    first.page.evaluate("for (const name of ['blur', 'focus']) dispatchEvent(new Event(name))")
     assert second.go_on(trials=1) == sight
-    assert len(events(next(iter(server.runs.values())).entries, "trial")) == 1
+    stored = [entry["web_event"] for entry in next(iter(server.runs.values())).entries]
+    assert stored == ["start", "checks", "trial"]
 
 
 def test_a_page_that_cannot_load_says_so_and_is_no_pilot(export, visit, server):
     export()
     altered = visit(server.link(RECRUIT), cdn=jspsych.from_npm() + b"\n")
-    server.lacking = ["jatos.js"]
-    for visitor in (altered, visit(server.link(RECRUIT))):
-        visitor.page.get_by_text("could not be loaded").wait_for()
-        assert visitor.page.locator("button").count() == 0
+    altered.page.get_by_text("could not be loaded").wait_for()
+    page = visit("about:blank").page
+    for lacking in ("jatos.js", "initData"):
+        server.lacking = [lacking]
+        page.goto(server.link(RECRUIT))
+        page.get_by_text("could not be loaded").wait_for()
+        assert page.locator("button").count() == 0
 
 
 def test_a_timeout_is_stored_without_a_response(export, visit, tmp_path):

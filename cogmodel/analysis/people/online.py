@@ -1,0 +1,206 @@
+"""From what the web page stored to one session for each participant, like those of the lab.
+
+A participant's entries may be spread over several files, and any of them may be there twice.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cogmodel.analysis import apa
+from cogmodel.analysis.people.sources import Search, Source, naming
+from stimuli.io.errors import InputError, located
+from stimuli.io.formats import Records
+from stimuli.responses import COMPLETE, TEST_PHASE, WEB_FORMAT_VERSION
+
+Entry = Mapping[str, Any]
+
+RECRUITMENT_ID = "PROLIFIC_PID"
+_NAMED_BY = {
+    "start": ("time",),
+    "checks": (),
+    "trial": ("phase", "trial"),
+    "answer": ("question",),
+    "away": ("time",),
+    "end": (),
+}
+"""For each event, what tells one entry of a participant from their others."""
+
+
+class Run(NamedTuple):
+    """One opening of the study's link, as JATOS's metadata has it. No report may show `link`."""
+
+    link: Mapping[str, str]
+    state: str
+
+    @property
+    def declined(self) -> bool:
+        """The page aborts a run for no other reason."""
+        return self.state == "ABORTED"
+
+
+@dataclass
+class WebSession:
+    """One participant's entries, each once."""
+
+    participant: str
+    path: Path
+    entries: dict[str, dict[tuple[str, ...], Entry]] = field(
+        default_factory=lambda: defaultdict(dict)
+    )
+
+    def all(self, event: str) -> list[Entry]:
+        return list(self.entries[event].values())
+
+    @property
+    def notes(self) -> Entry:
+        """The first start, which describes the session. Empty if it is not among the files."""
+        return next((start for start in self.all("start") if "planned" in start), {})
+
+    @property
+    def finished(self) -> bool:
+        """Whether they reached the end, and none of their trials is missing."""
+        return bool(self.all("end")) and len(self.all("trial")) == self.notes.get("planned")
+
+    @property
+    def runs(self) -> set[str]:
+        return {str(start.get("study_result")) for start in self.all("start")}
+
+    def as_source(self) -> Source:
+        """Its trials as a table, and the rest as a sidecar."""
+        (checks,) = self.all("checks") or [{}]
+        sidecar = {
+            **self.notes,
+            **checks,
+            "status": COMPLETE if self.finished else "unfinished",
+            "starts": self.all("start"),
+        }
+        trials = sorted(self.all("trial"), key=_place)
+        table = Records(self.path / self.participant, dict(enumerate(trials, start=1)))
+        answers = {str(one["question"]): str(one.get("answer", "")) for one in self.all("answer")}
+        return Source(table, self.participant, sidecar, answers=answers)
+
+
+def _place(trial: Entry) -> tuple[bool, str]:
+    return trial["phase"] == TEST_PHASE, str(trial["trial"]).zfill(9)
+
+
+class OnlineData:
+    """Gathers the page's entries, and JATOS's metadata, from any number of tables."""
+
+    def __init__(self) -> None:
+        self.sessions: dict[str, WebSession] = {}
+        self.runs: dict[str, Run] = {}
+        """By the UUID of the study result."""
+        self.tables = 0
+        self.passed_over: Counter[str] = Counter()
+        self._cut_off: list[str] = []
+
+    def sift(self, search: Search) -> Iterator[Source]:
+        """Keep what is from the page, and pass on the other tables."""
+        before, metadata = self.tables, []
+        for source in search:
+            if self._take_metadata(source):
+                metadata.append(source)
+            elif not self._take(source):
+                yield source
+            elif not any(source.path.parent.glob("study_result_*")):  # A saved file may lie there.
+                search.found()
+        if self.tables == before:  # It is about a study made with something else.
+            yield from metadata
+
+    def _take(self, source: Source) -> bool:
+        """Whether this table is from the page. If so, it is now part of the sessions."""
+        table = source.table
+        if not isinstance(table, Records):
+            return False
+        if not any("web_format" in entry for entry in table.objects.values()):
+            return False
+        self.tables += 1
+        who = ""
+        for row in sorted([*table.objects, *table.cut_off]):
+            if row in table.objects:
+                with located(table.path, row):
+                    who = self._add(table.objects[row], table.path)
+            else:
+                self.passed_over["rows that break off"] += 1
+                self._cut_off.append(who or source.name)
+        return True
+
+    def _take_metadata(self, source: Source) -> bool:
+        """Whether this table is JATOS's metadata."""
+        if not isinstance(source.table, Records):
+            return False
+        try:
+            (metadata,) = source.table.objects.values()
+            results = [result for study in metadata["data"] for result in study["studyResults"]]
+            self.runs |= {
+                result["uuid"]: Run(
+                    dict(result.get("urlQueryParameters") or {}), result["studyState"]
+                )
+                for result in results
+            }
+        except (ValueError, TypeError, LookupError):
+            return False
+        return True
+
+    def recruitment_ids(self, session: WebSession, parameter: str = RECRUITMENT_ID) -> set[str]:
+        """What the links by which a participant came say in this parameter."""
+        links = (self.runs[run].link for run in session.runs if run in self.runs)
+        return {str(link[parameter]) for link in links if link.get(parameter)}
+
+    def remarks(self) -> Iterator[str]:
+        """Sentences on what a reader should know. They name participants only by their code."""
+        sessions = list(self.sessions.values())
+        people = Counter(one for session in sessions for one in self.recruitment_ids(session))
+        for heading, applies in {
+            "Pilots, for which the page was opened from disk": (
+                lambda session: session.notes.get("host") == "disk"
+            ),
+            "Got their list at random, since JATOS's counter did not answer": (
+                lambda session: (
+                    session.notes.get("host") == "jatos"
+                    and session.notes.get("assigned") == "at random"
+                )
+            ),
+            "Reached the end, but count as unfinished since some of their rows are missing": (
+                lambda session: session.all("end") and not session.finished
+            ),
+            "Share a recruitment ID with another session, so somebody began more than once": (
+                lambda session: any(people[one] > 1 for one in self.recruitment_ids(session))
+            ),
+        }.items():
+            yield from naming(heading, [s.participant for s in sessions if applies(s)])
+        yield from naming(
+            "Online participants whose data break off in a row; the whole rows were kept",
+            list(dict.fromkeys(self._cut_off)),
+        )
+        if sessions and (count := sum(run.declined for run in self.runs.values())):
+            yield f"Online, consent was declined {apa.counted(count, 'time')}."
+        if absent := [session for session in sessions if session.all("away")]:
+            trials = (trial for session in sessions for trial in session.all("trial"))
+            count = sum(t["phase"] == TEST_PHASE and t.get("left_tab") == 1 for t in trials)
+            yield (
+                f"{apa.counted(len(absent), 'online participant')} left the tab at some point, "
+                f"in {apa.counted(count, 'test trial')} in all. That is no ground for exclusion."
+            )
+
+    def _add(self, entry: Entry, path: Path) -> str:
+        """Returns whose entry it is. Of two answers to one trial, the first one read counts."""
+        version, event = entry.get("web_format"), str(entry.get("web_event"))
+        if isinstance(version, int) and version > WEB_FORMAT_VERSION:
+            raise InputError(f"this row has format {version}, which is newer. Upgrade cogmodel.")
+        needed = ("participant", *_NAMED_BY.get(event, ()))
+        if event not in _NAMED_BY or not all(entry.get(name) for name in needed):
+            raise InputError(
+                "this row is not as the web page writes it. Export this study's results again, "
+                "without those of other studies."
+            )
+        who, *name = (str(entry[name]) for name in needed)
+        known = self.sessions.setdefault(who, WebSession(who, path)).entries[event]
+        if (earlier := known.setdefault(tuple(name), entry)) is not entry:
+            kind = "repeated rows" if earlier == entry else "second answers to the same screen"
+            self.passed_over[f"{kind}, of which the first counts"] += 1
+        return who

@@ -1,0 +1,21 @@
+"""Looking into the report on some online data."""
+
+from cogmodel.analysis.options import Options
+from cogmodel.analysis.people.exclusions import apply_exclusions
+from cogmodel.analysis.people.layouts import TableReader
+from cogmodel.analysis.people.responses import read_responses
+from cogmodel.analysis.tasks import PARADIGMS
+
+LENIENT = {"min_rt": 0, "min_accuracy": 0}
+"""A script answers fast, and not always right."""
+
+
+def read(paths):
+    (responses,) = read_responses(paths, TableReader(PARADIGMS)).values()
+    return responses
+
+
+def analysed(paths):
+    """The trials that the report's statistics are about."""
+    ((paradigm, responses),) = read_responses(paths, TableReader(PARADIGMS)).items()
+    return apply_exclusions(responses.trials, paradigm, Options(**LENIENT)).kept

@@ -121,7 +121,8 @@ class Script:
     def _orders(self, lists: list[list[Item]]) -> dict[str, Any]:
         """The orders go round the lists, so handing them out in turn fills the lists evenly."""
         numbers: dict[tuple[object, ...], int] = {}
-        trials, orders = [], []
+        trials: list[dict[str, Any]] = []
+        orders = []
         for order in range(ceil(ORDERS / len(lists)) * len(lists)):
             items, steps = lists[order % len(lists)], []
             plan = make_plan(items, self.paradigm, f"online-{order + 1}", 1, self.study.practice)

@@ -17,8 +17,9 @@ QUICK = {
     "feedback_seconds": 0.02,
     "timeout_seconds": 0,
 }
-LAPTOP = {"viewport": {"width": 1366, "height": 768}}
-TABLET = {"viewport": {"width": 768, "height": 1024}, "has_touch": True, "is_mobile": True}
+# Small screens cost less to draw without a GPU.
+LAPTOP = {"viewport": {"width": 720, "height": 440}}
+TABLET = {"viewport": {"width": 580, "height": 700}, "has_touch": True, "is_mobile": True}
 
 
 @pytest.fixture(scope="package")

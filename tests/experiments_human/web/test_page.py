@@ -163,6 +163,7 @@ def test_people_who_consent_at_once_get_the_lists_in_turn(export, visit, server)
         visitor.answer(sight)
     visitors[0].wait_until(lambda: all(run.entries for run in server.runs.values()))
     starts = [run.entries[0] for run in server.runs.values()]
+    assert [start["assigned"] for start in starts] == ["in turn"] * 4
     assert sorted((s["order"], s["list"]) for s in starts) == list(enumerate("1212", start=1))
 
 

@@ -28,6 +28,9 @@ def write_report(
     factors: str | Iterable[str] = (),
     group_by: str | None = None,
     mixed_model: bool = False,
+    rename: Mapping[str, str] | None = None,
+    order: str | Iterable[str] = (),
+    leave_out: str | Iterable[str] = (),
     min_accuracy: float = Options.min_accuracy,
     min_answered: float = Options.min_answered,
     min_rt: float = Options.min_rt,
@@ -55,6 +58,10 @@ def write_report(
         group_by: A question of a lab's questionnaire, whose answers split each group of people.
             ``"age=30,60"`` cuts a number into ranges.
         mixed_model: Whether to fit mixed logistic models, which needs R with lme4.
+        rename: Groups of people or models' conditions, each with its new name. Here and in the next
+            two, a group is given by its name on the page or in `agents.csv`.
+        order: Groups to show first, in this order. People stay before models, and baselines last.
+        leave_out: Groups to keep out of all figures, tables and tests.
         min_accuracy: The share of the controls that a participant must get right.
         min_answered: The share of their trials that a participant must answer within the limits.
         min_rt: Faster trials are dropped, in seconds. 0 sets no limit.
@@ -78,9 +85,12 @@ def write_report(
     from cogmodel.analysis.report.writer import write
 
     options = Options(
-        factors=(factors,) if isinstance(factors, str) else tuple(factors),
+        factors=_several(factors),
         group_by=group_by,
         mixed_model=mixed_model,
+        rename=dict(rename or {}),
+        order=_several(order),
+        leave_out=_several(leave_out),
         min_accuracy=min_accuracy,
         min_answered=min_answered,
         min_rt=min_rt,
@@ -96,4 +106,8 @@ def write_report(
     sections = build_sections(
         sources, options, columns=columns, recode=recode, select=select, items=items
     )
-    return write(sections, Path(out), inputs=[*sources, Path(items)] if items else sources)
+    return write(sections, Path(out), inputs=[Path(items)] if items else [])
+
+
+def _several(names: str | Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)

@@ -1,6 +1,6 @@
 """Numbers and tests in the style of the APA manual."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pandas as pd
@@ -17,6 +17,18 @@ def number(value: float, digits: int = 1) -> str:
 def share(value: float, digits: int = 2) -> str:
     """A number that cannot exceed 1, without its leading zero."""
     return number(value, digits).replace("0.", ".", 1)
+
+
+def percent(value: float) -> str:
+    """``93%``, with a decimal near either end."""
+    digits = 1 if 0 < value < 1 or 99 < value < 100 else 0
+    return f"{number(value, digits)}%"
+
+
+def percent_range(values: Iterable[float]) -> str:
+    """``12% to 93%``, or one percentage if all read alike."""
+    ordered = sorted(values)
+    return " to ".join(dict.fromkeys([percent(ordered[0]), percent(ordered[-1])]))
 
 
 def mean_sd(mean: float, sd: float, digits: int = 1) -> str:

@@ -9,17 +9,20 @@ import pandas as pd
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.formats import to_csv
+from cogmodel.analysis.naming import Naming
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.people.codes import Recoding, Selection
 from cogmodel.analysis.people.comparison_section import comparison_sections
 from cogmodel.analysis.people.layouts import TableReader
+from cogmodel.analysis.people.methods import participants_methods, procedure_methods
 from cogmodel.analysis.people.mixed_model import find_rscript
 from cogmodel.analysis.people.models import ModelGroup, told_apart
+from cogmodel.analysis.people.naming import arranged
 from cogmodel.analysis.people.participants_section import participants_section
 from cogmodel.analysis.people.questionnaire import grouped_by
 from cogmodel.analysis.people.responses import read_responses
 from cogmodel.analysis.people.study import Study
-from cogmodel.analysis.report.document import Section
+from cogmodel.analysis.report.document import Headline, Rank, Section
 from cogmodel.analysis.report.methods_section import methods_section
 from cogmodel.analysis.results import Results
 from cogmodel.analysis.tasks import PARADIGMS, TASKS, load_results
@@ -62,7 +65,13 @@ def build_sections(
         )
     if options.group_by:
         responses = grouped_by(responses, options.group_by)
+    naming = Naming(options.rename, options.order, options.leave_out)
+    responses = {paradigm: arranged(own, naming) for paradigm, own in responses.items()}
+    responses = {paradigm: own for paradigm, own in responses.items() if len(own.trials)}
+    folders = list(_arranged_folders(folders, naming))
+    naming.check()
     models = _model_groups(folders, options)
+    models.sort(key=lambda model: naming.place([model.name, model.label]))
     studies = [
         Study.of(paradigm, responses.get(paradigm), own, options)
         for paradigm in PARADIGMS
@@ -70,7 +79,7 @@ def build_sections(
     ]
 
     sections = list(_people_and_models(studies, options))
-    paragraphs = [study.paradigm.description for study in studies]
+    paragraphs = []
     for number, folder in enumerate(folders, start=1):
         task = TASKS[folder.task]
         own_sections = list(task.sections(folder, number, options))
@@ -78,8 +87,12 @@ def build_sections(
         paragraphs.append(task.methods(folder, number))
         if missing := folder.missing_conditions:
             remark = f"Study {number} is incomplete: it has no runs of {apa.listed(missing)}."
-            (own_sections or sections)[0].findings.insert(0, remark)
-    methods = methods_section(folders, paragraphs, options)
+            (own_sections or sections)[0].findings.insert(0, Headline(Rank.WARNING, remark))
+    if naming.left_out:
+        remark = f"Left out of this report on request: {apa.listed(naming.left_out)}."
+        sections[0].findings.append(remark)
+    parts = _on_people(studies) | {"Models": paragraphs}
+    methods = methods_section(folders, parts, options)
     if studies:
         methods.files["agents.csv"] = to_csv(pd.concat(study.agents() for study in studies))
     return [*sections, methods]
@@ -107,6 +120,30 @@ def _people_and_models(studies: Sequence[Study], options: Options) -> Iterator[S
         if study.responses and study.people:
             suffix = f"-{study.paradigm.name}" if several else ""
             yield participants_section(study.responses, study.people, options, suffix)
+
+
+def _on_people(studies: Sequence[Study]) -> dict[str, list[str]]:
+    """The first parts of the Methods, by their headings."""
+    parts: dict[str, list[str]] = {"Participants": [], "Procedure": []}
+    for study in studies:
+        if study.responses and study.people:
+            parts["Participants"].append(participants_methods(study.responses, study.people))
+            parts["Procedure"] += procedure_methods(study.responses, study.people)
+        else:
+            parts["Procedure"].append(study.paradigm.description)
+    return parts
+
+
+def _arranged_folders(folders: Sequence[Results], naming: Naming) -> Iterator[Results]:
+    """The folders that still have runs once conditions are left out."""
+    for number, folder in enumerate(folders, start=1):
+        names = {}
+        for name, condition in folder.conditions.items():
+            label = TASKS[folder.task].label(condition)
+            names[name] = [label, f"{name} in study {number}", f"{label} in study {number}"]
+        folder.arrange(naming.arrange(names))
+        if len(folder.missing_conditions) < len(folder.conditions):
+            yield folder
 
 
 def _model_groups(folders: Sequence[Results], options: Options) -> list[ModelGroup]:

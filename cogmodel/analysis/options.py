@@ -1,7 +1,7 @@
 """The choices that an analysis leaves to the researcher."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from stimuli.io.errors import InputError, check_choice, check_seed, check_share
 from stimuli.io.tables import header_key
@@ -28,6 +28,9 @@ class Options:
     same_people: bool | None = None
     factors: Sequence[str] = ()
     mixed_model: bool = False
+    rename: Mapping[str, str] = field(default_factory=dict)
+    order: Sequence[str] = ()
+    leave_out: Sequence[str] = ()
     group_by: str | None = None
 
     def __post_init__(self) -> None:

@@ -1,11 +1,14 @@
 """The look that all figures share."""
 
 import textwrap
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any, ParamSpec
 
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from cogmodel.analysis.stats.intervals import mean_margin
 
@@ -14,7 +17,7 @@ BLUE, ORANGE, GREEN, PINK, GREY = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#
 READING_COLOURS = {"hierarchical": BLUE, "linear": ORANGE}
 PUBLISHED: dict[str, Any] = {
     "marker": "D",
-    "markersize": 5,
+    "markersize": 4,
     "markerfacecolor": "white",
     "color": "black",
     "linestyle": "none",
@@ -22,14 +25,49 @@ PUBLISHED: dict[str, Any] = {
     "zorder": 5,
 }
 
+COLUMN, PAGE = 3.3, 6.5
+"""The widths in inches of one journal column, and of a page's text."""
+_TICKS = 7
+_STYLE: Any = {
+    "font.size": 8,
+    "axes.titlesize": 8,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "figure.titlesize": 8,
+    "figure.labelsize": 8,
+    "legend.fontsize": 7,
+    "legend.frameon": False,
+}
+_Arguments = ParamSpec("_Arguments")
+
+
+def styled(draw: Callable[_Arguments, Figure]) -> Callable[_Arguments, Figure]:
+    """Letter a figure so that it is legible at the size at which it is drawn."""
+
+    @wraps(draw)
+    def drawn(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> Figure:
+        with rc_context(_STYLE):
+            figure = draw(*arguments, **options)
+        for axes in figure.axes:
+            axes.tick_params(labelsize=_TICKS, width=0.6)
+        return figure
+
+    return drawn
+
+
+def note(figure: Figure, text: str) -> None:
+    """A remark below a figure."""
+    width = round(18 * figure.get_figwidth())
+    figure.supxlabel(textwrap.fill(text, width), size=_TICKS, color="#555")
+
 
 def percent_axes(axes: Axes, label: str) -> None:
-    """Give a panel the scale 0 to 100, and drop its frame."""
+    """Give a panel the scale 0 to 100."""
     axes.set(ylim=(-3, 103), ylabel=label)
-    axes.spines[["top", "right"]].set_visible(False)
     axes.spines["left"].set_bounds(0, 100)
     axes.grid(axis="y", color="#eee")
-    axes.set_axisbelow(True)
 
 
 def dots(axes: Axes, x: float, values: np.ndarray, colour: str, width: float) -> None:
@@ -37,24 +75,43 @@ def dots(axes: Axes, x: float, values: np.ndarray, colour: str, width: float) ->
     axes.scatter(x + width * _spread(values), values, **_dot_style(values, colour))
 
 
-def dot_row(axes: Axes, y: float, values: np.ndarray, colour: str) -> None:
+def dot_row(axes: Axes, y: float, values: np.ndarray, colour: str, height: float = 0.6) -> None:
     """One dot per value along a row."""
-    axes.scatter(values, y + 0.6 * _spread(values), **_dot_style(values, colour))
+    axes.scatter(values, y + height * _spread(values), **_dot_style(values, colour))
 
 
 def row_axes(axes: Axes, most: float, label: str) -> None:
-    """Give a panel of rows a scale from 0 to `most`, and drop its frame."""
+    """Give a panel of rows a scale from 0 to `most`."""
     axes.set(xlim=(-0.03 * most, 1.03 * most), xlabel=label)
-    axes.spines[["top", "right"]].set_visible(False)
     axes.grid(axis="x", color="#eee")
-    axes.set_axisbelow(True)
 
 
 def name_rows(axes: Axes, names: Sequence[str], width: int) -> None:
     """Label the rows from the top down. The names may be a user's, so they are never markup."""
-    labels = [textwrap.fill(name, width) for name in names]
-    axes.set_yticks(range(len(names)), labels, size=9, parse_math=False)
+    labels = [wrapped(name, width) for name in names]
+    axes.set_yticks(range(len(names)), labels, parse_math=False)
     axes.set_ylim(len(names) - 0.4, -0.6)
+
+
+def wrapped(name: str, width: int) -> str:
+    """A name on several lines. Details in parentheses get their own if the whole does not fit."""
+    parts = [name] if len(name) <= width else name.replace(" (", "\n(", 1).split("\n")
+    return "\n".join(textwrap.fill(part, width) for part in parts)
+
+
+def rows_height(names: Sequence[str], width: int) -> float:
+    """The inches that rows need for their wrapped names."""
+    lines = max((wrapped(name, width).count("\n") + 1 for name in names), default=1)
+    return len(names) * (0.08 + 0.11 * lines)
+
+
+def mean_row(axes: Axes, y: float, values: np.ndarray, colour: str, height: float = 0.7) -> None:
+    """A dot per value along a row, under their mean and its 95% interval."""
+    if len(values):
+        dot_row(axes, y, values, colour, 0.85 * height)
+        mean, margin = values.mean(), mean_margin(values)
+        axes.plot([mean - margin, mean + margin], [y, y], "k", lw=1, zorder=4)
+        axes.plot([mean, mean], [y - height / 2, y + height / 2], "k", lw=1, zorder=4)
 
 
 def _spread(values: np.ndarray) -> np.ndarray:
@@ -62,7 +119,7 @@ def _spread(values: np.ndarray) -> np.ndarray:
 
 
 def _dot_style(values: np.ndarray, colour: str) -> dict[str, Any]:
-    size, alpha = (16, 0.7) if len(values) <= 40 else (9, 0.35)
+    size, alpha = (8, 0.7) if len(values) <= 40 else (4, 0.4)
     return {"s": size, "color": colour, "alpha": alpha, "linewidths": 0, "zorder": 3}
 
 

@@ -1,6 +1,8 @@
 """What the results of every task have in common."""
 
 import sys
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -41,6 +43,18 @@ class Results:
     def missing_conditions(self) -> list[str]:
         """The conditions that have no finished run."""
         return [name for name in self.conditions if not self._folder.finished(name)]
+
+    def arrange(self, names: Mapping[str, str]) -> None:
+        """Keep these conditions, in this order, before any table is read. The folder is unchanged.
+
+        A condition whose new name is not empty gets it as its `label`.
+        """
+        stored = {name: self.manifest.conditions[name] for name in names}
+        self.manifest = self._folder.manifest = replace(self.manifest, conditions=stored)
+        self.conditions = {name: self.conditions[name] for name in names}
+        for name, label in names.items():
+            if label:
+                self.conditions[name]["label"] = label
 
     def figure(self) -> "Figure":
         """The main figure."""

@@ -1,6 +1,7 @@
 """The tables of tasks and of paradigms, through which the analysis finds all that is theirs."""
 
 from collections.abc import Callable, Iterable
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from cogmodel.analysis.phrase.paradigm import PHRASE
 from cogmodel.analysis.phrase.readings import phrase_particulars
 from cogmodel.analysis.phrase.results import PhraseResults
 from cogmodel.analysis.phrase.sections import phrase_groups, phrase_methods, phrase_sections
+from cogmodel.analysis.phrase.text import condition_label
 from cogmodel.analysis.pretrained.results import PretrainedResults
 from cogmodel.analysis.pretrained.sections import (
     pretrained_groups,
@@ -27,6 +29,7 @@ from cogmodel.analysis.results import Results
 from cogmodel.analysis.seq2seq.methods import seq2seq_methods
 from cogmodel.analysis.seq2seq.results import Seq2SeqResults
 from cogmodel.analysis.seq2seq.sections import seq2seq_sections
+from cogmodel.analysis.seq2seq.text import model_name
 from cogmodel.runs.folder import ResultsFolder
 from stimuli.io.errors import InputError
 
@@ -40,11 +43,13 @@ class Task(NamedTuple):
     """On the folder by itself."""
     groups: Callable[[Any, Options], Iterable[ModelGroup]] = lambda *_: ()
     """The models that answered items which people can answer too."""
+    label: Callable[[dict[str, Any]], str] = itemgetter("model")
+    """The readable name of a condition."""
 
 
 TASKS = {
-    "phrase": Task(PhraseResults, phrase_methods, phrase_sections, phrase_groups),
-    "seq2seq": Task(Seq2SeqResults, seq2seq_methods, seq2seq_sections),
+    "phrase": Task(PhraseResults, phrase_methods, phrase_sections, phrase_groups, condition_label),
+    "seq2seq": Task(Seq2SeqResults, seq2seq_methods, seq2seq_sections, label=model_name),
     "pretrained": Task(
         PretrainedResults, pretrained_methods, pretrained_sections, pretrained_groups
     ),

@@ -70,6 +70,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--same-people", action="store_true", help="an ID in two groups is one person: pair them")
     add("--different-people", action="store_false", dest="same_people", help="or it is two people")
 
+    add = parser.add_argument_group(
+        "groups", "Name one as the page or agents.csv does. Each option is repeatable."
+    ).add_argument
+    add("--rename", action="append", type=_renaming, metavar="OLD=NEW", help="call it otherwise")
+    add("--order", action="append", metavar="GROUP", help="show these first, in this order")
+    add("--leave-out", action="append", metavar="GROUP", help="from all figures, tables and tests")
+
     add = parser.add_argument_group("exclusions").add_argument
     add(
         "--min-accuracy",
@@ -86,7 +93,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--min-rt", type=float, metavar="SECONDS", help="0 for none; default: %(default)s")
     add("--max-rt", type=float, metavar="SECONDS", help="default: %(default)s")
     add("--keep-unfinished", action="store_true", help="analyse unfinished sessions too")
-    parser.set_defaults(**vars(Options(factors=[])))
+    parser.set_defaults(**vars(Options(factors=[], order=[], leave_out=[])) | {"rename": []})
 
 
 def add_column_option(parser: ArgumentParser) -> None:
@@ -134,6 +141,13 @@ def _selection(text: str) -> tuple[str, list[str]]:
     return column.strip().lower(), values.split(",")
 
 
+def _renaming(text: str) -> tuple[str, str]:
+    old, _, new = text.partition("=")
+    if not new:
+        raise ArgumentTypeError(f"write OLD=NEW, as in human=Adults, not {text!r}")
+    return old, new
+
+
 def run(arguments: Namespace) -> None:
     recode: dict[str, dict[str, str]] = {}
     for column, changes in arguments.recode:
@@ -142,6 +156,7 @@ def run(arguments: Namespace) -> None:
     for column, values in arguments.select:
         select.setdefault(column, []).extend(values)
     options = {field.name: getattr(arguments, field.name) for field in fields(Options)}
+    options["rename"] = dict(arguments.rename)
     page = write_report(
         arguments.paths,
         out=arguments.out,

@@ -6,15 +6,17 @@ from typing import Any
 import pandas as pd
 
 from cogmodel.analysis import apa
+from cogmodel.analysis.people.answer import model_in_brief
 from cogmodel.analysis.people.comparison import Comparison
 from cogmodel.analysis.people.over_items import T_TEST, item_means
 from cogmodel.analysis.report import group_tests
-from cogmodel.analysis.report.document import Part, Table
+from cogmodel.analysis.report.document import Finding, Headline, Part, Rank, Table
 from cogmodel.analysis.stats.anova import ALPHA, NOT_ESTIMABLE
 from cogmodel.analysis.stats.intervals import against_zero
 from cogmodel.analysis.stats.verdicts import holm
 
 _CHANCE = "chance"
+_MOST_NAMED = 3
 
 
 def best_constant_answer(items: pd.DataFrame) -> tuple[str, float] | None:
@@ -59,6 +61,7 @@ def against_baselines(comparison: Comparison) -> Part:
             "Over": lambda r: f"{r.n} {r.unit}",
             **T_TEST,
         },
+        folded=True,
     )
     findings = [
         _finding(comparison, group, own)
@@ -110,6 +113,7 @@ def on_controls(comparison: Comparison) -> Part:
             "Right (%)": lambda r: apa.number(r.accuracy),
             "Runs that fail": lambda r: f"{r.failed} of {r.runs}",
         },
+        folded=True,
     )
     return Part([*_compared_controls(comparison), *_failures(comparison, scores)], [table])
 
@@ -124,7 +128,17 @@ def _compared_controls(comparison: Comparison) -> Iterator[str]:
         )
 
 
-def _failures(comparison: Comparison, scores: pd.DataFrame) -> Iterator[str]:
+def _failures(comparison: Comparison, scores: pd.DataFrame) -> Iterator[Finding]:
+    failing = scores.loc[scores["failed"] > 0, "group"]
+    if len(failing):
+        names = apa.listed([model_in_brief(comparison, name) for name in failing])
+        if len(failing) > _MOST_NAMED:
+            names = f"{len(failing)} of {len(scores)} models"
+        yield Headline(
+            Rank.WARNING,
+            f"The control items were failed by {names}, in at least one run, so those scores "
+            "cannot be read as a preference.",
+        )
     for row in scores[scores["failed"] > 0].itertuples():
         runs = "" if row.group in comparison.singles else f" in {row.failed} of {row.runs} runs"
         yield (

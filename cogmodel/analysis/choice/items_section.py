@@ -10,15 +10,22 @@ from matplotlib.figure import Figure
 from scipy import special
 
 from cogmodel.analysis import apa, plotting
+from cogmodel.analysis.people.answer import model_in_brief
 from cogmodel.analysis.people.comparison import Comparison
+from cogmodel.analysis.people.correlations import (
+    correlations_listed,
+    correlations_of,
+    correlations_table,
+    strata_of,
+    times_against_uncertainty,
+)
 from cogmodel.analysis.people.figures import group_panels, marked
 from cogmodel.analysis.people.over_items import item_means
-from cogmodel.analysis.report.document import CaptionedFigure, Cell, Section, Table
+from cogmodel.analysis.report.document import CaptionedFigure, Cell, Headline, Rank, Section, Table
 from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
-from cogmodel.analysis.stats.correlation import SPLITS, correlation, split_half_reliability
+from cogmodel.analysis.stats.correlation import SPLITS, split_half_reliability
 
 _MAX_ITEMS_LISTED = 2_000
-_MODELS_NAMED = 5
 
 
 def items_section(comparison: Comparison) -> Iterator[Section]:
@@ -31,53 +38,34 @@ def items_section(comparison: Comparison) -> Iterator[Section]:
     reliability = _reliability(comparison, people)
     section.blocks.append(_reliability_table(reliability))
     if models:
-        answers = _correlations(comparison, means[people], means[models])
-        section.findings += [_finding(answers, row) for row in reliability.itertuples()]
+        answers = correlations_of(comparison, means[people], means[models])
+        section.findings += [_finding(comparison, answers, r) for r in reliability.itertuples()]
+        section.findings += _headline(comparison, answers[answers["people"] == people[0]])
         section.blocks += [
-            _table(
+            correlations_table(
                 "correlations",
                 "each model's probability of the target with people's share of target answers",
                 answers,
             ),
             CaptionedFigure(
                 "scatter",
-                f"The models against the group “{people[0]}”. Each dot is a text.",
+                f"The models against the {comparison.in_words(people[0])}. Each dot is a text.",
                 _scatter(comparison, means[people[0]], means[models]),
             ),
         ]
-    if models and comparison.answers["rt"].notna().any():
-        medians = comparison.answers.groupby(["item", "group"])["rt"].median().unstack()
-        medians = medians.reindex(columns=people).dropna(axis="columns", how="all")
-        times = _correlations(comparison, medians, _uncertainty(comparison)[models])
-        subject = "each model's uncertainty (the entropy of its choice) with people's median time"
-        section.blocks.append(_table("uncertainty", subject, times))
-        simulated = set(comparison.answers.loc[comparison.answers["simulated"], "group"])
-        section.findings += [
-            f"Correlations of the models' uncertainty with the times of the group “{group}”: "
-            f"{_listed(own)}."
-            for group, own in times.groupby("people", sort=False)
-            if group not in simulated
-        ]
+    if models:
+        times = times_against_uncertainty(comparison, _uncertainty(comparison)[models])
+        section.blocks += times.blocks
+        section.findings += times.findings
     if len(means) <= _MAX_ITEMS_LISTED:
         section.blocks.append(_items_table(comparison, means))
     yield section
 
 
-def _strata(comparison: Comparison) -> dict[str, pd.Series]:
-    """For each scope of a correlation, the items whose mean is taken out together."""
-    conditions = comparison.labels.groupby("item")["condition"].agg(
-        lambda c: ", ".join(sorted(set(c)))
-    )
-    strata = {"": pd.Series("", conditions.index)}
-    if conditions.nunique() > 1:
-        strata["_within"] = conditions
-    return strata
-
-
 def _reliability(comparison: Comparison, people: list[str]) -> pd.DataFrame:
     table, seed = pd.DataFrame({"people": people}), comparison.options.seed
     trials = comparison.answers.groupby("group")
-    for scope, strata in _strata(comparison).items():
+    for scope, strata in strata_of(comparison).items():
         table[f"reliability{scope}"] = [
             split_half_reliability(trials.get_group(g), value="correct", strata=strata, seed=seed)
             for g in people
@@ -96,11 +84,11 @@ def _reliability_table(reliability: pd.DataFrame) -> Table:
         columns["Reliability within conditions"] = lambda r: apa.share(r.reliability_within)
         columns["Highest r to expect within"] = lambda r: apa.share(r.ceiling_within)
     caption = (
-        f"How well people agree with each other over texts: the mean r of {SPLITS} random splits "
-        "into halves, with the Spearman-Brown correction. No model can be expected above its root. "
+        f"How well people agree with each other over texts. It is the mean r of {SPLITS} random "
+        "splits into halves, with the Spearman-Brown correction. No model can be expected above its root. "
         f"It is {NOT_ESTIMABLE} if the halves do not correlate positively."
     )
-    return Table("reliability", caption, reliability, columns)
+    return Table("reliability", caption, reliability, columns, folded=True)
 
 
 def _uncertainty(comparison: Comparison) -> pd.DataFrame:
@@ -110,53 +98,19 @@ def _uncertainty(comparison: Comparison) -> pd.DataFrame:
     return bits.groupby([comparison.trials["item"], comparison.trials["group"]]).mean().unstack()
 
 
-def _correlations(
-    comparison: Comparison, people: pd.DataFrame, models: pd.DataFrame
-) -> pd.DataFrame:
-    sets, seed = comparison.items.set_index("item")["item_set"], comparison.options.seed
-    scopes, rows = _strata(comparison), []
-    for group in people:
-        for model in models:
-            row: dict[str, Any] = {"people": group, "model": model}
-            for scope, strata in scopes.items():
-                found = correlation(
-                    people[group], models[model], sets=sets, strata=strata, seed=seed
-                )
-                row["n"] = found.pop("n")
-                row |= {name + scope: value for name, value in found.items()}
-            rows.append(row)
-    return pd.DataFrame(rows)
+def _headline(comparison: Comparison, correlations: pd.DataFrame) -> Iterator[Headline]:
+    ranked = correlations.dropna(subset="r").sort_values("r", ascending=False)
+    if ranked.empty:
+        return
+    best = ranked.iloc[0]
+    model, people = model_in_brief(comparison, best.model), comparison.in_words(best.people)
+    text = f"Item by item, {model} had a correlation of r = {apa.share(best.r)} with the {people}"
+    if len(ranked) > 1:
+        text += f", and no other model more than {apa.share(ranked['r'].iloc[1])}"
+    yield Headline(Rank.RESULT, f"{text}.")
 
 
-def _with_interval(r: float, low: float, high: float) -> str:
-    return apa.share(r) if pd.isna(low) else f"{apa.share(r)} [{apa.share(low)}, {apa.share(high)}]"
-
-
-def _table(name: str, subject: str, correlations: pd.DataFrame) -> Table:
-    columns: dict[str, Cell] = {
-        "Group": lambda r: r.people,
-        "Model": lambda r: r.model,
-        "Texts": lambda r: r.n,
-        "Overall r": lambda r: _with_interval(r.r, r.low, r.high),
-    }
-    caption = f"Correlations over texts of {subject}, with 95% intervals from a bootstrap of items."
-    if "r_within" in correlations:
-        columns["Within conditions r"] = lambda r: _with_interval(
-            r.r_within, r.low_within, r.high_within
-        )
-        caption += " Within conditions, each condition's means are taken out first."
-    return Table(name, caption, correlations, columns)
-
-
-def _listed(correlations: pd.DataFrame) -> str:
-    highest = correlations.sort_values("r", ascending=False).head(_MODELS_NAMED).itertuples()
-    parts = [f"{row.model}, r = {_with_interval(row.r, row.low, row.high)}" for row in highest]
-    if len(correlations) > _MODELS_NAMED:
-        parts.append(f"and {len(correlations) - _MODELS_NAMED} more, none of them higher")
-    return "; ".join(parts)
-
-
-def _finding(correlations: pd.DataFrame, reliability: Any) -> str:
+def _finding(comparison: Comparison, correlations: pd.DataFrame, reliability: Any) -> str:
     own = correlations[correlations["people"] == reliability.people]
     limit = f"The group's own reliability is {NOT_ESTIMABLE}."
     if pd.notna(reliability.reliability):
@@ -165,18 +119,19 @@ def _finding(correlations: pd.DataFrame, reliability: Any) -> str:
             f"be expected above r = {apa.share(reliability.ceiling)}."
         )
     return (
-        f"Correlations with the answers of the group “{reliability.people}”, with 95% intervals: "
-        f"{_listed(own)}. {limit}"
+        f"Correlations with the answers of the {comparison.in_words(reliability.people)}, "
+        f"with 95% intervals: {correlations_listed(comparison, own)}. {limit}"
     )
 
 
+@plotting.styled
 def _scatter(comparison: Comparison, people: pd.Series, models: pd.DataFrame) -> Figure:
-    figure, panels = group_panels(list(models), 2.3)
+    figure, panels = group_panels(list(map(comparison.label, models)), 2)
     for axes, (_, own) in zip(panels, models.items(), strict=True):
-        axes.scatter(own, people, s=12, color=plotting.GREEN, alpha=0.4, linewidths=0)
+        axes.scatter(own, people, s=6, color=plotting.GREEN, alpha=0.4, linewidths=0)
         axes.set(xlim=(-3, 103), ylim=(-3, 103))
-    figure.supxlabel("The model's probability of the target (%)", size=10)
-    figure.supylabel("People's target answers (%)", size=10)
+    figure.supxlabel("The model's probability of the target (%)")
+    figure.supylabel("People's target answers (%)")
     return marked(figure, comparison)
 
 
@@ -185,7 +140,7 @@ def _items_table(comparison: Comparison, means: pd.DataFrame) -> Table:
     texts = texts[["item", *comparison.paradigm.identity]].rename_axis(index=None)
     columns: dict[str, Cell] = {name.capitalize(): itemgetter(n) for n, name in enumerate(texts, 1)}
     for place, group in enumerate(means, start=texts.shape[1] + 1):
-        columns[f"{group} (%)"] = _percentage_at(place)
+        columns[f"{comparison.label(group)} (%)"] = _percentage_at(place)
     data = texts.join(means.add_suffix(" (%)"))
     return Table("scores", "Target answers to each text.", data, columns, folded=True)
 

@@ -122,6 +122,11 @@ class ChoiceResults(Results):
 
     def figure(self) -> "Figure":
         """The probability of the target by model and condition, with a dot for each run or item."""
+        from cogmodel.analysis import plotting
+
+        return plotting.styled(self._figure)()
+
+    def _figure(self) -> "Figure":
         from matplotlib.figure import Figure
 
         from cogmodel.analysis import plotting
@@ -130,7 +135,7 @@ class ChoiceResults(Results):
         if len(self.summary) > _MOST_ROWS_DRAWN:
             answers = answers.assign(condition="all conditions")
         rows = list(answers.groupby(["model", "condition"], sort=False))
-        figure = Figure(figsize=(8, 1.3 + 0.28 * len(rows)), layout="constrained")
+        figure = Figure(figsize=(plotting.PAGE, 0.9 + 0.2 * len(rows)), layout="constrained")
         axes = figure.subplots()
         for place, ((model, _), own) in enumerate(rows):
             values = own.groupby("run")["p_target"].mean() if self.is_sample else own["p_target"]
@@ -142,7 +147,7 @@ class ChoiceResults(Results):
         plotting.row_axes(axes, 100, "Probability of the target (%)")
         plotting.name_rows(axes, [", ".join(filter(None, names)) for names, _ in rows], 70)
         unit = "a run" if self.is_sample else "an item"
-        figure.supxlabel(f"A dot is {unit}, and a line the mean.", size=9, color="#555")
+        plotting.note(figure, f"A dot is {unit}, and a line the mean.")
         return figure
 
     def __str__(self) -> str:
@@ -166,6 +171,13 @@ class ChoiceResults(Results):
     def _stored(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         runs, answers = zip(*self._folder.read(), strict=True)
         return pd.concat(runs, ignore_index=True), pd.concat(answers, ignore_index=True)
+
+    @property
+    def new_names(self) -> dict[str, str]:
+        """What `arrange` was told to call each `model`."""
+        return {
+            self._names[n]: own["label"] for n, own in self.conditions.items() if "label" in own
+        }
 
     @cached_property
     def _names(self) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """The choice task's part in a report."""
 
 from collections.abc import Iterator
+from textwrap import shorten
 from typing import Any
 
 import pandas as pd
@@ -29,7 +30,16 @@ def choice_particulars(comparison: Comparison) -> Particulars:
         blocks=[*baselines.blocks, *controls.blocks],
         on_models="A model's score is its probability of the target, not only its best choice.",
         sections=list(items_section(comparison)),
+        example=_example(comparison.items),
     )
+
+
+def _example(items: pd.DataFrame) -> str:
+    for item in items[CHOICE.identity].head(1).itertuples(index=False):
+        context, target, rival = (shorten(text, 90, placeholder="…") for text in item)
+        after = f" after “{context}”" if context else ""
+        return f"In one item, the target{after} is “{target}” and the rival “{rival}”."
+    return ""
 
 
 def choice_groups(results: ChoiceResults, options: Options) -> Iterator[ModelGroup]:
@@ -38,6 +48,7 @@ def choice_groups(results: ChoiceResults, options: Options) -> Iterator[ModelGro
     training = "trained" if results.is_sample else "pretrained"
     scoring = results.models.set_index("model")["scoring"]
     for name, own in results.answers.groupby("model", sort=False):
+        label = results.new_names.get(name, "")
         answers = own[CHOICE.identity].astype("category")
         answers = answers.assign(
             participant=own["run"],
@@ -48,7 +59,8 @@ def choice_groups(results: ChoiceResults, options: Options) -> Iterator[ModelGro
         yield ModelGroup(
             paradigm=CHOICE,
             name=name,
-            in_words=f"{training} model {name}",
+            in_words=f"{training} model {label or name}",
+            label=label,
             taught=False,
             baseline=False,
             answers=answers,

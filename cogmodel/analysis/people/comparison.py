@@ -18,7 +18,8 @@ from cogmodel.analysis.stats.permutation import TwoSamples
 from cogmodel.analysis.stats.resampling import bootstrap_means, percentile_interval
 from cogmodel.analysis.stats.verdicts import Verdict
 
-_USUAL_GROUPS = {"human": "participants", "simulated": "simulated participants"}
+USUAL_GROUPS = {"human": "participants", "simulated": "simulated participants"}
+"""The groups of people that nobody has named, in words."""
 
 
 def agent_scores(trials: pd.DataFrame, paradigm: Paradigm) -> pd.DataFrame:
@@ -125,8 +126,21 @@ class Comparison:
 
     def in_words(self, group: str) -> str:
         """``group “children”`` or ``pretrained model gpt2``."""
-        words = _USUAL_GROUPS | {model.name: model.in_words for model in self.models}
+        words = self._unnamed | {model.name: model.in_words for model in self.models}
         return words.get(group, f"group “{group}”")
+
+    @cached_property
+    def simulated_groups(self) -> set[str]:
+        """The groups of people that are marked as simulated, whatever their names."""
+        return set(self.shown.loc[self.shown["simulated"].astype(bool), "group"])
+
+    @cached_property
+    def _unnamed(self) -> dict[str, str]:
+        return {
+            group: USUAL_GROUPS[group]
+            for group in self.people
+            if group == ("simulated" if group in self.simulated_groups else "human")
+        }
 
     def label(self, group: str) -> str:
         """A group's name in a figure or table."""
@@ -135,7 +149,7 @@ class Comparison:
     @cached_property
     def names(self) -> dict[str, str]:
         """The readable name of each group that is stored under another."""
-        names = {g: _USUAL_GROUPS[g].capitalize() for g in self.people if g in _USUAL_GROUPS}
+        names = {group: words.capitalize() for group, words in self._unnamed.items()}
         return names | {m.name: m.label for m in [*self.models, *self.left_out] if m.label}
 
     @property

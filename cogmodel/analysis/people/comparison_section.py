@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cogmodel.analysis import apa
+from cogmodel.analysis.people.answer import headlines
 from cogmodel.analysis.people.comparison import Comparison
 from cogmodel.analysis.people.conditions_section import conditions_section
+from cogmodel.analysis.people.correlations import stored_uncertainty, times_against_uncertainty
 from cogmodel.analysis.people.figures import scores_figure
 from cogmodel.analysis.people.mixed_model import lme4_files, mixed_model_section
 from cogmodel.analysis.people.over_items import item_tests
@@ -30,6 +32,8 @@ class Particulars(NamedTuple):
     blocks: Sequence[Block]
     on_models: str = ""
     sections: Sequence[Section] = ()
+    example: str = ""
+    """A sentence that shows an item, if the paradigm's description has none."""
 
 
 def comparison_sections(comparison: Comparison, particulars: Particulars) -> list[Section]:
@@ -37,25 +41,25 @@ def comparison_sections(comparison: Comparison, particulars: Particulars) -> lis
     people, tests = _people(comparison), comparison.tests
     title = f"{people} and models" if comparison.models else people
     over_items = item_tests(comparison)
+    times = times_against_uncertainty(comparison, stored_uncertainty(comparison))
     section = Section(
         "comparison",
         f"{title if comparison.people else 'Models'}: {comparison.mode}",
         blocks=[
             _introduction(comparison, particulars, people),
-            CaptionedFigure(
-                "scores",
-                "Each dot is a participant or run. Black lines are means and 95% intervals.",
-                scores_figure(comparison),
-            ),
+            CaptionedFigure("scores", _caption(comparison, particulars), scores_figure(comparison)),
             _groups(comparison),
             *group_tests.blocks(tests, comparison.options.margin),
             *over_items.blocks,
             *particulars.blocks,
+            *times.blocks,
         ],
         findings=[
+            *headlines(comparison),
             *particulars.findings,
             *_differences(comparison),
             *over_items.findings,
+            *times.findings,
             *cautions(comparison),
         ],
         results=group_tests.results(tests) | {"mode": comparison.mode},
@@ -66,9 +70,23 @@ def comparison_sections(comparison: Comparison, particulars: Particulars) -> lis
         sections.append(mixed_model_section(comparison))
     for one in sections:
         one.name, one.simulated = one.name + comparison.suffix, comparison.simulated
+        one.labels = comparison.names
         if comparison.suffix and one is not section:
             one.title += f": {comparison.mode}"
     return sections
+
+
+def _caption(comparison: Comparison, particulars: Particulars) -> str:
+    """It may be all that a reader has seen, so it explains the task."""
+    whose = "the participants'" if comparison.people else "the list's"
+    return " ".join(
+        [
+            f"Answers to {len(comparison.items):,} of {whose} items. A dot is a participant or a "
+            "model's run, and black lines are means and 95% intervals.",
+            f"{comparison.paradigm.description} {particulars.example}".strip(),
+            *dict.fromkeys(model.gloss for model in comparison.models if model.gloss),
+        ]
+    )
 
 
 def _people(comparison: Comparison) -> str:
@@ -119,7 +137,8 @@ def _groups(comparison: Comparison) -> Table:
     columns |= {f"{measure.capitalize()}, M": number_in(measure) for measure in others}
     return Table(
         "groups",
-        f"{comparison.paradigm.measures_in_words} The bootstrap draws participants and items. "
+        f"{comparison.paradigm.measures_in_words} All are on the {len(comparison.items):,} compared "
+        "items. The bootstrap draws participants and items. "
         f"An interval is {NOT_ESTIMABLE} where scores do not vary.",
         comparison.described,
         columns,

@@ -68,9 +68,7 @@ def _answers(comparison: Comparison, means: pd.DataFrame) -> Iterator[Block]:
     if comparison.singles:
         caption += ", or for a single model over items"
     if comparison.people and comparison.models:
-        caption += (
-            f". Behind each model, in grey, is the {comparison.in_words(comparison.people[0])}"
-        )
+        caption += f". Grey dots repeat the {comparison.in_words(comparison.people[0])}"
     yield CaptionedFigure(
         "answers", f"{caption}.", conditions_figure(comparison, means, f"{measure} (%)", (0, 100))
     )

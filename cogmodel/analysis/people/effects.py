@@ -9,7 +9,7 @@ import pandas as pd
 from cogmodel.analysis import apa
 from cogmodel.analysis.people.comparison import Comparison
 from cogmodel.analysis.people.design import factor_column
-from cogmodel.analysis.report.document import Block, Part, Table
+from cogmodel.analysis.report.document import Block, Headline, Part, Rank, Table
 from cogmodel.analysis.stats.anova import ALPHA
 from cogmodel.analysis.stats.factorial import factorial_anova
 
@@ -43,7 +43,10 @@ def effects(comparison: Comparison) -> Part:
         for group, own in answers.groupby("group", sort=False)
         if group in comparison.people + comparison.key_models
     ]
-    return Part([*findings, *_left_out(comparison, answers[by_people])], blocks)
+    return Part(
+        [*_headline(comparison, answers), *findings, *_left_out(comparison, answers[by_people])],
+        blocks,
+    )
 
 
 def _tests(comparison: Comparison, trials: pd.DataFrame) -> pd.DataFrame:
@@ -135,6 +138,37 @@ def _finding(comparison: Comparison, group: str, tests: pd.DataFrame) -> str:
     if not parts:
         return f"{opening}, no effect was significant {by}."
     return f"{opening}, significant {by}: {apa.listed(parts)}."
+
+
+def _headline(comparison: Comparison, tests: pd.DataFrame) -> Iterator[Headline]:
+    """The largest effect of a two-level factor in the first group, and which models share it."""
+    if tests.empty or not comparison.people:
+        return
+    single = tests["group"].isin(comparison.singles)
+    found = tests[(tests["p_F2"] < ALPHA) & ((tests["p_F1"] < ALPHA) | single)]
+    group, factors = comparison.people[0], comparison.design.factors
+    own = found[(found["group"] == group) & found["effect"].isin(factors)]
+    own = own.dropna(subset="difference")
+    if own.empty:
+        return
+    largest = own.loc[own["difference"].abs().idxmax()]
+    high, low = factors[largest.effect][:: 1 if largest.difference < 0 else -1]
+    text = (
+        f"In the {comparison.in_words(group)}, {comparison.paradigm.measure} answers were "
+        f"{abs(largest.difference):.0f} points rarer with the {largest.effect} “{low}” than with "
+        f"“{high}”"
+    )
+    if models := comparison.key_models:
+        same = found[found["group"].isin(models) & (found["effect"] == largest.effect)]
+        sizes = sorted(
+            size for size in same["difference"] * np.sign(largest.difference) if size > 0
+        )
+        text += f"; {len(sizes)} of {apa.counted(len(models), 'model')} showed this effect too"
+        if sizes:
+            text += (
+                f" ({' to '.join(dict.fromkeys(f'{sizes[end]:.0f}' for end in (0, -1)))} points)"
+            )
+    yield Headline(Rank.RESULT, f"{text}.")
 
 
 def _size(comparison: Comparison, row: Any) -> str:

@@ -1,32 +1,48 @@
 """Figures of people beside models."""
 
-import textwrap
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from cogmodel.analysis import plotting
+from cogmodel.analysis import apa, plotting
 from cogmodel.analysis.people.comparison import Comparison
-from cogmodel.analysis.stats.intervals import mean_margin
+
+_NAME_WIDTH = 30
 
 
+@plotting.styled
 def scores_figure(comparison: Comparison) -> Figure:
-    """A row per group and a dot per participant or run, for each measure."""
-    groups, measures = comparison.groups, comparison.paradigm.measures
-    figure = Figure(figsize=(8.5, 1.1 + 0.42 * len(groups)), layout="constrained")
-    panels = figure.subplots(1, len(measures), sharey=True, squeeze=False)[0]
-    for axes, measure in zip(panels, measures, strict=True):
-        for y, (group, own) in enumerate(comparison.scores.groupby("group", sort=False)):
-            scores = own[measure].dropna()
-            plotting.dot_row(axes, y, scores.to_numpy(), _colour(comparison, group))
-            axes.errorbar(scores.mean(), y, xerr=mean_margin(scores), fmt="k|", ms=16, lw=1.2)
-        plotting.row_axes(axes, 100, f"{measure.capitalize()} answers (%)")
-    plotting.name_rows(panels[0], groups, width=36)
+    """A row per group: its means on the first two measures as a bar, and its members as dots."""
+    names = list(map(comparison.label, comparison.groups))
+    measures = list(comparison.paradigm.measures)[:2]
+    height = 0.75 + max(plotting.rows_height(names, _NAME_WIDTH), 0.27 * len(names))
+    figure = Figure(figsize=(plotting.COLUMN, height), layout="constrained")
+    axes = figure.subplots()
+    by_group = comparison.scores.groupby("group", sort=False)
+    means = by_group[measures].mean().astype(float)
+    start, rows = np.zeros(len(means)), range(len(means))
+    for measure, colour in zip(measures, plotting.READING_COLOURS.values(), strict=False):
+        lengths = means[measure].fillna(0).to_numpy()
+        axes.barh(rows, lengths, 0.7, start, color=colour, alpha=0.4, lw=0, label=measure)
+        start = start + lengths
+    for y, (group, own) in enumerate(by_group):
+        scores = own[measures[0]].dropna().to_numpy(float)
+        if len(scores):
+            plotting.mean_row(axes, y, scores, plotting.BLUE)
+            weight = "bold" if group in comparison.people else "normal"
+            axes.text(106, y, apa.percent(scores.mean()), va="center", size=7, weight=weight)
+    plotting.row_axes(axes, 100, "")
+    figure.supxlabel(f"{measures[0].capitalize()} answers (%)", x=0.95, ha="right")
+    plotting.name_rows(axes, names, _NAME_WIDTH)
+    for label in axes.get_yticklabels()[: len(comparison.people)]:
+        label.set_fontweight("bold")
+    if len(measures) > 1:
+        axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderpad=0, handlelength=1)
     return marked(figure, comparison)
 
 
+@plotting.styled
 def conditions_figure(
     comparison: Comparison, means: pd.DataFrame, label: str, bounds: tuple[float, float]
 ) -> Figure:
@@ -38,21 +54,22 @@ def conditions_figure(
         high=means["high"].clip(*bounds),
     )
     groups = dict(list(means.groupby("group", sort=False)))
-    figure, panels = group_panels(list(groups), 0.55 + 0.23 * max(len(conditions), 3))
+    height = 0.5 + max(plotting.rows_height(list(conditions.values()), _NAME_WIDTH), 0.5)
+    figure, panels = group_panels(list(map(comparison.label, groups)), height)
     reference = groups.get(comparison.people[0]) if comparison.people else None
     behind = []
     for axes, (group, own) in zip(panels, groups.items(), strict=True):
         colour = _colour(comparison, group)
         if reference is not None and group not in comparison.people:
-            behind = axes.plot(reference["mean"], reference["y"], "o", color="#ccc", ms=7, mew=0)
-        axes.hlines(own["y"], own["low"], own["high"], color=colour, lw=1.5, zorder=3)
-        axes.plot(own["mean"], own["y"], "o", color=colour, ms=5)
+            behind = axes.plot(reference["mean"], reference["y"], "o", color="#ccc", ms=5.5, mew=0)
+        axes.hlines(own["y"], own["low"], own["high"], color=colour, lw=1, zorder=3)
+        axes.plot(own["mean"], own["y"], "o", color=colour, ms=3.5)
         axes.grid(color="#eee")
-    plotting.name_rows(panels[0], list(conditions.values()), width=40)
-    figure.supxlabel(label, size=10)
+    plotting.name_rows(panels[0], list(conditions.values()), _NAME_WIDTH)
+    figure.supxlabel(label)
     if behind:
-        legend = figure.legend(behind, [" "], loc="lower left", frameon=False, fontsize=9)
-        legend.get_texts()[0].set(text=comparison.people[0], parse_math=False)
+        legend = figure.legend(behind, [" "], loc="lower left")
+        legend.get_texts()[0].set(text=comparison.label(comparison.people[0]), parse_math=False)
     return marked(figure, comparison)
 
 
@@ -61,13 +78,13 @@ def group_panels(titles: list[str], height: float) -> tuple[Figure, list[Axes]]:
     rows = -(-len(titles) // (3 if len(titles) < 10 else 4))
     columns = -(-len(titles) // rows)
     figure = Figure(
-        figsize=(2.2 + 2.1 * max(columns, 1.5), 0.6 + height * rows), layout="constrained"
+        figsize=(plotting.PAGE if columns > 1 else plotting.COLUMN, 0.4 + height * rows),
+        layout="constrained",
     )
     panels = list(np.ravel(figure.subplots(rows, columns, sharex=True, sharey=True)))
     for axes, title in zip(panels, titles, strict=False):
-        axes.set_title(textwrap.fill(title, 28), size=9.5, parse_math=False)
-        axes.tick_params(labelsize=9, labelbottom=True)
-        axes.spines[["top", "right"]].set_visible(False)
+        axes.set_title(plotting.wrapped(title, 100 // (columns + 1)), size=7, parse_math=False)
+        axes.tick_params(labelbottom=True)
     for axes in panels[len(titles) :]:
         axes.remove()
     return figure, panels[: len(titles)]
@@ -81,5 +98,5 @@ def _colour(comparison: Comparison, group: str) -> str:
 def marked(figure: Figure, comparison: Comparison) -> Figure:
     """The figure, with a title that says so if it shows simulated participants."""
     if comparison.simulated:
-        figure.suptitle("Includes simulated participants", size=10, color="#555")
+        figure.suptitle("Includes simulated participants", size=7, color="#555")
     return figure

@@ -1,7 +1,7 @@
 """Runs in the role of participants: their answers to the items that people get."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +33,12 @@ class ModelGroup(NamedTuple):
     """Its item list with `item_set`, `condition` and the factors, for a report without people."""
     label: str = ""
     """Its name in figures and tables, if `name` is not for readers."""
+    brief: str = ""
+    """For a plain sentence, if the label is too long: ``the LSTM with ambiguous training``."""
+    gloss: str = ""
+    """A sentence that explains the terms in its label."""
+    uncertainty: Callable[[], pd.DataFrame] | None = None
+    """Gives each item's identity and `bits`, the entropy of the answer as a mean over runs."""
 
     def trials(self, mode: str, items: pd.DataFrame | None = None) -> pd.DataFrame:
         """The scored answers to some items, but for those that a run was trained on."""
@@ -75,6 +81,8 @@ def told_apart(studies: Sequence[Sequence[ModelGroup]]) -> list[ModelGroup]:
     for number, groups in enumerate(studies, start=1):
         for group in groups:
             origin = "" if uses[group.name] == 1 else f" in study {number}"
-            texts = {field: getattr(group, field) for field in ("name", "in_words", "label")}
+            texts = {
+                field: getattr(group, field) for field in ("name", "in_words", "label", "brief")
+            }
             named.append(group._replace(**{f: text + origin for f, text in texts.items() if text}))
     return named

@@ -11,7 +11,7 @@ from cogmodel.analysis.people.paradigm import SESSION
 from cogmodel.analysis.people.questionnaire import questionnaire_blocks
 from cogmodel.analysis.people.responses import Responses
 from cogmodel.analysis.people.sources import naming
-from cogmodel.analysis.people.times import median_times, times_table
+from cogmodel.analysis.people.times import times_by_kind
 from cogmodel.analysis.report.document import Section, Table
 
 
@@ -33,6 +33,7 @@ def participants_section(
         ],
         results={"files": len(responses.files), "passed_over": dict(responses.passed_over)},
         simulated=bool(simulated),
+        inputs=responses.files,
     )
     section.results |= (oddities := _oddities(people))
     section.findings += [*_oddity_findings(people, oddities, options), *responses.remarks]
@@ -64,11 +65,12 @@ def participants_section(
                     "Reason": lambda r: r.reason,
                     "Accuracy (%)": lambda r: apa.number(r.control_accuracy),
                 },
-                folded=excluded.sum() > 20,
+                folded=True,
             )
         )
-    if people.kept["rt"].notna().any():
-        section.blocks.append(times_table(median_times(people.kept, "kind"), "kind", "Trial kind"))
+    times = times_by_kind(people.kept)
+    section.findings += times.findings
+    section.blocks += times.blocks
     return section
 
 

@@ -1,9 +1,12 @@
 """Response times, as the mean over participants of each one's median."""
 
+import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
-from cogmodel.analysis import apa
-from cogmodel.analysis.report.document import Table
+from cogmodel.analysis import apa, plotting
+from cogmodel.analysis.report.document import CaptionedFigure, Part, Table
+from cogmodel.analysis.stats.factorial import factorial_anova
 from cogmodel.analysis.stats.intervals import describe
 
 
@@ -32,3 +35,45 @@ def times_table(times: pd.DataFrame, by: str, heading: str, *, folded: bool = Fa
         },
         folded,
     )
+
+
+def times_by_kind(trials: pd.DataFrame) -> Part:
+    """The analysed trials' times for each kind of trial: a figure, a table and a test per group."""
+    timed = trials[trials["rt"] > 0].astype({"kind": str})
+    if timed.empty:
+        return Part([], [])
+    table = times_table(median_times(trials, "kind"), "kind", "Trial kind", folded=True)
+    if timed["kind"].nunique() == 1:
+        return Part([], [table])
+    findings = []
+    for group, own in timed.assign(log=np.log(timed["rt"])).groupby("group", sort=False):
+        if len(kinds := sorted(own["kind"].unique())) > 1:
+            test = factorial_anova(own, value="log", unit="participant", factors={"kind": kinds})
+            findings.append(
+                f"Effect of the kind of trial on log response time in the group “{group}”, by "
+                f"participants: {apa.factorial_f(test.iloc[0])}."
+            )
+    caption = (
+        "Response times by kind of trial, whatever the answer. A dot is a participant's median, "
+        "and black lines are means and 95% intervals."
+    )
+    return Part(findings, [CaptionedFigure("times", caption, _times_figure(timed)), table])
+
+
+@plotting.styled
+def _times_figure(trials: pd.DataFrame) -> Figure:
+    medians = trials.groupby(["group", "kind", "participant"])["rt"].median()
+    rows = list(medians.groupby(["group", "kind"]))
+    several = trials["group"].nunique() > 1
+    names = [f"{group}: {kind}" if several else kind for (group, kind), _ in rows]
+    figure = Figure(
+        figsize=(plotting.COLUMN, 0.8 + plotting.rows_height(names, 24)), layout="constrained"
+    )
+    axes = figure.subplots()
+    for y, (_, own) in enumerate(rows):
+        plotting.mean_row(axes, y, own.to_numpy(), plotting.PINK)
+    plotting.row_axes(axes, medians.max(), "Response time (s)")
+    plotting.name_rows(axes, names, 24)
+    if trials["simulated"].any():
+        plotting.note(figure, "Includes simulated participants")
+    return figure

@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 
 from cogmodel.analysis import plotting
 from cogmodel.analysis.phrase.tables import PhraseTables
-from cogmodel.analysis.phrase.text import model_in_words
+from cogmodel.analysis.phrase.text import condition_label, model_in_words
 from cogmodel.analysis.plotting import PUBLISHED, READING_COLOURS
 from cogmodel.analysis.stats.intervals import mean_margin
 from stimuli.phrase.designs import GENERALIZATIONS
@@ -21,9 +21,13 @@ _INPUT_COLOURS = {
     "word2vec-reduced": plotting.PINK,
     "baseline": plotting.GREY,
 }
+_MOST_IN_A_COLUMN = 6
+_NAME_WIDTH = 30
+_MOST_LEVEL_TICKS = 6
 _Panel = Callable[[Axes, pd.DataFrame, PhraseTables], None]
 
 
+@plotting.styled
 def phrase_figure(results: PhraseTables) -> Figure:
     """A panel for each study in the folder."""
     runs = results.summary
@@ -34,22 +38,33 @@ def phrase_figure(results: PhraseTables) -> Figure:
         (_generalization, runs[runs["study"] == "generalization"]),
     ]
     panels = [(draw, rows) for draw, rows in wanted if not rows.empty]
-    inches: dict[_Panel, float] = {_learning_curve: 0.0, _readings: 1.15, _generalization: 0.6}
-    widths = [max(4.2, 0.8 + inches[draw] * rows["condition"].nunique()) for draw, rows in panels]
-
-    figure = Figure(figsize=(max(sum(widths), 6), 4.8), layout="constrained")
-    grid = figure.subplots(1, len(panels), width_ratios=widths, squeeze=False)[0]
+    heights = [_height(draw, rows, results) for draw, rows in panels]
+    narrow = len(panels) == 1 and runs["condition"].nunique() <= _MOST_IN_A_COLUMN
+    size = (plotting.COLUMN if narrow else plotting.PAGE, 0.3 + sum(heights))
+    figure = Figure(figsize=size, layout="constrained")
+    grid = [
+        part.subplots()
+        for part in figure.subfigures(len(panels), 1, False, height_ratios=heights).flat
+    ]
     for letter, axes, (draw, rows) in zip("ABC", grid, panels, strict=False):
         draw(axes, rows, results)
         if len(panels) > 1:
-            axes.set_title(letter, loc="left", weight="bold", pad=22)
-    figure.supxlabel(
-        f"Dots are runs; black lines are means and 95% intervals. "
-        f"Design: {results.manifest.settings['design']}.",
-        size=9,
-        color="#555",
+            axes.set_title(letter, loc="left", weight="bold")
+    design = results.manifest.settings["design"]
+    plotting.note(
+        figure, f"Dots are runs; black lines are means and 95% intervals. Design: {design}."
     )
     return figure
+
+
+def _height(draw: _Panel, runs: pd.DataFrame, results: PhraseTables) -> float:
+    if draw is _readings:
+        return 1.1 + 1.3 * plotting.rows_height(_labels(runs, results), _NAME_WIDTH)
+    return 2.7
+
+
+def _labels(runs: pd.DataFrame, results: PhraseTables) -> list[str]:
+    return [condition_label(results.conditions[name]) for name in runs["condition"].unique()]
 
 
 def _learning_curve(axes: Axes, runs: pd.DataFrame, results: PhraseTables) -> None:
@@ -60,37 +75,32 @@ def _learning_curve(axes: Axes, runs: pd.DataFrame, results: PhraseTables) -> No
         colour, by_size = _INPUT_COLOURS[name], curve.groupby("train_size")[training]
         style = "-" if training == "hierarchical" else "--"
         label = ", ".join([training, name, *_named(model, results)])
-        axes.plot(by_size.mean(), style + markers[model], color=colour, label=label, ms=9)
+        axes.plot(by_size.mean(), style + markers[model], color=colour, label=label, ms=5)
         intervals = by_size.agg(mean_margin)
         axes.errorbar(intervals.index, by_size.mean(), intervals, fmt="_", color="black", zorder=4)
         for size, cell in curve.groupby("train_size"):
             plotting.dots(axes, size, cell[training].to_numpy(), colour, width)
-            _published(axes, size, cell, training, results)
-    plotting.percent_axes(axes, "Correct on target-present trials (%)")
+            for mean in _published(cell, training, results):
+                axes.plot(size, mean, label="published", **PUBLISHED)
+    plotting.percent_axes(axes, "Correct answers (%)")
     axes.set_xlabel("Training trials")
     axes.set_title("Unambiguous training")
-    _legend(axes, [], "lower right")
+    _legend(axes, [])
 
 
 def _readings(axes: Axes, runs: pd.DataFrame, results: PhraseTables) -> None:
-    labels = []
-    for x, (_, cell) in enumerate(runs.groupby("condition", sort=False)):
+    for y, (_, cell) in enumerate(runs.groupby("condition", sort=False)):
         for offset, (reading, colour) in zip((-0.2, 0.2), READING_COLOURS.items(), strict=True):
-            plotting.bar_with_dots(
-                axes, x + offset, cell[reading].dropna().to_numpy(), colour, 0.36
-            )
-            _published(axes, x + offset + 0.1, cell, reading, results)
-        first = cell.iloc[0]
-        share = f" {100 * first.ambiguous_share:g}%" if first.training == "mixed" else ""
-        training = "random labels" if first.input == "baseline" else f"{first.training}{share}"
-        lines = [training, f"{first.train_size} trials", _wrapped(first.input)]
-        labels.append("\n".join([*_named(first.model, results), *lines]))
-    plotting.percent_axes(axes, "Answers (%)")
-    axes.set_xticks(range(len(labels)), labels, size=9)
-    axes.set_xlim(-0.6, len(labels) - 0.4)
+            scores = cell[reading].dropna()
+            axes.barh(y + offset, scores.mean(), 0.36, color=colour, alpha=0.3, linewidth=0)
+            plotting.mean_row(axes, y + offset, scores.to_numpy(), colour, height=0.36)
+            for mean in _published(cell, reading, results):
+                axes.plot(mean, y + offset, label="published", **PUBLISHED)
+    plotting.row_axes(axes, 100, "Answers (%)")
+    plotting.name_rows(axes, _labels(runs, results), _NAME_WIDTH)
     lab = (runs["test"] == "lab").all()
-    axes.set_title("The lab's items" if lab else "Divergent trials", pad=22)
-    _legend(axes, [Patch(color=c, label=r) for r, c in READING_COLOURS.items()], "above")
+    axes.set_title("Test “lab”: the lab's items" if lab else "Divergent trials")
+    _legend(axes, [Patch(color=c, label=r) for r, c in READING_COLOURS.items()])
 
 
 def _generalization(axes: Axes, runs: pd.DataFrame, results: PhraseTables) -> None:
@@ -116,7 +126,8 @@ def _generalization(axes: Axes, runs: pd.DataFrame, results: PhraseTables) -> No
             plotting.bar_with_dots(
                 axes, x, cell["hierarchical"].to_numpy(), _INPUT_COLOURS[name], 0.8
             )
-            _published(axes, x + 0.25, cell, "hierarchical", results)
+            for mean in _published(cell, "hierarchical", results):
+                axes.plot(x + 0.25, mean, label="published", **PUBLISHED)
             x += 1
         ends, level = [start - 0.5, x - 0.5], [constants[group["condition"].iloc[0]]] * 2
         axes.plot(ends, level, "k:", lw=1, label="best constant answer")
@@ -124,33 +135,23 @@ def _generalization(axes: Axes, runs: pd.DataFrame, results: PhraseTables) -> No
         labels.append("\n".join([*_named(model, results), test, f"{size} trials"]))
         x += 0.7
     plotting.percent_axes(axes, "Hierarchical answers (%)")
-    axes.set_xticks(centres, labels)
+    axes.set_xticks(centres, labels, rotation=90 if len(labels) > _MOST_LEVEL_TICKS else 0)
     axes.set_title("Generalization to $\\it{third\\ red\\ ball}$")
     inputs = [Patch(color=_INPUT_COLOURS[name], label=name) for name in runs["input"].unique()]
-    only_lstm = (runs["model"] == "lstm").all()  # Its bars leave room at the top.
-    if not only_lstm:
-        axes.set_title(axes.get_title(), pad=36)
-    _legend(axes, inputs, "upper left" if only_lstm else "above")
+    _legend(axes, inputs)
 
 
-def _published(
-    axes: Axes, x: float, cell: pd.DataFrame, measure: str, results: PhraseTables
-) -> None:
+def _published(cell: pd.DataFrame, measure: str, results: PhraseTables) -> pd.Series:
     row = results.means.merge(cell[["condition", "test"]].head(1).assign(measure=measure))
-    for mean in row["published_mean"].dropna():
-        axes.plot(x, mean, label="published", **PUBLISHED)
+    return row["published_mean"].dropna()
 
 
-def _legend(axes: Axes, patches: list[Patch], place: str) -> None:
+def _legend(axes: Axes, patches: list[Patch]) -> None:
+    """Below the panel, where it hides nothing."""
     handles = {h.get_label(): h for h in [*patches, *axes.get_legend_handles_labels()[0]]}
     entries = sorted(handles.values(), key=lambda handle: handle.get_label() == "published")
-    above = {"loc": "lower center", "bbox_to_anchor": (0.5, 0.97), "ncols": 3}
-    axes.legend(
-        handles=entries,
-        frameon=False,
-        fontsize=9,
-        **(above if place == "above" else {"loc": place}),
-    )
+    columns = 2 if axes.figure.bbox.width < plotting.PAGE * axes.figure.dpi else 3
+    axes.figure.legend(handles=entries, loc="outside lower center", ncols=columns)
 
 
 def _named(model: str, results: PhraseTables) -> list[str]:
@@ -158,7 +159,3 @@ def _named(model: str, results: PhraseTables) -> list[str]:
     if (results.summary["model"] == "lstm").all():
         return []
     return [model_in_words(model).removeprefix("model ").removesuffix(" model")]
-
-
-def _wrapped(name: str) -> str:
-    return name.replace("-reduced", "-\nreduced")

@@ -135,8 +135,9 @@ def _items(comparison: Comparison) -> Iterator[Block]:
         return
     yield Table(
         "agreement",
-        "The chance that two answers to an item are the same, averaged over items, and the "
-        f"correlation of the items' hierarchical percentages ({NOT_ESTIMABLE} if those are equal).",
+        "Agreement item by item. It is the mean chance that two answers to an item are the same, "
+        f"beside the correlation of the items' hierarchical percentages ({NOT_ESTIMABLE} if "
+        "those are equal).",
         agreement(comparison, by_item),
         {
             "Group": lambda r: r.people,
@@ -145,12 +146,16 @@ def _items(comparison: Comparison) -> Iterator[Block]:
             "Agreement (%)": lambda r: apa.number(r.agreement),
             "r": lambda r: "" if r.people == r.other else apa.share(r.r),
         },
+        folded=True,
     )
     for _, first in by_item[by_item["other"].isin(comparison.key_models)].head(1).iterrows():
         pair = by_item[(by_item["people"] == first.people) & (by_item["other"] == first.other)]
         worst = pair.nsmallest(_PICTURED_ITEMS, "agreement")[["item"]]
         rows = worst.merge(pd.DataFrame({"group": [first.people, first.other]}), how="cross")
-        caption = f"The items on which the group “{first.people}” and {first.other} agree least."
+        caption = (
+            f"The items on which the {comparison.in_words(first.people)} and the "
+            f"{comparison.in_words(first.other)} agree least."
+        )
         yield CaptionedFigure("items", caption, _items_figure(comparison, rows.merge(scores)))
     with_people = by_item.pivot(index=["item", "other"], columns="people", values="agreement")
     yield Table(
@@ -169,21 +174,22 @@ def _items(comparison: Comparison) -> Iterator[Block]:
     )
 
 
+@plotting.styled
 def _items_figure(comparison: Comparison, scores: pd.DataFrame) -> Figure:
     """Items as pictures, each beside the shares of its answers. `scores` is from `item_scores`."""
     items = list(scores.groupby("item", sort=False))
-    figure = Figure(figsize=(8.5, 0.4 + 1.25 * len(items)), layout="constrained")
+    figure = Figure(figsize=(plotting.PAGE, 0.4 + 0.95 * len(items)), layout="constrained")
     rows = figure.subplots(len(items), 2, squeeze=False, width_ratios=(3, 2))
     for (picture, bars), (_, own) in zip(rows, items, strict=True):
         trial = Trial.parse(*own[["phrase", "picture"]].iloc[0])
-        plot_trial(trial, picture, readings=True, font_size=11)
+        plot_trial(trial, picture, readings=True, font_size=8)
         shares = {reading: own[reading] for reading in READINGS}
         start = 0
         for name, share in (shares | {"other": 100 - sum(shares.values())}).items():
             colour = plotting.READING_COLOURS.get(name, "#ccc")
             bars.barh(range(len(own)), share, 0.7, start, color=colour, label=name)
             start = start + share
-        plotting.name_rows(bars, list(own["group"]), width=26)
+        plotting.name_rows(bars, list(map(comparison.label, own["group"])), width=30)
         bars.set(xlim=(0, 100), ylim=(len(own), -1), xticks=[])
         bars.spines[:].set_visible(False)
         bars.tick_params(length=0)

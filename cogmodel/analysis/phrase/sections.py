@@ -1,9 +1,12 @@
 """The report's sections on a folder of phrase simulations."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from itertools import combinations
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from cogmodel.analysis import apa
@@ -12,37 +15,66 @@ from cogmodel.analysis.people.models import ModelGroup
 from cogmodel.analysis.phrase.paradigm import PHRASE
 from cogmodel.analysis.phrase.results import PhraseResults
 from cogmodel.analysis.phrase.text import (
+    condition_in_brief,
     condition_in_words,
+    condition_label,
     means_table,
     model_in_words,
     published_note,
     unseen_note,
 )
 from cogmodel.analysis.report import group_tests
-from cogmodel.analysis.report.document import CaptionedFigure, Section, Table
+from cogmodel.analysis.report.document import (
+    CaptionedFigure,
+    Finding,
+    Headline,
+    Rank,
+    Section,
+    Table,
+)
 from cogmodel.analysis.report.methods_section import own_model_methods
 from cogmodel.analysis.stats.groups import GroupComparison, compare_groups
-from stimuli.phrase.designs import GENERALIZATIONS
+from cogmodel.analysis.stats.verdicts import Verdict
+from cogmodel.models.constants import PHRASE_LEARNING_RATE
+from stimuli.phrase.designs import GENERALIZATIONS, NOVEL_PHRASE
+
+_STUDIES = {
+    "human": "kinds of training, on the lab's items",
+    "generalization": f"generalizing to “{NOVEL_PHRASE}”",
+    "learning-curve": "learning a reading that is taught",
+    "ambiguous": "ambiguous training",
+    "mixed": "partly ambiguous training",
+    "all": "the simulations of Coopmans et al.",
+}
+_AMBIGUOUS = "Ambiguous training has only trials on which the readings agree."
+_GENERALIZING = (
+    f"Extrapolation and interpolation training are hierarchical, but lack “{NOVEL_PHRASE}”."
+)
+_GLOSSES = dict.fromkeys(GENERALIZATIONS, _GENERALIZING) | dict.fromkeys(
+    ("ambiguous", "mixed"), _AMBIGUOUS
+)
 
 
 def phrase_sections(results: PhraseResults, number: int, options: Options) -> Iterator[Section]:
     """The folder's means and figure, then each of its tests against chance."""
     settings, means = results.manifest.settings, means_table(results.means)
     name = f"study-{number}"
-    caption = f"Percent of answers: mean (SD) over runs. {published_note(results)}".strip()
-    yield Section(
+    tested_on = _tested_on(results)
+    caption = (
+        f"Percent of answers: mean (SD) over runs. {tested_on} {published_note(results)}".strip()
+    )
+    labels = {stored: condition_label(own) for stored, own in results.conditions.items()}
+    main = Section(
         name,
-        f"Model study {number} ({settings['study']}, {settings['design']} design)",
+        f"Study {number}: {_STUDIES.get(settings['study'], settings['study'])}",
         blocks=[
-            CaptionedFigure(
-                "figure", "Each condition's runs, on target-present trials.", results.figure()
-            ),
+            CaptionedFigure("figure", f"Each condition's runs. {tested_on}", results.figure()),
             Table.of_text("means", caption, means),
         ],
         findings=list(_training_findings(results)),
         results={"conditions": results.means},
     )
-    yield from _across_models(results, number, options)
+    verdicts, against_chance = [], []
     for (title, contrast, runs), test in zip(
         results.contrasts(), results.anova.itertuples(), strict=True
     ):
@@ -55,15 +87,18 @@ def phrase_sections(results: PhraseResults, number: int, options: Options) -> It
         tests = compare_groups(
             scores, pairs, margin=options.margin, seed=options.seed, test=options.test
         )
-        findings = [group_tests.omnibus_sentence(tests, "conditions")]
+        findings = []
+        if len(groups) > 2:
+            findings.append(group_tests.omnibus_sentence(tests, "conditions"))
         findings += [_against_chance(results, tests, pair) for pair in tests.planned.itertuples()]
+        verdicts.append(tests)
         constant = (
             f"Always answering {test.constant_answer} would score {test.constant_score:.1f}%."
         )
         published = (
             f" Published, with all three inputs: {test.published}." if test.published else ""
         )
-        yield group_tests.section(
+        section = group_tests.section(
             f"{name}-{'-'.join(title.replace(',', '').split())}",
             f"Study {number} against chance: {title}",
             f"Chance is the baseline: a model trained on random labels. {constant}{published}",
@@ -71,6 +106,11 @@ def phrase_sections(results: PhraseResults, number: int, options: Options) -> It
             options.margin,
             [*findings, constant],
         )
+        against_chance.append(replace(section, labels=labels, folded=True))
+    main.findings += _headlines(results, verdicts)
+    yield main
+    yield from _across_models(results, number, options)
+    yield from against_chance
 
 
 def phrase_groups(results: PhraseResults, options: Options) -> Iterator[ModelGroup]:
@@ -86,6 +126,10 @@ def phrase_groups(results: PhraseResults, options: Options) -> Iterator[ModelGro
             answers.rename(columns={"run": "participant"}),
             str(results.path),
             caveat=unseen_note(results, name),
+            label=condition_label(condition),
+            brief=condition_in_brief(condition),
+            gloss=_GLOSSES.get(condition["training"], ""),
+            uncertainty=partial(results.item_uncertainty, name),
         )
 
 
@@ -103,11 +147,10 @@ def phrase_methods(results: PhraseResults, number: int) -> str:
         "A model read the three words and the picture, and chose one of eight positions or "
         "“absent”.",
         *(_model_methods(model, results) for model in results.summary["model"].unique()),
-        f"Each was trained with Adam (rate 0.001) for {settings['updates']:,} updates on the whole "
-        "training set, with cross-entropy weighted by class.",
+        f"Each was trained with Adam (rate {PHRASE_LEARNING_RATE:g}) for {settings['updates']:,} "
+        "updates on the whole training set, with cross-entropy weighted by class.",
         f"The study has {apa.counted(len(runs), 'condition')} of {each}, each run with new weights "
-        "and training trials. A condition is named after its training, the ambiguous share if "
-        "mixed, its number of trials, its input, and its model unless that is the LSTM.",
+        "and training trials.",
         f"Items: {sources['items']}.",
     ]
     if settings["study"] == "human":
@@ -144,15 +187,21 @@ def _across_models(results: PhraseResults, number: int, options: Options) -> Ite
             tests = compare_groups(
                 scores, pairs, margin=options.margin, seed=options.seed, test=options.test
             )
-            yield group_tests.section(
+            section = group_tests.section(
                 f"study-{number}-{lesson.replace('.', '')}",
-                f"Study {number} across models: {lesson}",
+                f"Study {number} across models: {_lesson_in_words(own.iloc[0])}",
                 "The score is the percentage of hierarchical answers. Runs with the same "
                 "number had the same trials, but are tested as independent.",
                 tests,
                 options.margin,
-                [group_tests.omnibus_sentence(tests, f"models after {lesson} training")],
+                [group_tests.omnibus_sentence(tests, "models")],
             )
+            yield replace(section, folded=True)
+
+
+def _lesson_in_words(run: pd.Series) -> str:
+    share = "" if pd.isna(run.ambiguous_share) else f", {run.ambiguous_share:.0%} ambiguous"
+    return f"{run.training} training ({run.train_size} trials{share}, {run.input})"
 
 
 def _against_chance(results: PhraseResults, tests: GroupComparison, pair: Any) -> str:
@@ -165,12 +214,60 @@ def _against_chance(results: PhraseResults, tests: GroupComparison, pair: Any) -
     )
 
 
-def _training_findings(results: PhraseResults) -> Iterator[str]:
+def _tested_on(results: PhraseResults) -> str:
+    """A condition has other scores on the participants' items, so each caption names its own."""
+    if results.manifest.settings["study"] == "human":
+        return (
+            "The test “lab” is all of the lab's items that tell the readings apart. Any other is "
+            "a run's own test trials."
+        )
+    trials = "each run's own test trials"
+    if set(results.summary["test"]) <= set(GENERALIZATIONS):
+        trials = f"trials with the untrained phrase “{NOVEL_PHRASE}”"
+    return f"Scores are on {trials} in which the target is present, not on the participants' items."
+
+
+def _headlines(results: PhraseResults, verdicts: list[GroupComparison]) -> Iterator[Headline]:
+    """The untrained phrase, then what each kind of training led to."""
+    pairs = [
+        pair
+        for tests in verdicts
+        for pair in tests.planned.itertuples()
+        if results.conditions[pair.a]["training"] in GENERALIZATIONS
+    ]
+    means = results.means[results.means["measure"] == "hierarchical"]
+    if pairs:
+        scores = means[means["test"].isin(GENERALIZATIONS)].set_index("condition")["mean"]
+        above = [pair.a for pair in pairs if pair.verdict == Verdict.HIGHER]
+        best = max((pair.a for pair in pairs), key=scores.get)
+        text = (
+            f"On a phrase that they were never trained on, “{NOVEL_PHRASE}”, the models were "
+            f"significantly above chance in {len(above)} of "
+            f"{apa.counted(len(pairs), 'condition')}, and got at most "
+            f"{apa.percent(scores[best])} right"
+        )
+        if scores[best] <= results.anova["constant_score"].min():
+            text += ", no more than one constant answer would"
+        yield Headline(Rank.RESULT, f"{text}.")
+    shown = means[means["test"].isin(["divergent", "lab"]) & (means["input"] != "baseline")]
+    briefs = [condition_in_brief(results.conditions[name]) for name in shown["condition"]]
+    scores_in_words = [
+        f"{apa.percent_range(own)} from {brief}"
+        for brief, own in shown["mean"].groupby(np.array(briefs), sort=False)
+    ]
+    if scores_in_words:
+        text = (
+            f"Where the readings differ, hierarchical answers were {apa.listed(scores_in_words)}."
+        )
+        yield Headline(Rank.STAND_IN, text)
+
+
+def _training_findings(results: PhraseResults) -> Iterator[Finding]:
     means = results.means
     for name, cell in means[means["test"] == "divergent"].groupby("condition", sort=False):
         hierarchical, linear, *_ = cell.itertuples()
         yield (
-            f"On divergent trials, the {condition_in_words(results.conditions[name])} "
+            f"On its own divergent trials, the {condition_in_words(results.conditions[name])} "
             f"gave {apa.number(linear.mean)}% linear and "
             f"{apa.number(hierarchical.mean)}% hierarchical answers (n = {linear.runs})."
         )
@@ -178,7 +275,8 @@ def _training_findings(results: PhraseResults) -> Iterator[str]:
     for (training, name, model), curve in means[taught].groupby(["training", "input", "model"]):
         ends = curve.sort_values("train_size").iloc[[0, -1]].drop_duplicates("train_size")
         steps = [f"{apa.number(r.mean)}% after {r.train_size:,} trials" for r in ends.itertuples()]
-        yield (
+        text = (
             f"With {training} training and {name} input, the accuracy of the "
             f"{model_in_words(model)} was {apa.listed(steps)}."
         )
+        yield from (text, Headline(Rank.DETAIL, text))

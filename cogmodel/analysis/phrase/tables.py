@@ -4,19 +4,22 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import ClassVar
 
+import numpy as np
 import pandas as pd
+from scipy import special
 
 from cogmodel.analysis.results import Results
 from cogmodel.analysis.stats.anova import ALPHA, anova, samples, tukey
 from cogmodel.analysis.stats.verdicts import Conclusion, PlannedPairs
 from stimuli.phrase.items import LAB_TEST
 from stimuli.phrase.scoring import score
-from stimuli.phrase.trials import ALL_READINGS, ORDINALS, SHAPE_READINGS
+from stimuli.phrase.trials import ALL_READINGS, ANSWERS, ORDINALS, SHAPE_READINGS, answer_text
 
 MEASURES = ["hierarchical", "linear", "absent_correct"]
 _FACTORS = ["study", "design", "training", "ambiguous_share", "train_size", "input", "model"]
 _ABOUT_RUNS = ["condition", "run", "train_accuracy", "engine"]
 _RAW = ["test", "phrase", "picture", "target", "trained_on", "response"]
+_PROBABILITIES = [f"p_{answer_text(answer)}" for answer in ANSWERS]
 
 
 class PhraseTables(Results):
@@ -145,6 +148,19 @@ class PhraseTables(Results):
         if "red" in shown and self.conditions[condition]["training"] != "interpolation":
             unseen.append("red objects")
         return unseen
+
+    def item_uncertainty(self, condition: str) -> pd.DataFrame:
+        """Each listed item's `bits`: the answer's mean entropy in the runs not trained on it."""
+        return self._uncertainty.loc[condition].reset_index()
+
+    @cached_property
+    def _uncertainty(self) -> pd.DataFrame:
+        keys, parts = ["condition", "phrase", "picture"], []
+        for _, answers in self._folder.read([*keys[1:], "test", "trained_on", *_PROBABILITIES]):
+            listed = answers[answers["test"] == LAB_TEST]
+            bits = special.entr(listed[_PROBABILITIES].astype(float)).sum(axis=1) / np.log(2)
+            parts.append(listed[keys].astype(str).assign(bits=bits.mask(listed["trained_on"])))
+        return pd.concat(parts).groupby(keys).mean()
 
     def contrasts(self) -> Iterator[tuple[str, dict, pd.DataFrame]]:
         """Each test against chance: its name, its entry in the manifest, and its summary rows."""

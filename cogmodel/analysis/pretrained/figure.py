@@ -6,9 +6,10 @@ from matplotlib.figure import Figure
 from cogmodel.analysis import plotting
 
 
+@plotting.styled
 def pretrained_figure(summary: pd.DataFrame, min_accuracy: float) -> Figure:
     """A row per model, task and prompt. Answers are faded where the controls were failed."""
-    figure = Figure(figsize=(9, 1.6 + 0.3 * len(summary)), layout="constrained")
+    figure = Figure(figsize=(plotting.PAGE, 1.1 + 0.2 * len(summary)), layout="constrained")
     controls, answers = figure.subplots(1, 2, sharey=True)
     rows = range(len(summary))
     controls.barh(rows, summary["control_accuracy"], 0.6, color=plotting.GREY)
@@ -22,8 +23,8 @@ def pretrained_figure(summary: pd.DataFrame, min_accuracy: float) -> Figure:
             bar.set_alpha(1 if accuracy >= 100 * min_accuracy else 0.3)
         answers.plot([], [], "s", color=colour, label=reading)
         start = start + summary[reading]
-    plotting.row_axes(answers, 100, "Answers where the rules differ (%)")
+    plotting.row_axes(answers, 100, "Answers that tell rules apart (%)")
     plotting.name_rows(controls, summary[["model", "task", "prompt"]].agg(", ".join, axis=1), 60)
-    figure.legend(loc="outside upper right", ncols=2, frameon=False, fontsize=9)
-    figure.supxlabel("Faded: the model fails the controls (dotted line).", size=9, color="#555")
+    figure.legend(loc="outside upper right", ncols=2)
+    plotting.note(figure, "Faded: the model fails the controls (dotted line).")
     return figure

@@ -10,7 +10,7 @@ from cogmodel.analysis.people.models import ModelGroup
 from cogmodel.analysis.phrase.paradigm import PHRASE
 from cogmodel.analysis.pretrained.figure import pretrained_figure
 from cogmodel.analysis.pretrained.results import UNABLE, PretrainedResults, note, summary_table
-from cogmodel.analysis.report.document import CaptionedFigure, Section, Table
+from cogmodel.analysis.report.document import CaptionedFigure, Headline, Rank, Section, Table
 
 
 def pretrained_sections(
@@ -22,7 +22,7 @@ def pretrained_sections(
     prompts = results.prompts.drop_duplicates(["task", "prompt"])
     yield Section(
         f"study-{number}",
-        f"Model study {number} (pretrained language models)",
+        f"Study {number}: pretrained language models",
         blocks=[
             CaptionedFigure("figure", "Each model's answers under each prompt.", figure),
             Table.of_text("scores", note(options.min_accuracy), summary_table(summary)),
@@ -30,7 +30,10 @@ def pretrained_sections(
                 "prompts", "Each prompt, on its first item and answer.", prompts, folded=True
             ),
         ],
-        findings=[_finding(own) for _, own in summary.groupby("condition", sort=False)],
+        findings=[
+            *(_headline(own) for _, own in summary.groupby("condition", sort=False)),
+            *(_finding(own) for _, own in summary.groupby("condition", sort=False)),
+        ],
         results={"conditions": summary},
     )
 
@@ -43,10 +46,12 @@ def pretrained_groups(results: PretrainedResults, options: Options) -> Iterator[
         own = results.answers.merge(runs[["condition", "run"]])
         answers = own[["phrase", "picture", "response"]].astype(str).astype("category")
         answers = answers.assign(participant=own["run"], trained_on=False)
+        label = results.conditions[name].get("label", runs["model"].iloc[0])
         yield ModelGroup(
             paradigm=PHRASE,
             name=name,
-            in_words=f"pretrained model {runs['model'].iloc[0]}",
+            in_words=f"pretrained model {label}",
+            label=label,
             taught=False,
             baseline=False,
             answers=answers,
@@ -83,6 +88,14 @@ def pretrained_methods(results: PretrainedResults, number: int) -> str:
             "between their common output and one that both reject."
         )
     return " ".join(sentences)
+
+
+def _headline(own: pd.DataFrame) -> Headline:
+    first, able = own.iloc[0], own[own["verdict"] != UNABLE]
+    outcome = "failed the controls, so its answers show no preference"
+    if len(able):
+        outcome = f"gave {apa.percent_range(able['hierarchical'])} hierarchical answers"
+    return Headline(Rank.RESULT, f"On the {first.task} task, {first.model} {outcome}.")
 
 
 def _finding(own: pd.DataFrame) -> str:

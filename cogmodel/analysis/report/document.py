@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from operator import itemgetter
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -84,6 +85,8 @@ class Rank(IntEnum):
     RESULT = 3
     """The main result of any other analysis."""
     DETAIL = 4
+    STAND_IN = 5
+    """Shown only in a report without people, whose answer would say the same."""
 
 
 class Headline(NamedTuple):
@@ -118,3 +121,5 @@ class Section:
     """The readable name of each group that is stored under another."""
     folded: bool = False
     """Whether all its blocks are diagnostics."""
+    inputs: Sequence[Path] = ()
+    """The files that it was made from, which the report must not overwrite."""

@@ -1,22 +1,22 @@
 """The report's Methods, worded from the manifests and the options."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
 import pandas as pd
 
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.report import group_tests
-from cogmodel.analysis.report.document import Section, Table
+from cogmodel.analysis.report.document import Block, Heading, Section, Table
 from cogmodel.analysis.results import Results
 from cogmodel.models.architecture import OWN
 from cogmodel.runs.manifest import library_versions
 
 
 def methods_section(
-    folders: Sequence[Results], paragraphs: Sequence[str], options: Options
+    folders: Sequence[Results], parts: Mapping[str, Sequence[str]], options: Options
 ) -> Section:
-    """Paragraphs on the tasks and models, then the statistics, and all versions and seeds."""
+    """Paragraphs under their headings, then the statistics, and all versions and seeds."""
     made = [
         (f"Study {number}", folder.manifest.settings.get("seed"), folder.manifest.versions)
         for number, folder in enumerate(folders, start=1)
@@ -26,11 +26,16 @@ def methods_section(
         for part, seed, libraries in [*made, ("This report", options.seed, library_versions())]
     ]
     versions = pd.DataFrame(rows, columns=["part", "seed", "versions"], dtype=object)
+    blocks: list[Block] = []
+    for title, paragraphs in parts.items():
+        if paragraphs:
+            blocks += [Heading(title), *paragraphs]
     return Section(
         "methods",
         "Methods",
         blocks=[
-            *paragraphs,
+            *blocks,
+            Heading("Analysis"),
             group_tests.methods(options),
             Table(
                 "versions",
@@ -41,6 +46,7 @@ def methods_section(
                     "Seed": lambda r: "" if r.seed is None else r.seed,
                     "Versions": lambda r: r.versions,
                 },
+                folded=True,
             ),
         ],
         results={"options": asdict(options)},

@@ -63,7 +63,7 @@ def write(sections: Sequence[Section], out: Path, *, inputs: Sequence[Path] = ()
         "results.json": to_json(results).encode(),
         "report.html": html.encode(),
     }
-    replace_report(out, files, inputs)
+    replace_report(out, files, [*inputs, *(path for s in sections for path in s.inputs)])
     parts.lettering.warn()
     return out / "report.html"
 
@@ -71,6 +71,8 @@ def write(sections: Sequence[Section], out: Path, *, inputs: Sequence[Path] = ()
 def _headlines(sections: Sequence[Section]) -> list[tuple[Section, Headline]]:
     """The most important sentences. A warning never comes before the result that it is about."""
     found = [(s, one) for s in sections for one in s.findings if isinstance(one, Headline)]
+    if any(headline.rank is Rank.ANSWER for _, headline in found):
+        found = [pair for pair in found if pair[1].rank is not Rank.STAND_IN]
     found.sort(key=lambda pair: pair[1].rank)
     for first in [pair for pair in found if pair[1].rank is not Rank.WARNING][:1]:
         found = [first, *(pair for pair in found if pair is not first)]

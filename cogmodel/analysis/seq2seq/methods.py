@@ -7,7 +7,8 @@ import pandas as pd
 from cogmodel.analysis import apa
 from cogmodel.analysis.report.methods_section import own_model_methods
 from cogmodel.analysis.seq2seq.results import Seq2SeqResults
-from cogmodel.models.architecture import HEADS, LM, OWN, TRANSFORMER, UNITS
+from cogmodel.models.architecture import DROPOUT, HEADS, LM, OWN, TRANSFORMER, UNITS
+from cogmodel.models.constants import LONGEST_GRADIENT, TEACHER_FORCING
 
 
 def seq2seq_methods(results: Seq2SeqResults, number: int) -> str:
@@ -32,13 +33,13 @@ def _models(conditions: pd.DataFrame, results: Seq2SeqResults) -> Iterator[str]:
     if len(theirs := conditions[in_paper]):
         yield (
             f"The paper's models had {_used(theirs, 'hidden_size')} units. {_training(theirs)}, "
-            "with summed cross-entropy. Sequential decoders had dropout 0.1, and teacher forcing "
-            "on half of the batches."
+            f"with summed cross-entropy. Sequential decoders had dropout {DROPOUT:g}, and teacher "
+            f"forcing on {TEACHER_FORCING:.0%} of the batches."
         )
     if len(built_in := conditions[~in_paper & ~own]):
         yield (
             f"Models beyond the paper had {_used(built_in, 'layers')} layers of "
-            f"{_used(built_in, 'hidden_size')} units, and dropout 0.1."
+            f"{_used(built_in, 'hidden_size')} units, and dropout {DROPOUT:g}."
         )
     if (conditions["decoder"] == TRANSFORMER).any():
         yield f"Transformers had {HEADS} heads, sinusoidal positions and layer norm first."
@@ -46,7 +47,7 @@ def _models(conditions: pd.DataFrame, results: Seq2SeqResults) -> Iterator[str]:
     if len(others := conditions[~in_paper]):
         yield (
             f"{_training(others)}, with mean cross-entropy, teacher forcing, and gradients clipped "
-            "to length 1."
+            f"to length {LONGEST_GRADIENT:g}."
         )
     if lm.any():
         yield "A language model learned to predict each word of both the input and the target."
@@ -64,11 +65,12 @@ def _stopping(conditions: pd.DataFrame) -> Iterator[str]:
     fixed = conditions["updates"].notna()
     if len(early := conditions[~fixed]):
         limit = _used(early, "max_updates")
+        or_limit = f" or at the limit of {limit} updates," if limit else ""
         yield (
             "Full-sentence accuracy on the dev set was checked every "
             f"{_used(early, 'check_every')} updates. A run stopped after at least "
             f"{_used(early, 'min_updates')} updates, once {_used(early, 'patience')} checks "
-            f"brought no improvement,{f' or at the limit of {limit} updates,' * bool(limit)} and "
+            f"brought no improvement,{or_limit} and "
             "its best weights were scored."
         )
     if fixed.any():

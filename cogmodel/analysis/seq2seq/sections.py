@@ -1,6 +1,7 @@
 """The report's sections on a folder of seq2seq simulations."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations
 from string import digits
 
@@ -9,7 +10,7 @@ import pandas as pd
 from cogmodel.analysis import apa
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.report import group_tests
-from cogmodel.analysis.report.document import CaptionedFigure, Section, Table
+from cogmodel.analysis.report.document import CaptionedFigure, Headline, Rank, Section, Table
 from cogmodel.analysis.seq2seq.figures import curves_figure
 from cogmodel.analysis.seq2seq.results import Seq2SeqResults
 from cogmodel.analysis.seq2seq.text import KEY, medians_table, model_name, notes
@@ -31,7 +32,6 @@ _ERROR_CAPTIONS = {
     "main verb": ("", "The main verb of gen sentences."),
     "number": ("", "The number of the main verb in gen sentences."),
 }
-_LONG = 16
 
 
 def seq2seq_sections(results: Seq2SeqResults, number: int, options: Options) -> Iterator[Section]:
@@ -42,7 +42,7 @@ def seq2seq_sections(results: Seq2SeqResults, number: int, options: Options) -> 
     )
     yield Section(
         name,
-        f"Model study {number} (sequence to sequence)",
+        f"Study {number}: learning to transform sentences",
         blocks=[
             CaptionedFigure("scores", "Accuracy of each run.", results.figure()),
             Table.of_text("medians", caption, medians),
@@ -56,10 +56,11 @@ def seq2seq_sections(results: Seq2SeqResults, number: int, options: Options) -> 
                 "examples",
                 f"Gen outputs of each condition's median run.{_star(results.examples, results)}",
                 _named(results.examples, results),
-                folded=len(results.examples) > _LONG,
+                folded=True,
             ),
         ],
         findings=[
+            *_headlines(results),
             *_findings(results),
             *(n for n in notes(results) if n.startswith(("*", *digits))),
         ],
@@ -78,7 +79,7 @@ def seq2seq_sections(results: Seq2SeqResults, number: int, options: Options) -> 
                 scores, pairs, margin=options.margin, seed=options.seed, test=options.test
             )
             subject = f"models' gen accuracies on {task}"
-            yield group_tests.section(
+            section = group_tests.section(
                 f"{name}-{task}",
                 f"Study {number} across architectures: {task}",
                 f"The score is gen accuracy on the key word, in percent.{_star(runs, results)}",
@@ -86,6 +87,7 @@ def seq2seq_sections(results: Seq2SeqResults, number: int, options: Options) -> 
                 options.margin,
                 [group_tests.omnibus_sentence(tests, subject)],
             )
+            yield replace(section, folded=True)
 
 
 def _phenomenon(task: str) -> str:
@@ -116,8 +118,23 @@ def _error_tables(results: Seq2SeqResults) -> Iterator[Table]:
             name.replace(" ", "-"),
             f"{caption} Shares are means over runs.{_star(cells, results)}",
             _named(text.drop(columns="", errors="ignore"), results),
-            folded=len(wide) > _LONG,
+            folded=True,
         )
+
+
+def _headlines(results: Seq2SeqResults) -> Iterator[Headline]:
+    medians = _named(results.medians, results).query("runs > 0 and measure == 'gen_key'")
+    for task, own in medians.groupby("task", sort=False):
+        ends = own.sort_values("median").iloc[[0, -1]].drop_duplicates("model")
+        scores = [f"{apa.percent(100 * row.median)} for {row.model}" for row in ends.itertuples()]
+        span = f"from {scores[0]} to {scores[1]}" if len(scores) > 1 else scores[0]
+        yield Headline(
+            Rank.RESULT,
+            f"On the withheld sentences of the task “{task}”, median accuracy on the word that "
+            f"tells the rules apart was {span}.",
+        )
+    if results.summary["given_target_tree"].any():
+        yield Headline(Rank.DETAIL, f"* {GIVEN_THE_TREE}")
 
 
 def _findings(results: Seq2SeqResults) -> Iterator[str]:

@@ -31,6 +31,8 @@ def model_name(condition: dict[str, Any]) -> str:
     if condition["objective"] == LM:
         units = f"{decoder} language model"
     star = "*" if decoder == TREE else ""
+    if "label" in condition:
+        return condition["label"] + star
     parts = [units.replace(OWN, "own ") + star]
     if condition["attention"] != "none":
         parts.append(f"with {condition['attention']} attention")

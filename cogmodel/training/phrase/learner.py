@@ -6,10 +6,11 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from cogmodel.inputs.encoding import EncodedTrials
+from cogmodel.models.constants import PHRASE_LEARNING_RATE
 from cogmodel.models.initial_weights import Weights
 
 # Adam with the defaults of Keras, which Coopmans et al. (2021) used.
-LEARNING_RATE = 1e-3
+LEARNING_RATE = PHRASE_LEARNING_RATE
 BETAS = (0.9, 0.999)
 EPSILON = 1e-7
 

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cogmodel.models.constants import TEACHER_FORCING
+
 _RANGE = 2**32
 
 
@@ -50,6 +52,6 @@ class Draws(NamedTuple):
         Feature f of sentence b at step t is dropped if `scramble(key + (t * B + b) * F + f)` is
         below the threshold of the dropout rate.
         """
-        forced = scramble(scramble(updates) + self.teacher_key) < threshold(0.5)
+        forced = scramble(scramble(updates) + self.teacher_key) < threshold(TEACHER_FORCING)
         keys = scramble(scramble(updates) + self.dropout_key)
         return self.batches[updates % len(self.batches)], forced, keys

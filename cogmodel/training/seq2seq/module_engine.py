@@ -15,6 +15,7 @@ from torch.nn.functional import cross_entropy, pad
 
 from cogmodel.inputs.sentences import EncodedExamples
 from cogmodel.models.architecture import LM, Architecture
+from cogmodel.models.constants import LONGEST_GRADIENT
 from cogmodel.models.initial_weights import Weights
 from cogmodel.models.layers import as_arrays
 from cogmodel.runs.seeds import derive_seed
@@ -23,7 +24,6 @@ from cogmodel.training.seq2seq.draws import Draws
 from cogmodel.training.seq2seq.early_stopping import Run, TrainingSettings
 from cogmodel.training.seq2seq.modules import build_module
 
-_LONGEST_GRADIENT = 1.0
 _DECODED_AT_ONCE = 250
 _PADDING = -1
 
@@ -55,7 +55,7 @@ class ModuleSeq2Seq:
                 optimizer.zero_grad()
                 loss = self._loss(module, examples, rows[rows >= 0])
                 loss.backward()
-                nn.utils.clip_grad_norm_(module.parameters(), _LONGEST_GRADIENT)
+                nn.utils.clip_grad_norm_(module.parameters(), LONGEST_GRADIENT)
                 optimizer.step()
                 total += loss.detach()
                 report(1)

@@ -1,0 +1,157 @@
+"""The Methods' Participants and Procedure, from the data and the lab's sidecars."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import median
+from typing import Any
+
+import pandas as pd
+
+from cogmodel.analysis import apa
+from cogmodel.analysis.people.exclusions import People
+from cogmodel.analysis.people.paradigm import AGENT
+from cogmodel.analysis.people.responses import Responses
+
+Sidecar = Mapping[str, Any]
+
+_UNKNOWN = "The response tables do not record how their trials were presented."
+
+
+def participants_methods(responses: Responses, people: People) -> str:
+    """Who took part, and who was analysed."""
+    everyone, sentences = people.participants, []
+    real = everyone[~everyone["simulated"]]
+    if len(real):
+        groups = [f"{n} in “{g}”" for g, n in real.groupby("group", sort=False).size().items()]
+        split = f": {apa.listed(groups)}" if len(groups) > 1 else ""
+        sentences.append(f"The data are from {apa.counted(len(real), 'participant')}{split}.")
+    if simulated := len(everyone) - len(real):
+        sentences.append(f"A program simulated {apa.counted(simulated, 'participant')}.")
+    sidecars = _sidecars(responses, people)
+    sentences += _sessions(sidecars)
+    reasons = everyone.loc[everyone["reason"] != "", "reason"].value_counts()
+    if len(reasons):
+        counts = apa.listed([f"{count} ({reason})" for reason, count in reasons.items()])
+        sentences.append(f"We excluded {counts}, which left {len(everyone) - reasons.sum()}.")
+    else:
+        sentences.append("Nobody was excluded.")
+    return " ".join(sentences)
+
+
+def procedure_methods(responses: Responses, people: People) -> Iterator[str]:
+    """The task, then a paragraph for each way in which sessions were run."""
+    yield people.paradigm.description
+    sidecars = _sidecars(responses, people)
+    procedures = Counter(" ".join(_procedure(s)) for s in sidecars if "settings" in s)
+    several = len(procedures) > 1 or procedures.total() < people.trials["file"].nunique()
+    for text, count in procedures.most_common():
+        yield f"In {apa.counted(count, 'session')}: {text}" if several else text
+    described = [n for n, source in enumerate(responses.sources) if source.sidecar]
+    others = people.trials[~people.trials["file"].isin(described) & ~people.trials["simulated"]]
+    if len(others):
+        trials = _span(list(others.groupby(AGENT).size()))
+        yield f"{_UNKNOWN} They hold {trials} trials for each participant."
+
+
+def _sidecars(responses: Responses, people: People) -> list[Sidecar]:
+    """Those of the sessions that are in the report."""
+    sources = [responses.sources[number] for number in people.trials["file"].unique()]
+    return [source.sidecar for source in sources if source.sidecar]
+
+
+def _sessions(sidecars: Sequence[Sidecar]) -> Iterator[str]:
+    starts = [start for sidecar in sidecars for start in sidecar.get("starts", [])]
+    if days := sorted({start["time"][:10] for start in starts if "time" in start}):
+        when = f"on {days[0]}" if len(days) == 1 else f"from {days[0]} to {days[-1]}"
+        yield f"There {_were(len(sidecars))} {apa.counted(len(sidecars), 'session')}, {when}."
+    if minutes := [own for sidecar in sidecars if (own := _minutes(sidecar))]:
+        yield f"A finished session took a median of {median(minutes):.1f} minutes."
+    if consented := sum(bool(s.get("consent")) and not s.get("trials_only") for s in sidecars):
+        yield f"Consent was given on the screen in {consented} of {len(sidecars)}."
+    if checks := [check for sidecar in sidecars if (check := sidecar.get("colour_check"))]:
+        passed = sum(bool(check.get("passed")) for check in checks)
+        yield f"A check of colour naming was passed in {passed} of {len(checks)}."
+
+
+def _minutes(sidecar: Sidecar) -> float | None:
+    starts = sidecar.get("starts", [])
+    if sidecar.get("status") != "complete" or not all(start.get("ended") for start in starts):
+        return None
+    spans = [pd.Timestamp(s["ended"]["time"]) - pd.Timestamp(s["time"]) for s in starts]
+    return sum(span.total_seconds() for span in spans) / 60
+
+
+def _procedure(sidecar: Sidecar) -> Iterator[str]:
+    """Whatever the sidecar holds. A setting that it lacks goes unmentioned."""
+    settings = sidecar["settings"]
+    yield _apparatus(sidecar)
+    if plan := sidecar.get("plan"):
+        phases = Counter(trial["phase"] for trial in plan)
+        blocks = {trial["block"] for trial in plan if trial["phase"] == "test"}
+        practice = f"{apa.counted(phases['practice'], 'practice trial')} with feedback"
+        tests = f"{apa.counted(phases['test'], 'trial')} in {apa.counted(len(blocks), 'block')}"
+        yield f"Each participant had {f'{practice}, then ' if phases['practice'] else ''}{tests}."
+    if fixation := settings.get("fixation_seconds"):
+        yield f"A trial began with a fixation cross for {_ms(fixation)}."
+    yield from _answering(settings)
+    if limit := settings.get("timeout_seconds"):
+        yield f"The time to answer was limited to {limit:g} s."
+    elif limit == 0:
+        yield "There was no time limit."
+
+
+def _apparatus(sidecar: Sidecar) -> str:
+    start = (sidecar.get("starts") or [{}])[0]
+    versions, screen = start.get("versions", {}), start.get("screen") or {}
+    text = "The experiment ran"
+    if "psychopy" in versions:
+        text += f" in PsychoPy {versions['psychopy']} (Peirce et al., 2019)"
+    elif "jspsych" in versions:
+        text += f" in a browser, with jsPsych {versions['jspsych']} (de Leeuw et al., 2023)"
+    if "psychopy" in versions and screen:
+        place = "screen" if screen["fullscreen"] else "window"
+        text += f" on a {place} of {screen['width']} by {screen['height']} pixels"
+        if screen["frame_rate"]:
+            text += f" at {screen['frame_rate']:.0f} Hz"
+    return f"{text}, in the language with the code “{sidecar['settings'].get('language')}”."
+
+
+def _answering(settings: Mapping[str, Any]) -> Iterator[str]:
+    match settings:
+        case {"mode": "pointing", "position_keys": [first, *_, last], "absent_key": absent}:
+            action = "clicked on the object that the phrase named, or on a button for none"
+            keys = f"{first} to {last} and {absent}"
+        case {"mode": "verification", "yes_key": yes, "no_key": no}:
+            action = "clicked on yes or no, for whether the picture had the object that was named"
+            keys = f"{yes} and {no}"
+        case {"mode": "choice", "left_key": left, "right_key": right}:
+            yield _presentation(settings)
+            action = "clicked on one of two continuations, shown left and right"
+            keys = f"{left} and {right}"
+        case _:
+            return
+    or_keys = f", or used the keys {keys}" if settings.get("use_keys", True) else ""
+    yield f"Participants {action}{or_keys}."
+
+
+def _presentation(settings: Mapping[str, Any]) -> str:
+    if settings.get("presentation") == "word-by-word":
+        return (
+            f"The context was shown word by word, each for {_ms(settings['word_seconds'])} with a "
+            f"blank of {_ms(settings['gap_seconds'])}."
+        )
+    if settings.get("presentation") == "self-paced":
+        return "The context was read word by word, at the participant's own pace."
+    return "The context was shown whole."
+
+
+def _ms(seconds: float) -> str:
+    return f"{1000 * seconds:,.0f} ms"
+
+
+def _were(count: int) -> str:
+    return "was" if count == 1 else "were"
+
+
+def _span(counts: Sequence[int]) -> str:
+    return " to ".join(dict.fromkeys([f"{min(counts):,}", f"{max(counts):,}"]))

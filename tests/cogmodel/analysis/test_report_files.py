@@ -1,0 +1,133 @@
+"""A report's LaTeX, workbook and figures, and how it replaces an earlier one."""
+
+import errno
+import io
+import os
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+import pytest
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.ttGlyphPen import TTGlyphPen
+from matplotlib.figure import Figure
+
+from cogmodel import InputError, write_report
+from cogmodel.__main__ import main
+from cogmodel.analysis import plotting
+from cogmodel.analysis.formats import to_image
+from cogmodel.analysis.report import fonts, writer
+from cogmodel.analysis.report.latex import to_latex
+from cogmodel.analysis.report.workbook import Sheet, to_workbook
+
+
+@pytest.fixture
+def table(tmp_path, monkeypatch):
+    monkeypatch.setattr(writer, "to_image", lambda figure, kind: b"image")
+    assert main(["simulate-participants", "--participants", "4", "--out", f"{tmp_path}/a.csv"]) == 0
+    return tmp_path / "a.csv"
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_a_report_passes_over_its_own_files(table, tmp_path):
+    write_report(tmp_path, out=tmp_path)
+    first = (tmp_path / "results.json").read_text()
+    write_report(tmp_path, out=tmp_path)
+    assert (tmp_path / "results.json").read_text() == first
+
+
+def test_a_report_never_overwrites_what_it_reads(table, tmp_path):
+    table = table.rename(tmp_path / "agents.csv")
+    before = contents(tmp_path)
+    for path in (table, tmp_path):
+        with pytest.raises(InputError, match="would overwrite"):
+            write_report(path, out=tmp_path)
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize(("owner", "step"), [(os, "fsync"), (Path, "replace")])
+def test_a_failed_write_leaves_the_earlier_report(table, tmp_path, monkeypatch, owner, step):
+    write_report(table, out=tmp_path / "out")
+    before, real = contents(tmp_path / "out"), getattr(owner, step)
+    calls = iter(range(10_000))
+    fails_at = len(before) - 2 if step == "fsync" else 2 * len(before) - 3
+
+    def failing(*arguments):
+        if next(calls) == fails_at:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return real(*arguments)
+
+    monkeypatch.setattr(owner, step, failing)
+    with pytest.raises(OSError, match="No space"):
+        write_report(table, out=tmp_path / "out", rename={"simulated": "others"})
+    assert contents(tmp_path / "out") == before
+
+
+def test_the_workbook_keeps_text_as_text_and_numbers_as_numbers():
+    texts = ["=1+1", "007", "#N/A", "a\x07b"]
+    data = pd.DataFrame({"=x": texts, "group": "g", "mean": [1.5, None, 2, float("inf")]})
+    book = openpyxl.load_workbook(io.BytesIO(to_workbook([Sheet("t", "=A", data, {"g": "Good"})])))
+    assert book.sheetnames == ["Contents", "Table 1"]
+    names, groups, means = book["Table 1"].columns
+    assert [cell.value for cell in names] == ["=x", "=1+1", "007", "#N/A", "a b"]
+    assert {cell.data_type for cell in [*names, book["Contents"]["C2"]]} == {"s"}
+    assert [groups[1].value, *(cell.value for cell in means[1:])] == ["Good", 1.5, None, 2, None]
+
+
+def test_latex_has_a_label_and_aligned_numbers():
+    rows = [["a", "100.0 (12.5)"], ["b", "-9.5 (2.5)"]]
+    latex = to_latex("study-1-means", "Means.", ["Group", "M (SD)"], rows).decode()
+    assert r"\label{tab:study-1-means}" in latex
+    assert r"\begin{tabular}{lr}" in latex
+    assert r"b & \phantom{1}$-$9.5 (\phantom{1}2.5) \\" in latex
+
+
+def test_a_large_latex_table_continues_and_loses_nothing():
+    header = ["Text", *(f"Column{n}" for n in range(20))]
+    rows = [[f"row{r} " + "word " * 40, *(f"{r}.{n:02}" for n in range(20))] for r in range(30)]
+    latex = to_latex("t", "Large.", header, rows).decode()
+    assert latex.count(r"\label") == 1
+    assert "continued" in latex
+    assert all(f"{cell} " in latex for row in rows for cell in row[1:])
+    assert max(line.count("&") for line in latex.splitlines()) < 12
+
+
+def named_rows(names):
+    figure = Figure()
+    plotting.name_rows(figure.subplots(), names, 30)
+    return figure
+
+
+def test_names_that_no_font_has_are_told_apart_by_a_key(monkeypatch, capsys):
+    monkeypatch.setattr(fonts, "_family_with", lambda characters: None)
+    lettering, figure = fonts.Lettering(), named_rows(["学生", "adults", "老师"])
+    key = lettering.mend(figure)
+    to_image(figure, "png")
+    ticks = [label.get_text() for label in figure.axes[0].get_yticklabels()]
+    assert ticks == ["Name 1", "adults", "Name 2"]
+    assert key.startswith("Name 1 is 学生; Name 2 is 老师.")
+    assert lettering.mend(named_rows(["老师"])).startswith("Name 2 is 老师.")
+    lettering.warn()
+    assert "install Noto Sans CJK" in capsys.readouterr().err
+
+
+@pytest.mark.filterwarnings("error:Glyph")
+def test_an_installed_font_is_found_for_another_script(tmp_path, monkeypatch):
+    builder, glyphs = FontBuilder(1000), [".notdef", "character"]
+    builder.setupGlyphOrder(glyphs)
+    builder.setupCharacterMap({ord("龘"): "character"})
+    builder.setupGlyf({name: TTGlyphPen(None).glyph() for name in glyphs})
+    builder.setupHorizontalMetrics(dict.fromkeys(glyphs, (1000, 0)))
+    builder.setupHorizontalHeader(ascent=800, descent=-200)
+    builder.setupNameTable({"familyName": "One Glyph", "styleName": "Regular", "psName": "One"})
+    builder.setupOS2()
+    builder.setupPost()
+    builder.save(tmp_path / "font.ttf")
+    monkeypatch.setattr(fonts, "_installed", lambda: [str(tmp_path / "font.ttf")])
+    figure = named_rows(["龘"])
+    assert fonts.Lettering().mend(figure) == ""
+    figure.draw_without_rendering()
+    assert "One Glyph" in figure.axes[0].get_yticklabels()[0].get_fontfamily()

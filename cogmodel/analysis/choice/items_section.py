@@ -85,8 +85,8 @@ def _reliability_table(reliability: pd.DataFrame) -> Table:
         columns["Highest r to expect within"] = lambda r: apa.share(r.ceiling_within)
     caption = (
         f"How well people agree with each other over texts. It is the mean r of {SPLITS} random "
-        "splits into halves, with the Spearman-Brown correction. No model can be expected above its root. "
-        f"It is {NOT_ESTIMABLE} if the halves do not correlate positively."
+        "splits into halves, with the Spearman-Brown correction. No model can be expected above "
+        f"its root. It is {NOT_ESTIMABLE} if the halves do not correlate positively."
     )
     return Table("reliability", caption, reliability, columns, folded=True)
 

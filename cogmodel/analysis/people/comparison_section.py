@@ -137,8 +137,8 @@ def _groups(comparison: Comparison) -> Table:
     columns |= {f"{measure.capitalize()}, M": number_in(measure) for measure in others}
     return Table(
         "groups",
-        f"{comparison.paradigm.measures_in_words} All are on the {len(comparison.items):,} compared "
-        "items. The bootstrap draws participants and items. "
+        f"{comparison.paradigm.measures_in_words} All are on the {len(comparison.items):,} "
+        "compared items. The bootstrap draws participants and items. "
         f"An interval is {NOT_ESTIMABLE} where scores do not vary.",
         comparison.described,
         columns,

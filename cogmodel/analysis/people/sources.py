@@ -55,6 +55,8 @@ class Search:
 
     def __iter__(self) -> Iterator[Source]:
         files = files_in(self._root) if self._root.exists() or self._root == self.path else []
+        written = set().union(*map(report_files, {file.path.parent for file in files}))
+        files = [file for file in files if file.path not in written]
         self._check_for_results(files)
         if self._root.is_dir():
             folders = {file.path.parent for file in files}

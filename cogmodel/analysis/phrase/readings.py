@@ -51,11 +51,23 @@ def phrase_particulars(comparison: Comparison) -> Particulars:
     preferred = [_preference(comparison, group, best[group]) for group in comparison.people]
     warnings = [_not_hierarchical(comparison, group, best[group]) for group in comparison.people]
     findings += [Headline(Rank.WARNING, text) for text in warnings if text]
+    if len(comparison.people) == 1 and not any(warnings):
+        findings += _headline(best[comparison.people[0]])
     return Particulars(
         findings=preferred + findings,
         blocks=[_preferences_table(best, readings), *blocks, *_items(comparison)],
         on_models=_ON_MODELS.get(comparison.mode, ""),
     )
+
+
+def _headline(best: Counter[tuple[str, ...]]) -> Iterator[Headline]:
+    if best.total():
+        hierarchical, linear = (best[(reading,)] for reading in ("hierarchical", "linear"))
+        yield Headline(
+            Rank.DETAIL,
+            f"Taken one by one, {hierarchical} of {apa.counted(best.total(), 'participant')} "
+            f"preferred the hierarchical reading, and {linear} the linear one.",
+        )
 
 
 def _best_readings(scores: pd.DataFrame) -> Counter[tuple[str, ...]]:

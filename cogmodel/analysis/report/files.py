@@ -10,13 +10,12 @@ _LISTING = ".files"
 
 
 def report_files(folder: Path) -> set[Path]:
-    """The files that an earlier report wrote in a folder, and their subfolders."""
+    """The files that an earlier report wrote in a folder."""
     if not (folder / _LISTING).is_file():
         return set()
     names = set((folder / _LISTING).read_text("utf-8").splitlines())
     inside = [*folder.glob("*"), *folder.glob("*/*")]
-    files = {file for file in inside if file.relative_to(folder).as_posix() in names}
-    return (files | {file.parent for file in files}) - {folder}
+    return {file for file in inside if file.relative_to(folder).as_posix() in names}
 
 
 def replace_report(out: Path, files: Mapping[str, bytes], inputs: Sequence[Path]) -> None:

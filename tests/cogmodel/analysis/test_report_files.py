@@ -3,6 +3,7 @@
 import errno
 import io
 import os
+from itertools import pairwise
 from pathlib import Path
 
 import openpyxl
@@ -12,7 +13,7 @@ from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from matplotlib.figure import Figure
 
-from cogmodel import InputError, write_report
+from cogmodel import InputError, load_results, write_report
 from cogmodel.__main__ import main
 from cogmodel.analysis import plotting
 from cogmodel.analysis.formats import to_image
@@ -131,3 +132,14 @@ def test_an_installed_font_is_found_for_another_script(tmp_path, monkeypatch):
     assert fonts.Lettering().mend(figure) == ""
     figure.draw_without_rendering()
     assert "One Glyph" in figure.axes[0].get_yticklabels()[0].get_fontfamily()
+
+
+def test_the_ticks_of_four_seq2seq_panels_do_not_collide():
+    results = load_results(Path(__file__).parents[2] / "fixtures" / "seq2seq-format-1")
+    results.arrange(dict.fromkeys(results.conditions, "a model with a long name " * 3))
+    results.summary["control_full"] = 0.5
+    figure = results.figure()
+    figure.draw_without_rendering()
+    ticks = [label.get_window_extent() for axes in figure.axes for label in axes.get_xticklabels()]
+    assert len(figure.axes) == 4
+    assert all(left.x1 < right.x0 for left, right in pairwise(ticks))

@@ -29,7 +29,7 @@ def section(
         name,
         title,
         blocks=[opening, *blocks(tests, margin)],
-        findings=findings,
+        findings=list(findings),
         results=results(tests) | {"groups": tests.groups},
     )
 

@@ -11,7 +11,7 @@ from cogmodel.analysis.formats import number_columns
 _ESCAPES = str.maketrans(
     {
         **{character: f"\\{character}" for character in "&%$#_{}"},
-        **dict.fromkeys(range(32), " "),
+        **dict.fromkeys(map(chr, range(32)), " "),
         "\\": r"\textbackslash{}",
         "~": r"\textasciitilde{}",
         "^": r"\textasciicircum{}",

@@ -184,6 +184,6 @@ def _lookup_key(cells: Mapping[str, str], names: tuple[str, ...]) -> tuple[str, 
 
 def _whole_number(text: str) -> str:
     """Item 7 is the same as pandas' 7.0 and a spreadsheet's 7.00E+00."""
-    if re.fullmatch(r"\d[.,]\d+e\+0\d", text):
+    if re.fullmatch(r"\d([.,]\d+)?e\+0\d", text):
         text = str(float(text.replace(",", ".")))
     return re.sub(r"^(\d+)[.,]0+$", r"\1", text)

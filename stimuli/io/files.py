@@ -1,5 +1,6 @@
 """Users' files, on disk or in a zip archive, and their text."""
 
+import io
 import math
 import os
 import zipfile
@@ -12,6 +13,7 @@ from stimuli.io.errors import InputError
 MAX_BYTES = 200 * 2**20
 MAX_FILES = 100_000
 ARCHIVES = (".zip", ".jrzip")
+WORKBOOKS = (".xlsx", ".xlsm")
 # Excel's lock files start with a tilde, and macOS adds a folder to its archives.
 _HIDDEN = (".", "~", "__MACOSX")
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -91,6 +93,7 @@ def _unpacked(path: Path) -> list[File]:
                 if not entry.is_dir() and not any(part.startswith(_HIDDEN) for part in name.parts):
                     with archive.open(entry) as stream:
                         files.append(File(path / name, stream.read(entry.file_size)))
+        _check_size(path, sum(map(_unpacked_size, files)), MAX_BYTES)
     except (zipfile.BadZipFile, zlib.error, EOFError):
         raise InputError(f"{path} is not a whole zip archive. Download or pack it again.") from None
     except RuntimeError:
@@ -98,6 +101,15 @@ def _unpacked(path: Path) -> list[File]:
             f"{path} has a password or an unusual compression. Unpack it, and name the folder."
         ) from None
     return files
+
+
+def _unpacked_size(file: File) -> int:
+    """A workbook is an archive itself."""
+    content = file.read_bytes()
+    if file.path.suffix.lower() not in WORKBOOKS or not zipfile.is_zipfile(io.BytesIO(content)):
+        return len(content)
+    with zipfile.ZipFile(io.BytesIO(content)) as workbook:
+        return sum(entry.file_size for entry in workbook.infolist())
 
 
 def _check_file(path: Path, max_bytes: int) -> None:

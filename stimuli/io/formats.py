@@ -14,12 +14,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from stimuli.io.errors import InputError
-from stimuli.io.files import MAX_BYTES, File, check_archive
+from stimuli.io.files import MAX_BYTES, WORKBOOKS, File, check_archive
 from stimuli.io.json_objects import is_json, json_objects, not_whole
 
-_WORKBOOKS = (".xlsx", ".xlsm")
 _JSON = (".json", ".jsonl", ".ndjson")
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *_WORKBOOKS, *_JSON)
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS, *_JSON)
 
 _SEPARATORS = ",;\t|"
 _QUOTED_WORDS = re.compile(r'"[^"]*"( "[^"]*")+\s*')
@@ -64,7 +63,7 @@ class Table(ABC):
 def tables_in(file: File, max_bytes: int = MAX_BYTES) -> Sequence[Table]:
     """A workbook's sheets, or the one table of any other file."""
     suffix = file.path.suffix.lower()
-    if suffix in _WORKBOOKS:
+    if suffix in WORKBOOKS:
         return _sheets(file, max_bytes)
     if suffix in (".xls", ".ods", ".sav", ".numbers"):
         raise InputError(f"{file.path}: {suffix} files cannot be read. Save it as xlsx or CSV.")

@@ -70,10 +70,10 @@ def apply_exclusions(responses: pd.DataFrame, paradigm: Paradigm, options: Optio
             participants["control_accuracy"] < options.min_accuracy
         ),
         paradigm.no_critical_answer: ~participants.pop("critical"),
-        f"answered under {100 * options.min_answered:g}% of trials": (
+        f"under {100 * options.min_answered:g}% of trials usable": (
             participants.pop("answered") < options.min_answered
         ),
-        "too few controls answered": unproven,
+        "too few usable controls": unproven,
     }
     participants["reason"] = np.select(list(reasons.values()), list(reasons), "")
     participants["control_accuracy"] *= 100
@@ -125,12 +125,12 @@ def rules_in_words(people: People, options: Options) -> str:
     least, controls = f"{100 * options.min_answered:g}%", people.paradigm.controls_in_words
     grounds = []
     if options.min_answered > 0:
-        grounds.append(f"if under {least} of their trials were left")
+        grounds.append(f"if under {least} of their trials were usable")
     if options.min_accuracy > 0 and people.unchecked < len(people.participants):
         left = f"under {least}" if options.min_answered > 0 else "none"
         grounds.append(
             f"if under {100 * options.min_accuracy:g}% of their answers were right on the "
-            f"{controls}, or {left} of those were left"
+            f"{controls}, or {left} of those were usable"
         )
     if grounds:
         sentences.append(f"Participants were excluded {'; or '.join(grounds)}.")

@@ -153,6 +153,10 @@ def test_bad_archives(tmp_path, monkeypatch):
     monkeypatch.setattr("stimuli.io.files.MAX_BYTES", 2**20)
     with pytest.raises(InputError, match="limit of 1 MB"):
         read(tmp_path / "big.zip")
+    with zipfile.ZipFile(tmp_path / "books.zip", "w") as archive:
+        archive.write(tmp_path / "big.zip", "book.xlsx")
+    with pytest.raises(InputError, match=r"books\.zip holds more than the limit"):
+        read(tmp_path / "books.zip")
     saved(tmp_path, {"half.zip": (tmp_path / "big.zip").read_bytes()[:-30]})
     with pytest.raises(InputError, match="not a whole zip archive"):
         read(tmp_path / "half.zip")
@@ -303,8 +307,8 @@ def test_interrupted_trials_are_told_of(read_one):
 @pytest.mark.parametrize(
     ("responses", "reason"),
     [
-        (["2", "", ""], "answered under 50% of trials"),
-        (["4", "6", ""], "too few controls answered"),
+        (["2", "", ""], "under 50% of trials usable"),
+        (["4", "6", ""], "too few usable controls"),
         (["4", "", "3"], ""),
     ],
 )

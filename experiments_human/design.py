@@ -10,7 +10,7 @@ from typing import NamedTuple
 from stimuli.choice import CONTROL_CONDITIONS
 from stimuli.io.errors import InputError, located
 from stimuli.io.tables import Row
-from stimuli.responses import PRACTICE_PHASE
+from stimuli.responses import is_practice
 
 MAX_TRIALS, MAX_LISTS = 2_000, 200
 FILLER = "filler"
@@ -43,8 +43,8 @@ class Design(NamedTuple):
 
 def make_design(rows: Sequence[Row], path: Path) -> Design:
     """Follow the `list` column or, if there is none, rotate each item's conditions."""
-    practice = _without_copies([row for row in rows if is_practice(row)])
-    test = [row for row in rows if not is_practice(row)]
+    practice = _without_copies([row for row in rows if is_practice(row.cells)])
+    test = [row for row in rows if not is_practice(row.cells)]
     if not test:
         raise InputError(f"{path} has only practice items. Add the items of the test.")
     by_hand = any(row.cells.get("list") for row in test)
@@ -55,15 +55,6 @@ def make_design(rows: Sequence[Row], path: Path) -> Design:
             f"{MAX_TRIALS:,}. Shorten it, or split it with a 'list' column."
         )
     return Design(lists, practice)
-
-
-def is_practice(row: Row) -> bool:
-    """Whether a row's condition, or its phase, is `practice`.
-
-    The column is called `item_phase` by now if it has phases of the lab's own, such as `main`.
-    """
-    labels = (row.cells.get(name, "") for name in ("condition", "phase", "item_phase"))
-    return PRACTICE_PHASE in map(str.casefold, labels)
 
 
 def _without_copies(practice: Sequence[Row]) -> list[Row]:

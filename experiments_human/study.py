@@ -5,14 +5,14 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from experiments_human.design import Design, is_practice, make_design
+from experiments_human.design import Design, make_design
 from experiments_human.folder import columns_of
 from experiments_human.paradigms.base import Item, Paradigm
 from experiments_human.settings import Settings, own_language, paradigm_of, settings_file
 from stimuli.choice.items import clean_optional
 from stimuli.io.errors import located
 from stimuli.io.tables import Row, header_key
-from stimuli.responses import PRACTICE_PHASE, TEST_PHASE
+from stimuli.responses import PRACTICE_PHASE, TEST_PHASE, is_practice
 
 _DESIGN_COLUMNS = ("item", "condition", "list", "phase")
 _READ_BY_THE_REPORT = ("correct", "simulated")
@@ -71,7 +71,7 @@ def read_design(paradigm: Paradigm, items: str) -> tuple[Path, Design]:
         Row(number, {names[name]: _cell(name, cell, paradigm) for name, cell in cells.items()})
         for number, cells in rows
     ]
-    for row in filter(is_practice, rows):
+    for row in (row for row in rows if is_practice(row.cells)):
         with located(path, row.number):
             paradigm.check_practice(row.cells)
     return path, make_design(rows, path)

@@ -1,11 +1,12 @@
 """The response table, which the lab program writes and the report reads. One row per answer."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from stimuli.io.errors import InputError
-from stimuli.io.tables import read_text
+from stimuli.io.tables import header_key, read_text
 
 REQUIRED_COLUMNS = ("participant", "phrase", "picture", "response")
 """In the phrase task."""
@@ -42,3 +43,13 @@ def read_notes(table: Path, remedy: str) -> dict[str, Any]:
     if version > SESSION_FORMAT_VERSION:
         raise InputError(f"{path} has format {version}, which is newer. Upgrade cogmodel.")
     return notes
+
+
+def is_practice(cells: Mapping[str, str]) -> bool:
+    """Whether a row of an item list has the condition, or the phase, `practice`.
+
+    The lab calls a list's own phases, such as `main`, `item_phase`.
+    """
+    columns = {header_key(name) for name in ("condition", "phase", "item_phase")}
+    labels = (cell for name, cell in cells.items() if header_key(name) in columns)
+    return PRACTICE_PHASE in map(str.casefold, labels)

@@ -9,8 +9,9 @@ from cogmodel.commands.report import add_column_option
 from stimuli.choice import read_list
 from stimuli.io.errors import InputError, check_choice
 from stimuli.io.tables import MissingColumnError
-from stimuli.phrase.items import BUILT_IN_LISTS, ITEM_LISTS, MODES, read_items
+from stimuli.phrase.items import BUILT_IN_LISTS, ITEM_LISTS, MODES, read_item_rows
 from stimuli.phrase.trials import ALL_READINGS, Trial
+from stimuli.responses import is_practice
 
 if TYPE_CHECKING:
     from cogmodel.analysis.people.simulated import Population
@@ -59,7 +60,9 @@ def population(arguments: Namespace) -> tuple["Readers", tuple[Trial, ...]]:
         mode=arguments.mode,
         other_reading=arguments.other_reading.replace("-", "_"),
     )
-    return people, read_items(arguments.items or ITEM_LISTS[arguments.mode])
+    rows = read_item_rows(Path(arguments.items or ITEM_LISTS[arguments.mode]))
+    tested = [trial for trial, row in rows if not is_practice(row.cells)]
+    return people, tuple(dict.fromkeys(tested or (trial for trial, _ in rows)))
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -92,8 +95,9 @@ def _any_population(arguments: Namespace) -> tuple["Population", Sequence[Any]]:
         return population(arguments)
     if arguments.other_reading != "linear":
         raise InputError("--other-reading belongs to the phrase task. Drop it for a choice list.")
+    tested = [item for item in items if not is_practice(item.columns)] or items.items
     share, lapses = arguments.hierarchical_share, arguments.lapse_rate
-    return Choosers(hierarchical_share=share, lapse_rate=lapses), items.items
+    return Choosers(hierarchical_share=share, lapse_rate=lapses), tested
 
 
 def run(arguments: Namespace) -> None:

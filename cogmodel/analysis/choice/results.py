@@ -11,8 +11,7 @@ from cogmodel.analysis import apa
 from cogmodel.analysis.results import Results
 from cogmodel.runs import choices
 from stimuli.choice import Item, ItemList
-from stimuli.io.tables import header_key
-from stimuli.responses import PRACTICE_PHASE
+from stimuli.responses import is_practice
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
 _OUR_COLUMNS = ("model", "run", "p_target", *choices.SURPRISALS)
 _MOST_ROWS_DRAWN = 80
 _NO_CONDITION = "(no condition)"
-_PRACTICE_COLUMNS = ("condition", "phase")
 
 
 class ChoiceResults(Results):
@@ -37,7 +35,7 @@ class ChoiceResults(Results):
     @cached_property
     def items(self) -> ItemList:
         """The list that was answered, without a lab's practice items unless it has no others."""
-        tested = [item for item in self._listed if not _is_practice(item)]
+        tested = [item for item in self._listed if not is_practice(item.columns)]
         return ItemList(tested or self._listed, self.manifest.sources[choices.ITEMS])
 
     @property
@@ -184,8 +182,3 @@ class ChoiceResults(Results):
         """Each stored condition's model. Where two read alike, their folders' names are used."""
         names = pd.Series({name: own["model"] for name, own in self.conditions.items()})
         return names.mask(names.duplicated(keep=False), names.index.to_series()).to_dict()
-
-
-def _is_practice(item: Item) -> bool:
-    labels = (cell for name, cell in item.columns.items() if header_key(name) in _PRACTICE_COLUMNS)
-    return PRACTICE_PHASE in map(str.casefold, labels)

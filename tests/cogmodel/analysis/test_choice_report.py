@@ -275,6 +275,7 @@ def test_the_best_constant_answer_is_a_guess_where_it_is_not_offered():
 
 def test_a_simulated_participant_sees_one_version_of_each_item(tmp_path):
     rows = [f"{n},{c},text {n} {c},-s,-ed" for n in range(6) for c in "abc"] + ["0,filler,x,-s,-ed"]
+    rows.append("9,Practice,y,-s,-ed")
     (tmp_path / "items.csv").write_text("\n".join(["item,condition,context,target,rival", *rows]))
     options = [
         "--items",
@@ -286,6 +287,7 @@ def test_a_simulated_participant_sees_one_version_of_each_item(tmp_path):
     ]
     table = pd.read_csv(simulated(tmp_path / "people.csv", "--participants", "3", *options))
     assert ((table["response"] == table["target"]) == (table["condition"] == "filler")).all()
+    assert set(table["condition"]) == {*"abc", "filler"}
     critical = table.query("condition != 'filler'")
     assert (pd.crosstab(critical["participant"], critical["item"]) == 1).all(axis=None)
     assert (pd.crosstab(critical["item"], critical["condition"]) == 1).all(axis=None)

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cogmodel.analysis.options import TESTS
 from cogmodel.analysis.stats.verdicts import PlannedPairs, Verdict
 
 TRIALS = 48
-TESTS = ("auto", "tukey", "guarded")
 
 
 class Case(NamedTuple):
@@ -58,7 +58,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--experiments", type=int, default=2_000)
     parser.add_argument("--permutations", type=int, default=999)
-    parser.add_argument("--test", nargs="+", default=TESTS)
+    parser.add_argument("--test", nargs="+", choices=TESTS, default=["auto"])
     options = parser.parse_args()
     for cases in (SAME_DISTRIBUTION, DIFFERENT_SHAPES):
         print(f"\n| scores | group sizes | {' | '.join(options.test)} |")

@@ -18,7 +18,7 @@ def pair_sentence(comparison: Comparison, pair: Any, *, statistics: bool = True)
     """The verdict on a row of `comparison.tests.planned`."""
     tests, measure = comparison.tests, comparison.paradigm.measure
     first, second = (f"the {comparison.in_words(group)}" for group in (pair.a, pair.b))
-    if statistics:
+    if statistics and pair.verdict != Verdict.DIFFERENT_ITEMS:
         second += f" ({group_tests.summary_of(tests, pair.b)})"
     sentence = group_tests.verdict_sentence(
         tests,

@@ -55,15 +55,24 @@ def confounds(comparison: Comparison) -> pd.DataFrame:
 
 
 def confound_findings(items: pd.DataFrame) -> Iterator[str]:
-    """How many items cannot tell each two readings apart. `items` is from `confounds`."""
-    counts = items["confounded"].explode().value_counts()
+    """How many items cannot tell readings apart. `items` is from `confounds`."""
+    confounding = int(items["confounded"].map(bool).sum())
+    if not confounding:
+        return
+    text = (
+        f"On {confounding} of the {apa.counted(len(items), 'critical item')}, two readings give "
+        "the same answer; a table below names them."
+    )
+    counts = items["confounded"].explode().value_counts().to_dict()
+    first, *others = ALL_READINGS
     clauses = [
-        f"{counts[pair]} cannot tell {IN_WORDS[pair[0]]} from {IN_WORDS[pair[1]]}"
-        for pair in combinations(ALL_READINGS, 2)
-        if pair in counts
+        f"from {IN_WORDS[other]} on {counts[first, other]}"
+        for other in others
+        if (first, other) in counts
     ]
     if clauses:
-        yield f"Of {apa.counted(len(items), 'critical item')}, {apa.listed(clauses)}."
+        text += f" The hierarchical reading cannot be told {apa.listed(clauses)}."
+    yield text
 
 
 def tables(scores: pd.DataFrame, items: pd.DataFrame) -> Iterator[Table]:

@@ -77,7 +77,7 @@ def _best_readings(scores: pd.DataFrame) -> Counter[tuple[str, ...]]:
 
 
 def _preference(comparison: Comparison, group: str, best: Counter[tuple[str, ...]]) -> str:
-    where, n = f"Among the {comparison.in_words(group)}", best.total()
+    where, n = _among(comparison, group), best.total()
     if n == 0:
         return f"{where}, no participant is left, so scores are {NOT_ESTIMABLE}."
     count = best["hierarchical",]
@@ -90,13 +90,18 @@ def _preference(comparison: Comparison, group: str, best: Counter[tuple[str, ...
         sentences.append(f"So up to {100 - low:.0f}% of their population may not.")
     elif comparison.shown["shapes_matter"].any():
         others = [
-            f"{size} by {_alike(readings)}"
+            f"{_alike(readings)} ({size})"
             for readings, size in best.most_common()
             if readings != ("hierarchical",)
         ]
-        sentences.append(f"The others were fitted best: {apa.listed(others)}.")
+        sentences.append(f"The best fit for the others was {apa.listed(others)}.")
     summary = group_tests.summary_of(comparison.tests, group)
     return " ".join([*sentences, f"Hierarchical answers: {summary}."])
+
+
+def _among(comparison: Comparison, group: str) -> str:
+    name = comparison.in_words(group)
+    return f"In the {name}" if name.startswith("group") else f"Among the {name}"
 
 
 def _not_hierarchical(comparison: Comparison, group: str, best: Counter[tuple[str, ...]]) -> str:
@@ -104,7 +109,7 @@ def _not_hierarchical(comparison: Comparison, group: str, best: Counter[tuple[st
     for readings, count in best.most_common(1):
         if set(readings) & set(SHAPE_READINGS):
             return (
-                f"Among the {comparison.in_words(group)}, the answers of {count} of {best.total()} "
+                f"{_among(comparison, group)}, the answers of {count} of {best.total()} "
                 f"were fitted best by {_alike(readings)}."
             )
     return ""

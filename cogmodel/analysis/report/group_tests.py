@@ -97,7 +97,8 @@ def verdict_sentence(
         Verdict.DIFFERENT_ITEMS: f"{both} saw different items, so their scores cannot be compared",
     }[pair.verdict]
     if statistics and pair.verdict not in (Verdict.NOT_ESTIMABLE, Verdict.DIFFERENT_ITEMS):
-        claim += f", {evidence(tests, pair)}"
+        plain = pair.verdict in (Verdict.HIGHER, Verdict.LOWER, Verdict.NOT_SIGNIFICANT)
+        claim += f", {evidence(tests, pair)}" if plain else f" ({evidence(tests, pair)})"
     return f"{subject}{claim}." if subject else f"{claim[0].upper()}{claim[1:]}."
 
 

@@ -1,4 +1,4 @@
-"""Permutation tests. Each is exact if there are no more arrangements than permutations."""
+"""Permutation tests. Each is exact where there are few enough arrangements."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
@@ -10,6 +10,8 @@ from scipy import stats
 PERMUTATIONS = 9_999
 PERMUTATIONS_PER_PAIR = 200
 """With fewer, a correction over many pairs would lift even the smallest p above alpha."""
+_MOST_ARRANGEMENTS = 200_000
+"""Up to here, which covers ten against ten, a pair's p is exact and so depends on no seed."""
 _CELLS_AT_ONCE = 500_000
 _ROUNDING = 1e-7
 
@@ -49,6 +51,8 @@ def studentized_p(pairs: Sequence[TwoSamples], *, seed: int, permutations: int) 
         if len(first) > 1:
             by_sizes.setdefault((len(first), len(second)), {})[place] = np.array(first + second)
 
+    # Whoever asks for fewer permutations, as a simulation does, wants speed.
+    exact_up_to = max(permutations, _MOST_ARRANGEMENTS if permutations >= PERMUTATIONS else 0)
     p = np.full(len(pairs), np.nan)
     for (size, other), pooled in by_sizes.items():
         values = np.column_stack(list(pooled.values()))
@@ -56,7 +60,7 @@ def studentized_p(pairs: Sequence[TwoSamples], *, seed: int, permutations: int) 
         as_given = np.repeat([1.0, 0.0], [size, other])
         observed = _absolute_t(as_given[np.newaxis], values) - _ROUNDING
         batch = max(1, _CELLS_AT_ONCE // max(values.shape))
-        if comb(size + other, size) <= permutations:
+        if comb(size + other, size) <= exact_up_to:
             splits, extreme, total = _every_split(size, other, batch), 0, comb(size + other, size)
         else:  # The data are one of the arrangements.
             splits = _random_splits(as_given, permutations, batch, seed)

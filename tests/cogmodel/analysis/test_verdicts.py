@@ -74,6 +74,12 @@ def test_runs_at_floor_are_below_runs_that_are_not():
     )
 
 
+def test_ten_against_ten_depends_on_no_seed():
+    pair = np.arange(10.0), np.arange(10.0) * 1.5 + 1
+    first, second = (studentized_p([pair], seed=seed, permutations=9_999) for seed in (0, 1))
+    assert 0.01 < first == second < 0.2
+
+
 def test_ceiling_against_floor_has_an_exact_p():
     assert compared({"a": [100] * 5, "b": [0] * 5}).planned.loc[0, "p"] == pytest.approx(2 / 252)
 

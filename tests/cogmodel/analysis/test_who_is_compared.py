@@ -75,9 +75,7 @@ def test_counting_triangles_is_not_taken_for_the_hierarchical_reading():
     assert table(found, "preferences").loc[
         0, ["count_hierarchical", "count_by_shape"]
     ].tolist() == [0, 4]
-    assert "2 cannot tell the hierarchical reading from counting objects of the same shape" in text(
-        found.findings
-    )
+    assert "cannot be told from counting objects of the same shape on 2" in text(found.findings)
     named = table(found, "confounded").query("confounded.str.contains('hierarchical = by shape')")
     assert list(named["picture"]) == [item.picture_text for item in items[:2]]
     undecided = text(particulars(items[:2]).findings)

@@ -93,15 +93,18 @@ def _clauses(
     for model in models:
         alike[tuple(verdicts[model, group] for group in people)].append(model)
     order = sorted(alike, key=lambda own: set(own) != {Verdict.NOT_SIGNIFICANT})
-    return [f"{_models(comparison, alike[own], means)} {_claim(own, people)}" for own in order]
+    return [
+        f"{_models(comparison, alike[own], means)} {_claim(comparison, own, people)}"
+        for own in order
+    ]
 
 
-def _claim(verdicts: Sequence[Verdict], people: Sequence[str]) -> str:
+def _claim(comparison: Comparison, verdicts: Sequence[Verdict], people: Sequence[str]) -> str:
     claims = []
     for verdict in dict.fromkeys(verdicts):
         groups = [f"“{g}”" for g, own in zip(people, verdicts, strict=True) if own == verdict]
         if len(groups) == len(people):
-            whom = "the participants" if len(people) == 1 else "each group"
+            whom = f"the {comparison.in_words(people[0])}" if len(people) == 1 else "each group"
         else:
             whom = apa.listed(groups) if len(groups) <= 2 else f"{len(groups)} of the groups"
         claims.append(_CLAIMS[verdict].format(whom))

@@ -52,7 +52,7 @@ def phrase_particulars(comparison: Comparison) -> Particulars:
     warnings = [_not_hierarchical(comparison, group, best[group]) for group in comparison.people]
     findings += [Headline(Rank.WARNING, text) for text in warnings if text]
     if len(comparison.people) == 1 and not any(warnings):
-        findings += _headline(best[comparison.people[0]])
+        findings += _headline(best[comparison.people[0]], simulated=comparison.simulated)
     return Particulars(
         findings=preferred + findings,
         blocks=[_preferences_table(best, readings), *blocks, *_items(comparison)],
@@ -60,12 +60,13 @@ def phrase_particulars(comparison: Comparison) -> Particulars:
     )
 
 
-def _headline(best: Counter[tuple[str, ...]]) -> Iterator[Headline]:
+def _headline(best: Counter[tuple[str, ...]], *, simulated: bool) -> Iterator[Headline]:
     if best.total():
+        noun = "simulated participant" if simulated else "participant"
         hierarchical, linear = (best[(reading,)] for reading in ("hierarchical", "linear"))
         yield Headline(
             Rank.DETAIL,
-            f"Taken one by one, {hierarchical} of {apa.counted(best.total(), 'participant')} "
+            f"Taken one by one, {hierarchical} of {apa.counted(best.total(), noun)} "
             f"preferred the hierarchical reading, and {linear} the linear one.",
         )
 

@@ -49,9 +49,7 @@ def number_columns(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list
 
 def to_image(figure: "Figure", kind: str) -> bytes:
     """A figure as `png` or `pdf`. It keeps the layout of its first drawing, which is slow."""
-    from matplotlib import rc_context
-
-    with warnings.catch_warnings(), rc_context({"pdf.fonttype": 42}):  # Journals refuse Type 3.
+    with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # The tables show such names in full.
         if engine := figure.get_layout_engine():
             engine.execute(figure)

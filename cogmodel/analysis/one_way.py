@@ -21,7 +21,8 @@ _MOST_DECIMALS = 15
 
 def one_way(scores: Scores, *, per_participant: bool) -> dict[str, Any]:
     """The ANOVA, the pairs (`tukey`, or else `paired`), the `groups`, and all that was left out."""
-    table, incomplete = scores.table, []
+    table = scores.table
+    incomplete: list[str] = []
     repeated = False
     if per_participant:
         table = table.groupby(["group", "participant"], sort=False)["value"].mean().reset_index()

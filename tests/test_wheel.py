@@ -1,6 +1,7 @@
 """The package as a user gets it: a wheel in a new environment, run from an awkward folder."""
 
 import os
+import re
 import subprocess
 import sys
 import sysconfig
@@ -59,6 +60,14 @@ def test_both_simulations_and_the_report(python, study):
     page = (study / "results/report/report.html").read_text(encoding="utf-8")
     assert "Simulated participants and models" in page
     assert "sequence to sequence" in page
+
+
+def test_the_web_page(python, study):
+    export = [python, *["-m", "experiments_human", "--mode", "choice", "--export-web", "web"]]
+    subprocess.run(export, cwd=study, env=os.environ | {"PYTHONPATH": ""}, check=True)
+    page = (study / "web/index.html").read_text(encoding="utf-8")
+    needed = set(re.findall(r'(?:src|href)="(\w+\.\w+)"', page)) - {"jatos.js"}
+    assert {"main.js", "style.css"} <= needed <= {path.name for path in (study / "web").iterdir()}
 
 
 def test_the_experiment(python, study):

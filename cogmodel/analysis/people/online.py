@@ -62,7 +62,8 @@ class WebSession:
     @property
     def finished(self) -> bool:
         """Whether they reached the end, and none of their trials is missing."""
-        return bool(self.all("end")) and len(self.all("trial")) == self.notes.get("planned")
+        whole = str(len(self.all("trial"))) == str(self.notes.get("planned"))
+        return whole and bool(self.all("end"))
 
     @property
     def runs(self) -> set[str]:
@@ -124,9 +125,11 @@ class OnlineData:
             if row in table.objects:
                 with located(table.path, row):
                     who = self._add(table.objects[row], table.path)
+                if table.objects[row]["web_event"] == "end":  # Anyone's data may follow.
+                    who = ""
             else:
                 self.passed_over["rows that break off"] += 1
-                self._cut_off.append(who or source.name)
+                self._cut_off.append(who or f"the one who starts at {source.name}, row {row}")
         return True
 
     def _take_metadata(self, source: Source) -> bool:
@@ -181,7 +184,7 @@ class OnlineData:
             yield f"Online, consent was declined {apa.counted(count, 'time')}."
         if absent := [session for session in sessions if session.all("away")]:
             trials = (trial for session in sessions for trial in session.all("trial"))
-            count = sum(t["phase"] == TEST_PHASE and t.get("left_tab") == 1 for t in trials)
+            count = sum(t["phase"] == TEST_PHASE and str(t.get("left_tab")) == "1" for t in trials)
             yield (
                 f"{apa.counted(len(absent), 'online participant')} left the tab at some point, "
                 f"in {apa.counted(count, 'test trial')} in all. That is no ground for exclusion."

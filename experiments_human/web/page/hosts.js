@@ -2,6 +2,7 @@
 
 const RETRY_MILLISECONDS = 2000;
 const PATIENCE_MILLISECONDS = 8000;
+const LEAST_TRIES = 12;
 const ENTRIES_PER_REQUEST = 50;
 
 function anyOrder() {
@@ -56,7 +57,7 @@ class OnJatos {
   async pickOrder() {
     const counter = `begun-${STUDY.id}`;
     const deadline = performance.now() + PATIENCE_MILLISECONDS;
-    while (performance.now() < deadline) {
+    for (let tries = 0; tries < LEAST_TRIES || performance.now() < deadline; tries++) {
       const begun = Number(jatos.batchSession.get(counter) ?? 0);
       if (await succeeds(jatos.batchSession.set(counter, begun + 1))) {
         return { order: begun % STUDY.orders.length, assigned: "in turn" };

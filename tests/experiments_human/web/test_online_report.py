@@ -119,6 +119,13 @@ def test_a_truncated_export_names_the_participant_and_keeps_the_whole_rows(resul
     assert any(r.endswith(f"rows are missing: {FINISHER}.") for r in responses.remarks)
 
 
+def test_a_break_after_somebodys_end_is_not_laid_on_them(results, tmp_path):
+    first, second, third, *_ = (path.read_text(encoding="utf-8") for path in data_files(results))
+    (tmp_path / "all.txt").write_text(first + second + third[:30], encoding="utf-8")
+    (cut,) = (remark for remark in read([tmp_path / "all.txt"]).remarks if "break off" in remark)
+    assert cut.endswith("the one who starts at all.txt, row 17.")
+
+
 def test_someone_who_left_before_the_first_trial_is_counted(results):
     edit(data_files(results)[-1], lambda text: text.split("\n")[0])
     assert read([results]).passed_over["sessions that ended before their first test trial"] == 1

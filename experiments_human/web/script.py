@@ -13,6 +13,7 @@ from experiments_human.paradigms.base import Item
 from experiments_human.plan import make_plan
 from experiments_human.questionnaire import CURSOR, Form
 from experiments_human.study import Study
+from experiments_human.web import jspsych
 from experiments_human.web.screens import Catalogue
 from stimuli.io.errors import InputError
 from stimuli.questionnaire import Question
@@ -76,7 +77,7 @@ class Script:
             "settings": settings | {name: Path(settings[name]).name for name in ("items", "font")},
             "item_file": self.study.source,
             "consent": self.screens.consent_text,
-            "cogmodel": version("cogmodel"),
+            "versions": {"cogmodel": version("cogmodel"), "jspsych": jspsych.VERSION},
         }
 
     def _blank_row(self, item: Item) -> dict[str, str]:

@@ -4,8 +4,9 @@ A participant's entries may be spread over several files, and any of them may be
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,11 +14,13 @@ from cogmodel.analysis import apa
 from cogmodel.analysis.people.sources import Search, Source, naming
 from stimuli.io.errors import InputError, located
 from stimuli.io.formats import Records
-from stimuli.responses import COMPLETE, TEST_PHASE, WEB_FORMAT_VERSION
+from stimuli.responses import COMPLETE, PRACTICE_PHASE, TEST_PHASE, WEB_FORMAT_VERSION
 
 Entry = Mapping[str, Any]
 
 RECRUITMENT_ID = "PROLIFIC_PID"
+_MAX_BLOCKS, _MAX_STEPS = 101, 2_000
+"""No study has more, whatever a file that was sent in may say."""
 _NAMED_BY = {
     "start": ("time",),
     "checks": (),
@@ -72,16 +75,27 @@ class WebSession:
     def as_source(self) -> Source:
         """Its trials as a table, and the rest as a sidecar."""
         (checks,) = self.all("checks") or [{}]
+        starts = self.all("start")
+        if len(starts) == 1 and self.finished:  # When a page was closed is not known.
+            starts = [{**starts[0], "ended": self.all("end")[0]}]
         sidecar = {
             **self.notes,
             **checks,
             "status": COMPLETE if self.finished else "unfinished",
-            "starts": self.all("start"),
+            "starts": starts,
+            "plan": list(_plan(self.notes.get("blocks", ()))),
         }
         trials = sorted(self.all("trial"), key=_place)
         table = Records(self.path / self.participant, dict(enumerate(trials, start=1)))
         answers = {str(one["question"]): str(one.get("answer", "")) for one in self.all("answer")}
         return Source(table, self.participant, sidecar, answers=answers)
+
+
+def _plan(sizes: Sequence[Any]) -> Iterator[Entry]:
+    """A step for each trial, from the number in each block. The first is the practice."""
+    for block, size in enumerate(sizes[:_MAX_BLOCKS]):
+        step = {"phase": TEST_PHASE if block else PRACTICE_PHASE, "block": block}
+        yield from repeat(step, min(int(size), _MAX_STEPS))
 
 
 def _place(trial: Entry) -> tuple[bool, str]:

@@ -15,7 +15,9 @@ async function newSession(host) {
   const { order, assigned } = await host.pickOrder();
   const { list, steps } = STUDY.orders[order];
   const plan = { list: STUDY.lists[list].name, order: order + 1, assigned, planned: steps.length };
-  return { study: STUDY.id, host: host.name, ...plan, ...STUDY.notes };
+  const blocks = Array(Math.max(...steps.map(([block]) => block)) + 1).fill(0);
+  for (const [block] of steps) blocks[block] += 1;
+  return { study: STUDY.id, host: host.name, ...plan, blocks, ...STUDY.notes };
 }
 
 /** @param {Display} display */

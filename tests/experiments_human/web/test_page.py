@@ -57,6 +57,7 @@ def test_each_mode_from_disk_and_on_jatos(
     for visitor, entries in ((pilot, from_disk), (recruit, run.entries)):
         rows = events(entries, "trial")
         assert len(visitor.given) == 6
+        assert entries[0]["blocks"] == [len(rows) - 6, 3, 3]
         assert shown_and_given(rows) == visitor.given
         assert all(set(columns) <= set(row) and row["device"] == visitor.device for row in rows)
         answers = {entry["question"]: entry["answer"] for entry in events(entries, "answer")}

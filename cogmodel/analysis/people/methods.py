@@ -101,19 +101,19 @@ def _procedure(sidecar: Sidecar) -> Iterator[str]:
 
 
 def _apparatus(sidecar: Sidecar) -> str:
+    language = f"The texts were in the language “{sidecar['settings'].get('language')}”."
+    if "web_format" in sidecar:
+        return f"The experiment ran in each participant's own browser, with jsPsych. {language}"
     start = (sidecar.get("starts") or [{}])[0]
-    versions, screen = start.get("versions", {}), start.get("screen") or {}
-    text = "The experiment ran"
-    if "psychopy" in versions:
-        text += f" in PsychoPy {versions['psychopy']} (Peirce et al., 2019)"
-    elif "jspsych" in versions:
-        text += f" in a browser, with jsPsych {versions['jspsych']} (de Leeuw et al., 2023)"
-    if "psychopy" in versions and screen:
+    if not (version := start.get("versions", {}).get("psychopy")):
+        return language
+    text = f"The experiment ran in PsychoPy {version} (Peirce et al., 2019)"
+    if screen := start.get("screen"):
         place = "screen" if screen["fullscreen"] else "window"
         text += f" on a {place} of {screen['width']} by {screen['height']} pixels"
         if screen["frame_rate"]:
             text += f" at {screen['frame_rate']:.0f} Hz"
-    return f"{text}, in the language with the code “{sidecar['settings'].get('language')}”."
+    return f"{text}. {language}"
 
 
 def _answering(settings: Mapping[str, Any]) -> Iterator[str]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from cogmodel.analysis.formats import number_columns
 
+_BREAK = r"\allowbreak{}"
 _ESCAPES = str.maketrans(
     {
         **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -22,7 +23,7 @@ _ESCAPES = str.maketrans(
         "*": "{*}",
         "\N{MULTIPLICATION SIGN}": r"$\times$",
         "\N{MINUS SIGN}": "$-$",
-        "\N{ZERO WIDTH SPACE}": r"\allowbreak{}",
+        "\N{ZERO WIDTH SPACE}": _BREAK,
         "η": r"$\eta$",
         "²": r"\textsuperscript{2}",
     }
@@ -152,7 +153,7 @@ def _tabulars(columns: Sequence[_Column]) -> Iterator[list[str]]:
 
 def _cell(text: str, needed: float, column: _Column, width: float, anchor: str) -> str:
     if needed <= width:
-        return text
+        return text.replace(_BREAK, "")
     ragged = r"\raggedleft" if column.numeric else r"\raggedright"
     return rf"\parbox[{anchor}]{{{width:.0f}pt}}{{{ragged}\strut {text}\strut}}"
 

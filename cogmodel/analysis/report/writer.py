@@ -53,7 +53,7 @@ def write(sections: Sequence[Section], out: Path, *, inputs: Sequence[Path] = ()
         "format_version": FORMAT_VERSION,
         "simulated": simulated,
         "answer": answer,
-        "findings": [finding for section in sections for finding in _details(section, answer)],
+        "findings": [finding for section in sections for finding in _details(section, ())],
         "names": {name: label for section in sections for name, label in section.labels.items()},
         **parts.results,
     }
@@ -80,7 +80,7 @@ def _headlines(sections: Sequence[Section]) -> list[tuple[Section, Headline]]:
 
 
 def _details(section: Section, answer: Sequence[str]) -> list[str]:
-    """A section's findings, and any warning for which the top of the page had no room."""
+    """A section's findings, with the warnings that are not in the answer."""
     return [
         one if isinstance(one, str) else one.text
         for one in section.findings

@@ -85,9 +85,10 @@ def test_five_headlines_at_most_and_no_warning_is_lost(tmp_path):
         Headline(Rank.ANSWER, "Answer."),
     ]
     writer.write([Section("s", "S", findings=findings)], tmp_path)
-    results = read(tmp_path)[2]
+    _, text, results = read(tmp_path)
     assert results["answer"] == ["Answer.", *(f"Warning {n}." for n in range(4))]
-    assert results["findings"] == ["Warning 4."]
+    assert results["findings"] == [f"Warning {n}." for n in range(5)]
+    assert [text.count(finding) for finding in results["findings"]] == [1] * 5
 
 
 def test_groups_are_renamed_ordered_and_left_out(tmp_path, models, figures):
@@ -166,3 +167,8 @@ def test_methods_invent_no_procedure_for_a_plain_table(tmp_path):
     assert "12 participants: 6 in “a” and 6 in “b”" in text
     assert "do not record how their trials were presented" in text
     assert "PsychoPy" not in text
+
+
+def test_methods_say_that_a_study_ran_online(tmp_path):
+    write_report(FIXTURES / "web-format-1", out=tmp_path, min_rt=0)
+    assert "ran in each participant's own browser" in read(tmp_path)[1]

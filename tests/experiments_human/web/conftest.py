@@ -21,6 +21,18 @@ QUICK = {
 LAPTOP = {"viewport": {"width": 720, "height": 440}}
 TABLET = {"viewport": {"width": 580, "height": 700}, "has_touch": True, "is_mobile": True}
 
+# Chromium's own toolbars double the cost of a tab. This list replaces Playwright's, so it also has
+# the features that would use the network, or drop a key press just after a page has loaded.
+UNWANTED = (
+    "InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxAimPopup,WebUIOmniboxPopup,"
+    "DialMediaRouteProvider,HttpsUpgrades,MediaRouter,OptimizationHints,PaintHolding,Translate"
+)
+FLAGS = [
+    "--disable-gpu",
+    f"--disable-features={UNWANTED}",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
 
 @pytest.fixture(scope="package")
 def browser():
@@ -29,9 +41,7 @@ def browser():
     if not (shutil.which("chromium") and shutil.which("npm")):
         pytest.skip("needs chromium and npm")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-gpu"]
-        )
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
         yield browser
         browser.close()
 

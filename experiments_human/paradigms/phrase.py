@@ -195,7 +195,8 @@ def teaching_items(items: Sequence[Item], count: int, purpose: str) -> list[Item
     if len(objects) == 1:
         objects |= {Object(word, listed[0].phrase.shape) for word in COLOURS[:2]}
     phrases = [Phrase(ordinal, *shown) for ordinal, shown in product(ORDINALS, sorted(objects))]
-    rng, trials = Random(purpose), []
+    rng = Random(purpose)
+    trials: list[Trial] = []
     for kind, size in ((Kind.CONVERGENT, ceil(count / 2)), (Kind.NEITHER, count // 2)):
         pool = Pool(tuple(phrases), tuple(sorted(objects)), frozenset({kind}))
         taken = {trial for trial in listed if trial in pool}

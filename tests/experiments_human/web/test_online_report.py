@@ -72,7 +72,7 @@ def test_lab_and_online_are_compared_and_no_file_has_a_recruitment_id(results, s
     assert list(ages.loc["simulated online", ["n", "mean"]]) == [2, 34.5]
     assert "1 online participant left the tab at some point, in 1 test trial" in page
     assert "consent was declined 1 time" in page
-    assert "in a browser, with jsPsych 8.3.0" in page
+    assert "own browser, with jsPsych" in page
     assert "2 practice trials with feedback, then 6 trials in 2 blocks" in page
     assert "metadata.json" not in page
 

@@ -92,7 +92,7 @@ def build_sections(
         remark = f"Left out of this report on request: {apa.listed(naming.left_out)}."
         sections[0].findings.append(remark)
     parts = _on_people(studies) | {"Models": paragraphs}
-    methods = methods_section(folders, parts, options)
+    methods = methods_section(sections, folders, parts, options)
     if studies:
         methods.files["agents.csv"] = to_csv(pd.concat(study.agents() for study in studies))
     return [*sections, methods]

@@ -105,12 +105,14 @@ def rows_height(names: Sequence[str], width: int) -> float:
     return len(names) * (0.08 + 0.11 * lines)
 
 
-def mean_row(axes: Axes, y: float, values: np.ndarray, colour: str, height: float = 0.7) -> None:
-    """A dot per value along a row, under their mean and its 95% interval."""
+def mean_row(
+    axes: Axes, y: float, values: np.ndarray, colour: str, height: float = 0.7, most: float = 100
+) -> None:
+    """A dot per value along a row, under their mean and its 95% interval, cut at 0 and `most`."""
     if len(values):
         dot_row(axes, y, values, colour, 0.85 * height)
         mean, margin = values.mean(), mean_margin(values)
-        axes.plot([mean - margin, mean + margin], [y, y], "k", lw=1, zorder=4)
+        axes.plot(np.clip([mean - margin, mean + margin], 0, most), [y, y], "k", lw=1, zorder=4)
         axes.plot([mean, mean], [y - height / 2, y + height / 2], "k", lw=1, zorder=4)
 
 
@@ -129,4 +131,5 @@ def bar_with_dots(axes: Axes, x: float, values: np.ndarray, colour: str, width: 
         axes.bar(x, values.mean(), width, color=colour, alpha=0.3, linewidth=0)
         dots(axes, x, values, colour, 0.8 * width)
         axes.hlines(values.mean(), x - width / 2, x + width / 2, color="black", lw=1.2, zorder=4)
-        axes.errorbar(x, values.mean(), mean_margin(values), color="black", lw=1.2, zorder=4)
+        ends = values.mean() + np.array([-1, 1]) * mean_margin(values)
+        axes.plot([x, x], ends.clip(0, 100), "k", lw=1.2, zorder=4)

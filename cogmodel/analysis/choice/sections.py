@@ -20,6 +20,10 @@ from stimuli.choice import CONTROL_CONDITIONS, ItemList
 from stimuli.io.tables import header_key
 
 _TREE_CAVEAT = "a tree decoder is given each choice's own tree, and so scores only its words."
+_WHOLE_OUTPUTS = (
+    "A trained model's score compares the probabilities of two whole outputs. It is not the "
+    "first-word accuracy of McCoy et al. (2020), and the two can disagree."
+)
 
 
 def choice_particulars(comparison: Comparison) -> Particulars:
@@ -68,6 +72,7 @@ def choice_groups(results: ChoiceResults, options: Options) -> Iterator[ModelGro
             is_sample=results.is_sample and own["run"].nunique() > 1,
             caveat=_TREE_CAVEAT if "tree decoder" in scoring[name] else "",
             listed=listed,
+            gloss=_WHOLE_OUTPUTS if results.is_sample else "",
         )
 
 
@@ -80,9 +85,9 @@ def choice_methods(results: ChoiceResults, number: int) -> str:
     for scoring, own in results.models.groupby("scoring", sort=False):
         models = [f"{row.model} ({_origin(results, row)})" for row in own.itertuples()]
         sentences.append(f"For {apa.listed(models)}: {scoring[0].lower()}{scoring[1:]}")
-    if failed := int(results.models["failed"].sum()):
-        sentences.append(f"Left out: {apa.counted(failed, 'run')} that failed in training.")
-    return " ".join(sentences)
+    if results.is_sample:
+        sentences.append(_WHOLE_OUTPUTS)
+    return " ".join([*sentences, *results.left_out])
 
 
 def _origin(results: ChoiceResults, model: Any) -> str:

@@ -82,7 +82,8 @@ def _caption(comparison: Comparison, particulars: Particulars) -> str:
     return " ".join(
         [
             f"Answers to {len(comparison.items):,} of {whose} items. A dot is a participant or a "
-            "model's run, and black lines are means and 95% intervals.",
+            "model's run, and black lines are means and 95% intervals."
+            f"{apa.cut_note(comparison.described)}",
             f"{comparison.paradigm.description} {particulars.example}".strip(),
             *dict.fromkeys(model.gloss for model in comparison.models if model.gloss),
         ]
@@ -102,10 +103,12 @@ def _introduction(comparison: Comparison, particulars: Particulars, people: str)
     text = f"{people} were shown {items}"
     if not comparison.models:
         return f"{text} Each is scored on those that they answered."
+    runs = ""
+    if any(model.answers["trained_on"].any() for model in comparison.models):
+        runs = ", and each run on those that it was not trained on"
     return (
         f"{text} The models answered {len(comparison.items)} of the latter. On the shared items, "
-        "each participant is scored on those that they answered, and each run on those that it was "
-        f"not trained on. {particulars.on_models}"
+        f"each participant is scored on those that they answered{runs}. {particulars.on_models}"
     ).strip()
 
 
@@ -123,7 +126,7 @@ def _differences(comparison: Comparison) -> Iterator[str]:
 
 def _groups(comparison: Comparison) -> Table:
     def interval(group: str, low: float, high: float) -> str:
-        return "one observation" if group in comparison.singles else apa.interval(low, high)
+        return "one observation" if group in comparison.singles else apa.cut_interval(low, high)
 
     first, *others = comparison.paradigm.measures
     columns: dict[str, Cell] = {
@@ -139,7 +142,8 @@ def _groups(comparison: Comparison) -> Table:
         "groups",
         f"{comparison.paradigm.measures_in_words} All are on the {len(comparison.items):,} "
         "compared items. The bootstrap draws participants and items. "
-        f"An interval is {NOT_ESTIMABLE} where scores do not vary.",
+        f"An interval is {NOT_ESTIMABLE} where scores do not vary."
+        f"{apa.cut_note(comparison.described)}",
         comparison.described,
         columns,
     )

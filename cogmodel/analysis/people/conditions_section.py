@@ -1,6 +1,7 @@
 """The report's section on each condition, and on the factors."""
 
 from collections.abc import Iterator
+from math import inf
 
 import pandas as pd
 
@@ -69,19 +70,18 @@ def _answers(comparison: Comparison, means: pd.DataFrame) -> Iterator[Block]:
         caption += ", or for a single model over items"
     if comparison.people and comparison.models:
         caption += f". Grey dots repeat the {comparison.in_words(comparison.people[0])}"
-    yield CaptionedFigure(
-        "answers", f"{caption}.", conditions_figure(comparison, means, f"{measure} (%)", (0, 100))
-    )
+    figure = conditions_figure(comparison, means, f"{measure} (%)", (0, 100))
+    yield CaptionedFigure("answers", f"{caption}.{apa.cut_note(means)}", figure)
     yield Table(
         "means",
-        f"{measure} in each condition, in percent.",
+        f"{measure} in each condition, in percent.{apa.cut_note(means)}",
         means,
         {
             "Group": lambda r: r.group,
             "Condition": lambda r: r.condition,
             "n": lambda r: r.n,
             "M (SD)": lambda r: apa.mean_sd(r.mean, r.sd),
-            "95% CI": lambda r: apa.interval(r.low, r.high),
+            "95% CI": lambda r: apa.cut_interval(r.low, r.high),
         },
         folded=len(means) > _LONG,
     )
@@ -94,7 +94,7 @@ def _times(comparison: Comparison) -> Iterator[Block]:
     yield CaptionedFigure(
         "times",
         "Response times in each condition, whatever the answer: the mean of participants' medians, "
-        "with its 95% interval.",
-        conditions_figure(comparison, times, "Response time (s)", (0, float("inf"))),
+        f"with its 95% interval.{apa.cut_note(times, inf)}",
+        conditions_figure(comparison, times, "Response time (s)", (0, inf)),
     )
     yield times_table(times, "condition", "Condition", folded=True)

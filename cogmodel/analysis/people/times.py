@@ -1,5 +1,7 @@
 """Response times, as the mean over participants of each one's median."""
 
+from math import inf
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -24,14 +26,14 @@ def times_table(times: pd.DataFrame, by: str, heading: str, *, folded: bool = Fa
     """What `median_times` gave."""
     return Table(
         "response-times",
-        "Response times in seconds: the mean of participants' medians.",
+        f"Response times in seconds: the mean of participants' medians.{apa.cut_note(times, inf)}",
         times,
         {
             "Group": lambda r: r.group,
             heading: lambda r: getattr(r, by),
             "n": lambda r: r.n,
             "M (SD)": lambda r: apa.mean_sd(r.mean, r.sd, 2),
-            "95% CI": lambda r: apa.interval(r.low, r.high, 2),
+            "95% CI": lambda r: apa.cut_interval(r.low, r.high, 2, inf),
         },
         folded,
     )
@@ -55,7 +57,7 @@ def times_by_kind(trials: pd.DataFrame) -> Part:
             )
     caption = (
         "Response times by kind of trial, whatever the answer. A dot is a participant's median, "
-        "and black lines are means and 95% intervals."
+        f"and black lines are means and 95% intervals.{apa.cut_note(table.data, inf)}"
     )
     return Part(findings, [CaptionedFigure("times", caption, _times_figure(timed)), table])
 
@@ -71,8 +73,8 @@ def _times_figure(trials: pd.DataFrame) -> Figure:
     )
     axes = figure.subplots()
     for y, (_, own) in enumerate(rows):
-        plotting.mean_row(axes, y, own.to_numpy(), plotting.PINK)
-    plotting.row_axes(axes, medians.max(), "Response time (s)")
+        plotting.mean_row(axes, y, own.to_numpy(), plotting.PINK, most=inf)
+    plotting.row_axes(axes, axes.dataLim.xmax, "Response time (s)")
     plotting.name_rows(axes, names, 24)
     if trials["simulated"].any():
         plotting.note(figure, "Includes simulated participants")

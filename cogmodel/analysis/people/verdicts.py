@@ -35,7 +35,11 @@ def pair_sentence(comparison: Comparison, pair: Any, *, statistics: bool = True)
         return sentence
     margin = f"within {comparison.options.margin:g} points"
     if pair.equivalence_p < ALPHA:
-        return f"{sentence} They were equivalent {margin}, {apa.p_value(pair.equivalence_p)}."
+        sentence += f" On these items they were equivalent {margin}, "
+        sentence += f"{apa.p_value(pair.equivalence_p)}."
+        if max(-pair.bootstrap_low, pair.bootstrap_high) > comparison.options.margin:
+            sentence += " The interval, which also allows for other items, passes that margin."
+        return sentence
     if pair.verdict == Verdict.NOT_SIGNIFICANT:
         return f"{sentence} Equivalence {margin} was not shown either."
     return sentence

@@ -52,7 +52,9 @@ def phrase_figure(results: PhraseTables) -> Figure:
             axes.set_title(letter, loc="left", weight="bold")
     design = results.manifest.settings["design"]
     plotting.note(
-        figure, f"Dots are runs; black lines are means and 95% intervals. Design: {design}."
+        figure,
+        "Dots are runs; black lines are means and 95% intervals, cut at 0 and 100. "
+        f"Design: {design}.",
     )
     return figure
 

@@ -1,5 +1,6 @@
 """A comparison of groups as tables and sentences, the same for every section."""
 
+from collections.abc import Collection
 from typing import Any
 
 import pandas as pd
@@ -119,8 +120,26 @@ def evidence(tests: GroupComparison, pair: Any) -> str:
     return ", ".join([*parts, f"{pair.test} {apa.p_value(pair.p)}"])
 
 
-def methods(options: Options) -> str:
-    """The paragraph of the Methods on the tests."""
+def methods(options: Options, tables: Collection[str]) -> str:
+    """The paragraph of the Methods on the tests behind the report's tables, given by name."""
+    sentences = ["The unit of analysis was the participant or run, and alpha was .05."]
+    if "planned" in tables:
+        sentences.append(_between_groups(options))
+    if "groups" in tables:
+        sentences.append(
+            f"Bootstrap intervals are percentiles of {BOOTSTRAP_DRAWS:,} draws of both "
+            "participants and items."
+        )
+    if "over-items" in tables:
+        sentences.append(
+            "A pretrained model or a single run counted as one observation. It was compared by a "
+            "paired t test over items and, against a group, also by a one-sample t test over its "
+            "members, each with Holm's correction. A difference had to hold in both."
+        )
+    return " ".join(sentences)
+
+
+def _between_groups(options: Options) -> str:
     permutations = (
         f"studentized permutation tests (Janssen, 1997; Chung & Romano, 2013), with Holm's "
         f"correction over the planned pairs. These drew {PERMUTATIONS:,} permutations, or "
@@ -143,11 +162,8 @@ def methods(options: Options) -> str:
         ),
     }[options.test]
     return (
-        "The unit of analysis was the participant or run, and alpha was .05. Groups were compared "
-        f"by one-way ANOVA. {rule} Equivalence was tested by two one-sided Welch tests with a "
-        f"margin of {options.margin:g} points. Bootstrap intervals are percentiles of "
-        f"{BOOTSTRAP_DRAWS:,} draws of both participants and items. A pretrained model counted as "
-        "one observation, and was tested over items."
+        f"Groups were compared by one-way ANOVA. {rule} Equivalence was tested by two one-sided "
+        f"Welch tests with a margin of {options.margin:g} points."
     )
 
 
@@ -227,7 +243,9 @@ def _planned(tests: GroupComparison, margin: float) -> Table:
         paired = ", or its paired form where both groups are the same people"
     equivalent = ""
     if (tests.planned["equivalence_p"] < ALPHA).any():
-        equivalent = f" “Equivalent” means within {margin:g} points, by two one-sided tests."
+        equivalent = (
+            f" “Equivalent” means within {margin:g} points on these items, by two one-sided tests."
+        )
     caption = (
         "Planned comparisons, in percentage points. The p is from "
         f"{_TESTS_IN_WORDS[tests.conclusion_test]}{paired}.{equivalent}"

@@ -14,9 +14,12 @@ from cogmodel.runs.manifest import library_versions
 
 
 def methods_section(
-    folders: Sequence[Results], parts: Mapping[str, Sequence[str]], options: Options
+    sections: Sequence[Section],
+    folders: Sequence[Results],
+    parts: Mapping[str, Sequence[str]],
+    options: Options,
 ) -> Section:
-    """Paragraphs under their headings, then the statistics, and all versions and seeds."""
+    """Paragraphs under their headings, then the sections' statistics, versions and seeds."""
     made = [
         (f"Study {number}", folder.manifest.settings.get("seed"), folder.manifest.versions)
         for number, folder in enumerate(folders, start=1)
@@ -26,6 +29,7 @@ def methods_section(
         for part, seed, libraries in [*made, ("This report", options.seed, library_versions())]
     ]
     versions = pd.DataFrame(rows, columns=["part", "seed", "versions"], dtype=object)
+    tables = {b.name for section in sections for b in section.blocks if isinstance(b, Table)}
     blocks: list[Block] = []
     for title, paragraphs in parts.items():
         if paragraphs:
@@ -36,7 +40,7 @@ def methods_section(
         blocks=[
             *blocks,
             Heading("Analysis"),
-            group_tests.methods(options),
+            group_tests.methods(options, tables),
             Table(
                 "versions",
                 "Seeds and software.",

@@ -161,6 +161,15 @@ def test_runs_are_a_sample_and_a_pretrained_model_is_tested_over_items(question,
     for name in ("conditions-means", "items-correlations"):
         assert "simulated" in (tmp_path / "tables" / f"{name}.tex").read_text("utf-8")
 
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "Groups were compared by one-way ANOVA" in page
+    assert "not the first-word accuracy" in page
+    assert "not trained on" not in page
+    assert max(row["high"] for row in results["conditions"]["means"]) > 100
+    shown = (tmp_path / "tables" / "conditions-means.tex").read_text("utf-8")
+    assert max(map(float, re.findall(r"([\d.]+)\]", shown))) == 100
+    assert "Intervals are cut at 0 and 100" in shown
+
 
 def test_models_alone_are_compared_on_each_list(question, tmp_path, undrawn):
     tense = stored(tmp_path / "tense", "tense", choices.TRAINED, {"LSTM": [np.full(48, 0.8)]})
@@ -194,6 +203,9 @@ def test_a_table_that_does_not_mark_the_controls_is_told_so(question, tmp_path, 
     table = pd.read_csv(question[0][0]).drop(columns=["item", "condition", "rt"])
     table.to_csv(tmp_path / "people.csv", index=False)
     write_report([tmp_path / "people.csv", question[0][2]], out=tmp_path)
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "paired t test over items and, against a group" in page
+    assert not re.search("Tukey|Equivalence|first-word", page)
     assert "marks 16 as fillers or controls" in " ".join(results_in(tmp_path)["findings"])
     assert list(pd.read_csv(tmp_path / "conditions.csv")["condition"]) == ["all", "all"]
 

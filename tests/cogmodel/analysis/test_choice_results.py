@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from cogmodel import load_results
+from cogmodel.analysis.choice.sections import choice_methods
 from cogmodel.runs import choices
 from tests.cogmodel.analysis.test_choice_report import stored
 
@@ -20,6 +21,7 @@ def test_a_labs_practice_items_are_left_out_and_counted(tmp_path):
     assert list(results.summary["condition"]) == ["a", "b"]
     assert list(results.summary["target"]) == pytest.approx([85, 65])
     assert "Left out: 2 items for practice." in str(results)
+    assert "Left out: 2 items for practice." in choice_methods(results, 1)
 
 
 def test_practice_items_can_be_scored_on_their_own(tmp_path):

@@ -145,7 +145,7 @@ def test_groups_of_people_are_compared_and_found_equivalent(tmp_path):
     _, results = report(tmp_path, table)
     (pair,) = results["comparison"]["planned"]
     assert (pair["a"], pair["b"]) == ("adults (simulated)", "children (simulated)")
-    assert "equivalent within 10 points" in " ".join(results["findings"])
+    assert "On these items they were equivalent within 10 points" in " ".join(results["findings"])
 
 
 def test_models_alone_replace_an_earlier_report(tmp_path, models):

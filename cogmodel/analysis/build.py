@@ -91,7 +91,7 @@ def build_sections(
     if naming.left_out:
         remark = f"Left out of this report on request: {apa.listed(naming.left_out)}."
         sections[0].findings.append(remark)
-    parts = _on_people(studies) | {"Models": paragraphs}
+    parts = _on_people(studies, options) | {"Models": paragraphs}
     methods = methods_section(sections, folders, parts, options)
     if studies:
         methods.files["agents.csv"] = to_csv(pd.concat(study.agents() for study in studies))
@@ -122,12 +122,14 @@ def _people_and_models(studies: Sequence[Study], options: Options) -> Iterator[S
             yield participants_section(study.responses, study.people, options, suffix)
 
 
-def _on_people(studies: Sequence[Study]) -> dict[str, list[str]]:
+def _on_people(studies: Sequence[Study], options: Options) -> dict[str, list[str]]:
     """The first parts of the Methods, by their headings."""
     parts: dict[str, list[str]] = {"Participants": [], "Procedure": []}
     for study in studies:
         if study.responses and study.people:
-            parts["Participants"].append(participants_methods(study.responses, study.people))
+            parts["Participants"].append(
+                participants_methods(study.responses, study.people, options)
+            )
             parts["Procedure"] += procedure_methods(study.responses, study.people)
         else:
             parts["Procedure"].append(study.paradigm.description)

@@ -12,8 +12,8 @@ from cogmodel.analysis.stats.verdicts import Verdict
 
 _MOST_NAMED = 4
 _CLAIMS = {
-    Verdict.HIGHER: "gave significantly more than {}",
-    Verdict.LOWER: "gave significantly fewer than {}",
+    Verdict.HIGHER: "scored significantly above {}",
+    Verdict.LOWER: "scored significantly below {}",
     Verdict.NOT_SIGNIFICANT: "did not differ significantly from {}",
     Verdict.TOO_FEW: "could not be told from {} in groups this small",
     Verdict.NO_OVERLAP: "did not overlap with {}, which the test did not confirm",
@@ -29,19 +29,26 @@ def headlines(comparison: Comparison) -> Iterator[Headline]:
     people = [group for group in comparison.people if group in means]
     models = [m.name for m in comparison.models if m.name in means and not m.baseline]
     if comparison.people and not people:
-        yield Headline(Rank.ANSWER, "No participant is left to analyse, so people have no score.")
+        cause = "No participant is left to analyse"
+        if comparison.items_shown == 0:
+            cause = f"In the {comparison.mode} task, none of the items can be compared"
+        yield Headline(Rank.ANSWER, f"{cause}, so people have no score.")
     if not people:
         if models:
             scores = _models(comparison, models, means)
-            yield Headline(Rank.RESULT, f"{_answers(comparison).capitalize()}, by model: {scores}.")
+            measure = _probability(comparison) or _answers(comparison)
+            yield Headline(Rank.RESULT, f"{measure.capitalize()}, by model: {scores}.")
         return
 
     opening = _people(comparison, people, means)
     key = [model for model in models if model in comparison.key_models]
     clauses = _clauses(comparison, key, people, means)
-    if len(clauses) > 1:
+    probability = _probability(comparison)
+    if len(clauses) > 1 or (clauses and probability):
         span = apa.percent_range(means[model] for model in key)
-        yield Headline(Rank.ANSWER, _sentence(f"{opening}, and {len(key)} models gave {span}"))
+        claim = f"had a {probability} of {span}" if probability else f"gave {span}"
+        opening += f", and {apa.counted(len(key), 'model')} {claim}"
+        yield Headline(Rank.ANSWER, _sentence(opening))
         yield Headline(Rank.ANSWER, _sentence("; ".join(clauses)))
     else:
         yield Headline(Rank.ANSWER, _sentence(", and ".join([opening, *clauses])))
@@ -63,8 +70,16 @@ def _answers(comparison: Comparison) -> str:
     return f"{comparison.paradigm.measure} answers"
 
 
+def _probability(comparison: Comparison) -> str:
+    """What a model's score is called, if it is no share of answers."""
+    paradigm = comparison.paradigm
+    return f"mean {paradigm.measure} probability" if paradigm.graded else ""
+
+
 def _people(comparison: Comparison, people: Sequence[str], means: Mapping[str, float]) -> str:
     count = comparison.described.set_index("group").loc[people, "n"].sum()
+    if comparison.options.same_people:
+        count = comparison.answers["participant"].nunique()
     who = apa.counted(count, "participant")
     if comparison.simulated_groups.issuperset(people):
         who = apa.counted(count, "simulated participant")

@@ -107,8 +107,9 @@ def _introduction(comparison: Comparison, particulars: Particulars, people: str)
     if any(model.answers["trained_on"].any() for model in comparison.models):
         runs = ", and each run on those that it was not trained on"
     return (
-        f"{text} The models answered {len(comparison.items)} of the latter. On the shared items, "
-        f"each participant is scored on those that they answered{runs}. {particulars.on_models}"
+        f"{text} The models answered {len(comparison.items):,} of the "
+        f"{comparison.paradigm.critical_in_words}. On the shared items, each participant is scored "
+        f"on those that they answered{runs}. {particulars.on_models}"
     ).strip()
 
 

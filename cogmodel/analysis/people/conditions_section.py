@@ -1,6 +1,7 @@
 """The report's section on each condition, and on the factors."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from math import inf
 
 import pandas as pd
@@ -78,7 +79,7 @@ def _answers(comparison: Comparison, means: pd.DataFrame) -> Iterator[Block]:
         means,
         {
             "Group": lambda r: r.group,
-            "Condition": lambda r: r.condition,
+            "Condition": lambda r: comparison.design.conditions[r.condition],
             "n": lambda r: r.n,
             "M (SD)": lambda r: apa.mean_sd(r.mean, r.sd),
             "95% CI": lambda r: apa.cut_interval(r.low, r.high),
@@ -97,4 +98,6 @@ def _times(comparison: Comparison) -> Iterator[Block]:
         f"with its 95% interval.{apa.cut_note(times, inf)}",
         conditions_figure(comparison, times, "Response time (s)", (0, inf)),
     )
-    yield times_table(times, "condition", "Condition", folded=True)
+    table = times_table(times, "condition", "Condition", folded=True)
+    named = {"Condition": lambda r: comparison.design.conditions[r.condition]}
+    yield replace(table, columns={**table.columns, **named})

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from cogmodel.analysis import apa
+from cogmodel.analysis.options import Options
 from cogmodel.analysis.people.exclusions import People
 from cogmodel.analysis.people.paradigm import AGENT
 from cogmodel.analysis.people.responses import Responses
@@ -17,14 +18,17 @@ Sidecar = Mapping[str, Any]
 _UNKNOWN = "The response tables do not record how their trials were presented."
 
 
-def participants_methods(responses: Responses, people: People) -> str:
+def participants_methods(responses: Responses, people: People, options: Options) -> str:
     """Who took part, and who was analysed."""
     everyone, sentences = people.participants, []
     real = everyone[~everyone["simulated"]]
     if len(real):
         groups = [f"{n} in “{g}”" for g, n in real.groupby("group", sort=False).size().items()]
         split = f": {apa.listed(groups)}" if len(groups) > 1 else ""
-        sentences.append(f"The data are from {apa.counted(len(real), 'participant')}{split}.")
+        who = apa.counted(len(real), "participant")
+        if options.same_people and (count := real["participant"].nunique()) < len(real):
+            who = f"{count:,} people, who count once in each of their groups, and so as {who}"
+        sentences.append(f"The data are from {who}{split}.")
     if simulated := len(everyone) - len(real):
         sentences.append(f"A program simulated {apa.counted(simulated, 'participant')}.")
     sidecars = _sidecars(responses, people)
@@ -50,7 +54,8 @@ def procedure_methods(responses: Responses, people: People) -> Iterator[str]:
     others = people.trials[~people.trials["file"].isin(described) & ~people.trials["simulated"]]
     if len(others):
         trials = _span(list(others.groupby(AGENT).size()))
-        yield f"{_UNKNOWN} They hold {trials} trials for each participant."
+        noun = "trial" if trials == "1" else "trials"
+        yield f"{_UNKNOWN} They hold {trials} {noun} for each participant."
 
 
 def _sidecars(responses: Responses, people: People) -> list[Sidecar]:

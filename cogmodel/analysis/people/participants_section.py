@@ -29,12 +29,15 @@ def participants_section(
             f"Of {apa.counted(len(participants), 'participant')}"
             f"{f' ({simulated} simulated)' if simulated else ''}, {excluded.sum()} "
             f"{'was' if excluded.sum() == 1 else 'were'} excluded. "
-            f"Of their {len(people.trials):,} trials, {len(people.kept):,} were analysed."
+            f"Of their {apa.counted(len(people.trials), 'trial')}, {len(people.kept):,} "
+            f"{'was' if len(people.kept) == 1 else 'were'} analysed."
         ],
         results={"files": len(responses.files), "passed_over": dict(responses.passed_over)},
         simulated=bool(simulated),
         inputs=responses.files,
     )
+    if options.same_people and participants["participant"].duplicated().any():
+        section.findings.append("A person counts once in each of their groups.")
     section.results |= (oddities := _oddities(people))
     section.findings += [*_oddity_findings(people, oddities, options), *responses.remarks]
     section.blocks += [

@@ -51,8 +51,9 @@ def times_by_kind(trials: pd.DataFrame) -> Part:
     for group, own in timed.assign(log=np.log(timed["rt"])).groupby("group", sort=False):
         if len(kinds := sorted(own["kind"].unique())) > 1:
             test = factorial_anova(own, value="log", unit="participant", factors={"kind": kinds})
+            where = f" in the group “{group}”" if timed["group"].nunique() > 1 else ""
             findings.append(
-                f"Effect of the kind of trial on log response time in the group “{group}”, by "
+                f"Effect of the kind of trial on log response time{where}, by "
                 f"participants: {apa.factorial_f(test.iloc[0])}."
             )
     caption = (

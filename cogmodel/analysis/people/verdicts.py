@@ -122,8 +122,6 @@ def items_sentence(comparison: Comparison) -> str:
     controls = int(items["control"].sum())
     text = apa.counted(len(items), "item")
     each = shown.drop_duplicates([*AGENT, *paradigm.identity]).groupby(AGENT).size()
-    if len(each) and each.max() < len(items):
-        text += f" in all, and each at most {each.max():,}"
     critical = len(items) - controls
     if controls:
         text += (
@@ -131,6 +129,8 @@ def items_sentence(comparison: Comparison) -> str:
         )
     else:
         text += ", with no controls."
+    if len(each) and each.max() < len(items):
+        text += f" Nobody saw more than {each.max():,}."
     if 0 < comparison.items_shown < critical:
         kinds = items.loc[paradigm.compared(items, comparison.mode), "kind"].unique()
         kind = " or ".join(sorted(map(str, kinds)))

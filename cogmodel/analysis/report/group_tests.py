@@ -125,6 +125,8 @@ def methods(options: Options, tables: Collection[str]) -> str:
     sentences = ["The unit of analysis was the participant or run, and alpha was .05."]
     if "planned" in tables:
         sentences.append(_between_groups(options))
+        if options.same_people:
+            sentences.append("Groups with the same people had paired tests and no ANOVA.")
     if "groups" in tables:
         sentences.append(
             f"Bootstrap intervals are percentiles of {BOOTSTRAP_DRAWS:,} draws of both "
@@ -190,7 +192,8 @@ def results(tests: GroupComparison) -> dict[str, Any]:
 def blocks(tests: GroupComparison, margin: float) -> list[Block]:
     """The tests over all groups, the planned pairs, and then all pairs."""
     if len(tests.groups) < 2:
-        return [f"Tests between groups are {NOT_ESTIMABLE}: they need two of participants or runs."]
+        need = "they need at least two groups of participants or runs"
+        return [f"Tests between groups are {NOT_ESTIMABLE}: {need}."]
     return [_why_this_test(tests), _omnibus(tests), _planned(tests, margin), _all_pairs(tests)]
 
 

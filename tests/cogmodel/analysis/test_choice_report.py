@@ -165,6 +165,7 @@ def test_runs_are_a_sample_and_a_pretrained_model_is_tested_over_items(question,
     assert "Groups were compared by one-way ANOVA" in page
     assert "not the first-word accuracy" in page
     assert "not trained on" not in page
+    assert "2 models had a mean target probability of" in results["answer"][0]
     assert max(row["high"] for row in results["conditions"]["means"]) > 100
     shown = (tmp_path / "tables" / "conditions-means.tex").read_text("utf-8")
     assert max(map(float, re.findall(r"([\d.]+)\]", shown))) == 100

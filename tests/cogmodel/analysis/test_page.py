@@ -61,7 +61,7 @@ def test_the_page_opens_with_the_answer(tmp_path, models, figures):
         f"The 6 participants gave {means['human']:.0f}% hierarchical answers, and the LSTM with "
         "ambiguous training ("
     )
-    assert "significantly fewer" in results["answer"][0]
+    assert "significantly below" in results["answer"][0]
     assert AMBIGUOUS not in text
     assert results["names"][AMBIGUOUS] == "LSTM, ambiguous training (100 trials, one-hot)"
     assert AMBIGUOUS in set(pd.read_csv(tmp_path / "out" / "agents.csv")["group"])

@@ -7,6 +7,7 @@ from scipy import stats
 
 from cogmodel.__main__ import main
 from cogmodel.analysis.options import Options
+from cogmodel.analysis.people.answer import headlines
 from cogmodel.analysis.people.comparison import Comparison
 from cogmodel.analysis.people.models import ModelGroup
 from cogmodel.analysis.people.verdicts import cautions, items_sentence, pair_sentence
@@ -118,6 +119,7 @@ def test_the_same_people_get_a_paired_test():
     assert [pair.p, pair.difference] == pytest.approx([2 / 2**7, -5 * 9 / 7])
     assert -15 < pair.bootstrap_low < pair.bootstrap_high < 0
     assert "leaves out 1 participant" in text(cautions(comparison))
+    assert next(headlines(comparison)).text.startswith("The 8 participants gave")
     assert np.isnan([comparison.tests.anova.p, pair.tukey_p]).all()
     _, pair, _ = before_and_after(same_people=True, test="welch")
     assert pair.p == pytest.approx(stats.ttest_rel(right["before"], right["after"][:7]).pvalue)

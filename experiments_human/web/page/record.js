@@ -70,6 +70,14 @@ function randomCode() {
   return `W${Array.from(draws, (draw) => signs[draw % signs.length]).join("")}`;
 }
 
+/**
+ * As JSON may write it.
+ * @param {string} sign
+ */
+function escaped(sign) {
+  return `\\u${sign.charCodeAt(0).toString(16).padStart(4, "0")}`;
+}
+
 class SessionRecord {
   /** @type {Entry[]} */
   entries = [];
@@ -107,13 +115,13 @@ class SessionRecord {
   }
 
   /**
-   * Some entries as JSON lines.
+   * Some entries as JSON lines, in ASCII. A file cut inside a letter would no longer be UTF-8.
    * @param {number} [start]
    * @param {number} [end]
    */
   lines(start, end) {
     const lines = this.entries.slice(start, end).map((entry) => `${JSON.stringify(entry)}\n`);
-    return lines.join("");
+    return lines.join("").replace(/[\u0080-\uffff]/g, escaped);
   }
 
   /** An absence is noted on return, so that a reload is not taken for one. */

@@ -52,6 +52,8 @@ def test_each_mode_from_disk_and_on_jatos(
 
     assert (run.state, server.followed) == ("FINISHED", [("completion", run.entries)])
     assert RECRUIT not in json.dumps(run.entries)
+    assert file.read_bytes().isascii()
+    assert "".join(run.data.values()).isascii()
     assert visit.outside == []
     columns = columns_of(paradigm_of(Settings(mode=mode)))
     for visitor, entries in ((pilot, from_disk), (recruit, run.entries)):

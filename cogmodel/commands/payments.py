@@ -26,12 +26,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from cogmodel.analysis.formats import to_csv
-    from cogmodel.analysis.people.payments import payment_table
+    from cogmodel.analysis.people.payments import read_payments
     from stimuli.io.errors import InputError
     from stimuli.io.writing import write_atomically
 
     out = arguments.out
-    table = payment_table(arguments.paths, arguments.parameter)
+    table, doubts = read_payments(arguments.paths, arguments.parameter)
     header = ",".join(table.columns).encode()
     if out.is_file() and header not in out.read_bytes().splitlines()[:1]:
         raise InputError(f"{out} exists, and is not as this command wrote it. Give another --out.")
@@ -39,4 +39,6 @@ def run(arguments: Namespace) -> None:
     write_atomically(out, to_csv(table))
     counts = table["status"].value_counts(sort=False)
     print(", ".join(f"{count} {status}" for status, count in counts.items()))
+    for doubt in doubts:
+        print(f"Note: {doubt}")
     print(f"The table is {out}. It identifies people, so keep it apart from the data.")

@@ -43,6 +43,11 @@ class Run(NamedTuple):
         """The page aborts a run for no other reason."""
         return self.state == "ABORTED"
 
+    @property
+    def finished(self) -> bool:
+        """The page ends a run only once JATOS has every row."""
+        return self.state == "FINISHED"
+
 
 @dataclass
 class WebSession:

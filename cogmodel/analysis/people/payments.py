@@ -1,7 +1,8 @@
 """Who is to be paid: the one table that holds recruitment IDs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -18,7 +19,14 @@ STATUSES = FINISHED, UNFINISHED, DECLINED, NO_DATA = (
 _COLUMNS = ("recruitment_id", "participant", "status", "answered", "planned", "started")
 
 
-def payment_table(paths: Sequence[Path], parameter: str = RECRUITMENT_ID) -> pd.DataFrame:
+class Payments(NamedTuple):
+    """The table, and sentences on those whom it could get paid wrongly. Both hold IDs."""
+
+    table: pd.DataFrame
+    doubts: list[str]
+
+
+def read_payments(paths: Sequence[Path], parameter: str = RECRUITMENT_ID) -> Payments:
     """A row for each session, and one for each recruitment ID that has none. Finishers lead."""
     online = OnlineData()
     for path in paths:
@@ -36,7 +44,23 @@ def payment_table(paths: Sequence[Path], parameter: str = RECRUITMENT_ID) -> pd.
         if (recruit := str(run.link.get(parameter, ""))) not in listed:
             listed.add(recruit)
             rows.append((recruit, "", DECLINED if run.declined else NO_DATA, 0, "", ""))
-    return pd.DataFrame(sorted(rows, key=lambda row: STATUSES.index(row[2])), columns=_COLUMNS)
+    table = pd.DataFrame(sorted(rows, key=lambda row: STATUSES.index(row[2])), columns=_COLUMNS)
+    return Payments(table, list(_doubts(online, table, parameter)))
+
+
+def _doubts(online: OnlineData, table: pd.DataFrame, parameter: str) -> Iterator[str]:
+    finishes = table.loc[table["status"] == FINISHED, "recruitment_id"].value_counts()
+    ended = {str(run.link.get(parameter, "")) for run in online.runs.values() if run.finished}
+    for session in online.sessions.values():
+        if session.all("end"):
+            ended |= online.recruitment_ids(session, parameter)
+    if incomplete := sorted(ended - {"", *finishes.index}):
+        yield (
+            "These reached the end, but are not listed as finished since rows are missing. "
+            f"Export again, or ask for their saved file: {', '.join(map(repr, incomplete))}."
+        )
+    if repeated := sorted(set(finishes.index[finishes > 1]) - {""}):
+        yield f"These finished more than once: {', '.join(map(repr, repeated))}."
 
 
 def _check(online: OnlineData, path: Path, parameter: str) -> None:
@@ -51,7 +75,7 @@ def _check(online: OnlineData, path: Path, parameter: str) -> None:
             f"{path}: no link had the parameter {parameter}. Name the one that holds the ID with "
             f"--parameter. The links had: {', '.join(found)[:200] or 'none'}."
         )
-    if not online.sessions and any(run.state == "FINISHED" for run in online.runs.values()):
+    if not online.sessions and any(run.finished for run in online.runs.values()):
         raise InputError(
             f"{path} holds no data of the web page, although some runs are finished. "
             "Export the results of a study made with --export-web, as a 'JATOS Results Archive'."

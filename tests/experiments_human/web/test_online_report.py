@@ -5,6 +5,7 @@ closed the tab and came back, one gave up after four trials, one declined, and o
 """
 
 import json
+import re
 import shutil
 import zipfile
 from pathlib import Path
@@ -159,6 +160,31 @@ def test_the_payment_table(results, tmp_path):
     assert payments(tmp_path, results)[-1][0] == "'=1+1"
     (twice,) = (remark for remark in read([results]).remarks if "recruitment ID" in remark)
     assert [code in twice for code in (FINISHER, RETURNER, DROPOUT)] == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    ("damage", "state"),
+    [
+        (lambda text: text[:-40], "FINISHED"),
+        (lambda text: "", "FINISHED"),
+        (lambda text: re.sub(r'.*"trial":2,.*\n', "", text), "STARTED"),
+    ],
+    ids=["cut off", "emptied", "with an end that JATOS did not hear of"],
+)
+def test_payments_name_a_finisher_whose_rows_are_missing(results, tmp_path, capsys, damage, state):
+    payments(tmp_path, results)
+    assert "Note" not in capsys.readouterr().out
+    for path in data_files(results)[:2]:
+        edit(path, damage)
+    edit(results / "metadata.json", lambda text: text.replace("FINISHED", state))
+    payments(tmp_path, results)
+    assert "saved file: 'made-up-finisher'.\n" in capsys.readouterr().out
+
+
+def test_payments_name_somebody_who_finished_twice(results, tmp_path, capsys):
+    edit(results / "metadata.json", lambda text: text.replace("returner", "finisher"))
+    payments(tmp_path, results)
+    assert "more than once: 'made-up-finisher'.\n" in capsys.readouterr().out
 
 
 def test_payments_say_what_is_missing_and_spare_a_marked_table(results, tmp_path, capsys):

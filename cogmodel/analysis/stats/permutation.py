@@ -1,6 +1,6 @@
 """Permutation tests. Each is exact where there are few enough arrangements."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, islice
 from math import comb
 
@@ -26,17 +26,7 @@ def permutation_p(
         return np.nan
     if len(groups) == 2:
         return studentized_p([(groups[0], groups[1])], seed=seed, permutations=permutations)[0]
-    return float(
-        stats.permutation_test(
-            [np.sort(values) for values in groups],  # so that the order of rows does not matter
-            _between_groups,
-            vectorized=True,
-            n_resamples=permutations,
-            batch=500,
-            alternative="greater",
-            rng=np.random.default_rng(seed),
-        ).pvalue
-    )
+    return _p_of_a_larger(_between_groups, groups, "independent", seed, permutations)
 
 
 def studentized_p(pairs: Sequence[TwoSamples], *, seed: int, permutations: int) -> np.ndarray:
@@ -75,18 +65,7 @@ def sign_flip_p(differences: np.ndarray, *, seed: int, permutations: int) -> flo
     """The two-sided p of paired scores, from swapping the two scores of any of the people."""
     if len(differences) < 2:
         return np.nan
-    return float(
-        stats.permutation_test(
-            [np.sort(differences)],
-            lambda values, axis: np.round(abs(values.mean(axis)), 9),
-            permutation_type="samples",
-            vectorized=True,
-            n_resamples=permutations,
-            batch=500,
-            alternative="greater",
-            rng=np.random.default_rng(seed),
-        ).pvalue
-    )
+    return _p_of_a_larger(_absolute_mean, [differences], "samples", seed, permutations)
 
 
 def smallest_p(first: int, second: int, *, paired: bool) -> float:
@@ -94,6 +73,30 @@ def smallest_p(first: int, second: int, *, paired: bool) -> float:
     if paired:
         return 2 / 2**first
     return (2 if first == second else 1) / comb(first + second, first)
+
+
+def _p_of_a_larger(
+    statistic: Callable[..., np.ndarray],
+    groups: Sequence[np.ndarray],
+    permutation_type: str,
+    seed: int,
+    permutations: int,
+) -> float:
+    result = stats.permutation_test(
+        [np.sort(values) for values in groups],  # so that the order of rows does not matter
+        statistic,
+        permutation_type=permutation_type,
+        vectorized=True,
+        n_resamples=permutations,
+        batch=500,
+        alternative="greater",
+        rng=np.random.default_rng(seed),
+    )
+    return float(result.pvalue)
+
+
+def _absolute_mean(values: np.ndarray, axis: int) -> np.ndarray:
+    return np.round(abs(values.mean(axis)), 9)
 
 
 def _every_split(size: int, other: int, batch: int) -> Iterator[np.ndarray]:

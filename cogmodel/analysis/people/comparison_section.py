@@ -78,11 +78,10 @@ def comparison_sections(comparison: Comparison, particulars: Particulars) -> lis
 
 def _caption(comparison: Comparison, particulars: Particulars) -> str:
     """It may be all that a reader has seen, so it explains the task."""
-    whose = "the participants'" if comparison.people else "the list's"
     return " ".join(
         [
-            f"Answers to {len(comparison.items):,} of {whose} items. A dot is a participant or a "
-            "model's run, and black lines are means and 95% intervals."
+            f"Answers to the {len(comparison.items):,} items that are compared. A dot is a "
+            "participant or a model's run, and black lines are means and 95% intervals."
             f"{apa.cut_note(comparison.described)}",
             f"{comparison.paradigm.description} {particulars.example}".strip(),
             *dict.fromkeys(model.gloss for model in comparison.models if model.gloss),

@@ -48,7 +48,8 @@ _STUDIES = {
 }
 _AMBIGUOUS = "Ambiguous training has only trials on which the readings agree."
 _GENERALIZING = (
-    f"Extrapolation and interpolation training are hierarchical, but lack “{NOVEL_PHRASE}”."
+    "Extrapolation training is hierarchical and never shows red; interpolation training lacks only "
+    f"“{NOVEL_PHRASE}”."
 )
 _GLOSSES = dict.fromkeys(GENERALIZATIONS, _GENERALIZING) | dict.fromkeys(
     ("ambiguous", "mixed"), _AMBIGUOUS
@@ -242,12 +243,12 @@ def _headlines(results: PhraseResults, verdicts: list[GroupComparison]) -> Itera
         best = max((pair.a for pair in pairs), key=scores.get)
         text = (
             f"On a phrase that they were never trained on, “{NOVEL_PHRASE}”, the models were "
-            f"significantly above chance in {len(above)} of "
+            f"significantly above their random baseline in {len(above)} of "
             f"{apa.counted(len(pairs), 'condition')}, and got at most "
             f"{apa.percent(scores[best])} right"
         )
         if scores[best] <= results.anova["constant_score"].min():
-            text += ", no more than one constant answer would"
+            text += ", which always giving the commonest answer would match"
         yield Headline(Rank.RESULT, f"{text}.")
     shown = means[means["test"].isin(["divergent", "lab"]) & (means["input"] != "baseline")]
     briefs = [condition_in_brief(results.conditions[name]) for name in shown["condition"]]

@@ -12,7 +12,7 @@ from stimuli.io.errors import InputError, check_choice
 DEVICES = ("auto", "cpu", "cuda")
 ENGINES = ("auto", "numba", "torch")
 _MAX_STACK = 100
-RUNS_PER_CORE = 16
+RUNS_PER_CORE = 4
 """From a stack of so many runs per core, a GPU should beat the kernels. See `docs/gpu.md`."""
 
 

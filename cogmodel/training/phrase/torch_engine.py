@@ -1,7 +1,9 @@
 """The torch engine: many runs of a phrase model at once, which is what fills a GPU."""
 
+import weakref
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +18,7 @@ from cogmodel.models.layers import as_arrays, unstack
 from cogmodel.models.phrase_lstm import PhraseLSTM
 from cogmodel.training.own_model import OwnModel
 from cogmodel.training.phrase.learner import BETAS, EPSILON, LEARNING_RATE, Lesson
+from cogmodel.training.replay import adam_options, replayed
 
 
 class StackLearner:
@@ -30,7 +33,12 @@ class StackLearner:
     ):
         self._device, self._dtype = device, dtype
         self.model: Any = model.to(device, dtype)
-        self._optimizer = torch.optim.Adam(self.model.parameters(), LEARNING_RATE, BETAS, EPSILON)
+        self._optimizer = torch.optim.Adam(
+            self.model.parameters(), LEARNING_RATE, BETAS, EPSILON, **adam_options(device)
+        )
+        # Without a cycle of references, a finished stack frees the GPU's memory at once.
+        self._step_now = partial(StackLearner._step, weakref.proxy(self))
+        self._update = replayed(self._step_now, device)
         self._batch = self._stack([lesson.inputs for lesson in lessons])
         self._labels = torch.tensor(np.stack([lesson.labels for lesson in lessons]), device=device)
         self._loss_weights = self._tensor([lesson.loss_weights() for lesson in lessons])
@@ -38,7 +46,7 @@ class StackLearner:
     def update(self, count: int) -> None:
         self.model.train()
         for _ in range(count):
-            self._step()
+            self._update()
 
     @torch.no_grad()
     def predict(self, inputs: Sequence[EncodedTrials]) -> list[np.ndarray]:
@@ -78,6 +86,7 @@ class OwnLearner(StackLearner):
     def __init__(self, own: OwnModel, module: nn.Module, lesson: Lesson, device: str):
         super().__init__(module, [lesson], device)
         self._own = own
+        self._update = self._step_now  # Its code may read values on the host, as no graph can.
 
     def weights(self) -> list[Weights]:
         return [as_arrays(self.model.state_dict())]

@@ -13,6 +13,7 @@ from cogmodel.models.gradients import deferred_gradients
 from cogmodel.models.initial_weights import Weights
 from cogmodel.models.layers import stack, unstack
 from cogmodel.models.seq2seq import Seq2Seq
+from cogmodel.training.replay import adam_options, replayed
 from cogmodel.training.seq2seq.draws import Draws, scramble, threshold
 from cogmodel.training.seq2seq.early_stopping import Run, TrainingSettings
 
@@ -78,7 +79,7 @@ class TorchSeq2Seq:
         report: Callable[[int], None] = lambda _: None,
     ) -> torch.Tensor:
         """Make the updates with these numbers. Returns each run's summed loss."""
-        step = partial(self._step, model, optimizer)
+        step = replayed(partial(self._step, model, optimizer), self._device)
         total = torch.zeros(len(draws), device=self._device, dtype=self._dtype)
         for start in range(0, len(updates), _UPDATES_PER_TRANSFER):
             numbers = updates[start : start + _UPDATES_PER_TRANSFER]
@@ -133,7 +134,7 @@ class TorchSeq2Seq:
         keys: torch.Tensor,
         *sentences: torch.Tensor,
     ) -> torch.Tensor:
-        """One update. The source and the target come in parts."""
+        """One update. A graph takes plain tensors, so the source and the target come in parts."""
         source, target = Sentences(*sentences[:3]), Sentences(*sentences[3:])
         teaching = Teaching(forced, self._dropout(keys, *target.tokens.shape[1:]))
         optimizer.zero_grad()
@@ -144,7 +145,10 @@ class TorchSeq2Seq:
         return loss.detach()
 
     def _batches(self, sentences: EncodedSentences, rows: np.ndarray) -> Iterator[Sentences]:
-        """Send several batches to the device at once. Their sizes are worked out on the host."""
+        """Send several batches to the device at once. Their sizes are worked out on the host.
+
+        On a GPU they all get the same size, so that one graph serves them.
+        """
         lengths, forks = sentences.lengths[rows], sentences.forks[sentences.shapes[rows]]
         real = np.arange(sentences.tokens.shape[1]) < lengths[..., None]
         tokens = torch.tensor(sentences.tokens[rows], device=self._device).long()
@@ -153,6 +157,8 @@ class TorchSeq2Seq:
         sizes = np.column_stack(
             [lengths.max(axis=(1, 2)), branches[:, :, 0].sum(axis=1), branches.sum(axis=2).max(1)]
         ).clip(min=1)
+        if self._device == "cuda":
+            sizes[:] = sizes.max(axis=0)
         for n, (words, depth, nodes) in enumerate(sizes):
             yield Sentences(
                 tokens[n, ..., :words], inside[n, ..., :words], trees[n, :, :, :depth, :nodes]
@@ -169,9 +175,9 @@ class TorchSeq2Seq:
     ) -> torch.optim.Optimizer:
         if training.optimizer == "sgd":
             return torch.optim.SGD(model.parameters(), training.lr)
-        optimizer = torch.optim.Adam(model.parameters(), training.lr)
+        optimizer = torch.optim.Adam(model.parameters(), training.lr, **adam_options(self._device))
         if saved := stack([run.optimizer for run in runs]):
-            done = torch.tensor(float(runs[0].updates))
+            done = torch.tensor(float(runs[0].updates), device=self._device)
             for name, parameter in model.named_parameters():
                 state = {moment: saved[f"{moment}/{name}"].to(self._device) for moment in _MOMENTS}
                 optimizer.state[parameter] = state | {"step": done.clone()}

@@ -40,7 +40,7 @@ def test_the_gpu_is_taken_where_it_should_win(gpu, options, runs, cores, expecte
 
 
 def test_many_cores_are_named_as_the_reason_for_many_runs(gpu):
-    assert "8 cores should beat" in Engine.choose().placed(10_000, 8)[1]
+    assert "32 cores should beat" in Engine.choose().placed(10_000, 32)[1]
 
 
 def test_without_a_gpu_everything_stays_on_the_cores(no_gpu):

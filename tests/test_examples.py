@@ -15,7 +15,7 @@ PHRASE = {"runs": 2, "updates": 3}
 SEQ2SEQ = {"sizes": (100, 5, 10, 10), "updates": 3}
 SIZES_AND_FINDINGS = {
     "own_phrase_model": (PHRASE, "The model PhraseGRU is defined in own_phrase_model.py"),
-    "structured_model": (PHRASE, "across models: ambiguous-100-one-hot"),
+    "structured_model": (PHRASE, "across models: ambiguous training (100 trials, one-hot)"),
     "own_seq2seq_model": (SEQ2SEQ, "The model DotAttention is defined in own_seq2seq_model.py"),
     "objectives": (
         SEQ2SEQ | {"hidden_size": 8},

@@ -59,7 +59,7 @@ def test_both_simulations_and_the_report(python, study):
     run(python.with_name("cogmodel"), "report", *(study / "results").iterdir())
     page = (study / "results/report/report.html").read_text(encoding="utf-8")
     assert "Simulated participants and models" in page
-    assert "sequence to sequence" in page
+    assert "learning to transform sentences" in page
 
 
 def test_the_web_page(python, study):

@@ -18,9 +18,8 @@ from cogmodel.training.engines import Engine, available_cores
 
 MODELS = (stacks.PHRASE, *stacks.UNITS)
 STACKS = (1, 10, 100)
-GPU_UPDATES = 1000
-"""As many as lie between two checks of a GRU, so that recording and transfers have their share."""
-KERNEL_UPDATES = 200
+GPU_UPDATES, KERNEL_UPDATES = 250, 100
+"""So many are timed at once, with the recording of graphs and the transfer of weights."""
 
 
 def milliseconds(update: Callable[[int], None], count: int) -> float:

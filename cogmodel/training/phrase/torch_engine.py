@@ -111,8 +111,8 @@ class TorchLearner(StackLearner):
         super().__init__(PhraseLSTM([lesson.weights for lesson in lessons]), lessons, device, dtype)
 
     def _gradients(self) -> AbstractContextManager[Callable[[Tensor], None]]:
-        """Deferring pays once the weights outgrow the cache, which those of one run do not."""
-        return deferred_gradients(self.model) if len(self._labels) > 1 else super()._gradients()
+        """Only this model's weights are large enough, beside its trials, to gain from deferring."""
+        return deferred_gradients(self.model)
 
     def _logits(self, batch: _Batch) -> Tensor:
         # A product hands each phrase's state to its trials, because the gradient of indexing is

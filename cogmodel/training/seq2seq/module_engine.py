@@ -6,6 +6,7 @@ it writes; a language model reads that word, the input and the target as one sen
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,12 +15,13 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, pad
 
 from cogmodel.inputs.sentences import EncodedExamples
-from cogmodel.models.architecture import LM, Architecture
+from cogmodel.models.architecture import LM, TRANSFORMER, Architecture
 from cogmodel.models.constants import LONGEST_GRADIENT
 from cogmodel.models.initial_weights import Weights
 from cogmodel.models.layers import as_arrays
 from cogmodel.runs.seeds import derive_seed
 from cogmodel.training.own_model import OwnModel, seeded
+from cogmodel.training.replay import Update, adam_options, replayed
 from cogmodel.training.seq2seq.draws import Draws
 from cogmodel.training.seq2seq.early_stopping import Run, TrainingSettings
 from cogmodel.training.seq2seq.modules import build_module
@@ -46,18 +48,17 @@ class ModuleSeq2Seq:
         count: int,
         report: Callable[[int], None],
     ) -> list[float]:
-        (run,), (own,) = runs, draws
+        (run,), (drawn,) = runs, draws
         module, total = self._load(run.weights).train(), torch.zeros((), device=self._device)
-        optimizer = _optimizer(module, run.optimizer, training)
+        optimizer = _optimizer(module, run.optimizer, training, self._device)
+        step: Update = partial(self._step, module, optimizer)
+        # A researcher's module may read a value on the host, which a graph cannot record.
+        if self._architecture.decoder == TRANSFORMER:
+            step = replayed(step, self._device)
         # Dropout is seeded anew at each check, which is where a killed run goes on.
-        with seeded(derive_seed(own.dropout_key, run.updates), self._device):
-            for rows in own.at(run.updates + np.arange(count))[0]:
-                optimizer.zero_grad()
-                loss = self._loss(module, examples, rows[rows >= 0])
-                loss.backward()
-                nn.utils.clip_grad_norm_(module.parameters(), LONGEST_GRADIENT)
-                optimizer.step()
-                total += loss.detach()
+        with seeded(derive_seed(drawn.dropout_key, run.updates), self._device):
+            for rows in drawn.at(run.updates + np.arange(count))[0]:
+                total += step(*self._batch(examples, rows[rows >= 0]))
                 report(1)
         state = optimizer.state_dict()["state"]
         run.weights = as_arrays(module.state_dict())
@@ -80,26 +81,36 @@ class ModuleSeq2Seq:
         """The natural log of each target's probability, given its input."""
         module, totals = self._load(weights).eval(), np.empty(len(examples.source))
         for length, rows in _batches_of_one_length(examples.source.lengths[:-1]):
-            logits, wanted = self._forced(module, examples, rows)
+            source, wanted = self._batch(examples, rows)
+            logits = self._forced(module, source, wanted)
             losses = cross_entropy(logits.mT, wanted, ignore_index=_PADDING, reduction="none")
             totals[rows] = -losses[:, length if self._lm else 0 :].sum(dim=1).cpu().numpy()
         return totals
 
-    def _loss(self, module: nn.Module, examples: EncodedExamples, rows: np.ndarray) -> Tensor:
-        """Mean cross-entropy on the target's words, and for a language model the input's too."""
-        logits, wanted = self._forced(module, examples, rows)
-        return cross_entropy(logits.flatten(0, 1), wanted.flatten(), ignore_index=_PADDING)
+    def _step(
+        self, module: nn.Module, optimizer: torch.optim.Optimizer, source: Tensor, wanted: Tensor
+    ) -> Tensor:
+        """One update, on the mean cross-entropy of the wanted words."""
+        optimizer.zero_grad()
+        logits = self._forced(module, source, wanted)
+        loss = cross_entropy(logits.flatten(0, 1), wanted.flatten(), ignore_index=_PADDING)
+        loss.backward()
+        nn.utils.clip_grad_norm_(module.parameters(), LONGEST_GRADIENT)
+        optimizer.step()
+        return loss.detach()
 
-    def _forced(
-        self, module: nn.Module, examples: EncodedExamples, rows: np.ndarray
-    ) -> tuple[Tensor, Tensor]:
-        """The logits under teacher forcing, and the words that they should predict."""
-        source, target = (self._tensor(s.tokens[rows, : s.lengths[rows].max()]) for s in examples)
+    def _batch(self, examples: EncodedExamples, rows: np.ndarray) -> tuple[Tensor, Tensor]:
+        """The inputs, and the words to predict: the targets, and for a language model both."""
+        source, target = (side.tokens[rows, : side.lengths[rows].max()] for side in examples)
         past_end = np.arange(target.shape[1]) >= examples.target.lengths[rows, None]
-        wanted = target.masked_fill(self._tensor(past_end).bool(), _PADDING)
+        wanted = np.where(past_end, _PADDING, target)
         if self._lm:
-            wanted = torch.cat([source, wanted], dim=1)
-        return self._logits(module, source, pad(wanted[:, :-1].clamp(min=0), (1, 0))), wanted
+            wanted = np.concatenate([source, wanted], axis=1)
+        return self._tensor(source), self._tensor(wanted)
+
+    def _forced(self, module: nn.Module, source: Tensor, wanted: Tensor) -> Tensor:
+        """The logits under teacher forcing."""
+        return self._logits(module, source, pad(wanted[:, :-1].clamp(min=0), (1, 0)))
 
     def _greedy(self, module: nn.Module, source: Tensor, limit: int) -> Tensor:
         tokens = pad(source if self._lm else source[:, :0], (1, 0))
@@ -125,7 +136,7 @@ class ModuleSeq2Seq:
         return module.to(self._device)
 
     def _tensor(self, array: np.ndarray) -> Tensor:
-        return torch.tensor(array, dtype=torch.long, device=self._device)
+        return torch.tensor(array, dtype=torch.long).to(self._device, non_blocking=True)
 
 
 def _batches_of_one_length(lengths: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
@@ -136,10 +147,14 @@ def _batches_of_one_length(lengths: np.ndarray) -> Iterator[tuple[int, np.ndarra
 
 
 def _optimizer(
-    module: nn.Module, saved: Weights, training: TrainingSettings
+    module: nn.Module, saved: Weights, training: TrainingSettings, device: str
 ) -> torch.optim.Optimizer:
-    kind = torch.optim.SGD if training.optimizer == "sgd" else torch.optim.Adam
-    optimizer = kind(module.parameters(), training.lr, fused=True)
+    optimizer: torch.optim.Optimizer
+    if training.optimizer == "sgd":
+        optimizer = torch.optim.SGD(module.parameters(), training.lr, fused=True)
+    else:
+        options = {"fused": True, **adam_options(device)}
+        optimizer = torch.optim.Adam(module.parameters(), training.lr, **options)
     state: dict[int, dict[str, Tensor]] = {}
     for key, array in saved.items():
         number, name = key.split("/")

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
+from cogmodel.models.registry import CELLS
 from stimuli.io.errors import InputError, check_choice, check_whole_number
 
 TREE, TRANSFORMER = "Tree", "Transformer"
-UNITS = ("SRN", "GRU", "LSTM", "SquashedLSTM", "UnsquashedGRU", "ONLSTM", TREE)
-"""Those of the paper, which pair freely."""
 LM_UNITS = ("GRU", "LSTM", TRANSFORMER)
 OWN = "own_"
 """Starts the name of a researcher's class, where that stands for the encoder and the decoder."""
@@ -16,6 +15,16 @@ LEAST_SLOTS = 20
 DROPOUT = 0.1
 HEADS = 4
 GIVEN_THE_TREE = "A tree decoder is given the target's tree, so it knows the right answer's shape."
+
+
+def units() -> list[str]:
+    """What an encoder or decoder can be. All but the Transformer pair freely."""
+    return [*CELLS, TREE, TRANSFORMER]
+
+
+def is_in_paper(unit: str) -> bool:
+    """Whether McCoy et al. (2020) have this encoder or decoder."""
+    return unit == TREE or (unit in CELLS and CELLS[unit].in_paper)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,21 +51,21 @@ class Architecture:
         if self.objective == LM and not self.own:
             check_choice("decoder for a language model", self.decoder, LM_UNITS)
         elif not self.own:
-            check_choice("encoder", self.encoder, [*UNITS, TRANSFORMER])
-            check_choice("decoder", self.decoder, [*UNITS, TRANSFORMER])
+            check_choice("encoder", self.encoder, units())
+            check_choice("decoder", self.decoder, units())
             if (self.encoder == TRANSFORMER) != (self.decoder == TRANSFORMER):
                 raise InputError(
                     "a Transformer pairs only with a Transformer. Use it on both sides."
                 )
         if self.decoder == TRANSFORMER and self.hidden_size % HEADS:
             raise InputError(f"a Transformer has {HEADS} heads. Use a multiple of that for --hs.")
-        if self.in_paper and self.layers > 1:
-            raise InputError("the paper's models have one layer. Drop --layers.")
+        if self.stackable and self.layers > 1:
+            raise InputError("recurrent and tree encoders have one layer. Drop --layers.")
         if TREE in (self.encoder, self.decoder) and self.attention != "none":
             raise InputError("a tree encoder or decoder takes no attention. Use --attention none.")
-        if not self.in_paper and self.attention != "none":
+        if not self.stackable and self.attention != "none":
             raise InputError(
-                "only the paper's models have a choice of attention. Drop --attention."
+                "only recurrent encoder-decoders have a choice of attention. Drop --attention."
             )
 
     @property
@@ -65,9 +74,20 @@ class Architecture:
         return str(self.decoder).startswith(OWN)
 
     @property
+    def stackable(self) -> bool:
+        """Whether it is a `Seq2Seq` of cells or trees. Other models are plain torch modules."""
+        return self.objective == SEQ2SEQ and self.decoder != TRANSFORMER and not self.own
+
+    @property
     def in_paper(self) -> bool:
-        """Whether McCoy et al. (2020) have this kind of model. Others are plain torch modules."""
-        return self.objective == SEQ2SEQ and self.decoder in UNITS
+        """Whether McCoy et al. (2020) have this kind of model."""
+        return self.stackable and is_in_paper(self.encoder) and is_in_paper(self.decoder)
+
+    @property
+    def has_kernel(self) -> bool:
+        """Whether the numba engine can compute it."""
+        sides = self.encoder, self.decoder
+        return self.stackable and all(unit == TREE or CELLS[unit].kernel for unit in sides)
 
     def trees(self, parse_strategy: str) -> tuple[str | None, str | None]:
         """How inputs and targets get their trees; None for a side that needs none."""

@@ -1,4 +1,7 @@
-"""Recurrent cells (McCoy et al. 2020, sections 3 and 4), written for (..., features)."""
+"""Recurrent cells (McCoy et al. 2020, sections 3 and 4), written for (..., features).
+
+A line in `registry` makes a cell an encoder and a decoder.
+"""
 
 from torch import Tensor, nn
 
@@ -21,7 +24,8 @@ class Cell(nn.Module):
 
     def __init__(self, runs: int, input_size: int, size: int):
         super().__init__()
-        outputs, fan_in = self.gates * size, size + input_size * self.joint
+        outputs = self.gates * size
+        fan_in = size + input_size if self.joint else size
         self.input = StackedLinear(runs, input_size, outputs, fan_in=fan_in)
         self.recurrent = StackedLinear(runs, size, outputs, bias=not self.joint, fan_in=fan_in)
 
@@ -118,8 +122,3 @@ class ONLSTM(LSTM):
         master_input = 1 - closed
         overlap = master_forget * master_input
         return i * overlap + master_input - overlap, f * overlap + master_forget - overlap
-
-
-CELLS: dict[str, type[Cell]] = {
-    cell.__name__: cell for cell in (SRN, GRU, LSTM, SquashedLSTM, UnsquashedGRU, ONLSTM)
-}

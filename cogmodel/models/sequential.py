@@ -6,8 +6,9 @@ from torch import Tensor, nn
 from cogmodel.models.architecture import Architecture
 from cogmodel.models.attention import ATTENTIONS
 from cogmodel.models.batch import Encoding, Sentences, Teaching
-from cogmodel.models.cells import CELLS, State
+from cogmodel.models.cells import State
 from cogmodel.models.layers import StackedEmbedding, StackedLinear, hoisted, one_hot
+from cogmodel.models.registry import CELLS
 
 
 class SequentialEncoder(nn.Module):
@@ -17,7 +18,7 @@ class SequentialEncoder(nn.Module):
         super().__init__()
         size = architecture.hidden_size
         self.embedding = StackedEmbedding(runs, architecture.words, size)
-        self.cell = CELLS[architecture.encoder](runs, size, size)
+        self.cell = CELLS[architecture.encoder].load()(runs, size, size)
 
     def forward(self, source: Sentences) -> Encoding:
         words, real = self.embedding(source.tokens), source.real
@@ -42,7 +43,7 @@ class SequentialDecoder(nn.Module):
         size, attention = architecture.hidden_size, ATTENTIONS.get(architecture.attention)
         self.embedding = StackedEmbedding(runs, architecture.words, size)
         self.attention = attention(runs, size, architecture.slots) if attention else None
-        self.cell = CELLS[architecture.decoder](runs, size, size)
+        self.cell = CELLS[architecture.decoder].load()(runs, size, size)
         self.output = StackedLinear(runs, size, architecture.words)
         for layer in self.cell.input_maps():
             layer.outside_recurrence = not attention

@@ -91,7 +91,7 @@ class Condition:
     def name(self) -> str:
         """The condition's folder, spelled like the authors' folders, and part of its seeds."""
         model, rate, size = self.architecture(), f"{self.lr:.10g}", str(self.hidden_size)
-        if model.in_paper:
+        if model.stackable:
             parts = [self.encoder, self.decoder, self.attention, rate, size]
             parts += {self.parse_strategy} - {"correct"}
         else:

@@ -48,7 +48,7 @@ def encode_items(model: TrainedModel, items: ItemList, name: str) -> EncodedExam
 def log_probabilities(model: TrainedModel, examples: EncodedExamples) -> np.ndarray:
     """The natural log of each target's probability, given its input."""
     architecture, is_end, device = model.architecture, model.vocabulary.is_end, model.engine.device
-    if architecture.in_paper:
+    if architecture.stackable:
         return TorchSeq2Seq(architecture, is_end, device).log_probabilities(model.weights, examples)
     engine = ModuleSeq2Seq(architecture, is_end, device, model.own)
     return engine.log_probabilities(model.weights, examples)

@@ -58,8 +58,8 @@ class Simulation:
         return self.condition.expected_updates * self.condition.hidden_size**2
 
     def engine(self, wanted: Engine) -> Engine:
-        """The kernels cover the paper's models, with SGD."""
-        covered = self.architecture.in_paper and self.condition.optimizer == "sgd"
+        """The kernels cover the cells that have one, with SGD."""
+        covered = self.architecture.has_kernel and self.condition.optimizer == "sgd"
         return wanted if covered else wanted.in_torch()
 
     def try_out(self, device: str) -> None:
@@ -68,7 +68,7 @@ class Simulation:
 
     def stack_size(self, engine: Engine) -> int:
         """Memory goes to weights with gradients and moments, and to activations."""
-        if not self.architecture.in_paper:
+        if not self.architecture.stackable:
             return 1
         size, words = self.architecture.hidden_size, self.architecture.words
         weights = (20 * size + 3 * words) * size
@@ -81,7 +81,7 @@ class Simulation:
         tokens = sum(side.lengths.sum() for split in self.corpus.splits.values() for side in split)
         run = copies * weights + 4 * self.condition.layers * self._activations()
         data = _BYTES_PER_TOKEN * int(tokens)
-        return Footprint(weights, run, data, stacks=self.architecture.in_paper)
+        return Footprint(weights, run, data, stacks=self.architecture.stackable)
 
     def _activations(self) -> int:
         """Roughly how many numbers a layer keeps for an update."""

@@ -18,9 +18,9 @@ def trainer_for(
     engine: Engine, architecture: Architecture, is_end: np.ndarray, own: OwnModel | None = None
 ) -> Trainer:
     """The kernels or the torch models. `is_end` marks the words that end a sentence."""
-    if not architecture.in_paper:
+    if not architecture.stackable:
         return ModuleSeq2Seq(architecture, is_end, engine.device, own)
-    if engine.name == "numba":
+    if engine.name == "numba" and architecture.has_kernel:
         from cogmodel.training.seq2seq.kernel_engine import KernelSeq2Seq
 
         return KernelSeq2Seq(architecture, is_end)
@@ -29,6 +29,6 @@ def trainer_for(
 
 def starting_weights(architecture: Architecture, own: OwnModel | None, seed: int) -> Weights:
     """One run's weights, which are the same whatever trains them."""
-    if architecture.in_paper:
+    if architecture.stackable:
         return default_weights(Seq2Seq(1, architecture), np.random.default_rng(seed))
     return as_arrays(build_module(architecture, own, seed).state_dict())

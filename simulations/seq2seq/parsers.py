@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from cogmodel.models.architecture import ATTENTIONS, OBJECTIVES, TRANSFORMER, UNITS
+from cogmodel.models.architecture import ATTENTIONS, OBJECTIVES, units
 from cogmodel.seq2seq.config import OPTIMIZERS, PARSE_STRATEGIES, Condition
 from simulations.options import (
     SEVERAL,
@@ -60,7 +60,7 @@ def train() -> ArgumentParser:
 
     add = parser.add_argument_group("the model").add_argument
     for side in ("--encoder", "--decoder"):
-        add(side, help=f"default: {Condition.decoder}", **one_of([*UNITS, TRANSFORMER]))
+        add(side, help=f"default: {Condition.decoder}", **one_of(units()))
     add("--attention", help=f"default: {Condition.attention}", **one_of(ATTENTIONS))
     _add_parse_strategy(add, "correct")
     sweep = "several make a sweep; default:"

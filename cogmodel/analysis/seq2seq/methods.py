@@ -7,7 +7,7 @@ import pandas as pd
 from cogmodel.analysis import apa
 from cogmodel.analysis.report.methods_section import own_model_methods
 from cogmodel.analysis.seq2seq.results import Seq2SeqResults
-from cogmodel.models.architecture import DROPOUT, HEADS, LM, OWN, TRANSFORMER, UNITS
+from cogmodel.models.architecture import DROPOUT, HEADS, LM, OWN, TRANSFORMER, is_in_paper
 from cogmodel.models.constants import LONGEST_GRADIENT, TEACHER_FORCING
 
 
@@ -29,14 +29,16 @@ def seq2seq_methods(results: Seq2SeqResults, number: int) -> str:
 
 def _models(conditions: pd.DataFrame, results: Seq2SeqResults) -> Iterator[str]:
     lm, own = conditions["objective"] == LM, conditions["decoder"].str.startswith(OWN)
-    in_paper = conditions["decoder"].isin(UNITS) & ~lm
-    if len(theirs := conditions[in_paper]):
-        yield (
-            f"The paper's models had {_used(theirs, 'hidden_size')} units. {_training(theirs)}, "
-            f"with summed cross-entropy. Sequential decoders had dropout {DROPOUT:g}, and teacher "
-            f"forcing on {TEACHER_FORCING:.0%} of the batches."
-        )
-    if len(built_in := conditions[~in_paper & ~own]):
+    plain_module = lm | own | (conditions["decoder"] == TRANSFORMER)
+    sides = conditions.loc[~plain_module, ["encoder", "decoder"]]
+    new_cells = sorted({unit for unit in sides.to_numpy().flat if not is_in_paper(unit)})
+    has_new_cell = conditions["encoder"].isin(new_cells) | conditions["decoder"].isin(new_cells)
+    if len(of_paper := conditions[~plain_module & ~has_new_cell]):
+        yield _encoder_decoders("The paper's models", of_paper)
+    if new_cells:
+        models = f"Encoder-decoders with a cell beyond the paper ({', '.join(new_cells)})"
+        yield _encoder_decoders(models, conditions[has_new_cell])
+    if len(built_in := conditions[plain_module & ~own]):
         yield (
             f"Models beyond the paper had {_used(built_in, 'layers')} layers of "
             f"{_used(built_in, 'hidden_size')} units, and dropout {DROPOUT:g}."
@@ -44,13 +46,21 @@ def _models(conditions: pd.DataFrame, results: Seq2SeqResults) -> Iterator[str]:
     if (conditions["decoder"] == TRANSFORMER).any():
         yield f"Transformers had {HEADS} heads, sinusoidal positions and layer norm first."
     yield from (own_model_methods(m, results) for m in conditions.loc[own, "decoder"].unique())
-    if len(others := conditions[~in_paper]):
+    if len(others := conditions[plain_module]):
         yield (
             f"{_training(others)}, with mean cross-entropy, teacher forcing, and gradients clipped "
             f"to length {LONGEST_GRADIENT:g}."
         )
     if lm.any():
         yield "A language model learned to predict each word of both the input and the target."
+
+
+def _encoder_decoders(models: str, conditions: pd.DataFrame) -> str:
+    return (
+        f"{models} had {_used(conditions, 'hidden_size')} units. {_training(conditions)}, "
+        f"with summed cross-entropy. Sequential decoders had dropout {DROPOUT:g}, and teacher "
+        f"forcing on {TEACHER_FORCING:.0%} of the batches."
+    )
 
 
 def _training(conditions: pd.DataFrame) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from cogmodel.models.architecture import TREE, Architecture
 from cogmodel.models.initial_weights import Weights
+from cogmodel.models.registry import CELLS
 from cogmodel.training.kernels.seq2seq import attention, cells, sequential, trees
 from cogmodel.training.kernels.seq2seq.batch import Encoding
 from cogmodel.training.kernels.seq2seq.forest import NODE, ROOT, Forest
@@ -144,16 +145,16 @@ class Layout:
                 self._place(bias[n : n + PANEL], panel[inputs])
         return Linear(packed, *x, y, any(block.bias is not None for block in blocks), adds)
 
-    def _cell(self, name: str, kind: str, old: _Rows, new: _Rows, rows: int) -> cells.Cell:
+    def _cell(self, name: str, kind: int, old: _Rows, new: _Rows, rows: int) -> cells.Cell:
         inputs = self._gates(f"{name}.input") + self._gates(f"{name}.candidate_input")
         columns = len(inputs) * self._width
-        gates, shared = _matrix(rows, columns), kind != "GRU"
+        gates, shared = _matrix(rows, columns), kind != cells.GRU
         terms = gates if shared else _matrix(rows, columns)
         candidate = self._gates(f"{name}.candidate_recurrent")
         own = rows if candidate else 0
-        masters = _matrix(rows if kind == "ONLSTM" else 0, columns)
+        masters = _matrix(rows if kind == cells.ON_LSTM else 0, columns)
         return cells.Cell(
-            kind=cells.KINDS.index(kind),
+            kind=kind,
             input=self._linear(inputs, self._rows(rows), gates),
             recurrent=self._linear(self._gates(f"{name}.recurrent"), old, terms, adds=shared),
             candidate=self._linear(candidate, self._rows(own), _matrix(own, self._size)),
@@ -162,10 +163,10 @@ class Layout:
             memory=cells.Memory(*self._rows(rows + self._batch), masters, self._batch, self._size),
         )
 
-    def _chain(self, name: str, kind: str, rows: int) -> cells.Cell:
+    def _chain(self, name: str, unit: str, rows: int) -> cells.Cell:
         """A cell that reads at each step what it wrote at the step before."""
         states = self._rows(self._batch + rows)
-        kind = "GRU" if kind == TREE else kind
+        kind = cells.GRU if unit == TREE else getattr(cells, str(CELLS[unit].kernel))
         return self._cell(name, kind, states, states.after(self._batch), rows)
 
     def _decoder(
@@ -227,7 +228,7 @@ class Layout:
         zone = forest.zone
         nodes = self._rows(ROOT * zone + self._batch)
         left, right = (
-            self._cell(f"decoder.{side}", "GRU", self._rows(zone), nodes.after(n), zone)
+            self._cell(f"decoder.{side}", cells.GRU, self._rows(zone), nodes.after(n), zone)
             for side, n in zip(_SIDES, (0, zone), strict=True)
         )
         return trees.Decoder(forest, *nodes, (left, right), output, self._architecture.words)

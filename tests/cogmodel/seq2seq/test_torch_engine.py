@@ -8,10 +8,11 @@ import torch
 from torch import Tensor, nn
 
 from cogmodel.models import sequential
-from cogmodel.models.architecture import ATTENTIONS, TREE, UNITS
+from cogmodel.models.architecture import ATTENTIONS, TREE
 from cogmodel.models.batch import Teaching
-from cogmodel.models.cells import CELLS, Cell
+from cogmodel.models.cells import Cell
 from cogmodel.models.layers import default_weights, stack
+from cogmodel.models.registry import CELLS, CellType
 from cogmodel.seq2seq.config import Condition
 from cogmodel.seq2seq.corpus import Corpus
 from cogmodel.seq2seq.run import Simulation
@@ -22,7 +23,7 @@ from cogmodel.training.seq2seq.torch_engine import TorchSeq2Seq
 from stimuli.syntax import Sizes, generate
 
 ARCHITECTURES = [
-    *((unit, unit, attention) for unit in UNITS if unit != TREE for attention in ATTENTIONS),
+    *((unit, unit, attention) for unit in CELLS for attention in ATTENTIONS),
     *((TREE, TREE, "none"), (TREE, "GRU", "none"), ("GRU", TREE, "none")),
     *((TREE, "LSTM", "none"), ("LSTM", TREE, "none"), ("LSTM", "GRU", "content")),
 ]
@@ -114,7 +115,7 @@ def test_a_run_that_is_nan_spoils_no_other():
 )
 def test_cells_equal_those_of_torch(unit, stock):
     torch.manual_seed(0)
-    ours, theirs = CELLS[unit](1, 64, 64), stock(64, 64)
+    ours, theirs = CELLS[unit].load()(1, 64, 64), stock(64, 64)
     weights = default_weights(ours, np.random.default_rng(0))
     ours.load_state_dict(stack([weights]))
     for side, name in [("ih", "input"), ("hh", "recurrent")]:
@@ -184,11 +185,11 @@ class Peephole(Cell):
 
 @pytest.mark.parametrize(
     ("unit", "attention"),
-    [*((unit, "none") for unit in UNITS), ("Peephole", "none"), ("Peephole", "content")],
+    [*((unit, "none") for unit in [*CELLS, TREE]), ("Peephole", "none"), ("Peephole", "content")],
 )
 def test_an_update_follows_plain_autograd(unit, attention, monkeypatch):
     if unit == "Peephole":
-        monkeypatch.setitem(CELLS, unit := "SRN", Peephole)
+        monkeypatch.setitem(CELLS, unit, CellType(f"{__name__}:Peephole"))
     simulation = simulation_of((unit, unit, attention))
     shortcut = trained(simulation, [1, 2])[1]
     monkeypatch.setattr(torch_engine, "deferred_gradients", lambda _: nullcontext(Tensor.backward))

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 import torch
 
-from cogmodel.models.architecture import TREE, UNITS, Architecture
+from cogmodel.models import registry
+from cogmodel.models.architecture import TREE, Architecture
 from cogmodel.models.layers import default_weights
 from cogmodel.models.seq2seq import Seq2Seq
 from cogmodel.runs.folder import read_weights
@@ -21,7 +22,8 @@ from simulations.seq2seq.__main__ import main
 from simulations.seq2seq.api import load_model
 from stimuli.syntax.tasks import Sizes, generate
 
-CELLS = [unit for unit in UNITS if unit != TREE]
+CELLS = [name for name, cell in registry.CELLS.items() if cell.kernel]
+UNITS = [*CELLS, TREE]
 REGIMEN = TrainingSettings(
     optimizer="sgd", lr=0.01, batch_size=5, check_every=4, min_updates=0, patience=3, max_updates=8
 )

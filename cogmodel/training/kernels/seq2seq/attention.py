@@ -9,7 +9,7 @@ import numpy as np
 
 from cogmodel.training.kernels.arithmetic import add_to, load, tanh
 from cogmodel.training.kernels.jit import kernel
-from cogmodel.training.kernels.seq2seq.linear import Linear, backward, descend, forward
+from cogmodel.training.kernels.seq2seq.linear import Linear, backward, forward, sgd_step
 from cogmodel.training.kernels.seq2seq.rows import (
     add_row,
     clear_rows,
@@ -133,12 +133,12 @@ def finish_attention(attention: Attention, rows: int, source_rows: int, rate: fl
     """Pass the gradients of all steps on to the words and the keys, and take an SGD step."""
     for linear in (attention.query_word, attention.combine_word):
         backward(linear, 0, rows)
-        descend(linear, rows, rate)
-    descend(attention.query_state, rows, rate)
-    descend(attention.combine_context, rows, rate)
+        sgd_step(linear, rows, rate)
+    sgd_step(attention.query_state, rows, rate)
+    sgd_step(attention.combine_context, rows, rate)
     if attention.kind == _CONTENT:
         for row in range(source_rows):
             copy_row(attention.key.y, row, attention.content.d_keys, row)
         backward(attention.key, 0, source_rows)
-        descend(attention.key, source_rows, rate)
+        sgd_step(attention.key, source_rows, rate)
         add_row(attention.content.v, 0, attention.content.d_v, 0, -rate)

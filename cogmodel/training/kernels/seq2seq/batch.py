@@ -24,8 +24,8 @@ class Encoding(NamedTuple):
     d_c: np.ndarray
 
 
-class Teaching(NamedTuple):
-    """The random choices of one update. See `training.seq2seq.draws`."""
+class TrainingNoise(NamedTuple):
+    """Teacher forcing and dropout in one update. See `training.seq2seq.draws`."""
 
     forced: bool
     dropout_key: int

@@ -10,12 +10,12 @@ import numpy as np
 
 from cogmodel.training.kernels.arithmetic import add_to, load, sigmoid, tanh
 from cogmodel.training.kernels.jit import inlined, kernel
-from cogmodel.training.kernels.seq2seq.linear import Linear, backward, descend, forward
+from cogmodel.training.kernels.seq2seq.linear import Linear, backward, forward, sgd_step
 from cogmodel.training.kernels.seq2seq.rows import clear_rows, softmax, softmax_backward, width
 from cogmodel.training.kernels.simd import LANES, Vector, store
 
-KINDS = ("SRN", "GRU", "UnsquashedGRU", "LSTM", "SquashedLSTM", "ONLSTM")
-_SRN, _GRU, _UNSQUASHED_GRU, _LSTM, _SQUASHED_LSTM, _ON_LSTM = range(len(KINDS))
+SRN, GRU, UNSQUASHED_GRU, LSTM, SQUASHED_LSTM, ON_LSTM = range(6)
+"""The values of `Cell.kind`. A cell's entry in `models.registry` names the one that computes it."""
 
 
 class Memory(NamedTuple):
@@ -41,7 +41,7 @@ class Cell(NamedTuple):
 
 
 @inlined
-def three(gates: np.ndarray, row: int, unit: int, size: int) -> tuple[Vector, Vector, Vector]:
+def load_three(gates: np.ndarray, row: int, unit: int, size: int) -> tuple[Vector, Vector, Vector]:
     """Some units of three gates in a row."""
     return load(gates, row, unit), load(gates, row, size + unit), load(gates, row, 2 * size + unit)
 
@@ -50,14 +50,14 @@ def three(gates: np.ndarray, row: int, unit: int, size: int) -> tuple[Vector, Ve
 def store_three(
     gates: np.ndarray, row: int, unit: int, size: int, a: Vector, b: Vector, c: Vector
 ) -> None:
-    """The inverse of `three`."""
+    """The inverse of `load_three`."""
     store(gates, row, unit, a)
     store(gates, row, size + unit, b)
     store(gates, row, 2 * size + unit, c)
 
 
 @kernel
-def squash(gates: np.ndarray, row: int, start: int, stop: int) -> None:
+def apply_sigmoid(gates: np.ndarray, row: int, start: int, stop: int) -> None:
     """Apply the sigmoid to some columns."""
     for column in range(start, stop, LANES):
         store(gates, row, column, sigmoid(load(gates, row, column)))
@@ -82,7 +82,7 @@ def _gru(gates: np.ndarray, recurrent: Linear, h: np.ndarray, row: int) -> None:
     for column in range(0, 2 * size, LANES):
         store(gates, row, column, sigmoid(load(gates, row, column) + load(terms, row, column)))
     for unit in range(0, size, LANES):
-        r, z, x_n = three(gates, row, unit, size)
+        r, z, x_n = load_three(gates, row, unit, size)
         n = tanh(x_n + r * load(terms, row, 2 * size + unit))
         store(gates, row, 2 * size + unit, n)
         store(h, row, unit, z * load(recurrent.x, row, unit) + (1 - z) * n)
@@ -92,7 +92,7 @@ def _gru(gates: np.ndarray, recurrent: Linear, h: np.ndarray, row: int) -> None:
 def _gru_backward(gates: np.ndarray, recurrent: Linear, d_h: np.ndarray, row: int) -> None:
     size, terms = width(d_h), recurrent.y
     for unit in range(0, size, LANES):
-        r, z, n = three(gates, row, unit, size)
+        r, z, n = load_three(gates, row, unit, size)
         d = load(d_h, row, unit)
         d_n = d * (1 - z) * (1 - n * n)
         d_z = d * (load(recurrent.x, row, unit) - n) * z * (1 - z)
@@ -108,13 +108,13 @@ def _unsquashed_gru(
 ) -> None:
     size, gates, old = width(h), recurrent.y, recurrent.x
     for row in range(start, stop):
-        squash(gates, row, 0, 3 * size)
+        apply_sigmoid(gates, row, 0, 3 * size)
         for unit in range(0, size, LANES):
             store(candidate.x, row, unit, load(gates, row, unit) * load(old, row, unit))
     forward(candidate, start, stop)
     for row in range(start, stop):
         for unit in range(0, size, LANES):
-            z, v, x_n = three(gates, row, size + unit, size)
+            z, v, x_n = load_three(gates, row, size + unit, size)
             n = tanh(x_n + load(candidate.y, row, unit))
             store(gates, row, 3 * size + unit, n)
             store(h, row, unit, z * load(old, row, unit) + v * n)
@@ -127,7 +127,7 @@ def _unsquashed_gru_backward(
     size, gates, old = width(d_h), recurrent.y, recurrent.x
     for row in range(start, stop):
         for unit in range(0, size, LANES):
-            z, v, n = three(gates, row, size + unit, size)
+            z, v, n = load_three(gates, row, size + unit, size)
             d = load(d_h, row, unit)
             d_z, d_n = d * load(old, row, unit) * z * (1 - z), d * v * (1 - n * n)
             store_three(gates, row, size + unit, size, d_z, d * n * v * (1 - v), d_n)
@@ -151,9 +151,9 @@ def _balance(
     kind: int, i: Vector, f: Vector, masters: np.ndarray, row: int, unit: int, size: int
 ) -> tuple[Vector, Vector]:
     """The input and forget gates as they are applied."""
-    if kind == _SQUASHED_LSTM:
+    if kind == SQUASHED_LSTM:
         return i / (f + i), f / (f + i)
-    if kind == _ON_LSTM:
+    if kind == ON_LSTM:
         master_i, master_f = _master_gates(masters, row, unit, size)
         overlap = master_f * master_i
         return i * overlap + master_i - overlap, f * overlap + master_f - overlap
@@ -174,16 +174,16 @@ def _accumulate(to: np.ndarray, source: np.ndarray, row: int, size: int, step: i
 @kernel
 def _lstm(kind: int, gates: np.ndarray, memory: Memory, h: np.ndarray, row: int) -> None:
     size = width(h)
-    squash(gates, row, 0, 2 * size)
-    squash(gates, row, 3 * size, 4 * size)
-    if kind == _ON_LSTM:
+    apply_sigmoid(gates, row, 0, 2 * size)
+    apply_sigmoid(gates, row, 3 * size, 4 * size)
+    if kind == ON_LSTM:
         softmax(gates, row, 4 * size, memory.size)
         softmax(gates, row, 5 * size, memory.size)
         _accumulate(memory.masters, gates, row, size, 1)
     for unit in range(0, size, LANES):
         store(gates, row, 2 * size + unit, tanh(load(gates, row, 2 * size + unit)))
     for unit in range(0, size, LANES):
-        i, f, g = three(gates, row, unit, size)
+        i, f, g = load_three(gates, row, unit, size)
         i, f = _balance(kind, i, f, memory.masters, row, unit, size)
         c = f * load(memory.c, row, unit) + i * g
         store(memory.c, row + memory.batch, unit, c)
@@ -194,16 +194,16 @@ def _lstm(kind: int, gates: np.ndarray, memory: Memory, h: np.ndarray, row: int)
 def _lstm_backward(kind: int, gates: np.ndarray, memory: Memory, d_h: np.ndarray, row: int) -> None:
     size, masters, after = width(d_h), memory.masters, row + memory.batch
     for unit in range(0, size, LANES):
-        i, f, g = three(gates, row, unit, size)
+        i, f, g = load_three(gates, row, unit, size)
         applied_i, applied_f = _balance(kind, i, f, masters, row, unit, size)
         o, tanh_c = load(gates, row, 3 * size + unit), tanh(load(memory.c, after, unit))
         d = load(d_h, row, unit)
         d_c = load(memory.d_c, after, unit) + d * o * (1 - tanh_c * tanh_c)
         d_i, d_f = d_c * g, d_c * load(memory.c, row, unit)
-        if kind == _SQUASHED_LSTM:
+        if kind == SQUASHED_LSTM:
             shift = (d_i - d_f) * applied_i * applied_f
             d_i, d_f = shift * (1 - i), shift * (f - 1)
-        elif kind == _ON_LSTM:
+        elif kind == ON_LSTM:
             master_i, master_f = _master_gates(masters, row, unit, size)
             overlap, d_overlap = master_f * master_i, d_i * (i - 1) + d_f * (f - 1)
             store(masters, row, 4 * size + unit, d_f + d_overlap * master_i)
@@ -214,7 +214,7 @@ def _lstm_backward(kind: int, gates: np.ndarray, memory: Memory, d_h: np.ndarray
         store_three(gates, row, unit, size, d_i, d_f, d_c * applied_i * (1 - g * g))
         store(gates, row, 3 * size + unit, d * tanh_c * o * (1 - o))
         add_to(memory.d_c, row, unit, d_c * applied_f)
-    if kind == _ON_LSTM:
+    if kind == ON_LSTM:
         _accumulate(masters, masters, row, size, -1)
         softmax_backward(gates, masters, row, 4 * size, memory.size)
         softmax_backward(gates, masters, row, 5 * size, memory.size)
@@ -226,12 +226,12 @@ def step(cell: Cell, start: int, stop: int) -> None:
     kind, gates = cell.kind, cell.input.y
     forward(cell.recurrent, start, stop)
     clear_rows(cell.d_h, start, stop)
-    if kind == _UNSQUASHED_GRU:
+    if kind == UNSQUASHED_GRU:
         _unsquashed_gru(cell.recurrent, cell.candidate, cell.h, start, stop)
-    elif kind == _SRN:
+    elif kind == SRN:
         for row in range(start, stop):
             _srn(gates, cell.h, row)
-    elif kind == _GRU:
+    elif kind == GRU:
         for row in range(start, stop):
             _gru(gates, cell.recurrent, cell.h, row)
     else:
@@ -244,12 +244,12 @@ def step(cell: Cell, start: int, stop: int) -> None:
 def step_backward(cell: Cell, start: int, stop: int) -> None:
     """Pass the gradient of some rows of the state on to `input.y` and the state before."""
     kind, gates = cell.kind, cell.input.y
-    if kind == _UNSQUASHED_GRU:
+    if kind == UNSQUASHED_GRU:
         _unsquashed_gru_backward(cell.recurrent, cell.candidate, cell.d_h, start, stop)
-    elif kind == _SRN:
+    elif kind == SRN:
         for row in range(start, stop):
             _srn_backward(gates, cell.h, cell.d_h, row)
-    elif kind == _GRU:
+    elif kind == GRU:
         for row in range(start, stop):
             _gru_backward(gates, cell.recurrent, cell.d_h, row)
     else:
@@ -259,8 +259,8 @@ def step_backward(cell: Cell, start: int, stop: int) -> None:
 
 
 @kernel
-def descend_cell(cell: Cell, rows: int, rate: float) -> None:
+def cell_sgd_step(cell: Cell, rows: int, rate: float) -> None:
     """Take an SGD step for all of a cell's weights."""
-    descend(cell.input, rows, rate)
-    descend(cell.recurrent, rows, rate)
-    descend(cell.candidate, rows, rate)
+    sgd_step(cell.input, rows, rate)
+    sgd_step(cell.recurrent, rows, rate)
+    sgd_step(cell.candidate, rows, rate)

@@ -124,7 +124,7 @@ def backward(linear: Linear, start: int, stop: int) -> None:
 
 
 @kernel
-def descend(linear: Linear, rows: int, rate: float) -> None:
+def sgd_step(linear: Linear, rows: int, rate: float) -> None:
     """Take an SGD step for the first rows. The gradient is one product, and is never stored."""
     weight, x, _, d_y, biased, _ = linear
     inputs = weight.shape[1] - SPARE_ROWS

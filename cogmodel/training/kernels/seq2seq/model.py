@@ -6,7 +6,7 @@ import numpy as np
 
 from cogmodel.training.kernels.jit import entry_point, inlined
 from cogmodel.training.kernels.seq2seq import sequential, trees
-from cogmodel.training.kernels.seq2seq.batch import Encoding, Sentences, Teaching
+from cogmodel.training.kernels.seq2seq.batch import Encoding, Sentences, TrainingNoise
 from cogmodel.training.kernels.simd import flush_denormals, restore_denormals
 
 
@@ -55,10 +55,8 @@ def update(
         if model.to_tree:
             losses[n] = trees.train_decoder(model.tree_decoder, target, rate)
         else:
-            teaching = Teaching(forced[n], dropout_keys[n], dropout[0], dropout[1])
-            losses[n] = sequential.train_decoder(
-                model.decoder, source.lengths, target, teaching, rate
-            )
+            noise = TrainingNoise(forced[n], dropout_keys[n], dropout[0], dropout[1])
+            losses[n] = sequential.train_decoder(model.decoder, source.lengths, target, noise, rate)
         if model.from_tree:
             trees.train_encoder(model.tree_encoder, source, model.encoding, heights, rate)
         else:

@@ -17,9 +17,9 @@ from cogmodel.training.kernels.seq2seq.attention import (
     finish_attention,
     prepare_keys,
 )
-from cogmodel.training.kernels.seq2seq.batch import Encoding, Sentences, Teaching
-from cogmodel.training.kernels.seq2seq.cells import Cell, descend_cell, step, step_backward
-from cogmodel.training.kernels.seq2seq.linear import Linear, backward, descend, forward
+from cogmodel.training.kernels.seq2seq.batch import Encoding, Sentences, TrainingNoise
+from cogmodel.training.kernels.seq2seq.cells import Cell, cell_sgd_step, step, step_backward
+from cogmodel.training.kernels.seq2seq.linear import Linear, backward, forward, sgd_step
 from cogmodel.training.kernels.seq2seq.rows import (
     add_row,
     clear_rows,
@@ -114,15 +114,15 @@ def train_encoder(encoder: Encoder, source: Sentences, encoding: Encoding, rate:
     for start in range(rows - batch, -1, -batch):
         step_backward(cell, start, start + batch)
     backward(cell.input, 0, rows)
-    descend_cell(cell, rows, rate)
+    cell_sgd_step(cell, rows, rate)
     for row in range(rows):
         token = source.tokens[row % batch, row // batch]
         add_row(encoder.embedding, token, cell.input.d_x, row, -rate)
 
 
 @kernel
-def _embed(words: Words, start: int, stop: int, teaching: Teaching) -> None:
-    _, key, threshold, scale = teaching
+def _embed(words: Words, start: int, stop: int, noise: TrainingNoise) -> None:
+    _, key, threshold, scale = noise
     for row in range(start, stop):
         factors, first = words.dropout[row], key + row * words.size
         for unit in range(words.size):
@@ -133,7 +133,7 @@ def _embed(words: Words, start: int, stop: int, teaching: Teaching) -> None:
 
 
 @kernel
-def _descend_embedding(words: Words, rows: int, rate: float) -> None:
+def _embedding_sgd_step(words: Words, rows: int, rate: float) -> None:
     for row in range(rows):
         for unit in range(0, width(words.x), LANES):
             d_word = load(words.d_x, row, unit) * load(words.dropout, row, unit)
@@ -178,8 +178,8 @@ def _step(decoder: Decoder, start: int, source_lengths: np.ndarray) -> None:
 
 
 @inlined
-def _teach(
-    decoder: Decoder, source_lengths: np.ndarray, target: Sentences, teaching: Teaching
+def _training_forward(
+    decoder: Decoder, source_lengths: np.ndarray, target: Sentences, noise: TrainingNoise
 ) -> int:
     """Compute the logits of the steps that a batch takes. Returns how many rows they fill."""
     batch, tokens = len(source_lengths), decoder.words.tokens
@@ -187,10 +187,10 @@ def _teach(
     for row in range(batch, rows):
         tokens[row] = target.tokens[row % batch, row // batch - 1]
     # With teacher forcing, all words are known beforehand.
-    known = max(rows, batch) if teaching.forced else batch
+    known = max(rows, batch) if noise.forced else batch
     for first in range(0, rows, known):
         stop = first + known
-        _embed(decoder.words, first, stop, teaching)
+        _embed(decoder.words, first, stop, noise)
         _project_words(decoder, first, stop)
         for start in range(first, stop, batch):
             _step(decoder, start, source_lengths)
@@ -205,7 +205,11 @@ def _teach(
 
 @kernel
 def train_decoder(
-    decoder: Decoder, source_lengths: np.ndarray, target: Sentences, teaching: Teaching, rate: float
+    decoder: Decoder,
+    source_lengths: np.ndarray,
+    target: Sentences,
+    noise: TrainingNoise,
+    rate: float,
 ) -> float:
     """Go through a batch and back, and take an SGD step. Returns the loss."""
     words, attention, cell, output, is_end = decoder
@@ -214,7 +218,7 @@ def train_decoder(
     clear_rows(cell.recurrent.d_x, 0, batch)
     clear_rows(cell.memory.d_c, 0, batch)
     prepare_keys(attention, source_rows)
-    rows = _teach(decoder, source_lengths, target, teaching)
+    rows = _training_forward(decoder, source_lengths, target, noise)
     for row in range(rows):
         b, time = row % batch, row // batch
         if time < target.lengths[b]:
@@ -223,7 +227,7 @@ def train_decoder(
             clear_rows(output.y, row, row + 1)
 
     backward(output, 0, rows)
-    descend(output, rows, rate)
+    sgd_step(output, rows, rate)
     for start in range(rows - batch, -1, -batch):
         step_backward(cell, start, start + batch)
         if attention.kind != NONE:
@@ -233,8 +237,8 @@ def train_decoder(
         _feed_backward(cell.input, words.d_x, 0, rows)
     else:
         finish_attention(attention, rows, source_rows, rate)
-    descend_cell(cell, rows, rate)
-    _descend_embedding(words, rows, rate)
+    cell_sgd_step(cell, rows, rate)
+    _embedding_sgd_step(words, rows, rate)
     return loss
 
 

@@ -9,14 +9,14 @@ from cogmodel.training.kernels.jit import inlined, kernel
 from cogmodel.training.kernels.seq2seq.batch import Encoding, Sentences
 from cogmodel.training.kernels.seq2seq.cells import (
     Cell,
-    descend_cell,
+    cell_sgd_step,
+    load_three,
     step,
     step_backward,
     store_three,
-    three,
 )
 from cogmodel.training.kernels.seq2seq.forest import ALL, ROOT, Forest, plan
-from cogmodel.training.kernels.seq2seq.linear import Linear, backward, descend, forward
+from cogmodel.training.kernels.seq2seq.linear import Linear, backward, forward, sgd_step
 from cogmodel.training.kernels.seq2seq.rows import (
     add_row,
     clear_rows,
@@ -87,7 +87,7 @@ def _compose(forest: Forest, nodes: Nodes, candidates: tuple[Linear, Linear], he
     for n in range(start, stop):
         row, left, right = _family(forest, n)
         for unit in range(0, size, LANES):
-            z_left, z_right, z = three(terms, left, 2 * size + unit, size)
+            z_left, z_right, z = load_three(terms, left, 2 * size + unit, size)
             candidate = tanh(load(from_right.y, n, unit))
             store(from_right.y, n, unit, candidate)
             kept = z_left * load(h, left, unit) + z_right * load(h, right, unit)
@@ -103,7 +103,7 @@ def _compose_backward(
     for n in range(start, stop):
         row, left, right = _family(forest, n)
         for unit in range(0, size, LANES):
-            z_left, z_right, z = three(terms, left, 2 * size + unit, size)
+            z_left, z_right, z = load_three(terms, left, 2 * size + unit, size)
             d, candidate = load(d_h, row, unit), load(d_candidates, n, unit)
             d_left = d * load(h, left, unit) * z_left * (1 - z_left)
             d_right = d * load(h, right, unit) * z_right * (1 - z_right)
@@ -157,8 +157,8 @@ def train_encoder(
         for side in range(2):
             backward(gates[side], below[height - 1, side], below[height, side])
     for side in range(1, -1, -1):
-        descend(gates[side], below[heights, side], rate)
-        descend(candidates[side], below[heights, side], rate)
+        sgd_step(gates[side], below[heights, side], rate)
+        sgd_step(candidates[side], below[heights, side], rate)
     for n in range(below[1, ALL]):
         leaf = forest.nodes[forest.order[n]]
         add_row(embedding, source.tokens[leaf.sentence, leaf.word], nodes.d_h, leaf.row, -rate)
@@ -196,7 +196,7 @@ def train_decoder(decoder: Decoder, target: Sentences, rate: float) -> float:
         loss += cross_entropy(output.y, n, words, target.tokens[leaf.sentence, leaf.word])
 
     backward(output, 0, leaves)
-    descend(output, leaves, rate)
+    sgd_step(output, leaves, rate)
     clear_rows(d_h, ROOT * zone, ROOT * zone + len(target.lengths))
     for n in range(leaves):
         copy_row(d_h, nodes[order[n]].row, output.d_x, n)
@@ -210,7 +210,7 @@ def train_decoder(decoder: Decoder, target: Sentences, rate: float) -> float:
                     parent = nodes[node.parent].row
                     add_row(d_h, parent, cell.recurrent.d_x, node.row - side * zone, 1.0)
     for side in range(2):
-        descend_cell(cells[side], below[heights, side], rate)
+        cell_sgd_step(cells[side], below[heights, side], rate)
     return loss
 
 

@@ -21,6 +21,7 @@ from cogmodel.seq2seq.trained import TrainedModel
 from cogmodel.training.own_model import OwnModel
 from stimuli.choice import ItemList
 from stimuli.io.errors import InputError
+from stimuli.syntax.phenomena import PHENOMENA
 from stimuli.syntax.trees import Tokens
 
 _AUTHORS_RATE = re.compile(r"_(0\.\d+)_\d+(?:_\d+)?$")
@@ -168,6 +169,6 @@ def _name(run: StoredRun, model: TrainedModel) -> str:
         )
     strategy = model.parse_strategy if any(model.trees) else Condition.parse_strategy
     name = model_name(asdict(replace(condition, parse_strategy=strategy))).replace("*", "")
-    if condition.task not in ("question", "tense"):
+    if condition.task not in PHENOMENA:
         name += f", trained on {condition.task}"
     return name if run.settings else f"{name} (McCoy et al.)"

@@ -9,8 +9,8 @@ from cogmodel.inputs.sentences import START, Vocabulary, encode
 from cogmodel.runs.seeds import fingerprint
 from stimuli.io.errors import InputError
 from stimuli.syntax.examples import SPLITS, Dataset
+from stimuli.syntax.inputs import as_move_first
 from stimuli.syntax.metrics import Scorer
-from stimuli.syntax.rules import as_move_first
 
 Trees = tuple[str | None, str | None]
 _GEN_PER_CHECK = 500

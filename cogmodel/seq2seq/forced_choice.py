@@ -15,12 +15,11 @@ from stimuli.choice.spelling import as_tokens
 from stimuli.io.errors import InputError, located
 from stimuli.syntax.examples import Example
 from stimuli.syntax.files import MAX_TOKENS
-from stimuli.syntax.grammar import FAMILY, VERBS
-from stimuli.syntax.parsing import input_tree, parse
+from stimuli.syntax.inputs import implied_token, input_tree
+from stimuli.syntax.parsing import parse
+from stimuli.syntax.phenomena import TASK_TOKENS
 from stimuli.syntax.tasks import TASKS
 from stimuli.syntax.trees import Tokens, Tree, bracketed, from_brackets, without_brackets
-
-_PRESENT_AUXILIARIES = {word for forms in VERBS["Aux"] for word in (forms.singular, forms.plural)}
 
 
 def method(model: TrainedModel) -> str:
@@ -59,8 +58,9 @@ def _examples(
 ) -> Iterator[Example]:
     source, *choices = (as_tokens(text, known) for text in (item.context, item.target, item.rival))
     sentence = without_brackets(source)
-    if sentence[-1:] == (".",) and not FAMILY.keys().isdisjoint(known):
-        token = _task_token(sentence, without_brackets(choices[0]), known)
+    if sentence[-1:] == (".",) and any(token in known for token in TASK_TOKENS):
+        # People see no task token, so the target shows which one the item stands for.
+        token = implied_token(sentence, without_brackets(choices[0]), known)
         is_tree = "[" in source and (model.task or model.trees[0] == "correct")
         source = bracketed((from_brackets(source), token)) if is_tree else (*source, token)
     for tokens, strategy in zip((source, *choices), (*model.trees, model.trees[1]), strict=True):
@@ -68,7 +68,7 @@ def _examples(
     if model.architecture.objective != LM:
         if not sentence:
             raise InputError(f"{name} needs an input. Give the item a context.")
-        if model.task and without_brackets(source)[-1] not in FAMILY:
+        if model.task and without_brackets(source)[-1] not in TASK_TOKENS:
             raise InputError(
                 f"{name} turns one whole sentence into another. End the context with a full stop, "
                 "and make each choice a whole sentence."
@@ -87,15 +87,6 @@ def _examples(
 
 def _tree(tokens: Tokens, parser: Callable[[Tokens], Tree]) -> Tree:
     return from_brackets(tokens) if "[" in tokens else parser(tokens)
-
-
-def _task_token(sentence: Tokens, target: Tokens, known: Collection[str]) -> str:
-    """People see no task token, so the target shows which one the item stands for."""
-    if target != sentence:
-        return "quest" if "?" in target else "present"
-    if "decl" in known and "past" in known:  # Only the question task has present auxiliaries.
-        return "past" if _PRESENT_AUXILIARIES.isdisjoint(sentence) else "decl"
-    return "decl" if "decl" in known else "past"
 
 
 def _check_words(tokens: Tokens, known: Collection[str], name: str) -> None:

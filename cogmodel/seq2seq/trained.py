@@ -15,8 +15,8 @@ from cogmodel.training.own_model import OwnModel
 from stimuli.io.errors import InputError, located
 from stimuli.syntax.examples import Example
 from stimuli.syntax.files import MAX_TOKENS, parse_input, read_examples
-from stimuli.syntax.grammar import FAMILY
-from stimuli.syntax.rules import as_move_first
+from stimuli.syntax.inputs import as_move_first
+from stimuli.syntax.phenomena import TASK_TOKENS
 from stimuli.syntax.trees import leaves
 
 
@@ -59,7 +59,7 @@ class TrainedModel:
 
     def answer(self, sentence: str) -> str:
         """The output for one typed input, such as ``my yak does read . quest``."""
-        if self.trees[1] and not self.task and not FAMILY.keys() & set(sentence.lower().split()):
+        if self.trees[1] and not self.task and {*TASK_TOKENS}.isdisjoint(sentence.lower().split()):
             raise InputError(
                 "a tree decoder needs the target's tree, which only the paper's grammar supplies. "
                 "Put the sentence and its target in a file, and use evaluate."

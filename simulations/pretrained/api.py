@@ -10,12 +10,13 @@ from cogmodel.pretrained.config import FULL_PRECISION, PRECISIONS, Condition
 from simulations.execution import Execution, as_list
 from stimuli.choice import BUILT_IN_LISTS, read_list
 from stimuli.io.errors import InputError, check_choice, check_seed, check_whole_number
+from stimuli.syntax.phenomena import PHENOMENA
 
 if TYPE_CHECKING:
     from cogmodel.analysis.choice.results import ChoiceResults
     from cogmodel.analysis.pretrained.results import PretrainedResults
 
-TASKS = ("phrase", "question", "tense")
+TASKS = ("phrase", *PHENOMENA)
 """Those that are put as prompts."""
 CHOICE = "choice"
 PROMPTS_PER_TASK = 3

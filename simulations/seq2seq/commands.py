@@ -10,6 +10,7 @@ from simulations.seq2seq import api
 from simulations.seq2seq.api import estimate, load_model
 from stimuli.io.errors import InputError, check_seed, exit_status
 from stimuli.syntax import SPLITS, Sizes, generate, write_dataset
+from stimuli.syntax.phenomena import ASKED_BY
 
 if TYPE_CHECKING:
     from cogmodel.seq2seq.trained import TrainedModel
@@ -46,11 +47,11 @@ def evaluate(
         out.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(out, to_csv(table, "\t"))
     scored = score(table["input"], table["target"], table["output"])
-    tense = scored["task_token"].isin(["past", "present"]).any()
+    measures = {ASKED_BY[t].key_measure for t in set(scored["task_token"].dropna()) & {*ASKED_BY}}
     names = {
         "full": "full-sentence accuracy",
         "pos": "part-of-speech accuracy",
-        "key": f"{'main-verb' if tense else 'first-word'} accuracy",
+        "key": measures.pop() if len(measures) == 1 else "key-word accuracy",
     }
     print(f"{'sentences':28}{len(table)}")
     for name, share in proportions(scored).items():

@@ -11,9 +11,7 @@ from stimuli.io.tables import MissingColumnError, Row, header_key, read_table
 
 LIST_COLUMNS = (*TEXT_COLUMNS, "item", "condition")
 """The columns that have a meaning. A list needs `target` and `rival`, and may have any others."""
-BUILT_IN_LISTS = {
-    name: Path(__file__).with_name("lists") / f"{name}.csv" for name in ("question", "tense")
-}
+BUILT_IN_LISTS = {p.stem: p for p in sorted(Path(__file__).with_name("lists").glob("*.csv"))}
 MAX_ITEMS = 100_000
 _CHOICES = ("target", "rival")
 _WORD = re.compile(r"[\w'\u2019-]+")

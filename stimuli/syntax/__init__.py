@@ -5,7 +5,7 @@ Scoring needs pandas, which is slow to load, so it is imported from `stimuli.syn
 
 from stimuli.syntax.examples import SPLITS, Dataset, Example
 from stimuli.syntax.files import MAX_TOKENS, parse_input, read_dataset, read_examples, write_dataset
-from stimuli.syntax.rules import move_first_tree
+from stimuli.syntax.inputs import move_first_tree
 from stimuli.syntax.tasks import TASKS, Sizes, generate
 from stimuli.syntax.trees import Tree
 

@@ -11,7 +11,8 @@ from stimuli.io.tables import read_text
 from stimuli.io.writing import write_atomically
 from stimuli.syntax.examples import SPLITS, Dataset, Example
 from stimuli.syntax.grammar import ENDS
-from stimuli.syntax.parsing import input_tree, parse, split_input
+from stimuli.syntax.inputs import input_tree, split_input
+from stimuli.syntax.parsing import parse
 from stimuli.syntax.tasks import MAX_SIZE, TASKS
 from stimuli.syntax.trees import Tokens, Tree, from_brackets, without_brackets
 

@@ -1,12 +1,11 @@
-"""The words, phrases and weights of `grammar.toml`, as tables."""
+"""A grammar file's words, phrases and weights, as tables."""
 
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 ENDS = (".", "?")
-FAMILY = {"decl": "question", "quest": "question", "past": "tense", "present": "tense"}
-"""The task tokens, and the family of tasks that each belongs to."""
 
 
 class Forms(NamedTuple):
@@ -17,29 +16,66 @@ class Forms(NamedTuple):
     past: str
 
 
-_FILE = tomllib.loads(Path(__file__).with_name("grammar.toml").read_text(encoding="utf-8"))
+class Grammar:
+    """The contents of a file such as `grammars/mccoy.toml`."""
 
-NOUN_PHRASES: dict[str, str] = _FILE["noun_phrases"]
-VERB_PHRASES = {"intransitive": "Aux Vi"} | {
-    name: f"Aux Vt {phrase}" for name, phrase in NOUN_PHRASES.items()
-}
-WEIGHTS: dict[str, dict[str, dict[str, float]]] = _FILE["weights"]
+    def __init__(self, text: str):
+        file = tomllib.loads(text)
+        self.text = text
+        self.noun_phrases: dict[str, str] = file["noun_phrases"]
+        self.verb_phrases = {"intransitive": "Aux Vi"} | {
+            name: f"Aux Vt {phrase}" for name, phrase in self.noun_phrases.items()
+        }
+        self.weights: dict[str, dict[str, dict[str, float]]] = file["weights"]
 
-VERBS = {category: [Forms(*row) for row in rows] for category, rows in _FILE["verbs"].items()}
-FORMS = {word: forms for verbs in VERBS.values() for forms in verbs for word in forms}
-WORDS: dict[str, list[str]] = {
-    **_FILE["words"],
-    "N": [*_FILE["nouns"], *_FILE["nouns"].values()],
-    **{category: [word for forms in verbs for word in forms] for category, verbs in VERBS.items()},
+        nouns = file["nouns"]
+        self.verbs = {c: [Forms(*row) for row in rows] for c, rows in file["verbs"].items()}
+        self.forms = {word: forms for own in self.verbs.values() for forms in own for word in forms}
+        self.words: dict[str, list[str]] = {**file["words"], "N": [*nouns, *nouns.values()]}
+        """The words of each category but the verbs."""
+        self.category = {
+            **{word: category for category, words in self.words.items() for word in words},
+            **{word: c for c, own in self.verbs.items() for forms in own for word in forms},
+            **{end: end for end in ENDS},
+        }
+        self.number = {
+            **dict.fromkeys(nouns, "singular"),
+            **dict.fromkeys(nouns.values(), "plural"),
+            **{forms.singular: "singular" for forms in self.forms.values()},
+            **{forms.plural: "plural" for forms in self.forms.values()},
+        }
+        """The number of each noun and of each present form."""
+        self._part_of_speech = {
+            word: "V" if category in ("Vi", "Vt") else category
+            for word, category in self.category.items()
+        }
+        self._names = {
+            _without_auxiliaries(phrase.split()): name for name, phrase in self.noun_phrases.items()
+        }
+
+    def parts_of_speech(self, words: Sequence[str]) -> list[str | None]:
+        """Each word's category, with one for all verbs, and None for a word that is unknown."""
+        return list(map(self._part_of_speech.get, words))
+
+    def name_of(self, noun_phrase: Sequence[str]) -> str | None:
+        """What the file calls a noun phrase with these words' categories, if it has one."""
+        return self._names.get(_without_auxiliaries([self.category[w] for w in noun_phrase]))
+
+
+def _without_auxiliaries(categories: Sequence[str]) -> tuple[str, ...]:
+    return tuple(category for category in categories if category != "Aux")
+
+
+BUILT_IN = {
+    path.stem: Grammar(path.read_text(encoding="utf-8"))
+    for path in sorted(Path(__file__).with_name("grammars").glob("*.toml"))
 }
-CATEGORY = {
-    **{word: category for category, words in WORDS.items() for word in words},
-    **{end: end for end in ENDS},
-}
-NUMBER = {
-    **dict.fromkeys(_FILE["nouns"], "singular"),
-    **dict.fromkeys(_FILE["nouns"].values(), "plural"),
-    **{forms.singular: "singular" for forms in FORMS.values()},
-    **{forms.plural: "plural" for forms in FORMS.values()},
-}
-"""The number of each noun and of each present form."""
+MCCOY = BUILT_IN["mccoy"]
+
+
+def grammar_of(words: Sequence[str]) -> Grammar:
+    """The built-in grammar that knows most of these words. McCoy et al.'s wins a tie."""
+    if all(map(MCCOY.category.__contains__, words)):
+        return MCCOY
+    grammars = (MCCOY, *BUILT_IN.values())
+    return max(grammars, key=lambda grammar: sum(word in grammar.category for word in words))

@@ -6,8 +6,10 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from stimuli.syntax.grammar import FAMILY, NOUN_PHRASES
-from stimuli.syntax.verdicts import KINDS, MISSING, Sentence, judge_for
+from stimuli.syntax.grammar import BUILT_IN, Grammar
+from stimuli.syntax.phenomena import ERROR_TABLES, KINDS, TASK_TOKENS
+from stimuli.syntax.phenomena.question import first_word_by_clause, fronted_by_deleted
+from stimuli.syntax.verdicts import MISSING, Judge, Sentence
 
 __all__ = ["Scorer", "first_word_by_clause", "fronted_by_deleted", "proportions", "score"]
 
@@ -15,11 +17,19 @@ __all__ = ["Scorer", "first_word_by_clause", "fronted_by_deleted", "proportions"
 class Scorer:
     """Scores the outputs of any number of runs against the same inputs and targets."""
 
-    def __init__(self, inputs: Iterable[Sentence], targets: Iterable[Sentence]):
-        self._judges = [judge_for(i, t) for i, t in zip(inputs, targets, strict=True)]
+    def __init__(
+        self,
+        inputs: Iterable[Sentence],
+        targets: Iterable[Sentence],
+        *,
+        grammar: Grammar | None = None,
+    ):
+        self._judges = [Judge(i, t, grammar) for i, t in zip(inputs, targets, strict=True)]
+        grammars = [grammar] if grammar else BUILT_IN.values()
+        shapes = dict.fromkeys(name for one in grammars for name in one.noun_phrases)
         self._about = {
-            "task_token": pd.Categorical([j.task_token for j in self._judges], [*FAMILY]),
-            "subject": pd.Categorical([j.subject for j in self._judges], [*NOUN_PHRASES]),
+            "task_token": pd.Categorical([j.task_token for j in self._judges], TASK_TOKENS),
+            "subject": pd.Categorical([j.subject for j in self._judges], [*shapes]),
         }
 
     def score(self, outputs: Iterable[Sentence]) -> pd.DataFrame:
@@ -72,17 +82,10 @@ def proportions(scored: pd.DataFrame) -> dict[str, float]:
     return shares
 
 
-def first_word_by_clause(scored: pd.DataFrame) -> pd.DataFrame:
-    """For each relative clause on the subject (rows), the share of each first word (columns)."""
-    counts = _counts(scored, "subject", "fronted").loc[["RCi", "RCt", "RCo"]]
-    return counts.div(counts.sum(axis="columns"), axis="index")
-
-
-def fronted_by_deleted(scored: pd.DataFrame) -> pd.DataFrame:
-    """The share of questions with each word fronted (rows) and auxiliary deleted (columns)."""
-    counts = _counts(scored, "fronted", "deleted")
-    return counts / counts.to_numpy().sum()
-
-
-def _counts(scored: pd.DataFrame, rows: str, columns: str) -> pd.DataFrame:
-    return scored.groupby([rows, columns], observed=False).size().unstack()
+def error_tables(scored: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The error tables of each phenomenon that these outputs are of, by name."""
+    return {
+        name: table.make(scored)
+        for name, table in ERROR_TABLES.items()
+        if scored[table.column].notna().any()
+    }

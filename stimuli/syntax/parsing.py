@@ -6,7 +6,7 @@
     noun-phrase  Det N modifier*
     modifier     Prep noun-phrase  |  Rel verb-phrase  |  Rel noun-phrase (Aux) Vt
 
-Auxiliaries are optional and agreement is not checked, so the targets of all four rules parse.
+Auxiliaries are optional and agreement is not checked, so the targets of all rules parse.
 A generated sentence has just one parse. Phrases may also nest deeper than generated ones do;
 a modifier then attaches to the nearest noun phrase that can take it.
 """
@@ -16,7 +16,7 @@ from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from stimuli.io.errors import InputError
-from stimuli.syntax.grammar import CATEGORY, FAMILY, NOUN_PHRASES
+from stimuli.syntax.grammar import Grammar, grammar_of
 from stimuli.syntax.trees import Tokens, Tree
 
 _Outline: TypeAlias = int | tuple["_Outline", "_Outline"]
@@ -28,7 +28,6 @@ _NAMES = {
     "Vi": "an intransitive verb",
     "Vt": "a transitive verb",
 }
-_SHAPES = {phrase.replace(" Aux", ""): name for name, phrase in NOUN_PHRASES.items()}
 
 
 class Verb(NamedTuple):
@@ -41,46 +40,41 @@ class Verb(NamedTuple):
     """The nearest noun before the verb."""
 
 
+class NounPhrase(NamedTuple):
+    """Positions in a sentence: the first word, the noun, and the word after the last."""
+
+    start: int
+    head: int
+    stop: int
+
+    def words(self, sentence: Tokens) -> Tokens:
+        return sentence[self.start : self.stop]
+
+
 class Structure(NamedTuple):
     """What all sentences with the same sequence of categories share."""
 
     outline: _Outline
     verbs: tuple[Verb, ...]
     main: Verb
-    subject_shape: str | None
-    """The grammar's name for the subject, unless it nests deeper than generated ones do."""
+    noun_phrases: tuple[NounPhrase, ...]
+    """In the order of their first words, so the subject is the first."""
 
 
-def parse(sentence: Sequence[str]) -> Tree:
-    """The tree of a declarative or a question, such as any rule's target."""
-    return _fill(analyse(sentence).outline, sentence)
+def parse(sentence: Sequence[str], grammar: Grammar | None = None) -> Tree:
+    """The tree of any rule's input or target, by a given grammar or else a built-in one."""
+    return _fill(analyse(sentence, grammar or grammar_of(sentence)).outline, sentence)
 
 
-def input_tree(tokens: Sequence[str]) -> Tree:
-    """The tree of an input: a declarative and a task token."""
-    sentence, task_token = split_input(tokens)
-    return parse(sentence), task_token
-
-
-def split_input(tokens: Sequence[str]) -> tuple[Tokens, str]:
-    """An input's sentence, with its full stop, and its task token."""
-    if len(tokens) < 2 or tokens[-2] != "." or tokens[-1] not in FAMILY:
-        raise InputError(
-            f"the input must end in '.' and a task token ({', '.join(FAMILY)}), "
-            "as in 'my yak does read . quest'."
-        )
-    return tuple(tokens[:-1]), tokens[-1]
-
-
-def analyse(sentence: Sequence[str]) -> Structure:
+def analyse(sentence: Sequence[str], grammar: Grammar) -> Structure:
     """The structure of a sentence that ends in `.` or `?`."""
     try:
-        return structure_of(tuple(map(CATEGORY.get, sentence)))
+        return structure_of(tuple(map(grammar.category.get, sentence)))
     except _Stuck as stuck:
         position, expected = stuck.args
         if position == len(sentence):
             cause = f"it ends where {expected} should follow"
-        elif sentence[position] in CATEGORY:
+        elif sentence[position] in grammar.category:
             cause = f"word {position + 1} is {sentence[position]!r}, where {expected} should be"
         else:
             cause = f"{sentence[position]!r} is not a word of the grammar"
@@ -114,12 +108,11 @@ class _Parser:
         self.position = 0
         self.recent_noun = 0
         self.verbs: list[Verb] = []
+        self.noun_phrases: list[NounPhrase] = []
 
     def sentence(self) -> Structure:
         fronted = self.optional("Aux")
-        start = self.position
         subject, head = self.noun_phrase()
-        shape = " ".join(str(c) for c in self.categories[start : self.position] if c != "Aux")
         main = len(self.verbs)
         clause: _Outline = (subject, self.verb_phrase(head))
         if fronted is None:
@@ -128,7 +121,8 @@ class _Parser:
             outline = ((fronted, clause), self.take("?"))
         if self.position < len(self.categories):
             raise _Stuck(self.position, "the end")
-        return Structure(outline, tuple(self.verbs), self.verbs[main], _SHAPES.get(shape))
+        noun_phrases = tuple(sorted(self.noun_phrases))
+        return Structure(outline, tuple(self.verbs), self.verbs[main], noun_phrases)
 
     def noun_phrase(self) -> tuple[_Outline, int]:
         """The phrase and its head."""
@@ -137,6 +131,7 @@ class _Parser:
         phrase: _Outline = (determiner, head)
         while self.sees("Prep", "Rel"):
             phrase = (phrase, self.modifier(head))
+        self.noun_phrases.append(NounPhrase(determiner, head, self.position))
         return phrase, head
 
     def modifier(self, head: int) -> _Outline:

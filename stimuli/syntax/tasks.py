@@ -1,4 +1,4 @@
-"""The 14 tasks of McCoy et al. (2020), under the authors' names."""
+"""Each phenomenon's tasks. The 14 of McCoy et al. (2020) have the authors' names."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -6,8 +6,9 @@ from typing import overload
 
 from stimuli.io.errors import check_choice, check_whole_number
 from stimuli.syntax.examples import SPLITS, Dataset, Example
-from stimuli.syntax.parsing import parse, split_input
-from stimuli.syntax.rules import Rule, agree_recent, agree_subject, move_first, move_main
+from stimuli.syntax.inputs import split_input
+from stimuli.syntax.parsing import parse
+from stimuli.syntax.phenomena import ASKED_BY, PHENOMENA
 from stimuli.syntax.sampling import Sizes, Source
 from stimuli.syntax.trees import BRACKETS, Tokens, bracketed
 
@@ -21,14 +22,16 @@ class Task:
 
     source: Source
     second_source: Source | None = None
-    question_rule: Rule = move_main
-    tense_rule: Rule = agree_subject
-    bracketed: bool = False
 
     @property
     def family(self) -> str:
-        """`question` or `tense`: which metrics apply to the test and generalization sets."""
-        return self.source.family
+        """The phenomenon whose metrics apply to the test and generalization sets."""
+        return self.source.phenomenon.name
+
+    @property
+    def bracketed(self) -> bool:
+        """Whether inputs and targets spell their trees out."""
+        return self.source.variant.bracketed
 
     @property
     def vocabulary(self) -> Tokens:
@@ -41,41 +44,33 @@ class Task:
     def example(self, tokens: Tokens) -> Example:
         """The example for an input, which is given without brackets."""
         sentence, task_token = split_input(tokens)
-        tree = parse(sentence)
+        grammar = self.source.grammar
+        tree = parse(sentence, grammar)
         target, target_tree = sentence, tree
-        if task_token in ("quest", "present"):
-            target = (self.question_rule if task_token == "quest" else self.tense_rule)(sentence)
-            target_tree = parse(target)
+        if phenomenon := ASKED_BY.get(task_token):
+            linear = self.source.variant.linear and phenomenon.name == self.family
+            target = (phenomenon.linear if linear else phenomenon.hierarchical)(sentence, grammar)
+            target_tree = parse(target, grammar)
         input_tree = (tree, task_token)
         if self.bracketed:
             tokens, target = bracketed(input_tree), bracketed(target_tree)
         return Example(tokens, target, input_tree, target_tree)
 
 
-_QUESTION = Source(
-    "question", auxiliaries=True, ambiguous=True, weights="question", gen_weights="question_gen"
-)
-_TENSE = Source("tense", auxiliaries=False, ambiguous=True, weights="tense", gen_weights="tense")
-_TENSE_AUX = Source("tense", auxiliaries=True, ambiguous=True)
-_ANY_QUESTION = Source("question", auxiliaries=True, ambiguous=False)
-_ANY_TENSE = Source("tense", auxiliaries=False, ambiguous=False)
-_ANY_TENSE_AUX = Source("tense", auxiliaries=True, ambiguous=False)
-
+_SOURCES = {
+    name: Source(phenomenon, variant, phenomenon.grammar)
+    for phenomenon in PHENOMENA.values()
+    for name, variant in phenomenon.tasks.items()
+}
+_MULTITASK = {
+    "question_tense_subject": ("question", "tense_subject"),
+    "question_tense_aux_subject": ("question", "tense_aux_subject"),
+    "question_main_tense": ("tense", "question_main"),
+    "question_main_tense_aux": ("tense_aux", "question_main"),
+}
 TASKS: Mapping[str, Task] = {
-    "question": Task(_QUESTION),
-    "question_main": Task(_ANY_QUESTION),
-    "question_first": Task(_ANY_QUESTION, question_rule=move_first),
-    "question_bracket": Task(_QUESTION, bracketed=True),
-    "tense": Task(_TENSE),
-    "tense_subject": Task(_ANY_TENSE),
-    "tense_recent": Task(_ANY_TENSE, tense_rule=agree_recent),
-    "tense_aux": Task(_TENSE_AUX),
-    "tense_aux_subject": Task(_ANY_TENSE_AUX),
-    "tense_bracket": Task(_TENSE, bracketed=True),
-    "question_tense_subject": Task(_QUESTION, _ANY_TENSE),
-    "question_tense_aux_subject": Task(_QUESTION, _ANY_TENSE_AUX),
-    "question_main_tense": Task(_TENSE, _ANY_QUESTION),
-    "question_main_tense_aux": Task(_TENSE_AUX, _ANY_QUESTION),
+    **{name: Task(source) for name, source in _SOURCES.items()},
+    **{name: Task(_SOURCES[one], _SOURCES[other]) for name, (one, other) in _MULTITASK.items()},
 }
 
 

@@ -16,22 +16,8 @@ from cogmodel.analysis.seq2seq.results import Seq2SeqResults
 from cogmodel.analysis.seq2seq.text import KEY, medians_table, model_name, notes
 from cogmodel.analysis.stats.groups import compare_groups
 from cogmodel.models.architecture import GIVEN_THE_TREE
+from stimuli.syntax.phenomena import ERROR_TABLES
 from stimuli.syntax.tasks import TASKS
-
-_ERROR_CAPTIONS = {
-    "fronted by deleted": (
-        "Fronted",
-        "Gen questions by the fronted (rows) and the deleted auxiliary (columns). Move-main is "
-        "main and main, and move-first is first and first. “Other” has further errors.",
-    ),
-    "first word by clause": (
-        "Clause",
-        "The first word of gen questions, by the subject's relative clause: intransitive (RCi), "
-        "transitive (RCt) or with an object gap (RCo).",
-    ),
-    "main verb": ("", "The main verb of gen sentences."),
-    "number": ("", "The number of the main verb in gen sentences."),
-}
 
 
 def seq2seq_sections(results: Seq2SeqResults, number: int, options: Options) -> Iterator[Section]:
@@ -110,7 +96,7 @@ def _star(table: pd.DataFrame, results: Seq2SeqResults) -> str:
 
 def _error_tables(results: Seq2SeqResults) -> Iterator[Table]:
     for name, cells in results.errors.groupby("table", sort=False):
-        heading, caption = _ERROR_CAPTIONS[name]
+        heading, caption = ERROR_TABLES[name].row_heading, ERROR_TABLES[name].caption
         cells = cells.assign(row=cells["row"].str.replace("_", " "))
         wide = cells.pivot_table("share", ["condition", "row"], "column", sort=False)
         text = wide.map(apa.number, digits=2).reset_index().rename(columns={"row": heading})

@@ -9,7 +9,8 @@ import pandas as pd
 from cogmodel.analysis.results import Results
 from cogmodel.analysis.stats.intervals import median_interval
 from cogmodel.runs.folder import run_file
-from stimuli.syntax.metrics import Scorer, first_word_by_clause, fronted_by_deleted, proportions
+from stimuli.syntax.metrics import Scorer, error_tables, proportions
+from stimuli.syntax.phenomena.question import is_move_first
 
 MEASURES = ["test_full", "gen_key", "gen_full"]
 CONTROLS = ["control_key", "control_full", "control_move_first"]
@@ -124,7 +125,7 @@ class Seq2SeqTables(Results):
                 row |= {f"{split}_{name}": share for name, share in proportions(table).items()}
             if "control_output" in answers:
                 control = scorer(task, "gen").score(answers["control_output"].dropna().tolist())
-                linear = (control["fronted"] == "first") & (control["deleted"] == "first")
+                linear = is_move_first(control)
                 means = control["key"].mean(), control["full"].mean(), linear.mean()
                 row |= zip(CONTROLS, means, strict=True)
             errors = _errors(verdicts["gen"])
@@ -138,17 +139,9 @@ class Seq2SeqTables(Results):
 
 
 def _errors(gen: pd.DataFrame) -> list[tuple[str, str, str, float]]:
-    tables = {}
-    if gen["fronted"].notna().any():
-        tables = {"fronted by deleted": fronted_by_deleted(gen)}
-        tables["first word by clause"] = first_word_by_clause(gen)
-    for column in ("main_verb", "number"):
-        if gen[column].notna().any():
-            shares = gen[column].value_counts(normalize=True, sort=False)
-            tables[column.replace("_", " ")] = shares.to_frame("all").T
     return [
         (name, row, column, share)
-        for name, table in tables.items()
+        for name, table in error_tables(gen).items()
         for row, cells in table.iterrows()
         for column, share in cells.items()
     ]

@@ -8,6 +8,7 @@ import pandas as pd
 from cogmodel.analysis import apa
 from cogmodel.analysis.seq2seq.tables import Seq2SeqTables
 from cogmodel.models.architecture import GIVEN_THE_TREE, LM, OWN, TREE
+from stimuli.syntax.phenomena import PHENOMENA
 
 HEADINGS = {
     "test_full": "test, full",
@@ -21,7 +22,7 @@ CONTROL = (
     "Control: the decoder is given the move-first question's tree instead, and may still write the "
     "target or else that question. Both trees start alike, so the key word cannot change."
 )
-KEY = "The key word is the first word of a question, or the main verb in tense reinflection."
+KEY = f"The key word is {', or '.join(p.key_word for p in PHENOMENA.values())}."
 
 
 def model_name(condition: dict[str, Any]) -> str:

@@ -9,7 +9,8 @@ from cogmodel.pretrained.run import Simulation
 from stimuli.phrase import read_items
 from stimuli.phrase.trials import Kind
 from stimuli.syntax.choices import choices
-from stimuli.syntax.rules import agree_recent, agree_subject, move_first, move_main
+from stimuli.syntax.phenomena.question import move_first, move_main
+from stimuli.syntax.phenomena.tense import agree_recent, agree_subject
 
 NAME = "distilbert/distilgpt2"
 

@@ -8,7 +8,8 @@ from stimuli import InputError
 from stimuli.choice import Item, read_list
 from stimuli.choice.spelling import as_tokens, as_written
 from stimuli.syntax import TASKS
-from stimuli.syntax.rules import agree_recent, agree_subject, move_first, move_main
+from stimuli.syntax.phenomena.question import move_first, move_main
+from stimuli.syntax.phenomena.tense import agree_recent, agree_subject
 
 ROWS = [
     ["item", "condition", "context", "target", "rival", "Attractor"],

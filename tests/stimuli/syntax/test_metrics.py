@@ -11,7 +11,8 @@ from stimuli.syntax.metrics import (
     proportions,
     score,
 )
-from stimuli.syntax.rules import agree_recent, move_first
+from stimuli.syntax.phenomena.question import move_first
+from stimuli.syntax.phenomena.tense import agree_recent
 
 SIZES = Sizes(10, 10, 200, 200)
 QUESTION = ("my yak that does read doesn't wait . quest", "doesn't my yak that does read wait ?")

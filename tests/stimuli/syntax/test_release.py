@@ -6,7 +6,7 @@ from functools import cache
 import pytest
 
 from stimuli.syntax import TASKS, generate
-from stimuli.syntax.grammar import CATEGORY
+from stimuli.syntax.grammar import MCCOY
 from stimuli.syntax.trees import without_brackets
 
 FILES = [
@@ -40,7 +40,7 @@ def vocabulary(task):
 def shapes(examples):
     """The share of each sequence of categories, less the one that discarding repeats starves."""
     counts = Counter(
-        " ".join(CATEGORY[word] for word in example.input[:-2]).replace("Aux ", "")
+        " ".join(MCCOY.category[word] for word in example.input[:-2]).replace("Aux ", "")
         for example in examples
     )
     del counts["Det N Vi"]

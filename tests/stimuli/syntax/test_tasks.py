@@ -7,7 +7,8 @@ import pytest
 
 from stimuli import InputError
 from stimuli.syntax import SPLITS, TASKS, Sizes, generate
-from stimuli.syntax.rules import agree_recent, agree_subject, move_first, move_main
+from stimuli.syntax.phenomena.question import move_first, move_main
+from stimuli.syntax.phenomena.tense import agree_recent, agree_subject
 from stimuli.syntax.trees import bracketed, leaves, without_brackets
 
 SIZES = Sizes(train=3000, dev=100, test=500, gen=300)

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from stimuli import InputError
 from stimuli.syntax import move_first_tree
-from stimuli.syntax.parsing import input_tree, parse
+from stimuli.syntax.inputs import input_tree
+from stimuli.syntax.parsing import parse
 from stimuli.syntax.trees import bracketed, from_brackets, leaves, right_branching
 
 trees = st.recursive(st.sampled_from("abc"), lambda child: st.tuples(child, child))

@@ -1,0 +1,58 @@
+"""An input is a declarative and a task token. Without a grammar, a built-in one is used."""
+
+from collections.abc import Collection, Sequence
+
+from stimuli.io.errors import InputError
+from stimuli.syntax.examples import Example
+from stimuli.syntax.grammar import MCCOY, Grammar, grammar_of
+from stimuli.syntax.parsing import parse
+from stimuli.syntax.phenomena import PHENOMENA, TASK_TOKENS
+from stimuli.syntax.phenomena.question import Question, move_first
+from stimuli.syntax.trees import Tokens, Tree, leaves, without_brackets
+
+
+def split_input(tokens: Sequence[str]) -> tuple[Tokens, str]:
+    """An input's sentence, with its full stop, and its task token."""
+    if len(tokens) < 2 or tokens[-2] != "." or tokens[-1] not in TASK_TOKENS:
+        raise InputError(
+            f"the input must end in '.' and a task token ({', '.join(TASK_TOKENS)}), "
+            "as in 'my yak does read . quest'."
+        )
+    return tuple(tokens[:-1]), tokens[-1]
+
+
+def input_tree(tokens: Sequence[str], grammar: Grammar | None = None) -> Tree:
+    """The tree of an input."""
+    sentence, task_token = split_input(tokens)
+    return parse(sentence, grammar), task_token
+
+
+def implied_token(
+    sentence: Tokens, target: Tokens, known: Collection[str], grammar: Grammar | None = None
+) -> str:
+    """The task token that a sentence and its target stand for, if possible a `known` one."""
+    grammar, phenomena = grammar or grammar_of(target), PHENOMENA.values()
+    if target == sentence:
+        best = max(
+            phenomena, key=lambda p: (p.copy_token in known, p.could_take(sentence, grammar))
+        )
+        return best.copy_token
+    tokens = [p.task_token for p in phenomena if p.could_give(target, grammar)]
+    return max(tokens, key=lambda token: token in known)
+
+
+def move_first_tree(tokens: Sequence[str], grammar: Grammar | None = None) -> Tree:
+    """The tree of the move-first question for an input such as `my yak does read . quest`."""
+    sentence, _ = split_input(without_brackets(tokens))
+    return parse(move_first(sentence, grammar or MCCOY), grammar)
+
+
+def as_move_first(example: Example, grammar: Grammar | None = None) -> Example:
+    """A question's input, with the target and the tree that the linear rule gives it."""
+    if example.input[-1] != Question.task_token:
+        raise InputError(
+            "only a question has a move-first tree. "
+            f"Use inputs that end in {Question.task_token!r}."
+        )
+    tree = move_first_tree(example.input, grammar)
+    return example._replace(target=leaves(tree), target_tree=tree)

@@ -1,0 +1,166 @@
+"""Question formation (McCoy et al. 2020): `my yak that does read doesn't wait .` as a question."""
+
+from collections.abc import Mapping
+from enum import IntEnum
+from typing import TYPE_CHECKING, ClassVar
+
+from stimuli.io.errors import InputError
+from stimuli.syntax.grammar import MCCOY, Grammar
+from stimuli.syntax.parsing import analyse
+from stimuli.syntax.phenomena.base import (
+    ErrorTable,
+    Examiner,
+    Phenomenon,
+    Variant,
+    counts,
+    joint_shares,
+    present_forms,
+)
+from stimuli.syntax.phenomena.tense import agree_subject
+from stimuli.syntax.trees import Tokens
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Fronted = IntEnum("Fronted", "main first other_auxiliary other_word", start=0)
+Deleted = IntEnum("Deleted", "main first neither other", start=0)
+
+_AMBIGUOUS = Variant(
+    auxiliaries=True, ambiguous=True, weights="question", gen_weights="question_gen"
+)
+
+
+def move_main(sentence: Tokens, grammar: Grammar = MCCOY) -> Tokens:
+    """The hierarchical question: front the main clause's auxiliary."""
+    return _front(sentence, analyse(sentence, grammar).main.finite, grammar)
+
+
+def move_first(sentence: Tokens, grammar: Grammar = MCCOY) -> Tokens:
+    """The linear question: front the first auxiliary."""
+    return _front(sentence, analyse(sentence, grammar).verbs[0].finite, grammar)
+
+
+def _front(sentence: Tokens, position: int, grammar: Grammar) -> Tokens:
+    if grammar.category[sentence[position]] != "Aux":
+        raise InputError(
+            f"{sentence[position]!r} has no auxiliary to front. "
+            "Put one before each verb, as in 'my yak does read'."
+        )
+    return (sentence[position], *sentence[:position], *sentence[position + 1 : -1], "?")
+
+
+def first_word_by_clause(scored: "pd.DataFrame") -> "pd.DataFrame":
+    """For each relative clause on the subject (rows), the share of each first word (columns)."""
+    table = counts(scored, "subject", "fronted").drop(["bare", "PP"], errors="ignore")
+    return table.div(table.sum(axis="columns"), axis="index")
+
+
+def fronted_by_deleted(scored: "pd.DataFrame") -> "pd.DataFrame":
+    """The share of questions with each word fronted (rows) and auxiliary deleted (columns)."""
+    return joint_shares(scored, "fronted", "deleted")
+
+
+def is_move_first(scored: "pd.DataFrame") -> "pd.Series":
+    """Which outputs are the whole move-first question."""
+    return (scored["fronted"] == "first") & (scored["deleted"] == "first")
+
+
+class Question(Phenomenon):
+    name = "question"
+    source = "McCoy et al. (2020)"
+    grammar = MCCOY
+    copy_token, task_token = "decl", "quest"
+    tasks: ClassVar = {
+        "question": _AMBIGUOUS,
+        "question_main": Variant(auxiliaries=True, ambiguous=False),
+        "question_first": Variant(auxiliaries=True, ambiguous=False, linear=True),
+        "question_bracket": _AMBIGUOUS._replace(bracketed=True),
+    }
+    key_word = "the first word of a question"
+    key_measure = "first-word accuracy"
+    kinds: ClassVar = {"fronted": Fronted, "deleted": Deleted}
+    error_tables: ClassVar = {
+        "fronted by deleted": ErrorTable(
+            "fronted",
+            fronted_by_deleted,
+            "Fronted",
+            "Gen questions by the fronted (rows) and the deleted auxiliary (columns). Move-main is "
+            "main and main, and move-first is first and first. “Other” has further errors.",
+        ),
+        "first word by clause": ErrorTable(
+            "fronted",
+            first_word_by_clause,
+            "Clause",
+            "The first word of gen questions, by the subject's relative clause: intransitive "
+            "(RCi), transitive (RCt) or with an object gap (RCo).",
+        ),
+    }
+
+    hierarchical = staticmethod(move_main)
+    linear = staticmethod(move_first)
+
+    def is_withheld(self, sentence: Tokens, grammar: Grammar) -> bool:
+        """The subject has a relative clause."""
+        structure = analyse(sentence, grammar)
+        return structure.main != structure.verbs[0]
+
+    def key_word_differs(self, sentence: Tokens, grammar: Grammar) -> bool:
+        first, main = _auxiliaries(sentence, grammar)
+        return first != main
+
+    def tests_generalization(self, sentence: Tokens, grammar: Grammar) -> bool:
+        """The auxiliaries must differ in polarity alone, so that number is no cue."""
+        first, main = _auxiliaries(sentence, grammar)
+        return first != main and grammar.number[first] == grammar.number[main]
+
+    def as_input(self, past: Tokens, grammar: Grammar) -> Tokens:
+        return agree_subject(past, grammar)
+
+    def vocabulary(self, drawn: set[str], finite: set[str], grammar: Grammar) -> set[str]:
+        return drawn - finite | present_forms(finite, grammar) | {"?"}
+
+    def examiner(
+        self, sentence: Tokens, token: str, target: Tokens, grammar: Grammar
+    ) -> Examiner | None:
+        """Where the main and the first auxiliary are alike, the answer counts as the main one."""
+        structure, category = analyse(sentence, grammar), grammar.category
+        has_auxiliaries = all(category[sentence[verb.finite]] == "Aux" for verb in structure.verbs)
+        if token == self.copy_token or not has_auxiliaries:
+            return None
+        clause, first, main = sentence[:-1], structure.verbs[0].finite, structure.main.finite
+        fronted = {clause[first]: Fronted.first, clause[main]: Fronted.main}
+        deleted = {
+            (*clause, "?"): Deleted.neither,
+            (*clause[:first], *clause[first + 1 :], "?"): Deleted.first,
+            (*clause[:main], *clause[main + 1 :], "?"): Deleted.main,
+        }
+
+        def examine(output: Tokens, pos: bool) -> tuple[bool, Mapping[str, int]]:
+            word = output[0] if output else ""
+            other = Fronted.other_auxiliary if category.get(word) == "Aux" else Fronted.other_word
+            return output[:1] == target[:1], {
+                "fronted": fronted.get(word, other),
+                "deleted": deleted.get(output[1:], Deleted.other),
+            }
+
+        return examine
+
+    def wrong_by_both_rules(self, sentence: Tokens, grammar: Grammar) -> Tokens | None:
+        """The auxiliary of the object's clause is fronted, if only its polarity is wrong."""
+        structure = analyse(sentence, grammar)
+        main, last = sentence[structure.main.finite], sentence[structure.verbs[-1].finite]
+        if last == main or grammar.number[last] != grammar.number[main]:
+            return None
+        return _front(sentence, structure.verbs[-1].finite, grammar)
+
+    def could_take(self, sentence: Tokens, grammar: Grammar) -> bool:
+        """It has an auxiliary in the present."""
+        return any(grammar.category.get(w) == "Aux" and w in grammar.number for w in sentence)
+
+    def could_give(self, output: Tokens, grammar: Grammar) -> bool:
+        return "?" in output
+
+
+def _auxiliaries(sentence: Tokens, grammar: Grammar) -> tuple[str, str]:
+    structure = analyse(sentence, grammar)
+    return sentence[structure.verbs[0].finite], sentence[structure.main.finite]

@@ -1,0 +1,100 @@
+"""Tense reinflection (McCoy et al. 2020): `my zebra by the yaks swam .` in the present."""
+
+from collections.abc import Mapping
+from enum import IntEnum
+from typing import ClassVar
+
+from stimuli.syntax.grammar import MCCOY, Grammar
+from stimuli.syntax.parsing import analyse
+from stimuli.syntax.phenomena.base import Examiner, Phenomenon, Variant, present_forms, shares_table
+from stimuli.syntax.trees import Tokens
+
+MainVerb = IntEnum("MainVerb", "agree_subject agree_recent other_verb wrong_pos", start=0)
+Number = IntEnum("Number", "right wrong neither", start=0)
+
+
+def agree_subject(sentence: Tokens, grammar: Grammar = MCCOY) -> Tokens:
+    """The hierarchical present tense: each verb agrees with its own subject."""
+    verbs = analyse(sentence, grammar).verbs
+    return _inflect(sentence, {verb.finite: verb.subject for verb in verbs}, grammar)
+
+
+def agree_recent(sentence: Tokens, grammar: Grammar = MCCOY) -> Tokens:
+    """The linear present tense: each verb agrees with the nearest noun before it."""
+    verbs = analyse(sentence, grammar).verbs
+    return _inflect(sentence, {verb.finite: verb.recent for verb in verbs}, grammar)
+
+
+def _inflect(sentence: Tokens, agrees_with: dict[int, int], grammar: Grammar) -> Tokens:
+    words = list(sentence)
+    for verb, noun in agrees_with.items():
+        words[verb] = getattr(grammar.forms[words[verb]], grammar.number[words[noun]])
+    return tuple(words)
+
+
+class Tense(Phenomenon):
+    name = "tense"
+    source = "McCoy et al. (2020)"
+    grammar = MCCOY
+    copy_token, task_token = "past", "present"
+    tasks: ClassVar = {
+        "tense": Variant(auxiliaries=False, ambiguous=True, weights="tense", gen_weights="tense"),
+        "tense_subject": Variant(auxiliaries=False, ambiguous=False),
+        "tense_recent": Variant(auxiliaries=False, ambiguous=False, linear=True),
+        "tense_aux": Variant(auxiliaries=True, ambiguous=True),
+        "tense_aux_subject": Variant(auxiliaries=True, ambiguous=False),
+        "tense_bracket": Variant(
+            auxiliaries=False, ambiguous=True, weights="tense", gen_weights="tense", bracketed=True
+        ),
+    }
+    key_word = "the main verb in tense reinflection"
+    key_measure = "main-verb accuracy"
+    kinds: ClassVar = {"main_verb": MainVerb, "number": Number}
+    error_tables: ClassVar = {
+        "main verb": shares_table("main_verb", "The main verb of gen sentences."),
+        "number": shares_table("number", "The number of the main verb in gen sentences."),
+    }
+
+    hierarchical = staticmethod(agree_subject)
+    linear = staticmethod(agree_recent)
+
+    def is_withheld(self, sentence: Tokens, grammar: Grammar) -> bool:
+        """The subject and the noun nearest before the main verb differ in number."""
+        main = analyse(sentence, grammar).main
+        return grammar.number[sentence[main.subject]] != grammar.number[sentence[main.recent]]
+
+    def vocabulary(self, drawn: set[str], finite: set[str], grammar: Grammar) -> set[str]:
+        return drawn | present_forms(finite, grammar)
+
+    def examiner(
+        self, sentence: Tokens, token: str, target: Tokens, grammar: Grammar
+    ) -> Examiner | None:
+        """An output with the wrong parts of speech has no main verb to judge."""
+        if grammar.parts_of_speech(sentence) != grammar.parts_of_speech(target):
+            return None
+        main, numbers = analyse(sentence, grammar).main.finite, grammar.number
+        wanted = target[main]
+        forms = {
+            agree_recent(sentence, grammar)[main]: MainVerb.agree_recent,
+            agree_subject(sentence, grammar)[main]: MainVerb.agree_subject,
+        }
+
+        def examine(output: Tokens, pos: bool) -> tuple[bool, Mapping[str, int]]:
+            verb = output[main] if pos else ""
+            if token == self.copy_token:
+                return verb == wanted, {}
+            form = forms.get(verb, MainVerb.other_verb) if pos else MainVerb.wrong_pos
+            if verb not in numbers:
+                number = Number.neither
+            else:
+                number = Number.right if numbers[verb] == numbers.get(wanted) else Number.wrong
+            return verb == wanted, {"main_verb": form, "number": number}
+
+        return examine
+
+    def wrong_by_both_rules(self, sentence: Tokens, grammar: Grammar) -> Tokens:
+        """The main verb has the wrong number."""
+        main, target = analyse(sentence, grammar).main.finite, agree_subject(sentence, grammar)
+        forms = grammar.forms[target[main]]
+        wrong = forms.plural if target[main] == forms.singular else forms.singular
+        return (*target[:main], wrong, *target[main + 1 :])

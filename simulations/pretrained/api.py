@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from cogmodel.analysis.pretrained.results import PretrainedResults
 
 TASKS = ("phrase", *PHENOMENA)
+DEFAULT_TASKS = ("phrase", "question", "tense")
 """Those that are put as prompts."""
 CHOICE = "choice"
 PROMPTS_PER_TASK = 3
@@ -28,7 +29,7 @@ DEFAULT_CHOICES = "results/pretrained-choice"
 def simulate(
     model: str | Path | Iterable[str | Path],
     *,
-    task: str | Iterable[str] = TASKS,
+    task: str | Iterable[str] = DEFAULT_TASKS,
     items: Path | str | None = None,
     columns: Mapping[str, str] | None = None,
     precision: str = FULL_PRECISION,

@@ -16,6 +16,19 @@ class Forms(NamedTuple):
     past: str
 
 
+class PassiveWords(NamedTuple):
+    """*was*, *were*, *by*, and each participle that differs from its verb's past."""
+
+    singular: str
+    plural: str
+    agent: str
+    participles: dict[str, str]
+
+    @property
+    def words(self) -> set[str]:
+        return {self.singular, self.plural, self.agent, *self.participles.values()}
+
+
 class Grammar:
     """The contents of a file such as `grammars/mccoy.toml`."""
 
@@ -38,6 +51,11 @@ class Grammar:
             **{word: c for c, own in self.verbs.items() for forms in own for word in forms},
             **{end: end for end in ENDS},
         }
+        self.passive = PassiveWords(**file["passive"]) if "passive" in file else None
+        if self.passive:
+            self.category |= {self.passive.singular: "Be", self.passive.plural: "Be"}
+            self.category |= dict.fromkeys(self.passive.participles.values(), "Vt")
+            self.category[self.passive.agent] = "Prep"
         self.number = {
             **dict.fromkeys(nouns, "singular"),
             **dict.fromkeys(nouns.values(), "plural"),

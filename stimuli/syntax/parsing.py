@@ -2,8 +2,8 @@
 
     sentence     clause .  |  Aux clause ?
     clause       noun-phrase verb-phrase
-    verb-phrase  (Aux) Vi  |  (Aux) Vt noun-phrase
-    noun-phrase  Det N modifier*
+    verb-phrase  (Aux) Vi  |  (Aux) Vt noun-phrase  |  Be Vt Prep noun-phrase
+    noun-phrase  Det Adj* N modifier*
     modifier     Prep noun-phrase  |  Rel verb-phrase  |  Rel noun-phrase (Aux) Vt
 
 Auxiliaries are optional and agreement is not checked, so the targets of all rules parse.
@@ -25,6 +25,7 @@ _Outline: TypeAlias = int | tuple["_Outline", "_Outline"]
 _NAMES = {
     "Det": "a determiner",
     "N": "a noun",
+    "Prep": "a preposition",
     "Vi": "an intransitive verb",
     "Vt": "a transitive verb",
 }
@@ -126,13 +127,19 @@ class _Parser:
 
     def noun_phrase(self) -> tuple[_Outline, int]:
         """The phrase and its head."""
-        determiner, head = self.take("Det"), self.take("N")
-        self.recent_noun = head
-        phrase: _Outline = (determiner, head)
+        determiner = self.take("Det")
+        phrase: _Outline = (determiner, self.noun())
+        head = self.recent_noun
         while self.sees("Prep", "Rel"):
             phrase = (phrase, self.modifier(head))
         self.noun_phrases.append(NounPhrase(determiner, head, self.position))
         return phrase, head
+
+    def noun(self) -> _Outline:
+        if self.sees("Adj"):
+            return self.take("Adj"), self.noun()
+        self.recent_noun = self.take("N")
+        return self.recent_noun
 
     def modifier(self, head: int) -> _Outline:
         if self.sees("Prep"):
@@ -145,6 +152,8 @@ class _Parser:
 
     def verb_phrase(self, subject: int, *, object_gap: bool = False) -> _Outline:
         self.verbs.append(Verb(self.position, subject, self.recent_noun))
+        if self.sees("Be") and not object_gap:
+            return self.take("Be"), (self.take("Vt"), (self.take("Prep"), self.noun_phrase()[0]))
         auxiliary = self.optional("Aux")
         phrase: _Outline
         if object_gap:

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 
 from stimuli.syntax.phenomena.base import Phenomenon
+from stimuli.syntax.phenomena.passive import Passive
 from stimuli.syntax.phenomena.question import Question
 from stimuli.syntax.phenomena.tense import Tense
 
-PHENOMENA: Mapping[str, Phenomenon] = {p.name: p for p in (Question(), Tense())}
+PHENOMENA: Mapping[str, Phenomenon] = {p.name: p for p in (Question(), Tense(), Passive())}
 
 ASKED_BY = {p.task_token: p for p in PHENOMENA.values()}
 """The tokens that ask for a transformation. Any other task token asks for a copy."""

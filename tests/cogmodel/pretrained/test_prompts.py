@@ -9,6 +9,7 @@ from cogmodel.pretrained.run import Simulation
 from stimuli.phrase import read_items
 from stimuli.phrase.trials import Kind
 from stimuli.syntax.choices import choices
+from stimuli.syntax.phenomena.passive import move_object, move_second
 from stimuli.syntax.phenomena.question import move_first, move_main
 from stimuli.syntax.phenomena.tense import agree_recent, agree_subject
 
@@ -38,7 +39,11 @@ def test_a_folder_without_a_model(tmp_path):
 
 @pytest.mark.parametrize(
     ("task", "hierarchical", "linear"),
-    [("question", move_main, move_first), ("tense", agree_subject, agree_recent)],
+    [
+        ("question", move_main, move_first),
+        ("tense", agree_subject, agree_recent),
+        ("passive", move_object, move_second),
+    ],
 )
 def test_only_gen_choices_tell_the_rules_apart(task, hierarchical, linear):
     sets = choices(task, 30, seed=1)

@@ -8,6 +8,7 @@ from stimuli import InputError
 from stimuli.choice import Item, read_list
 from stimuli.choice.spelling import as_tokens, as_written
 from stimuli.syntax import TASKS
+from stimuli.syntax.phenomena.passive import move_object, move_second
 from stimuli.syntax.phenomena.question import move_first, move_main
 from stimuli.syntax.phenomena.tense import agree_recent, agree_subject
 
@@ -114,6 +115,7 @@ def test_joining_a_choice_to_its_context(context, choice, text):
     [
         ("question", move_main, move_first, [12, 12, 12, 16]),
         ("tense", agree_subject, agree_recent, [8, 8, 8, 8, 16]),
+        ("passive", move_object, move_second, [16, 16, 16]),
     ],
 )
 def test_only_critical_built_in_items_tell_the_rules_apart(name, hierarchical, linear, sizes):

@@ -7,14 +7,20 @@ import pytest
 
 from stimuli import InputError
 from stimuli.syntax import SPLITS, TASKS, Sizes, generate
+from stimuli.syntax.phenomena.passive import move_object, move_second
 from stimuli.syntax.phenomena.question import move_first, move_main
 from stimuli.syntax.phenomena.tense import agree_recent, agree_subject
 from stimuli.syntax.trees import bracketed, leaves, without_brackets
 
 SIZES = Sizes(train=3000, dev=100, test=500, gen=300)
-RULES = {"quest": (move_main, move_first), "present": (agree_subject, agree_recent)}
+RULES = {
+    "quest": (move_main, move_first),
+    "present": (agree_subject, agree_recent),
+    "passiv": (move_object, move_second),
+}
 AUXILIARIES = {"do", "does", "don't", "doesn't"}
 WITHHELD = {
+    "passiv": {"passive"},
     "quest": {
         "question",
         "question_bracket",
@@ -29,7 +35,7 @@ WITHHELD = {
         "question_main_tense_aux",
     },
 }
-UNAMBIGUOUS = sorted(TASKS.keys() - WITHHELD["quest"] - WITHHELD["present"])
+UNAMBIGUOUS = sorted(TASKS.keys() - set().union(*WITHHELD.values()))
 
 
 @cache

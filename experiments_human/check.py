@@ -1,4 +1,4 @@
-"""Is this computer ready for a participant?"""
+"""Are the study and this computer ready for a participant?"""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -9,11 +9,14 @@ from experiments_human.console import check_keys, choose
 from experiments_human.display import Display, Escape, Stop
 from experiments_human.folder import check_writable
 from experiments_human.frontend import open_display
+from experiments_human.launch import given_settings, run_session
 from experiments_human.paradigms.base import Paradigm
 from experiments_human.proofreading import proofread_study
 from experiments_human.settings import Settings
 from experiments_human.study import Study, load_study
+from stimuli.io.docstrings import shares_parameters
 from stimuli.io.errors import InputError
+from stimuli.io.frames import TableLike
 
 OK, WARNING, PROBLEM = "ok", "warning", "problem"
 PATIENCE_SECONDS = 15
@@ -30,6 +33,43 @@ class Finding(NamedTuple):
         return f"{self.verdict:<8} {self.subject:<11} {self.detail}"
 
 
+class Findings(list[Finding]):
+    """They print as one line each."""
+
+    def __repr__(self) -> str:
+        return "\n".join(map(str, self))
+
+
+@shares_parameters(run_session)
+def check_study(
+    *,
+    settings: Path | str | None = None,
+    language: str | None = None,
+    mode: str | None = None,
+    items: "TableLike | None" = None,
+) -> Findings:
+    """Check a study's items, lists and texts, without a window. A fault raises `InputError`.
+
+    Args:
+        settings: A study's folder, or its settings file. The other arguments override it.
+
+    Returns:
+        A finding for each list that participants get, for the practice and for the texts.
+
+        - `verdict`: `ok` or `warning`.
+        - `subject`: what was checked.
+        - `detail`: what was found, such as a list's trials by condition.
+
+    Example:
+        >>> findings = check_study(mode="choice", items="question")
+        >>> {finding.verdict for finding in findings}
+        {'ok'}
+    """
+    given = given_settings(settings, language=language, mode=mode, items=items)
+    study = load_study(Settings().changed(given), settings, items)
+    return Findings([*check_design(study), check_texts(study, settings)])
+
+
 def check_computer(
     settings: Settings, folder: Path, source: Path | str | None = None
 ) -> Iterator[Finding]:
@@ -44,8 +84,7 @@ def check_computer(
         study = load_study(settings, source)
         yield from check_design(study)
         subject = "texts"
-        proofread_study(study, source)
-        yield Finding(OK, subject, f"all fit, and {study.paradigm.screens.font.name} can draw them")
+        yield check_texts(study, source)
         subject = "window"
         with open_display(settings) as display:
             yield from check_screen(display.computer["screen"])
@@ -70,6 +109,12 @@ def check_design(study: Study) -> Iterator[Finding]:
     elif not study.paradigm.practice(items):
         remedy = "Add rows with the condition 'practice' to the item list."
         yield Finding(WARNING, "practice", f"there is none. {remedy}")
+
+
+def check_texts(study: Study, source: Path | str | None) -> Finding:
+    """A text that cannot be shown raises `InputError`."""
+    proofread_study(study, source)
+    return Finding(OK, "texts", f"all fit, and {study.paradigm.screens.font.name} can draw them")
 
 
 def check_screen(screen: Mapping[str, Any]) -> Iterator[Finding]:

@@ -19,8 +19,9 @@ from experiments_human.frontend import dialogs, load_psychopy, open_display
 from experiments_human.proofreading import proofread_session, proofread_study
 from experiments_human.session import Session
 from experiments_human.settings import ABOUT_THE_COMPUTER, Settings, read_settings
-from experiments_human.study import load_study, read_design
+from experiments_human.study import item_source, load_study, read_design
 from stimuli.io.errors import InputError
+from stimuli.io.frames import ITEMS, Frame, TableLike, is_data_frame
 
 _RESUME, _NEW_SESSION = "Resume the unfinished session", "Start a new session"
 
@@ -51,7 +52,7 @@ def run_session(
     language: str | None = None,
     mode: str | None = None,
     settings: Path | str | None = None,
-    items: Path | str | None = None,
+    items: "TableLike | None" = None,
     item_list: str | int | None = None,
     out: Path | str = DEFAULT_FOLDER,
     windowed: bool = False,
@@ -79,7 +80,7 @@ def run_session(
     if participant is not None:
         participant = checked_id(participant)
     if not resume:
-        study = load_study(Settings().changed(given), settings)
+        study = load_study(Settings().changed(given), settings, items)
         name = None if item_list is None else study.design.named(item_list)
         proofread_study(study, settings)
 
@@ -106,7 +107,7 @@ def run_session(
 
     with closing(session):
         if resume:
-            _check_unchanged(session, given, item_list)
+            _check_unchanged(session, given, items, item_list)
             proofread_session(session)
         load_psychopy()
         check_writable(folder)
@@ -124,10 +125,12 @@ def given_settings(
     *,
     language: str | None = None,
     mode: str | None = None,
-    items: Path | str | None = None,
+    items: "TableLike | None" = None,
     windowed: bool = False,
 ) -> dict[str, Any]:
     """The settings that the user gave: those of the file, and over them the flags."""
+    if is_data_frame(items):
+        items = ITEMS
     flags = {
         "language": language,
         "mode": mode,
@@ -174,7 +177,10 @@ def _unfinished(earlier: Sequence[Summary], participant: str, folder: Path) -> S
 
 
 def _check_unchanged(
-    session: Session, given: Mapping[str, Any], item_list: str | int | None
+    session: Session,
+    given: Mapping[str, Any],
+    items: "TableLike | None",
+    item_list: str | int | None,
 ) -> None:
     """A resumed session keeps its settings and items, so others are refused rather than ignored."""
     wanted, own_list = session.settings.changed(given), session.notes.get("list", "1")
@@ -187,19 +193,21 @@ def _check_unchanged(
                 f"this session began with {name} = {old!r:.40}, not {new!r:.40}. "
                 "Resume with only --participant and --out, and it keeps its own settings."
             )
-    if given.get("items") and not _has_items(session, given["items"]):
+    if given.get("items") and not _has_items(
+        session, item_source(session.paradigm, given["items"], items)
+    ):
         raise InputError(
             "this session began with other items. Resume it without --items and --settings."
         )
 
 
-def _has_items(session: Session, items: str) -> bool:
+def _has_items(session: Session, file: Path | Frame) -> bool:
     """Whether the file gives the session's items. In format 1, every row was one."""
     paradigm = session.paradigm
     if session.notes["format_version"] == 1:
-        rows, columns = paradigm.read_rows(paradigm.item_file(items)), list(session.items[0])
+        rows, columns = paradigm.read_rows(file), list(session.items[0])
     else:
-        rows = read_design(paradigm, items)[1].lists.get(session.notes["list"], [])
+        rows = read_design(paradigm, file).lists.get(session.notes["list"], [])
         columns = list(paradigm.list_columns)
     listed = {tuple(map(row.cells.get, columns)) for row in rows}
     return listed == {tuple(map(item.get, columns)) for item in session.items}

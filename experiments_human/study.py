@@ -11,6 +11,7 @@ from experiments_human.paradigms.base import Item, Paradigm
 from experiments_human.settings import Settings, own_language, paradigm_of, settings_file
 from stimuli.choice.items import clean_optional
 from stimuli.io.errors import located
+from stimuli.io.frames import ITEMS, Frame, TableLike, as_source, is_data_frame
 from stimuli.io.tables import Row, header_key
 from stimuli.responses import PRACTICE_PHASE, TEST_PHASE, is_practice
 
@@ -25,7 +26,7 @@ class Study(NamedTuple):
     language: dict[str, Any]
     """What the study's own language file holds, if it has one."""
     paradigm: Paradigm
-    items_file: Path
+    items_file: Path | Frame
     design: Design
 
     @property
@@ -48,16 +49,26 @@ class Study(NamedTuple):
         return {name: cell for name, cell in row.cells.items() if name not in ("list", "phase")}
 
 
-def load_study(settings: Settings, source: Path | str | None = None) -> Study:
-    """Read and check a study. `source` is its folder or its settings file, if it has one."""
+def load_study(
+    settings: Settings, source: Path | str | None = None, items: "TableLike | None" = None
+) -> Study:
+    """Read and check a study. `source` is its folder or its settings file, if it has one.
+
+    `items` counts only if it is a DataFrame, which the settings cannot hold.
+    """
     language = own_language(settings_file(source), settings.language) if source else {}
     paradigm = paradigm_of(settings, language)
-    return Study(settings, language, paradigm, *read_design(paradigm, settings.items))
+    file = item_source(paradigm, settings.items, items)
+    return Study(settings, language, paradigm, file, read_design(paradigm, file))
 
 
-def read_design(paradigm: Paradigm, items: str) -> tuple[Path, Design]:
-    """The file that `items` names, and the lists that it makes."""
-    path = paradigm.item_file(items)
+def item_source(paradigm: Paradigm, name: str, items: "TableLike | None") -> Path | Frame:
+    """`items` if it is a DataFrame, or else the file that the setting `name` means."""
+    return as_source(items, ITEMS) if is_data_frame(items) else paradigm.item_file(name)
+
+
+def read_design(paradigm: Paradigm, path: Path | Frame) -> Design:
+    """The lists that an item file makes."""
     rows = paradigm.read_rows(path)
     taken = {*columns_of(paradigm), *_READ_BY_THE_REPORT}
     known = {*_DESIGN_COLUMNS, *paradigm.list_columns}
@@ -74,7 +85,7 @@ def read_design(paradigm: Paradigm, items: str) -> tuple[Path, Design]:
     for row in (row for row in rows if is_practice(row.cells)):
         with located(path, row.number):
             paradigm.check_practice(row.cells)
-    return path, make_design(rows, path)
+    return make_design(rows, Path(str(path)))
 
 
 def _cell(name: str, cell: str, paradigm: Paradigm) -> str:

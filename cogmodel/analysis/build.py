@@ -8,7 +8,6 @@ from pathlib import Path
 import pandas as pd
 
 from cogmodel.analysis import apa
-from cogmodel.analysis.formats import to_csv
 from cogmodel.analysis.naming import Naming
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.people.codes import Recoding, Selection
@@ -28,24 +27,25 @@ from cogmodel.analysis.results import Results
 from cogmodel.analysis.tasks import PARADIGMS, TASKS, load_results
 from cogmodel.runs.folder import MANIFEST
 from stimuli.io.errors import InputError
+from stimuli.io.frames import Frame
 
 
 def build_sections(
-    paths: Sequence[Path],
+    paths: Sequence[Path | Frame],
     options: Options,
     *,
     columns: Mapping[str, str] | None = None,
     recode: Recoding | None = None,
     select: Selection | None = None,
-    items: Path | str | None = None,
+    items: Path | Frame | None = None,
 ) -> list[Section]:
     """Read and analyse everything, without writing anything."""
     if not paths:
         raise InputError("there is nothing to report on. Name a folder or a response table.")
     if options.mixed_model:
         find_rscript()
-    folders = [load_results(path) for path in paths if (path / MANIFEST).exists()]
-    others = [path for path in paths if not (path / MANIFEST).exists()]
+    stored = [path for path in paths if isinstance(path, Path) and (path / MANIFEST).exists()]
+    folders, others = list(map(load_results, stored)), [p for p in paths if p not in stored]
     reader = TableReader(
         PARADIGMS,
         columns=columns,
@@ -94,7 +94,7 @@ def build_sections(
     parts = _on_people(studies, options) | {"Models": paragraphs}
     methods = methods_section(sections, folders, parts, options)
     if studies:
-        methods.files["agents.csv"] = to_csv(pd.concat(study.agents() for study in studies))
+        methods.data["agents"] = pd.concat((s.agents() for s in studies), ignore_index=True)
     return [*sections, methods]
 
 

@@ -1,5 +1,6 @@
 """Tables as CSV and JSON, and figures as images. Whatever users typed stays text."""
 
+import html
 import io
 import json
 import math
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 _NUMBERS = re.compile(r"[-+<>\[ ]*\.?\d([\d.,%()\[\] +-]| of )*")
 _LONGEST_NUMBERS = 30
 _DOTS_AN_INCH = 300
+_SCREEN_DOTS = 115
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -56,6 +58,25 @@ def to_image(figure: "Figure", kind: str) -> bytes:
             figure.set_layout_engine(None)
         figure.savefig(content := io.BytesIO(), format=kind, dpi=_DOTS_AN_INCH)
     return content.getvalue()
+
+
+def for_notebook(figure: "Figure") -> tuple[bytes, dict[str, int]]:
+    """A figure as PNG, with the width at which a notebook is to show it."""
+    return to_image(figure, "png"), {"width": round(_SCREEN_DOTS * figure.get_figwidth())}
+
+
+def to_html(table: pd.DataFrame) -> str:
+    """A table of text, with its numbers on the right."""
+    header, rows = list(table.columns), table.astype(str).to_numpy().tolist()
+    sides = ["right" if numeric else "left" for numeric in number_columns(header, rows)]
+
+    def line(tag: str, cells: Sequence[str]) -> str:
+        pairs = zip(sides, map(html.escape, cells), strict=True)
+        shown = (f'<{tag} style="text-align: {side}">{cell}</{tag}>' for side, cell in pairs)
+        return f"<tr>{''.join(shown)}</tr>"
+
+    body = "".join(line("td", row) for row in rows)
+    return f"<table><thead>{line('th', header)}</thead><tbody>{body}</tbody></table>"
 
 
 def to_json(value: Any) -> str:

@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Callable, Sequence
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, ParamSpec
 
 import numpy as np
@@ -10,6 +10,7 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from cogmodel.analysis.formats import for_notebook
 from cogmodel.analysis.stats.intervals import mean_margin
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
@@ -52,6 +53,8 @@ def styled(draw: Callable[_Arguments, Figure]) -> Callable[_Arguments, Figure]:
             figure = draw(*arguments, **options)
         for axes in figure.axes:
             axes.tick_params(labelsize=_TICKS, width=0.6)
+        # Jupyter draws a figure by itself only once pyplot has been used.
+        vars(figure)["_repr_png_"] = partial(for_notebook, figure)
         return figure
 
     return drawn

@@ -1,12 +1,17 @@
 """What the results of every task have in common."""
 
+import base64
+import html
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from cogmodel.analysis.formats import to_csv, to_image
+import pandas as pd
+
+from cogmodel.analysis import apa
+from cogmodel.analysis.formats import for_notebook, to_csv, to_html, to_image
 from cogmodel.runs.folder import ResultsFolder
 from stimuli.io.errors import InputError
 from stimuli.io.writing import LOCKED, write_atomically
@@ -16,7 +21,10 @@ if TYPE_CHECKING:
 
 
 class Results:
-    """A results folder with finished runs. `tables` names the attributes that `save` writes."""
+    """A results folder with finished runs. `tables` names the attributes that `save` writes.
+
+    It serves wherever its folder's path does, and a notebook shows its main table and figure.
+    """
 
     task: str
     tables: tuple[str, ...]
@@ -59,6 +67,32 @@ class Results:
     def figure(self) -> "Figure":
         """The main figure."""
         raise NotImplementedError
+
+    def overview(self) -> list[str | pd.DataFrame]:
+        """The main table as text, between lines that explain it."""
+        raise NotImplementedError
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    def __repr__(self) -> str:
+        lines = []
+        for part in self.overview():
+            lines += [part] if isinstance(part, str) else apa.aligned(part)
+        return "\n".join([*lines, f"Tables and figure.png are in {self.path}"])
+
+    def _repr_html_(self) -> str:
+        """The classes keep Jupyter from setting a user's dollar signs as mathematics."""
+        parts = [
+            f'<div style="white-space: pre-wrap">{html.escape(part) or " "}</div>'
+            if isinstance(part, str)
+            else to_html(part)
+            for part in self.overview()
+        ]
+        png, size = for_notebook(self.figure())
+        source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
+        parts.append(f'<img src="{source}" width="{size["width"]}" alt="The main figure">')
+        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
     def save(self) -> None:
         """Write the tables as CSV, and the figure as PNG and PDF, into the folder."""

@@ -66,6 +66,7 @@ PARADIGMS: dict[Paradigm, Callable[[Comparison], Particulars]] = {
 
 def load_results(path: Path | str) -> Results:
     """The results of whichever task the folder's manifest names."""
+    path = Path(path)
     task = ResultsFolder(path).manifest.task
     if task not in TASKS:
         raise InputError(f"{path} holds runs of an unknown task, {task!r}. Upgrade cogmodel.")

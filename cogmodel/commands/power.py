@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from cogmodel.commands.report import add_test_option
-from cogmodel.commands.simulate_participants import add_population, population
+from cogmodel.commands.simulate_participants import add_population
 from stimuli.io.errors import InputError, check_choice, check_seed, check_share, check_whole_number
 
 EXAMPLE = "cogmodel power --hierarchical-share 0.9 --against-share 0.5"
@@ -34,13 +34,20 @@ def run(arguments: Namespace) -> None:
     from cogmodel.analysis.phrase import power
     from cogmodel.analysis.phrase.results import PhraseResults
     from cogmodel.analysis.phrase.sections import phrase_groups
+    from cogmodel.analysis.populations import phrase_population
 
     check_share("the power", arguments.power)
     check_whole_number("the number of experiments", arguments.experiments, 10, 100_000)
     check_seed(arguments.seed)
     if arguments.condition and not arguments.against:
         raise InputError("--condition belongs to --against. Add that, or drop it.")
-    people, items = population(arguments)
+    people, items = phrase_population(
+        Path(arguments.items) if arguments.items else None,
+        hierarchical_share=arguments.hierarchical_share,
+        lapse_rate=arguments.lapse_rate,
+        mode=arguments.mode,
+        other_reading=arguments.other_reading,
+    )
     if arguments.against:
         groups = phrase_groups(PhraseResults(arguments.against), Options())
         models = {model.name: model for model in groups}

@@ -13,6 +13,7 @@ from cogmodel.runs.folder import MANIFEST, ResultsFolder
 from cogmodel.runs.manifest import Manifest, library_versions
 from cogmodel.runs.seeds import fingerprint
 from stimuli.io.errors import InputError
+from stimuli.io.frames import Frame
 from stimuli.phrase.items import list_name, read_items
 from stimuli.phrase.trials import Kind
 from stimuli.prompts import PROMPTS
@@ -26,7 +27,7 @@ class Study:
         conditions: Sequence[Condition],
         *,
         out: Path,
-        items: Path | str | None,
+        items: Path | Frame | None,
         sentences: int,
         seed: int,
     ):

@@ -1,11 +1,14 @@
-"""Progress on standard error: a bar in a terminal, and a few plain lines in a log file."""
+"""Progress on standard error: a bar in a terminal, a line in a notebook, a few lines in a log."""
 
+import sys
 import threading
 import time
 from datetime import timedelta
 
 from rich import progress
 from rich.console import Console
+
+_SECONDS_BETWEEN_REDRAWS = 0.5
 
 
 class Progress:
@@ -23,6 +26,7 @@ class Progress:
         self._runs, self._cost = runs, cost
         self._runs_done, self._cost_done = 0, 0.0
         self._first_report: tuple[float, float] | None = None
+        self._in_notebook, self._redrawn = self._console.is_jupyter and not quiet, 0.0
         self._lock = threading.Lock()
 
     def __enter__(self) -> None:
@@ -32,6 +36,8 @@ class Progress:
     def __exit__(self, *_: object) -> None:
         if not self._bar.disable:
             self._bar.stop()
+        if self._redrawn:
+            print(file=sys.stderr)
 
     def advance(self, *, cost: float = 0, runs: int = 0) -> None:
         """Record work done, or runs finished."""
@@ -41,8 +47,16 @@ class Progress:
             self._cost_done += cost
             text = f"{self._runs_done} of {self._runs} runs{self._time_left()}"
             self._bar.update(self._task, completed=self._cost_done, description=text)
-            if self._bar.disable and 10 * self._runs_done // self._runs > tenths:
+            if self._in_notebook:
+                self._redraw(text, at_once=runs > 0)
+            elif self._bar.disable and 10 * self._runs_done // self._runs > tenths:
                 self._console.print(text)
+
+    def _redraw(self, text: str, *, at_once: bool) -> None:
+        """Rich's bar needs ipywidgets in a notebook, and a carriage return does not."""
+        if at_once or time.monotonic() > self._redrawn + _SECONDS_BETWEEN_REDRAWS:
+            self._redrawn = time.monotonic()
+            print(f"\r{text:<50}", end="", file=sys.stderr, flush=True)
 
     def _time_left(self) -> str:
         # The clock starts at the first report, so that compiling does not count as slow training.

@@ -10,6 +10,7 @@ from experiments_human.console import Console
 from experiments_human.display import Screen
 from experiments_human.options import CommonSettings, check_distinct
 from experiments_human.screens import Screens
+from stimuli.io.frames import Frame
 from stimuli.io.tables import Row
 from stimuli.phrase.language import Language
 from stimuli.responses import PRACTICE_PHASE
@@ -72,7 +73,7 @@ class Paradigm(ABC, Generic[S]):
         return cls.built_in_items.get(items.lower(), Path(items)) if items else cls.default_items
 
     @abstractmethod
-    def read_rows(self, path: Path) -> list[Row]:
+    def read_rows(self, path: Path | Frame) -> list[Row]:
         """Read and check an item list, with all its columns."""
 
     def kind(self, item: Item) -> str:

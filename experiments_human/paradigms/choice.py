@@ -13,6 +13,7 @@ from experiments_human.paradigms.base import Item, Paradigm, Shown, Stage
 from experiments_human.screens import PHRASE_Y, Parts, rounded, spread
 from stimuli.choice import BUILT_IN_LISTS, TEXT_COLUMNS, read_list
 from stimuli.io.errors import InputError
+from stimuli.io.frames import Frame
 from stimuli.io.tables import Row, header_key
 
 WHOLE, WORD_BY_WORD, SELF_PACED = PRESENTATIONS = ("whole", "word-by-word", "self-paced")
@@ -62,7 +63,7 @@ class SentenceChoice(Paradigm[ChoiceSettings]):
     def keys(settings: ChoiceSettings) -> dict[str, str]:
         return {"left": settings.left_key, "right": settings.right_key}
 
-    def read_rows(self, path: Path) -> list[Row]:
+    def read_rows(self, path: Path | Frame) -> list[Row]:
         rows = [Row(item.row or 0, item.cells) for item in read_list(path).rows]
         headers = [name for name in rows[0].cells if header_key(name) == "segments"]
         for row, cells in rows:

@@ -16,7 +16,8 @@ from experiments_human.paradigms.base import Item, Paradigm
 from experiments_human.screens import GO_ON, NOTE_Y, PHRASE_Y, ROW_Y, Parts, rounded, spread
 from stimuli.choice.items import clean_optional
 from stimuli.io.errors import InputError
-from stimuli.io.tables import Row
+from stimuli.io.frames import Frame
+from stimuli.io.tables import MissingColumnError, Row
 from stimuli.phrase.drawing import INK, RADIUS, TRIANGLE
 from stimuli.phrase.items import BUILT_IN_LISTS, read_item_rows
 from stimuli.phrase.language import installed, load_language
@@ -72,8 +73,11 @@ class PhraseParadigm(Paradigm[S]):
         colours = (settings.background, *settings.ink.values())
         check_distinct("colour", [code.lower() for code in colours])
 
-    def read_rows(self, path: Path) -> list[Row]:
-        rows = read_item_rows(path)
+    def read_rows(self, path: Path | Frame) -> list[Row]:
+        try:
+            rows = read_item_rows(path)
+        except MissingColumnError as error:
+            raise InputError(f"{error} A list of targets and rivals needs --mode choice.") from None
         # The built-in lists spell out each kind, which the data has anyway.
         knows_kinds = all(row.cells.get("kind") in ("", trial.kind) for trial, row in rows)
         for trial, (_, cells) in rows:

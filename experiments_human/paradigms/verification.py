@@ -10,6 +10,7 @@ from experiments_human.options import key, setting
 from experiments_human.paradigms.base import Item
 from experiments_human.paradigms.phrase import PhraseParadigm, PhraseSettings, trial_of
 from stimuli.io.errors import InputError
+from stimuli.io.frames import Frame
 from stimuli.io.tables import Row
 from stimuli.phrase.items import ITEM_LISTS
 from stimuli.phrase.trials import ABSENT, Kind
@@ -33,7 +34,7 @@ class Verification(PhraseParadigm[VerificationSettings]):
     def keys(settings: VerificationSettings) -> dict[str, str]:
         return {"no": settings.no_key, "yes": settings.yes_key}
 
-    def read_rows(self, path: Path) -> list[Row]:
+    def read_rows(self, path: Path | Frame) -> list[Row]:
         rows = super().read_rows(path)
         kinds = {trial_of(row.cells).kind for row in rows}
         if Kind.DIVERGENT in kinds and not kinds & {Kind.HIERARCHICAL_ONLY, Kind.LINEAR_ONLY}:

@@ -17,6 +17,7 @@ from experiments_human.web.fonts import font_files, page_font
 from experiments_human.web.screens import online_wording
 from experiments_human.web.script import Script
 from stimuli.io.errors import InputError, located
+from stimuli.io.frames import TableLike
 from stimuli.io.writing import write_atomically
 
 _PAGE = Path(__file__).with_name("page")
@@ -35,6 +36,9 @@ class Export(NamedTuple):
         lines = [f"To try it, open {self.page}", f"To run it, import {self.archive} into JATOS."]
         return "\n".join([*lines, *(f"Note: {remark}" for remark in self.remarks)])
 
+    def __repr__(self) -> str:
+        return str(self)
+
 
 def export_web(
     folder: Path | str,
@@ -42,7 +46,7 @@ def export_web(
     settings: Path | str | None = None,
     language: str | None = None,
     mode: str | None = None,
-    items: Path | str | None = None,
+    items: "TableLike | None" = None,
     bundle: bool = False,
 ) -> Export:
     """Write a study as a web page, and as an archive for JATOS. See ``docs/online.md``.
@@ -57,7 +61,7 @@ def export_web(
     """
     folder = Path(folder)
     given = Settings().changed(given_settings(settings, language=language, mode=mode, items=items))
-    study = _online(load_study(replace(given, font=page_font(given.font)), settings))
+    study = _online(load_study(replace(given, font=page_font(given.font)), settings, items))
     proofread_study(study, settings)
     files = {_BUNDLED: jspsych.bundled()} if bundle else {}
     files[_INDEX] = _index(study, bundle=bundle)

@@ -10,6 +10,7 @@ from cogmodel.pretrained.config import FULL_PRECISION, PRECISIONS, Condition
 from simulations.execution import Execution, as_list
 from stimuli.choice import BUILT_IN_LISTS, read_list
 from stimuli.io.errors import InputError, check_choice, check_seed, check_whole_number
+from stimuli.io.frames import ITEMS, TableLike, as_source
 from stimuli.syntax.phenomena import PHENOMENA
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def simulate(
     model: str | Path | Iterable[str | Path],
     *,
     task: str | Iterable[str] = DEFAULT_TASKS,
-    items: Path | str | None = None,
+    items: "TableLike | None" = None,
     columns: Mapping[str, str] | None = None,
     precision: str = FULL_PRECISION,
     sentences: int = DEFAULT_SENTENCES,
@@ -54,6 +55,8 @@ def simulate(
         simulate("distilbert/distilgpt2", task="choice", items="question").answers
     """
     tasks = as_list(task)
+    if items is not None:
+        items = as_source(items, ITEMS)
     for name in tasks:
         check_choice("task", name, (*TASKS, CHOICE))
     check_choice("precision", precision, PRECISIONS)

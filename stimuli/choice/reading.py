@@ -7,6 +7,7 @@ from pathlib import Path
 
 from stimuli.choice.items import TEXT_COLUMNS, Item, clean_optional, folded
 from stimuli.io.errors import InputError, check_choice, located
+from stimuli.io.frames import ITEMS, Frame, TableLike, as_source
 from stimuli.io.tables import MissingColumnError, Row, header_key, read_table
 
 LIST_COLUMNS = (*TEXT_COLUMNS, "item", "condition")
@@ -47,6 +48,9 @@ class ItemList:
 
     def __len__(self) -> int:
         return len(self.items)
+
+    def __repr__(self) -> str:
+        return f"<ItemList {self.name!r}: {len(self):,} items, with {', '.join(self.columns)}>"
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -106,7 +110,7 @@ class ItemList:
 
 
 def read_list(
-    source: Path | str, columns: Mapping[str, str] | None = None, *, strict: bool = True
+    source: TableLike, columns: Mapping[str, str] | None = None, *, strict: bool = True
 ) -> ItemList:
     """Read a choice list.
 
@@ -119,9 +123,10 @@ def read_list(
     if strict:
         for name in mapping:
             check_choice("column", name, LIST_COLUMNS)
-    built_in = BUILT_IN_LISTS.get(str(source).lower())
-    path = built_in or Path(source)
-    if not path.suffix and not path.is_file():
+    path = as_source(source, ITEMS)
+    built_in = BUILT_IN_LISTS.get(str(path).lower())
+    path = built_in or path
+    if isinstance(path, Path) and not path.suffix and not path.is_file():
         raise InputError(
             f"{path}: there is no such file. Check the path, or name a built-in list: "
             f"{', '.join(BUILT_IN_LISTS)}."
@@ -129,10 +134,11 @@ def read_list(
     if not strict:
         mapping = _applicable(path, mapping)
 
-    return ItemList(_items(path, mapping), path.stem if built_in else path.name, path)
+    name = built_in.stem if built_in else path.name
+    return ItemList(_items(path, mapping), name, Path(str(path)))
 
 
-def _items(path: Path, mapping: dict[str, str]) -> Iterator[Item]:
+def _items(path: Path | Frame, mapping: dict[str, str]) -> Iterator[Item]:
     """Lone words without a column for their context mean that it has another header."""
     only_lone_words, item = True, None
     for number, cells in _rows(path, [mapping, _BLIMP | mapping]):
@@ -147,7 +153,7 @@ def _items(path: Path, mapping: dict[str, str]) -> Iterator[Item]:
         )
 
 
-def _rows(path: Path, mappings: list[dict[str, str]]) -> Iterator[Row]:
+def _rows(path: Path | Frame, mappings: list[dict[str, str]]) -> Iterator[Row]:
     """The rows under the first mapping whose headers the file has."""
     errors = []
     for headers in mappings:
@@ -159,7 +165,7 @@ def _rows(path: Path, mappings: list[dict[str, str]]) -> Iterator[Row]:
     raise errors[0]
 
 
-def _applicable(path: Path, mapping: Mapping[str, str]) -> dict[str, str]:
+def _applicable(path: Path | Frame, mapping: Mapping[str, str]) -> dict[str, str]:
     """The part of a mapping that names headers of this list."""
     choices = {name: mapping[name] for name in _CHOICES if name in mapping}
     for tried in (choices, {}):

@@ -4,11 +4,14 @@ import io
 import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from os import PathLike
 
 
 class InputError(ValueError):
     """A file or setting cannot be used. The message names the cause and the remedy."""
+
+    def _render_traceback_(self) -> list[str]:
+        """Jupyter shows this in place of a traceback."""
+        return [f"InputError: {self}"]
 
 
 def check_choice(what: str, value: object, valid: Collection[str]) -> None:
@@ -43,7 +46,7 @@ def check_share(what: str, value: object) -> None:
 
 
 @contextmanager
-def located(path: PathLike[str] | str, row: int | None = None) -> Iterator[None]:
+def located(path: object, row: int | None = None) -> Iterator[None]:
     """Put the file and row in front of any `InputError` raised inside."""
     try:
         yield

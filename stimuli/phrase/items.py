@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from stimuli.io.errors import InputError, located
+from stimuli.io.frames import ITEMS, Frame, TableLike, as_source
 from stimuli.io.tables import Row, read_table
 from stimuli.phrase.trials import Trial
 
@@ -18,21 +19,23 @@ LAB_TEST = "lab"
 """What results call the item list, beside the test sets."""
 
 
-def list_name(path: Path | str | None) -> str:
+def list_name(path: "TableLike | None") -> str:
     """What a manifest calls an item list."""
-    return "the lab's default list" if path is None else Path(path).name
+    return "the lab's default list" if path is None else as_source(path, ITEMS).name
 
 
-def read_items(path: Path | str | None = None) -> tuple[Trial, ...]:
+def read_items(path: "TableLike | None" = None) -> tuple[Trial, ...]:
     """Read a table with the columns `phrase` and `picture`; by default, the lab's list.
 
     ``"mixed-shapes"`` is the built-in list that tells all four readings apart.
     """
-    rows = read_item_rows(Path(DEFAULT_ITEMS if path is None else path))
+    rows = read_item_rows(DEFAULT_ITEMS if path is None else as_source(path, ITEMS))
     return tuple(dict.fromkeys(trial for trial, _ in rows))
 
 
-def read_item_rows(path: Path, headers: Mapping[str, str] | None = None) -> list[tuple[Trial, Row]]:
+def read_item_rows(
+    path: Path | Frame, headers: Mapping[str, str] | None = None
+) -> list[tuple[Trial, Row]]:
     """Each trial with all cells of its row. One may recur with another `text` or `list`."""
     path = BUILT_IN_LISTS.get(str(path).lower(), path)
     known = ("text", "list", "item", "condition")

@@ -14,6 +14,7 @@ from cogmodel.analysis.numbers import is_missing
 from cogmodel.analysis.people.paradigm import SESSION, Doubt, ItemFinder, Paradigm, common_cells
 from stimuli.choice import CONTROL_CONDITIONS, TEXT_COLUMNS, Item, read_list
 from stimuli.io.errors import InputError
+from stimuli.io.frames import Frame
 
 _CORRECT = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 
@@ -38,7 +39,7 @@ class ChoiceParadigm(Paradigm):
     critical_in_words = "critical texts"
     no_critical_answer = "no answer to a critical item"
 
-    def read_list(self, source: Path | str, columns: Mapping[str, str]) -> ItemFinder:
+    def read_list(self, source: Path | Frame, columns: Mapping[str, str]) -> ItemFinder:
         items = read_list(source, columns, strict=False)
         rows = defaultdict(list)
         for row in items.rows:

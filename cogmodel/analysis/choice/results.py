@@ -148,17 +148,17 @@ class ChoiceResults(Results):
         plotting.note(figure, f"A dot is {unit}, and a line the mean.")
         return figure
 
-    def __str__(self) -> str:
+    def overview(self) -> list[str | pd.DataFrame]:
         table = self.summary.assign(condition=self.summary["condition"].replace("", _NO_CONDITION))
         table[["target", "chosen"]] = table[["target", "chosen"]].map(apa.number)
         lines = [
-            *apa.aligned(table if self.is_sample else table.drop(columns="runs")),
+            table if self.is_sample else table.drop(columns="runs"),
             "",
             "In percent. target: the target's mean probability. chosen: how often it is higher.",
         ]
         for scoring, own in self.models.groupby("scoring", sort=False):
             lines.append(f"{apa.listed(list(own['model']))}: {scoring}")
-        return "\n".join([*lines, *self.left_out, f"Tables and figure.png are in {self.path}"])
+        return [*lines, *self.left_out]
 
     @cached_property
     def _listed(self) -> list[Item]:

@@ -7,7 +7,6 @@ from math import inf
 import pandas as pd
 
 from cogmodel.analysis import apa
-from cogmodel.analysis.formats import to_csv
 from cogmodel.analysis.people.comparison import Comparison
 from cogmodel.analysis.people.effects import effects
 from cogmodel.analysis.people.figures import conditions_figure
@@ -36,7 +35,7 @@ def conditions_section(comparison: Comparison) -> Iterator[Section]:
     else:
         means = condition_means(comparison)
         named = means.rename(columns={"mean": comparison.paradigm.measure})
-        section.files[f"conditions{comparison.suffix}.csv"] = to_csv(named)
+        section.data[f"conditions{comparison.suffix}"] = named
         section.blocks += [*_answers(comparison, means), *factors.blocks, *_times(comparison)]
     yield section
 

@@ -9,6 +9,7 @@ from cogmodel.analysis.people.paradigm import ItemFinder, Paradigm
 from cogmodel.analysis.people.sources import Source
 from stimuli.io.errors import InputError, check_choice
 from stimuli.io.formats import TABLE_SUFFIXES
+from stimuli.io.frames import Frame
 from stimuli.io.tables import MissingColumnError, Row, header_key, read_table, titles_of
 from stimuli.responses import LABEL_COLUMNS, OPTIONAL_COLUMNS
 
@@ -48,7 +49,7 @@ class TableReader:
         paradigms: Collection[Paradigm],
         *,
         columns: Mapping[str, str] | None = None,
-        items: Path | str | None = None,
+        items: Path | Frame | None = None,
         factors: Sequence[str] = (),
         recode: Recoding | None = None,
         select: Selection | None = None,
@@ -131,7 +132,7 @@ class TableReader:
             self._found[key] |= {name: listed[name] for name in known if listed.get(name)}
         return cells | self._found[key]
 
-    def _add_list(self, items: Path | str, paradigms: Collection[Paradigm]) -> None:
+    def _add_list(self, items: Path | Frame, paradigms: Collection[Paradigm]) -> None:
         """The list is of the first paradigm whose columns it has, or that knows its name."""
         knowing = [p for p in paradigms if str(items).lower() in p.built_in_lists]
         for paradigm in knowing or paradigms:

@@ -7,6 +7,8 @@ from typing import ClassVar
 
 import pandas as pd
 
+from stimuli.io.frames import Frame
+
 AGENT = ["group", "participant"]
 """The columns that identify a participant or a run."""
 SESSION = [*AGENT, "session"]
@@ -65,7 +67,7 @@ class Paradigm(ABC):
         return self.measures[self.measure]
 
     @abstractmethod
-    def read_list(self, source: Path | str, columns: Mapping[str, str]) -> ItemFinder:
+    def read_list(self, source: Path | Frame, columns: Mapping[str, str]) -> ItemFinder:
         """Read an item list. Raises `MissingColumnError` if it is not of this paradigm."""
 
     @abstractmethod

@@ -21,6 +21,7 @@ from cogmodel.analysis.people.paradigm import Paradigm
 from cogmodel.analysis.people.sources import Search, Source, naming, session_remarks
 from stimuli import responses as table
 from stimuli.io.errors import InputError, located
+from stimuli.io.frames import Frame
 from stimuli.io.tables import Row
 from stimuli.io.writing import unguarded
 
@@ -58,7 +59,11 @@ class _Answer(NamedTuple):
 
 
 def read_responses(
-    paths: Sequence[Path], reader: TableReader, *, rt_unit: str = "s", ids_may_recur: bool = False
+    paths: Sequence[Path | Frame],
+    reader: TableReader,
+    *,
+    rt_unit: str = "s",
+    ids_may_recur: bool = False,
 ) -> dict[Paradigm, Responses]:
     """Read and check response tables and lab folders, which may be of several paradigms."""
     reading = _Reading(reader, rt_unit)
@@ -94,7 +99,7 @@ class _Reading:
         self._without_trials: list[tuple[Source, Counter[str]]] = []
         self._beside_trials = {_of_phase(table.PRACTICE_PHASE)}
 
-    def add_path(self, path: Path) -> None:
+    def add_path(self, path: Path | Frame) -> None:
         search, before, others = Search(path), len(self.sources) + self._online.tables, []
         for source in self._online.sift(search):
             try:

@@ -10,6 +10,7 @@ from cogmodel.runs.folder import MANIFEST
 from stimuli.io.errors import InputError
 from stimuli.io.files import File, files_in
 from stimuli.io.formats import TABLE_SUFFIXES, Table, tables_in
+from stimuli.io.frames import Frame
 from stimuli.io.json_objects import is_json
 from stimuli.responses import COMPLETE, DESCRIPTION, read_notes
 
@@ -39,14 +40,15 @@ class Source(NamedTuple):
 
 
 class Search:
-    """Goes through a file, folder or archive, from the top down.
+    """Goes through a DataFrame, file, folder or archive, from the top down.
 
     Once `found` has been told of a table, the folders below that table's are left alone, since
     they tend to hold pilots and copies. `below` names their tables, and `skipped` all other files.
     """
 
-    def __init__(self, path: Path):
-        self.path = path
+    def __init__(self, place: Path | Frame):
+        self._frame = place if isinstance(place, Frame) else None
+        self.path = path = Path(str(place))
         self.skipped: list[str] = []
         self.below: list[str] = []
         self._root = path / "data" if (path / DESCRIPTION).exists() else path
@@ -54,6 +56,9 @@ class Search:
         self._folder = path
 
     def __iter__(self) -> Iterator[Source]:
+        if self._frame:
+            yield Source(self._frame, self._frame.name)
+            return
         files = files_in(self._root) if self._root.exists() or self._root == self.path else []
         written = set().union(*map(report_files, {file.path.parent for file in files}))
         files = [file for file in files if file.path not in written]

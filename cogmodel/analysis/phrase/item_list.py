@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cogmodel.analysis.people.paradigm import common_cells
 from stimuli.io.errors import InputError
+from stimuli.io.frames import Frame
 from stimuli.io.tables import MissingColumnError, header_key
 from stimuli.phrase.items import read_item_rows
 from stimuli.phrase.trials import Trial
@@ -24,7 +25,7 @@ def spelled_alike(phrase: str, picture: str) -> tuple[str, str]:
 class PhraseList:
     """The rows of a list. Of the mapping `columns`, it uses what fits the list's header."""
 
-    def __init__(self, path: Path, columns: Mapping[str, str]):
+    def __init__(self, path: Path | Frame, columns: Mapping[str, str]):
         self._path = path
         mapped = {name: columns[name] for name in _TEXTS if name in columns}
         try:

@@ -13,6 +13,7 @@ from cogmodel.analysis.numbers import is_missing
 from cogmodel.analysis.people.paradigm import SESSION, Doubt, ItemFinder, Paradigm
 from cogmodel.analysis.phrase.item_list import PhraseList, spelled_alike
 from stimuli.io.errors import InputError
+from stimuli.io.frames import Frame
 from stimuli.phrase.items import BUILT_IN_LISTS
 from stimuli.phrase.scoring import critical, score
 from stimuli.phrase.trials import ANSWERS, ORDINALS, READINGS, Kind, answer_text
@@ -42,8 +43,8 @@ class PhraseParadigm(Paradigm):
     critical_in_words = "items that tell the readings apart"
     no_critical_answer = "no answer that separates the readings"
 
-    def read_list(self, source: Path | str, columns: Mapping[str, str]) -> ItemFinder:
-        return PhraseList(Path(source), columns).find
+    def read_list(self, source: Path | Frame, columns: Mapping[str, str]) -> ItemFinder:
+        return PhraseList(source, columns).find
 
     def parse(self, cells: Mapping[str, str]) -> tuple[str, ...]:
         _check_none(cells["response"], cells.get("rt"))

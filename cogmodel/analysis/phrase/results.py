@@ -6,6 +6,7 @@ from cogmodel.analysis.phrase.tables import PhraseTables
 from cogmodel.analysis.phrase.text import describe
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.figure import Figure
 
 
@@ -18,5 +19,5 @@ class PhraseResults(PhraseTables):
 
         return phrase_figure(self)
 
-    def __str__(self) -> str:
+    def overview(self) -> "list[str | pd.DataFrame]":
         return describe(self)

@@ -20,12 +20,12 @@ _VERDICTS = {
 }
 
 
-def describe(results: PhraseTables) -> str:
+def describe(results: PhraseTables) -> list[str | pd.DataFrame]:
     """The means beside the published ones, and the tests against chance."""
     lines = [
         f"Percent of answers: mean (SD) over runs. Design: {results.manifest.settings['design']}.",
         "",
-        *apa.aligned(means_table(results.means)),
+        means_table(results.means),
         "",
         *_tests(results),
     ]
@@ -34,7 +34,7 @@ def describe(results: PhraseTables) -> str:
         lines.append(note)
     if source := results.manifest.sources.get("word vectors"):
         lines.append(f"Word vectors: {source}.")
-    return "\n".join([*lines, f"Tables and figure.png are in {results.path}"])
+    return lines
 
 
 def unseen_note(results: PhraseTables, condition: str) -> str:

@@ -82,11 +82,8 @@ class PretrainedResults(Results):
 
         return pretrained_figure(self.summary, Options.min_accuracy)
 
-    def __str__(self) -> str:
-        table = apa.aligned(summary_table(self.summary))
-        return "\n".join(
-            [*table, "", note(Options.min_accuracy), f"Tables and figure.png are in {self.path}"]
-        )
+    def overview(self) -> list[str | pd.DataFrame]:
+        return [summary_table(self.summary), "", note(Options.min_accuracy)]
 
 
 def summary_table(summary: pd.DataFrame) -> pd.DataFrame:

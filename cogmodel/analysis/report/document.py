@@ -117,6 +117,8 @@ class Section:
     results: dict[str, Any] = field(default_factory=dict)
     simulated: bool = False
     files: dict[str, bytes] = field(default_factory=dict)
+    data: dict[str, pd.DataFrame] = field(default_factory=dict)
+    """Tables for further analysis, which go to CSV files and not on the page."""
     labels: Mapping[str, str] = field(default_factory=dict)
     """The readable name of each group that is stored under another."""
     folded: bool = False

@@ -1,14 +1,17 @@
-"""Writing a report's sections to a folder."""
+"""A report's sections as tables, as a page in a notebook, and as files."""
 
 import base64
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from importlib import resources
 from pathlib import Path
 from typing import Any
 
 import jinja2
+import pandas as pd
 from markupsafe import Markup, escape
+from matplotlib.figure import Figure
 
 from cogmodel.analysis.formats import number_columns, to_csv, to_image, to_json
 from cogmodel.analysis.report.document import (
@@ -32,8 +35,76 @@ _SIMULATED = "includes simulated participants"
 _MAX_ROWS_PRINTED = 150
 
 
-def write(sections: Sequence[Section], out: Path, *, inputs: Sequence[Path] = ()) -> Path:
-    """Write `report.html`, `results.json`, and each table and figure as files of its own."""
+class Report:
+    """An analysis of people and models. A notebook shows its page, and `save` writes its files."""
+
+    def __init__(self, sections: Sequence[Section], inputs: Sequence[Path] = ()):
+        self._sections = sections
+        read = [*inputs, *(path for section in sections for path in section.inputs)]
+        self._inputs = [path.absolute() for path in read]
+
+    @property
+    def answer(self) -> list[str]:
+        """The sentences at the top of the page."""
+        return [headline.text for _, headline in _headlines(self._sections)]
+
+    @property
+    def simulated(self) -> bool:
+        """Whether any participants are simulated."""
+        return any(section.simulated for section in self._sections)
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """A copy of each table, unrounded, under the name that its CSV file gets."""
+        tables = {}
+        for section in self._sections:
+            for block in _unfolded(section.blocks):
+                if isinstance(block, Table):
+                    tables[f"{section.name}-{block.name}"] = _marked(section, block)
+            tables |= section.data
+        return {name: table.reset_index(drop=True).copy() for name, table in tables.items()}
+
+    @property
+    def figures(self) -> dict[str, Figure]:
+        """Each figure, under the name that its files get."""
+        return {
+            f"{section.name}-{block.name}": block.figure
+            for section in self._sections
+            for block in _unfolded(section.blocks)
+            if isinstance(block, CaptionedFigure)
+        }
+
+    def save(self, out: Path | str) -> Path:
+        """Write the page, `results.json`, and each table and figure to a folder. Gives the page."""
+        replace_report(Path(out), self._files, self._inputs)
+        return Path(out, "report.html")
+
+    def __repr__(self) -> str:
+        notice = ["This report contains simulated participants."] if self.simulated else []
+        return "\n".join([*notice, *self.answer, "", f"Its tables: {', '.join(self.tables)}."])
+
+    def _repr_html_(self) -> str:
+        """A frame keeps the page's style from the notebook, and the base keeps its links inside."""
+        page = self._files["report.html"].decode()
+        page = page.replace("<head>", '<head><base href="about:srcdoc">', 1)
+        style = "width: 100%; height: 48em; border: 1px solid #ccc; resize: vertical"
+        return f'<iframe sandbox title="Report" style="{style}" srcdoc="{escape(page)}"></iframe>'
+
+    @cached_property
+    def _files(self) -> dict[str, bytes]:
+        return _render(self._sections)
+
+
+def _unfolded(blocks: Sequence[Block]) -> Iterator[Block]:
+    for block in blocks:
+        yield from _unfolded(block.blocks) if isinstance(block, Folded) else [block]
+
+
+def _marked(section: Section, table: Table) -> pd.DataFrame:
+    return table.data.assign(data=_SIMULATED) if section.simulated else table.data
+
+
+def _render(sections: Sequence[Section]) -> dict[str, bytes]:
     headlines = _headlines(sections)
     answer = [headline.text for _, headline in headlines]
     simulated = any(section.simulated for section in sections)
@@ -63,9 +134,8 @@ def write(sections: Sequence[Section], out: Path, *, inputs: Sequence[Path] = ()
         "results.json": to_json(results).encode(),
         "report.html": html.encode(),
     }
-    replace_report(out, files, [*inputs, *(path for s in sections for path in s.inputs)])
     parts.lettering.warn()
-    return out / "report.html"
+    return files
 
 
 def _headlines(sections: Sequence[Section]) -> list[tuple[Section, Headline]]:
@@ -93,6 +163,7 @@ class _Parts:
 
     def __init__(self, sections: Sequence[Section]):
         self.files = {name: file for section in sections for name, file in section.files.items()}
+        self.files |= {f"{n}.csv": to_csv(table) for s in sections for n, table in s.data.items()}
         self.results = {section.name: dict(section.results) for section in sections}
         self.sheets: list[Sheet] = []
         self.lettering = Lettering()
@@ -138,7 +209,7 @@ class _Parts:
     def _table(self, section: Section, block: Table) -> dict[str, Any]:
         name, caption = f"{section.name}-{block.name}", _caption(section, block)
         header, rows = list(block.columns), block.cells(section.labels)
-        data = block.data.assign(data=_SIMULATED) if section.simulated else block.data
+        data = _marked(section, block)
         self.files[f"tables/{name}.csv"] = to_csv(data)
         self.files[f"tables/{name}.tex"] = to_latex(name, caption, header, rows)
         self.results[section.name][block.name] = block.data

@@ -6,6 +6,7 @@ from cogmodel.analysis.seq2seq.tables import Seq2SeqTables
 from cogmodel.analysis.seq2seq.text import describe
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.figure import Figure
 
 
@@ -18,5 +19,5 @@ class Seq2SeqResults(Seq2SeqTables):
 
         return scores_figure(self)
 
-    def __str__(self) -> str:
+    def overview(self) -> "list[str | pd.DataFrame]":
         return describe(self)

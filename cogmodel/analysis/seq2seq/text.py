@@ -86,8 +86,7 @@ def notes(results: Seq2SeqTables) -> Iterator[str]:
         yield f"{apa.counted(failed, 'run')} failed with a loss that was not a number."
 
 
-def describe(results: Seq2SeqTables) -> str:
+def describe(results: Seq2SeqTables) -> list[str | pd.DataFrame]:
     """The medians beside the published ones."""
-    table = apa.aligned(medians_table(results, intervals=False))
-    lines = ["Median accuracy over runs.", "", *table, "", KEY, *notes(results)]
-    return "\n".join([*lines, f"Tables and figure.png are in {results.path}"])
+    table = medians_table(results, intervals=False)
+    return ["Median accuracy over runs.", "", table, "", KEY, *notes(results)]

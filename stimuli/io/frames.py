@@ -1,0 +1,78 @@
+"""A DataFrame in place of a table's file."""
+
+import csv
+import io
+import sys
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from stimuli.io.errors import InputError
+from stimuli.io.formats import Number, Sheet
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+TableLike: TypeAlias = "PathLike[str] | str | pd.DataFrame"
+"""What a public function takes as a table. `as_source` turns it into what the readers take."""
+
+ITEMS = "items DataFrame"
+"""The name of an item list that has no file."""
+_EXACT_INTEGERS = 2**53
+
+
+class Frame(Sheet):
+    """A copy of a DataFrame's cells, as the sheet that saving it would give.
+
+    As with a path, `name` is what results call it, and its text is what messages call it.
+    """
+
+    def __init__(self, frame: "pd.DataFrame", name: str):
+        self.name = name
+        super().__init__(Path(f"the {name} (its header is row 1)"), [])
+        if frame.columns.nlevels > 1:
+            raise InputError(f"the {name} has several rows of headers. Give each column one name.")
+        header = [str(title) for title in frame.columns]
+        columns = [_cells(column) for _, column in frame.items()]
+        for level, title in reversed(list(enumerate(frame.index.names))):
+            if title is not None and str(title) not in header:
+                header.insert(0, str(title))
+                columns.insert(0, _cells(frame.index.get_level_values(level)))
+        self._rows = [header, *map(list, zip(*columns, strict=True))]
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    def read_bytes(self) -> bytes:
+        """The table as CSV."""
+        csv.writer(text := io.StringIO(), lineterminator="\n").writerows(self._rows)
+        return text.getvalue().encode()
+
+
+def is_data_frame(value: object) -> bool:
+    """This does not import pandas, which is slow to load."""
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(value, pandas.DataFrame)
+
+
+def as_source(table: TableLike, name: str = "DataFrame") -> Path | Frame:
+    """A table's path, or else a DataFrame's cells under this name."""
+    if isinstance(table, Frame):
+        return table
+    return Frame(table, name) if is_data_frame(table) else Path(table)
+
+
+def _cells(column: "pd.Series | pd.Index") -> list[str]:
+    """One missing value turns a column of integers into floats, so 7.0 is written as 7 there."""
+    import numpy as np
+
+    values = [None if gap else cell for cell, gap in zip(column.array, column.isna(), strict=True)]
+    floats = [value for value in values if isinstance(value, float | np.floating)]
+    whole = all(value.is_integer() and abs(float(value)) < _EXACT_INTEGERS for value in floats)
+
+    def text(value: object) -> str:
+        if isinstance(value, float | np.floating):
+            return str(int(value)) if whole else Number(value)
+        return "" if value is None else str(value)
+
+    return list(map(text, values))

@@ -94,12 +94,16 @@ class Results:
         parts.append(f'<img src="{source}" width="{size["width"]}" alt="The main figure">')
         return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
+    def figures(self) -> dict[str, "Figure"]:
+        """Those that `save` writes, by the name of their files."""
+        return {"figure": self.figure()}
+
     def save(self) -> None:
-        """Write the tables as CSV, and the figure as PNG and PDF, into the folder."""
+        """Write the tables as CSV, and the figures as PNG and PDF, into the folder."""
         tables = {name: getattr(self, name) for name in self.tables}
         files = {f"{name}.csv": to_csv(table) for name, table in tables.items() if not table.empty}
-        figure = self.figure()
-        files |= {f"figure.{suffix}": to_image(figure, suffix) for suffix in ("png", "pdf")}
+        for name, figure in self.figures().items():
+            files |= {f"{name}.{suffix}": to_image(figure, suffix) for suffix in ("png", "pdf")}
         for name, content in files.items():
             try:
                 write_atomically(self.path / name, content)

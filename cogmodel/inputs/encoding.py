@@ -48,6 +48,7 @@ class Encoder:
 
     def __init__(self, design: Design, words: Collection[str], vectors: WordVectors | None = None):
         vocabulary = [*ORDINALS, *(word for word in COLOURS + SHAPES if word in words)]
+        self.vocabulary = tuple(vocabulary)
         self._rows = {word: row for row, word in enumerate(vocabulary)}
         if vectors is None:
             width = max(design.least_word_width, len(vocabulary))

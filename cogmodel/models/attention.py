@@ -27,8 +27,12 @@ class Attention(nn.Module):
         """(..., slots)"""
         raise NotImplementedError
 
+    def weights(self, word: Tensor, h: Tensor, encoding: Encoding, keys: Tensor) -> Tensor:
+        """(..., slots), summing to 1"""
+        return self.scores(word, h, keys, encoding.real).softmax(dim=-1)
+
     def forward(self, word: Tensor, h: Tensor, encoding: Encoding, keys: Tensor) -> Tensor:
-        weights = self.scores(word, h, keys, encoding.real).softmax(dim=-1)
+        weights = self.weights(word, h, encoding, keys)
         context = weights[..., None, : encoding.real.shape[-1]] @ encoding.outputs
         return self.combine(torch.cat([word, context.squeeze(-2)], dim=-1))
 

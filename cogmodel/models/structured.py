@@ -57,12 +57,20 @@ class StructuredPhrase(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         """(runs, trials, 4, input size) to logits (runs, trials, answers)."""
+        _, _, chosen = self.steps(inputs)
+        return _first(chosen.movedim(0, -1))
+
+    def steps(self, inputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """How far each object is picked out, the tally before it, and how far it is chosen.
+
+        Each starts with the axes (objects, runs, trials).
+        """
         ordinal, colour, shape = inputs[..., :3, : self._word_width].unbind(dim=-2)
         picture = inputs[..., 3, self._word_width :]
         objects = picture.unflatten(-1, (self._objects, -1)).movedim(-2, 0)
         picked = self.describes(colour, objects) * self.describes(shape, objects)
-        chosen = picked * self.ranks(ordinal, self.tally(self.domain(picked)))
-        return _first(chosen.movedim(0, -1))
+        tally = self.tally(self.domain(picked))
+        return picked, tally, picked * self.ranks(ordinal, tally)
 
     def domain(self, picked: Tensor) -> Tensor:
         """What the ordinal ranges over, given the degree to which each object is picked out."""

@@ -21,12 +21,26 @@ class Attention(nn.Module):
         self.output = nn.Linear(size, size)
 
     def forward(self, x: Tensor, keys_values: Tensor, *, causal: bool = False) -> Tensor:
+        heads = scaled_dot_product_attention(*self._split(x, keys_values, causal))
+        return self.output(heads.transpose(1, 2).flatten(2))
+
+    def weights(self, x: Tensor, keys_values: Tensor, *, causal: bool = False) -> Tensor:
+        """(batch, heads, words, keys), which the fused product in `forward` never stores."""
+        query, key, _, visible = self._split(x, keys_values, causal)
+        scores = query @ key.mT / query.shape[-1] ** 0.5
+        if visible is not None:
+            scores = scores.masked_fill(~visible, -torch.inf)
+        return scores.softmax(dim=-1)
+
+    def _split(
+        self, x: Tensor, keys_values: Tensor, causal: bool
+    ) -> tuple[Tensor, Tensor, Tensor, Tensor | None]:
+        """Queries, keys and values by head, and which keys each query may see."""
         parts = self.query(x), *keys_values.chunk(2, dim=-1)
         query, key, value = (part.unflatten(-1, (HEADS, -1)).transpose(1, 2) for part in parts)
         new, known = x.shape[1], keys_values.shape[1]
         visible = x.new_ones(new, known, dtype=torch.bool).tril(known - new) if causal else None
-        heads = scaled_dot_product_attention(query, key, value, visible)
-        return self.output(heads.transpose(1, 2).flatten(2))
+        return query, key, value, visible
 
 
 class Block(nn.Module):

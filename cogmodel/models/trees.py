@@ -49,13 +49,17 @@ class TreeDecoder(nn.Module):
         self.left, self.right = GRU(runs, 0, size), GRU(runs, 0, size)  # They have no input.
         self.output = StackedLinear(runs, size, architecture.words)
 
+    def split(self, parent: Tensor) -> tuple[Tensor, Tensor]:
+        """A node's left and right child."""
+        nothing = parent.detach()[..., :0]
+        (left,), (right,) = self.left(nothing, (parent,)), self.right(nothing, (parent,))
+        return left, right
+
     def leaves(self, encoding: Encoding, target: Sentences) -> Tensor:
         """The logits at each leaf of the target's tree."""
         nodes = encoding.state[0].unsqueeze(-2).expand(*target.real.shape, -1)
         for lefts, rights in _levels(target, nodes.dtype):
-            parents = lefts @ nodes
-            nothing = parents.detach()[..., :0]
-            (left,), (right,) = self.left(nothing, (parents,)), self.right(nothing, (parents,))
+            left, right = self.split(lefts @ nodes)
             nodes = _put(right, rights, _put(left, lefts, nodes))
         return self.output(nodes)
 

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
-from stimuli.io.errors import check_choice, check_seed, check_whole_number
+from stimuli.io.errors import InputError, check_choice, check_seed, check_whole_number
 from stimuli.phrase.designs import DESIGNS
 
 INPUTS = ("one-hot", "word2vec", "word2vec-reduced")
 BASELINE = "baseline"
 LSTM = "lstm"
 MODELS = (LSTM, "structured", "flat")
+_MOST_CHECKS = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +28,15 @@ class Settings:
         check_seed(self.seed)
         check_whole_number("the hidden size", self.hidden_size, 1, 2048)
         check_whole_number("the number of updates", self.updates, 1, 10**7)
+
+    def check_interval(self, check_every: int) -> None:
+        """Refuse a number of updates between checks that these runs cannot have."""
+        check_whole_number("the number of updates between checks", check_every, 1, 10**7)
+        if check_every < (least := -(-self.updates // _MOST_CHECKS)):
+            raise InputError(
+                f"a run has at most {_MOST_CHECKS:,} checks. "
+                f"Use --check-every {least} or more, or fewer --updates."
+            )
 
 
 @dataclass(frozen=True, kw_only=True)

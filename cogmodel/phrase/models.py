@@ -6,6 +6,7 @@ in `torch_models`.
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from cogmodel.runs.memory import Footprint
 from cogmodel.training.engines import Engine
 from cogmodel.training.phrase.learner import Learner, Lesson
 from stimuli.phrase.trials import ANSWERS
+
+if TYPE_CHECKING:
+    from torch import nn
 
 
 def footprint(parameters: int, trials: int, inputs: int, hidden: int) -> Footprint:
@@ -49,6 +53,12 @@ class LSTM:
         """One run's starting weights."""
         sizes = self._encoder.input_size, self._hidden_size, len(ANSWERS)
         return phrase_lstm_weights(*sizes, np.random.default_rng(seed))
+
+    def module(self, weights: Weights) -> "nn.Module":
+        """One run in torch."""
+        from cogmodel.models.phrase_lstm import PhraseLSTM
+
+        return PhraseLSTM([weights])
 
     @contextmanager
     def learner(self, lessons: Sequence[Lesson], engine: Engine) -> Iterator[Learner]:

@@ -9,9 +9,10 @@ import numpy as np
 
 from cogmodel.inputs.encoding import Encoder
 from cogmodel.inputs.word_vectors import WordVectors
+from cogmodel.models.initial_weights import Weights
 from cogmodel.phrase import models
 from cogmodel.phrase.config import LSTM, Condition, Settings
-from cogmodel.runs.folder import RunRecord
+from cogmodel.runs.folder import Checks, RunRecord
 from cogmodel.runs.local import OnProgress
 from cogmodel.runs.memory import Footprint
 from cogmodel.runs.seeds import derive_seed
@@ -38,11 +39,13 @@ class Simulation:
         items: Sequence[Trial],
         vectors: WordVectors | None = None,
         own: "OwnModel | None" = None,
+        check_every: int | None = None,
     ):
-        self.settings, self.condition, self._items = settings, condition, list(items)
+        self._check_every = check_every
+        self.settings, self.condition, self.items = settings, condition, list(items)
         self.name = condition.name
         divergent = frozenset(item for item in items if item.kind is Kind.DIVERGENT)
-        self._regime = Regime(
+        self.regime = Regime(
             design=settings.design,
             triangles=settings.triangles,
             training=condition.training,
@@ -50,33 +53,33 @@ class Simulation:
             ambiguous_share=condition.ambiguous_share,
             withheld=divergent if condition.withhold_items else frozenset(),
         )
-        words = {*self._regime.colours, *self._regime.shapes, *words_in(items)}
-        self._encoder = Encoder(DESIGNS[settings.design], words, vectors)
+        words = {*self.regime.colours, *self.regime.shapes, *words_in(items)}
+        self.encoder = Encoder(DESIGNS[settings.design], words, vectors)
         self._most_trials = max(condition.train_size, 200 + len(items))
-        self._model = self._choose_model(own)
+        self.model = self._choose_model(own)
 
     @property
     def cost(self) -> float:
         """Roughly a run's time, counted in trials. An update has a fixed part too."""
         slower = 1 if self.condition.model == LSTM else 10
-        return slower * (self.condition.train_size + 250 + self._encoder.word_width)
+        return slower * (self.condition.train_size + 250 + self.encoder.word_width)
 
     def engine(self, wanted: Engine) -> Engine:
-        return self._model.engine(wanted)
+        return self.model.engine(wanted)
 
     def try_out(self, device: str) -> None:
-        self._model.try_out(device)
+        self.model.try_out(device)
 
     def stack_size(self, engine: Engine) -> int:
-        return self._model.stack_size(engine, self._most_trials)
+        return self.model.stack_size(engine, self._most_trials)
 
     def footprint(self) -> Footprint:
-        return self._model.footprint(self._most_trials)
+        return self.model.footprint(self._most_trials)
 
     def trials(self, run: int) -> tuple[TrialSet, dict[str, TrialSet]]:
         """A run's training set, with the labels that it is taught, and its test sets."""
         shared = Random(derive_seed(self.settings.seed, "generalization test"))
-        training, tests = self._regime.draw(Random(self._seed(run, "data")), shared)
+        training, tests = self.regime.draw(Random(self._seed(run, "data")), shared)
         if labels := self.condition.random_labels:
             rng = Random(self._seed(run, "labels"))
             training = training._replace(targets=rng.choices(labels, k=len(training.trials)))
@@ -90,29 +93,41 @@ class Simulation:
         trainings, tests = zip(*map(self.trials, runs), strict=True)
         lessons = [self._lesson(*pair) for pair in zip(runs, trainings, strict=True)]
         questions = [self._questions(*pair) for pair in zip(trainings, tests, strict=True)]
-        with self._model.learner(lessons, engine) as learner:
-            train(learner, self.settings.updates, report)
+        inputs = [self.encoder.encode(trials) for trials, _ in questions]
+        checks: list[Checks] = [{} for _ in runs]
+        updates, every = self.settings.updates, self._check_every
+        pauses = [*range(0, updates, every), updates] if every else [updates]
+        with self.model.learner(lessons, engine) as learner:
+            for done in train(learner, pauses, report):
+                probabilities = learner.predict(inputs)
+                if every:
+                    for run_checks, of_run in zip(checks, probabilities, strict=True):
+                        run_checks[done] = np.array(_most_probable(of_run))
             fitted = learner.predict([lesson.inputs for lesson in lessons])
-            probabilities = learner.predict([self._encoder.encode(own) for own, _ in questions])
         info = {
             "seconds": round((time.perf_counter() - start) / len(runs), 3),
         }
-        return [
-            (run, RunRecord(columns | responses(answer), info | _fit(lesson, fit), weights))
-            for run, (_, columns), answer, lesson, fit, weights in zip(
-                runs, questions, probabilities, lessons, fitted, learner.weights(), strict=True
+        records = []
+        for n, weights in enumerate(learner.weights()):
+            answers = questions[n][1] | responses(probabilities[n])
+            records.append(
+                RunRecord(answers, info | _fit(lessons[n], fitted[n]), weights, checks[n])
             )
-        ]
+        return list(zip(runs, records, strict=True))
+
+    def starting_weights(self, run: int) -> Weights:
+        """A run's weights before its first update."""
+        return self.model.weights(self._seed(run, "init"))
 
     def _choose_model(self, own: "OwnModel | None") -> "models.LSTM | Own":
         if self.condition.model == LSTM and not own:
-            return models.LSTM(self._encoder, self.settings.hidden_size)
+            return models.LSTM(self.encoder, self.settings.hidden_size)
         from cogmodel.phrase import torch_models
 
         if own:
             _, test = self.trials(run=1)[1].popitem()
-            return torch_models.Own(own, self._encoder.encode(test.trials[:7]))
-        return torch_models.Composed(self._encoder, flat=self.condition.model == "flat")
+            return torch_models.Own(own, self.encoder.encode(test.trials[:7]))
+        return torch_models.Composed(self.encoder, flat=self.condition.model == "flat")
 
     def _seed(self, run: int, purpose: str) -> int:
         # Conditions get streams of their own, because the ANOVA takes groups to be independent.
@@ -120,8 +135,8 @@ class Simulation:
         return derive_seed(self.settings.seed, name, run, purpose)
 
     def _lesson(self, run: int, training: TrialSet) -> Lesson:
-        seed, inputs = self._seed(run, "init"), self._encoder.encode(training.trials)
-        return Lesson(self._model.weights(seed), inputs, np.array(training.targets) - 1, seed)
+        seed, inputs = self._seed(run, "init"), self.encoder.encode(training.trials)
+        return Lesson(self.starting_weights(run), inputs, np.array(training.targets) - 1, seed)
 
     def _questions(
         self, training: TrialSet, tests: dict[str, TrialSet]
@@ -132,7 +147,7 @@ class Simulation:
             for name, test in tests.items()
             for trial, target in zip(*test, strict=True)
         ]
-        names, trials, targets = zip(*rows, *((LAB_TEST, i, "") for i in self._items), strict=True)
+        names, trials, targets = zip(*rows, *((LAB_TEST, i, "") for i in self.items), strict=True)
         seen = set(training.trials)
         return list(trials), {
             "test": names,
@@ -152,9 +167,13 @@ def words_in(items: Sequence[Trial]) -> set[str]:
 def responses(probabilities: np.ndarray) -> dict[str, Any]:
     """The columns for the most probable of the nine answers, and for each one's probability."""
     return {
-        "response": [answer_text(ANSWERS[best]) for best in probabilities.argmax(axis=1)],
+        "response": _most_probable(probabilities),
         **{f"p_{answer_text(a)}": p for a, p in zip(ANSWERS, probabilities.T, strict=True)},
     }
+
+
+def _most_probable(probabilities: np.ndarray) -> list[str]:
+    return [answer_text(ANSWERS[best]) for best in probabilities.argmax(axis=1)]
 
 
 def _fit(lesson: Lesson, probabilities: np.ndarray) -> dict[str, float]:

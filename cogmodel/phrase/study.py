@@ -36,8 +36,9 @@ class Study:
         own_models: Mapping[str, "OwnModel | None"],
         published: list[dict[str, Any]],
         contrasts: dict[str, dict[str, Any]],
+        check_every: int | None = None,
     ):
-        self._settings, self._out = settings, out
+        self._settings, self._out, self._check_every = settings, out, check_every
         self._published, self._contrasts = published, contrasts
         trials = read_items(items)
         self._sources = {"items": list_name(items)}
@@ -45,11 +46,8 @@ class Study:
 
         by_input: dict[str, WordVectors] = {}
         if any(condition.input.startswith("word2vec") for condition in conditions):
-            full = _load_vectors(vectors, settings.triangles or "triangle" in words_in(trials))
-            by_input = {
-                "word2vec": full,
-                "word2vec-reduced": word_vectors.principal_components(full),
-            }
+            by_input = vectors_by_input(vectors, settings, trials)
+            full = by_input["word2vec"]
             source = word_vectors.BUILT_IN_SOURCE if vectors is None else Path(vectors).name
             self._sources["word vectors"] = source
             self._hashes["word vectors"] = fingerprint(np.array(list(full.values())).tobytes())
@@ -58,7 +56,7 @@ class Study:
             self._hashes |= own.hashes
 
         self.simulations = [
-            Simulation(settings, c, trials, by_input.get(c.input), own_models[c.model])
+            Simulation(settings, c, trials, by_input.get(c.input), own_models[c.model], check_every)
             for c in conditions
         ]
         for simulation in self.simulations:
@@ -78,14 +76,23 @@ class Study:
             published=self._published,
             contrasts=self._contrasts,
         )
-        return ResultsFolder.prepare(self._out, manifest)
+        return ResultsFolder.prepare(self._out, manifest, check_every=self._check_every)
+
+
+def vectors_by_input(
+    source: Path | str | None, settings: Settings, items: Sequence[Trial]
+) -> dict[str, WordVectors]:
+    """The full and the reduced vectors of the words that a study needs."""
+    full = _load_vectors(source, settings.triangles or "triangle" in words_in(items))
+    return {"word2vec": full, "word2vec-reduced": word_vectors.principal_components(full)}
 
 
 def _load_vectors(source: Path | str | None, with_triangle: bool) -> WordVectors:
     if source is not None:
         from cogmodel.inputs.vector_files import read_vectors
 
-        return read_vectors(source, word_vectors.PAPER_WORDS + ("triangle",) * with_triangle)
+        words = word_vectors.PAPER_WORDS
+        return read_vectors(source, (*words, "triangle") if with_triangle else words)
     if with_triangle:
         raise InputError(
             "the built-in word vectors have no 'triangle'. "

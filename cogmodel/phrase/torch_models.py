@@ -10,7 +10,7 @@ from torch import nn
 
 from cogmodel.inputs.encoding import EncodedTrials, Encoder
 from cogmodel.models.initial_weights import Weights
-from cogmodel.models.layers import stack
+from cogmodel.models.layers import as_arrays, stack
 from cogmodel.models.structured import FlatPhrase, StructuredPhrase
 from cogmodel.phrase.models import LSTM, footprint
 from cogmodel.runs.memory import Footprint
@@ -39,6 +39,11 @@ class Composed(LSTM):
 
     def weights(self, seed: int) -> Weights:
         return self._model(1).random_weights(np.random.default_rng(seed))
+
+    def module(self, weights: Weights) -> nn.Module:
+        model = self._model(1)
+        model.load_state_dict(stack([weights]))
+        return model
 
     @contextmanager
     def learner(self, lessons: Sequence[Lesson], engine: Engine) -> Iterator[Learner]:
@@ -87,7 +92,16 @@ class Own:
         return footprint(self._parameters, trials, self._input_size, hidden)._replace(stacks=False)
 
     def weights(self, seed: int) -> Weights:
-        return {}
+        """Those that `learner` starts from, since it draws them from the same seed."""
+        with seeded(seed):
+            return as_arrays(self._module().state_dict())
+
+    def module(self, weights: Weights) -> nn.Module:
+        with seeded(0):
+            module = self._module()
+        with self._own.explained("loading weights", "Use the file that the run was trained with."):
+            module.load_state_dict({name: torch.tensor(w) for name, w in weights.items()})
+        return module
 
     @contextmanager
     def learner(self, lessons: Sequence[Lesson], engine: Engine) -> Iterator[Learner]:

@@ -19,11 +19,14 @@ from stimuli.io.writing import write_atomically
 
 MANIFEST = "manifest.json"
 CHECKPOINT = ".checkpoint"
+_CHECKS = "every-"
 _LOCK = ".lock"
 _INFO = "cogmodel"
 _DAMAGED = "is damaged. Delete it and repeat the command that made the folder, which replaces it."
 
 Columns = Mapping[str, Sequence[Any] | np.ndarray]
+Checks = dict[int, np.ndarray]
+"""A run's responses after so many updates, in the order of its answers."""
 
 
 class RunRecord(NamedTuple):
@@ -32,6 +35,7 @@ class RunRecord(NamedTuple):
     answers: Columns
     info: dict[str, Any]
     weights: dict[str, np.ndarray] | None = None
+    checks: Checks | None = None
 
 
 def write_weights(path: Path, arrays: dict[str, np.ndarray], info: dict[str, Any]) -> None:
@@ -85,6 +89,18 @@ def _read_table(path: Path, columns: Sequence[str] | None) -> tuple[pa.Table, di
     return table, _info(path, metadata)
 
 
+def _write_checks(path: Path, checks: Checks) -> None:
+    responses = np.array(list(checks.values()))
+    updates = np.repeat(list(checks), responses.shape[1])
+    _write_table(path, {"updates": updates, "response": responses.ravel()}, {})
+
+
+def _read_checks(path: Path) -> Checks:
+    table, _ = _read_table(path, None)
+    updates = np.unique(table["updates"]).tolist()
+    return dict(zip(updates, table["response"].to_numpy().reshape(len(updates), -1), strict=True))
+
+
 def _check_same_answers(path: Path, answers: Columns) -> None:
     stored, info = _read_table(path, None)
     for name in stored.column_names:
@@ -92,17 +108,20 @@ def _check_same_answers(path: Path, answers: Columns) -> None:
         same = np.allclose(old, new, atol=1e-4) if old.dtype.kind == "f" else (old == new).all()
         if not same:
             raise InputError(
-                f"{path}: trained again, this run answers differently, so its weights are not "
-                f"stored. It was trained with {info['engine']} on {info['device']}. Use that "
+                f"{path}: trained again, this run answers differently, so nothing is added "
+                f"to it. It was trained with {info['engine']} on {info['device']}. Use that "
                 "--engine and --device on the same computer, or a new folder (--out)."
             )
 
 
 class ResultsFolder:
-    """An existing results folder. Several processes may add to it at once."""
+    """An existing results folder. Several processes may add to it at once.
 
-    def __init__(self, path: Path | str):
-        self.path = Path(path)
+    With `check_every`, a run is finished only if it has its answers at that interval in training.
+    """
+
+    def __init__(self, path: Path | str, *, check_every: int | None = None):
+        self.path, self._check_every = Path(path), check_every
         file = self.path / MANIFEST
         if not file.is_file():
             raise InputError(f"{path} is not a results folder: it has no {MANIFEST}.")
@@ -110,7 +129,9 @@ class ResultsFolder:
             self.manifest = Manifest.from_json(file.read_bytes())
 
     @classmethod
-    def prepare(cls, path: Path | str, manifest: Manifest) -> "ResultsFolder":
+    def prepare(
+        cls, path: Path | str, manifest: Manifest, *, check_every: int | None = None
+    ) -> "ResultsFolder":
         """Create a folder, or add conditions to one that was made with the same settings."""
         path = Path(path)
         file = path / MANIFEST
@@ -125,7 +146,7 @@ class ResultsFolder:
                 with located(path):
                     manifest = stored.extended(manifest)
             write_atomically(file, manifest.to_json())
-        return cls(path)
+        return cls(path, check_every=check_every)
 
     def lock(self) -> FileLock:
         """Keeps other commands from changing the manifest or submitting jobs meanwhile."""
@@ -143,6 +164,8 @@ class ResultsFolder:
     def finished(self, condition: str, *, with_weights: bool = False) -> list[int]:
         """The numbers of a condition's stored runs."""
         stored = self._numbers(condition, ".parquet")
+        if self._check_every:
+            stored &= self._numbers(self._checks_folder(condition), ".parquet")
         return sorted(stored & self._numbers(condition, ".safetensors") if with_weights else stored)
 
     def checkpointed(self, condition: str) -> list[int]:
@@ -156,17 +179,34 @@ class ResultsFolder:
     def store(self, condition: str, run: int, record: RunRecord) -> None:
         """Add a run. The answers come last, since their file marks it as finished.
 
-        A finished run only gains the weights that it lacks, and only if they give its answers.
+        A stored run only gains the weights or checks that it lacks, and only if it answers alike.
         """
         file = run_file(self.path, condition, run)
         weights = file.with_suffix(".safetensors")
-        if file.exists() and weights.exists():
-            return
-        if record.weights is not None:
-            if file.exists():
-                _check_same_answers(file, record.answers)
-            write_weights(weights, record.weights, record.info)
+        new_weights = None if file.exists() and weights.exists() else record.weights
+        if file.exists() and (new_weights is not None or record.checks):
+            _check_same_answers(file, record.answers)
+        if new_weights is not None:
+            write_weights(weights, new_weights, record.info)
+        if record.checks:
+            _write_checks(run_file(self.path, self._checks_folder(condition), run), record.checks)
         _write_table(file, record.answers, record.info)
+
+    def read_run(self, condition: str, run: int) -> tuple[pd.DataFrame, dict[str, Any]]:
+        """One run's answers, and the facts that were stored with them."""
+        table, info = _read_table(run_file(self.path, condition, run), None)
+        return table.to_pandas(), info
+
+    def read_checks(self, condition: str) -> Iterator[tuple[int, Checks]]:
+        """Each run that was checked in training, with its checks at all intervals."""
+        folders = sorted((self.path / "runs" / condition).glob(f"{_CHECKS}*"))
+        for run in self.finished(condition) if folders else ():
+            files = (run_file(self.path, f"{condition}/{folder.name}", run) for folder in folders)
+            checks: Checks = {}
+            for file in filter(Path.exists, files):
+                checks |= _read_checks(file)
+            if checks:
+                yield run, dict(sorted(checks.items()))
 
     def store_data(self, name: str, columns: Columns) -> None:
         """Keep a table that many runs share, such as the sentences that they answer."""
@@ -190,6 +230,9 @@ class ResultsFolder:
                 answers.insert(0, "run", np.repeat(runs, [len(table) for table in tables]))
                 answers.insert(0, "condition", condition)
                 yield pd.DataFrame(infos).assign(condition=condition, run=runs), answers
+
+    def _checks_folder(self, condition: str) -> str:
+        return f"{condition}/{_CHECKS}{self._check_every}"
 
     def _numbers(self, condition: str, suffix: str) -> set[int]:
         files = (self.path / "runs" / condition).glob(f"*{suffix}")

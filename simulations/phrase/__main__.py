@@ -82,6 +82,12 @@ def _parser() -> argparse.ArgumentParser:
         parser, runs=f"{DEFAULT_RUNS} (the paper has 100)", out="results/phrase-STUDY-DESIGN"
     )
     add("--save-weights", action="store_true", help="keep each run's weights, as safetensors")
+    add(
+        "--check-every",
+        type=int,
+        metavar="N",
+        help="record each reading's share every N updates, for curves.csv and curves.png",
+    )
     return parser
 
 

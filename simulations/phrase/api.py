@@ -35,6 +35,7 @@ def simulate(
     vectors: Path | str | None = None,
     hidden_size: int = Settings.hidden_size,
     updates: int = Settings.updates,
+    check_every: int | None = None,
     test: str = Options.test,
     **how: Any,
 ) -> "PhraseResults | None":
@@ -53,6 +54,8 @@ def simulate(
         updates=updates,
         triangles=triangles,
     )
+    if check_every is not None:
+        settings.check_interval(check_every)
     models = _models(model)
     if hidden_size != Settings.hidden_size and LSTM not in models:
         raise InputError("--hidden-size is the LSTM's. Add --model lstm, or drop it.")
@@ -78,6 +81,7 @@ def simulate(
         own_models=models,
         published=studies.published(design),
         contrasts=studies.contrasts(design, conditions),
+        check_every=check_every,
     )
     return execution.carry_out(make_study, conditions)
 

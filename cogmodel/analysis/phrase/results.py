@@ -19,5 +19,16 @@ class PhraseResults(PhraseTables):
 
         return phrase_figure(self)
 
+    def curves_figure(self) -> "Figure":
+        """Each reading's share in the course of training, for runs with `check_every`."""
+        from cogmodel.analysis.phrase.curves import curves_figure
+
+        return curves_figure(self)
+
+    def figures(self) -> dict[str, "Figure"]:
+        if self.curves.empty:
+            return super().figures()
+        return super().figures() | {"curves": self.curves_figure()}
+
     def overview(self) -> "list[str | pd.DataFrame]":
         return describe(self)

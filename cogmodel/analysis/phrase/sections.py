@@ -12,6 +12,7 @@ import pandas as pd
 from cogmodel.analysis import apa
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.people.models import ModelGroup
+from cogmodel.analysis.phrase.curves import curve_findings
 from cogmodel.analysis.phrase.paradigm import PHRASE
 from cogmodel.analysis.phrase.results import PhraseResults
 from cogmodel.analysis.phrase.text import (
@@ -75,6 +76,10 @@ def phrase_sections(results: PhraseResults, number: int, options: Options) -> It
         findings=list(_training_findings(results)),
         results={"conditions": results.means},
     )
+    if not results.curves.empty:
+        course = "Each reading's share of the answers to target-present trials, during training."
+        main.blocks.append(CaptionedFigure("curves", course, results.curves_figure()))
+        main.findings += curve_findings(results)
     verdicts, against_chance = [], []
     for (title, contrast, runs), test in zip(
         results.contrasts(), results.anova.itertuples(), strict=True

@@ -11,6 +11,7 @@ from scipy import special
 from cogmodel.analysis.results import Results
 from cogmodel.analysis.stats.anova import ALPHA, anova, samples, tukey
 from cogmodel.analysis.stats.verdicts import Conclusion, PlannedPairs
+from cogmodel.runs.folder import Checks
 from stimuli.phrase.items import LAB_TEST
 from stimuli.phrase.scoring import score
 from stimuli.phrase.trials import ALL_READINGS, ANSWERS, ORDINALS, SHAPE_READINGS, answer_text
@@ -26,7 +27,7 @@ class PhraseTables(Results):
     """A results folder's tables. Scores are percentages."""
 
     task = "phrase"
-    tables = ("summary", "means", "by_ordinal", "anova", "tukey", "verdicts")
+    tables = ("summary", "means", "by_ordinal", "anova", "tukey", "verdicts", "curves")
     defaults: ClassVar = {"model": "lstm"}
 
     @cached_property
@@ -70,6 +71,27 @@ class PhraseTables(Results):
         ).astype({"mean": float, "sd": float})
         beside = means.join(published.set_index(keys).add_prefix("published_"))
         return self._with_factors(beside.reset_index())
+
+    @cached_property
+    def curves(self) -> pd.DataFrame:
+        """The scores after so many `updates`, a row per run, test and check. Needs `check_every`.
+
+        The item list is among the tests in every study, since only it may have divergent trials.
+        """
+        parts = [
+            _curve(score(self._folder.read_run(name, run)[0]), checks).assign(
+                condition=name, run=run
+            )
+            for name in self.conditions
+            for run, checks in self._folder.read_checks(name)
+        ]
+        keys = ["condition", "test", "run", "updates"]
+        if not parts:
+            columns = [*_FACTORS, *keys, *self.measures, "present_trials", "absent_trials"]
+            return pd.DataFrame(columns=columns)
+        counts = pd.concat(parts).set_index(keys)
+        measures = [*MEASURES, *SHAPE_READINGS] if counts["shapes_matter"].any() else MEASURES
+        return self._with_factors(_percentages(counts, measures).reset_index())
 
     @cached_property
     def anova(self) -> pd.DataFrame:
@@ -195,8 +217,8 @@ def _used_categories(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(**{name: cells.cat.remove_unused_categories() for name, cells in columns})
 
 
-def _count(scored: pd.DataFrame) -> pd.DataFrame:
-    """Count trials and answers per run, test and ordinal.
+def _present_and_absent(scored: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    """Which trials count as target-present, and which as target-absent.
 
     The lab's items have no correct answer. There the target-present trials are those on which the
     readings differ, and an item that the run was trained on does not count.
@@ -204,7 +226,31 @@ def _count(scored: pd.DataFrame) -> pd.DataFrame:
     lab, new = scored["test"] == LAB_TEST, ~scored["trained_on"]
     present = new & scored["readings_differ"].where(lab, scored["target"] != "absent")
     nothing = (scored["kind"] == "neither") & ~scored["readings_differ"]
-    absent = new & nothing.where(lab, scored["target"] == "absent")
+    return present, new & nothing.where(lab, scored["target"] == "absent")
+
+
+def _curve(scored: pd.DataFrame, checks: Checks) -> pd.DataFrame:
+    """Count one run's trials and answers per test and check."""
+    present, absent = _present_and_absent(scored)
+    responses = np.array(list(checks.values()), str)  # (checks, trials)
+    expected = {r: scored[f"{r}_answer"].to_numpy(str) for r in ALL_READINGS}
+    tables = []
+    for test in scored["test"].unique():
+        targets, blanks = ((scored["test"] == test) & trials for trials in (present, absent))
+        counts = {
+            "present_trials": targets.sum(),
+            "absent_trials": blanks.sum(),
+            "shapes_matter": scored["shapes_matter"][targets].sum(),
+            **{r: (responses == expected[r])[:, targets].sum(axis=1) for r in ALL_READINGS},
+            "absent_correct": (responses[:, blanks] == "absent").sum(axis=1),
+        }
+        tables.append(pd.DataFrame({"test": test, "updates": list(checks), **counts}))
+    return pd.concat(tables)
+
+
+def _count(scored: pd.DataFrame) -> pd.DataFrame:
+    """Count trials and answers per run, test and ordinal."""
+    present, absent = _present_and_absent(scored)
     counts = pd.DataFrame(
         {
             "present_trials": present,

@@ -1,6 +1,7 @@
 """What an engine must offer, and the loop that drives it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -47,12 +48,17 @@ class Learner(Protocol):
         """The current parameters."""
 
 
-def train(learner: Learner, updates: int, report: Callable[[float], None]) -> None:
-    """Train in short stretches, and report each as a share of the whole.
+def train(
+    learner: Learner, pauses: Sequence[int], report: Callable[[float], None]
+) -> Iterator[int]:
+    """Train up to each of these numbers of updates, and yield it.
 
-    `report` may raise an exception to stop the training.
+    Each short stretch is reported as a share of the whole. `report` may raise an exception to stop
+    the training.
     """
-    for done in range(0, updates, _UPDATES_PER_REPORT):
-        count = min(_UPDATES_PER_REPORT, updates - done)
-        learner.update(count)
-        report(count / updates)
+    for start, stop in pairwise([0, *pauses]):
+        for done in range(start, stop, _UPDATES_PER_REPORT):
+            count = min(_UPDATES_PER_REPORT, stop - done)
+            learner.update(count)
+            report(count / pauses[-1])
+        yield stop

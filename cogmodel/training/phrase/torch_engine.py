@@ -16,7 +16,7 @@ from cogmodel.models.gradients import deferred_gradients
 from cogmodel.models.initial_weights import Weights
 from cogmodel.models.layers import as_arrays, unstack
 from cogmodel.models.phrase_lstm import PhraseLSTM
-from cogmodel.training.own_model import OwnModel
+from cogmodel.training.own_model import OwnModel, seeded
 from cogmodel.training.phrase.learner import BETAS, EPSILON, LEARNING_RATE, Lesson
 from cogmodel.training.replay import adam_options, replayed
 
@@ -87,6 +87,10 @@ class OwnLearner(StackLearner):
         super().__init__(module, [lesson], device)
         self._own = own
         self._update = self._step_now  # Its code may read values on the host, as no graph can.
+
+    def predict(self, inputs: Sequence[EncodedTrials]) -> list[np.ndarray]:
+        with seeded(0, self._device):  # Whatever it draws here must not shift its training's draws.
+            return super().predict(inputs)
 
     def weights(self) -> list[Weights]:
         return [as_arrays(self.model.state_dict())]

@@ -1,23 +1,29 @@
 """A trained seq2seq model, ours or the authors', that answers sentences."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
 from cogmodel.inputs.sentences import Vocabulary, encode
+from cogmodel.models.activations import Activations, AttentionWeights, HiddenStates, only
 from cogmodel.models.architecture import Architecture
 from cogmodel.models.initial_weights import Weights
+from cogmodel.seq2seq import inspection
 from cogmodel.seq2seq.trainers import trainer_for
 from cogmodel.training.engines import Engine
 from cogmodel.training.own_model import OwnModel
 from stimuli.io.errors import InputError, located
+from stimuli.syntax import files
 from stimuli.syntax.examples import Example
 from stimuli.syntax.files import MAX_TOKENS, parse_input, read_examples
 from stimuli.syntax.inputs import as_move_first
 from stimuli.syntax.phenomena import TASK_TOKENS
 from stimuli.syntax.trees import leaves
+
+Sentences = Iterable[str] | os.PathLike[str] | str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +65,96 @@ class TrainedModel:
 
     def answer(self, sentence: str) -> str:
         """The output for one typed input, such as ``my yak does read . quest``."""
+        return self._decode([self._typed(sentence)])[0]
+
+    def hidden_states(
+        self, sentences: Sentences, *, teacher_forcing: bool = False
+    ) -> dict[str, HiddenStates]:
+        """What each layer holds at each word, or at each node of a tree.
+
+        Args:
+            sentences: One or more inputs as `answer` takes them, or a data file.
+            teacher_forcing: Whether the model is fed each target, in place of its own output.
+
+        Returns:
+            By layer, `values` of shape `(sentences, positions, units)`, NaN past a sentence's end,
+            and `tokens` of shape `(sentences, positions)`, empty there. A token is the word that an
+            encoder or language model has just read, the word that a decoder is about to write, or
+            the words under a node, with the root first. docs/inside.md lists the layers.
+
+        Example:
+            >>> from simulations.seq2seq import load_model, simulate
+            >>> small = {"hidden_size": 8, "sizes": (50, 10, 10, 10), "updates": 2, "runs": 1}
+            >>> model = load_model(simulate(engine="torch", quiet=True, **small), engine="torch")
+            >>> model.hidden_states("my yak does read . quest")["encoder.hidden"].values.shape
+            (1, 6, 8)
+        """
+        return only(HiddenStates, self._activations(sentences, teacher_forcing))
+
+    def attention(
+        self, sentences: Sentences, *, teacher_forcing: bool = False
+    ) -> dict[str, AttentionWeights]:
+        """The weights of each attention layer.
+
+        Args:
+            sentences: One or more inputs as `answer` takes them, or a data file.
+            teacher_forcing: Whether the model is fed each target, in place of its own output.
+
+        Returns:
+            By layer, `values` of shape `(sentences, heads, queries, keys)`, NaN past a sentence's
+            end, with the tokens of its `queries` and `keys`. Location and content attention have
+            one head and a key per slot, `<empty>` ones included. A model without attention gives
+            an empty dictionary.
+
+        Example:
+            >>> from simulations.seq2seq import load_model, simulate
+            >>> small = {"hidden_size": 8, "sizes": (50, 10, 10, 10), "updates": 2, "runs": 1}
+            >>> model = load_model(simulate(decoder="Transformer", quiet=True, **small))
+            >>> layers = model.attention("my yak does read . quest", teacher_forcing=True)
+            >>> layers["decoder.layer1.cross"]
+            <AttentionWeights: 1 examples, 4 heads, 5 queries, 6 keys>
+        """
+        return only(AttentionWeights, self._activations(sentences, teacher_forcing))
+
+    def _activations(self, sentences: Sentences, teacher_forcing: bool) -> Activations:
+        examples = self._examples(sentences)
+        if not teacher_forcing:
+            outputs = (tuple(text.split()) for text in self._decode(examples))
+            examples = [e._replace(target=o) for e, o in zip(examples, outputs, strict=True)]
+        elif bare := [example for example in examples if not example.target]:
+            raise InputError(
+                f"the target of {' '.join(bare[0].input)!r} is unknown. "
+                "Give inputs and targets in a file, or drop teacher_forcing."
+            )
+        return inspection.activations(
+            self.architecture, self.weights, self.vocabulary, self.own, examples, self.trees
+        )
+
+    def _examples(self, sentences: Sentences) -> list[Example]:
+        """Text without a space names a file. `Path.is_file` would raise for a long sentence."""
+        if isinstance(sentences, str):
+            is_file = " " not in sentences or os.path.isfile(sentences)  # noqa: PTH113
+            sentences = Path(sentences) if is_file else [sentences]
+        if isinstance(sentences, os.PathLike):
+            source, target = (strategy == "correct" for strategy in self.trees)
+            return files.read_examples(
+                Path(sentences),
+                vocabulary=self.vocabulary.numbers,
+                input_trees=source,
+                target_trees=target,
+                longest_input=self.longest_input,
+            )
+        if isinstance(sentences, pd.DataFrame):
+            raise InputError('give the sentences as one column, such as table["input"].')
+        examples = []
+        for number, sentence in enumerate(sentences, start=1):
+            with located(f"sentence {number}"):
+                examples.append(self._typed(str(sentence)))
+        if not examples:
+            raise InputError("there are no sentences. Give at least one.")
+        return examples
+
+    def _typed(self, sentence: str) -> Example:
         if self.trees[1] and not self.task and {*TASK_TOKENS}.isdisjoint(sentence.lower().split()):
             raise InputError(
                 "a tree decoder needs the target's tree, which only the paper's grammar supplies. "
@@ -77,7 +173,7 @@ class TrainedModel:
             example = example._replace(target=leaves(example.target_tree))
         known = self.vocabulary.numbers  # Only a target's shape matters, not its words.
         target = tuple(word if word in known else "." for word in example.target)
-        return self._decode([example._replace(target=target)])[0]
+        return example._replace(target=target)
 
     @property
     def trees(self) -> tuple[str | None, str | None]:

@@ -24,7 +24,7 @@ from cogmodel.training.own_model import OwnModel, seeded
 from cogmodel.training.replay import Update, adam_options, replayed
 from cogmodel.training.seq2seq.draws import Draws
 from cogmodel.training.seq2seq.early_stopping import Run, TrainingSettings
-from cogmodel.training.seq2seq.modules import build_module
+from cogmodel.training.seq2seq.modules import load_module
 
 _DECODED_AT_ONCE = 250
 _PADDING = -1
@@ -129,11 +129,7 @@ class ModuleSeq2Seq:
             return module(*rest) if self._lm else module(source, *rest)
 
     def _load(self, weights: Weights) -> nn.Module:
-        module = build_module(self._architecture, self._own)
-        remedy = "Use the file that the run was trained with."
-        with self._own.explained("loading weights", remedy) if self._own else nullcontext():
-            module.load_state_dict({name: torch.tensor(w) for name, w in weights.items()})
-        return module.to(self._device)
+        return load_module(self._architecture, self._own, weights).to(self._device)
 
     def _tensor(self, array: np.ndarray) -> Tensor:
         return torch.tensor(array, dtype=torch.long).to(self._device, non_blocking=True)

@@ -10,7 +10,10 @@ SPLITS = ("train", "dev", "test", "gen")
 
 
 class Example(NamedTuple):
-    """An input and its target. A tree's leaves are the tokens, less any brackets."""
+    """An input and its target. A tree's leaves are the tokens, less any brackets.
+
+    A plain sentence, for a language model, is a target with an empty input.
+    """
 
     input: Tokens
     target: Tokens
@@ -20,10 +23,14 @@ class Example(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Dataset:
-    """A task's four splits, and its tokens in sorted order."""
+    """A task's four splits, and its tokens in sorted order. Own data may lack `test` or `gen`."""
 
     train: Sequence[Example]
     dev: Sequence[Example]
     test: Sequence[Example]
     gen: Sequence[Example]
     vocabulary: Tokens
+    linear: Sequence[Tokens] = ()
+    """If the gen file has that column: the linear rule's output for each line, or an empty one."""
+    notes: tuple[str, ...] = ()
+    """How files were read, where they are not simply four of inputs and targets."""

@@ -1,18 +1,23 @@
-"""Data files: on each line an input, a tab and a target."""
+"""Data files: from their lines to checked examples, and back."""
 
 import re
 from collections.abc import Callable, Collection
 from difflib import get_close_matches
+from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 from sys import intern
+from typing import NamedTuple
 
 from stimuli.io.errors import InputError, check_choice, located
 from stimuli.io.tables import read_text
 from stimuli.io.writing import write_atomically
+from stimuli.syntax.columns import NO_TAB, Layout, Row, data_lines, layout_of
 from stimuli.syntax.examples import SPLITS, Dataset, Example
 from stimuli.syntax.grammar import ENDS
 from stimuli.syntax.inputs import input_tree, split_input
 from stimuli.syntax.parsing import parse
+from stimuli.syntax.splits import find_splits, is_withheld
 from stimuli.syntax.tasks import MAX_SIZE, TASKS
 from stimuli.syntax.trees import Tokens, Tree, from_brackets, without_brackets
 
@@ -21,6 +26,20 @@ MAX_TOKENS = 100
 MAX_LINES = 2 * MAX_SIZE
 MAX_VOCABULARY = 10_000
 _LONGEST_LINE = 1_000 * MAX_TOKENS
+_MOST_TASK_TOKENS = 20
+_MOST_NAMED = 10
+_FINAL_MARKS = (*ENDS, "!")
+_CLOSERS = ' ]"'
+
+
+class DataFile(NamedTuple):
+    """What one file holds, and how it was read."""
+
+    examples: list[Example]
+    linear: list[Tokens]
+    """The linear rule's output for each example, or an empty one; no list without that column."""
+    shape: str | None
+    """In words, unless the lines are simply inputs and targets."""
 
 
 def read_examples(
@@ -31,71 +50,126 @@ def read_examples(
     target_trees: bool = False,
     longest_input: int = MAX_TOKENS,
 ) -> list[Example]:
-    """Read one file. With a vocabulary, any other word is refused.
+    """Read one file of inputs and targets. With a vocabulary, any other word is refused.
 
     Where trees are asked for, a sentence is parsed, unless it has brackets: those then give the
     tree, and are no longer tokens.
     """
+    return read_file(
+        path,
+        vocabulary=vocabulary,
+        input_trees=input_trees,
+        target_trees=target_trees,
+        longest_input=longest_input,
+    ).examples
+
+
+def read_file(
+    path: Path | str,
+    *,
+    vocabulary: Collection[str] | None = None,
+    input_trees: bool = False,
+    target_trees: bool = False,
+    longest_input: int = MAX_TOKENS,
+    plain: bool | None = False,
+) -> DataFile:
+    """As `read_examples`. `plain` says whether the lines are plain sentences; None allows both."""
     known = None if vocabulary is None else frozenset(vocabulary)
+    lines = _lines(Path(path))
+    layout = layout_of(Path(path), lines)
     examples: list[Example] = []
-    text = read_text(Path(path))
-    if text.count("\n") > MAX_LINES:
-        raise InputError(f"{path} has more than the limit of {MAX_LINES:,} lines. Shorten it.")
-    for number, line in enumerate(text.split("\n"), start=1):
-        if len(line) > _LONGEST_LINE:
-            raise InputError(
-                f"{path}, line {number}: it is far too long. Give each example a line."
-            )
-        if not line.strip() or line.lower().replace('"', "").split() == ["input", "target"]:
-            continue
+    linear: list[Tokens] = []
+    task_tokens: set[str] = set()
+    completed = 0
+    for number, line in data_lines(lines, layout):
         with located(f"{path}, line {number}"):
-            examples.append(_example(line, known, input_trees, target_trees))
+            _check_kind(layout, plain)
+            row = layout.row(line)
+            if layout.plain or row.task:
+                completed += not row.target.rstrip(_CLOSERS).endswith(_FINAL_MARKS)
+            if layout.plain:
+                examples.append(_plain_example(row.target, known))
+                continue
+            if "task" in layout.columns:
+                row = _with_task_token(row, task_tokens)
+            examples.append(_example(row, known, input_trees, target_trees))
+            linear.append(_linear_output(row.linear, known))
             if len(examples[-1].input) > longest_input:
                 raise InputError(
                     f"this model takes inputs of up to {longest_input} tokens. Shorten it."
                 )
     if not examples:
         raise InputError(f"{path} has no examples. Give each a line: input, tab, target.")
-    return examples
+    if any(linear) and "linear" not in layout.columns:
+        layout = layout._replace(columns=(*layout.columns, "linear"))
+    shape = layout.describe()
+    if completed:
+        shape += ", with end marks added"
+    return DataFile(
+        examples, linear if any(linear) else [], None if shape == "input, target" else shape
+    )
 
 
 def read_dataset(
-    prefix: Path | str, *, input_trees: bool = False, target_trees: bool = False
+    prefix: Path | str,
+    *,
+    input_trees: bool = False,
+    target_trees: bool = False,
+    allow_plain: bool = False,
 ) -> Dataset:
-    """Read PREFIX.train, .dev, .test and .gen. The vocabulary is that of the training file."""
-    for split in SPLITS:
-        if not Path(f"{prefix}.{split}").is_file():
-            raise InputError(
-                f"{prefix}.{split}: there is no such file. Give the path that four files share, "
-                "without their endings .train, .dev, .test and .gen."
-            )
+    """Read PREFIX.train and .dev, and .test and .gen where they exist.
 
-    def read(split: str, vocabulary: Tokens | None) -> list[Example]:
-        return read_examples(
-            f"{prefix}.{split}",
-            vocabulary=vocabulary,
-            input_trees=input_trees,
-            target_trees=target_trees,
-        )
-
-    train = read("train", None)
+    The vocabulary is that of the training file. With `allow_plain`, the files may hold plain
+    sentences. The data set's `notes` say what was decided about names and columns.
+    """
+    paths, unused = find_splits(Path(prefix))
+    read = partial(read_file, input_trees=input_trees, target_trees=target_trees)
+    files = {"train": read(paths["train"], plain=None if allow_plain else False)}
+    train = files["train"].examples
     words = tuple(sorted({token for example in train for token in example.input + example.target}))
     if len(words) > MAX_VOCABULARY:
         raise InputError(
-            f"{prefix}.train has {len(words):,} different words, and the limit is "
+            f"{paths['train']} has {len(words):,} different words, and the limit is "
             f"{MAX_VOCABULARY:,}. Replace the rare ones with a placeholder."
         )
-    return Dataset(train, read("dev", words), read("test", words), read("gen", words), words)
+    plain = not train[0].input
+    for split in list(paths)[1:]:
+        files[split] = read(paths[split], vocabulary=words, plain=plain)
+
+    notes = []
+    for shape in dict.fromkeys(file.shape for file in files.values() if file.shape):
+        names = ", ".join(paths[split].name for split in files if files[split].shape == shape)
+        notes.append(f"The lines of {names} were read as {shape}.")
+    if "test" in files and "gen" not in files and not plain:
+        if is_withheld(files["test"].examples, train):
+            files["gen"] = files.pop("test")
+            notes.append(
+                f"{paths['test'].name} was taken as the gen set, since there is no other and it "
+                "asks for only one of the transformations in training."
+            )
+        else:
+            notes.append(
+                f"{paths['test'].name} was taken as the test set, and there is no gen set. If it "
+                "holds withheld kinds of sentence, put 'gen' for 'test' in its name."
+            )
+    if unused and len(paths) < len(SPLITS):
+        notes.append(f"Not read: {', '.join(path.name for path in unused[:_MOST_NAMED])}.")
+    splits = {split: files[split].examples if split in files else [] for split in SPLITS}
+    linear = files["gen"].linear if "gen" in files else ()
+    return Dataset(**splits, vocabulary=words, linear=linear, notes=tuple(notes))
 
 
 def write_dataset(dataset: Dataset, prefix: Path | str) -> list[Path]:
     """Write PREFIX.train, .dev, .test and .gen, replacing any that exist, and give their paths."""
-    paths = [Path(f"{prefix}.{split}") for split in SPLITS]
-    paths[0].parent.mkdir(parents=True, exist_ok=True)
-    for split, path in zip(SPLITS, paths, strict=True):
-        lines = (f"{' '.join(e.input)}\t{' '.join(e.target)}\n" for e in getattr(dataset, split))
+    paths = {split: Path(f"{prefix}.{split}") for split in SPLITS if getattr(dataset, split)}
+    Path(f"{prefix}.train").parent.mkdir(parents=True, exist_ok=True)
+    for split, path in paths.items():
+        linear = dataset.linear if split == "gen" else ()
+        rows = zip_longest(getattr(dataset, split), linear)
+        cells = (filter(None, (example.input, example.target, other)) for example, other in rows)
+        lines = ("\t".join(map(" ".join, own)) + "\n" for own in cells)
         write_atomically(path, "".join(lines).encode())
-    return paths
+    return list(paths.values())
 
 
 def parse_input(
@@ -131,32 +205,88 @@ def parse_input(
     return Example(tokens, (), tree, target_tree)
 
 
+def _lines(path: Path) -> list[str]:
+    text = read_text(path)
+    if text.count("\n") > MAX_LINES:
+        raise InputError(f"{path} has more than the limit of {MAX_LINES:,} lines. Shorten it.")
+    lines = text.split("\n")
+    for number, line in enumerate(lines, start=1):
+        if len(line) > _LONGEST_LINE:
+            raise InputError(
+                f"{path}, line {number}: it is far too long. Give each example a line."
+            )
+    return lines
+
+
+def _check_kind(layout: Layout, plain: bool | None) -> None:
+    if layout.plain and plain is False:
+        raise InputError(
+            f"{NO_TAB} Plain sentences are for a language model (--objective lm) that has no "
+            "other kind of line."
+        )
+    if plain and not layout.plain:
+        raise InputError(
+            "there are several columns, but the training file has plain sentences. Give one "
+            "sentence a line, and test the model on minimal pairs with `choose`."
+        )
+
+
+def _with_task_token(row: Row, seen: set[str]) -> Row:
+    """The row as two columns have it: the task token last, and end marks as tokens."""
+    token = row.task.lower().strip().removesuffix(":")
+    seen.add(token)
+    if len(token.split()) != 1 or len(seen) > _MOST_TASK_TOKENS:
+        raise InputError(
+            f"{row.task!r} stands where the task token should, which is one of a few single "
+            "words. If the columns are others, name them in a header: input, target, linear."
+        )
+    if not row.input.strip() or not row.target.strip():
+        raise InputError("the input or the target is empty. Give a sentence.")
+    mark = "?" if token == "quest" else "."
+    linear = _ended(row.linear, mark) if row.linear.strip() else ""
+    return Row(f"{_ended(row.input, '.')} {token}", "", _ended(row.target, mark), linear)
+
+
+def _ended(text: str, mark: str) -> str:
+    """The text with its end mark as a token, or else with this one."""
+    words = text.rstrip(" ]")
+    if words.endswith(ENDS):
+        return f"{words[:-1]} {text[len(words) - 1 :]}"
+    return f"{text} {mark}"
+
+
+def _plain_example(text: str, known: frozenset[str] | None) -> Example:
+    """Punctuation is split off as it is in a choice list, and a sentence always gets an end."""
+    if re.search(r"\s[.?][\s,;]+\w", text):
+        raise InputError(
+            "the line goes on after its end mark. Give each sentence a line, or put a tab "
+            "between an input and its target."
+        )
+    ending = "" if text.rstrip(_CLOSERS).endswith(_FINAL_MARKS) else " ."
+    tokens = _tokens(re.sub(r"([][.?!,;:])", r" \1 ", text) + ending, "sentence")
+    _check_words(tokens, "sentence", known)
+    return Example((), tokens)
+
+
+def _linear_output(text: str, known: frozenset[str] | None) -> Tokens:
+    if not text.strip():
+        return ()
+    tokens = _tokens(text, "linear output")
+    _check_ending(tokens, "linear output")
+    _check_words(without_brackets(tokens), "linear output", known)
+    return tokens
+
+
 def _example(
-    line: str, known: frozenset[str] | None, input_trees: bool, target_trees: bool
+    row: Row, known: frozenset[str] | None, input_trees: bool, target_trees: bool
 ) -> Example:
-    if "\t" not in line:
-        raise InputError(
-            "there is no tab. Put one between the input and the target (in a spreadsheet, "
-            "save as tab-separated text)."
-        )
-    cells = [_unquoted(cell.strip()) for cell in line.split("\t") if cell.strip()]
-    if len(cells) != 2:
-        raise InputError(
-            f"the line needs 2 columns but has {len(cells)}. Give an input, a tab and a target."
-        )
-    source, target = _tokens(cells[0], "input"), _tokens(cells[1], "target")
-    _check_ending(target)
+    source, target = _tokens(row.input, "input"), _tokens(row.target, "target")
+    _check_ending(target, "target")
     _check_words(without_brackets(source) if input_trees else source, "input", known)
     _check_words(without_brackets(target) if target_trees else target, "target", known)
     source, source_tree = _with_tree(source, input_tree) if input_trees else (source, None)
     target, target_tree = _with_tree(target, parse) if target_trees else (target, None)
     return Example(source, target, source_tree, target_tree)
-
-
-def _unquoted(cell: str) -> str:
-    """R and spreadsheets put quotes around a cell. A quote with a space after it is a token."""
-    quoted = re.fullmatch(r'"(\S.*)"', cell)
-    return quoted[1].replace('""', '"') if quoted else cell
 
 
 def _tokens(text: str, side: str) -> Tokens:
@@ -181,16 +311,16 @@ def _check_words(tokens: Tokens, side: str, known: frozenset[str] | None) -> Non
         )
 
 
-def _check_ending(target: Tokens) -> None:
+def _check_ending(target: Tokens, side: str) -> None:
     end = next((place for place, token in enumerate(target) if token in ENDS), None)
     if end is None:
         raise InputError(
-            f"the target ends in {target[-1]!r}. End it with a space and '.' or '?', "
+            f"the {side} ends in {target[-1]!r}. End it with a space and '.' or '?', "
             "which is where decoding stops."
         )
     if any(token != "]" for token in target[end + 1 :]):
         raise InputError(
-            f"the target goes on after {target[end]!r}, where decoding stops. "
+            f"the {side} goes on after {target[end]!r}, where decoding stops. "
             "Keep '.' and '?' for its end."
         )
 

@@ -71,8 +71,8 @@ def _info(path: Path, metadata: str | bytes) -> dict[str, Any]:
     return info
 
 
-def _write_table(path: Path, columns: Columns, info: dict[str, Any]) -> None:
-    if not path.exists():
+def _write_table(path: Path, columns: Columns, info: dict[str, Any], replace: bool = False) -> None:
+    if replace or not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         sink, table = pa.BufferOutputStream(), pa.table(dict(columns), metadata=_metadata(info))
         pq.write_table(table, sink, compression="zstd", write_statistics=False)
@@ -208,9 +208,13 @@ class ResultsFolder:
             if checks:
                 yield run, dict(sorted(checks.items()))
 
-    def store_data(self, name: str, columns: Columns) -> None:
+    def store_data(self, name: str, columns: Columns, *, replace: bool = False) -> None:
         """Keep a table that many runs share, such as the sentences that they answer."""
-        _write_table(self.path / "data" / f"{name}.parquet", columns, {})
+        _write_table(self.path / "data" / f"{name}.parquet", columns, {}, replace)
+
+    def has_data(self, name: str) -> bool:
+        """Whether `store_data` has kept such a table."""
+        return (self.path / "data" / f"{name}.parquet").exists()
 
     def read_data(self, name: str) -> pd.DataFrame:
         """A table from `store_data`."""

@@ -7,26 +7,38 @@ import numpy as np
 
 from cogmodel.inputs.sentences import START, Vocabulary, encode
 from cogmodel.runs.seeds import fingerprint
-from stimuli.io.errors import InputError
-from stimuli.syntax.examples import SPLITS, Dataset
+from stimuli.io.errors import InputError, check_whole_number
+from stimuli.syntax.examples import SPLITS, Dataset, watched
 from stimuli.syntax.inputs import as_move_first
 from stimuli.syntax.metrics import Scorer
+from stimuli.syntax.trees import without_brackets
 
 Trees = tuple[str | None, str | None]
-_GEN_PER_CHECK = 500
-"""So many gen sentences, evenly spaced, are "watched" for the learning curve."""
 
 
 class Corpus:
-    """The sentences of a task as arrays, with the trees that an encoder and a decoder need."""
+    """The sentences of a task as arrays, with the trees that an encoder and a decoder need.
 
-    def __init__(self, dataset: Dataset, trees: Trees):
+    Own data may lack a test or a gen set. `key_word` is a position in its gen targets, from 1.
+    """
+
+    def __init__(self, dataset: Dataset, trees: Trees, *, key_word: int | None = None):
         self.vocabulary = Vocabulary([START, *dataset.vocabulary])
-        if not dataset.gen:
-            raise InputError("these sizes leave the gen set empty. Use a larger test set.")
-        watched = dataset.gen[:: -(-len(dataset.gen) // _GEN_PER_CHECK)]
-        self.splits = {s: encode(getattr(dataset, s), self.vocabulary, trees) for s in SPLITS}
-        self.splits["watched"] = encode(watched, self.vocabulary, trees)
+        self.plain = not dataset.train[0].input
+        """Whether these are plain sentences, for a language model."""
+        self.notes, self.key_word = dataset.notes, key_word
+        self.linear = [" ".join(output) for output in dataset.linear]
+        present = [split for split in SPLITS if getattr(dataset, split)]
+        self.splits = {s: encode(getattr(dataset, s), self.vocabulary, trees) for s in present}
+        self.answered = [s for s in ("test" if dataset.test else "dev", "gen") if s in present]
+        """The sets on which a finished run is scored."""
+        if dataset.gen and not self.plain:
+            self.splits["watched"] = encode(watched(dataset.gen), self.vocabulary, trees)
+        if key_word is not None:
+            if "watched" not in self.splits:
+                raise InputError("--key-word needs a gen set of inputs and targets. Drop it.")
+            longest = max(len(without_brackets(example.target)) for example in dataset.gen)
+            check_whole_number("the key word's position", key_word, 1, longest)
         self.control = None
         """For a tree decoder on questions: the gen set with the trees of the move-first rule."""
         if trees[1] == "correct":
@@ -42,7 +54,8 @@ class Corpus:
     @property
     def hash(self) -> str:
         """Tells whether two corpora have the same sentences."""
-        tokens = [side.tokens.tobytes() for split in SPLITS for side in self.splits[split]]
+        present = [split for split in SPLITS if split in self.splits]
+        tokens = [side.tokens.tobytes() for split in present for side in self.splits[split]]
         return fingerprint(b"".join([" ".join(self.vocabulary.words).encode(), *tokens]))
 
     def text(self, split: str) -> tuple[list[str], list[str]]:
@@ -52,8 +65,14 @@ class Corpus:
 
     @cached_property
     def scorers(self) -> dict[str, Scorer]:
-        """For the two sets that are scored at each check."""
-        return {split: Scorer(*self.text(split)) for split in ("dev", "watched")}
+        """For the sets that are scored at each check. The gen set needs a known key word."""
+        scorers = {"dev": Scorer(*self.text("dev"))}
+        if "watched" in self.splits:
+            linear = watched(self.linear)
+            scorer = Scorer(*self.text("watched"), linear=linear, key_word=self.key_word)
+            if scorer.coverage.with_key:
+                scorers["watched"] = scorer
+        return scorers
 
     def _text(self, tokens: np.ndarray, lengths: np.ndarray) -> list[str]:
         real = np.arange(tokens.shape[1]) < lengths[:, None]

@@ -24,6 +24,8 @@ from stimuli.syntax.trees import Tokens, Tree, bracketed, from_brackets, without
 
 def method(model: TrainedModel) -> str:
     """How this model's probabilities come about, in words."""
+    if model.plain:
+        return "A choice's probability is that of all its words, as they follow the context."
     if model.architecture.decoder == TREE:
         return (
             "The context is the input. A tree decoder is given each choice's own tree, so its "
@@ -58,7 +60,8 @@ def _examples(
 ) -> Iterator[Example]:
     source, *choices = (as_tokens(text, known) for text in (item.context, item.target, item.rival))
     sentence = without_brackets(source)
-    if sentence[-1:] == (".",) and any(token in known for token in TASK_TOKENS):
+    has_tokens = not model.plain and any(token in known for token in TASK_TOKENS)
+    if sentence[-1:] == (".",) and has_tokens:
         # People see no task token, so the target shows which one the item stands for.
         token = implied_token(sentence, without_brackets(choices[0]), known)
         is_tree = "[" in source and (model.task or model.trees[0] == "correct")

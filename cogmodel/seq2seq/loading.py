@@ -38,6 +38,7 @@ def load_model(
         vocabulary = authors.read_index(Path(index or _find_index(path)), architecture.words)
         task = max((name for name in TASKS if path.name.startswith(name)), key=len, default=None)
         strategy = "right_branching" if "RB" in path.name else "correct"
+        plain = False
     else:
         weights, info = read_weights(path if path.is_file() else _find_run(path, run))
         if "architecture" not in info:
@@ -47,6 +48,7 @@ def load_model(
         architecture = Architecture(**info["architecture"])
         vocabulary = Vocabulary(info["vocabulary"])
         task, strategy = info["condition"]["task"], info["condition"]["parse_strategy"]
+        plain = info.get("plain", False)
     name = architecture.decoder.removeprefix(OWN)
     if (own.name if own else None) != (architecture.decoder if architecture.own else None):
         remedy = f"Give it with --model FILE.py:{name}." if architecture.own else "Drop --model."
@@ -55,6 +57,7 @@ def load_model(
         print(f"Note: the source of {name} has changed since this run.", file=sys.stderr)
     return TrainedModel(
         own=own,
+        plain=plain,
         architecture=architecture,
         weights=weights,
         vocabulary=vocabulary,

@@ -6,6 +6,8 @@ from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from cogmodel.models.architecture import LEAST_SLOTS, TREE
 from cogmodel.models.initial_weights import Weights
 from cogmodel.runs.folder import RunRecord
@@ -15,6 +17,7 @@ from cogmodel.runs.seeds import derive_seed
 from cogmodel.seq2seq.checkpoints import Checkpoints
 from cogmodel.seq2seq.config import Condition
 from cogmodel.seq2seq.corpus import Corpus
+from cogmodel.seq2seq.surprisal import surprisals
 from cogmodel.seq2seq.trainers import starting_weights, trainer_for
 from cogmodel.training.engines import Engine
 from cogmodel.training.own_model import OwnModel
@@ -22,8 +25,8 @@ from cogmodel.training.seq2seq.draws import Draws
 from cogmodel.training.seq2seq.early_stopping import Run, Trainer, TrainingSettings, train
 from cogmodel.training.seq2seq.modules import try_on_gpu, try_out
 from stimuli.syntax.files import MAX_TOKENS
+from stimuli.syntax.metrics import perplexity
 
-ANSWERED = ("test", "gen")
 _SPARE_WORDS = 10
 _BYTES_PER_TOKEN = 40  # at the peak, while the sentences are still Python's objects
 
@@ -133,10 +136,8 @@ class Simulation:
                 stack, own, examples, self.training, count, lambda n: progress(n * len(stack))
             )
 
-        def measure(stack: Sequence[Run]) -> list[tuple[float, float]]:
-            weights = [run.weights for run in stack]
-            dev = self._scores(trainer, weights, "dev", "full")
-            return list(zip(dev, self._scores(trainer, weights, "watched", "key"), strict=True))
+        def measure(stack: Sequence[Run]) -> list[tuple[Any, ...]]:
+            return self._measure(trainer, [run.weights for run in stack])
 
         stack, start = [checkpoints.load(n) or self.start(n) for n in runs], time.perf_counter()
         for finished in train(
@@ -150,20 +151,42 @@ class Simulation:
         report(1 - reported)
 
     def answers(self, trainer: Trainer, weights: Sequence[Weights]) -> Iterator[dict[str, list]]:
-        """Each run's outputs, and those of a tree decoder that is given the move-first tree."""
+        """Each run's outputs, and those of a tree decoder that is given the move-first tree.
+
+        For plain sentences there are no outputs, but each one's surprisal.
+        """
         corpus, text = self.corpus, self.corpus.vocabulary.text
-        sets = [corpus.splits[split] for split in ANSWERED]
-        sets += [corpus.control] if corpus.control else []
+        sets = [corpus.splits[split] for split in corpus.answered]
+        splits = [s for s in corpus.answered for _ in range(len(corpus.splits[s].source))]
+        if corpus.plain:
+            for own in weights:
+                bits = [surprisals(trainer, own, sentences) for sentences in sets]
+                yield {"split": splits, "surprisal": np.concatenate(bits).tolist()}
+            return
         outputs = [trainer.decode(weights, examples, MAX_TOKENS) for examples in sets]
-        for test, gen, *control in zip(*outputs, strict=True):
-            columns: dict[str, list] = {"split": ["test"] * len(test) + ["gen"] * len(gen)}
-            columns["output"] = text(test) + text(gen)
-            if control:
-                columns["control_output"] = [None] * len(test) + text(*control)
+        control = trainer.decode(weights, corpus.control, MAX_TOKENS) if corpus.control else None
+        for run in range(len(weights)):
+            columns: dict[str, list] = {"split": splits}
+            columns["output"] = [sentence for own in outputs for sentence in text(own[run])]
+            if control is not None:
+                columns["control_output"] = [None] * len(outputs[0][run]) + text(control[run])
             yield columns
 
     def _stream(self, number: int, purpose: str) -> int:
         return derive_seed(self._seed, self.name, number, purpose)
+
+    def _measure(self, trainer: Trainer, weights: Sequence[Weights]) -> list[tuple[Any, ...]]:
+        """Each run's `dev_full`, `gen_key`, `key` and `dev_perplexity`, as far as they exist."""
+        if self.corpus.plain:
+            dev, (_, sentences) = self.corpus.splits["dev"], self.corpus.text("dev")
+            bits = (surprisals(trainer, own, dev) for own in weights)
+            return [(None, None, None, perplexity(own, sentences)) for own in bits]
+        full = self._scores(trainer, weights, "dev", "full")
+        if "watched" not in self.corpus.scorers:
+            return [(score, None) for score in full]
+        key = self._scores(trainer, weights, "watched", "key")
+        words = self.corpus.scorers["watched"].coverage.fingerprint
+        return [(*scores, words) for scores in zip(full, key, strict=True)]
 
     def _scores(
         self, trainer: Trainer, weights: Sequence[Weights], split: str, measure: str
@@ -181,6 +204,7 @@ class Simulation:
             "checks": [check._asdict() for check in run.checks],
             "condition": asdict(self.condition),
             "architecture": asdict(self.architecture),
+            "plain": self.corpus.plain,
             "vocabulary": self.corpus.vocabulary.words,
             "hashes": self._own.hashes if self._own else {},
             "seconds": round(seconds, 1),

@@ -1,5 +1,6 @@
 """From seq2seq conditions to checked simulations and their manifest."""
 
+import sys
 import time
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -7,13 +8,16 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from cogmodel.models.architecture import LM
 from cogmodel.runs.folder import ResultsFolder
 from cogmodel.runs.manifest import Manifest
 from cogmodel.seq2seq.config import Condition
 from cogmodel.seq2seq.corpus import Corpus, Trees
-from cogmodel.seq2seq.run import ANSWERED, Simulation
+from cogmodel.seq2seq.run import Simulation
 from cogmodel.training.engines import Engine
 from cogmodel.training.own_model import OwnModel
+from stimuli.io.errors import InputError
+from stimuli.syntax.coverage import HOW_TO_GET_A_KEY
 from stimuli.syntax.files import read_dataset
 from stimuli.syntax.tasks import Sizes, generate
 
@@ -37,16 +41,23 @@ class Study:
         out: Path,
         own: OwnModel | None,
         published: list[dict[str, Any]],
+        key_word: int | None = None,
     ):
+        only_lm = all(condition.objective == LM for condition in conditions)
+
         @cache
         def corpus(task: str, trees: Trees) -> Corpus:
             if data is None:
-                return Corpus(generate(task, data_seed, sizes), trees)
+                dataset = generate(task, data_seed, sizes)
+                if not dataset.gen:
+                    raise InputError("these sizes leave the gen set empty. Use a larger test set.")
+                return Corpus(dataset, trees)
             source, target = (strategy == "correct" for strategy in trees)
-            return Corpus(read_dataset(data, input_trees=source, target_trees=target), trees)
+            files = read_dataset(data, input_trees=source, target_trees=target, allow_plain=only_lm)
+            return Corpus(files, trees, key_word=key_word)
 
         self._out, self._settings = out, {"seed": seed, "data_seed": data_seed, **asdict(sizes)}
-        self._own, self._published = own, published
+        self._own, self._published, self._own_data = own, published, data is not None
         self._source = (
             "generated from the grammar" if data is None else "read from the researcher's files"
         )
@@ -70,6 +81,7 @@ class Study:
             settings=self._settings,
             conditions={s.name: asdict(s.condition) for s in self.simulations},
             sources={f"sentences for {task}": self._source for task in corpora}
+            | {f"reading of {task}": " ".join(c.notes) for task, c in corpora.items() if c.notes}
             | (own.sources if own else {}),
             hashes={f"sentences for {task}": corpus.hash for task, corpus in corpora.items()}
             | (own.hashes if own else {}),
@@ -77,10 +89,27 @@ class Study:
         )
         folder = ResultsFolder.prepare(self._out, manifest)
         for task, corpus in corpora.items():
-            rows = [(s, *pair) for s in ANSWERED for pair in zip(*corpus.text(s), strict=True)]
+            rows = [(s, *p) for s in corpus.answered for p in zip(*corpus.text(s), strict=True)]
             columns = zip(("split", "input", "target"), zip(*rows, strict=True), strict=True)
             folder.store_data(task, dict(columns))
+            if self._own_data:
+                _store_key(folder, task, corpus)
         return folder
+
+
+def _store_key(folder: ResultsFolder, task: str, corpus: Corpus) -> None:
+    """Say how own files were read, and keep what scoring needs. The latest command's counts."""
+    for note in corpus.notes:
+        print(note, file=sys.stderr)
+    if "watched" in corpus.splits:
+        count = len(corpus.splits["gen"].source)
+        columns: dict[str, list] = {
+            "linear": corpus.linear or [""] * count,
+            "key_word": [corpus.key_word or 0] * count,
+        }
+        folder.store_data(f"{task}.key", columns, replace=True)
+        if "watched" not in corpus.scorers:
+            print(f"The gen set has no known key word. {HOW_TO_GET_A_KEY}", file=sys.stderr)
 
 
 def seconds_per_update(simulation: Simulation, engine: Engine, runs: int) -> float:

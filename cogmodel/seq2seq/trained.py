@@ -1,6 +1,7 @@
 """A trained seq2seq model, ours or the authors', that answers sentences."""
 
 import os
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,13 +13,15 @@ from cogmodel.models.activations import Activations, AttentionWeights, HiddenSta
 from cogmodel.models.architecture import Architecture
 from cogmodel.models.initial_weights import Weights
 from cogmodel.seq2seq import inspection
+from cogmodel.seq2seq.surprisal import surprisals
 from cogmodel.seq2seq.trainers import trainer_for
 from cogmodel.training.engines import Engine
 from cogmodel.training.own_model import OwnModel
+from cogmodel.training.seq2seq.early_stopping import Trainer
 from stimuli.io.errors import InputError, located
 from stimuli.syntax import files
 from stimuli.syntax.examples import Example
-from stimuli.syntax.files import MAX_TOKENS, parse_input, read_examples
+from stimuli.syntax.files import MAX_TOKENS, parse_input, read_file
 from stimuli.syntax.inputs import as_move_first
 from stimuli.syntax.phenomena import TASK_TOKENS
 from stimuli.syntax.trees import leaves
@@ -37,31 +40,44 @@ class TrainedModel:
     parse_strategy: str
     engine: Engine
     own: OwnModel | None = None
+    plain: bool = False
+    """Whether this is a language model that was trained on plain sentences."""
 
     def evaluate(self, data: Path | str, *, move_first_tree: bool = False) -> pd.DataFrame:
         """The model's output for each line of a data file: `input`, `target`, `output`.
 
+        A file's `linear` column is kept. A model of plain sentences gives `sentence` and its
+        `surprisal` in bits.
         With `move_first_tree`, a tree decoder is given the linear rule's tree, not the target's.
         """
         if move_first_tree and self.trees[1] != "correct":
             raise InputError("this model has no decoder of correct trees. Drop --move-first-tree.")
         source, target = (strategy == "correct" for strategy in self.trees)
-        examples = read_examples(
+        examples, linear, shape = read_file(
             data,
             vocabulary=self.vocabulary.numbers,
             input_trees=source,
             target_trees=target,
             longest_input=self.longest_input,
+            plain=self.plain,
         )
+        if shape:
+            print(f"The lines of {data} were read as {shape}.", file=sys.stderr)
+        targets = [" ".join(example.target) for example in examples]
+        if self.plain:
+            encoded = encode(examples, self.vocabulary, self.trees)
+            bits = surprisals(self._trainer(), self.weights, encoded)
+            return pd.DataFrame({"sentence": targets, "surprisal": bits})
         with located(data):
             given = list(map(as_move_first, examples)) if move_first_tree else examples
-        return pd.DataFrame(
-            {
-                "input": [" ".join(example.input) for example in examples],
-                "target": [" ".join(example.target) for example in examples],
-                "output": self._decode(given),
-            }
-        )
+        columns = {
+            "input": [" ".join(example.input) for example in examples],
+            "target": targets,
+            "output": self._decode(given),
+        }
+        if linear:
+            columns["linear"] = [" ".join(output) for output in linear]
+        return pd.DataFrame(columns)
 
     def answer(self, sentence: str) -> str:
         """The output for one typed input, such as ``my yak does read . quest``."""
@@ -187,5 +203,7 @@ class TrainedModel:
 
     def _decode(self, examples: Sequence[Example]) -> list[str]:
         encoded = encode(examples, self.vocabulary, self.trees)
-        trainer = trainer_for(self.engine, self.architecture, self.vocabulary.is_end, self.own)
-        return self.vocabulary.text(trainer.decode([self.weights], encoded, MAX_TOKENS)[0])
+        return self.vocabulary.text(self._trainer().decode([self.weights], encoded, MAX_TOKENS)[0])
+
+    def _trainer(self) -> Trainer:
+        return trainer_for(self.engine, self.architecture, self.vocabulary.is_end, self.own)

@@ -29,6 +29,7 @@ DEFAULT_CHOICES = "results/seq2seq-choice"
 _CHOSEN_BY_A_STUDY = ("task", "encoder", "decoder", "attention", "parse_strategy", "objective")
 _OF_THE_STUDY = {
     "data",
+    "key_word",
     "seed",
     "data_seed",
     "sizes",
@@ -180,6 +181,7 @@ def _plan(
     data_seed: int = 0,
     sizes: Sequence[int] | None = None,
     model: str | type | None = None,
+    key_word: int | None = None,
     **options: Any,
 ) -> "tuple[Callable[..., Study], list[Condition]]":
     own = None
@@ -193,6 +195,8 @@ def _plan(
     cells = conditions(study, **options)
     if options.get("data") and (sizes or data_seed):
         raise InputError("--sizes and --data-seed are for generated tasks. With --data, drop them.")
+    if key_word is not None and not options.get("data"):
+        raise InputError("a built-in task has its own key word. Drop --key-word, or give --data.")
     check_seed(seed)
     check_seed(data_seed)
 
@@ -204,6 +208,7 @@ def _plan(
         data_seed=data_seed,
         sizes=PAPER_SIZES if sizes is None else Sizes(*sizes),
         data=options.get("data"),
+        key_word=key_word,
         out=out,
         own=own,
         published=studies.published(),

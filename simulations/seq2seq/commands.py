@@ -1,18 +1,20 @@
 """What the seq2seq commands do and print."""
 
+import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cogmodel.models.architecture import GIVEN_THE_TREE, TREE
 from simulations.seq2seq import api
 from simulations.seq2seq.api import estimate, load_model
-from stimuli.io.errors import InputError, check_seed, exit_status
-from stimuli.syntax import SPLITS, Sizes, generate, write_dataset
-from stimuli.syntax.phenomena import ASKED_BY
+from stimuli.io.errors import InputError, check_seed, check_whole_number, exit_status
+from stimuli.syntax import MAX_TOKENS, SPLITS, Sizes, generate, write_dataset
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from cogmodel.seq2seq.trained import TrainedModel
 
 
@@ -32,31 +34,61 @@ def dry_run(**options: Any) -> None:
 
 
 def evaluate(
-    *, data: Path, out: Path | None = None, move_first_tree: bool = False, **options: Any
+    *,
+    data: Path,
+    out: Path | None = None,
+    move_first_tree: bool = False,
+    key_word: int | None = None,
+    **options: Any,
 ) -> None:
     from cogmodel.analysis.formats import to_csv
     from stimuli.io.writing import write_atomically
-    from stimuli.syntax.metrics import proportions, score
+    from stimuli.syntax.metrics import perplexity
 
     if out and (out.resolve() == data.resolve() or out.suffix[1:] in SPLITS):
         raise InputError(f"{out} is the name of a data file. Choose another for --out.")
-    table = _model(warn=not move_first_tree, **options).evaluate(
-        data, move_first_tree=move_first_tree
-    )
+    model = _model(warn=not move_first_tree, **options)
+    if key_word is not None:
+        if model.plain:
+            raise InputError("plain sentences have no key word. Drop --key-word.")
+        check_whole_number("the key word's position", key_word, 1, MAX_TOKENS)
+    table = model.evaluate(data, move_first_tree=move_first_tree)
     if out:
         out.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(out, to_csv(table, "\t"))
-    scored = score(table["input"], table["target"], table["output"])
-    measures = {ASKED_BY[t].key_measure for t in set(scored["task_token"].dropna()) & {*ASKED_BY}}
+    print(f"{'sentences':28}{len(table)}")
+    if model.plain:
+        print(f"{'perplexity per token':28}{perplexity(table['surprisal'], table['sentence']):.4f}")
+    else:
+        print(*_scores(table, key_word), sep="\n")
+
+
+def _scores(table: "pd.DataFrame", key_word: int | None) -> Iterator[str]:
+    """A line for each score that is known, then what they rest on."""
+    from stimuli.syntax.coverage import HOW_TO_GET_A_KEY
+    from stimuli.syntax.metrics import Scorer, proportions
+
+    linear = table.get("linear", ())
+    scorer = Scorer(table["input"], table["target"], linear=linear, key_word=key_word)
+    scored, coverage = scorer.score(table["output"]), scorer.coverage
+    shares = proportions(scored)
     names = {
         "full": "full-sentence accuracy",
         "pos": "part-of-speech accuracy",
-        "key": measures.pop() if len(measures) == 1 else "key-word accuracy",
+        "key": coverage.measure,
     }
-    print(f"{'sentences':28}{len(table)}")
-    for name, share in proportions(scored).items():
-        if name != "pos" or scored["pos"].notna().any():
-            print(f"{names.get(name, name.replace('_', ' ')):28}{share:.4f}")
+    for name, share in shares.items():
+        if not math.isnan(share):
+            yield f"{names.get(name, name.replace('_', ' ')):28}{share:.4f}"
+    notes = [coverage.key_sentence()]
+    if not coverage.with_key:
+        notes.append(HOW_TO_GET_A_KEY)
+    elif coverage.with_key < coverage.sentences:
+        notes.append(coverage.bounds_sentence(shares["key"], shares["key"]))
+    notes += coverage.rule_sentences()
+    if 0 < (parsed := int(scored["pos"].notna().sum())) < len(scored):
+        notes.append(f"Parts of speech are known for {parsed:,}.")
+    yield from notes
 
 
 def ask(*, sentence: Sequence[str] = (), **options: Any) -> int:

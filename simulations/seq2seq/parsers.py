@@ -51,11 +51,17 @@ def _add_parse_strategy(add: Callable[..., Any], default: str) -> None:
     add("--parse-strategy", "--parse_strategy", help=help_text, **one_of(PARSE_STRATEGIES))
 
 
+def _add_key_word(add: Callable[..., Any]) -> None:
+    help_text = "for your own data: the word of the target, from 1, that tells the rules apart"
+    add("--key-word", type=int, metavar="N", help=help_text)
+
+
 def train() -> ArgumentParser:
     parser = command_parser(_PROGRAM, "Train the models of McCoy et al. (2020).", _EXAMPLES)
     add = parser.add_argument_group("the task").add_argument
     add("--study", help="one of the paper's experiments", **one_of(STUDIES))
     add("--data", metavar="PREFIX", help="your own PREFIX.train, .dev, .test and .gen")
+    _add_key_word(add)
     _add_task(add)
 
     add = parser.add_argument_group("the model").add_argument
@@ -118,6 +124,7 @@ def evaluate() -> ArgumentParser:
     parser = _with_model("evaluate", "Score a trained model on a file.", example)
     add = parser.add_argument
     add("--data", type=Path, required=True, metavar="FILE", help="lines of input, tab, target")
+    _add_key_word(add)
     add("--out", type=Path, metavar="FILE.tsv", help="for the columns input, target, output")
     add("--move-first-tree", action="store_true", help="give a tree decoder the linear rule's tree")
     return parser

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from stimuli.syntax.trees import Tokens, Tree
 
 SPLITS = ("train", "dev", "test", "gen")
+_MOST_WATCHED = 500
+_Item = TypeVar("_Item")
 
 
 class Example(NamedTuple):
@@ -34,3 +36,8 @@ class Dataset:
     """If the gen file has that column: the linear rule's output for each line, or an empty one."""
     notes: tuple[str, ...] = ()
     """How files were read, where they are not simply four of inputs and targets."""
+
+
+def watched(gen: Sequence[_Item]) -> Sequence[_Item]:
+    """The evenly spaced part of a gen set that learning curves are measured on."""
+    return gen[:: -(-len(gen) // _MOST_WATCHED) or 1]

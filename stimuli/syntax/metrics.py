@@ -1,21 +1,30 @@
 """Scoring outputs against inputs and targets, and the paper's proportions and error tables."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
 import pandas as pd
 
+from stimuli.io.errors import check_whole_number
+from stimuli.syntax.beyond_grammar import fronted_words
+from stimuli.syntax.coverage import Coverage
+from stimuli.syntax.files import MAX_TOKENS
 from stimuli.syntax.grammar import BUILT_IN, Grammar
 from stimuli.syntax.phenomena import ERROR_TABLES, KINDS, TASK_TOKENS
 from stimuli.syntax.phenomena.question import first_word_by_clause, fronted_by_deleted
-from stimuli.syntax.verdicts import MISSING, Judge, Sentence
+from stimuli.syntax.verdicts import MISSING, Judge, Rule, Sentence, words_of
 
 __all__ = ["Scorer", "first_word_by_clause", "fronted_by_deleted", "proportions", "score"]
 
 
 class Scorer:
-    """Scores the outputs of any number of runs against the same inputs and targets."""
+    """Scores the outputs of any number of runs against the same inputs and targets.
+
+    `linear` gives the linear rule's output for each input, or an empty one. `key_word` is the key
+    word's position in the target, from 1. Either takes the place of what our grammar says.
+    """
 
     def __init__(
         self,
@@ -23,8 +32,18 @@ class Scorer:
         targets: Iterable[Sentence],
         *,
         grammar: Grammar | None = None,
+        linear: Iterable[Sentence] = (),
+        key_word: int | None = None,
     ):
-        self._judges = [Judge(i, t, grammar) for i, t in zip(inputs, targets, strict=True)]
+        sources, wanted = list(map(words_of, inputs)), list(map(words_of, targets))
+        rivals = list(map(words_of, linear)) or [()] * len(sources)
+        if key_word is not None:
+            check_whole_number("the key word's position", key_word, 1, MAX_TOKENS)
+        auxiliaries = fronted_words(sources, wanted)
+        self._judges = [
+            Judge(source, target, grammar, linear=rival, key_word=key_word, auxiliaries=auxiliaries)
+            for source, target, rival in zip(sources, wanted, rivals, strict=True)
+        ]
         grammars = [grammar] if grammar else BUILT_IN.values()
         shapes = dict.fromkeys(name for one in grammars for name in one.noun_phrases)
         self._about = {
@@ -32,53 +51,69 @@ class Scorer:
             "subject": pd.Categorical([j.subject for j in self._judges], [*shapes]),
         }
 
+    @cached_property
+    def coverage(self) -> Coverage:
+        """For how many of the sentences the key word and the two rules are known."""
+        return Coverage(self._judges)
+
     def score(self, outputs: Iterable[Sentence]) -> pd.DataFrame:
         """A row for each output. Letter case and brackets are ignored.
 
         `full`, `pos`: the words, or their parts of speech, are the target's.
-        `key`: so is the main verb (tense, and only if `pos`) or else the first word.
+        `key`: so is the key word, such as a question's first word or a main verb.
+        `rule`: `hierarchical`, `linear` or `other`, by the first word at which the rules differ.
+        `linear_full`: the words are those of the linear rule, where that differs from the other.
         `task_token`, `subject`: what the input asks for, and the shape of its subject.
         `fronted`, `deleted`, for `quest`: which auxiliary starts the output, and which one is all
         that the rest of the output lacks.
         `main_verb`, `number`, for `present`: whose form the main verb has, and whether its
         number is the target's.
 
-        A value is missing where it does not apply, or the grammar does not cover the sentence.
+        A value is missing where it does not apply, or is not known for the sentence.
         """
         rows = [judge.verdict(output) for judge, output in zip(self._judges, outputs, strict=True)]
-        codes = np.fromiter(chain.from_iterable(rows), np.int8).reshape(-1, 3 + len(KINDS))
-        full, pos, key, *errors = codes.T
+        codes = np.fromiter(chain.from_iterable(rows), np.int8).reshape(-1, 5 + len(KINDS))
+        full, pos, key, linear_full, rule, *errors = codes.T
         return pd.DataFrame(
             {
                 "full": full == 1,
-                "pos": pd.arrays.BooleanArray(pos == 1, pos == MISSING),
-                "key": key == 1,
+                "pos": _true_or_missing(pos),
+                "key": _true_or_missing(key),
                 **self._about,
                 **{
                     column: pd.Categorical.from_codes(values, [kind.name for kind in kinds])
                     for (column, kinds), values in zip(KINDS.items(), errors, strict=True)
                 },
+                "rule": pd.Categorical.from_codes(rule, [kind.name for kind in Rule]),
+                "linear_full": _true_or_missing(linear_full),
             }
         )
 
 
 def score(
-    inputs: Iterable[Sentence], targets: Iterable[Sentence], outputs: Iterable[Sentence]
+    inputs: Iterable[Sentence],
+    targets: Iterable[Sentence],
+    outputs: Iterable[Sentence],
+    *,
+    linear: Iterable[Sentence] = (),
+    key_word: int | None = None,
 ) -> pd.DataFrame:
-    """Score one run. `Scorer.score` describes the columns."""
-    return Scorer(inputs, targets).score(outputs)
+    """Score one run. `Scorer` describes the options, and `Scorer.score` the columns."""
+    return Scorer(inputs, targets, linear=linear, key_word=key_word).score(outputs)
 
 
 def proportions(scored: pd.DataFrame) -> dict[str, float]:
-    """`full`, `pos` and `key`, then each kind of answer, as in `fronted_first` or `number_wrong`.
+    """`full`, `pos` and `key`, then each kind of answer, as in `fronted_first` or `rule_linear`.
 
-    A kind's share is of the sentences it applies to: in a generalization set, all of them.
+    Each share is of the sentences for which it is known. With none, `pos` and `key` are NaN.
     """
     shares = {name: float(scored[name].astype(float).mean()) for name in ("full", "pos", "key")}
-    for column in KINDS:
+    for column in (*KINDS, "rule"):
         if scored[column].notna().any():
             kinds = scored[column].value_counts(normalize=True, sort=False)
             shares |= {f"{column}_{kind}": float(share) for kind, share in kinds.items()}
+    if scored["linear_full"].notna().any():
+        shares["linear_full"] = float(scored["linear_full"].astype(float).mean())
     return shares
 
 
@@ -89,3 +124,14 @@ def error_tables(scored: pd.DataFrame) -> dict[str, pd.DataFrame]:
         for name, table in ERROR_TABLES.items()
         if scored[table.column].notna().any()
     }
+
+
+def perplexity(surprisals: Iterable[float], sentences: Iterable[Sentence]) -> float:
+    """Per token, from each sentence's surprisal in bits."""
+    tokens = sum(len(text.split() if isinstance(text, str) else text) for text in sentences)
+    with np.errstate(over="ignore"):
+        return float(np.exp2(sum(surprisals) / tokens))
+
+
+def _true_or_missing(codes: np.ndarray) -> pd.arrays.BooleanArray:
+    return pd.arrays.BooleanArray(codes == 1, codes == MISSING)

@@ -85,8 +85,8 @@ def generate(name: str, seed: int = 0, sizes: Sizes = PAPER_SIZES) -> Dataset:
         more = task.second_source.draw(seed, sizes)
         inputs["train"] += more["train"]
         inputs["dev"] += more["dev"]
-    splits = {split: _Examples(task, inputs[split]) for split in SPLITS}
-    return Dataset(**splits, vocabulary=task.vocabulary)
+    train, dev, test, gen = (_Examples(task, inputs[split]) for split in SPLITS)
+    return Dataset(train, dev, test, gen, task.vocabulary)
 
 
 @dataclass(frozen=True, repr=False)

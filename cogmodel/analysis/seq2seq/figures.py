@@ -2,23 +2,32 @@
 
 import textwrap
 
+import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from cogmodel.analysis import plotting
-from cogmodel.analysis.seq2seq.tables import Seq2SeqTables
+from cogmodel.analysis.seq2seq.tables import PERPLEXITIES, Seq2SeqTables
 from cogmodel.analysis.seq2seq.text import model_name
 from cogmodel.models.architecture import GIVEN_THE_TREE
 
 _NAME_WIDTH = 40
 _PANELS = {
+    "dev_full": ("Dev: full sentence", plotting.BLUE),
     "test_full": ("Test: full sentence", plotting.BLUE),
-    "gen_key": ("Gen: first word or main verb", plotting.ORANGE),
-}
-_CONTROL_PANELS = {
+    "gen_key": ("Gen: key word", plotting.ORANGE),
+    "gen_linear": ("Gen: the linear rule's word", plotting.PINK),
     "gen_full": ("Gen: full sentence", plotting.GREEN),
     "control_full": ("… given the move-first tree", plotting.PINK),
+    "dev_perplexity": ("Dev: perplexity", plotting.BLUE),
+    "test_perplexity": ("Test: perplexity", plotting.BLUE),
+    "gen_perplexity": ("Gen: perplexity", plotting.ORANGE),
+}
+_CURVES = {
+    "dev_full": ("dev: full sentence", plotting.BLUE),
+    "gen_key": ("gen: key word", plotting.ORANGE),
+    "dev_perplexity": ("dev: perplexity", plotting.GREEN),
 }
 
 
@@ -27,22 +36,30 @@ def scores_figure(results: Seq2SeqTables) -> Figure:
     """A row per condition: its runs as dots, their median, and the published median."""
     conditions = list(results.summary.groupby("condition", sort=False))
     medians = results.medians.set_index(["condition", "measure"])
-    shown = _PANELS | (_CONTROL_PANELS if results.summary["control_full"].notna().any() else {})
+    shown = {measure: _PANELS[measure] for measure in _shown(results)}
     names = [_title(results, name) for name, _ in conditions]
     height = 1.2 + plotting.rows_height(names, _NAME_WIDTH)
     figure = Figure(figsize=(plotting.PAGE, height), layout="constrained")
-    panels = figure.subplots(1, len(shown), sharey=True)
+    panels = figure.subplots(1, len(shown), sharey=True, squeeze=False)[0]
     for axes, (measure, (title, colour)) in zip(panels, shown.items(), strict=True):
         for y, (name, runs) in enumerate(conditions):
             if (name, measure) not in medians.index:
+                continue
+            if medians.loc[(name, measure), "runs"] == 0:
+                note = {"ha": "center", "va": "center", "color": plotting.GREY, "size": 7}
+                axes.text(0.5, y, "not scored", **note)
                 continue
             row = medians.loc[name, measure]
             plotting.dot_row(axes, y, runs[measure].dropna().to_numpy(), colour)
             axes.plot([row.low, row.high], [y, y], "k", lw=1.2)
             axes.plot(row["median"], y, "k|", ms=9)
             axes.plot(row.published, y, **plotting.PUBLISHED)
-        plotting.row_axes(axes, 1, textwrap.fill(title, 64 // len(shown)))
-        axes.set_xticks([0, 0.5, 1], ["0", ".5", "1"])
+        label = textwrap.fill(title, 64 // len(shown))
+        if measure in PERPLEXITIES:
+            plotting.row_axes(axes, 1.1 * results.summary[measure].max(), label)
+        else:
+            plotting.row_axes(axes, 1, label)
+            axes.set_xticks([0, 0.5, 1], ["0", ".5", "1"])
     plotting.name_rows(panels[0], names, _NAME_WIDTH)
     key = [
         Line2D([], [], marker="o", ms=4, color=plotting.GREY, ls="none", label="run"),
@@ -62,11 +79,9 @@ def curves_figure(results: Seq2SeqTables) -> Figure:
     rows = -(-len(conditions) // columns)
     size = (plotting.PAGE if columns > 1 else plotting.COLUMN, 0.6 + 1.6 * rows)
     figure = Figure(figsize=size, layout="constrained")
-    panels = list(figure.subplots(rows, columns, sharey=True, squeeze=False).flat)
-    lines = {
-        "dev_full": ("dev: full sentence", plotting.BLUE),
-        "gen_key": ("gen: key word", plotting.ORANGE),
-    }
+    lines = {m: line for m, line in _CURVES.items() if _has(results.curves, m)}
+    one_scale = "dev_perplexity" not in lines
+    panels = list(figure.subplots(rows, columns, sharey=one_scale, squeeze=False).flat)
     for axes, (name, checks) in zip(panels, conditions, strict=False):
         for measure, (_, colour) in lines.items():
             by_run = checks.pivot(index="updates", columns="run", values=measure)
@@ -79,15 +94,35 @@ def curves_figure(results: Seq2SeqTables) -> Figure:
             size=7,
             parse_math=False,
         )
-        axes.set(xlim=(0, None), ylim=(-0.03, 1.03))
+        axes.set(
+            xlim=(0, None), ylim=(0, None) if _has(checks, "dev_perplexity") else (-0.03, 1.03)
+        )
         axes.set_xlabel("Updates", size=7)
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.xaxis.set_major_locator(MaxNLocator(3, integer=True))
     for axes in panels[len(conditions) :]:
         axes.remove()
     key = [Line2D([], [], color=colour, label=label) for label, colour in lines.values()]
-    figure.legend(handles=key, loc="outside upper right", ncols=2)
+    figure.legend(handles=key, loc="outside upper right", ncols=3)
     return _with_note(figure, results)
+
+
+def _shown(results: Seq2SeqTables) -> list[str]:
+    """The measures that get a panel. Whole gen sentences do for a control, or if no word does."""
+    summary = results.summary
+    shown = [
+        measure
+        for measure in _PANELS
+        if measure in set(results.medians.query("runs > 0")["measure"])
+    ]
+    keyless = summary["gen_key"].isna() & summary["gen_full"].notna()
+    if "gen_full" in shown and "control_full" not in shown and not keyless.any():
+        shown.remove("gen_full")
+    return shown or ["test_full", "gen_key"]
+
+
+def _has(table: pd.DataFrame, column: str) -> bool:
+    return column in table and bool(table[column].notna().any())
 
 
 def _title(results: Seq2SeqTables, name: str) -> str:

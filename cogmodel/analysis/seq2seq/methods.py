@@ -14,16 +14,23 @@ from cogmodel.models.constants import LONGEST_GRADIENT, TEACHER_FORCING
 def seq2seq_methods(results: Seq2SeqResults, number: int) -> str:
     """How the folder's runs were trained."""
     conditions = pd.DataFrame(results.conditions.values())
+    conditions["plain"] = conditions["task"].map(results.is_plain)
     sources = {s for name, s in results.manifest.sources.items() if name.startswith("sentences")}
     sentences = [
         f"Study {number} followed McCoy et al. (2020), with "
         f"{apa.counted(len(conditions), 'configuration')} and "
         f"{apa.counted(len(results.summary), 'run')} in all. "
         f"Sentences were {apa.listed(sorted(sources))}, and the same in every run.",
+        *(text for name, text in results.manifest.sources.items() if name.startswith("reading")),
         *_models(conditions, results),
-        *_stopping(conditions),
-        "Decoding was greedy.",
+        *_stopping(conditions[~conditions["plain"]], "Full-sentence accuracy"),
+        *_stopping(conditions[conditions["plain"]], "Perplexity per token"),
     ]
+    if not conditions["plain"].all():
+        sentences.append("Decoding was greedy.")
+    for task in conditions.loc[~conditions["plain"], "task"].unique():
+        if results.is_own(task) and "gen" in results.splits(task):
+            sentences.append(f"For {task}: {results.coverage(task).key_sentence('gen sentences')}")
     return " ".join(sentences)
 
 
@@ -51,7 +58,9 @@ def _models(conditions: pd.DataFrame, results: Seq2SeqResults) -> Iterator[str]:
             f"{_training(others)}, with mean cross-entropy, teacher forcing, and gradients clipped "
             f"to length {LONGEST_GRADIENT:g}."
         )
-    if lm.any():
+    if conditions["plain"].any():
+        yield "On plain sentences, a language model learned to predict each word and the end mark."
+    if (lm & ~conditions["plain"]).any():
         yield "A language model learned to predict each word of both the input and the target."
 
 
@@ -71,13 +80,13 @@ def _training(conditions: pd.DataFrame) -> str:
     )
 
 
-def _stopping(conditions: pd.DataFrame) -> Iterator[str]:
+def _stopping(conditions: pd.DataFrame, measure: str) -> Iterator[str]:
     fixed = conditions["updates"].notna()
     if len(early := conditions[~fixed]):
         limit = _used(early, "max_updates")
         or_limit = f" or at the limit of {limit} updates," if limit else ""
         yield (
-            "Full-sentence accuracy on the dev set was checked every "
+            f"{measure} on the dev set was checked every "
             f"{_used(early, 'check_every')} updates. A run stopped after at least "
             f"{_used(early, 'min_updates')} updates, once {_used(early, 'patience')} checks "
             f"brought no improvement,{or_limit} and "

@@ -11,9 +11,23 @@ from cogmodel.analysis import apa
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.report import group_tests
 from cogmodel.analysis.report.document import CaptionedFigure, Headline, Rank, Section, Table
+from cogmodel.analysis.seq2seq.coverage import (
+    RULES_HEADING,
+    RULES_NOTE,
+    coverage_notes,
+    rules_table,
+)
 from cogmodel.analysis.seq2seq.figures import curves_figure
 from cogmodel.analysis.seq2seq.results import Seq2SeqResults
-from cogmodel.analysis.seq2seq.text import KEY, medians_table, model_name, notes
+from cogmodel.analysis.seq2seq.text import (
+    HEADINGS,
+    key_notes,
+    medians_heading,
+    medians_table,
+    model_name,
+    notes,
+    rules_text,
+)
 from cogmodel.analysis.stats.groups import compare_groups
 from cogmodel.models.architecture import GIVEN_THE_TREE
 from stimuli.syntax.phenomena import ERROR_TABLES
@@ -23,31 +37,30 @@ from stimuli.syntax.tasks import TASKS
 def seq2seq_sections(results: Seq2SeqResults, number: int, options: Options) -> Iterator[Section]:
     """The folder's medians, curves, errors and examples, then a comparison within each task."""
     name, medians = f"study-{number}", medians_table(results, intervals=True)
-    caption = " ".join(
-        ["Median accuracy, with 95% intervals from six runs on.", KEY, *notes(results)]
-    )
+    heading = f"{medians_heading(results)}, with 95% intervals from six runs on."
+    caption = " ".join([heading, *key_notes(results), *notes(results)])
+    plain = all(map(results.is_plain, results.summary["task"].unique()))
+    measure = "perplexity" if plain else "accuracy"
     yield Section(
         name,
-        f"Study {number}: learning to transform sentences",
+        f"Study {number}: learning to {'predict' if plain else 'transform'} sentences",
         blocks=[
-            CaptionedFigure("scores", "Accuracy of each run.", results.figure()),
+            CaptionedFigure("scores", f"{measure.capitalize()} of each run.", results.figure()),
             Table.of_text("medians", caption, medians),
+            *_rules_table(results),
             CaptionedFigure(
                 "curves",
-                "Learning curves, a line per run. Gen accuracy never decides when a run stops.",
+                "Learning curves, a line per run. The gen set never decides when a run stops.",
                 curves_figure(results),
             ),
             *_error_tables(results),
-            Table.of_text(
-                "examples",
-                f"Gen outputs of each condition's median run.{_star(results.examples, results)}",
-                _named(results.examples, results),
-                folded=True,
-            ),
+            *_examples_table(results),
         ],
         findings=[
             *_headlines(results),
+            *_own_headlines(results),
             *_findings(results),
+            *coverage_notes(results),
             *(n for n in notes(results) if n.startswith(("*", *digits))),
         ],
         results={"conditions": results.medians},
@@ -94,6 +107,20 @@ def _star(table: pd.DataFrame, results: Seq2SeqResults) -> str:
     return f" * {GIVEN_THE_TREE}" if starred else ""
 
 
+def _rules_table(results: Seq2SeqResults) -> Iterator[Table]:
+    if len(rules := rules_text(results)):
+        caption = f"{RULES_HEADING} {RULES_NOTE}{_star(rules_table(results), results)}"
+        yield Table.of_text(
+            "rules", caption, rules, folded=not any(map(results.is_own, rules["task"]))
+        )
+
+
+def _examples_table(results: Seq2SeqResults) -> Iterator[Table]:
+    if len(examples := results.examples):
+        caption = f"Gen outputs of each condition's median run.{_star(examples, results)}"
+        yield Table.of_text("examples", caption, _named(examples, results), folded=True)
+
+
 def _error_tables(results: Seq2SeqResults) -> Iterator[Table]:
     for name, cells in results.errors.groupby("table", sort=False):
         heading, caption = ERROR_TABLES[name].row_heading, ERROR_TABLES[name].caption
@@ -114,19 +141,47 @@ def _headlines(results: Seq2SeqResults) -> Iterator[Headline]:
         ends = own.sort_values("median").iloc[[0, -1]].drop_duplicates("model")
         scores = [f"{apa.percent(100 * row.median)} for {row.model}" for row in ends.itertuples()]
         span = f"from {scores[0]} to {scores[1]}" if len(scores) > 1 else scores[0]
+        part = ""
+        if results.is_own(task) and (known := results.coverage(task)).with_key < known.sentences:
+            part = f" That word is known for only {known.with_key:,} of {known.sentences:,}."
         yield Headline(
             Rank.RESULT,
             f"On the withheld sentences of the task “{task}”, median accuracy on the word that "
-            f"tells the rules apart was {span}.",
+            f"tells the rules apart was {span}.{part}",
         )
     if results.summary["given_target_tree"].any():
         yield Headline(Rank.DETAIL, f"* {GIVEN_THE_TREE}")
 
 
+def _own_headlines(results: Seq2SeqResults) -> Iterator[Headline]:
+    """Which rule each model of own data follows; or else the score that its task does have."""
+    for row in _named(rules_table(results), results).itertuples():
+        if results.is_own(row.task):
+            known = results.coverage(row.task)
+            yield Headline(
+                Rank.RESULT,
+                f"On {known.with_rules:,} of the {known.sentences:,} withheld sentences of "
+                f"“{row.task}”, {row.model} followed the hierarchical rule in "
+                f"{apa.percent(100 * row.hierarchical)}, the linear rule in "
+                f"{apa.percent(100 * row.linear)} and neither in {apa.percent(100 * row.other)}.",
+            )
+    for task, own in _named(results.medians, results).query("runs > 0").groupby("task", sort=False):
+        if "gen_key" in set(own["measure"]):
+            continue
+        for model, rows in own.groupby("model", sort=False):
+            scores = [f"{row.median:.2f} ({HEADINGS[row.measure]})" for row in rows.itertuples()]
+            yield Headline(
+                Rank.RESULT,
+                f"The task “{task}” has no word that is known to tell two rules apart. The median "
+                f"scores of {model} were {apa.listed(scores)}.",
+            )
+
+
 def _findings(results: Seq2SeqResults) -> Iterator[str]:
     medians = _named(results.medians, results).query("runs > 0")
     for task, own in medians.groupby("task", sort=False):
-        test = own[own["measure"] == "test_full"].set_index("model")["median"]
+        split = "test" if "test" in results.splits(task) else "dev"
+        test = own[own["measure"] == f"{split}_full"].set_index("model")["median"]
         gen = own[own["measure"] == "gen_key"].sort_values("median", ascending=False)
         full = own[own["measure"] == "gen_full"].set_index("model")["median"]
         for row in own[own["measure"] == "control_full"].itertuples():
@@ -135,11 +190,13 @@ def _findings(results: Seq2SeqResults) -> Iterator[str]:
                 f"questions right if given their tree, and {row.median:.2f} "
                 "if given the tree of the move-first question."
             )
+        if gen.empty:
+            continue
         for place, row in enumerate(gen.iloc[[0, -1]].drop_duplicates("model").itertuples()):
             alone = len(gen) > 1 and int((gen["median"] == row.median).sum()) == 1
             rank = f", the {('highest', 'lowest')[place]} of {len(gen)} models" if alone else ""
             published = "" if pd.isna(row.published) else f"; published: {row.published:.2f}"
             yield (
                 f"On {task}, {row.model} had a median gen accuracy of {row.median:.2f}{rank} "
-                f"(n = {row.runs}{published}), and a test accuracy of {test[row.model]:.2f}."
+                f"(n = {row.runs}{published}), and a {split} accuracy of {test[row.model]:.2f}."
             )

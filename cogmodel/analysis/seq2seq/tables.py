@@ -9,14 +9,19 @@ import pandas as pd
 from cogmodel.analysis.results import Results
 from cogmodel.analysis.stats.intervals import median_interval
 from cogmodel.runs.folder import run_file
-from stimuli.syntax.metrics import Scorer, error_tables, proportions
+from stimuli.syntax.coverage import Coverage
+from stimuli.syntax.examples import watched
+from stimuli.syntax.metrics import Scorer, error_tables, perplexity, proportions
 from stimuli.syntax.phenomena.question import is_move_first
 
 MEASURES = ["test_full", "gen_key", "gen_full"]
 CONTROLS = ["control_key", "control_full", "control_move_first"]
+RULES = ["gen_hierarchical", "gen_linear", "gen_other"]
+PERPLEXITIES = ["dev_perplexity", "test_perplexity", "gen_perplexity"]
 _FACTORS = ["task", "encoder", "decoder", "attention", "parse_strategy", "lr", "hidden_size"]
 _FACTORS += ["objective", "layers"]
-_SCORES = [*MEASURES, "test_pos", "gen_pos", *CONTROLS]
+_SCORES = [*MEASURES, "test_pos", "gen_pos", *CONTROLS, *RULES, "gen_linear_full"]
+_COUNTS = ["gen_sentences", "gen_key_sentences", "gen_rule_sentences"]
 _EXAMPLES = 3
 
 
@@ -43,8 +48,11 @@ class Seq2SeqTables(Results):
     @cached_property
     def summary(self) -> pd.DataFrame:
         """A row per run, with the scores of its best weights. A failed run has none."""
-        columns = ["condition", "run", "updates", "outcome", *_SCORES]
-        return self._with_factors(pd.DataFrame([run.row for run in self._runs], columns=columns))
+        rows = [run.row for run in self._runs]
+        others = [name for name in ["dev_full", *PERPLEXITIES] if any(name in row for row in rows)]
+        columns = ["condition", "run", "updates", "outcome", *_SCORES, *_COUNTS, *others]
+        table = pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(_COUNTS, "Int64"))
+        return self._with_factors(table)
 
     @cached_property
     def medians(self) -> pd.DataFrame:
@@ -52,7 +60,7 @@ class Seq2SeqTables(Results):
         published = {(p["condition"], p["measure"]): p["median"] for p in self.manifest.published}
         rows = []
         for name, runs in self.summary.groupby("condition", sort=False):
-            for measure in MEASURES + [c for c in CONTROLS if runs[c].notna().any()]:
+            for measure in self._measures(runs):
                 scores = runs[measure].dropna().to_numpy(float)
                 spread = np.median(scores) if len(scores) else np.nan, *median_interval(scores)
                 rows.append((name, measure, len(scores), *spread, published.get((name, measure))))
@@ -61,12 +69,22 @@ class Seq2SeqTables(Results):
 
     @cached_property
     def curves(self) -> pd.DataFrame:
-        """A row per run and check: the mean loss since the last, and dev and gen accuracy."""
-        return pd.DataFrame(
-            {"condition": run.row["condition"], "run": run.row["run"], **check}
-            for run in self._runs
-            for check in run.checks
-        )
+        """A row per run and check: the mean loss since the last, and dev and gen accuracy.
+
+        `gen_key` is missing where training recorded it for other words than are now scored.
+        """
+        rows = []
+        for run in self._runs:
+            task = self.conditions[run.row["condition"]]["task"]
+            for stored in run.checks:
+                check = {name: value for name, value in stored.items() if name != "key"}
+                if self.is_own(task) and not self._is_present_key(task, stored.get("key")):
+                    check["gen_key"] = None
+                rows.append({"condition": run.row["condition"], "run": run.row["run"], **check})
+        table = pd.DataFrame(rows).astype({"dev_full": float, "gen_key": float})
+        if "dev_perplexity" in table and table["dev_perplexity"].isna().all():
+            return table.drop(columns="dev_perplexity")
+        return table
 
     @cached_property
     def errors(self) -> pd.DataFrame:
@@ -81,17 +99,61 @@ class Seq2SeqTables(Results):
         """The first gen sentences, with the outputs of each condition's median run."""
         outputs = {(run.row["condition"], run.row["run"]): run.examples for run in self._runs}
         parts = [pd.DataFrame(columns=["condition", "run", "input", "target", "output"])]
-        for name, runs in self.summary.dropna(subset="gen_key").groupby("condition", sort=False):
-            run = runs.sort_values(["gen_key", "run"]).iloc[(len(runs) - 1) // 2]
+        for name, runs in self.summary.dropna(subset="gen_full").groupby("condition", sort=False):
+            measure = "gen_key" if runs["gen_key"].notna().all() else "gen_full"
+            run = runs.sort_values([measure, "run"]).iloc[(len(runs) - 1) // 2]
             first = self._sentences[run.task]["gen"].head(_EXAMPLES)
             parts.append(first.assign(condition=name, run=run.run, output=outputs[name, run.run]))
         return pd.concat(parts, ignore_index=True)
 
     def outputs(self, condition: str, run: int) -> pd.DataFrame:
-        """One run's raw outputs: `split`, `input`, `target`, `output`, and any `control_output`."""
+        """One run's raw outputs: `split`, `input`, `target`, `output`, and any `control_output`.
+
+        Plain sentences are targets, and have a `surprisal` in bits in place of an output.
+        """
         sentences = self._folder.read_data(self.conditions[condition]["task"])
         answers = pd.read_parquet(run_file(self.path, condition, run))
         return sentences.join(answers.drop(columns="split"))
+
+    @staticmethod
+    def is_own(task: str) -> bool:
+        """Whether a task's sentences came from the researcher's files."""
+        return task.startswith("own_")
+
+    def is_plain(self, task: str) -> bool:
+        """Whether a task is plain sentences, which have no input."""
+        return next(iter(self._sentences[task].values()))["input"].iloc[0] == ""
+
+    def splits(self, task: str) -> list[str]:
+        """The sets on which a task's runs are scored."""
+        return list(self._sentences[task])
+
+    def coverage(self, task: str, *, of_curves: bool = False) -> Coverage:
+        """For how many of a task's gen sentences each score is known."""
+        if (task, of_curves) not in self._coverages:
+            self._coverages[task, of_curves] = self._scorer(task, "gen", of_curves).coverage
+        return self._coverages[task, of_curves]
+
+    @cached_property
+    def _coverages(self) -> dict[tuple[str, bool], Coverage]:
+        return {}
+
+    def _is_present_key(self, task: str, fingerprint: str | None) -> bool:
+        """A check without a fingerprint took the first word, unless it found the main verb."""
+        if self.is_plain(task) or "gen" not in self.splits(task):
+            return False
+        coverage = self.coverage(task, of_curves=True)
+        return coverage.as_in_paper if fingerprint is None else fingerprint == coverage.fingerprint
+
+    def _scorer(self, task: str, split: str, of_curves: bool = False) -> Scorer:
+        sentences = self._sentences[task][split]
+        inputs, targets, linear, key_word = [*sentences["input"]], [*sentences["target"]], [], None
+        if split == "gen" and self._folder.has_data(f"{task}.key"):
+            key = self._folder.read_data(f"{task}.key")
+            linear, key_word = [*key["linear"]], int(key["key_word"].iloc[0]) or None
+        if of_curves:
+            inputs, targets, linear = (list(watched(own)) for own in (inputs, targets, linear))
+        return Scorer(inputs, targets, linear=linear, key_word=key_word)
 
     @cached_property
     def _sentences(self) -> dict[str, dict[str, pd.DataFrame]]:
@@ -106,11 +168,7 @@ class Seq2SeqTables(Results):
 
     @cached_property
     def _runs(self) -> list[_Scored]:
-        @lru_cache(maxsize=2)
-        def scorer(task: str, split: str) -> Scorer:
-            sentences = self._sentences[task][split]
-            return Scorer(sentences["input"].tolist(), sentences["target"].tolist())
-
+        scorer = lru_cache(maxsize=2)(self._scorer)
         scored = []
         for runs, answers in self._folder.read(runs_per_part=1):
             (run,) = runs.to_dict("records")
@@ -119,18 +177,37 @@ class Seq2SeqTables(Results):
             if run["outcome"] == "failed":
                 scored.append(_Scored(row, run["checks"], [], []))
                 continue
+            if "surprisal" in answers:
+                for split, bits in answers.groupby("split")["surprisal"]:
+                    sentences = self._sentences[task][split]["target"]
+                    row[f"{split}_perplexity"] = perplexity(bits, sentences)
+                scored.append(_Scored(row, run["checks"], [], []))
+                continue
             outputs = {s: own.tolist() for s, own in answers.groupby("split")["output"]}
             verdicts = {split: scorer(task, split).score(own) for split, own in outputs.items()}
             for split, table in verdicts.items():
-                row |= {f"{split}_{name}": share for name, share in proportions(table).items()}
+                shares = proportions(table).items()
+                row |= {f"{split}_{name.removeprefix('rule_')}": share for name, share in shares}
+            if "gen" not in verdicts:
+                scored.append(_Scored(row, run["checks"], [], []))
+                continue
+            row |= zip(_COUNTS, verdicts["gen"][["full", "key", "rule"]].count(), strict=True)
             if "control_output" in answers:
                 control = scorer(task, "gen").score(answers["control_output"].dropna().tolist())
                 linear = is_move_first(control)
-                means = control["key"].mean(), control["full"].mean(), linear.mean()
+                means = proportions(control)["key"], control["full"].mean(), linear.mean()
                 row |= zip(CONTROLS, means, strict=True)
             errors = _errors(verdicts["gen"])
             scored.append(_Scored(row, run["checks"], errors, outputs["gen"][:_EXAMPLES]))
         return scored
+
+    def _measures(self, runs: pd.DataFrame) -> list[str]:
+        """The usual ones, even if they are missing, and any others that a condition's runs have."""
+        task, others = runs["task"].iloc[0], ["dev_full", *PERPLEXITIES, *CONTROLS]
+        if self.is_own(task):
+            others.append("gen_linear")
+        found = [name for name in others if name in runs and runs[name].notna().any()]
+        return found if found and self.is_plain(task) else MEASURES + found
 
     def _with_factors(self, table: pd.DataFrame) -> pd.DataFrame:
         factors = pd.DataFrame.from_dict(self.conditions, orient="index")[_FACTORS]

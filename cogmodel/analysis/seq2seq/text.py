@@ -6,17 +6,28 @@ from typing import Any
 import pandas as pd
 
 from cogmodel.analysis import apa
+from cogmodel.analysis.seq2seq.coverage import (
+    RULES_HEADING,
+    RULES_NOTE,
+    coverage_notes,
+    rules_table,
+)
 from cogmodel.analysis.seq2seq.tables import Seq2SeqTables
 from cogmodel.models.architecture import GIVEN_THE_TREE, LM, OWN, TREE
 from stimuli.syntax.phenomena import PHENOMENA
 
 HEADINGS = {
+    "dev_full": "dev, full",
     "test_full": "test, full",
     "gen_key": "gen, key word",
+    "gen_linear": "gen, linear",
     "gen_full": "gen, full",
     "control_key": "control, key word",
     "control_full": "control, full",
     "control_move_first": "control, move-first",
+    "dev_perplexity": "dev, perplexity",
+    "test_perplexity": "test, perplexity",
+    "gen_perplexity": "gen, perplexity",
 }
 CONTROL = (
     "Control: the decoder is given the move-first question's tree instead, and may still write the "
@@ -60,14 +71,41 @@ def medians_table(results: Seq2SeqTables, *, intervals: bool) -> pd.DataFrame:
         condition = results.conditions[name]
         row = {"task": condition["task"], "model": model_name(condition), "runs": own["runs"].max()}
         for cell in own.itertuples():
-            parts = [apa.number(cell.median, 2)]
+            not_scored = cell.runs == 0 and row["runs"] > 0
+            parts = ["not scored" if not_scored else apa.number(cell.median, 2)]
             if intervals and pd.notna(cell.low):
                 parts.append(apa.interval(cell.low, cell.high, 2))
             if pd.notna(cell.published):
                 parts.append(f"({cell.published:.2f})")
             row[HEADINGS[cell.measure]] = " ".join(parts)
         rows.append(row)
-    return pd.DataFrame(rows).fillna("")
+    table = pd.DataFrame(rows).fillna("")
+    shown = [h for m, h in HEADINGS.items() if h in table and m != "gen_linear"]  # in `rules_text`
+    return table[["task", "model", "runs", *shown]]
+
+
+def medians_heading(results: Seq2SeqTables) -> str:
+    """``Median accuracy``"""
+    plain = results.medians["measure"].str.endswith("perplexity")
+    if plain.all():
+        return "Median perplexity"
+    return "Median accuracy or perplexity" if plain.any() else "Median accuracy"
+
+
+def rules_text(results: Seq2SeqTables) -> pd.DataFrame:
+    """A row of text per condition with the shares of the two rules, if they are known."""
+    table = rules_table(results)
+    conditions = [results.conditions[name] for name in table.pop("condition")]
+    names = {"task": [c["task"] for c in conditions], "model": list(map(model_name, conditions))}
+    shares = table.drop(columns="mostly").map(apa.number, digits=2)
+    return pd.DataFrame(names).join(shares).join(table["mostly"])
+
+
+def key_notes(results: Seq2SeqTables) -> Iterator[str]:
+    """What the key word is. For own data, also for how many sentences it is known."""
+    if not all(map(results.is_own, results.summary["task"])):
+        yield KEY
+    yield from coverage_notes(results)
 
 
 def notes(results: Seq2SeqTables) -> Iterator[str]:
@@ -88,5 +126,8 @@ def notes(results: Seq2SeqTables) -> Iterator[str]:
 
 def describe(results: Seq2SeqTables) -> list[str | pd.DataFrame]:
     """The medians beside the published ones."""
-    table = medians_table(results, intervals=False)
-    return ["Median accuracy over runs.", "", table, "", KEY, *notes(results)]
+    table, rules = medians_table(results, intervals=False), rules_text(results)
+    parts: list[str | pd.DataFrame] = [f"{medians_heading(results)} over runs.", "", table, ""]
+    if any(map(results.is_own, rules["task"])):
+        parts += [RULES_HEADING, "", rules, "", RULES_NOTE]
+    return [*parts, *key_notes(results), *notes(results)]

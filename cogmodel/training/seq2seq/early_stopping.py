@@ -1,9 +1,9 @@
-"""Training seq2seq runs until their accuracy on the dev set stops rising, or for a fixed time."""
+"""Training seq2seq runs until they stop improving on the dev set, or for a fixed time."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -32,8 +32,17 @@ class Check(NamedTuple):
 
     updates: int
     loss: float | None
-    dev_full: float
-    gen_key: float
+    dev_full: float | None
+    gen_key: float | None
+    key: str | None = None
+    """The fingerprint of the words that `gen_key` looked at."""
+    dev_perplexity: float | None = None
+    """For plain sentences, which have no accuracy."""
+
+    @property
+    def merit(self) -> float:
+        """What stopping goes by: accuracy, or else perplexity. Higher is better, and 0 is worst."""
+        return 1 / self.dev_perplexity if self.dev_perplexity else self.dev_full or 0.0
 
 
 @dataclass
@@ -56,7 +65,7 @@ class Run:
             return "failed"
         if training.updates:
             return "fixed" if self.updates == training.updates else None
-        dev = [check.dev_full for check in self.checks]
+        dev = [check.merit for check in self.checks]
         recent, earlier = dev[-training.patience :], [0.0, *dev[: -training.patience]]
         stalled = len(recent) == training.patience and max(recent) <= max(earlier)
         if stalled and self.updates >= training.min_updates:
@@ -89,12 +98,13 @@ def train(
     training: TrainingSettings,
     *,
     advance: Callable[[Sequence[Run], int], list[float]],
-    measure: Callable[[Sequence[Run]], list[tuple[float, float]]],
+    measure: Callable[[Sequence[Run]], Sequence[tuple[Any, ...]]],
     save: Callable[[Sequence[Run]], None],
 ) -> Iterator[list[Run]]:
-    """Train from check to check, and yield runs as they finish. `measure` gives dev and gen scores.
+    """Train from check to check, and yield runs as they finish.
 
-    Resumed runs may be at different checks. Those behind go first, until the stack is whole again.
+    `measure` gives the fields of each run's `Check` from `dev_full` on. Resumed runs may be at
+    different checks. Those behind go first, until the stack is whole again.
     """
     while runs:
         if finished := [run for run in runs if run.outcome(training)]:
@@ -106,9 +116,10 @@ def train(
         until = done + training.check_every
         until = min(until, training.updates or training.max_updates or until)
         losses = advance(stack, until - done)
-        for run, loss, (dev, gen) in zip(stack, losses, measure(stack), strict=True):
+        for run, loss, scores in zip(stack, losses, measure(stack), strict=True):
             sound = math.isfinite(loss) and not any(np.isnan(w).any() for w in run.weights.values())
-            if sound and (training.updates or all(dev >= check.dev_full for check in run.checks)):
+            check = Check(until, loss if sound else None, *scores)
+            if sound and (training.updates or all(check.merit >= c.merit for c in run.checks)):
                 run.best = run.weights
-            run.checks.append(Check(until, loss if sound else None, dev, gen))
+            run.checks.append(check)
         save(stack)

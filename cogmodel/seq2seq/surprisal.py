@@ -1,0 +1,14 @@
+"""How well a language model predicts plain sentences."""
+
+import numpy as np
+
+from cogmodel.inputs.sentences import EncodedExamples
+from cogmodel.models.initial_weights import Weights
+from cogmodel.training.seq2seq.early_stopping import Trainer
+from cogmodel.training.seq2seq.module_engine import ModuleSeq2Seq
+
+
+def surprisals(trainer: Trainer, weights: Weights, sentences: EncodedExamples) -> np.ndarray:
+    """Of each whole sentence, end mark included, in bits."""
+    assert isinstance(trainer, ModuleSeq2Seq), "every language model is a plain torch module"
+    return -trainer.log_probabilities(weights, sentences) / np.log(2)

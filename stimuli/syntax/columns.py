@@ -67,6 +67,8 @@ class Layout(NamedTuple):
         if self.header and not self.plain:
             if len(cells) == 1 and self.separator == "\t":
                 raise InputError(NO_TAB)
+            if len(cells) == len(self.columns) + 1 and cells[0].isdecimal() and cells[-1]:
+                cells = cells[1:]  # R numbers the rows, in a column without a title.
             if any(cells[len(self.columns) :]):
                 raise InputError(
                     "there are more cells than the header has. Name each column, and put quotes "

@@ -27,9 +27,9 @@ def load_results(path: PathLike[str] | str) -> Any:
 
     Example:
         >>> from simulations.phrase import simulate
-        >>> _ = simulate(training="ambiguous", runs=2, updates=20, out="lstm", quiet=True)
-        >>> load_results("lstm").summary["run"].max().item()
-        2
+        >>> _ = simulate("mixed", runs=1, updates=20, out="lstm", quiet=True)
+        >>> list(load_results("lstm").conditions)
+        ['mixed-0.5-100-one-hot']
     """
     from cogmodel.analysis import tasks
 
@@ -54,7 +54,7 @@ def simulate_participants(
     is any report on them.
 
     Args:
-        items: A choice or phrase list's file or DataFrame, or `question`, `tense` or
+        items: A choice or phrase list's file or DataFrame, or `question`, `tense`, `passive` or
             `mixed-shapes`. By default, the mode's built-in list.
         participants: How many.
         hierarchical_share: The chance that a participant reads hierarchically, or takes the target.
@@ -129,7 +129,7 @@ def build_report(
             ``"@file"`` stands for the name of the file or sheet.
         recode: Columns, each with what its values stand for: ``{"response": {"j": "yes"}}``.
         select: Columns, each with the value or values of the rows to analyse. The rest is counted.
-        items: An item list's file or DataFrame, or `question` or `tense`. A table then needs only
+        items: An item list's file or DataFrame, or a built-in one's name. A table then needs only
             enough to find each item, and gets the list's conditions and factors.
         factors: Columns to cross in ANOVAs by participants and by items. Levels are sorted, unless
             they are given in order, as in ``"subject=singular,plural"``.
@@ -163,6 +163,7 @@ def build_report(
         - `save(out)`: writes what `write_report` does.
 
     Example:
+        >>> from cogmodel import simulate_participants
         >>> people = simulate_participants("question", participants=4, lapse_rate=0)
         >>> report = build_report(people)
         >>> len(report.tables["agents"]), report.simulated
@@ -231,6 +232,7 @@ def write_report(
         The path of the report's page.
 
     Example:
+        >>> from cogmodel import simulate_participants
         >>> people = simulate_participants(participants=4)
         >>> write_report(people, out="report").name
         'report.html'

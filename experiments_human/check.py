@@ -62,8 +62,8 @@ def check_study(
 
     Example:
         >>> findings = check_study(mode="choice", items="question")
-        >>> {finding.verdict for finding in findings}
-        {'ok'}
+        >>> findings[0].detail
+        '52 trials: 16 control, 12 intransitive, 12 object, 12 transitive'
     """
     given = given_settings(settings, language=language, mode=mode, items=items)
     study = load_study(Settings().changed(given), settings, items)

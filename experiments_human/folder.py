@@ -81,7 +81,24 @@ def table_path(folder: Path, participant: str, session: int) -> Path:
 
 
 def list_sessions(folder: Path | str = DEFAULT_FOLDER) -> list[Summary]:
-    """Every session in a study's folder, by participant."""
+    """Say where each session in a lab's folder stands.
+
+    Args:
+        folder: What `run_session` was given as `out`.
+
+    Returns:
+        A named tuple per session, by participant. `pandas.DataFrame` makes a table of them.
+
+        - `participant`, `session`: the ID and the session's number.
+        - `status`: such as `complete`, or `damaged` if its files cannot be read.
+        - `answered`, `planned`: numbers of test trials.
+        - `started`: the date and time.
+        - `table`: the path of its answers.
+
+    Example:
+        >>> [session.status for session in list_sessions("results/lab")]
+        ['complete']
+    """
     if not Path(folder, "data").is_dir():
         raise InputError(f"{folder} holds no sessions. Give the study's folder with --out.")
     return [summarise(table) for _, _, table in _tables(Path(folder))]

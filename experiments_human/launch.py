@@ -67,13 +67,22 @@ def run_session(
         language: `en`, `nl`, or the code of a language file beside the settings.
         mode: `pointing`, `verification` or `choice`.
         settings: A study's folder, or its settings file. The other arguments override it.
-        items: An item file or, for `choice`, the built-in `question` or `tense`.
+        items: An item list's file or DataFrame, or for `choice` `question`, `tense` or `passive`.
         item_list: Which of the item file's lists to run. By default, the least used one.
         out: The folder for the data.
         windowed: Use a window instead of the whole screen.
         trials_only: Go straight to the test trials, without questionnaire or debriefing.
         resume: Go on with the participant's unfinished session.
         new_session: Start another session for a used ID.
+
+    Returns:
+        The `reason` why it ended, the names of any `failed_checks`, and a `summary` as in
+        `list_sessions`, which is None if nothing was stored.
+
+    Example:
+        >>> outcome = run_session("P01", mode="choice", items="question", trials_only=True)
+        >>> outcome.summary.complete
+        True
     """
     folder = Path(out)
     given = given_settings(settings, language=language, mode=mode, items=items, windowed=windowed)

@@ -1,12 +1,13 @@
 """How a study's runs are carried out, whatever the task: which ones, on what, and where."""
 
+import inspect
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import partial
+from functools import partial, wraps
 from math import ceil
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from cogmodel.analysis.options import TESTS, Options
 from cogmodel.runs import memory, slurm
@@ -24,13 +25,34 @@ MAX_RUNS = 10_000
 _RUNS_PER_CORE, _RUNS_PER_GPU = 10, 100
 _FOR_A_CLUSTER = ("partition", "time", "gpus", "runs_per_job", "sbatch", "wait")
 
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
 StudyFactory = Callable[[Sequence[Any]], "Study"]
 """Makes a study of some conditions. It is small, so that each job on a cluster can carry it."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Execution:
-    """The options that change no run. `runs` is a count, or numbers such as ``"11-20"``."""
+    """The options that change no run. Every `simulate` takes them.
+
+    Args:
+        runs: How many of each condition, or their numbers, as in ``"11-20"`` or a range.
+        device: `cpu`, `cuda`, or `auto` for a GPU where that should be faster.
+        engine: `numba`, `torch`, or `auto` for numba on a CPU and torch otherwise.
+        jobs: The cores to use. By default all, or one for each job on a cluster.
+        quiet: Whether to show no progress.
+        save_weights: Whether to keep each run's weights.
+        cluster: `slurm` submits the missing runs as jobs. The next six options belong to it.
+        partition: By default, the cluster's.
+        time: Of each job, in minutes or as sbatch takes it.
+        gpus: For each job, 0 or 1.
+        runs_per_job: By default 10 for each core, or 100 with a GPU.
+        sbatch: Further options, as in ``["mem=4G", "account=lab"]``.
+        wait: With False, the result is None as long as jobs are not done.
+        test: Which test decides in the folder's tables: `auto`, `tukey`, `welch`, `permutation`
+            or `guarded`.
+    """
 
     runs: int | str | range
     device: str = "auto"
@@ -46,7 +68,6 @@ class Execution:
     sbatch: str | Iterable[str] = ()
     wait: bool = True
     test: str = Options.test
-    """Which test decides in the tables that are made from the runs."""
 
     @classmethod
     def of(cls, options: dict[str, Any], **fixed: Any) -> "Execution":
@@ -54,6 +75,12 @@ class Execution:
         if unknown := options.keys() - ({f.name for f in fields(cls)} - fixed.keys()):
             raise InputError(f"there is no option {min(unknown)!r} here. Check its spelling.")
         return cls(**options, **fixed)
+
+    @classmethod
+    def among(cls, arguments: Mapping[str, Any], **fixed: Any) -> "Execution":
+        """From those of a function's arguments that are its options."""
+        names = {field.name for field in fields(cls)} & arguments.keys()
+        return cls(**{name: arguments[name] for name in names} | fixed)
 
     def __post_init__(self) -> None:
         check_choice("test", self.test, TESTS)
@@ -172,6 +199,21 @@ class Execution:
         folder = replace(self, jobs=self.jobs or 1).train(make_study([condition]), runs)
         if not wanted.missing(folder):
             tabulate(folder.path, self.test)
+
+
+def refuses_unknown_options(
+    function: Callable[_Arguments, _Result],
+) -> Callable[_Arguments, _Result]:
+    """Make a misspelled option an `InputError`, as a wrong value is, and not a `TypeError`."""
+    known = inspect.signature(function).parameters.keys()
+
+    @wraps(function)
+    def checked(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> _Result:
+        if unknown := options.keys() - known:
+            raise InputError(f"there is no option {min(unknown)!r} here. Check its spelling.")
+        return function(*arguments, **options)
+
+    return checked
 
 
 def tabulate(path: Path, test: str = Options.test) -> Any:

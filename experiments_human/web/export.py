@@ -56,8 +56,15 @@ def export_web(
         settings: A study's folder, or its settings file. The next three arguments override it.
         language: `en`, `nl`, or the code of a language file beside the settings.
         mode: `pointing`, `verification` or `choice`.
-        items: An item file or, for `choice`, the built-in `question` or `tense`.
+        items: An item list's file or DataFrame, or for `choice` `question`, `tense` or `passive`.
         bundle: Get jsPsych with npm and include it, so that the page calls no third party.
+
+    Returns:
+        The paths of the `page` and the `archive`, and `remarks` to read before recruiting.
+
+    Example:
+        >>> export_web("web", mode="choice", items="question").archive.name
+        'study.jzip'
     """
     folder = Path(folder)
     given = Settings().changed(given_settings(settings, language=language, mode=mode, items=items))

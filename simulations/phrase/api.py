@@ -3,13 +3,15 @@
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from cogmodel.analysis.options import Options
 from cogmodel.phrase.config import LSTM, MODELS, Settings
-from simulations.execution import Execution, as_list
+from simulations.execution import Execution, as_list, refuses_unknown_options
 from simulations.phrase import studies
+from stimuli.io.docstrings import shares_parameters
 from stimuli.io.errors import InputError
+from stimuli.io.frames import TableLike
 
 if TYPE_CHECKING:
     from cogmodel.analysis.phrase.results import PhraseResults
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
 DEFAULT_RUNS = 20
 
 
+@refuses_unknown_options
+@shares_parameters(Execution)
 def simulate(
     study: str = Settings.study,
     *,
@@ -31,21 +35,69 @@ def simulate(
     train_size: int | Iterable[int] = (),
     ambiguous_share: float | Iterable[float] = (),
     triangles: bool = Settings.triangles,
-    items: Path | str | None = None,
+    items: "TableLike | None" = None,
     vectors: Path | str | None = None,
     hidden_size: int = Settings.hidden_size,
     updates: int = Settings.updates,
     check_every: int | None = None,
     test: str = Options.test,
-    **how: Any,
+    device: str = Execution.device,
+    engine: str = Execution.engine,
+    jobs: int | None = None,
+    quiet: bool = False,
+    save_weights: bool = False,
+    cluster: str | None = None,
+    partition: str | None = None,
+    time: int | str = Execution.time,
+    gpus: int = Execution.gpus,
+    runs_per_job: int | None = None,
+    sbatch: str | Iterable[str] = (),
+    wait: bool = True,
 ) -> "PhraseResults | None":
     """Train the runs that `out` still lacks, and return the results of the whole folder.
 
-    The arguments are the options of ``python -m simulations.phrase``, with `jobs`, `device` and
-    `cluster` among the rest. One that cannot be used raises `InputError` before any training.
-    The result is None only while jobs are on a cluster, with ``wait=False``.
+    An option that cannot be used raises `InputError` before any training.
+
+    Args:
+        study: `generalization`, `learning-curve`, `ambiguous`, `mixed`, `all`, or `human` for the
+            models that people are compared with.
+        input: Any of `one-hot`, `word2vec` and `word2vec-reduced`. By default all three for
+            `generalization` and `human`, and otherwise the first.
+        model: Any of `lstm`, `structured` and `flat`, or your own as a class or ``FILE.py:Class``.
+        design: Follow the `paper`, or the authors' `released` code.
+        seed: With a condition and a run's number, it decides the run.
+        out: The results folder. By default ``results/phrase-STUDY-DESIGN``.
+        training: For a learning curve, `hierarchical` or `linear`. For generalization,
+            `extrapolation` or `interpolation` alone.
+        train_size: One or several numbers of training trials. By default, the paper's.
+        ambiguous_share: One or several shares of ambiguous trials in mixed training. By default 0.5.
+        triangles: Whether to mix balls and triangles.
+        items: The list that every run answers, as a file or DataFrame with `phrase` and `picture`,
+            or `mixed-shapes`. By default, the lab's.
+        vectors: A word2vec, GloVe, fastText or gensim file, or a gensim-data name, in place of the
+            built-in word vectors.
+        hidden_size: The LSTM's units.
+        updates: The length of each run's training.
+        check_every: Record each reading's share after every so many updates, for `curves`.
+
+    Returns:
+        Results, with `figure()` and these DataFrames. Scores are percentages.
+
+        - `summary`: a row per `condition`, `run` and `test` set, with the condition's settings. Of
+          its `present_trials`, the answers that are `hierarchical` and `linear`; of its
+          `absent_trials`, those that are `absent_correct`; and the run's `train_accuracy`.
+        - `means`: a row per `condition`, `test` and `measure`, with `runs`, `mean` and `sd`, and
+          `published_mean` and `published_sd`.
+        - `by_ordinal`: the scores for each `ordinal`.
+        - `anova`, `tukey`, `verdicts`: the tests against the baseline.
+        - `answers`: a row per run and trial, with its `phrase`, `picture` and `response`.
+
+    Example:
+        >>> results = simulate("mixed", runs=2, updates=20, out="lstm", quiet=True)
+        >>> results.means.query("test == 'divergent' and measure == 'linear'")["runs"].tolist()
+        [2]
     """
-    execution = Execution.of(how, runs=runs, test=test)
+    execution = Execution.among(locals())
     settings = Settings(
         study=study,
         design=design,

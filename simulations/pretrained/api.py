@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from cogmodel.pretrained.config import FULL_PRECISION, PRECISIONS, Condition
-from simulations.execution import Execution, as_list
+from simulations.execution import Execution, as_list, refuses_unknown_options
 from stimuli.choice import BUILT_IN_LISTS, read_list
+from stimuli.io.docstrings import shares_parameters
 from stimuli.io.errors import InputError, check_choice, check_seed, check_whole_number
 from stimuli.io.frames import ITEMS, TableLike, as_source
 from stimuli.syntax.phenomena import PHENOMENA
@@ -27,6 +28,8 @@ DEFAULT_OUT = "results/pretrained"
 DEFAULT_CHOICES = "results/pretrained-choice"
 
 
+@refuses_unknown_options
+@shares_parameters(Execution)
 def simulate(
     model: str | Path | Iterable[str | Path],
     *,
@@ -38,21 +41,56 @@ def simulate(
     seed: int = 0,
     runs: int | str | range | None = None,
     out: Path | str | None = None,
-    **how: Any,
+    device: str = Execution.device,
+    engine: str = Execution.engine,
+    jobs: int | None = None,
+    quiet: bool = False,
+    save_weights: bool = False,
+    cluster: str | None = None,
+    partition: str | None = None,
+    time: int | str = Execution.time,
+    gpus: int = Execution.gpus,
+    runs_per_job: int | None = None,
+    sbatch: str | Iterable[str] = (),
+    wait: bool = True,
+    test: str = Execution.test,
 ) -> "PretrainedResults | ChoiceResults | None":
-    """Let each model answer what `out` still lacks, and return the whole folder's results.
+    """Let pretrained models answer what `out` still lacks, and return the whole folder's results.
 
-    `model`: Hugging Face names or folders. `precision`: `float32`, `bfloat16` or `float16`.
-    `task`: `choice`, or any of `phrase`, `question` and `tense`.
-    `items`: the list of the choice task (a file, `question` or `tense`), or of the phrase task.
-    `columns`: maps our column names to a choice list's headers.
-    `sentences`, `seed`, `runs`: for the other tasks, in which a run is one of three prompts.
-    `how`: `device`, `jobs`, `quiet` and the options for a cluster, as on the command line.
+    An option that cannot be used raises `InputError` before any model answers.
 
-    The result is None only while jobs are on a cluster, with ``wait=False``. For the choice task,
-    its `answers` has the list's columns, `p_target`, `surprisal_target` and `surprisal_rival`::
+    Args:
+        model: One or several Hugging Face names or folders.
+        task: `choice`, or any of `phrase`, `question`, `tense` and `passive`, which are prompted.
+        items: The list of the choice or phrase task: a file or a DataFrame. For `choice` also the
+            built-in `question`, `tense` or `passive`.
+        columns: Our column names, each with its header in a choice list.
+        precision: `float32`, `bfloat16` or `float16`.
+        sentences: How many gen sentences a prompted task has, with as many controls.
+        seed: Decides which sentences those are.
+        runs: In a prompted task, a run is one of three prompts. By default, all three.
+        out: The results folder. By default `results/pretrained` or `results/pretrained-choice`.
+        engine: Has no effect, since these models always run in torch.
+        save_weights: Has no effect, since nothing is trained.
 
-        simulate("distilbert/distilgpt2", task="choice", items="question").answers
+    Returns:
+        Results, with `figure()` and these DataFrames. For the choice task:
+
+        - `answers`: a row per `model` and item, with the list's columns, `p_target` (the target's
+          share of the two probabilities), and `surprisal_target` and `surprisal_rival` in bits.
+        - `summary`: a row per `model` and `condition`, with its `items` and `runs`, the mean
+          probability of the `target`, and how often that is `chosen`, both in percent.
+
+        For the others, `summary` has a row per `model`, `task` and `prompt`: the percentages
+        `control_accuracy`, `hierarchical` and `linear`, the counts `control_items` and
+        `critical_items`, and a `verdict`. `answers` has a row per item, and `prompts` the texts.
+
+    Example:
+        >>> import pandas as pd
+        >>> items = pd.DataFrame({"context": ["the keys"], "target": ["are"], "rival": ["is"]})
+        >>> results = simulate("distilbert/distilgpt2", task="choice", items=items, quiet=True)
+        >>> list(results.summary)
+        ['model', 'condition', 'items', 'runs', 'target', 'chosen']
     """
     tasks = as_list(task)
     if items is not None:
@@ -68,7 +106,7 @@ def simulate(
         raise InputError("two models have names that end alike. Give each its own --out.")
 
     if CHOICE in tasks:
-        execution = Execution.of(how, runs=1 if runs is None else runs)
+        execution = Execution.among(locals(), runs=1 if runs is None else runs)
         if set(tasks) != {CHOICE}:
             raise InputError("--task choice has a results folder of its own. Run it by itself.")
         if items is None:
@@ -82,7 +120,7 @@ def simulate(
         make_choice_study = partial(ChoiceStudy, out=Path(out or DEFAULT_CHOICES), items=item_list)
         return execution.carry_out(make_choice_study, conditions)
 
-    execution = Execution.of(how, runs=PROMPTS_PER_TASK if runs is None else runs)
+    execution = Execution.among(locals(), runs=PROMPTS_PER_TASK if runs is None else runs)
     if execution.numbers()[-1] > PROMPTS_PER_TASK:
         raise InputError(f"a run is a prompt, and there are {PROMPTS_PER_TASK}. Use fewer --runs.")
     if columns or (str(items) in BUILT_IN_LISTS and not Path(str(items)).is_file()):

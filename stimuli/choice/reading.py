@@ -112,12 +112,24 @@ class ItemList:
 def read_list(
     source: TableLike, columns: Mapping[str, str] | None = None, *, strict: bool = True
 ) -> ItemList:
-    """Read a choice list.
+    """Read and check a choice list.
 
-    `source` is `question` or `tense` for a built-in list, or else a CSV, TSV, xlsx or JSON-lines
-    file. BLiMP's `sentence_good` and `sentence_bad` serve as the target and the rival.
-    `columns` maps any of `LIST_COLUMNS` to the file's own header. Pass `strict=False` if the
-    mapping is also meant for a response table: what does not apply to the list is then ignored.
+    Args:
+        source: A DataFrame, a CSV, TSV, xlsx or JSON-lines file, or one of `BUILT_IN_LISTS`. It
+            needs `target` and `rival`, or BLiMP's `sentence_good` and `sentence_bad`.
+        columns: Any of `LIST_COLUMNS`, each with the list's own header for it.
+        strict: Pass False if `columns` is also meant for a response table. What does not apply to
+            the list is then ignored.
+
+    Returns:
+        The different items. Their `table()` has `context`, `target`, `rival` and the list's other
+        columns, as text.
+
+    Example:
+        >>> import pandas as pd
+        >>> items = pd.DataFrame({"context": ["The keys"], "good": ["are"], "bad": ["is"]})
+        >>> read_list(items, {"target": "good", "rival": "bad"}).table()
+        {'context': ['The keys'], 'target': ['are'], 'rival': ['is']}
     """
     mapping = dict(columns or {})
     if strict:

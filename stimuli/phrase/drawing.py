@@ -28,9 +28,20 @@ def draw_trial(
     text: str | None = None,
     font: Path | None = None,
 ) -> None:
-    """Save a trial as a PNG, SVG or PDF file. With `readings`, mark each reading's target.
+    """Save a trial as a picture.
 
-    `text` is shown in place of the phrase, and `font` is a font file for it.
+    Args:
+        trial: One of those that `read_items` gives.
+        path: A PNG, SVG or PDF file.
+        readings: Whether to mark each reading's target.
+        language: Of the phrase, `en` or `nl`.
+        ink: The colour in which each of `blue`, `green` and `red` is drawn.
+        text: What is shown in place of the phrase.
+        font: A font file for the text.
+
+    Example:
+        >>> from stimuli.phrase import read_items
+        >>> draw_trial(read_items()[30], "trial.svg", readings=True)
     """
     from matplotlib.figure import Figure
 

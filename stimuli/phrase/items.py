@@ -25,9 +25,20 @@ def list_name(path: "TableLike | None") -> str:
 
 
 def read_items(path: "TableLike | None" = None) -> tuple[Trial, ...]:
-    """Read a table with the columns `phrase` and `picture`; by default, the lab's list.
+    """Read and check a phrase list.
 
-    ``"mixed-shapes"`` is the built-in list that tells all four readings apart.
+    Args:
+        path: A file or DataFrame with the columns `phrase` and `picture`, or `mixed-shapes` for the
+            built-in list that tells all four readings apart. By default, the lab's list.
+
+    Returns:
+        The different trials, in order. Each has its `phrase`, `picture` and `kind`, and the
+        position that the `hierarchical` and the `linear` reading pick, or else `ABSENT`.
+
+    Example:
+        >>> trial = next(trial for trial in read_items() if trial.kind == "divergent")
+        >>> trial.hierarchical == trial.linear
+        False
     """
     rows = read_item_rows(DEFAULT_ITEMS if path is None else as_source(path, ITEMS))
     return tuple(dict.fromkeys(trial for trial, _ in rows))

@@ -70,7 +70,7 @@ def simulate(
         training: For a learning curve, `hierarchical` or `linear`. For generalization,
             `extrapolation` or `interpolation` alone.
         train_size: One or several numbers of training trials. By default, the paper's.
-        ambiguous_share: One or several shares of ambiguous trials in mixed training. By default 0.5.
+        ambiguous_share: Of the trials in mixed training, one share or several. By default 0.5.
         triangles: Whether to mix balls and triangles.
         items: The list that every run answers, as a file or DataFrame with `phrase` and `picture`,
             or `mixed-shapes`. By default, the lab's.

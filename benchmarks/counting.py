@@ -28,7 +28,7 @@ class Counter(TorchDispatchMode):
 def count_update(model: str, runs: int) -> tuple[int, int]:
     """The operations and bytes of one update of a stack."""
     if model == stacks.PHRASE:
-        learner = TorchLearner([stacks.lesson()] * runs, "meta")
+        learner = TorchLearner([stacks.setup()] * runs, "meta")
         learner.update(1)  # Adam allocates its moments.
         with Counter() as counter:
             learner.update(1)

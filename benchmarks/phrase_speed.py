@@ -15,7 +15,7 @@ from cogmodel.inputs.encoding import Encoder
 from cogmodel.inputs.word_vectors import built_in_vectors
 from cogmodel.models.initial_weights import phrase_lstm_weights
 from cogmodel.training.phrase.kernel_engine import KernelLearner
-from cogmodel.training.phrase.learner import BETAS, EPSILON, LEARNING_RATE, Lesson
+from cogmodel.training.phrase.learner import BETAS, EPSILON, LEARNING_RATE, RunSetup
 from cogmodel.training.phrase.torch_engine import TorchLearner
 from stimuli.phrase.designs import DESIGNS, Regime
 from stimuli.phrase.trials import ANSWERS
@@ -31,21 +31,21 @@ HIDDEN_SIZE = 100
 ROUNDS = 7
 
 
-def make_lesson(training: str, size: int, words: str) -> Lesson:
+def make_setup(training: str, size: int, words: str) -> RunSetup:
     regime = Regime(training=training, train_size=size)
     (trials, targets), _ = regime.draw(Random(0), Random(1))
     vectors = built_in_vectors() if words == "word2vec" else None
     encoder = Encoder(DESIGNS["paper"], regime.colours + regime.shapes, vectors)
     rng = np.random.default_rng(0)
     weights = phrase_lstm_weights(encoder.input_size, HIDDEN_SIZE, len(ANSWERS), rng)
-    return Lesson(weights, encoder.encode(trials), np.array(targets) - 1)
+    return RunSetup(weights, encoder.encode(trials), np.array(targets) - 1)
 
 
-def plain_loop(lesson: Lesson) -> Callable[[int], None]:
+def plain_loop(setup: RunSetup) -> Callable[[int], None]:
     """The model as one would first write it, with its data already in tensors."""
-    inputs, labels = torch.tensor(lesson.inputs.dense()), torch.tensor(lesson.labels)
-    loss_weights = torch.tensor(lesson.loss_weights(), dtype=torch.float32)
-    lstm = nn.LSTM(lesson.inputs.input_size, HIDDEN_SIZE, batch_first=True)
+    inputs, labels = torch.tensor(setup.inputs.dense()), torch.tensor(setup.labels)
+    loss_weights = torch.tensor(setup.loss_weights(), dtype=torch.float32)
+    lstm = nn.LSTM(setup.inputs.input_size, HIDDEN_SIZE, batch_first=True)
     output = nn.Linear(HIDDEN_SIZE, len(ANSWERS))
     parameters = [*lstm.parameters(), *output.parameters()]
     optimizer = torch.optim.Adam(parameters, LEARNING_RATE, BETAS, EPSILON)
@@ -66,11 +66,11 @@ def main() -> None:
     print("| training | trials | input | plain, ms | torch engine, ms | kernel, ms | speed-up |")
     print("|---|--:|---|--:|--:|--:|--:|")
     for training, size, words in CASES:
-        lesson = make_lesson(training, size, words)
+        setup = make_setup(training, size, words)
         loops = [
-            (plain_loop(lesson), 30),
-            (TorchLearner([lesson]).update, 30),
-            (KernelLearner(lesson).update, 700),
+            (plain_loop(setup), 30),
+            (TorchLearner([setup]).update, 30),
+            (KernelLearner(setup).update, 700),
         ]
         plain, engine, kernel = milliseconds_per_update(loops, ROUNDS)
         print(

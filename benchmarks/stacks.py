@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from phrase_speed import make_lesson
+from phrase_speed import make_setup
 
 from cogmodel.seq2seq.config import Condition
 from cogmodel.seq2seq.corpus import Corpus
@@ -22,9 +22,9 @@ KERNELS = Engine("numba", "cpu")
 
 
 @cache
-def lesson():
+def setup():
     """The phrase command's default: 500 trials of word2vec input."""
-    return make_lesson("interpolation", 500, "word2vec")
+    return make_setup("interpolation", 500, "word2vec")
 
 
 @cache
@@ -42,11 +42,11 @@ def loop(model: str, engine: Engine, runs: range) -> Callable[[int], None]:
     No batch ends early, as is true once a model has learned.
     """
     if model == PHRASE:
-        lessons = [lesson()] * len(runs)
+        setups = [setup()] * len(runs)
         if engine == KERNELS:
-            learner = KernelLearner(*lessons)
+            learner = KernelLearner(*setups)
         else:
-            learner = TorchLearner(lessons, engine.device)
+            learner = TorchLearner(setups, engine.device)
 
         def update_phrases(count: int) -> None:
             learner.update(count)

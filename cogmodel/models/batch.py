@@ -30,8 +30,8 @@ class Encoding(NamedTuple):
     real: Tensor
 
 
-class Teaching(NamedTuple):
-    """The random choices of one update."""
+class TrainingNoise(NamedTuple):
+    """Teacher forcing and dropout in one update."""
 
     forced: Tensor
     """(runs,): whether the decoder is fed the target, and not its own words"""

@@ -3,7 +3,7 @@
 from torch import Tensor, nn
 
 from cogmodel.models.architecture import TREE, Architecture
-from cogmodel.models.batch import Sentences, Teaching
+from cogmodel.models.batch import Sentences, TrainingNoise
 from cogmodel.models.sequential import SequentialDecoder, SequentialEncoder
 from cogmodel.models.trees import TreeDecoder, TreeEncoder
 
@@ -19,10 +19,10 @@ class Seq2Seq(nn.Module):
         self.decoder = decoder(runs, architecture)
 
     def forward(
-        self, source: Sentences, target: Sentences, teaching: Teaching, is_end: Tensor
+        self, source: Sentences, target: Sentences, noise: TrainingNoise, is_end: Tensor
     ) -> Tensor:
         """Each run's loss: cross-entropy summed over words and sentences."""
-        logits, counted = self.decoder(self.encoder(source), target, teaching, is_end)
+        logits, counted = self.decoder(self.encoder(source), target, noise, is_end)
         losses = nn.functional.cross_entropy(
             logits.flatten(0, -2), target.tokens.flatten(), reduction="none"
         )

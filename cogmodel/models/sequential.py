@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from cogmodel.models.architecture import Architecture
 from cogmodel.models.attention import ATTENTIONS
-from cogmodel.models.batch import Encoding, Sentences, Teaching
+from cogmodel.models.batch import Encoding, Sentences, TrainingNoise
 from cogmodel.models.cells import State
 from cogmodel.models.layers import StackedEmbedding, StackedLinear, hoisted, one_hot
 from cogmodel.models.registry import CELLS
@@ -49,17 +49,15 @@ class SequentialDecoder(nn.Module):
             layer.outside_recurrence = not attention
 
     def forward(
-        self, encoding: Encoding, target: Sentences, teaching: Teaching, is_end: Tensor
+        self, encoding: Encoding, target: Sentences, noise: TrainingNoise, is_end: Tensor
     ) -> tuple[Tensor, Tensor]:
         """The logits for each target word, and whether that step counts in the loss.
 
         A batch without teacher forcing is over once its first sentence has ended.
         """
         token, state, keys = self._start(encoding)
-        forced, outputs, guesses = teaching.forced[:, None], [], []
-        for right, dropout in zip(
-            target.tokens.unbind(-1), teaching.dropout.unbind(-2), strict=True
-        ):
+        forced, outputs, guesses = noise.forced[:, None], [], []
+        for right, dropout in zip(target.tokens.unbind(-1), noise.dropout.unbind(-2), strict=True):
             state = self._step(self.embedding(token) * dropout, state, encoding, keys)
             outputs.append(state[0])
             guesses.append(self._best_word(state))

@@ -49,15 +49,20 @@ class Block(nn.Module):
     def __init__(self, size: int, *, causal: bool, crosses: bool):
         super().__init__()
         self._causal = causal
-        self.norms = nn.ModuleList(nn.LayerNorm(size) for _ in range(2 + crosses))
-        self.own, self.cross = Attention(size), Attention(size) if crosses else None
+        self.norms = nn.ModuleList(nn.LayerNorm(size) for _ in range(3 if crosses else 2))
+        self.own = Attention(size)  # Stored weights call `self_attention` by this name.
+        self.cross = Attention(size) if crosses else None
         self.feed = nn.Sequential(nn.Linear(size, 4 * size), nn.ReLU(), nn.Linear(4 * size, size))
 
+    @property
+    def self_attention(self) -> Attention:
+        return self.own
+
     def forward(self, x: Tensor, source: Tensor | None, cache: Cache) -> Tensor:
-        normed = self.norms[0](x)
-        new = self.own.key_value(normed)
-        cache[self.own] = torch.cat([cache[self.own], new], dim=1) if self.own in cache else new
-        x = self._add(x, self.own(normed, cache[self.own], causal=self._causal))
+        attention, normed = self.self_attention, self.norms[0](x)
+        new = attention.key_value(normed)
+        cache[attention] = torch.cat([cache[attention], new], dim=1) if attention in cache else new
+        x = self._add(x, attention(normed, cache[attention], causal=self._causal))
         if self.cross is not None:
             if self.cross not in cache:
                 cache[self.cross] = self.cross.key_value(source)

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from cogmodel.models.architecture import Architecture
-from cogmodel.models.batch import Encoding, Sentences, Teaching
+from cogmodel.models.batch import Encoding, Sentences, TrainingNoise
 from cogmodel.models.cells import GRU
 from cogmodel.models.layers import StackedEmbedding, StackedLinear, one_hot
 
@@ -64,7 +64,7 @@ class TreeDecoder(nn.Module):
         return self.output(nodes)
 
     def forward(
-        self, encoding: Encoding, target: Sentences, teaching: Teaching, is_end: Tensor
+        self, encoding: Encoding, target: Sentences, noise: TrainingNoise, is_end: Tensor
     ) -> tuple[Tensor, Tensor]:
         """The logits for each target word, and which of them count in the loss."""
         return self.leaves(encoding, target), target.real

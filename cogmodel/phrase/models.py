@@ -14,7 +14,7 @@ from cogmodel.inputs.encoding import Encoder
 from cogmodel.models.initial_weights import Weights, phrase_lstm_weights
 from cogmodel.runs.memory import Footprint
 from cogmodel.training.engines import Engine
-from cogmodel.training.phrase.learner import Learner, Lesson
+from cogmodel.training.phrase.learner import Learner, RunSetup
 from stimuli.phrase.trials import ANSWERS
 
 if TYPE_CHECKING:
@@ -61,13 +61,13 @@ class LSTM:
         return PhraseLSTM([weights])
 
     @contextmanager
-    def learner(self, lessons: Sequence[Lesson], engine: Engine) -> Iterator[Learner]:
+    def learner(self, setups: Sequence[RunSetup], engine: Engine) -> Iterator[Learner]:
         """A stack of runs, to be trained within the block."""
         if engine.name == "numba":
             from cogmodel.training.phrase.kernel_engine import KernelLearner
 
-            yield KernelLearner(*lessons)
+            yield KernelLearner(*setups)
         else:
             from cogmodel.training.phrase.torch_engine import TorchLearner
 
-            yield TorchLearner(lessons, engine.device)
+            yield TorchLearner(setups, engine.device)

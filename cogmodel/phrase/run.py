@@ -17,7 +17,7 @@ from cogmodel.runs.local import OnProgress
 from cogmodel.runs.memory import Footprint
 from cogmodel.runs.seeds import derive_seed
 from cogmodel.training.engines import Engine
-from cogmodel.training.phrase.learner import Lesson, train
+from cogmodel.training.phrase.learner import RunSetup, train
 from stimuli.phrase.designs import DESIGNS, Regime, TrialSet
 from stimuli.phrase.items import LAB_TEST
 from stimuli.phrase.trials import ANSWERS, Kind, Trial, answer_text
@@ -91,19 +91,19 @@ class Simulation:
         """Train a stack of runs, and test each."""
         start = time.perf_counter()
         trainings, tests = zip(*map(self.trials, runs), strict=True)
-        lessons = [self._lesson(*pair) for pair in zip(runs, trainings, strict=True)]
+        setups = [self._setup(*pair) for pair in zip(runs, trainings, strict=True)]
         questions = [self._questions(*pair) for pair in zip(trainings, tests, strict=True)]
         inputs = [self.encoder.encode(trials) for trials, _ in questions]
         checks: list[Checks] = [{} for _ in runs]
         updates, every = self.settings.updates, self._check_every
         pauses = [*range(0, updates, every), updates] if every else [updates]
-        with self.model.learner(lessons, engine) as learner:
+        with self.model.learner(setups, engine) as learner:
             for done in train(learner, pauses, report):
                 probabilities = learner.predict(inputs)
                 if every:
                     for run_checks, of_run in zip(checks, probabilities, strict=True):
                         run_checks[done] = np.array(_most_probable(of_run))
-            fitted = learner.predict([lesson.inputs for lesson in lessons])
+            fitted = learner.predict([setup.inputs for setup in setups])
         info = {
             "seconds": round((time.perf_counter() - start) / len(runs), 3),
         }
@@ -111,7 +111,7 @@ class Simulation:
         for n, weights in enumerate(learner.weights()):
             answers = questions[n][1] | responses(probabilities[n])
             records.append(
-                RunRecord(answers, info | _fit(lessons[n], fitted[n]), weights, checks[n])
+                RunRecord(answers, info | _fit(setups[n], fitted[n]), weights, checks[n])
             )
         return list(zip(runs, records, strict=True))
 
@@ -134,9 +134,9 @@ class Simulation:
         name = self.name if purpose == "init" else self.condition.without_model
         return derive_seed(self.settings.seed, name, run, purpose)
 
-    def _lesson(self, run: int, training: TrialSet) -> Lesson:
+    def _setup(self, run: int, training: TrialSet) -> RunSetup:
         seed, inputs = self._seed(run, "init"), self.encoder.encode(training.trials)
-        return Lesson(self.starting_weights(run), inputs, np.array(training.targets) - 1, seed)
+        return RunSetup(self.starting_weights(run), inputs, np.array(training.targets) - 1, seed)
 
     def _questions(
         self, training: TrialSet, tests: dict[str, TrialSet]
@@ -176,5 +176,5 @@ def _most_probable(probabilities: np.ndarray) -> list[str]:
     return [answer_text(ANSWERS[best]) for best in probabilities.argmax(axis=1)]
 
 
-def _fit(lesson: Lesson, probabilities: np.ndarray) -> dict[str, float]:
-    return {"train_accuracy": 100 * float(np.mean(probabilities.argmax(axis=1) == lesson.labels))}
+def _fit(setup: RunSetup, probabilities: np.ndarray) -> dict[str, float]:
+    return {"train_accuracy": 100 * float(np.mean(probabilities.argmax(axis=1) == setup.labels))}

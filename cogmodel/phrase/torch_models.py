@@ -16,7 +16,7 @@ from cogmodel.phrase.models import LSTM, footprint
 from cogmodel.runs.memory import Footprint
 from cogmodel.training.engines import Engine
 from cogmodel.training.own_model import OwnModel, seeded
-from cogmodel.training.phrase.learner import Learner, Lesson
+from cogmodel.training.phrase.learner import Learner, RunSetup
 from cogmodel.training.phrase.torch_engine import OwnLearner, StackLearner
 from stimuli.phrase.trials import ANSWERS, PICTURE_LENGTH
 
@@ -46,10 +46,10 @@ class Composed(LSTM):
         return model
 
     @contextmanager
-    def learner(self, lessons: Sequence[Lesson], engine: Engine) -> Iterator[Learner]:
-        model = self._model(len(lessons))
-        model.load_state_dict(stack([lesson.weights for lesson in lessons]))
-        yield StackLearner(model, lessons, engine.device)
+    def learner(self, setups: Sequence[RunSetup], engine: Engine) -> Iterator[Learner]:
+        model = self._model(len(setups))
+        model.load_state_dict(stack([setup.weights for setup in setups]))
+        yield StackLearner(model, setups, engine.device)
 
     def _model(self, runs: int) -> StructuredPhrase:
         encoder = self._encoder
@@ -104,10 +104,10 @@ class Own:
         return module
 
     @contextmanager
-    def learner(self, lessons: Sequence[Lesson], engine: Engine) -> Iterator[Learner]:
-        (lesson,) = lessons
-        with seeded(lesson.seed, engine.device):
-            yield OwnLearner(self._own, self._module(), lesson, engine.device)
+    def learner(self, setups: Sequence[RunSetup], engine: Engine) -> Iterator[Learner]:
+        (setup,) = setups
+        with seeded(setup.seed, engine.device):
+            yield OwnLearner(self._own, self._module(), setup, engine.device)
 
     def _module(self) -> nn.Module:
         return self._own.build(input_size=self._input_size, n_outputs=len(ANSWERS))

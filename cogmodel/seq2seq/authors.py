@@ -74,70 +74,72 @@ def _tensors(path: Path) -> Weights:
         ) from None
 
 
-def _unit(theirs: Weights) -> str:
-    if "rnn.weight_hh_l0" in theirs:
-        rows, size = theirs["rnn.weight_hh_l0"].shape
+def _unit(released: Weights) -> str:
+    if "rnn.weight_hh_l0" in released:
+        rows, size = released["rnn.weight_hh_l0"].shape
         return {1: "SRN", 3: "GRU", 4: "LSTM"}[rows // size]
-    return next((u for u, gates in _JOINT_GATES.items() if f"rnn.{gates[-1]}.bias" in theirs), TREE)
+    return next(
+        (u for u, gates in _JOINT_GATES.items() if f"rnn.{gates[-1]}.bias" in released), TREE
+    )
 
 
 def _within(prefix: str, weights: Weights) -> Weights:
     return {f"{prefix}.{name}": value for name, value in weights.items()}
 
 
-def _linear(theirs: Weights, ours: str, *names: str) -> Weights:
+def _linear(released: Weights, layer: str, *names: str) -> Weights:
     """Several of their linear maps side by side, as one of ours."""
-    weight = np.concatenate([theirs[f"{name}.weight"] for name in names]).T
-    bias = np.concatenate([theirs[f"{name}.bias"] for name in names])
-    return {f"{ours}.weight": weight, f"{ours}.bias": bias}
+    weight = np.concatenate([released[f"{name}.weight"] for name in names]).T
+    bias = np.concatenate([released[f"{name}.bias"] for name in names])
+    return {f"{layer}.weight": weight, f"{layer}.bias": bias}
 
 
-def _torch_cell(theirs: Weights, name: str) -> Weights:
+def _torch_cell(released: Weights, name: str) -> Weights:
     return {
-        f"{ours}.{kind}": theirs[f"{name}.{kind}_{side}_l0"].T
-        for ours, side in (("input", "ih"), ("recurrent", "hh"))
+        f"{layer}.{kind}": released[f"{name}.{kind}_{side}_l0"].T
+        for layer, side in (("input", "ih"), ("recurrent", "hh"))
         for kind in ("weight", "bias")
     }
 
 
-def _sequential(theirs: Weights, unit: str) -> Weights:
+def _sequential(released: Weights, unit: str) -> Weights:
     if unit in _JOINT_GATES:
-        cell = _linear(theirs, "input", *(f"rnn.{gate}" for gate in _JOINT_GATES[unit]))
+        cell = _linear(released, "input", *(f"rnn.{gate}" for gate in _JOINT_GATES[unit]))
         cell["input.weight"], cell["recurrent.weight"] = np.split(cell["input.weight"], 2)
     else:
-        cell = _torch_cell(theirs, "rnn")
+        cell = _torch_cell(released, "rnn")
     if unit == "UnsquashedGRU":
-        cell |= _linear(theirs, "candidate_input", "rnn.wx")
-        cell |= _linear(theirs, "candidate_recurrent", "rnn.urh")
-    return {"embedding.weight": theirs["embedding.weight"], **_within("cell", cell)}
+        cell |= _linear(released, "candidate_input", "rnn.wx")
+        cell |= _linear(released, "candidate_recurrent", "rnn.urh")
+    return {"embedding.weight": released["embedding.weight"], **_within("cell", cell)}
 
 
-def _encoder(theirs: Weights, unit: str) -> Weights:
+def _encoder(released: Weights, unit: str) -> Weights:
     if unit != TREE:
-        return _sequential(theirs, unit)
-    weights = {"embedding.weight": theirs["embedding.weight"]}
+        return _sequential(released, unit)
+    weights = {"embedding.weight": released["embedding.weight"]}
     for side in ("left", "right"):
-        weights |= _linear(theirs, f"{side}_gates", *(f"{side[0]}_{g}" for g in _TREE_GATES))
-        weights |= _linear(theirs, side, side[0])
+        weights |= _linear(released, f"{side}_gates", *(f"{side[0]}_{g}" for g in _TREE_GATES))
+        weights |= _linear(released, side, side[0])
     return weights
 
 
-def _decoder(theirs: Weights, architecture: Architecture) -> Weights:
+def _decoder(released: Weights, architecture: Architecture) -> Weights:
     if architecture.decoder == TREE:
-        weights = _linear(theirs, "output", "word_out")
+        weights = _linear(released, "output", "word_out")
         for side in ("left", "right"):
-            cell = _torch_cell(theirs, f"rnn_{side[0]}")
+            cell = _torch_cell(released, f"rnn_{side[0]}")
             cell["input.weight"] = cell["input.weight"][:0]  # It only ever multiplied zeros.
             weights |= _within(side, cell)
         return weights
-    weights = _sequential(theirs, architecture.decoder) | _linear(theirs, "output", "out")
+    weights = _sequential(released, architecture.decoder) | _linear(released, "output", "out")
     if architecture.attention == "none":
         return weights
-    attention = _linear(theirs, "combine", "attn_combine")
+    attention = _linear(released, "combine", "attn_combine")
     if architecture.attention == "location":
-        attention |= _linear(theirs, "query", "attn")
+        attention |= _linear(released, "query", "attn")
     else:
-        attention |= _linear(theirs, "query", "attn_layer") | {"v.weight": theirs["v"][:, None]}
+        attention |= _linear(released, "query", "attn_layer") | {"v.weight": released["v"][:, None]}
         parts = np.split(attention["query.weight"], [architecture.hidden_size])
         attention["key.weight"], attention["query.weight"] = parts
     return weights | _within("attention", attention)

@@ -16,7 +16,7 @@ from torch.nn.functional import pad
 from cogmodel.inputs.sentences import START, Vocabulary
 from cogmodel.models.activations import Activations, AttentionWeights, HiddenStates, merged
 from cogmodel.models.architecture import LM, Architecture
-from cogmodel.models.batch import Encoding, Sentences, Teaching
+from cogmodel.models.batch import Encoding, Sentences, TrainingNoise
 from cogmodel.models.cells import State
 from cogmodel.models.initial_weights import Weights
 from cogmodel.models.language_models import RecurrentLM
@@ -138,10 +138,10 @@ def _of_sequential_decoder(
     decoder: SequentialDecoder, encoding: Encoding, is_end: Tensor, source: _Side, output: _Side
 ) -> Activations:
     target = _stacked(output)
-    teaching = Teaching(torch.tensor([True]), torch.ones(*target.tokens.shape, 1))
+    noise = TrainingNoise(torch.tensor([True]), torch.ones(*target.tokens.shape, 1))
     attention = {"decoder.cross": decoder.attention} if decoder.attention else {}
     with recorded({"decoder": decoder.cell}) as calls, recorded(attention, weights=True) as weights:
-        decoder(encoding, target, teaching, is_end)
+        decoder(encoding, target, noise, is_end)
     found = _of_cell("decoder", calls["decoder"], output.tokens)
     for name, steps in weights.items():
         values = torch.stack(steps, dim=2).transpose(0, 1).numpy()  # The run's axis is the head's.
@@ -244,7 +244,7 @@ def _of_reader(
     blocks: Mapping[str, Any] = {f"{prefix}layer{n}": b for n, b in enumerate(reader.blocks, 1)}
     layers = {f"{name}.hidden": block for name, block in blocks.items()}
     layers[f"{prefix}final"] = reader.norm
-    attention = {f"{name}.self": block.own for name, block in blocks.items()}
+    attention = {f"{name}.self": block.self_attention for name, block in blocks.items()}
     keys = dict.fromkeys(attention, tokens)
     if source_tokens is not None:
         cross = {f"{name}.cross": block.cross for name, block in blocks.items()}

@@ -92,12 +92,11 @@ class Simulation:
         length = max(split.target.tokens.shape[1] for split in self.corpus.splits.values())
         per_sentence = max(length, self.corpus.longest_input) * (40 * size + 3 * words)
         # Trees and content attention hold every word again at each level or step.
-        wide = (
-            TREE in (self.condition.encoder, self.condition.decoder)
-            or self.condition.attention == "content"
-        )
-        at_once = self.condition.batch_size * (2 + length // 2 * wide)
-        return max(at_once, 25) * per_sentence
+        copies = 2
+        sides = self.condition.encoder, self.condition.decoder
+        if TREE in sides or self.condition.attention == "content":
+            copies += length // 2
+        return max(self.condition.batch_size * copies, 25) * per_sentence
 
     def trainer(self, engine: Engine) -> Trainer:
         """What trains and decodes this condition's runs."""
@@ -131,9 +130,17 @@ class Simulation:
             report(share)
 
         def advance(stack: Sequence[Run], count: int) -> list[float]:
-            own, examples = [draws[run.number] for run in stack], self.corpus.splits["train"]
+            stack_draws, examples = (
+                [draws[run.number] for run in stack],
+                self.corpus.splits["train"],
+            )
             return trainer.advance(
-                stack, own, examples, self.training, count, lambda n: progress(n * len(stack))
+                stack,
+                stack_draws,
+                examples,
+                self.training,
+                count,
+                lambda n: progress(n * len(stack)),
             )
 
         def measure(stack: Sequence[Run]) -> list[tuple[Any, ...]]:
@@ -144,9 +151,9 @@ class Simulation:
             stack, self.training, advance=advance, measure=measure, save=checkpoints.save
         ):
             answers = self.answers(trainer, [run.best for run in finished])
-            for run, own in zip(finished, answers, strict=True):
+            for run, outputs in zip(finished, answers, strict=True):
                 seconds = (time.perf_counter() - start) / len(runs)
-                yield run.number, RunRecord(own, self._info(run, seconds), run.best)
+                yield run.number, RunRecord(outputs, self._info(run, seconds), run.best)
                 checkpoints.discard(run.number)
         report(1 - reported)
 

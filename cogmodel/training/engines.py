@@ -104,8 +104,8 @@ class Engine:
 def available_cores(jobs: int | None = None) -> int:
     """The number of jobs if it is given, or else the cores that this process may use."""
     # On a cluster, these may be fewer than the node has.
-    own = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return jobs or own or 1
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return jobs or usable or 1
 
 
 def has_gpu() -> bool:

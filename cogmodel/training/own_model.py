@@ -78,10 +78,10 @@ class OwnModel:
         with self.explained(f"forward on input of shape {given}", wanted):
             logits = module(*inputs)
         if not isinstance(logits, Tensor):
-            hint = " Recurrent layers return (outputs, state)." * isinstance(logits, tuple)
+            hint = " Recurrent layers return (outputs, state)." if isinstance(logits, tuple) else ""
             raise self.error(f"forward returns a {type(logits).__name__}.{hint} {wanted}")
         if logits.shape != tuple(shape.values()):
-            hint = " Keep one step, as in outputs[:, -1]." * (logits.ndim > len(shape))
+            hint = " Keep one step, as in outputs[:, -1]." if logits.ndim > len(shape) else ""
             raise self.error(f"forward returns shape {tuple(logits.shape)}. {wanted}{hint}")
         if not logits.requires_grad:
             raise self.error(
@@ -143,8 +143,10 @@ def _source_of(model: type) -> tuple[str, bytes]:
     try:
         if model.__module__ != "__main__":
             return (file := inspect.getfile(model)), Path(file).read_bytes()
-        own = [vars(base).values() for base in model.__mro__ if base.__module__ == "__main__"]
-        methods = [value for values in own for value in values if inspect.isfunction(value)]
+        classes = [base for base in model.__mro__ if base.__module__ == "__main__"]
+        methods = [
+            value for c in classes for value in vars(c).values() if inspect.isfunction(value)
+        ]
         return inspect.getfile(methods[0]), "".join(map(inspect.getsource, methods)).encode()
     except (OSError, TypeError, IndexError):
         raise InputError(f"the source of {model.__name__} is unknown. Put it in a file.") from None

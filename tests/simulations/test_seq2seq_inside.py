@@ -113,7 +113,7 @@ def test_tree_nodes_come_root_first(strategy):
 def test_a_transformers_attention_is_torchs():
     model = model_of(decoder="Transformer")
     block = load_module(model.architecture, None, model.weights).decoder.blocks[1]
-    ours, stock = block.own, nn.MultiheadAttention(8, 4)
+    ours, stock = block.self_attention, nn.MultiheadAttention(8, 4)
     stock.in_proj_weight.data = torch.cat([ours.query.weight, ours.key_value.weight])
     stock.in_proj_bias.data = torch.cat([ours.query.bias, ours.key_value.bias])
     below = model.hidden_states(SHORT, teacher_forcing=True)["decoder.layer1.hidden"].values[0]

@@ -10,17 +10,17 @@ from cogmodel.training.kernels import phrase_lstm
 from cogmodel.training.kernels.arithmetic import Parameter
 from cogmodel.training.kernels.phrase_lstm import BLOCK, GRADIENT_ROWS, Parameters, Tree, Work
 from cogmodel.training.kernels.simd import aligned_zeros, padded
-from cogmodel.training.phrase.learner import BETAS, EPSILON, LEARNING_RATE, Lesson
+from cogmodel.training.phrase.learner import BETAS, EPSILON, LEARNING_RATE, RunSetup
 
 
 class KernelLearner:
     """Trains a stack of one run, on one core."""
 
-    def __init__(self, lesson: Lesson):
-        self._network = _Network(lesson.weights, lesson.inputs)
-        trials = np.arange(len(lesson.labels))
-        self._targets = aligned_zeros(len(lesson.weights["output.bias"]), padded(len(trials)))
-        self._targets[lesson.labels, trials] = lesson.loss_weights()
+    def __init__(self, setup: RunSetup):
+        self._network = _Network(setup.weights, setup.inputs)
+        trials = np.arange(len(setup.labels))
+        self._targets = aligned_zeros(len(setup.weights["output.bias"]), padded(len(trials)))
+        self._targets[setup.labels, trials] = setup.loss_weights()
         self._done = 0
 
     def update(self, count: int) -> None:

@@ -18,7 +18,7 @@ EPSILON = 1e-7
 _UPDATES_PER_REPORT = 100
 
 
-class Lesson(NamedTuple):
+class RunSetup(NamedTuple):
     """One run's starting weights and training set. Labels count from 0.
 
     `seed` is for a module that draws its own weights and dropout.

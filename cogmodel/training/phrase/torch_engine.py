@@ -17,7 +17,7 @@ from cogmodel.models.initial_weights import Weights
 from cogmodel.models.layers import as_arrays, unstack
 from cogmodel.models.phrase_lstm import PhraseLSTM
 from cogmodel.training.own_model import OwnModel, seeded
-from cogmodel.training.phrase.learner import BETAS, EPSILON, LEARNING_RATE, Lesson
+from cogmodel.training.phrase.learner import BETAS, EPSILON, LEARNING_RATE, RunSetup
 from cogmodel.training.replay import adam_options, replayed
 
 
@@ -27,7 +27,7 @@ class StackLearner:
     def __init__(
         self,
         model: nn.Module,
-        lessons: Sequence[Lesson],
+        setups: Sequence[RunSetup],
         device: str = "cpu",
         dtype: torch.dtype = torch.float32,
     ):
@@ -39,9 +39,9 @@ class StackLearner:
         # Without a cycle of references, a finished stack frees the GPU's memory at once.
         self._step_now = partial(StackLearner._step, weakref.proxy(self))
         self._update = replayed(self._step_now, device)
-        self._batch = self._stack([lesson.inputs for lesson in lessons])
-        self._labels = torch.tensor(np.stack([lesson.labels for lesson in lessons]), device=device)
-        self._loss_weights = self._tensor([lesson.loss_weights() for lesson in lessons])
+        self._batch = self._stack([setup.inputs for setup in setups])
+        self._labels = torch.tensor(np.stack([setup.labels for setup in setups]), device=device)
+        self._loss_weights = self._tensor([setup.loss_weights() for setup in setups])
 
     def update(self, count: int) -> None:
         self.model.train()
@@ -83,8 +83,8 @@ class StackLearner:
 class OwnLearner(StackLearner):
     """Trains one run of a researcher's module, which has no axis for runs."""
 
-    def __init__(self, own: OwnModel, module: nn.Module, lesson: Lesson, device: str):
-        super().__init__(module, [lesson], device)
+    def __init__(self, own: OwnModel, module: nn.Module, setup: RunSetup, device: str):
+        super().__init__(module, [setup], device)
         self._own = own
         self._update = self._step_now  # Its code may read values on the host, as no graph can.
 
@@ -110,9 +110,9 @@ class TorchLearner(StackLearner):
     """Trains the paper's LSTM, and reads each distinct phrase only once."""
 
     def __init__(
-        self, lessons: Sequence[Lesson], device: str = "cpu", dtype: torch.dtype = torch.float32
+        self, setups: Sequence[RunSetup], device: str = "cpu", dtype: torch.dtype = torch.float32
     ):
-        super().__init__(PhraseLSTM([lesson.weights for lesson in lessons]), lessons, device, dtype)
+        super().__init__(PhraseLSTM([setup.weights for setup in setups]), setups, device, dtype)
 
     def _gradients(self) -> AbstractContextManager[Callable[[Tensor], None]]:
         """Only this model's weights are large enough, beside its trials, to gain from deferring."""

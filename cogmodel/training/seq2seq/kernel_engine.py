@@ -44,8 +44,8 @@ class KernelSeq2Seq:
         losses = np.zeros((len(runs), count))
         for start in range(0, count, stride):
             updates = done + np.arange(start, min(start + stride, count))
-            for layout, own, loss in zip(layouts, draws, losses, strict=True):
-                rows, forced, keys = own.at(updates)
+            for layout, run_draws, loss in zip(layouts, draws, losses, strict=True):
+                rows, forced, keys = run_draws.at(updates)
                 sides = (_select(side, rows.ravel()) for side in examples)
                 part = loss[start : start + stride]
                 model.update(layout.model, *sides, forced, keys, dropout, rate, part)
@@ -61,8 +61,8 @@ class KernelSeq2Seq:
         rows = np.pad(order, (0, -len(order) % _DECODED_AT_ONCE), mode="edge")
         source, target = (_select(side, rows) for side in examples)
         outputs = np.empty((len(weights), len(order), limit), np.int16)
-        for own, output in zip(weights, outputs, strict=True):
-            layout = self._layout(own, examples, _DECODED_AT_ONCE, training=False)
+        for run_weights, output in zip(weights, outputs, strict=True):
+            layout = self._layout(run_weights, examples, _DECODED_AT_ONCE, training=False)
             tokens = np.full((len(rows), limit), -1, np.int16)
             model.decode(layout.model, source, target, tokens)
             output[order] = tokens[: len(order)]

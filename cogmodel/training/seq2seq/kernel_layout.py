@@ -89,15 +89,15 @@ class Layout:
 
     def weights(self) -> Weights:
         """The model's present weights, as the torch model has them."""
-        for theirs, ours in self._places:
-            theirs[...] = ours
+        for weight, packed in self._places:
+            weight[...] = packed
         return {name: weight.copy() for name, weight in self._weights.items()}
 
-    def _place(self, theirs: np.ndarray, room: np.ndarray) -> None:
+    def _place(self, weight: np.ndarray, room: np.ndarray) -> None:
         """Copy a view of the weights into a corner of a padded array, and remember the way back."""
-        ours = room[tuple(map(slice, theirs.shape))]
-        ours[...] = theirs
-        self._places.append((theirs, ours))
+        packed = room[tuple(map(slice, weight.shape))]
+        packed[...] = weight
+        self._places.append((weight, packed))
 
     def _rows(self, count: int) -> _Rows:
         return _Rows(_matrix(count, self._size), _matrix(count, self._size))
@@ -151,13 +151,15 @@ class Layout:
         gates, shared = _matrix(rows, columns), kind != cells.GRU
         terms = gates if shared else _matrix(rows, columns)
         candidate = self._gates(f"{name}.candidate_recurrent")
-        own = rows if candidate else 0
+        candidate_rows = rows if candidate else 0
         masters = _matrix(rows if kind == cells.ON_LSTM else 0, columns)
         return cells.Cell(
             kind=kind,
             input=self._linear(inputs, self._rows(rows), gates),
             recurrent=self._linear(self._gates(f"{name}.recurrent"), old, terms, adds=shared),
-            candidate=self._linear(candidate, self._rows(own), _matrix(own, self._size)),
+            candidate=self._linear(
+                candidate, self._rows(candidate_rows), _matrix(candidate_rows, self._size)
+            ),
             h=new.x,
             d_h=new.d_x,
             memory=cells.Memory(*self._rows(rows + self._batch), masters, self._batch, self._size),

@@ -8,7 +8,7 @@ import torch
 
 from cogmodel.inputs.sentences import EncodedExamples, EncodedSentences
 from cogmodel.models.architecture import DROPOUT, Architecture
-from cogmodel.models.batch import Sentences, Teaching
+from cogmodel.models.batch import Sentences, TrainingNoise
 from cogmodel.models.gradients import deferred_gradients
 from cogmodel.models.initial_weights import Weights
 from cogmodel.models.layers import stack, unstack
@@ -120,8 +120,8 @@ class TorchSeq2Seq:
         for rows in np.split(np.arange(count), range(_DECODED_AT_ONCE, count, _DECODED_AT_ONCE)):
             source, target = (next(self._batches(side, rows[None, None])) for side in examples)
             no_dropout = torch.ones(*target.tokens.shape, 1, device=self._device)
-            teaching = Teaching(forced, no_dropout)
-            logits, counted = model.decoder(model.encoder(source), target, teaching, self._is_end)
+            noise = TrainingNoise(forced, no_dropout)
+            logits, counted = model.decoder(model.encoder(source), target, noise, self._is_end)
             words = logits.log_softmax(dim=-1).gather(-1, target.tokens[..., None])[..., 0]
             parts.append(words.where(counted, 0).sum(dim=-1)[0].cpu().numpy())
         return np.concatenate(parts)
@@ -136,10 +136,10 @@ class TorchSeq2Seq:
     ) -> torch.Tensor:
         """One update. A graph takes plain tensors, so the source and the target come in parts."""
         source, target = Sentences(*sentences[:3]), Sentences(*sentences[3:])
-        teaching = Teaching(forced, self._dropout(keys, *target.tokens.shape[1:]))
+        noise = TrainingNoise(forced, self._dropout(keys, *target.tokens.shape[1:]))
         optimizer.zero_grad()
         with deferred_gradients(model) as backward:
-            loss = model(source, target, teaching, self._is_end)
+            loss = model(source, target, noise, self._is_end)
             backward(loss.sum())  # which gives each run the gradient that it would have alone
         optimizer.step()
         return loss.detach()

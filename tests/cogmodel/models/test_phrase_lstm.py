@@ -5,7 +5,7 @@ from torch import nn
 from cogmodel.models.initial_weights import phrase_lstm_weights
 from cogmodel.models.phrase_lstm import PhraseLSTM
 from cogmodel.training.phrase.torch_engine import TorchLearner
-from tests.cogmodel.lessons import make_lesson
+from tests.cogmodel.setups import make_setup
 
 
 class Stock(nn.Module):
@@ -40,17 +40,17 @@ def test_each_run_equals_nn_lstm():
 
 
 def test_training_equals_a_plain_loop_with_class_weights():
-    lesson, test = make_lesson(word2vec=True)
-    learner = TorchLearner([lesson], dtype=torch.float64)
+    setup, test = make_setup(word2vec=True)
+    learner = TorchLearner([setup], dtype=torch.float64)
     learner.update(20)
 
-    stock, labels = Stock(lesson.weights), torch.tensor(lesson.labels)
+    stock, labels = Stock(setup.weights), torch.tensor(setup.labels)
     counts = labels.bincount(minlength=9).double()
     loss = nn.CrossEntropyLoss(len(labels) / (counts.count_nonzero() * counts.clamp(min=1)))
     optimizer = torch.optim.Adam(stock.parameters(), lr=0.001, eps=1e-7)
     for _ in range(20):
         optimizer.zero_grad()
-        loss(stock(torch.tensor(lesson.inputs.dense()).double()), labels).backward()
+        loss(stock(torch.tensor(setup.inputs.dense()).double()), labels).backward()
         optimizer.step()
     expected = stock(torch.tensor(test.dense()).double()).softmax(dim=-1).detach()
     np.testing.assert_allclose(learner.predict([test])[0], expected, atol=1e-10)

@@ -24,7 +24,7 @@ def test_a_block_is_torchs_layer(decoder):
     layer = nn.TransformerDecoderLayer if decoder else nn.TransformerEncoderLayer
     theirs = layer(8, 4, 32, batch_first=True, norm_first=True).eval()
     theirs.linear1, _, theirs.linear2 = ours.feed
-    copy_attention(ours.own, theirs.self_attn)
+    copy_attention(ours.self_attention, theirs.self_attn)
     x, source, others = torch.randn(2, 5, 8), torch.randn(2, 7, 8), []
     if decoder:
         copy_attention(ours.cross, theirs.multihead_attn)

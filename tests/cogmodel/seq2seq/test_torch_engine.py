@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from cogmodel.models import sequential
 from cogmodel.models.architecture import ATTENTIONS, TREE
-from cogmodel.models.batch import Teaching
+from cogmodel.models.batch import TrainingNoise
 from cogmodel.models.cells import Cell
 from cogmodel.models.layers import default_weights, stack
 from cogmodel.models.registry import CELLS, CellType
@@ -139,8 +139,8 @@ def test_without_teacher_forcing_a_batch_ends_with_its_first_sentence(forced):
     weights["decoder.output.bias"][vocabulary.numbers["."]] = 1e-9  # uniform, but "." is the best
     rows = simulation.draws(1).batches[None, :1]
     source, target = (next(engine._batches(s, rows)) for s in simulation.corpus.splits["train"])
-    teaching = Teaching(torch.tensor([forced]), torch.ones(*target.tokens.shape, 6))
-    loss = engine.model([weights])(source, target, teaching, torch.tensor(vocabulary.is_end))
+    noise = TrainingNoise(torch.tensor([forced]), torch.ones(*target.tokens.shape, 6))
+    loss = engine.model([weights])(source, target, noise, torch.tensor(vocabulary.is_end))
     steps = target.real.sum() if forced else (rows >= 0).sum()
     assert loss.item() == pytest.approx(float(steps) * np.log(len(vocabulary.words)))
 

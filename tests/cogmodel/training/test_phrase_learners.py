@@ -4,7 +4,7 @@ import torch
 
 from cogmodel.training.phrase.kernel_engine import KernelLearner
 from cogmodel.training.phrase.torch_engine import TorchLearner
-from tests.cogmodel.lessons import make_lesson
+from tests.cogmodel.setups import make_setup
 
 
 def assert_same_weights(actual, expected, atol):
@@ -24,8 +24,8 @@ def assert_same_weights(actual, expected, atol):
     ],
 )
 def test_kernel_follows_the_torch_model(options):
-    lesson, test = make_lesson(**options)
-    kernel, model = KernelLearner(lesson), TorchLearner([lesson], dtype=torch.float64)
+    setup, test = make_setup(**options)
+    kernel, model = KernelLearner(setup), TorchLearner([setup], dtype=torch.float64)
     kernel.update(25)
     model.update(25)
     assert_same_weights(kernel.weights()[0], model.weights()[0], atol=3e-5)
@@ -34,15 +34,15 @@ def test_kernel_follows_the_torch_model(options):
 
 
 def test_kernel_with_saturated_gates():
-    lesson, test = make_lesson(word2vec=True)
-    lesson = lesson._replace(weights={name: 300 * w for name, w in lesson.weights.items()})
-    expected = TorchLearner([lesson], dtype=torch.float64).predict([test])
-    np.testing.assert_allclose(KernelLearner(lesson).predict([test]), expected, atol=0.01)
+    setup, test = make_setup(word2vec=True)
+    setup = setup._replace(weights={name: 300 * w for name, w in setup.weights.items()})
+    expected = TorchLearner([setup], dtype=torch.float64).predict([test])
+    np.testing.assert_allclose(KernelLearner(setup).predict([test]), expected, atol=0.01)
 
 
 def test_kernel_is_the_same_in_any_stretches():
-    lesson, test = make_lesson()
-    whole, parts = KernelLearner(lesson), KernelLearner(lesson)
+    setup, test = make_setup()
+    whole, parts = KernelLearner(setup), KernelLearner(setup)
     whole.update(30)
     for count in (1, 9, 20):
         parts.update(count)
@@ -52,24 +52,24 @@ def test_kernel_is_the_same_in_any_stretches():
 
 
 def test_a_stacked_run_equals_the_run_alone():
-    lessons = [make_lesson(seed, train_size=12)[0] for seed in range(3)]
-    stack = TorchLearner(lessons, dtype=torch.float64)
+    setups = [make_setup(seed, train_size=12)[0] for seed in range(3)]
+    stack = TorchLearner(setups, dtype=torch.float64)
     stack.update(20)
-    for lesson, stacked in zip(lessons, stack.weights(), strict=True):
-        alone = TorchLearner([lesson], dtype=torch.float64)
+    for setup, stacked in zip(setups, stack.weights(), strict=True):
+        alone = TorchLearner([setup], dtype=torch.float64)
         alone.update(20)
         assert_same_weights(stacked, alone.weights()[0], atol=1e-12)
 
 
 def test_an_update_keeps_every_tensor_on_its_device():
-    learner = TorchLearner([make_lesson(seed)[0] for seed in range(2)], "meta")
+    learner = TorchLearner([make_setup(seed)[0] for seed in range(2)], "meta")
     learner.update(1)
     assert {parameter.grad.device.type for parameter in learner.model.parameters()} == {"meta"}
 
 
 def test_cuda_agrees_with_the_cpu(cuda):
-    lessons, tests = zip(*(make_lesson(seed, word2vec=True) for seed in range(3)), strict=True)
-    gpu, cpu = TorchLearner(lessons, cuda), TorchLearner(lessons, "cpu")
+    setups, tests = zip(*(make_setup(seed, word2vec=True) for seed in range(3)), strict=True)
+    gpu, cpu = TorchLearner(setups, cuda), TorchLearner(setups, "cpu")
     gpu.update(25)
     cpu.update(25)
     np.testing.assert_allclose(gpu.predict(tests), cpu.predict(tests), atol=1e-4)

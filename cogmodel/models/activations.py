@@ -87,5 +87,6 @@ def _padded(rows: Sequence[Sequence[int]], parts: Sequence[np.ndarray]) -> np.nd
     else:
         whole = np.full(shape, PADDING, object)
     for part_rows, part in zip(rows, parts, strict=True):
-        whole[list(part_rows), *map(slice, part.shape[1:])] = part
+        corner = whole[:, *map(slice, part.shape[1:])]
+        corner[list(part_rows)] = part
     return whole

@@ -19,9 +19,8 @@ from cogmodel.training.engines import Engine
 from cogmodel.training.own_model import OwnModel
 from cogmodel.training.seq2seq.early_stopping import Trainer
 from stimuli.io.errors import InputError, located
-from stimuli.syntax import files
 from stimuli.syntax.examples import Example
-from stimuli.syntax.files import MAX_TOKENS, parse_input, read_file
+from stimuli.syntax.files import MAX_TOKENS, DataFile, parse_input, plain_example, read_file
 from stimuli.syntax.inputs import as_move_first
 from stimuli.syntax.phenomena import TASK_TOKENS
 from stimuli.syntax.trees import leaves
@@ -52,15 +51,7 @@ class TrainedModel:
         """
         if move_first_tree and self.trees[1] != "correct":
             raise InputError("this model has no decoder of correct trees. Drop --move-first-tree.")
-        source, target = (strategy == "correct" for strategy in self.trees)
-        examples, linear, shape = read_file(
-            data,
-            vocabulary=self.vocabulary.numbers,
-            input_trees=source,
-            target_trees=target,
-            longest_input=self.longest_input,
-            plain=self.plain,
-        )
+        examples, linear, shape = self._read(data)
         if shape:
             print(f"The lines of {data} were read as {shape}.", file=sys.stderr)
         targets = [" ".join(example.target) for example in examples]
@@ -89,7 +80,8 @@ class TrainedModel:
         """What each layer holds at each word, or at each node of a tree.
 
         Args:
-            sentences: One or more inputs as `answer` takes them, or a data file.
+            sentences: One or more inputs as `answer` takes them, or a data file. A model of plain
+                sentences takes whole ones, and only reads them.
             teacher_forcing: Whether the model is fed each target, in place of its own output.
 
         Returns:
@@ -113,7 +105,8 @@ class TrainedModel:
         """The weights of each attention layer.
 
         Args:
-            sentences: One or more inputs as `answer` takes them, or a data file.
+            sentences: One or more inputs as `answer` takes them, or a data file. A model of plain
+                sentences takes whole ones, and only reads them.
             teacher_forcing: Whether the model is fed each target, in place of its own output.
 
         Returns:
@@ -134,7 +127,7 @@ class TrainedModel:
 
     def _activations(self, sentences: Sentences, teacher_forcing: bool) -> Activations:
         examples = self._examples(sentences)
-        if not teacher_forcing:
+        if not (teacher_forcing or self.plain):
             outputs = (tuple(text.split()) for text in self._decode(examples))
             examples = [e._replace(target=o) for e, o in zip(examples, outputs, strict=True)]
         elif bare := [example for example in examples if not example.target]:
@@ -152,23 +145,28 @@ class TrainedModel:
             is_file = " " not in sentences or os.path.isfile(sentences)  # noqa: PTH113
             sentences = Path(sentences) if is_file else [sentences]
         if isinstance(sentences, os.PathLike):
-            source, target = (strategy == "correct" for strategy in self.trees)
-            return files.read_examples(
-                Path(sentences),
-                vocabulary=self.vocabulary.numbers,
-                input_trees=source,
-                target_trees=target,
-                longest_input=self.longest_input,
-            )
+            return self._read(Path(sentences)).examples
         if isinstance(sentences, pd.DataFrame):
             raise InputError('give the sentences as one column, such as table["input"].')
-        examples = []
+        examples, known = [], frozenset(self.vocabulary.numbers)
         for number, sentence in enumerate(sentences, start=1):
             with located(f"sentence {number}"):
-                examples.append(self._typed(str(sentence)))
+                text = str(sentence)
+                examples.append(plain_example(text, known) if self.plain else self._typed(text))
         if not examples:
             raise InputError("there are no sentences. Give at least one.")
         return examples
+
+    def _read(self, data: Path | str) -> DataFile:
+        source, target = (strategy == "correct" for strategy in self.trees)
+        return read_file(
+            data,
+            vocabulary=self.vocabulary.numbers,
+            input_trees=source,
+            target_trees=target,
+            longest_input=self.longest_input,
+            plain=self.plain,
+        )
 
     def _typed(self, sentence: str) -> Example:
         if self.trees[1] and not self.task and {*TASK_TOKENS}.isdisjoint(sentence.lower().split()):

@@ -88,7 +88,7 @@ def read_file(
             if layout.plain or row.task:
                 completed += not row.target.rstrip(_CLOSERS).endswith(_FINAL_MARKS)
             if layout.plain:
-                examples.append(_plain_example(row.target, known))
+                examples.append(plain_example(row.target, known))
                 continue
             if "task" in layout.columns:
                 row = _with_task_token(row, task_tokens)
@@ -255,7 +255,7 @@ def _ended(text: str, mark: str) -> str:
     return f"{text} {mark}"
 
 
-def _plain_example(text: str, known: frozenset[str] | None) -> Example:
+def plain_example(text: str, known: frozenset[str] | None) -> Example:
     """Punctuation is split off as it is in a choice list, and a sentence always gets an end."""
     if re.search(r"\s[.?][\s,;]+\w", text):
         raise InputError(

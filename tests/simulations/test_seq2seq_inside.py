@@ -1,5 +1,6 @@
 """The hidden states and attention of seq2seq models, against torch's layers and their outputs."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -136,6 +137,13 @@ def test_a_language_models_states_give_its_logits(unit, top):
     module = load_module(model.architecture, None, model.weights).eval()
     logits = module.output(torch.tensor(states.values)).detach()
     same(logits, module(torch.tensor([numbers(text)])))
+
+
+def test_a_model_of_plain_sentences_only_reads():
+    model = replace(model_of(objective="lm"), plain=True, task=None)
+    states = model.hidden_states(["my yak does read.", "my yak"])["layer1.hidden"]
+    assert states.tokens[1].tolist() == [START, "my", "yak", ".", "", ""]
+    same(states.values[0, :3], states.values[1, :3])
 
 
 def test_an_own_models_axes_are_told_apart_though_their_lengths_agree(tmp_path):

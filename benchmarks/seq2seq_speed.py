@@ -29,8 +29,8 @@ from cogmodel.seq2seq.run import Simulation
 from cogmodel.seq2seq.trainers import trainer_for
 from cogmodel.training.engines import Engine
 from cogmodel.training.seq2seq.early_stopping import Trainer
-from stimuli.syntax.files import MAX_TOKENS
 from stimuli.syntax.tasks import PAPER_SIZES, generate
+from stimuli.syntax.trees import MAX_TOKENS
 
 MODELS = {
     "GRU": ("GRU", "none"),

@@ -21,6 +21,10 @@ SIZES_AND_FINDINGS = {
         SEQ2SEQ | {"hidden_size": 8},
         "GRU language model (rate 0.003, 8 units, 3 updates)",
     ),
+    "centre_embedding": (
+        SEQ2SEQ | {"hidden_size": 8},
+        "generated from the researcher&#x27;s grammar centre.toml",
+    ),
     "tree_control": (SEQ2SEQ | {"hidden_size": 8}, "if given the tree of the move-first question"),
 }
 

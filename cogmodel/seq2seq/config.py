@@ -1,11 +1,11 @@
 """The frozen settings of seq2seq simulations."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from cogmodel.models.architecture import LM, SEQ2SEQ, TRANSFORMER, TREE, Architecture
 from stimuli.io.errors import InputError, as_spelled_in, check_choice, check_whole_number
-from stimuli.syntax.tasks import TASKS
+from stimuli.syntax.tasks import TASKS, built_in_name, check_unambiguous_share
 
 OPTIMIZERS = ("sgd", "adam")
 PARSE_STRATEGIES = ("correct", "right_branching")
@@ -36,16 +36,18 @@ class Condition:
     updates: int | None = None
     objective: str = SEQ2SEQ
     layers: int = 1
+    unambiguous_share: float = 0
 
     @classmethod
     def as_in_paper(cls, **given: Any) -> "Condition":
         """A condition in which all that is not given follows the paper's protocol for it."""
         trees = _WITH_TREES if TREE in (given.get("encoder"), given.get("decoder")) else {}
-        brackets = given["task"] in TASKS and TASKS[given["task"]].bracketed
-        if trees and brackets:
+        task = TASKS.get(built_in_name(given["task"]) or "")
+        brackets = task is not None and task.bracketed
+        if task and trees and brackets:
             raise InputError(
                 f"{given['task']} spells its trees out for sequential models. "
-                f"With a tree model, use --task {TASKS[given['task']].family}."
+                f"With a tree model, use --task {task.family}."
             )
         if given.get("updates") and (
             clash := given.keys() & {"patience", "min_updates", "max_updates"}
@@ -62,6 +64,7 @@ class Condition:
 
     def __post_init__(self) -> None:
         self.architecture()
+        check_unambiguous_share(self.task, self.unambiguous_share)
         check_choice("parse strategy", self.parse_strategy, PARSE_STRATEGIES)
         check_choice("optimizer", self.optimizer, OPTIMIZERS)
         if not (isinstance(self.lr, int | float) and 0 < self.lr <= _LARGEST_FLOAT32):
@@ -97,7 +100,19 @@ class Condition:
         else:
             parts = [self.objective, self.decoder, rate]
             parts += [] if model.own else [f"{self.layers}x{size}"]
-        return "_".join([self.task, *parts, *([f"{self.updates}updates"] if self.updates else [])])
+        if self.updates:
+            parts.append(f"{self.updates}updates")
+        if self.unambiguous_share:
+            parts.append(f"{self.unambiguous_share:.10g}unambiguous")
+        return "_".join([self.task, *parts])
+
+    @property
+    def stored(self) -> dict[str, Any]:
+        """The settings as files keep them. A share of 0 is left out, as it is from the name."""
+        settings = asdict(self)
+        if not self.unambiguous_share:
+            del settings["unambiguous_share"]
+        return settings
 
     @property
     def expected_updates(self) -> int:

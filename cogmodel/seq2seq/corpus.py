@@ -9,6 +9,7 @@ from cogmodel.inputs.sentences import START, Vocabulary, encode
 from cogmodel.runs.seeds import fingerprint
 from stimuli.io.errors import InputError, check_whole_number
 from stimuli.syntax.examples import SPLITS, Dataset, watched
+from stimuli.syntax.grammar import Grammar
 from stimuli.syntax.inputs import as_move_first
 from stimuli.syntax.metrics import Scorer
 from stimuli.syntax.trees import without_brackets
@@ -20,9 +21,18 @@ class Corpus:
     """The sentences of a task as arrays, with the trees that an encoder and a decoder need.
 
     Own data may lack a test or a gen set. `key_word` is a position in its gen targets, from 1.
+    `grammar` is a researcher's, if the sentences were drawn from one.
     """
 
-    def __init__(self, dataset: Dataset, trees: Trees, *, key_word: int | None = None):
+    def __init__(
+        self,
+        dataset: Dataset,
+        trees: Trees,
+        *,
+        key_word: int | None = None,
+        grammar: Grammar | None = None,
+    ):
+        self.grammar = grammar
         self.vocabulary = Vocabulary([START, *dataset.vocabulary])
         self.plain = not dataset.train[0].input
         """Whether these are plain sentences, for a language model."""
@@ -43,7 +53,7 @@ class Corpus:
         """For a tree decoder on questions: the gen set with the trees of the move-first rule."""
         if trees[1] == "correct":
             with suppress(InputError):  # from a sentence that is no question of the grammar
-                linear = [as_move_first(example) for example in dataset.gen]
+                linear = [as_move_first(example, grammar) for example in dataset.gen]
                 if linear != list(dataset.gen):
                     self.control = encode(linear, self.vocabulary, trees)
 
@@ -66,10 +76,12 @@ class Corpus:
     @cached_property
     def scorers(self) -> dict[str, Scorer]:
         """For the sets that are scored at each check. The gen set needs a known key word."""
-        scorers = {"dev": Scorer(*self.text("dev"))}
+        scorers = {"dev": Scorer(*self.text("dev"), grammar=self.grammar)}
         if "watched" in self.splits:
             linear = watched(self.linear)
-            scorer = Scorer(*self.text("watched"), linear=linear, key_word=self.key_word)
+            scorer = Scorer(
+                *self.text("watched"), grammar=self.grammar, linear=linear, key_word=self.key_word
+            )
             if scorer.coverage.with_key:
                 scorers["watched"] = scorer
         return scorers

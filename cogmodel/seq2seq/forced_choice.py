@@ -14,12 +14,19 @@ from stimuli.choice import Item, ItemList
 from stimuli.choice.spelling import as_tokens
 from stimuli.io.errors import InputError, located
 from stimuli.syntax.examples import Example
-from stimuli.syntax.files import MAX_TOKENS
+from stimuli.syntax.grammar import Grammar
 from stimuli.syntax.inputs import implied_token, input_tree
 from stimuli.syntax.parsing import parse
 from stimuli.syntax.phenomena import TASK_TOKENS
 from stimuli.syntax.tasks import TASKS
-from stimuli.syntax.trees import Tokens, Tree, bracketed, from_brackets, without_brackets
+from stimuli.syntax.trees import (
+    MAX_TOKENS,
+    Tokens,
+    Tree,
+    bracketed,
+    from_brackets,
+    without_brackets,
+)
 
 
 def method(model: TrainedModel) -> str:
@@ -38,7 +45,7 @@ def encode_items(model: TrainedModel, items: ItemList, name: str) -> EncodedExam
     """Each item's target and then its rival, for the model that messages call `name`."""
     known = set(model.vocabulary.numbers)
     if model.task:  # The authors' one word list also has words that a model never saw.
-        known &= set(TASKS[model.task].vocabulary)
+        known &= set(TASKS[model.task].with_grammar(model.grammar).vocabulary)
     examples: list[Example] = []
     for item in items:
         with located(items.path, item.row):
@@ -63,7 +70,7 @@ def _examples(
     has_tokens = not model.plain and any(token in known for token in TASK_TOKENS)
     if sentence[-1:] == (".",) and has_tokens:
         # People see no task token, so the target shows which one the item stands for.
-        token = implied_token(sentence, without_brackets(choices[0]), known)
+        token = implied_token(sentence, without_brackets(choices[0]), known, model.grammar)
         is_tree = "[" in source and (model.task or model.trees[0] == "correct")
         source = bracketed((from_brackets(source), token)) if is_tree else (*source, token)
     for tokens, strategy in zip((source, *choices), (*model.trees, model.trees[1]), strict=True):
@@ -77,19 +84,21 @@ def _examples(
                 "and make each choice a whole sentence."
             )
     needs_brackets = bool(model.task and TASKS[model.task].bracketed)
-    source_tree = _tree(source, input_tree) if model.trees[0] == "correct" else None
+    source_tree = _tree(source, input_tree, model.grammar) if model.trees[0] == "correct" else None
     if needs_brackets:
-        source = bracketed(_tree(source, input_tree))
+        source = bracketed(_tree(source, input_tree, model.grammar))
     _check_length(source, model.longest_input, "context", name)
     for choice in choices:
-        tree = _tree(choice, parse) if model.trees[1] == "correct" else None
-        output = bracketed(_tree(choice, parse)) if needs_brackets else choice
+        tree = _tree(choice, parse, model.grammar) if model.trees[1] == "correct" else None
+        output = bracketed(_tree(choice, parse, model.grammar)) if needs_brackets else choice
         _check_length(output, MAX_TOKENS, "choice", name)
         yield Example(source, output, source_tree, tree)
 
 
-def _tree(tokens: Tokens, parser: Callable[[Tokens], Tree]) -> Tree:
-    return from_brackets(tokens) if "[" in tokens else parser(tokens)
+def _tree(
+    tokens: Tokens, parser: Callable[[Tokens, Grammar | None], Tree], grammar: Grammar | None
+) -> Tree:
+    return from_brackets(tokens) if "[" in tokens else parser(tokens, grammar)
 
 
 def _check_words(tokens: Tokens, known: Collection[str], name: str) -> None:

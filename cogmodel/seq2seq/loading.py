@@ -12,7 +12,8 @@ from cogmodel.seq2seq.trained import TrainedModel
 from cogmodel.training.engines import Engine
 from cogmodel.training.own_model import OwnModel
 from stimuli.io.errors import InputError
-from stimuli.syntax.tasks import TASKS
+from stimuli.syntax.grammar_file import grammar_from_text
+from stimuli.syntax.tasks import TASKS, built_in_name
 
 
 def load_model(
@@ -38,7 +39,7 @@ def load_model(
         vocabulary = authors.read_index(Path(index or _find_index(path)), architecture.words)
         task = max((name for name in TASKS if path.name.startswith(name)), key=len, default=None)
         strategy = "right_branching" if "RB" in path.name else "correct"
-        plain = False
+        plain, grammar = False, None
     else:
         weights, info = read_weights(path if path.is_file() else _find_run(path, run))
         if "architecture" not in info:
@@ -49,6 +50,7 @@ def load_model(
         vocabulary = Vocabulary(info["vocabulary"])
         task, strategy = info["condition"]["task"], info["condition"]["parse_strategy"]
         plain = info.get("plain", False)
+        grammar = grammar_from_text(info["grammar"], path) if info.get("grammar") else None
     name = architecture.decoder.removeprefix(OWN)
     if (own.name if own else None) != (architecture.decoder if architecture.own else None):
         remedy = f"Give it with --model FILE.py:{name}." if architecture.own else "Drop --model."
@@ -61,7 +63,8 @@ def load_model(
         architecture=architecture,
         weights=weights,
         vocabulary=vocabulary,
-        task=task if task in TASKS else None,
+        task=built_in_name(task or ""),
+        grammar=grammar,
         parse_strategy=known_strategy(parse_strategy or strategy),
         engine=Engine.choose(engine, device),
     )

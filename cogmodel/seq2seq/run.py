@@ -24,8 +24,8 @@ from cogmodel.training.own_model import OwnModel
 from cogmodel.training.seq2seq.draws import Draws
 from cogmodel.training.seq2seq.early_stopping import Run, Trainer, TrainingSettings, train
 from cogmodel.training.seq2seq.modules import try_on_gpu, try_out
-from stimuli.syntax.files import MAX_TOKENS
 from stimuli.syntax.metrics import perplexity
+from stimuli.syntax.trees import MAX_TOKENS
 
 _SPARE_WORDS = 10
 _BYTES_PER_TOKEN = 40  # at the peak, while the sentences are still Python's objects
@@ -209,9 +209,10 @@ class Simulation:
             "outcome": run.outcome(self.training),
             "updates": run.updates,
             "checks": [check._asdict() for check in run.checks],
-            "condition": asdict(self.condition),
+            "condition": self.condition.stored,
             "architecture": asdict(self.architecture),
             "plain": self.corpus.plain,
+            "grammar": self.corpus.grammar.text if self.corpus.grammar else None,
             "vocabulary": self.corpus.vocabulary.words,
             "hashes": self._own.hashes if self._own else {},
             "seconds": round(seconds, 1),

@@ -10,6 +10,7 @@ from typing import Any
 
 from cogmodel.models.architecture import LM
 from cogmodel.runs.folder import ResultsFolder
+from cogmodel.runs.grammars import hash_entry, store_grammar
 from cogmodel.runs.manifest import Manifest
 from cogmodel.seq2seq.config import Condition
 from cogmodel.seq2seq.corpus import Corpus, Trees
@@ -19,7 +20,8 @@ from cogmodel.training.own_model import OwnModel
 from stimuli.io.errors import InputError
 from stimuli.syntax.coverage import HOW_TO_GET_A_KEY
 from stimuli.syntax.files import read_dataset
-from stimuli.syntax.tasks import Sizes, generate
+from stimuli.syntax.grammar import Grammar
+from stimuli.syntax.tasks import Sizes, built_in_name, generate
 
 _TIMED_UPDATES = 20
 
@@ -27,7 +29,8 @@ _TIMED_UPDATES = 20
 class Study:
     """Conditions with their data. Creating one checks everything that can be wrong.
 
-    With `data`, the conditions' task is the user's files; otherwise it is generated.
+    With `data`, the conditions' task is the user's files; otherwise it is generated, from the
+    user's `grammar` if there is one.
     """
 
     def __init__(
@@ -42,36 +45,45 @@ class Study:
         own: OwnModel | None,
         published: list[dict[str, Any]],
         key_word: int | None = None,
+        grammar: Grammar | None = None,
     ):
         only_lm = all(condition.objective == LM for condition in conditions)
 
         @cache
-        def corpus(task: str, trees: Trees) -> Corpus:
+        def corpus(task: str, share: float, trees: Trees) -> Corpus:
             if data is None:
-                dataset = generate(task, data_seed, sizes)
+                dataset = generate(
+                    built_in_name(task) or task,
+                    data_seed,
+                    sizes,
+                    grammar=grammar,
+                    unambiguous_share=share,
+                )
                 if not dataset.gen:
                     raise InputError("these sizes leave the gen set empty. Use a larger test set.")
-                return Corpus(dataset, trees)
+                return Corpus(dataset, trees, grammar=grammar)
             source, target = (strategy == "correct" for strategy in trees)
             files = read_dataset(data, input_trees=source, target_trees=target, allow_plain=only_lm)
             return Corpus(files, trees, key_word=key_word)
 
         self._out, self._settings = out, {"seed": seed, "data_seed": data_seed, **asdict(sizes)}
         self._own, self._published, self._own_data = own, published, data is not None
-        self._source = (
-            "generated from the grammar" if data is None else "read from the researcher's files"
-        )
-        # A user's brackets are part of the data, so those files are kept as written, without trees.
-        self._corpora = {
-            c.task: corpus(
-                c.task, (None, None) if data else c.architecture().trees(c.parse_strategy)
-            )
-            for c in conditions
-        }
-        self.simulations = [
-            Simulation(c, corpus(c.task, c.architecture().trees(c.parse_strategy)), seed, out, own)
-            for c in conditions
-        ]
+        self._source = "generated from the grammar"
+        if data is not None:
+            self._source = "read from the researcher's files"
+        elif grammar:
+            self._source = f"generated from the researcher's grammar {grammar.path.name}"
+        self._corpora: dict[str, Corpus] = {}
+        self._hashes: dict[str, str] = {}
+        self.simulations = []
+        for c in conditions:
+            share, trees = c.unambiguous_share, c.architecture().trees(c.parse_strategy)
+            # A user's brackets are part of the data, so their files are kept without trees.
+            kept = self._corpora[c.task] = corpus(c.task, share, (None, None) if data else trees)
+            dose = f" with an unambiguous share of {share:.10g}" if share else ""
+            self._hashes |= hash_entry(c.task, grammar) if grammar else {}
+            self._hashes[f"sentences for {c.task}{dose}"] = kept.hash
+            self.simulations.append(Simulation(c, corpus(c.task, share, trees), seed, out, own))
 
     def prepare(self) -> ResultsFolder:
         """Create or extend the results folder. It keeps the sentences that runs answer."""
@@ -79,12 +91,11 @@ class Study:
         manifest = Manifest(
             task="seq2seq",
             settings=self._settings,
-            conditions={s.name: asdict(s.condition) for s in self.simulations},
+            conditions={s.name: s.condition.stored for s in self.simulations},
             sources={f"sentences for {task}": self._source for task in corpora}
             | {f"reading of {task}": " ".join(c.notes) for task, c in corpora.items() if c.notes}
             | (own.sources if own else {}),
-            hashes={f"sentences for {task}": corpus.hash for task, corpus in corpora.items()}
-            | (own.hashes if own else {}),
+            hashes=self._hashes | (own.hashes if own else {}),
             published=self._published,
         )
         folder = ResultsFolder.prepare(self._out, manifest)
@@ -92,6 +103,8 @@ class Study:
             rows = [(s, *p) for s in corpus.answered for p in zip(*corpus.text(s), strict=True)]
             columns = zip(("split", "input", "target"), zip(*rows, strict=True), strict=True)
             folder.store_data(task, dict(columns))
+            if corpus.grammar:
+                store_grammar(folder, task, corpus.grammar)
             if self._own_data:
                 _store_key(folder, task, corpus)
         return folder

@@ -20,10 +20,11 @@ from cogmodel.training.own_model import OwnModel
 from cogmodel.training.seq2seq.early_stopping import Trainer
 from stimuli.io.errors import InputError, located
 from stimuli.syntax.examples import Example
-from stimuli.syntax.files import MAX_TOKENS, DataFile, parse_input, plain_example, read_file
+from stimuli.syntax.files import DataFile, parse_input, plain_example, read_file
+from stimuli.syntax.grammar import Grammar
 from stimuli.syntax.inputs import as_move_first
 from stimuli.syntax.phenomena import TASK_TOKENS
-from stimuli.syntax.trees import leaves
+from stimuli.syntax.trees import MAX_TOKENS, leaves
 
 Sentences = Iterable[str] | os.PathLike[str] | str
 
@@ -41,6 +42,8 @@ class TrainedModel:
     own: OwnModel | None = None
     plain: bool = False
     """Whether this is a language model that was trained on plain sentences."""
+    grammar: Grammar | None = None
+    """The researcher's grammar that `task` was drawn from, if it was not the task's own."""
 
     def evaluate(self, data: Path | str, *, move_first_tree: bool = False) -> pd.DataFrame:
         """The model's output for each line of a data file: `input`, `target`, `output`.
@@ -60,7 +63,9 @@ class TrainedModel:
             bits = surprisals(self._trainer(), self.weights, encoded)
             return pd.DataFrame({"sentence": targets, "surprisal": bits})
         with located(data):
-            given = list(map(as_move_first, examples)) if move_first_tree else examples
+            given = (
+                [as_move_first(e, self.grammar) for e in examples] if move_first_tree else examples
+            )
         columns = {
             "input": [" ".join(example.input) for example in examples],
             "target": targets,
@@ -166,6 +171,7 @@ class TrainedModel:
             target_trees=target,
             longest_input=self.longest_input,
             plain=self.plain,
+            grammar=self.grammar,
         )
 
     def _typed(self, sentence: str) -> Example:
@@ -180,6 +186,7 @@ class TrainedModel:
             vocabulary=self.vocabulary.numbers,
             input_trees=self.trees[0] == "correct",
             target_trees=self.trees[1] is not None,
+            grammar=self.grammar,
         )
         if len(example.input) > self.longest_input:
             raise InputError(f"this model takes at most {self.longest_input} tokens. Use fewer.")

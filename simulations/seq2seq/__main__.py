@@ -13,6 +13,7 @@ _SUBCOMMANDS: dict[str, tuple[Callable[[], ArgumentParser], Callable[..., int | 
     "ask": (parsers.ask, commands.ask),
     "choose": (parsers.choose, commands.choose),
     "export": (parsers.export, commands.export),
+    "grammar": (parsers.grammar, commands.copy_grammar),
 }
 
 

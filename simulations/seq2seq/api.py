@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields
 from functools import partial
 from itertools import product
+from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +15,8 @@ from simulations.execution import Execution, as_list, tabulate
 from simulations.seq2seq import studies
 from stimuli.choice import read_list
 from stimuli.io.errors import InputError, check_choice, check_seed
-from stimuli.syntax.tasks import PAPER_SIZES, TASKS, Sizes
+from stimuli.syntax.grammar_file import read_grammar
+from stimuli.syntax.tasks import MAX_SIZE, PAPER_SIZES, TASKS, Sizes, name_with_grammar
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,6 +31,7 @@ DEFAULT_CHOICES = "results/seq2seq-choice"
 _CHOSEN_BY_A_STUDY = ("task", "encoder", "decoder", "attention", "parse_strategy", "objective")
 _OF_THE_STUDY = {
     "data",
+    "grammar",
     "key_word",
     "seed",
     "data_seed",
@@ -70,8 +73,10 @@ def estimate(
     options.pop("out", None)
     execution = _execution(options, runs)
     count, wanted = len(execution.numbers()), Engine.choose(execution.engine, execution.device)
-    if not options.get("data"):
-        options["sizes"] = (200, 10, 200, 10)  # An update takes as long, whatever the sizes.
+    if not options.get("data"):  # An update takes as long, whatever the sizes.
+        shares = [share for share in as_list(options.get("unambiguous_share", 0)) if share]
+        train = max([200, *(ceil(1 / share) for share in shares if share >= 1 / MAX_SIZE)])
+        options["sizes"] = (train, 10, 200, 10)
     make_study, cells = _plan(study, Path(), **options)
     simulations, rows = make_study(cells).simulations, []
     for simulation in simulations:
@@ -147,22 +152,33 @@ def conditions(
     lr: float | Iterable[float] = Condition.lr,
     hidden_size: int | Iterable[int] = Condition.hidden_size,
     updates: int | Iterable[int] | None = None,
+    unambiguous_share: float | Iterable[float] = 0,
+    grammar: Path | str | None = None,
     **given: Any,
 ) -> list[Condition]:
-    """A study's cells, or the one model that is described, at each rate, size and length."""
+    """A study's cells, or the one model that is described, at each value of each sweep."""
     if study is not None:
         check_choice("study", study, studies.STUDIES)
-        if clash := [n for n in _CHOSEN_BY_A_STUDY if n in given] + ["data"] * (data is not None):
+        clash = [name for name in _CHOSEN_BY_A_STUDY if name in given]
+        if data is not None:
+            clash.append("data")
+        if clash:
             raise InputError(f"a study chooses its own tasks and models. Drop --{clash[0]}.")
     elif data is None:
         check_choice("task", given.setdefault("task", "question"), TASKS)
     else:  # The prefix keeps a user's data apart from the paper's, and from its published values.
         given["task"] = "own_" + re.sub(r"\W+", "_", given.get("task") or Path(data).name)[:60]
-    cells = studies.STUDIES[study] if study else [{}]
-    sweep = product(cells, as_list(lr), as_list(hidden_size), as_list(updates))
+    cells = [cell | given for cell in studies.STUDIES[study]] if study else [given]
+    if grammar is not None:
+        if data is not None:
+            raise InputError("--grammar generates the sentences. Drop that, or --data.")
+        cells = [cell | {"task": name_with_grammar(cell["task"], grammar)} for cell in cells]
+    sweep = product(cells, *map(as_list, (lr, hidden_size, updates, unambiguous_share)))
     found = (
-        Condition.as_in_paper(**cell, **given, lr=rate, hidden_size=size, updates=length)
-        for cell, rate, size, length in sweep
+        Condition.as_in_paper(
+            **cell, lr=rate, hidden_size=size, updates=length, unambiguous_share=share
+        )
+        for cell, rate, size, length, share in sweep
     )
     return list(dict.fromkeys(found))
 
@@ -186,7 +202,10 @@ def _plan(
 ) -> "tuple[Callable[..., Study], list[Condition]]":
     own = None
     if model is not None:
-        if clash := [n for n in _CHOSEN_BY_A_MODEL if n in options] + ["study"] * bool(study):
+        clash = [name for name in _CHOSEN_BY_A_MODEL if name in options]
+        if study:
+            clash.append("study")
+        if clash:
             raise InputError(f"--model is the whole model. Drop --{clash[0].replace('_', '-')}.")
         from cogmodel.training.own_model import OwnModel
 
@@ -199,6 +218,7 @@ def _plan(
         raise InputError("a built-in task has its own key word. Drop --key-word, or give --data.")
     check_seed(seed)
     check_seed(data_seed)
+    grammar = read_grammar(options["grammar"]) if options.get("grammar") is not None else None
 
     from cogmodel.seq2seq.study import Study
 
@@ -209,6 +229,7 @@ def _plan(
         sizes=PAPER_SIZES if sizes is None else Sizes(*sizes),
         data=options.get("data"),
         key_word=key_word,
+        grammar=grammar,
         out=out,
         own=own,
         published=studies.published(),

@@ -10,7 +10,10 @@ from cogmodel.models.architecture import GIVEN_THE_TREE, TREE
 from simulations.seq2seq import api
 from simulations.seq2seq.api import estimate, load_model
 from stimuli.io.errors import InputError, check_seed, check_whole_number, exit_status
+from stimuli.io.writing import write_atomically
 from stimuli.syntax import MAX_TOKENS, SPLITS, Sizes, generate, write_dataset
+from stimuli.syntax.grammar import Grammar
+from stimuli.syntax.tasks import TASKS, name_with_grammar
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,7 +45,6 @@ def evaluate(
     **options: Any,
 ) -> None:
     from cogmodel.analysis.formats import to_csv
-    from stimuli.io.writing import write_atomically
     from stimuli.syntax.metrics import perplexity
 
     if out and (out.resolve() == data.resolve() or out.suffix[1:] in SPLITS):
@@ -60,16 +62,18 @@ def evaluate(
     if model.plain:
         print(f"{'perplexity per token':28}{perplexity(table['surprisal'], table['sentence']):.4f}")
     else:
-        print(*_scores(table, key_word), sep="\n")
+        print(*_scores(table, key_word, model.grammar), sep="\n")
 
 
-def _scores(table: "pd.DataFrame", key_word: int | None) -> Iterator[str]:
+def _scores(table: "pd.DataFrame", key_word: int | None, grammar: Grammar | None) -> Iterator[str]:
     """A line for each score that is known, then what they rest on."""
     from stimuli.syntax.coverage import HOW_TO_GET_A_KEY
     from stimuli.syntax.metrics import Scorer, proportions
 
     linear = table.get("linear", ())
-    scorer = Scorer(table["input"], table["target"], linear=linear, key_word=key_word)
+    scorer = Scorer(
+        table["input"], table["target"], grammar=grammar, linear=linear, key_word=key_word
+    )
     scored, coverage = scorer.score(table["output"]), scorer.coverage
     shares = proportions(scored)
     names = {
@@ -110,14 +114,32 @@ def choose(**options: Any) -> None:
 
 
 def export(
-    *, out: str, task: str = "question", data_seed: int = 0, sizes: Sequence[int] = ()
+    *,
+    out: str,
+    task: str = "question",
+    data_seed: int = 0,
+    sizes: Sequence[int] = (),
+    grammar: Path | None = None,
+    unambiguous_share: float = 0,
 ) -> None:
     check_seed(data_seed)
-    prefix = Path(out, task) if Path(out).is_dir() or out.endswith(("/", "\\")) else out
+    name = task if grammar is None else name_with_grammar(task, grammar)
+    prefix = Path(out, name) if Path(out).is_dir() or out.endswith(("/", "\\")) else out
     for split in SPLITS:
         if Path(f"{prefix}.{split}").exists():
             raise InputError(f"{prefix}.{split} exists. Remove it, or choose another --out.")
-    print(*write_dataset(generate(task, data_seed, Sizes(*sizes)), prefix), sep="\n")
+    dataset = generate(
+        task, data_seed, Sizes(*sizes), grammar=grammar, unambiguous_share=unambiguous_share
+    )
+    print(*write_dataset(dataset, prefix), sep="\n")
+
+
+def copy_grammar(*, out: Path, task: str = "question") -> None:
+    if out.exists():
+        raise InputError(f"{out} exists. Remove it, or choose another --out.")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(out, TASKS[task].grammar_text().encode())
+    print(f"Edit {out}, then train with: --task {task} --grammar {out}")
 
 
 def _model(*, warn: bool = True, **options: Any) -> "TrainedModel":

@@ -17,6 +17,7 @@ from simulations.options import (
 )
 from simulations.seq2seq.api import DEFAULT_CHOICES, DEFAULT_RUNS
 from simulations.seq2seq.studies import STUDIES
+from stimuli.choice.reading import BUILT_IN_LISTS
 from stimuli.syntax.tasks import TASKS
 
 _PROGRAM = "python -m simulations.seq2seq"
@@ -25,6 +26,7 @@ _EXAMPLES = f"""other commands, each with its own --help:
   ask        type a sentence and see a model's answer
   choose     let every stored run answer a choice list, as people do
   export     write a task as four tab-separated files
+  grammar    write a copy of a task's grammar, to edit and give to --grammar
 
 examples:
   {_PROGRAM} --task question --encoder GRU --decoder GRU --attention location
@@ -34,8 +36,21 @@ examples:
 The same command again trains only what is missing, from the last checkpoint."""
 
 
-def _add_task(add: Callable[..., Any]) -> None:
+def _add_task_name(add: Callable[..., Any]) -> None:
     add("--task", metavar="TASK", help=f"{', '.join(TASKS)}; default: question", **one_of(TASKS))
+
+
+def _add_task(add: Callable[..., Any], **sweep: Any) -> None:
+    _add_task_name(add)
+    add("--grammar", type=Path, metavar="FILE", help="your own, to draw the task's sentences from")
+    several = "; several make a dose-response figure" if sweep else ""
+    add(
+        "--unambiguous-share",
+        type=float,
+        metavar="SHARE",
+        help=f"of training sentences that are of the withheld kind, from 0 (default) to 1{several}",
+        **sweep,
+    )
     add("--data-seed", type=int, metavar="N", help="of the generated sentences; default: 0")
     add(
         "--sizes",
@@ -62,7 +77,7 @@ def train() -> ArgumentParser:
     add("--study", help="one of the paper's experiments", **one_of(STUDIES))
     add("--data", metavar="PREFIX", help="your own PREFIX.train, .dev, .test and .gen")
     _add_key_word(add)
-    _add_task(add)
+    _add_task(add, **SEVERAL)
 
     add = parser.add_argument_group("the model").add_argument
     for side in ("--encoder", "--decoder"):
@@ -151,7 +166,7 @@ def choose() -> ArgumentParser:
         help="results folders, conditions' folders, or the authors' folders or one that holds them",
         **SEVERAL,
     )
-    add("--items", required=True, metavar="LIST", help="question, tense, or a list's file")
+    add("--items", required=True, metavar="LIST", help=f"{', '.join(BUILT_IN_LISTS)}, or a file")
     add_column_option(add)
     add("--out", metavar="DIR", help=f"default: {DEFAULT_CHOICES}")
     add("--index", metavar="FILE", help="the authors' index.txt; default: the nearest above DIR")
@@ -170,4 +185,15 @@ def export() -> ArgumentParser:
     )
     _add_task(parser.add_argument)
     parser.add_argument("--out", required=True, metavar="PREFIX", help="of the four files")
+    return parser
+
+
+def grammar() -> ArgumentParser:
+    parser = command_parser(
+        f"{_PROGRAM} grammar",
+        "Write a copy of a task's grammar, to edit and give to --grammar.",
+        f"example:\n  {_PROGRAM} grammar --task question --out centre.toml",
+    )
+    _add_task_name(parser.add_argument)
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE.toml", help="the copy")
     return parser

@@ -14,15 +14,14 @@ from stimuli.io.tables import read_text
 from stimuli.io.writing import write_atomically
 from stimuli.syntax.columns import NO_TAB, Layout, Row, data_lines, layout_of
 from stimuli.syntax.examples import SPLITS, Dataset, Example
-from stimuli.syntax.grammar import ENDS
+from stimuli.syntax.grammar import ENDS, Grammar
 from stimuli.syntax.inputs import input_tree, split_input
 from stimuli.syntax.parsing import parse
+from stimuli.syntax.phenomena import ASKED_BY
 from stimuli.syntax.splits import find_splits, is_withheld
 from stimuli.syntax.tasks import MAX_SIZE, TASKS
-from stimuli.syntax.trees import Tokens, Tree, from_brackets, without_brackets
+from stimuli.syntax.trees import MAX_TOKENS, Tokens, Tree, from_brackets, without_brackets
 
-MAX_TOKENS = 100
-"""The longest input or target, brackets included. Decoding stops here too."""
 MAX_LINES = 2 * MAX_SIZE
 MAX_VOCABULARY = 10_000
 _LONGEST_LINE = 1_000 * MAX_TOKENS
@@ -72,8 +71,12 @@ def read_file(
     target_trees: bool = False,
     longest_input: int = MAX_TOKENS,
     plain: bool | None = False,
+    grammar: Grammar | None = None,
 ) -> DataFile:
-    """As `read_examples`. `plain` says whether the lines are plain sentences; None allows both."""
+    """As `read_examples`. `plain` says whether the lines are plain sentences; None allows both.
+
+    Trees are parsed by the `grammar`, or else by a built-in one.
+    """
     known = None if vocabulary is None else frozenset(vocabulary)
     lines = _lines(Path(path))
     layout = layout_of(Path(path), lines)
@@ -92,7 +95,7 @@ def read_file(
                 continue
             if "task" in layout.columns:
                 row = _with_task_token(row, task_tokens)
-            examples.append(_example(row, known, input_trees, target_trees))
+            examples.append(_example(row, known, input_trees, target_trees, grammar))
             linear.append(_linear_output(row.linear, known))
             if len(examples[-1].input) > longest_input:
                 raise InputError(
@@ -179,12 +182,13 @@ def parse_input(
     vocabulary: Collection[str] | None = None,
     input_trees: bool = False,
     target_trees: bool = False,
+    grammar: Grammar | None = None,
 ) -> Example:
     """One typed input, such as `My yak does read. quest`.
 
     With the name of a task, the example is as that task has it, brackets and target included.
     Without one, or outside the grammar, the target is empty, and a target tree that is asked for
-    is that of the hierarchical rule.
+    is that of the hierarchical rule. `grammar` takes the place of the task's own.
     """
     known = None if vocabulary is None else frozenset(vocabulary)
     spaced = (w if known and w in known else re.sub(r"([][.?])", r" \1 ", w) for w in text.split())
@@ -195,14 +199,18 @@ def parse_input(
         check_choice("task", task, TASKS)
         split_input(words)
         try:
-            return TASKS[task].example(words)
+            return TASKS[task].with_grammar(grammar).example(words)
         except InputError:
             if TASKS[task].bracketed and words == tokens:
                 raise
-    tokens, tree = _with_tree(tokens, input_tree) if input_trees else (tokens, None)
+    tokens, tree = _with_tree(tokens, input_tree, grammar) if input_trees else (tokens, None)
     _check_words(tokens, "input", known)
-    target_tree = TASKS["question"].example(words).target_tree if target_trees else None
-    return Example(tokens, (), tree, target_tree)
+    if not target_trees:
+        return Example(tokens, (), tree, None)
+    sentence, token = split_input(words)
+    if phenomenon := ASKED_BY.get(token):
+        sentence = phenomenon.hierarchical(sentence, grammar or phenomenon.grammar)
+    return Example(tokens, (), tree, parse(sentence, grammar))
 
 
 def _lines(path: Path) -> list[str]:
@@ -278,14 +286,18 @@ def _linear_output(text: str, known: frozenset[str] | None) -> Tokens:
 
 
 def _example(
-    row: Row, known: frozenset[str] | None, input_trees: bool, target_trees: bool
+    row: Row,
+    known: frozenset[str] | None,
+    input_trees: bool,
+    target_trees: bool,
+    grammar: Grammar | None,
 ) -> Example:
     source, target = _tokens(row.input, "input"), _tokens(row.target, "target")
     _check_ending(target, "target")
     _check_words(without_brackets(source) if input_trees else source, "input", known)
     _check_words(without_brackets(target) if target_trees else target, "target", known)
-    source, source_tree = _with_tree(source, input_tree) if input_trees else (source, None)
-    target, target_tree = _with_tree(target, parse) if target_trees else (target, None)
+    source, source_tree = _with_tree(source, input_tree, grammar) if input_trees else (source, None)
+    target, target_tree = _with_tree(target, parse, grammar) if target_trees else (target, None)
     return Example(source, target, source_tree, target_tree)
 
 
@@ -325,6 +337,8 @@ def _check_ending(target: Tokens, side: str) -> None:
         )
 
 
-def _with_tree(tokens: Tokens, parser: Callable[[Tokens], Tree]) -> tuple[Tokens, Tree]:
+def _with_tree(
+    tokens: Tokens, parser: Callable[[Tokens, Grammar | None], Tree], grammar: Grammar | None
+) -> tuple[Tokens, Tree]:
     words = without_brackets(tokens)
-    return words, parser(words) if words == tokens else from_brackets(tokens)
+    return words, parser(words, grammar) if words == tokens else from_brackets(tokens)

@@ -3,9 +3,10 @@
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 ENDS = (".", "?")
+INTRANSITIVE = "intransitive"
 
 
 class Forms(NamedTuple):
@@ -30,16 +31,16 @@ class PassiveWords(NamedTuple):
 
 
 class Grammar:
-    """The contents of a file such as `grammars/mccoy.toml`."""
+    """The tables of a file such as `grammars/mccoy.toml`, and its text. See `read_grammar`."""
 
-    def __init__(self, text: str):
-        file = tomllib.loads(text)
-        self.text = text
+    def __init__(self, file: dict[str, Any], text: str, path: Path):
+        self.text, self.path = text, path
         self.noun_phrases: dict[str, str] = file["noun_phrases"]
-        self.verb_phrases = {"intransitive": "Aux Vi"} | {
+        self.verb_phrases = {INTRANSITIVE: "Aux Vi"} | {
             name: f"Aux Vt {phrase}" for name, phrase in self.noun_phrases.items()
         }
         self.weights: dict[str, dict[str, dict[str, float]]] = file["weights"]
+        self._frequencies: dict[str, int] = file.get("frequencies", {})
 
         nouns = file["nouns"]
         self.verbs = {c: [Forms(*row) for row in rows] for c, rows in file["verbs"].items()}
@@ -71,6 +72,10 @@ class Grammar:
             _without_auxiliaries(phrase.split()): name for name, phrase in self.noun_phrases.items()
         }
 
+    def frequency(self, word: str) -> int:
+        """How often a word is drawn, against others of its category. A verb's forms share one."""
+        return max(self._frequencies.get(form, 1) for form in self.forms.get(word, [word]))
+
     def parts_of_speech(self, words: Sequence[str]) -> list[str | None]:
         """Each word's category, with one for all verbs, and None for a word that is unknown."""
         return list(map(self._part_of_speech.get, words))
@@ -84,10 +89,12 @@ def _without_auxiliaries(categories: Sequence[str]) -> tuple[str, ...]:
     return tuple(category for category in categories if category != "Aux")
 
 
-BUILT_IN = {
-    path.stem: Grammar(path.read_text(encoding="utf-8"))
-    for path in sorted(Path(__file__).with_name("grammars").glob("*.toml"))
-}
+def _built_in(path: Path) -> Grammar:
+    text = path.read_text(encoding="utf-8")
+    return Grammar(tomllib.loads(text), text, path)
+
+
+BUILT_IN = {p.stem: _built_in(p) for p in sorted(Path(__file__).parent.glob("grammars/*.toml"))}
 MCCOY = BUILT_IN["mccoy"]
 
 

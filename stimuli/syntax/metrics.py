@@ -10,10 +10,10 @@ import pandas as pd
 from stimuli.io.errors import check_whole_number
 from stimuli.syntax.beyond_grammar import fronted_words
 from stimuli.syntax.coverage import Coverage
-from stimuli.syntax.files import MAX_TOKENS
 from stimuli.syntax.grammar import BUILT_IN, Grammar
 from stimuli.syntax.phenomena import ERROR_TABLES, KINDS, TASK_TOKENS
 from stimuli.syntax.phenomena.question import first_word_by_clause, fronted_by_deleted
+from stimuli.syntax.trees import MAX_TOKENS
 from stimuli.syntax.verdicts import MISSING, Judge, Rule, Sentence, words_of
 
 __all__ = ["Scorer", "first_word_by_clause", "fronted_by_deleted", "proportions", "score"]
@@ -24,6 +24,7 @@ class Scorer:
 
     `linear` gives the linear rule's output for each input, or an empty one. `key_word` is the key
     word's position in the target, from 1. Either takes the place of what our grammar says.
+    `grammar`, from `read_grammar`, is the one that the sentences were drawn from, if not ours.
     """
 
     def __init__(
@@ -95,11 +96,12 @@ def score(
     targets: Iterable[Sentence],
     outputs: Iterable[Sentence],
     *,
+    grammar: Grammar | None = None,
     linear: Iterable[Sentence] = (),
     key_word: int | None = None,
 ) -> pd.DataFrame:
     """Score one run. `Scorer` describes the options, and `Scorer.score` the columns."""
-    return Scorer(inputs, targets, linear=linear, key_word=key_word).score(outputs)
+    return Scorer(inputs, targets, grammar=grammar, linear=linear, key_word=key_word).score(outputs)
 
 
 def proportions(scored: pd.DataFrame) -> dict[str, float]:

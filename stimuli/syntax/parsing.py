@@ -61,6 +61,22 @@ class Structure(NamedTuple):
     noun_phrases: tuple[NounPhrase, ...]
     """In the order of their first words, so the subject is the first."""
 
+    def constituents(self) -> set[tuple[int, int]]:
+        """For each node of the tree, the position of its first word and the one after its last."""
+        found = set()
+
+        def visit(node: _Outline) -> tuple[int, int]:
+            span = (
+                (node, node + 1)
+                if isinstance(node, int)
+                else (visit(node[0])[0], visit(node[1])[1])
+            )
+            found.add(span)
+            return span
+
+        visit(self.outline)
+        return found
+
 
 def parse(sentence: Sequence[str], grammar: Grammar | None = None) -> Tree:
     """The tree of any rule's input or target, by a given grammar or else a built-in one."""
@@ -71,7 +87,7 @@ def analyse(sentence: Sequence[str], grammar: Grammar) -> Structure:
     """The structure of a sentence that ends in `.` or `?`."""
     try:
         return structure_of(tuple(map(grammar.category.get, sentence)))
-    except _Stuck as stuck:
+    except Stuck as stuck:
         position, expected = stuck.args
         if position == len(sentence):
             cause = f"it ends where {expected} should follow"
@@ -97,7 +113,7 @@ def _fill(outline: _Outline, words: Sequence[str]) -> Tree:
     return _fill(outline[0], words), _fill(outline[1], words)
 
 
-class _Stuck(Exception):
+class Stuck(Exception):
     """The position at which parsing failed, and what was expected there."""
 
 
@@ -121,7 +137,7 @@ class _Parser:
         else:
             outline = ((fronted, clause), self.take("?"))
         if self.position < len(self.categories):
-            raise _Stuck(self.position, "the end")
+            raise Stuck(self.position, "the end")
         noun_phrases = tuple(sorted(self.noun_phrases))
         return Structure(outline, tuple(self.verbs), self.verbs[main], noun_phrases)
 
@@ -169,7 +185,7 @@ class _Parser:
 
     def take(self, *wanted: str) -> int:
         if not self.sees(*wanted):
-            raise _Stuck(self.position, " or ".join(_NAMES.get(c, repr(c)) for c in wanted))
+            raise Stuck(self.position, " or ".join(_NAMES.get(c, repr(c)) for c in wanted))
         self.position += 1
         return self.position - 1
 

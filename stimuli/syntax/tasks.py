@@ -1,19 +1,24 @@
 """Each phenomenon's tasks. The 14 of McCoy et al. (2020) have the authors' names."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import overload
 
-from stimuli.io.errors import check_choice, check_whole_number
+from stimuli.io.errors import InputError, check_choice, check_share, check_whole_number, located
 from stimuli.syntax.examples import SPLITS, Dataset, Example
+from stimuli.syntax.grammar import Grammar
+from stimuli.syntax.grammar_file import read_grammar
 from stimuli.syntax.inputs import split_input
 from stimuli.syntax.parsing import parse
 from stimuli.syntax.phenomena import ASKED_BY, PHENOMENA
 from stimuli.syntax.sampling import Sizes, Source
-from stimuli.syntax.trees import BRACKETS, Tokens, bracketed
+from stimuli.syntax.trees import BRACKETS, MAX_TOKENS, Tokens, bracketed
 
 MAX_SIZE = 500_000
 PAPER_SIZES = Sizes()
+_FROM = "_from_"
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,10 @@ class Task:
 
     source: Source
     second_source: Source | None = None
+
+    @property
+    def sources(self) -> list[Source]:
+        return [self.source, self.second_source] if self.second_source else [self.source]
 
     @property
     def family(self) -> str:
@@ -36,10 +45,31 @@ class Task:
     @property
     def vocabulary(self) -> Tokens:
         """Every token that the grammar allows in this task, sorted."""
-        tokens = self.source.vocabulary()
-        if self.second_source:
-            tokens |= self.second_source.vocabulary()
+        tokens = set().union(*(source.vocabulary() for source in self.sources))
         return tuple(sorted(tokens.union(BRACKETS) if self.bracketed else tokens))
+
+    def with_grammar(self, grammar: Grammar | None) -> "Task":
+        """The same task on another grammar's sentences, if one is given."""
+        if grammar is None:
+            return self
+        return Task(*(replace(source, grammar=grammar) for source in self.sources))
+
+    def check(self) -> None:
+        """Refuse a grammar that gives sentences which this task cannot use."""
+        for source in self.sources:
+            for entry, sentence in source.samples():
+                with located(entry):
+                    example = self.example((*sentence, source.phenomenon.task_token))
+                    if (length := max(len(example.input), len(example.target))) > MAX_TOKENS:
+                        raise InputError(
+                            f"this has {length} tokens, and the limit is {MAX_TOKENS}. Shorten it."
+                        )
+
+    def grammar_text(self) -> str:
+        """The grammar file, less the tables of weights that only other tasks draw from."""
+        used = {name for source in self.sources for name in source.variant.weight_tables}
+        blocks = self.source.grammar.text.split("\n\n")
+        return "\n\n".join(b for b in blocks if {*re.findall(r"\[weights\.(\w+)]", b)} <= used)
 
     def example(self, tokens: Tokens) -> Example:
         """The example for an input, which is given without brackets."""
@@ -74,17 +104,64 @@ TASKS: Mapping[str, Task] = {
 }
 
 
-def generate(name: str, seed: int = 0, sizes: Sizes = PAPER_SIZES) -> Dataset:
-    """A task's data, with trees. The same arguments always give the same data."""
+def name_with_grammar(task: str, file: Path | str) -> str:
+    """``question_from_centre``, which keeps it apart from the paper's task and its values."""
+    return task + _FROM + re.sub(r"\W+", "_", Path(file).stem)[:40]
+
+
+def built_in_name(name: str) -> str | None:
+    """The task of `TASKS` that has this name, with or without a grammar's. None for own data."""
+    task = name.partition(_FROM)[0]
+    return task if task in TASKS else None
+
+
+def check_unambiguous_share(name: str, share: float) -> None:
+    """Refuse a share that the task with this name cannot have."""
+    check_share("the unambiguous share", share)
+    task = built_in_name(name)
+    if share and not (task and TASKS[task].source.ambiguous):
+        raise InputError(
+            f"{name} has no withheld sentences to draw. Drop --unambiguous-share, or use a task "
+            f"such as {' or '.join(PHENOMENA)}."
+        )
+
+
+def generate(
+    name: str,
+    seed: int = 0,
+    sizes: Sizes = PAPER_SIZES,
+    *,
+    grammar: Path | str | Grammar | None = None,
+    unambiguous_share: float = 0,
+) -> Dataset:
+    """A task's data, with trees. The same arguments always give the same data.
+
+    Args:
+        name: One of `TASKS`.
+        seed: Decides which sentences are drawn.
+        sizes: The number of sentences in each split.
+        grammar: A grammar file to draw from, in place of the task's own.
+        unambiguous_share: The share of the training sentences that are replaced by ones of the
+            withheld kind. No other set changes, or has any of them.
+    """
     check_choice("task", name, TASKS)
     for split in SPLITS:
         check_whole_number(f"the size of the {split} set", getattr(sizes, split), 1, MAX_SIZE)
-    task = TASKS[name]
-    inputs = task.source.draw(seed, sizes)
-    if task.second_source:
-        more = task.second_source.draw(seed, sizes)
-        inputs["train"] += more["train"]
-        inputs["dev"] += more["dev"]
+    check_unambiguous_share(name, unambiguous_share)
+    if unambiguous_share and not round(unambiguous_share * sizes.train):
+        raise InputError(
+            f"a share of {unambiguous_share:g} is not one sentence of {sizes.train:,}. "
+            "Raise it, or the size of the training set."
+        )
+    task = TASKS[name].with_grammar(None if grammar is None else read_grammar(grammar))
+    with located(task.source.grammar.path):
+        if grammar is not None:
+            task.check()
+        inputs = task.source.draw(seed, sizes, unambiguous_share)
+        if task.second_source:
+            more = task.second_source.draw(seed, sizes)
+            inputs["train"] += more["train"]
+            inputs["dev"] += more["dev"]
     train, dev, test, gen = (_Examples(task, inputs[split]) for split in SPLITS)
     return Dataset(train, dev, test, gen, task.vocabulary)
 

@@ -8,6 +8,8 @@ from stimuli.io.errors import InputError
 Tokens: TypeAlias = tuple[str, ...]
 Tree: TypeAlias = str | tuple["Tree", "Tree"]
 BRACKETS = ("[", "]")
+MAX_TOKENS = 100
+"""The longest input or target, brackets included. Decoding stops here too."""
 
 
 def leaves(tree: Tree) -> Tokens:

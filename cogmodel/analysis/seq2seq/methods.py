@@ -7,8 +7,11 @@ import pandas as pd
 from cogmodel.analysis import apa
 from cogmodel.analysis.report.methods_section import own_model_methods
 from cogmodel.analysis.seq2seq.results import Seq2SeqResults
+from cogmodel.analysis.seq2seq.text import phenomena_of, share_in_percent
 from cogmodel.models.architecture import DROPOUT, HEADS, LM, OWN, TRANSFORMER, is_in_paper
 from cogmodel.models.constants import LONGEST_GRADIENT, TEACHER_FORCING
+
+_PAPER = "McCoy et al. (2020)"
 
 
 def seq2seq_methods(results: Seq2SeqResults, number: int) -> str:
@@ -17,10 +20,11 @@ def seq2seq_methods(results: Seq2SeqResults, number: int) -> str:
     conditions["plain"] = conditions["task"].map(results.is_plain)
     sources = {s for name, s in results.manifest.sources.items() if name.startswith("sentences")}
     sentences = [
-        f"Study {number} followed McCoy et al. (2020), with "
+        f"Study {number} followed {_PAPER}, with "
         f"{apa.counted(len(conditions), 'configuration')} and "
         f"{apa.counted(len(results.summary), 'run')} in all. "
         f"Sentences were {apa.listed(sorted(sources))}, and the same in every run.",
+        *_tasks(results),
         *(text for name, text in results.manifest.sources.items() if name.startswith("reading")),
         *_models(conditions, results),
         *_stopping(conditions[~conditions["plain"]], "Full-sentence accuracy"),
@@ -32,6 +36,18 @@ def seq2seq_methods(results: Seq2SeqResults, number: int) -> str:
         if results.is_own(task) and "gen" in results.splits(task):
             sentences.append(f"For {task}: {results.coverage(task).key_sentence('gen sentences')}")
     return " ".join(sentences)
+
+
+def _tasks(results: Seq2SeqResults) -> Iterator[str]:
+    for phenomenon in phenomena_of(results):
+        if phenomenon.source != _PAPER:
+            yield f"The {phenomenon.name} task was that of {phenomenon.source}."
+    shares = sorted({c["unambiguous_share"] for c in results.conditions.values()} - {0})
+    if shares:
+        yield (
+            f"Where stated, {' or '.join(map(share_in_percent, shares))} of the training sentences "
+            "were replaced by unambiguous ones of the withheld kind, none of them from the gen set."
+        )
 
 
 def _models(conditions: pd.DataFrame, results: Seq2SeqResults) -> Iterator[str]:

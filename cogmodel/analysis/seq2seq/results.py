@@ -19,5 +19,14 @@ class Seq2SeqResults(Seq2SeqTables):
 
         return scores_figure(self)
 
+    def figures(self) -> "dict[str, Figure]":
+        """The main figure and, where a model has several unambiguous shares, `dose`."""
+        from cogmodel.analysis.seq2seq.dose import dose_figure, sweeps
+
+        figures = super().figures()
+        if models := sweeps(self):
+            figures["dose"] = dose_figure(models)
+        return figures
+
     def overview(self) -> "list[str | pd.DataFrame]":
         return describe(self)

@@ -11,6 +11,7 @@ from cogmodel.analysis import apa
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.report import group_tests
 from cogmodel.analysis.report.document import CaptionedFigure, Headline, Rank, Section, Table
+from cogmodel.analysis.seq2seq import dose
 from cogmodel.analysis.seq2seq.coverage import (
     RULES_HEADING,
     RULES_NOTE,
@@ -47,6 +48,7 @@ def seq2seq_sections(results: Seq2SeqResults, number: int, options: Options) -> 
         blocks=[
             CaptionedFigure("scores", f"{measure.capitalize()} of each run.", results.figure()),
             Table.of_text("medians", caption, medians),
+            *_dose_figure(results),
             *_rules_table(results),
             CaptionedFigure(
                 "curves",
@@ -105,6 +107,11 @@ def _named(table: pd.DataFrame, results: Seq2SeqResults) -> pd.DataFrame:
 def _star(table: pd.DataFrame, results: Seq2SeqResults) -> str:
     starred = any("*" in model for model in _named(table, results)["model"])
     return f" * {GIVEN_THE_TREE}" if starred else ""
+
+
+def _dose_figure(results: Seq2SeqResults) -> Iterator[CaptionedFigure]:
+    if models := dose.sweeps(results):
+        yield CaptionedFigure("dose", dose.CAPTION, dose.dose_figure(models))
 
 
 def _rules_table(results: Seq2SeqResults) -> Iterator[Table]:

@@ -9,6 +9,7 @@ import pandas as pd
 from cogmodel.analysis.results import Results
 from cogmodel.analysis.stats.intervals import median_interval
 from cogmodel.runs.folder import run_file
+from cogmodel.runs.grammars import stored_grammar
 from stimuli.syntax.coverage import Coverage
 from stimuli.syntax.examples import watched
 from stimuli.syntax.metrics import Scorer, error_tables, perplexity, proportions
@@ -39,7 +40,12 @@ class Seq2SeqTables(Results):
 
     task = "seq2seq"
     tables = ("summary", "medians", "curves", "errors")
-    defaults: ClassVar = {"objective": "seq2seq", "layers": 1, "updates": None}
+    defaults: ClassVar = {
+        "objective": "seq2seq",
+        "layers": 1,
+        "updates": None,
+        "unambiguous_share": 0,
+    }
 
     @property
     def all_failed(self) -> bool:
@@ -153,7 +159,8 @@ class Seq2SeqTables(Results):
             linear, key_word = [*key["linear"]], int(key["key_word"].iloc[0]) or None
         if of_curves:
             inputs, targets, linear = (list(watched(own)) for own in (inputs, targets, linear))
-        return Scorer(inputs, targets, linear=linear, key_word=key_word)
+        grammar = stored_grammar(self._folder, task)
+        return Scorer(inputs, targets, grammar=grammar, linear=linear, key_word=key_word)
 
     @cached_property
     def _sentences(self) -> dict[str, dict[str, pd.DataFrame]]:
@@ -210,8 +217,11 @@ class Seq2SeqTables(Results):
         return found if found and self.is_plain(task) else MEASURES + found
 
     def _with_factors(self, table: pd.DataFrame) -> pd.DataFrame:
-        factors = pd.DataFrame.from_dict(self.conditions, orient="index")[_FACTORS]
-        joined = table.join(factors, on="condition")[[*_FACTORS, *table]]
+        settings = pd.DataFrame.from_dict(self.conditions, orient="index")
+        factors = list(_FACTORS)
+        if settings["unambiguous_share"].any():
+            factors.append("unambiguous_share")
+        joined = table.join(settings[factors], on="condition")[[*factors, *table]]
         return joined.assign(given_target_tree=joined["decoder"] == "Tree")
 
 

@@ -14,7 +14,8 @@ from cogmodel.analysis.seq2seq.coverage import (
 )
 from cogmodel.analysis.seq2seq.tables import Seq2SeqTables
 from cogmodel.models.architecture import GIVEN_THE_TREE, LM, OWN, TREE
-from stimuli.syntax.phenomena import PHENOMENA
+from stimuli.syntax.phenomena.base import Phenomenon
+from stimuli.syntax.tasks import TASKS, built_in_name
 
 HEADINGS = {
     "dev_full": "dev, full",
@@ -33,7 +34,6 @@ CONTROL = (
     "Control: the decoder is given the move-first question's tree instead, and may still write the "
     "target or else that question. Both trees start alike, so the key word cannot change."
 )
-KEY = f"The key word is {', or '.join(p.key_word for p in PHENOMENA.values())}."
 
 
 def model_name(condition: dict[str, Any]) -> str:
@@ -59,9 +59,16 @@ def model_name(condition: dict[str, Any]) -> str:
         details.append(f"{condition['hidden_size']} units")
     if condition["updates"]:
         details.append(f"{condition['updates']:,} updates")
+    if share := condition.get("unambiguous_share"):
+        details.append(f"{share_in_percent(share)} unambiguous")
     if details:
         parts.append(f"({', '.join(details)})")
     return " ".join(parts)
+
+
+def share_in_percent(share: float) -> str:
+    """``0.1%``"""
+    return f"{100 * share:.8g}%"
 
 
 def medians_table(results: Seq2SeqTables, *, intervals: bool) -> pd.DataFrame:
@@ -101,10 +108,16 @@ def rules_text(results: Seq2SeqTables) -> pd.DataFrame:
     return pd.DataFrame(names).join(shares).join(table["mostly"])
 
 
+def phenomena_of(results: Seq2SeqTables) -> list[Phenomenon]:
+    """Those on which the folder's generated tasks are scored."""
+    tasks = filter(None, map(built_in_name, results.summary["task"].unique()))
+    return list(dict.fromkeys(TASKS[task].source.phenomenon for task in tasks))
+
+
 def key_notes(results: Seq2SeqTables) -> Iterator[str]:
     """What the key word is. For own data, also for how many sentences it is known."""
-    if not all(map(results.is_own, results.summary["task"])):
-        yield KEY
+    if phenomena := phenomena_of(results):
+        yield f"The key word is {', or '.join(p.key_word for p in phenomena)}."
     yield from coverage_notes(results)
 
 

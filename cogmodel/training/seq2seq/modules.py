@@ -10,7 +10,7 @@ from cogmodel.models.initial_weights import Weights
 from cogmodel.models.language_models import RecurrentLM, TransformerLM
 from cogmodel.models.transformer import TransformerSeq2Seq
 from cogmodel.training.own_model import OwnModel, seeded
-from stimuli.syntax.files import MAX_TOKENS
+from stimuli.syntax.trees import MAX_TOKENS
 
 
 def build_module(architecture: Architecture, own: OwnModel | None, seed: int = 0) -> nn.Module:

@@ -30,6 +30,11 @@ class Variant(NamedTuple):
     linear: bool = False
     bracketed: bool = False
 
+    @property
+    def weight_tables(self) -> list[str]:
+        """The tables that it draws from."""
+        return sorted({self.weights, self.gen_weights})
+
 
 class ErrorTable(NamedTuple):
     """Shares of the kinds of answer, made from scored outputs in which `column` has values."""

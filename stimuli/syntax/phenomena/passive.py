@@ -53,7 +53,7 @@ def _shortened(phrase: NounPhrase) -> NounPhrase:
 
 def _passive(sentence: Tokens, moved: NounPhrase, agent: NounPhrase, grammar: Grammar) -> Tokens:
     if not (passive := grammar.passive):
-        raise InputError("this grammar has no passives. Use a sentence of the task 'passive'.")
+        raise InputError("the grammar has no [passive]. Start from that of the task 'passive'.")
     verb = sentence[analyse(sentence, grammar).main.finite]
     auxiliary = getattr(passive, grammar.number[sentence[moved.head]])
     participle = passive.participles.get(verb, verb)

@@ -5,7 +5,7 @@ from enum import IntEnum
 from typing import ClassVar
 
 from stimuli.syntax.grammar import MCCOY, Grammar
-from stimuli.syntax.parsing import analyse
+from stimuli.syntax.parsing import Verb, analyse
 from stimuli.syntax.phenomena.base import Examiner, Phenomenon, Variant, present_forms, shares_table
 from stimuli.syntax.trees import Tokens
 
@@ -30,6 +30,10 @@ def _inflect(sentence: Tokens, agrees_with: dict[int, int], grammar: Grammar) ->
     for verb, noun in agrees_with.items():
         words[verb] = getattr(grammar.forms[words[verb]], grammar.number[words[noun]])
     return tuple(words)
+
+
+def _is_misled(sentence: Tokens, verb: Verb, grammar: Grammar) -> bool:
+    return grammar.number[sentence[verb.subject]] != grammar.number[sentence[verb.recent]]
 
 
 class Tense(Phenomenon):
@@ -59,9 +63,16 @@ class Tense(Phenomenon):
     linear = staticmethod(agree_recent)
 
     def is_withheld(self, sentence: Tokens, grammar: Grammar) -> bool:
-        """The subject and the noun nearest before the main verb differ in number."""
-        main = analyse(sentence, grammar).main
-        return grammar.number[sentence[main.subject]] != grammar.number[sentence[main.recent]]
+        """A verb's subject and the noun nearest before it differ in number.
+
+        In the built-in grammar, that can only be the main verb.
+        """
+        return any(_is_misled(sentence, v, grammar) for v in analyse(sentence, grammar).verbs)
+
+    def key_word_differs(self, sentence: Tokens, grammar: Grammar) -> bool:
+        return _is_misled(sentence, analyse(sentence, grammar).main, grammar)
+
+    tests_generalization = key_word_differs
 
     def vocabulary(self, drawn: set[str], finite: set[str], grammar: Grammar) -> set[str]:
         return drawn | present_forms(finite, grammar)

@@ -47,7 +47,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--mode", type=str.lower, choices=PARADIGMS, help=f"default: {Settings.mode}")
     add("--settings", metavar="PATH", help="a study's folder or its TOML file; flags override it")
-    add("--items", metavar="FILE", help="a CSV or xlsx list; for choice also question or tense")
+    add("--items", metavar="FILE", help="a CSV or xlsx list; for choice also a built-in one")
     add("--out", metavar="DIR", type=Path, default=DEFAULT_FOLDER, help="default: %(default)s")
 
     add = parser.add_argument_group("the session").add_argument

@@ -41,7 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--items",
         metavar="FILE",
-        help="the participants' item list, or question or tense; it adds conditions and factors",
+        help="the participants' item list, a file or built-in; it adds conditions and factors",
     )
     add(
         "--factor",

@@ -16,6 +16,7 @@ from simulations.pretrained.api import (
     DEFAULT_CHOICES,
     DEFAULT_OUT,
     DEFAULT_SENTENCES,
+    DEFAULT_TASKS,
     PROMPTS_PER_TASK,
     TASKS,
     simulate,
@@ -41,13 +42,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         "--task",
         type=str.lower,
         choices=(*TASKS, CHOICE),
-        help="choice, or any of the others, which need a causal model; default: all others",
+        help=f"all but choice need a causal model; default: {' '.join(DEFAULT_TASKS)}",
         **SEVERAL,
     )
     add(
         "--items",
         metavar="FILE",
-        help="for choice: a list's file, question or tense; for phrase: default, the lab's list",
+        help="for choice: a list's file or built-in name; for phrase: default, the lab's list",
     )
     add_column_option(add)
     add(

@@ -110,7 +110,7 @@ def simulate(
         if set(tasks) != {CHOICE}:
             raise InputError("--task choice has a results folder of its own. Run it by itself.")
         if items is None:
-            raise InputError("--task choice needs a list. Add --items FILE, question or tense.")
+            raise InputError("--task choice needs a list. Add --items FILE, or question.")
         if execution.numbers()[-1] > 1 or sentences != DEFAULT_SENTENCES:
             raise InputError("a model answers a whole list, once. Drop --runs and --sentences.")
         item_list = read_list(items, columns)

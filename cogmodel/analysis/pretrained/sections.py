@@ -11,6 +11,7 @@ from cogmodel.analysis.phrase.paradigm import PHRASE
 from cogmodel.analysis.pretrained.figure import pretrained_figure
 from cogmodel.analysis.pretrained.results import UNABLE, PretrainedResults, note, summary_table
 from cogmodel.analysis.report.document import CaptionedFigure, Headline, Rank, Section, Table
+from stimuli.syntax.phenomena import PHENOMENA
 
 
 def pretrained_sections(
@@ -81,9 +82,9 @@ def pretrained_methods(results: PretrainedResults, number: int) -> str:
             "comparison with people, a model is one observation: the mean of its prompts that "
             "passed the controls, tested over items."
         )
-    if tasks - {"phrase"}:
+    if papers := sorted({PHENOMENA[task].source for task in tasks - {"phrase"}}):
         sentences.append(
-            f"On {results.manifest.settings['sentences']} gen sentences of McCoy et al. (2020), "
+            f"On {results.manifest.settings['sentences']} gen sentences of {apa.listed(papers)}, "
             "the choice was between the outputs of the two rules. On as many controls, it was "
             "between their common output and one that both reject."
         )

@@ -1,10 +1,7 @@
 """The recurrent cells that encoders and decoders can be made of. Reading this needs no torch."""
 
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, NamedTuple
-
-if TYPE_CHECKING:
-    from cogmodel.models.cells import Cell
+from typing import Any, NamedTuple
 
 
 class CellType(NamedTuple):
@@ -17,7 +14,7 @@ class CellType(NamedTuple):
     in_paper: bool = False
     """Whether McCoy et al. (2020) have it."""
 
-    def load(self) -> type["Cell"]:
+    def load(self) -> Any:
         """Import the class, and with it torch."""
         return resolve_name(self.definition)
 

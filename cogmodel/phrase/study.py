@@ -15,6 +15,7 @@ from cogmodel.runs.folder import ResultsFolder
 from cogmodel.runs.manifest import Manifest
 from cogmodel.runs.seeds import fingerprint
 from stimuli.io.errors import InputError
+from stimuli.io.frames import TableLike
 from stimuli.phrase.items import list_name, read_items
 from stimuli.phrase.trials import Trial
 
@@ -31,7 +32,7 @@ class Study:
         conditions: Sequence[Condition],
         *,
         out: Path,
-        items: Path | str | None,
+        items: "TableLike | None",
         vectors: Path | str | None,
         own_models: Mapping[str, "OwnModel | None"],
         published: list[dict[str, Any]],

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from os import PathLike
 from random import Random
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ from stimuli.phrase.items import LAB_TEST, read_items
 from stimuli.phrase.table import trial_table, trials_in
 from stimuli.phrase.trials import ORDINALS, PICTURE_LENGTH, Object, Phrase, Trial
 
-Trials = pd.DataFrame | Iterable[Trial] | PathLike[str] | str
+Trials: TypeAlias = pd.DataFrame | Iterable[Trial] | PathLike[str] | str
 _AT_ONCE = 1000
 _MOST_RANDOM_TRIALS = 100_000
 
@@ -50,7 +51,7 @@ class TrainedModel:
         Example:
             >>> from simulations.phrase import load_model, simulate
             >>> results = simulate("mixed", runs=1, updates=20, save_weights=True, quiet=True)
-            >>> load_model(results.path).trials()["set"].unique().tolist()
+            >>> load_model(results).trials()["set"].unique().tolist()
             ['training', 'divergent', 'lab']
         """
         training, tests = self._simulation.trials(self.run)
@@ -78,7 +79,7 @@ class TrainedModel:
         Example:
             >>> from simulations.phrase import load_model, simulate
             >>> results = simulate("mixed", runs=1, updates=20, save_weights=True, quiet=True)
-            >>> trials = load_model(results.path).random_trials(200)
+            >>> trials = load_model(results).random_trials(200)
             >>> bool((trials["count_8"] >= trials["count_4"]).all())
             True
         """
@@ -110,7 +111,7 @@ class TrainedModel:
         Example:
             >>> from simulations.phrase import load_model, simulate
             >>> results = simulate("mixed", runs=1, updates=20, save_weights=True, quiet=True)
-            >>> model = load_model(results.path)
+            >>> model = load_model(results)
             >>> model.evaluate(model.random_trials(5)).shape
             (5, 12)
         """
@@ -139,7 +140,7 @@ class TrainedModel:
         Example:
             >>> from simulations.phrase import load_model, simulate
             >>> results = simulate("mixed", runs=1, updates=20, save_weights=True, quiet=True)
-            >>> model = load_model(results.path)
+            >>> model = load_model(results)
             >>> model.hidden_states(model.random_trials(5))["hidden"].values.shape
             (5, 4, 100)
         """
@@ -158,7 +159,7 @@ class TrainedModel:
         Example:
             >>> from simulations.phrase import load_model, simulate
             >>> results = simulate("mixed", runs=1, updates=20, save_weights=True, quiet=True)
-            >>> model = load_model(results.path)
+            >>> model = load_model(results)
             >>> model.attention(model.random_trials(5))
             {}
         """
@@ -173,7 +174,7 @@ class TrainedModel:
         Example:
             >>> from simulations.phrase import load_model, simulate
             >>> results = simulate("mixed", runs=1, updates=20, save_weights=True, quiet=True)
-            >>> float(load_model(results.path).untrained().weights["output.bias"].max())
+            >>> float(load_model(results).untrained().weights["output.bias"].max())
             0.0
         """
         return TrainedModel(self._simulation, self.run, self._simulation.starting_weights(self.run))

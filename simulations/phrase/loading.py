@@ -34,7 +34,7 @@ def load_model(
     Example:
         >>> from simulations.phrase import load_model, simulate
         >>> results = simulate("mixed", runs=1, updates=20, save_weights=True, quiet=True)
-        >>> model = load_model(results.path)
+        >>> model = load_model(results)
         >>> model.hidden_states(model.random_trials(50))["hidden"]
         <HiddenStates: 50 examples, 4 positions, 100 units>
     """

@@ -109,10 +109,10 @@ def layout_of(path: Path, lines: Sequence[str]) -> Layout:
         return Layout(("input", "target"))
     if re.match(r'\s*\[\s*\{\s*"', "".join(lines[number - 1 : number + 2])):
         raise InputError(f"{path} is one JSON list. Save it as JSON lines, with an example a line.")
-    if re.match(r'\s*\{\s*"\w+"\s*:', first):
-        with located(f"{path}, line {number}"):
-            return Layout(tuple(_record(first)), separator=None)
     for place, line in enumerate(lines[number - 1 :][:_LINES_BEFORE_HEADER], start=number):
+        if re.match(r'\s*\{\s*"\w+"\s*:', line):
+            with located(f"{path}, line {place}"):
+                return Layout(tuple(_record(line)), separator=None)
         if titled := _header(line):
             columns, separator = titled
             if twice := [c for c in Row._fields if columns.count(c) > 1]:

@@ -164,10 +164,12 @@ def _own_headlines(results: Seq2SeqResults) -> Iterator[Headline]:
     """Which rule each model of own data follows; or else the score that its task does have."""
     for row in _named(rules_table(results), results).itertuples():
         if results.is_own(row.task):
-            known = results.coverage(row.task)
+            known, which = results.coverage(row.task), "the"
+            if known.with_rules < known.sentences:
+                which = f"{known.with_rules:,} of the"
             yield Headline(
                 Rank.RESULT,
-                f"On {known.with_rules:,} of the {known.sentences:,} withheld sentences of "
+                f"On {which} {known.sentences:,} withheld sentences of "
                 f"“{row.task}”, {row.model} followed the hierarchical rule in "
                 f"{apa.percent(100 * row.hierarchical)}, the linear rule in "
                 f"{apa.percent(100 * row.linear)} and neither in {apa.percent(100 * row.other)}.",
@@ -175,12 +177,14 @@ def _own_headlines(results: Seq2SeqResults) -> Iterator[Headline]:
     for task, own in _named(results.medians, results).query("runs > 0").groupby("task", sort=False):
         if "gen_key" in set(own["measure"]):
             continue
+        lacks = "has no word that is known to tell two rules apart"
+        if results.is_plain(task):
+            lacks = "is plain sentences, on which rules are told apart only by minimal pairs"
         for model, rows in own.groupby("model", sort=False):
             scores = [f"{row.median:.2f} ({HEADINGS[row.measure]})" for row in rows.itertuples()]
             yield Headline(
                 Rank.RESULT,
-                f"The task “{task}” has no word that is known to tell two rules apart. The median "
-                f"scores of {model} were {apa.listed(scores)}.",
+                f"The task “{task}” {lacks}. {model} had a median of {apa.listed(scores)}.",
             )
 
 

@@ -56,6 +56,7 @@ def test_every_shape_gives_the_same_example(write, text, has_linear):
         (json.dumps(MUELLER) + '\n{"translation": {"src"', "line 2: this is no JSON object"),
         ('{"src": "a .", "tgt": ["a", "."]}', "the target is not text"),
         ('{"text": "a ."}', "needs the fields 'src' and 'tgt'"),
+        (f"// a comment\n{json.dumps(MUELLER)}", "line 1: this is no JSON object"),
         (SENTENCE, "--objective lm"),
     ],
 )

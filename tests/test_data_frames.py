@@ -13,6 +13,7 @@ import pytest
 from cogmodel import InputError, build_report, load_results, simulate_participants
 from cogmodel.runs.progress import Progress
 from experiments_human import check_study, export_web
+from simulations.seq2seq import load_model
 from stimuli.choice import read_list
 from stimuli.io.frames import Frame
 from stimuli.io.tables import read_table
@@ -151,6 +152,16 @@ def test_results_serve_as_their_folder_and_stay_as_they_are():
     report = build_report(results, rename={first: "Mine"})
     assert "Mine" in " ".join(report.answer)
     assert repr(results) == shown == repr(load_results(results))
+
+
+def test_a_model_evaluates_a_frame_of_sentences():
+    results = load_results(FIXTURES / "seq2seq-format-1")
+    model = load_model(results, engine="torch")
+    stored = results.outputs(*results.conditions, 1).head(3)[["input", "target", "output"]]
+    given = stored[["target", "input"]].assign(note="a\tb\nc")
+    assert model.evaluate(given).to_dict("list") == stored.to_dict("list")
+    with pytest.raises(InputError, match=r"examples DataFrame .*, line 3: the target is empty"):
+        model.evaluate(given.assign(target=given["target"].mask(given.index == 1)))
 
 
 @pytest.mark.parametrize("task", ["phrase", "seq2seq", "pretrained", "choice"])

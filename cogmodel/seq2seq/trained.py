@@ -19,6 +19,7 @@ from cogmodel.training.engines import Engine
 from cogmodel.training.own_model import OwnModel
 from cogmodel.training.seq2seq.early_stopping import Trainer
 from stimuli.io.errors import InputError, located
+from stimuli.io.frames import EXAMPLES, TableLike, as_source
 from stimuli.syntax.examples import Example
 from stimuli.syntax.files import DataFile, parse_input, plain_example, read_file
 from stimuli.syntax.grammar import Grammar
@@ -45,8 +46,8 @@ class TrainedModel:
     grammar: Grammar | None = None
     """The researcher's grammar that `task` was drawn from, if it was not the task's own."""
 
-    def evaluate(self, data: Path | str, *, move_first_tree: bool = False) -> pd.DataFrame:
-        """The model's output for each line of a data file: `input`, `target`, `output`.
+    def evaluate(self, data: TableLike, *, move_first_tree: bool = False) -> pd.DataFrame:
+        """The model's output for each row of a file or DataFrame: `input`, `target`, `output`.
 
         A file's `linear` column is kept. A model of plain sentences gives `sentence` and its
         `surprisal` in bits.
@@ -54,6 +55,7 @@ class TrainedModel:
         """
         if move_first_tree and self.trees[1] != "correct":
             raise InputError("this model has no decoder of correct trees. Drop --move-first-tree.")
+        data = as_source(data, EXAMPLES)
         examples, linear, shape = self._read(data)
         if shape:
             print(f"The lines of {data} were read as {shape}.", file=sys.stderr)

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 TableLike: TypeAlias = "PathLike[str] | str | pd.DataFrame"
 """What a public function takes as a table. `as_source` turns it into what the readers take."""
 
-ITEMS = "items DataFrame"
-"""The name of an item list that has no file."""
+ITEMS, EXAMPLES = "items DataFrame", "examples DataFrame"
+"""The names of an item list and of seq2seq examples that have no file."""
 _EXACT_INTEGERS = 2**53
 
 
@@ -47,6 +47,10 @@ class Frame(Sheet):
         """The table as CSV."""
         csv.writer(text := io.StringIO(), lineterminator="\n").writerows(self._rows)
         return text.getvalue().encode()
+
+    def tab_separated(self) -> str:
+        """The table as a line of words for each row."""
+        return "\n".join("\t".join(" ".join(cell.split()) for cell in row) for row in self._rows)
 
 
 def is_data_frame(value: object) -> bool:

@@ -10,6 +10,7 @@ from sys import intern
 from typing import NamedTuple
 
 from stimuli.io.errors import InputError, check_choice, located
+from stimuli.io.frames import EXAMPLES, Frame, TableLike, as_source
 from stimuli.io.tables import read_text
 from stimuli.io.writing import write_atomically
 from stimuli.syntax.columns import NO_TAB, Layout, Row, data_lines, layout_of
@@ -42,7 +43,7 @@ class DataFile(NamedTuple):
 
 
 def read_examples(
-    path: Path | str,
+    path: TableLike,
     *,
     vocabulary: Collection[str] | None = None,
     input_trees: bool = False,
@@ -64,7 +65,7 @@ def read_examples(
 
 
 def read_file(
-    path: Path | str,
+    path: TableLike,
     *,
     vocabulary: Collection[str] | None = None,
     input_trees: bool = False,
@@ -78,8 +79,9 @@ def read_file(
     Trees are parsed by the `grammar`, or else by a built-in one.
     """
     known = None if vocabulary is None else frozenset(vocabulary)
-    lines = _lines(Path(path))
-    layout = layout_of(Path(path), lines)
+    path = as_source(path, EXAMPLES)
+    lines = _lines(path)
+    layout = layout_of(Path(str(path)), lines)
     examples: list[Example] = []
     linear: list[Tokens] = []
     task_tokens: set[str] = set()
@@ -213,8 +215,8 @@ def parse_input(
     return Example(tokens, (), tree, parse(sentence, grammar))
 
 
-def _lines(path: Path) -> list[str]:
-    text = read_text(path)
+def _lines(path: Path | Frame) -> list[str]:
+    text = path.tab_separated() if isinstance(path, Frame) else read_text(path)
     if text.count("\n") > MAX_LINES:
         raise InputError(f"{path} has more than the limit of {MAX_LINES:,} lines. Shorten it.")
     lines = text.split("\n")

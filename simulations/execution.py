@@ -70,13 +70,6 @@ class Execution:
     test: str = Options.test
 
     @classmethod
-    def of(cls, options: dict[str, Any], **fixed: Any) -> "Execution":
-        """From the keywords that a task's `simulate` has no use for itself."""
-        if unknown := options.keys() - ({f.name for f in fields(cls)} - fixed.keys()):
-            raise InputError(f"there is no option {min(unknown)!r} here. Check its spelling.")
-        return cls(**options, **fixed)
-
-    @classmethod
     def among(cls, arguments: Mapping[str, Any], **fixed: Any) -> "Execution":
         """From those of a function's arguments that are its options."""
         names = {field.name for field in fields(cls)} & arguments.keys()

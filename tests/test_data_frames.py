@@ -160,6 +160,12 @@ def test_a_model_evaluates_a_frame_of_sentences():
     stored = results.outputs(*results.conditions, 1).head(3)[["input", "target", "output"]]
     given = stored[["target", "input"]].assign(note="a\tb\nc")
     assert model.evaluate(given).to_dict("list") == stored.to_dict("list")
+    of_frame, of_inputs, of_column = (
+        model.hidden_states(sentences)["encoder.hidden"].values
+        for sentences in [given, given[["input"]], given["input"]]
+    )
+    np.testing.assert_array_equal(of_frame, of_column)
+    np.testing.assert_array_equal(of_inputs, of_column)
     with pytest.raises(InputError, match=r"examples DataFrame .*, line 3: the target is empty"):
         model.evaluate(given.assign(target=given["target"].mask(given.index == 1)))
 

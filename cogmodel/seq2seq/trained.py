@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -19,7 +20,7 @@ from cogmodel.training.engines import Engine
 from cogmodel.training.own_model import OwnModel
 from cogmodel.training.seq2seq.early_stopping import Trainer
 from stimuli.io.errors import InputError, located
-from stimuli.io.frames import EXAMPLES, TableLike, as_source
+from stimuli.io.frames import EXAMPLES, Frame, TableLike, as_source
 from stimuli.syntax.examples import Example
 from stimuli.syntax.files import DataFile, parse_input, plain_example, read_file
 from stimuli.syntax.grammar import Grammar
@@ -27,7 +28,7 @@ from stimuli.syntax.inputs import as_move_first
 from stimuli.syntax.phenomena import TASK_TOKENS
 from stimuli.syntax.trees import MAX_TOKENS, leaves
 
-Sentences = Iterable[str] | os.PathLike[str] | str
+Sentences: TypeAlias = Iterable[str] | os.PathLike[str] | str | pd.DataFrame
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,8 +88,8 @@ class TrainedModel:
         """What each layer holds at each word, or at each node of a tree.
 
         Args:
-            sentences: One or more inputs as `answer` takes them, or a data file. A model of plain
-                sentences takes whole ones, and only reads them.
+            sentences: One or more inputs as `answer` takes them, a data file or a DataFrame. A
+                model of plain sentences takes whole ones, and only reads them.
             teacher_forcing: Whether the model is fed each target, in place of its own output.
 
         Returns:
@@ -112,8 +113,8 @@ class TrainedModel:
         """The weights of each attention layer.
 
         Args:
-            sentences: One or more inputs as `answer` takes them, or a data file. A model of plain
-                sentences takes whole ones, and only reads them.
+            sentences: One or more inputs as `answer` takes them, a data file or a DataFrame. A
+                model of plain sentences takes whole ones, and only reads them.
             teacher_forcing: Whether the model is fed each target, in place of its own output.
 
         Returns:
@@ -151,10 +152,10 @@ class TrainedModel:
         if isinstance(sentences, str):
             is_file = " " not in sentences or os.path.isfile(sentences)  # noqa: PTH113
             sentences = Path(sentences) if is_file else [sentences]
-        if isinstance(sentences, os.PathLike):
-            return self._read(Path(sentences)).examples
-        if isinstance(sentences, pd.DataFrame):
-            raise InputError('give the sentences as one column, such as table["input"].')
+        if isinstance(sentences, pd.DataFrame) and {"input", "target"} & {*sentences} == {"input"}:
+            sentences = sentences["input"]
+        if isinstance(sentences, os.PathLike | pd.DataFrame):
+            return self._read(as_source(sentences, EXAMPLES)).examples
         examples, known = [], frozenset(self.vocabulary.numbers)
         for number, sentence in enumerate(sentences, start=1):
             with located(f"sentence {number}"):
@@ -164,7 +165,7 @@ class TrainedModel:
             raise InputError("there are no sentences. Give at least one.")
         return examples
 
-    def _read(self, data: Path | str) -> DataFile:
+    def _read(self, data: Path | Frame) -> DataFile:
         source, target = (strategy == "correct" for strategy in self.trees)
         return read_file(
             data,

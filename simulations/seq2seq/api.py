@@ -6,15 +6,18 @@ from dataclasses import fields
 from functools import partial
 from itertools import product
 from math import ceil
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cogmodel.seq2seq.config import Condition, known_strategy
 from cogmodel.training.engines import Engine, available_cores
-from simulations.execution import Execution, as_list, tabulate
+from simulations.execution import Execution, as_list, refuses_unknown_options, tabulate
 from simulations.seq2seq import studies
 from stimuli.choice import read_list
+from stimuli.io.docstrings import shares_parameters
 from stimuli.io.errors import InputError, check_choice, check_seed
+from stimuli.io.frames import TableLike
 from stimuli.syntax.grammar_file import read_grammar
 from stimuli.syntax.tasks import MAX_SIZE, PAPER_SIZES, TASKS, Sizes, name_with_grammar
 
@@ -42,36 +45,173 @@ _OF_THE_STUDY = {
 _CHOSEN_BY_A_MODEL = ("encoder", "decoder", "attention", "hidden_size", "layers")
 
 
+@refuses_unknown_options
+@shares_parameters(Execution)
 def simulate(
     study: str | None = None,
     *,
+    task: str | None = None,
+    data: Path | str | None = None,
+    key_word: int | None = None,
+    grammar: Path | str | None = None,
+    unambiguous_share: float | Iterable[float] | None = None,
+    data_seed: int = 0,
+    sizes: Sequence[int] | None = None,
+    encoder: str | None = None,
+    decoder: str | None = None,
+    attention: str | None = None,
+    parse_strategy: str | None = None,
+    hidden_size: int | Iterable[int] | None = None,
+    objective: str | None = None,
+    layers: int | None = None,
+    model: str | type | None = None,
+    lr: float | Iterable[float] | None = None,
+    optimizer: str | None = None,
+    batch_size: int | None = None,
+    check_every: int | None = None,
+    patience: int | None = None,
+    min_updates: int | None = None,
+    max_updates: int | None = None,
+    updates: int | Iterable[int] | None = None,
     runs: int | str | range = DEFAULT_RUNS,
+    seed: int = 0,
     out: Path | str | None = None,
-    **options: Any,
+    device: str = Execution.device,
+    engine: str = Execution.engine,
+    jobs: int | None = None,
+    quiet: bool = False,
+    cluster: str | None = None,
+    partition: str | None = None,
+    time: int | str = Execution.time,
+    gpus: int = Execution.gpus,
+    runs_per_job: int | None = None,
+    sbatch: str | Iterable[str] = (),
+    wait: bool = True,
+    test: str = Execution.test,
 ) -> "Seq2SeqResults | None":
     """Train the runs that `out` still lacks, and return the results of the whole folder.
 
-    The arguments are the options of ``python -m simulations.seq2seq``, such as `task`, `encoder`,
-    `lr` and `cluster`. One that cannot be used raises `InputError` before any training. The
-    result is None only while jobs are on a cluster, with ``wait=False``.
+    What is left at None follows the paper's protocol for the model. An option that cannot be used
+    raises `InputError` before any training.
+
+    Args:
+        study: One of the paper's experiments, such as `units-attention` or `trees`, or `all`. It
+            chooses the tasks and models. Without it, one model is trained.
+        task: One of `stimuli.syntax.TASKS`, by default `question`. With `data`, a name for them.
+        data: The path that your own files PREFIX.train, .dev, .test and .gen share.
+        key_word: For your own data, the word of the target, from 1, that tells the rules apart.
+        grammar: A grammar file to draw the task's sentences from.
+        unambiguous_share: One or several shares of training sentences that are of the withheld
+            kind. By default 0.
+        data_seed: Decides which sentences are generated.
+        sizes: Of the generated train, dev, test and gen sets: 100,000, 1,000, 10,000 and 10,000.
+        encoder: `SRN`, `GRU` (the default), `LSTM`, `SquashedLSTM`, `UnsquashedGRU`, `ONLSTM`,
+            `Tree` or `Transformer`.
+        decoder: One of the same.
+        attention: `none` (the default), `location` or `content`.
+        parse_strategy: The trees of tree models, `correct` (the default) or `right_branching`.
+        hidden_size: One or several numbers of units. By default 256.
+        objective: `seq2seq` (the default), or `lm` to train a decoder alone.
+        layers: Of a Transformer (2) or a language model (1).
+        model: Your own, as a class or ``FILE.py:Class``.
+        lr: One or several learning rates. By default 0.001.
+        optimizer: `sgd` or `adam`. The latter is the default for models that the paper lacks.
+        batch_size: By default 5; with a tree, 1; for models that the paper lacks, 32.
+        check_every: Updates between checks on the dev set: 1,000; with a tree, 5,000.
+        patience: Checks without improvement that end a run: 3; with brackets, 6.
+        min_updates: 30,000; with a tree, 150,000; for models that the paper lacks, 5,000.
+        max_updates: By default there is no limit.
+        updates: One or several fixed lengths, without early stopping.
+        seed: With a condition and a run's number, it decides the run.
+        out: The results folder. By default `results/seq2seq`.
+
+    Returns:
+        Results, with `figure()` and these DataFrames. Scores are proportions.
+
+        - `summary`: a row per `condition` and `run`, with its settings, `updates` and `outcome`.
+          `test_full` and `gen_full` score whole sentences, `test_pos` and `gen_pos` their parts of
+          speech, and `gen_key` the word that tells the rules apart.
+        - `medians`: a row per `condition` and `measure`, with `runs`, the `median`, its 95%
+          interval from `low` to `high`, and the `published` one.
+        - `curves`: a row per run and check, with the loss and the dev and gen accuracy.
+        - `errors`: the `share` of each kind of answer on the gen set.
+        - `examples`, and `outputs(condition, run)`: each `input`, `target` and `output`.
+
+    Example:
+        >>> small = {"hidden_size": 8, "updates": 2, "sizes": (200, 2, 2, 2)}
+        >>> results = simulate(**small, engine="torch", quiet=True)
+        >>> results.summary["condition"].tolist()
+        ['question_GRU_GRU_none_0.001_8_2updates']
     """
-    execution = _execution(options, runs)
+    execution, options = _split(locals())
     return execution.carry_out(*_plan(study, Path(out or "results/seq2seq"), **options))
 
 
+@refuses_unknown_options
+@shares_parameters(simulate)
 def estimate(
-    study: str | None = None, *, runs: int | str | range = DEFAULT_RUNS, **options: Any
+    study: str | None = None,
+    *,
+    task: str | None = None,
+    data: Path | str | None = None,
+    key_word: int | None = None,
+    grammar: Path | str | None = None,
+    unambiguous_share: float | Iterable[float] | None = None,
+    data_seed: int = 0,
+    sizes: Sequence[int] | None = None,
+    encoder: str | None = None,
+    decoder: str | None = None,
+    attention: str | None = None,
+    parse_strategy: str | None = None,
+    hidden_size: int | Iterable[int] | None = None,
+    objective: str | None = None,
+    layers: int | None = None,
+    model: str | type | None = None,
+    lr: float | Iterable[float] | None = None,
+    optimizer: str | None = None,
+    batch_size: int | None = None,
+    check_every: int | None = None,
+    patience: int | None = None,
+    min_updates: int | None = None,
+    max_updates: int | None = None,
+    updates: int | Iterable[int] | None = None,
+    runs: int | str | range = DEFAULT_RUNS,
+    seed: int = 0,
+    out: Path | str | None = None,
+    device: str = Execution.device,
+    engine: str = Execution.engine,
+    jobs: int | None = None,
+    quiet: bool = False,
+    cluster: str | None = None,
+    partition: str | None = None,
+    time: int | str = Execution.time,
+    gpus: int = Execution.gpus,
+    runs_per_job: int | None = None,
+    sbatch: str | Iterable[str] = (),
+    wait: bool = True,
+    test: str = Execution.test,
 ) -> "pd.DataFrame":
     """The conditions that `simulate` would train, and the hours that each would take here.
 
     A few updates of each model are timed. Nothing is written.
+
+    Args:
+        out: Has no effect. It is taken so that the same arguments serve `simulate`.
+
+    Returns:
+        A row per `condition`, with its `runs`, the `updates` that a run is expected to take, the
+        measured `seconds_per_update`, and the `hours` for all its runs.
+
+    Example:
+        >>> estimate(hidden_size=8, runs=3, updates=1000, engine="torch")[["runs", "updates"]]
+           runs  updates
+        0     3     1000
     """
     import pandas as pd
 
     from cogmodel.seq2seq.study import seconds_per_update
 
-    options.pop("out", None)
-    execution = _execution(options, runs)
+    execution, options = _split(locals())
     count, wanted = len(execution.numbers()), Engine.choose(execution.engine, execution.device)
     if not options.get("data"):  # An update takes as long, whatever the sizes.
         shares = [share for share in as_list(options.get("unambiguous_share", 0)) if share]
@@ -80,10 +220,10 @@ def estimate(
     make_study, cells = _plan(study, Path(), **options)
     simulations, rows = make_study(cells).simulations, []
     for simulation in simulations:
-        engine, _ = simulation.engine(wanted).placed(count, available_cores(execution.jobs))
+        placed, _ = simulation.engine(wanted).placed(count, available_cores(execution.jobs))
         updates = simulation.condition.expected_updates
-        seconds = seconds_per_update(simulation, engine, count)
-        workers = engine.workers(execution.jobs, count * len(simulations))
+        seconds = seconds_per_update(simulation, placed, count)
+        workers = placed.workers(execution.jobs, count * len(simulations))
         hours = count * updates * seconds / 3600 / workers
         rows.append((simulation.name, count, updates, seconds, hours))
     return pd.DataFrame(
@@ -91,20 +231,57 @@ def estimate(
     )
 
 
-def load_model(checkpoint: Path | str, **options: Any) -> "TrainedModel":
-    """A trained model, ours or the authors', with the methods `evaluate` and `answer`.
+@shares_parameters(Execution)
+def load_model(
+    checkpoint: PathLike[str] | str,
+    *,
+    run: int | None = None,
+    index: Path | str | None = None,
+    parse_strategy: str | None = None,
+    model: str | type | None = None,
+    device: str = "auto",
+    engine: str = "auto",
+) -> "TrainedModel":
+    """Load one trained model, ours or the authors'.
 
-    The options are those of the `evaluate` command: `run`, `index`, `parse_strategy`, `model`,
-    `device` and `engine`.
+    Args:
+        checkpoint: Results or their folder, a condition's folder, a run's file, or one of the
+            authors' folders.
+        run: The run's number. By default, the first.
+        index: The authors' `index.txt`. By default, the nearest one above their folder.
+        parse_strategy: The trees that a tree model gets. By default, those of its training.
+        model: Your own class or ``FILE.py:Class``, since a folder is never trusted to name code.
+
+    Returns:
+        A model. `answer(sentence)` gives its output for one input. `evaluate(data)` takes a file or
+        DataFrame of examples, and gives the columns `input`, `target` and `output`.
+
+    Example:
+        >>> from simulations.seq2seq import simulate
+        >>> small = {"hidden_size": 8, "updates": 2, "sizes": (200, 2, 2, 2)}
+        >>> results = simulate(**small, engine="torch", quiet=True)
+        >>> import pandas as pd
+        >>> pair = {"input": ["my yak does read . quest"], "target": ["does my yak read ?"]}
+        >>> list(load_model(results, engine="torch").evaluate(pd.DataFrame(pair)))
+        ['input', 'target', 'output']
     """
     from cogmodel.seq2seq import loading
 
-    return loading.load_model(checkpoint, **options)
+    return loading.load_model(
+        Path(checkpoint),
+        run=run,
+        index=index,
+        parse_strategy=parse_strategy,
+        model=model,
+        device=device,
+        engine=engine,
+    )
 
 
+@shares_parameters(Execution)
 def choose(
-    checkpoint: Path | str | Iterable[Path | str],
-    items: Path | str,
+    checkpoint: PathLike[str] | str | Iterable[PathLike[str] | str],
+    items: TableLike,
     *,
     out: Path | str = DEFAULT_CHOICES,
     columns: Mapping[str, str] | None = None,
@@ -114,17 +291,33 @@ def choose(
     device: str = "auto",
     quiet: bool = False,
 ) -> "ChoiceResults":
-    """Let every stored run answer a choice list, and return the results of the whole folder `out`.
+    """Let every stored run answer a choice list, and return the results of the whole folder.
 
-    `checkpoint`: results folders, conditions' folders, the authors' folders or a folder of those.
-    `items`: a list's file, or `question` or `tense`. `columns` maps our names to its headers.
-    `model`: your own models, if runs are of those. `index`: the authors' `index.txt`.
-    `parse_strategy`: the trees that tree models get; by default those of their training.
+    Args:
+        checkpoint: One or several of: results or their folders, conditions' folders, the authors'
+            folders, and a folder of those.
+        items: A list's file or DataFrame, or the built-in `question`, `tense` or `passive`.
+        out: The results folder for the answers.
+        columns: Our column names, each with its header in the list.
+        model: Your own classes or ``FILE.py:Class``, if runs are of those.
+        index: The authors' `index.txt`. By default, the nearest one above their folder.
+        parse_strategy: The trees that tree models get. By default, those of their training.
 
-    The result's `answers` has `model`, `run`, the list's columns, `p_target`, `surprisal_target`
-    and `surprisal_rival`::
+    Returns:
+        Results, with `figure()` and these DataFrames.
 
-        choose("results/gru", "question", out="results/gru-choice").summary
+        - `answers`: a row per `model`, `run` and item, with the list's columns, `p_target` (the
+          target's share of the two probabilities), and `surprisal_target` and `surprisal_rival` in
+          bits.
+        - `summary`: a row per `model` and `condition`, with its `items` and `runs`, the mean
+          probability of the `target`, and how often that is `chosen`, both in percent.
+
+    Example:
+        >>> from simulations.seq2seq import simulate
+        >>> small = {"hidden_size": 8, "updates": 2, "sizes": (200, 2, 2, 2)}
+        >>> trained = simulate(**small, engine="torch", quiet=True)
+        >>> list(choose(trained, "question", quiet=True).summary)
+        ['model', 'condition', 'items', 'runs', 'target', 'chosen']
     """
     if parse_strategy is not None:
         parse_strategy = known_strategy(parse_strategy)
@@ -183,10 +376,11 @@ def conditions(
     return list(dict.fromkeys(found))
 
 
-def _execution(options: dict[str, Any], runs: int | str | range) -> Execution:
-    """Take out the options that do not describe the study. Weights are always kept."""
-    how = {name: options.pop(name) for name in list(options) if name not in _OF_THE_STUDY}
-    return Execution.of(how, runs=runs, save_weights=True)
+def _split(arguments: Mapping[str, Any]) -> tuple[Execution, dict[str, Any]]:
+    """How runs are carried out, and what was given of the study. Weights are always kept."""
+    given = {name: value for name, value in arguments.items() if value is not None}
+    of_the_study = {name: value for name, value in given.items() if name in _OF_THE_STUDY}
+    return Execution.among(arguments, save_weights=True), of_the_study
 
 
 def _plan(

@@ -50,10 +50,24 @@ def read_examples(
     target_trees: bool = False,
     longest_input: int = MAX_TOKENS,
 ) -> list[Example]:
-    """Read one file of inputs and targets. With a vocabulary, any other word is refused.
+    """Read a table of inputs and targets.
 
-    Where trees are asked for, a sentence is parsed, unless it has brackets: those then give the
-    tree, and are no longer tokens.
+    Args:
+        path: A data file, or a DataFrame with the columns `input` and `target`.
+        vocabulary: If it is given, any other word is refused.
+        input_trees: Whether to give each input its tree: that of its brackets, which are then no
+            longer tokens, or else its parse.
+        target_trees: The same for each target.
+        longest_input: In tokens. A longer one is refused.
+
+    Returns:
+        For each row, the tokens of its `input` and `target`, an `input_tree` and a `target_tree`.
+
+    Example:
+        >>> import pandas as pd
+        >>> pair = {"input": ["my yak does read . quest"], "target": ["does my yak read ?"]}
+        >>> read_examples(pd.DataFrame(pair))[0].target
+        ('does', 'my', 'yak', 'read', '?')
     """
     return read_file(
         path,
@@ -124,8 +138,22 @@ def read_dataset(
 ) -> Dataset:
     """Read PREFIX.train and .dev, and .test and .gen where they exist.
 
-    The vocabulary is that of the training file. With `allow_plain`, the files may hold plain
-    sentences. The data set's `notes` say what was decided about names and columns.
+    Args:
+        prefix: The path that the files share.
+        input_trees: Whether to give each input its tree: that of its brackets, which are then no
+            longer tokens, or else its parse.
+        target_trees: The same for each target.
+        allow_plain: Whether the files may hold plain sentences.
+
+    Returns:
+        The examples of `train`, `dev`, `test` and `gen`, the `vocabulary` of the training file, and
+        `notes` on what was decided about names and columns.
+
+    Example:
+        >>> from stimuli.syntax import Sizes, generate, write_dataset
+        >>> _ = write_dataset(generate("question", sizes=Sizes(500, 2, 3, 4)), "question")
+        >>> len(read_dataset("question").gen)
+        4
     """
     paths, unused = find_splits(Path(prefix))
     read = partial(read_file, input_trees=input_trees, target_trees=target_trees)
@@ -165,7 +193,21 @@ def read_dataset(
 
 
 def write_dataset(dataset: Dataset, prefix: Path | str) -> list[Path]:
-    """Write PREFIX.train, .dev, .test and .gen, replacing any that exist, and give their paths."""
+    """Write PREFIX.train, .dev, .test and .gen, replacing any that exist.
+
+    Args:
+        dataset: What `generate` or `read_dataset` gave.
+        prefix: The path that the files are to share.
+
+    Returns:
+        The files' paths.
+
+    Example:
+        >>> from stimuli.syntax import Sizes, generate
+        >>> data = generate("question", sizes=Sizes(20, 2, 2, 2))
+        >>> [path.name for path in write_dataset(data, "question")]
+        ['question.train', 'question.dev', 'question.test', 'question.gen']
+    """
     paths = {split: Path(f"{prefix}.{split}") for split in SPLITS if getattr(dataset, split)}
     Path(f"{prefix}.train").parent.mkdir(parents=True, exist_ok=True)
     for split, path in paths.items():
@@ -186,11 +228,23 @@ def parse_input(
     target_trees: bool = False,
     grammar: Grammar | None = None,
 ) -> Example:
-    """One typed input, such as `My yak does read. quest`.
+    """Read one typed input.
 
-    With the name of a task, the example is as that task has it, brackets and target included.
-    Without one, or outside the grammar, the target is empty, and a target tree that is asked for
-    is that of the hierarchical rule. `grammar` takes the place of the task's own.
+    Args:
+        text: A sentence and its task token.
+        task: With a task's name, the example is as that task has it, brackets and target included.
+            Without one, or outside the grammar, the target is empty.
+        vocabulary: If it is given, any other word is refused.
+        input_trees: Whether the input needs a tree.
+        target_trees: Whether the target needs one. Without a target, it is the hierarchical rule's.
+        grammar: From `read_grammar`, in place of the task's own.
+
+    Returns:
+        The tokens of the `input` and `target`, an `input_tree` and a `target_tree`.
+
+    Example:
+        >>> parse_input("My yak does read. quest", task="question").target
+        ('does', 'my', 'yak', 'read', '?')
     """
     known = None if vocabulary is None else frozenset(vocabulary)
     spaced = (w if known and w in known else re.sub(r"([][.?])", r" \1 ", w) for w in text.split())

@@ -35,7 +35,21 @@ _WORD = re.compile(r"[^\s\[\].?<>]+")
 
 
 def read_grammar(source: Path | str | Grammar) -> Grammar:
-    """The grammar in a file. Anything wrong with it is an `InputError` that names the entry."""
+    """Read a grammar. Anything wrong with it is an `InputError` that names the entry.
+
+    Args:
+        source: Its TOML file. A grammar that is read already is passed through.
+
+    Returns:
+        What `generate`, `parse_input` and `score` take as their `grammar`.
+
+    Example:
+        >>> from importlib.resources import files
+        >>> from stimuli.syntax import Sizes, generate
+        >>> grammar = read_grammar(files("stimuli.syntax") / "grammars" / "mccoy.toml")
+        >>> len(generate("question", sizes=Sizes(20, 2, 2, 2), grammar=grammar).train)
+        20
+    """
     if isinstance(source, Grammar):
         return source
     text = read_text(Path(source), _MAX_BYTES)

@@ -42,7 +42,19 @@ def implied_token(
 
 
 def move_first_tree(tokens: Sequence[str], grammar: Grammar | None = None) -> Tree:
-    """The tree of the move-first question for an input such as `my yak does read . quest`."""
+    """The tree of the question that the linear rule makes.
+
+    Args:
+        tokens: An input that asks for a question.
+        grammar: From `read_grammar`, in place of the task's own.
+
+    Returns:
+        Nested pairs of words.
+
+    Example:
+        >>> move_first_tree("my yak does read . quest".split())
+        (('does', (('my', 'yak'), 'read')), '?')
+    """
     sentence, _ = split_input(without_brackets(tokens))
     return parse(move_first(sentence, grammar or MCCOY), grammar)
 

@@ -100,14 +100,49 @@ def score(
     linear: Iterable[Sentence] = (),
     key_word: int | None = None,
 ) -> pd.DataFrame:
-    """Score one run. `Scorer` describes the options, and `Scorer.score` the columns."""
+    """Score one run's outputs. Letter case and brackets are ignored.
+
+    Args:
+        inputs: Sentences with their task tokens, as text or tokens.
+        targets: The right output for each.
+        outputs: The run's output for each.
+        grammar: From `read_grammar`, the one that the sentences were drawn from, if it is not ours.
+        linear: The linear rule's output for each input, in place of what the grammar says.
+        key_word: The key word's position in the target, from 1, in place of what the grammar says.
+
+    Returns:
+        A row for each output. A value is missing where it does not apply, or is not known.
+
+        - `full`, `pos`, `key`: whether its words, parts of speech or key word are the target's.
+        - `rule`, `linear_full`: the rule that it follows, and whether it does so in every word.
+        - `task_token`, `subject`: what the input asks for, and the shape of its subject.
+        - `fronted`, `deleted`, `main_verb`, `number` and others: kinds of answer, as `Scorer.score`
+          describes them.
+
+    Example:
+        >>> scored = score(["my yak does read . quest"], ["does my yak read ?"], ["does my yak ?"])
+        >>> scored[["full", "key"]].to_dict("records")
+        [{'full': False, 'key': True}]
+    """
     return Scorer(inputs, targets, grammar=grammar, linear=linear, key_word=key_word).score(outputs)
 
 
 def proportions(scored: pd.DataFrame) -> dict[str, float]:
-    """`full`, `pos` and `key`, then each kind of answer, as in `fronted_first` or `rule_linear`.
+    """Sum up one run's scores.
 
-    Each share is of the sentences for which it is known. With none, `pos` and `key` are NaN.
+    Args:
+        scored: What `score` gave.
+
+    Returns:
+        `full`, `pos` and `key`, then each kind of answer, as in `fronted_first` or `rule_linear`.
+        Each share is of the sentences for which it is known. With none, `pos` and `key` are NaN.
+
+    Example:
+        >>> from stimuli.syntax import Sizes, generate
+        >>> from stimuli.syntax.metrics import score
+        >>> inputs, targets, *_ = zip(*generate("question", sizes=Sizes(20, 2, 2, 20)).gen)
+        >>> proportions(score(inputs, targets, outputs=targets))["fronted_main"]
+        1.0
     """
     shares = {name: float(scored[name].astype(float).mean()) for name in ("full", "pos", "key")}
     for column in (*KINDS, "rule"):

@@ -143,6 +143,15 @@ def generate(
         grammar: A grammar file to draw from, in place of the task's own.
         unambiguous_share: The share of the training sentences that are replaced by ones of the
             withheld kind. No other set changes, or has any of them.
+
+    Returns:
+        The examples of `train`, `dev`, `test` and `gen`, and their `vocabulary`.
+
+    Example:
+        >>> from stimuli.syntax import Sizes
+        >>> data = generate("question", sizes=Sizes(20, 2, 2, 2))
+        >>> len(data.train), data.gen[0].input[-1]
+        (20, 'quest')
     """
     check_choice("task", name, TASKS)
     for split in SPLITS:

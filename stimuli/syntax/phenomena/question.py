@@ -50,13 +50,44 @@ def _front(sentence: Tokens, position: int, grammar: Grammar) -> Tokens:
 
 
 def first_word_by_clause(scored: "pd.DataFrame") -> "pd.DataFrame":
-    """For each relative clause on the subject (rows), the share of each first word (columns)."""
+    """Which word starts a question, by the relative clause on its subject.
+
+    Args:
+        scored: What `score` gave.
+
+    Returns:
+        A row for each kind of clause, `RCi`, `RCt` and `RCo`. Each column is a kind of first word,
+        such as the `main` or the `first` auxiliary, and holds its share of the row's questions.
+
+    Example:
+        >>> from stimuli.syntax import Sizes, generate
+        >>> from stimuli.syntax.metrics import score
+        >>> inputs, targets, *_ = zip(*generate("question", sizes=Sizes(20, 2, 2, 20)).gen)
+        >>> first_word_by_clause(score(inputs, targets, outputs=targets))["main"].tolist()
+        [1.0, 1.0, 1.0]
+    """
     table = counts(scored, "subject", "fronted").drop(["bare", "PP"], errors="ignore")
     return table.div(table.sum(axis="columns"), axis="index")
 
 
 def fronted_by_deleted(scored: "pd.DataFrame") -> "pd.DataFrame":
-    """The share of questions with each word fronted (rows) and auxiliary deleted (columns)."""
+    """Which auxiliary a question fronts, and which one it deletes.
+
+    Args:
+        scored: What `score` gave.
+
+    Returns:
+        A row for each kind of word that is fronted, and a column for each that is deleted, such as
+        the `main` or the `first` auxiliary. A cell holds its share of all questions.
+
+    Example:
+        >>> from stimuli.syntax import Sizes, generate
+        >>> from stimuli.syntax.metrics import score
+        >>> inputs, targets, *_ = zip(*generate("question", sizes=Sizes(20, 2, 2, 20)).gen)
+        >>> table = fronted_by_deleted(score(inputs, targets, outputs=targets))
+        >>> float(table.loc["main", "main"])
+        1.0
+    """
     return joint_shares(scored, "fronted", "deleted")
 
 

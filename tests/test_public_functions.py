@@ -1,0 +1,82 @@
+"""Each public function names and describes its options, and has an example that runs."""
+
+import doctest
+import inspect
+import shutil
+from contextlib import nullcontext
+from pathlib import Path
+
+import pytest
+
+from experiments_human import launch
+from stimuli.io.docstrings import described_parameters
+from tests.cogmodel.pretrained.conftest import tiny, transformers  # noqa: F401
+from tests.experiments_human.conftest import font  # noqa: F401
+from tests.experiments_human.people import ScriptedDisplay
+from tests.released.interface import parser_of, public_names
+
+FUNCTIONS = {
+    name: thing
+    for name, thing in public_names()
+    if inspect.isfunction(thing) and not name.startswith("stimuli.io.")
+}
+each_function = pytest.mark.parametrize("name", FUNCTIONS)
+
+
+@each_function
+def test_every_parameter_is_named_and_described(name):
+    signature, text = inspect.signature(FUNCTIONS[name]), inspect.getdoc(FUNCTIONS[name])
+    assert not [p for p in signature.parameters.values() if str(p).startswith("*")]
+    assert list(described_parameters(FUNCTIONS[name])) == list(signature.parameters)
+    assert signature.return_annotation is None or "\nReturns:\n" in text
+    assert "python -m" not in text
+    assert "command line" not in text
+
+
+@each_function
+def test_the_example_runs(name, request, tmp_path, monkeypatch):
+    """Stand-ins serve for what an example takes as given: a model, a lab's data or a person."""
+    function = FUNCTIONS[name]
+    monkeypatch.chdir(tmp_path)
+    if "distilbert/distilgpt2" in function.__doc__:
+        shutil.copytree(request.getfixturevalue("tiny")("gpt2")[0], "distilbert/distilgpt2")
+    if name == "experiments_human.list_sessions":
+        shutil.copytree(Path(__file__).with_name("fixtures") / "lab-format-1", "results/lab")
+    if name.startswith("experiments_human"):
+        request.getfixturevalue("font")
+        monkeypatch.setattr(launch, "load_psychopy", lambda: None)
+        monkeypatch.setattr(launch, "open_display", lambda _: nullcontext(ScriptedDisplay(())))
+    known = {function.__name__: function}
+    example = doctest.DocTestParser().get_doctest(inspect.getdoc(function), known, name, None, 0)
+    failed, attempted = doctest.DocTestRunner(verbose=False).run(example)
+    assert attempted
+    assert not failed
+
+
+@pytest.mark.parametrize(
+    ("command", "functions", "others"),
+    [
+        ("simulations.phrase", ["simulations.phrase.simulate"], ""),
+        ("simulations.pretrained", ["simulations.pretrained.simulate"], ""),
+        ("simulations.seq2seq", ["simulations.seq2seq.simulate"], "dry_run"),
+        ("simulations.seq2seq", ["simulations.seq2seq.estimate"], "dry_run"),
+        ("simulations.seq2seq choose", ["simulations.seq2seq.choose"], ""),
+        ("simulations.seq2seq ask", ["simulations.seq2seq.load_model"], "sentence"),
+        ("cogmodel report", ["cogmodel.write_report"], ""),
+        ("cogmodel report", ["cogmodel.build_report"], "out"),
+        ("cogmodel simulate-participants", ["cogmodel.simulate_participants"], "out"),
+        (
+            "experiments_human",
+            ["experiments_human.run_session", "experiments_human.export_web"],
+            "verbose check list write_defaults render_items export_web",
+        ),
+    ],
+)
+def test_every_flag_has_its_parameter(command, functions, others):
+    """`others` choose what a command does, or where it prints."""
+    parser = parser_of(command)
+    if command.startswith("cogmodel"):
+        parser = parser._subparsers._group_actions[0].choices[command.split()[1]]
+    flags = {"columns" if action.dest == "column" else action.dest for action in parser._actions}
+    named = {p for name in functions for p in inspect.signature(FUNCTIONS[name]).parameters}
+    assert flags - named == {"help", *others.split()}

@@ -132,3 +132,4 @@ def test_a_language_model_learns_plain_sentences_and_is_tested_on_pairs(tmp_path
     page = write_report(results.path, out=tmp_path / "report").read_text(encoding="utf-8")
     assert "Perplexity per token on the dev set was checked" in page
     assert "sentence accuracy" not in page
+    assert "followed McCoy" not in page

@@ -19,8 +19,9 @@ def seq2seq_methods(results: Seq2SeqResults, number: int) -> str:
     conditions = pd.DataFrame(results.conditions.values())
     conditions["plain"] = conditions["task"].map(results.is_plain)
     sources = {s for name, s in results.manifest.sources.items() if name.startswith("sentences")}
+    did = "trained language models" if conditions["plain"].all() else f"followed {_PAPER}"
     sentences = [
-        f"Study {number} followed {_PAPER}, with "
+        f"Study {number} {did}, with "
         f"{apa.counted(len(conditions), 'configuration')} and "
         f"{apa.counted(len(results.summary), 'run')} in all. "
         f"Sentences were {apa.listed(sorted(sources))}, and the same in every run.",

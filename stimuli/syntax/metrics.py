@@ -1,7 +1,7 @@
 """Scoring outputs against inputs and targets, and the paper's proportions and error tables."""
 
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial
 from itertools import chain
 
 import numpy as np
@@ -40,6 +40,9 @@ class Scorer:
         rivals = list(map(words_of, linear)) or [()] * len(sources)
         if key_word is not None:
             check_whole_number("the key word's position", key_word, 1, MAX_TOKENS)
+        self._anew = partial(
+            Scorer, sources, wanted, grammar=grammar, linear=rivals, key_word=key_word
+        )
         auxiliaries = fronted_words(sources, wanted)
         self._judges = [
             Judge(source, target, grammar, linear=rival, key_word=key_word, auxiliaries=auxiliaries)
@@ -51,6 +54,10 @@ class Scorer:
             "task_token": pd.Categorical([j.task_token for j in self._judges], TASK_TOKENS),
             "subject": pd.Categorical([j.subject for j in self._judges], [*shapes]),
         }
+
+    def __reduce__(self) -> tuple[Callable[[], "Scorer"], tuple[()]]:
+        """Examiners are closures, so another process makes the judges anew."""
+        return self._anew, ()
 
     @cached_property
     def coverage(self) -> Coverage:

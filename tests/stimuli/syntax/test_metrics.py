@@ -1,4 +1,5 @@
 import math
+import pickle
 
 import pandas as pd
 import pytest
@@ -61,6 +62,12 @@ def test_questions(output, expected):
 )
 def test_tense(item, output, expected):
     assert list(row(item, output)[["full", "key", "main_verb", "number"]]) == expected
+
+
+def test_a_scorer_can_be_sent_to_another_process():
+    scorer, outputs = Scorer(*zip(QUESTION, TENSE, strict=True)), [QUESTION[1], "my yak ."]
+    copy = pickle.loads(pickle.dumps(scorer))
+    pd.testing.assert_frame_equal(copy.score(outputs), scorer.score(outputs))
 
 
 def test_a_linear_and_a_hierarchical_learner_share_a_scorer():

@@ -23,7 +23,7 @@ SIZES_AND_FINDINGS = {
     ),
     "centre_embedding": (
         SEQ2SEQ | {"hidden_size": 8},
-        "generated from the researcher&#x27;s grammar centre.toml",
+        "grammar centre.toml, and the same in every run",
     ),
     "tree_control": (SEQ2SEQ | {"hidden_size": 8}, "if given the tree of the move-first question"),
 }

@@ -13,9 +13,10 @@ import pytest
 from cogmodel import InputError, build_report, load_results, simulate_participants
 from cogmodel.runs.progress import Progress
 from experiments_human import check_study, export_web
+from simulations import phrase
 from simulations.seq2seq import load_model
 from stimuli.choice import read_list
-from stimuli.io.frames import Frame
+from stimuli.io.frames import ITEMS, Frame
 from stimuli.io.tables import read_table
 from stimuli.phrase import read_items
 from stimuli.phrase.items import DEFAULT_ITEMS
@@ -152,6 +153,14 @@ def test_results_serve_as_their_folder_and_stay_as_they_are():
     report = build_report(results, rename={first: "Mine"})
     assert "Mine" in " ".join(report.answer)
     assert repr(results) == shown == repr(load_results(results))
+
+
+def test_a_folder_knows_the_frame_that_its_runs_answered(tmp_path):
+    options = {"runs": 1, "updates": 2, "out": tmp_path, "quiet": True}
+    items = pd.read_csv(DEFAULT_ITEMS)
+    assert phrase.simulate("mixed", items=items, **options).manifest.sources["items"] == ITEMS
+    with pytest.raises(InputError, match="differ from the present ones"):
+        phrase.simulate("mixed", items=items.head(9), **options)
 
 
 def test_a_model_evaluates_a_frame_of_sentences():

@@ -1,4 +1,4 @@
-"""Generated data and scores are those of the first release, bit for bit."""
+"""Generated data and scores stay as they were first made, bit for bit."""
 
 from hashlib import sha256
 from random import Random
@@ -11,6 +11,7 @@ from stimuli.syntax.metrics import score
 
 COLUMNS = ["full", "pos", "key", "fronted", "deleted", "main_verb", "number", "subject"]
 HASHES = {
+    "passive": ("21172f0c5b89", "e4b0b353306b"),
     "question": ("c98483cdd3b9", "5a4da497afe2"),
     "question_main": ("eb126340a855", "aaec7302c76a"),
     "question_first": ("6964ae6898c2", "14c67a72bdbe"),

@@ -84,7 +84,7 @@ def test_five_headlines_at_most_and_no_warning_is_lost(tmp_path):
         *(Headline(Rank.WARNING, f"Warning {n}.") for n in range(5)),
         Headline(Rank.ANSWER, "Answer."),
     ]
-    writer.write([Section("s", "S", findings=findings)], tmp_path)
+    writer.Report([Section("s", "S", findings=findings)]).save(tmp_path)
     _, text, results = read(tmp_path)
     assert results["answer"] == ["Answer.", *(f"Warning {n}." for n in range(4))]
     assert results["findings"] == [f"Warning {n}." for n in range(5)]

@@ -96,7 +96,7 @@ def _run(options: argparse.Namespace) -> int:
     if options.check:
         findings = list(check_computer(settings, options.out, options.settings))
         print(*findings, sep="\n")
-        return int(any(finding.verdict == PROBLEM for finding in findings))
+        return 1 if any(finding.verdict == PROBLEM for finding in findings) else 0
 
     outcome = run_session(
         options.participant,

@@ -159,10 +159,12 @@ def least_used_list(
             if theirs["mode"] != settings.mode:
                 continue
             overall[name] += 1
-            own[name] += notes["participant"] == participant
+            if notes["participant"] == participant:
+                own[name] += 1
             if theirs["group"].casefold() == settings.group.casefold():
                 in_group[name] += 1
-                complete[name] += notes["status"] == COMPLETE
+                if notes["status"] == COMPLETE:
+                    complete[name] += 1
     return min(names, key=lambda name: (own[name], in_group[name], complete[name], overall[name]))
 
 

@@ -104,8 +104,9 @@ def run_study(simulate: Callable[..., Any], options: dict[str, Any]) -> int:
     """Carry out a study and print its results. Returns the command's exit status."""
 
     def command() -> int:
-        if (results := simulate(**options)) is not None:
-            print(results)
-        return int(results is not None and results.all_failed)
+        if (results := simulate(**options)) is None:
+            return 0
+        print(results)
+        return 1 if results.all_failed else 0
 
     return exit_status(command, interrupted=_INTERRUPTED)

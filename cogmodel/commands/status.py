@@ -25,9 +25,11 @@ def run(arguments: Namespace) -> None:
     diverged = 0
     for name in names:
         for number in folder.finished(name):
-            failed = folder.info(name, number).get("outcome") == "failed"
-            counts[name, "failed" if failed else "done"] += 1
-            diverged += failed
+            if folder.info(name, number).get("outcome") == "failed":
+                counts[name, "failed"] += 1
+                diverged += 1
+            else:
+                counts[name, "done"] += 1
     table = pd.DataFrame({"condition": n, **{s: counts[n, s] for s in STATES}} for n in names)
     print(*aligned(table), "", sep="\n")
     totals = [f"{total} {state}" for state in STATES if (total := table[state].sum())]

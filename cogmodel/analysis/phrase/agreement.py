@@ -29,7 +29,7 @@ def agreement_by_item(comparison: Comparison) -> pd.DataFrame:
     for people, other in product(comparison.people, comparison.groups):
         if people in groups and other in groups:
             first, second = groups[people].align(groups[other], join="inner")
-            same = int(people == other)  # Nobody is paired with themselves.
+            same = 1 if people == other else 0  # Nobody is paired with themselves.
             pairs = first.sum(axis=1) * (second.sum(axis=1) - same)
             agreement = (100 * (first * (second - same)).sum(axis=1) / pairs).dropna()
             part = agreement.reset_index(name="agreement")

@@ -69,7 +69,8 @@ def power_curve(
             groups = {name: draw(size, rng) for name, draw in {_PEOPLE: people, **others}.items()}
             plan = PlannedPairs(groups, pairs, test, experiment, least_permutations=_PERMUTATIONS)
             verdict = plan.conclusions()[pairs.index((_PEOPLE, against))].verdict
-            found += verdict in (Verdict.HIGHER, Verdict.LOWER)
+            if verdict in (Verdict.HIGHER, Verdict.LOWER):
+                found += 1
         yield Power(size, 100 * found / experiments, *exact_interval(found, experiments))
 
 

@@ -66,7 +66,7 @@ def bootstrap_means(
             counts = answered @ item_weights
             if people is None or not paired:
                 people = redrawn(len(counts))
-            weights = people * (counts > 0)
+            weights = np.where(counts > 0, people, 0)
             scores = 100 * (hits @ item_weights) / np.maximum(counts, 1)
             with np.errstate(invalid="ignore"):
                 draws[name].extend((weights * scores).sum(axis=0) / weights.sum(axis=0))

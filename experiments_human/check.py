@@ -9,10 +9,10 @@ from experiments_human.console import check_keys, choose
 from experiments_human.display import Display, Escape, Stop
 from experiments_human.folder import check_writable
 from experiments_human.frontend import open_display
-from experiments_human.launch import given_settings, run_session
+from experiments_human.launch import run_session
 from experiments_human.paradigms.base import Paradigm
 from experiments_human.proofreading import proofread_study
-from experiments_human.settings import Settings
+from experiments_human.settings import Settings, given_settings
 from experiments_human.study import Study, load_study
 from stimuli.io.docstrings import shares_parameters
 from stimuli.io.errors import InputError

@@ -10,7 +10,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from experiments_human.paradigms.base import Paradigm
 from experiments_human.settings import Settings
 from stimuli.io.errors import InputError
 from stimuli.io.tables import read_table, read_text
@@ -18,24 +17,6 @@ from stimuli.io.writing import write_atomically
 from stimuli.responses import COMPLETE, DESCRIPTION, TEST_PHASE, read_notes
 
 DEFAULT_FOLDER = Path("results", "lab")
-_FIRST_COLUMNS = {
-    "participant": "The participant's ID. It is text: 007 is not 7.",
-    "session": "1 for a participant's first session, 2 for the second, and so on.",
-    "group": "The group from the settings.",
-    "phase": "practice or test.",
-    "block": "The block, from 1. Practice is 0.",
-    "trial": "The trial's number within its phase, from 1.",
-    "list": "The list of items that this participant got.",
-}
-_LAST_COLUMNS = {
-    "rt": "Seconds from the onset to the response.",
-    "device": "keyboard or mouse.",
-    "onset": "When the screen to answer appeared, in UTC.",
-    "dropped_frames": "Screen refreshes by which the onset was late.",
-    "interrupted": "1 if the trial may have been seen before, because of Escape or a resume.",
-    "language": "The code of the session's language.",
-    "mode": "pointing, verification or choice.",
-}
 
 _NAME = re.compile(r"participant-([A-Za-z0-9]+)_session-(\d+)_data\.csv")
 
@@ -55,13 +36,6 @@ class Summary(NamedTuple):
     def complete(self) -> bool:
         """Whether the session reached its end."""
         return self.status == COMPLETE
-
-
-def columns_of(paradigm: Paradigm, others: Iterable[str] = ()) -> dict[str, str]:
-    """The columns of a session's table, each with its meaning. `others` come from the item list."""
-    own = _FIRST_COLUMNS | paradigm.columns
-    listed = {name: "From the item list." for name in others if name not in own}
-    return own | listed | _LAST_COLUMNS
 
 
 def checked_id(participant: str) -> str:

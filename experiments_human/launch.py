@@ -18,10 +18,10 @@ from experiments_human.folder import (
 from experiments_human.frontend import dialogs, load_psychopy, open_display
 from experiments_human.proofreading import proofread_session, proofread_study
 from experiments_human.session import Session
-from experiments_human.settings import ABOUT_THE_COMPUTER, Settings, read_settings
+from experiments_human.settings import ABOUT_THE_COMPUTER, Settings, given_settings
 from experiments_human.study import item_source, load_study, read_design
 from stimuli.io.errors import InputError
-from stimuli.io.frames import ITEMS, Frame, TableLike, is_data_frame
+from stimuli.io.frames import Frame, TableLike
 
 _RESUME, _NEW_SESSION = "Resume the unfinished session", "Start a new session"
 
@@ -127,27 +127,6 @@ def run_session(
     checks = {name: session.notes[f"{name}_check"] for name in ("key", "colour")}
     failed = [f"{name} check" for name, check in checks.items() if check and not check["passed"]]
     return Outcome(reason, summarise(session.path), tuple(failed))
-
-
-def given_settings(
-    settings: Path | str | None = None,
-    *,
-    language: str | None = None,
-    mode: str | None = None,
-    items: "TableLike | None" = None,
-    windowed: bool = False,
-) -> dict[str, Any]:
-    """The settings that the user gave: those of the file, and over them the flags."""
-    if is_data_frame(items):
-        items = ITEMS
-    flags = {
-        "language": language,
-        "mode": mode,
-        "items": str(items) if items else None,
-        "fullscreen": False if windowed else None,
-    }
-    from_file = read_settings(settings) if settings else {}
-    return from_file | {name: value for name, value in flags.items() if value is not None}
 
 
 def _ask_who(folder: Path, *, decided: bool) -> tuple[str, str | None] | None:

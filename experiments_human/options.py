@@ -1,17 +1,12 @@
-"""How a setting is declared, with its default, check and explanation, and those of every study."""
+"""How a setting is declared, with its default, check and explanation."""
 
 import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from experiments_human.keys import ANSWER_KEYS
-from experiments_human.lettering import DEFAULT_FONT
-from experiments_human.questions import read_questions
 from stimuli.io.errors import InputError, check_choice, check_whole_number
-from stimuli.phrase.language import ENGLISH, installed
-from stimuli.questionnaire import Question
-from stimuli.responses import DEFAULT_GROUP
 
 Reader = Callable[[str, Any], Any]
 """Takes a setting's name and what the user wrote. Returns the value, or refuses it."""
@@ -72,94 +67,11 @@ def switch(name: str, value: Any) -> bool:
 
 key = one_of(ANSWER_KEYS)
 colour = matching("#[0-9a-fA-F]{6}", "a colour such as #1f4fd8")
-_long_text = matching(".{0,20000}", "a text of at most 20,000 characters")
-
-
-def _language(name: str, value: Any) -> str:
-    code = matching(r"[\w-]{1,20}(\.toml)?", "a code such as nl")(name, value)
-    return code.lower().removesuffix(".toml")
-
-
-def _group(name: str, value: Any) -> str:
-    return " ".join(matching(".{1,100}", "a name of up to 100 characters")(name, value).split())
-
-
-def _link(name: str, value: Any) -> str:
-    wanted = "a whole address that starts with https:// or http://"
-    return matching(r"((?i:https?)://[\w\[][\w.:\[\]-]*([/?#]\S*)?)?", wanted)(name, value)
-
-
-def _group_or_none(name: str, value: Any) -> str:
-    return value if value == "" else _group(name, value)
 
 
 def setting(default: Any, read: Reader, note: str = "") -> Any:
     """A field of a settings class. `note` stands above it in a written file."""
     return field(default=default, metadata={"read": read, "note": note})
-
-
-@dataclass(frozen=True, kw_only=True)
-class CommonSettings:
-    """The settings that every paradigm has."""
-
-    language: str = setting(
-        ENGLISH,
-        _language,
-        f"{', '.join(installed())}, or your own. A file such as en.toml or de.toml in this folder "
-        "gives that language's wording.",
-    )
-    items: str = setting(
-        "",
-        matching(".*", "a file's name"),
-        "The item list: a file in this folder. Empty: the mode's own.",
-    )
-    group: str = setting(DEFAULT_GROUP, _group, "What the report calls these participants.")
-    font: str = setting(
-        DEFAULT_FONT, matching(".+", "a name"), "An installed font, or a font file in this folder."
-    )
-    consent: str = setting(
-        "",
-        _long_text,
-        'Your own texts: each between """three quotes""", or a file in this folder such as '
-        '"consent.txt". A line with --- starts a new page. If empty, the consent and instructions '
-        "are the language's own, and there is no debriefing.",
-    )
-    instructions: str = setting("", _long_text)
-    debriefing: str = setting("", _long_text)
-    questions: tuple[Question, ...] = setting((), read_questions)
-
-    practice_trials: int = setting(
-        6,
-        whole(0, 40),
-        "Trials with feedback, before the test. A list's own practice items replace them. 0: none.",
-    )
-    blocks: int = setting(4, whole(1, 100), "The items are spread over this many blocks.")
-    seed: int = setting(0, whole(0, 10**9), "With the ID and session, this fixes the order.")
-
-    fixation_seconds: float = setting(0.5, number(0, 10), "The cross before each trial.")
-    timeout_seconds: float = setting(15.0, number(0, 600), "The time to answer. 0: no limit.")
-    echo_seconds: float = setting(0.3, number(0, 10), "How long a given answer stays marked.")
-    feedback_seconds: float = setting(1.5, number(0, 10), "In practice, and after a timeout.")
-
-    fullscreen: bool = setting(True, switch, "The whole screen, or a window of this size.")
-    window_size: tuple[int, int] = setting((1024, 768), list_of(2, whole(480, 8000)))
-    screen: int = setting(1, whole(1, 16), "Which monitor, counting from 1.")
-
-    background: str = setting("#f5f5f2", colour, "Colours.")
-    text: str = setting("#1d2129", colour)
-
-    use_keys: bool = setting(True, switch, "false: answers are given with the mouse only.")
-
-    completion_link: str = setting(
-        "",
-        _link,
-        "For --export-web: where participants are sent once all is stored, and where if they do "
-        "not consent. Prolific gives both links.",
-    )
-    decline_link: str = setting("", _link)
-    online_group: str = setting(
-        "", _group_or_none, "What the report calls them. Empty: the group, followed by 'online'."
-    )
 
 
 def check_distinct(what: str, values: list[str]) -> None:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import cache
 from math import cos, pi, sin
 
+from experiments_human.common_settings import CommonSettings
 from experiments_human.display import Choice, Point, Screen, Shape, Text
 from experiments_human.keys import ESCAPE, SPACE, key_label
 from experiments_human.lettering import Font, load_font
-from experiments_human.options import CommonSettings
 from stimuli.phrase.language import Language
 
 Parts = list[Shape | Text]

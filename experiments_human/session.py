@@ -7,13 +7,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from experiments_human.folder import (
-    columns_of,
-    describe_dataset,
-    read_sidecar,
-    table_path,
-    write_json,
-)
+from experiments_human.columns import columns_of
+from experiments_human.folder import describe_dataset, read_sidecar, table_path, write_json
 from experiments_human.paradigms.base import Item
 from experiments_human.plan import Step, make_plan
 from experiments_human.settings import Settings, paradigm_of

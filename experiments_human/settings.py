@@ -19,8 +19,10 @@ from experiments_human.paradigms.pointing import PointingSettings
 from experiments_human.paradigms.verification import VerificationSettings
 from experiments_human.questions import EXAMPLES, QuestionError, row_of
 from stimuli.io.errors import InputError, located
+from stimuli.io.files import read_toml
+from stimuli.io.frames import ITEMS, TableLike, is_data_frame
 from stimuli.io.tables import read_text
-from stimuli.phrase.language import installed, make_language, read_toml
+from stimuli.phrase.language import installed, make_language
 
 FORMAT_VERSION = 1
 FILE_NAME = "settings.toml"
@@ -88,6 +90,27 @@ def read_settings(source: Path | str) -> dict[str, Any]:
         with located(path):
             raise
     return {name: getattr(checked, name) for name in values}
+
+
+def given_settings(
+    settings: Path | str | None = None,
+    *,
+    language: str | None = None,
+    mode: str | None = None,
+    items: "TableLike | None" = None,
+    windowed: bool = False,
+) -> dict[str, Any]:
+    """The settings that the user gave: those of the file, and over them the flags."""
+    if is_data_frame(items):
+        items = ITEMS
+    flags = {
+        "language": language,
+        "mode": mode,
+        "items": str(items) if items else None,
+        "fullscreen": False if windowed else None,
+    }
+    from_file = read_settings(settings) if settings else {}
+    return from_file | {name: value for name, value in flags.items() if value is not None}
 
 
 def own_language(path: Path, code: str) -> dict[str, Any]:

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from experiments_human.paradigms import PARADIGMS
+from stimuli.io.cells import guarded, unguarded
 from stimuli.io.errors import InputError
-from stimuli.io.writing import guarded, unguarded
 
 
 class Table:

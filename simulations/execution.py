@@ -1,18 +1,18 @@
 """How a study's runs are carried out, whatever the task: which ones, on what, and where."""
 
-import inspect
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import partial, wraps
+from functools import partial
 from math import ceil
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from cogmodel.analysis.options import TESTS, Options
 from cogmodel.runs import memory, slurm
 from cogmodel.runs.slurm import Request
 from cogmodel.training.engines import DEVICES, ENGINES, Engine, has_gpu
+from stimuli.io.arguments import as_list
 from stimuli.io.errors import InputError, check_choice, check_whole_number
 
 if TYPE_CHECKING:
@@ -25,8 +25,6 @@ MAX_RUNS = 10_000
 _RUNS_PER_CORE, _RUNS_PER_GPU = 10, 100
 _FOR_A_CLUSTER = ("partition", "time", "gpus", "runs_per_job", "sbatch", "wait")
 
-_Arguments = ParamSpec("_Arguments")
-_Result = TypeVar("_Result")
 
 StudyFactory = Callable[[Sequence[Any]], "Study"]
 """Makes a study of some conditions. It is small, so that each job on a cluster can carry it."""
@@ -194,21 +192,6 @@ class Execution:
             tabulate(folder.path, self.test)
 
 
-def refuses_unknown_options(
-    function: Callable[_Arguments, _Result],
-) -> Callable[_Arguments, _Result]:
-    """Make a misspelled option an `InputError`, as a wrong value is, and not a `TypeError`."""
-    known = inspect.signature(function).parameters.keys()
-
-    @wraps(function)
-    def checked(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> _Result:
-        if unknown := options.keys() - known:
-            raise InputError(f"there is no option {min(unknown)!r} here. Check its spelling.")
-        return function(*arguments, **options)
-
-    return checked
-
-
 def tabulate(path: Path, test: str = Options.test) -> Any:
     """Score a folder and write its tables. Commands take turns, so the last has seen every run."""
     from filelock import FileLock
@@ -220,9 +203,3 @@ def tabulate(path: Path, test: str = Options.test) -> Any:
         results.test = test
         results.save()
     return results
-
-
-def as_list(values: Any) -> list[Any]:
-    """One value or several, NumPy's included, as a plain list."""
-    several = [values] if isinstance(values, str) or not isinstance(values, Iterable) else values
-    return [value.item() if hasattr(value, "item") else value for value in several]

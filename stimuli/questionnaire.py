@@ -8,8 +8,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from stimuli.io.cells import guarded, unguarded
 from stimuli.io.tables import read_table
-from stimuli.io.writing import guarded, unguarded, write_atomically
+from stimuli.io.writing import write_atomically
 
 TEXT, NUMBER, CHOICE = TYPES = ("text", "number", "choice")
 BEFORE, AFTER = "before", "after"

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
-from stimuli.io.writing import in_columns
+from stimuli.io.terminal import in_columns
 
 
 def number(value: float, digits: int = 1) -> str:

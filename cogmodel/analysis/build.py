@@ -12,13 +12,13 @@ from cogmodel.analysis.naming import Naming
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.people.codes import Recoding, Selection
 from cogmodel.analysis.people.comparison_section import comparison_sections
+from cogmodel.analysis.people.group_by import grouped_by
 from cogmodel.analysis.people.layouts import TableReader
 from cogmodel.analysis.people.methods import participants_methods, procedure_methods
 from cogmodel.analysis.people.mixed_model import find_rscript
 from cogmodel.analysis.people.models import ModelGroup, told_apart
 from cogmodel.analysis.people.naming import arranged
 from cogmodel.analysis.people.participants_section import participants_section
-from cogmodel.analysis.people.questionnaire import grouped_by
 from cogmodel.analysis.people.responses import read_responses
 from cogmodel.analysis.people.study import Study
 from cogmodel.analysis.report.document import Headline, Rank, Section

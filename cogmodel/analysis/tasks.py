@@ -13,11 +13,13 @@ from cogmodel.analysis.people.comparison import Comparison
 from cogmodel.analysis.people.comparison_section import Particulars
 from cogmodel.analysis.people.models import ModelGroup
 from cogmodel.analysis.people.paradigm import Paradigm
+from cogmodel.analysis.phrase.groups import phrase_groups
+from cogmodel.analysis.phrase.labels import condition_label
+from cogmodel.analysis.phrase.methods import phrase_methods
 from cogmodel.analysis.phrase.paradigm import PHRASE
 from cogmodel.analysis.phrase.readings import phrase_particulars
 from cogmodel.analysis.phrase.results import PhraseResults
-from cogmodel.analysis.phrase.sections import phrase_groups, phrase_methods, phrase_sections
-from cogmodel.analysis.phrase.text import condition_label
+from cogmodel.analysis.phrase.sections import phrase_sections
 from cogmodel.analysis.pretrained.results import PretrainedResults
 from cogmodel.analysis.pretrained.sections import (
     pretrained_groups,

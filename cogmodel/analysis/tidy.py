@@ -1,7 +1,6 @@
 """Reading scores, their groups and perhaps their participants from any table."""
 
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -11,6 +10,7 @@ import pandas as pd
 
 from cogmodel.analysis.numbers import could_be_thousands, decimal_mark, is_missing, parse_number
 from cogmodel.analysis.people.sources import Search
+from stimuli.io.cells import clean
 from stimuli.io.errors import InputError, located
 from stimuli.io.tables import MissingColumnError, Row, read_table, titles_of
 
@@ -46,10 +46,10 @@ def read_scores(
             with located(file, number):
                 if pd.notna(score):
                     _check_names(cells, headers)
-                name = _plain(cells["group"])
+                name = clean(cells["group"])
                 if name and name not in _NO_NAME:
                     spellings[name.lower()][name] += 1
-                    scores.append((name.lower(), _plain(cells.get("participant", "")), score))
+                    scores.append((name.lower(), clean(cells.get("participant", "")), score))
                 else:
                     scores.append(("", "", score))
                 if len(spellings) > MAX_GROUPS:
@@ -119,7 +119,3 @@ def _check_participants(path: Path, table: pd.DataFrame) -> None:
             f"{path}: the participants {twins.iloc[0]!r} and {twins.iloc[1]!r} differ only in "
             "letter case. Spell one person alike, or rename one."
         )
-
-
-def _plain(cell: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", cell).split())

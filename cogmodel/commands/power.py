@@ -32,8 +32,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from cogmodel.analysis.options import Options
     from cogmodel.analysis.phrase import power
+    from cogmodel.analysis.phrase.groups import phrase_groups
     from cogmodel.analysis.phrase.results import PhraseResults
-    from cogmodel.analysis.phrase.sections import phrase_groups
     from cogmodel.analysis.populations import phrase_population
 
     check_share("the power", arguments.power)

@@ -16,7 +16,8 @@ from cogmodel.phrase.config import Condition, Settings
 from cogmodel.phrase.run import Simulation
 from cogmodel.phrase.study import vectors_by_input
 from cogmodel.phrase.trained import TrainedModel
-from cogmodel.runs.folder import MANIFEST, ResultsFolder, read_weights, run_file
+from cogmodel.runs.folder import MANIFEST, ResultsFolder, run_file
+from cogmodel.runs.run_files import read_weights
 from cogmodel.training.engines import Engine, has_gpu
 from cogmodel.training.own_model import OwnModel
 from stimuli.io.errors import InputError, check_whole_number

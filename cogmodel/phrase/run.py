@@ -12,9 +12,10 @@ from cogmodel.inputs.word_vectors import WordVectors
 from cogmodel.models.initial_weights import Weights
 from cogmodel.phrase import models
 from cogmodel.phrase.config import LSTM, Condition, Settings
-from cogmodel.runs.folder import Checks, RunRecord
+from cogmodel.runs.folder import RunRecord
 from cogmodel.runs.local import OnProgress
 from cogmodel.runs.memory import Footprint
+from cogmodel.runs.run_files import Checks
 from cogmodel.runs.seeds import derive_seed
 from cogmodel.training.engines import Engine
 from cogmodel.training.phrase.learner import RunSetup, train

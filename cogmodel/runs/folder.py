@@ -1,7 +1,6 @@
 """The results folder. Runs are only ever added, and each appears whole or not at all."""
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,11 +8,19 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
-import safetensors.numpy
 from filelock import FileLock
 
-from cogmodel.runs.manifest import FORMAT_VERSION, Manifest
+from cogmodel.runs.manifest import Manifest
+from cogmodel.runs.run_files import (
+    Checks,
+    Columns,
+    check_same_answers,
+    read_checks,
+    read_parquet,
+    write_checks,
+    write_parquet,
+    write_weights,
+)
 from stimuli.io.errors import InputError, located
 from stimuli.io.writing import write_atomically
 
@@ -21,12 +28,6 @@ MANIFEST = "manifest.json"
 CHECKPOINT = ".checkpoint"
 _CHECKS = "every-"
 _LOCK = ".lock"
-_INFO = "cogmodel"
-_DAMAGED = "is damaged. Delete it and repeat the command that made the folder, which replaces it."
-
-Columns = Mapping[str, Sequence[Any] | np.ndarray]
-Checks = dict[int, np.ndarray]
-"""A run's responses after so many updates, in the order of its answers."""
 
 
 class RunRecord(NamedTuple):
@@ -38,80 +39,9 @@ class RunRecord(NamedTuple):
     checks: Checks | None = None
 
 
-def write_weights(path: Path, arrays: dict[str, np.ndarray], info: dict[str, Any]) -> None:
-    """Write arrays as safetensors, with facts about them."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, safetensors.numpy.save(arrays, _metadata(info)))
-
-
-def read_weights(path: Path) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
-    """The inverse of `write_weights`."""
-    try:
-        with safetensors.safe_open(path, "numpy") as file:
-            metadata = file.metadata()[_INFO]
-            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-    except (safetensors.SafetensorError, KeyError, TypeError):
-        raise InputError(f"{path} {_DAMAGED}") from None
-    return arrays, _info(path, metadata)
-
-
 def run_file(folder: Path, condition: str, run: int, suffix: str = ".parquet") -> Path:
     """Where a run's answers, or its other files, are kept."""
     return folder / "runs" / condition / f"{run:04d}{suffix}"
-
-
-def _metadata(info: dict[str, Any]) -> dict[str, str]:
-    return {_INFO: json.dumps({"format_version": FORMAT_VERSION, **info})}
-
-
-def _info(path: Path, metadata: str | bytes) -> dict[str, Any]:
-    info = json.loads(metadata)
-    if info["format_version"] > FORMAT_VERSION:
-        raise InputError(f"{path} has format {info['format_version']}. Upgrade cogmodel.")
-    return info
-
-
-def _write_table(path: Path, columns: Columns, info: dict[str, Any], replace: bool = False) -> None:
-    if replace or not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        sink, table = pa.BufferOutputStream(), pa.table(dict(columns), metadata=_metadata(info))
-        pq.write_table(table, sink, compression="zstd", write_statistics=False)
-        write_atomically(path, sink.getvalue().to_pybytes())
-
-
-def _read_table(path: Path, columns: Sequence[str] | None) -> tuple[pa.Table, dict[str, Any]]:
-    content = pa.BufferReader(path.read_bytes())
-    try:
-        table = pq.ParquetFile(content).read(columns, use_threads=False)
-        metadata = table.schema.metadata[_INFO.encode()]
-    except (pa.ArrowException, OSError, KeyError, TypeError):
-        raise InputError(f"{path} {_DAMAGED}") from None
-    return table, _info(path, metadata)
-
-
-def _write_checks(path: Path, checks: Checks) -> None:
-    responses = np.array(list(checks.values()))
-    updates = np.repeat(list(checks), responses.shape[1])
-    _write_table(path, {"updates": updates, "response": responses.ravel()}, {})
-
-
-def _read_checks(path: Path) -> Checks:
-    table, _ = _read_table(path, None)
-    updates = np.unique(table["updates"]).tolist()
-    return dict(zip(updates, table["response"].to_numpy().reshape(len(updates), -1), strict=True))
-
-
-def _check_same_answers(path: Path, answers: Columns) -> None:
-    stored, info = _read_table(path, None)
-    for name in stored.column_names:
-        old, new = stored[name].to_numpy(), np.asarray(answers[name])
-        same = np.allclose(old, new, atol=1e-4) if old.dtype.kind == "f" else (old == new).all()
-        if not same:
-            raise InputError(
-                f"{path}: trained again, this run answers differently, so nothing is added "
-                f"to it. It was trained with {info['engine']} on {info['device']}. Use that "
-                "--engine and --device on the same computer, or a new folder (--out)."
-            )
 
 
 class ResultsFolder:
@@ -174,7 +104,7 @@ class ResultsFolder:
 
     def info(self, condition: str, run: int) -> dict[str, Any]:
         """The facts that were stored with a run."""
-        return _read_table(run_file(self.path, condition, run), [])[1]
+        return read_parquet(run_file(self.path, condition, run), [])[1]
 
     def store(self, condition: str, run: int, record: RunRecord) -> None:
         """Add a run. The answers come last, since their file marks it as finished.
@@ -185,16 +115,16 @@ class ResultsFolder:
         weights = file.with_suffix(".safetensors")
         new_weights = None if file.exists() and weights.exists() else record.weights
         if file.exists() and (new_weights is not None or record.checks):
-            _check_same_answers(file, record.answers)
+            check_same_answers(file, record.answers)
         if new_weights is not None:
             write_weights(weights, new_weights, record.info)
         if record.checks:
-            _write_checks(run_file(self.path, self._checks_folder(condition), run), record.checks)
-        _write_table(file, record.answers, record.info)
+            write_checks(run_file(self.path, self._checks_folder(condition), run), record.checks)
+        write_parquet(file, record.answers, record.info)
 
     def read_run(self, condition: str, run: int) -> tuple[pd.DataFrame, dict[str, Any]]:
         """One run's answers, and the facts that were stored with them."""
-        table, info = _read_table(run_file(self.path, condition, run), None)
+        table, info = read_parquet(run_file(self.path, condition, run), None)
         return table.to_pandas(), info
 
     def read_checks(self, condition: str) -> Iterator[tuple[int, Checks]]:
@@ -204,13 +134,13 @@ class ResultsFolder:
             files = (run_file(self.path, f"{condition}/{folder.name}", run) for folder in folders)
             checks: Checks = {}
             for file in filter(Path.exists, files):
-                checks |= _read_checks(file)
+                checks |= read_checks(file)
             if checks:
                 yield run, dict(sorted(checks.items()))
 
     def store_data(self, name: str, columns: Columns, *, replace: bool = False) -> None:
         """Keep a table that many runs share, such as the sentences that they answer."""
-        _write_table(self.path / "data" / f"{name}.parquet", columns, {}, replace)
+        write_parquet(self.path / "data" / f"{name}.parquet", columns, {}, replace)
 
     def has_data(self, name: str) -> bool:
         """Whether `store_data` has kept such a table."""
@@ -218,7 +148,7 @@ class ResultsFolder:
 
     def read_data(self, name: str) -> pd.DataFrame:
         """A table from `store_data`."""
-        return _read_table(self.path / "data" / f"{name}.parquet", None)[0].to_pandas()
+        return read_parquet(self.path / "data" / f"{name}.parquet", None)[0].to_pandas()
 
     def read(
         self, columns: Sequence[str] | None = None, *, runs_per_part: int = 500
@@ -229,7 +159,7 @@ class ResultsFolder:
             for start in range(0, len(finished), runs_per_part):
                 runs = finished[start : start + runs_per_part]
                 files = (run_file(self.path, condition, run) for run in runs)
-                tables, infos = zip(*(_read_table(file, columns) for file in files), strict=True)
+                tables, infos = zip(*(read_parquet(file, columns) for file in files), strict=True)
                 answers = pa.concat_tables(tables).to_pandas(strings_to_categorical=True)
                 answers.insert(0, "run", np.repeat(runs, [len(table) for table in tables]))
                 answers.insert(0, "condition", condition)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cogmodel.models.initial_weights import Weights
-from cogmodel.runs.folder import CHECKPOINT, read_weights, run_file, write_weights
+from cogmodel.runs.folder import CHECKPOINT, run_file
+from cogmodel.runs.run_files import read_weights, write_weights
 from cogmodel.training.seq2seq.early_stopping import Check, Run
 
 _PARTS = ("weights", "best", "optimizer")

@@ -11,8 +11,9 @@ import numpy as np
 from cogmodel.analysis.seq2seq.text import model_name
 from cogmodel.inputs.sentences import EncodedExamples
 from cogmodel.runs import choices
-from cogmodel.runs.folder import ResultsFolder, read_weights
+from cogmodel.runs.folder import ResultsFolder
 from cogmodel.runs.progress import Progress
+from cogmodel.runs.run_files import read_weights
 from cogmodel.runs.seeds import fingerprint
 from cogmodel.seq2seq import authors, forced_choice
 from cogmodel.seq2seq.config import Condition

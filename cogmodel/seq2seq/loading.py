@@ -5,7 +5,7 @@ from pathlib import Path
 
 from cogmodel.inputs.sentences import Vocabulary
 from cogmodel.models.architecture import OWN, Architecture
-from cogmodel.runs.folder import read_weights
+from cogmodel.runs.run_files import read_weights
 from cogmodel.seq2seq import authors
 from cogmodel.seq2seq.config import known_strategy
 from cogmodel.seq2seq.trained import TrainedModel

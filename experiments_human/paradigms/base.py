@@ -6,9 +6,10 @@ from pathlib import Path
 from random import Random
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
+from experiments_human.common_settings import CommonSettings
 from experiments_human.console import Console
 from experiments_human.display import Screen
-from experiments_human.options import CommonSettings, check_distinct
+from experiments_human.options import check_distinct
 from experiments_human.screens import Screens
 from stimuli.io.frames import Frame
 from stimuli.io.tables import Row

@@ -9,12 +9,13 @@ from pathlib import Path
 from random import Random
 from typing import Any, ClassVar, TypeVar
 
+from experiments_human.common_settings import CommonSettings
 from experiments_human.console import Console
 from experiments_human.display import Screen, Shape, Text
-from experiments_human.options import CommonSettings, check_distinct, colour, number, setting
+from experiments_human.options import check_distinct, colour, number, setting
 from experiments_human.paradigms.base import Item, Paradigm
 from experiments_human.screens import GO_ON, NOTE_Y, PHRASE_Y, ROW_Y, Parts, rounded, spread
-from stimuli.choice.items import clean_optional
+from stimuli.io.cells import clean_optional
 from stimuli.io.errors import InputError
 from stimuli.io.frames import Frame
 from stimuli.io.tables import MissingColumnError, Row

@@ -8,9 +8,8 @@ from pathlib import Path
 from string import Template
 from typing import NamedTuple
 
-from experiments_human.launch import given_settings
 from experiments_human.proofreading import proofread_study
-from experiments_human.settings import Settings, settings_file
+from experiments_human.settings import Settings, given_settings, settings_file
 from experiments_human.study import Study, load_study
 from experiments_human.web import jatos, jspsych
 from experiments_human.web.fonts import font_files, page_font

@@ -6,8 +6,8 @@ from math import ceil
 from pathlib import Path
 from typing import Any
 
+from experiments_human.columns import columns_of
 from experiments_human.display import Screen, Text
-from experiments_human.folder import columns_of
 from experiments_human.keys import SPACE, TAB
 from experiments_human.paradigms.base import Item
 from experiments_human.plan import make_plan

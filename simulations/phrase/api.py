@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from cogmodel.analysis.options import Options
 from cogmodel.phrase.config import LSTM, MODELS, Settings
-from simulations.execution import Execution, as_list, refuses_unknown_options
+from simulations.execution import Execution
 from simulations.phrase import studies
+from stimuli.io.arguments import as_list, refuses_unknown_options
 from stimuli.io.docstrings import shares_parameters
 from stimuli.io.errors import InputError
 from stimuli.io.frames import TableLike

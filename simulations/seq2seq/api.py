@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 from cogmodel.seq2seq.config import Condition, known_strategy
 from cogmodel.training.engines import Engine, available_cores
-from simulations.execution import Execution, as_list, refuses_unknown_options, tabulate
+from simulations.execution import Execution, tabulate
 from simulations.seq2seq import studies
 from stimuli.choice import read_list
+from stimuli.io.arguments import as_list, refuses_unknown_options
 from stimuli.io.docstrings import shares_parameters
 from stimuli.io.errors import InputError, check_choice, check_seed
 from stimuli.io.frames import TableLike

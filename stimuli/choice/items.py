@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from stimuli.io.cells import clean, clean_optional
 from stimuli.io.errors import InputError
 
 TEXT_COLUMNS = ("context", "target", "rival")
@@ -11,7 +12,6 @@ TEXT_COLUMNS = ("context", "target", "rival")
 CONTROL_CONDITIONS = ("filler", "control")
 """The conditions whose items show whether someone can do the task."""
 MAX_CHARACTERS = 10_000
-_MISSING = "NA"  # How R writes an empty cell.
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "FULLWIDTH", "THAI")
 _STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
@@ -91,16 +91,6 @@ class Item:
             f"the response {response[:200]!r} is neither {self.target!r} nor {self.rival!r}. "
             "Write the text that was chosen, or leave the cell empty for a timeout."
         )
-
-
-def clean(text: str) -> str:
-    """A text with single spaces, and with one encoding for each accented letter."""
-    return " ".join(unicodedata.normalize("NFC", text).split())
-
-
-def clean_optional(cell: str) -> str:
-    """The same for a cell that may be missing."""
-    return "" if cell.strip() == _MISSING else clean(cell)
 
 
 def folded(text: str) -> str:

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from stimuli.choice.items import TEXT_COLUMNS, Item, clean_optional, folded
+from stimuli.choice.items import TEXT_COLUMNS, Item, folded
+from stimuli.io.cells import clean_optional
 from stimuli.io.errors import InputError, check_choice, located
 from stimuli.io.frames import ITEMS, Frame, TableLike, as_source
 from stimuli.io.tables import MissingColumnError, Row, header_key, read_table

@@ -3,10 +3,13 @@
 import io
 import math
 import os
+import tomllib
+import unicodedata
 import zipfile
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from stimuli.io.errors import InputError
 
@@ -55,6 +58,17 @@ class File:
 def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
     """The text of a user's file."""
     return File(path).read_text(max_bytes)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """A TOML file, with its accents composed as fonts have them."""
+    try:
+        return tomllib.loads(unicodedata.normalize("NFC", read_text(path, 2**20)))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"{path}: {error}. Write each line as name = value, with text in straight quotes, "
+            "true and false in lower case, and a point in numbers such as 0.5."
+        ) from None
 
 
 def files_in(path: Path) -> list[File]:

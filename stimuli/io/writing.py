@@ -1,8 +1,7 @@
-"""Writing that every package needs: files that appear whole, and tables for a terminal."""
+"""Writing files so that each appears whole, or not at all."""
 
 import errno
 import os
-import re
 import time
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,7 +11,6 @@ from pathlib import Path
 LOCKED = "it is open in another program, or may not be changed. Close it there"
 _PAUSES = (0.01, 0.03, 0.1, 0.3, 0.5, 1.0, 1.0, 2.0)
 """Seconds between tries. On Windows, a virus scanner or OneDrive locks a file for a moment."""
-_FORMULA = re.compile(r"'*(?![+-]?\d+([.,]\d+)?$)[=+@\t\r-]")
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -83,20 +81,3 @@ def _replace(new: Path, old: Path) -> None:
         new.replace(old)
     except PermissionError as error:
         raise PermissionError(error.errno, LOCKED) from None
-
-
-def guarded(cell: str) -> str:
-    """A cell that a spreadsheet would run as a formula gets an apostrophe in front."""
-    return f"'{cell}" if _FORMULA.match(cell) else cell
-
-
-def unguarded(cell: str) -> str:
-    """The text that `guarded` was given."""
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell[1:]) else cell
-
-
-def in_columns(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
-    """A table of text as lines."""
-    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-    lines = [header, ["-" * width for width in widths], *rows]
-    return ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]

@@ -1,6 +1,5 @@
 """The languages of the task. Each is one file in `languages/`, with its words and screen texts."""
 
-import tomllib
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from string import Formatter
 from typing import Any
 
 from stimuli.io.errors import InputError, check_choice, located
-from stimuli.io.tables import read_text
+from stimuli.io.files import read_toml
 
 FOLDER = Path(__file__).with_name("languages")
 ENGLISH = "en"
@@ -87,17 +86,6 @@ def _language(code: str, content: dict[str, Any]) -> Language:
         raise InputError("two phrases read the same. Give each word its own translation.")
     texts = Entries(code, content.get("texts", {}))
     return Language(code, content.get("name", code), words, Entries(code, phrases), texts)
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    """A TOML file, with its accents composed as fonts have them."""
-    try:
-        return tomllib.loads(unicodedata.normalize("NFC", read_text(path, 2**20)))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(
-            f"{path}: {error}. Write each line as name = value, with text in straight quotes, "
-            "true and false in lower case, and a point in numbers such as 0.5."
-        ) from None
 
 
 def split(phrase: str) -> Words:

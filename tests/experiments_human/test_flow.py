@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from experiments_human import list_sessions
+from experiments_human.columns import columns_of
 from experiments_human.display import Escape, Press, Stop
-from experiments_human.folder import columns_of
 from experiments_human.paradigms import PARADIGMS
 from experiments_human.session import Session
 from experiments_human.settings import Settings, paradigm_of

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from cogmodel.runs.folder import read_weights
+from cogmodel.runs.run_files import read_weights
 from simulations import phrase, seq2seq
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

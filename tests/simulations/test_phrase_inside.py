@@ -15,7 +15,7 @@ from cogmodel.analysis.phrase.curves import curve_findings
 from cogmodel.analysis.phrase.results import PhraseResults
 from cogmodel.analysis.phrase.sections import phrase_sections
 from cogmodel.analysis.results import Results
-from cogmodel.runs.folder import read_weights, write_weights
+from cogmodel.runs.run_files import read_weights, write_weights
 from simulations.phrase import load_model, simulate
 from stimuli.phrase import Trial
 

@@ -8,7 +8,8 @@ import torch
 
 from cogmodel import InputError, load_results
 from cogmodel.inputs.sentences import START, Vocabulary
-from cogmodel.runs.folder import run_file, write_weights
+from cogmodel.runs.folder import run_file
+from cogmodel.runs.run_files import write_weights
 from cogmodel.seq2seq import forced_choice
 from cogmodel.seq2seq.config import Condition
 from cogmodel.seq2seq.trainers import starting_weights

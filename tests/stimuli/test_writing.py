@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stimuli.io import writing
-from stimuli.io.writing import guarded, unguarded, write_atomically
+from stimuli.io.cells import guarded, unguarded
+from stimuli.io.writing import write_atomically
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from cogmodel.analysis import apa
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.people.exclusions import People, exclusion_counts, rules_in_words
 from cogmodel.analysis.people.paradigm import SESSION
-from cogmodel.analysis.people.questionnaire import questionnaire_blocks
+from cogmodel.analysis.people.questionnaire_tables import questionnaire_blocks
 from cogmodel.analysis.people.responses import Responses
 from cogmodel.analysis.people.sources import naming
 from cogmodel.analysis.people.times import times_by_kind

@@ -1,36 +1,28 @@
 """Reading participants' answers from response tables and lab folders."""
 
-import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
 
 from cogmodel.analysis import apa
-from cogmodel.analysis.numbers import could_be_thousands, decimal_mark, is_missing, parse_number
+from cogmodel.analysis.numbers import is_missing
 from cogmodel.analysis.people.codes import NOT_SELECTED, unlisted
 from cogmodel.analysis.people.design import factor_column
 from cogmodel.analysis.people.identities import check_identities
 from cogmodel.analysis.people.layouts import Contents, OtherTableError, TableReader
 from cogmodel.analysis.people.online import OnlineData
 from cogmodel.analysis.people.paradigm import Paradigm
+from cogmodel.analysis.people.parsing import LONGEST_NAME, parse_trials
 from cogmodel.analysis.people.sources import Search, Source, naming, session_remarks
 from stimuli import responses as table
-from stimuli.io.errors import InputError, located
+from stimuli.io.errors import InputError
 from stimuli.io.frames import Frame
 from stimuli.io.tables import Row
-from stimuli.io.writing import unguarded
 
-_LONGEST_NAME = 100
-_IMPLAUSIBLE_SECONDS = 100
 _OF_PHASE = "rows of the phase"
-# Excel writes true and false in its own language.
-_TRUE = ("1", "1.0", "1,0", "yes", "true", "waar", "wahr", "vrai", "verdadero", "vero")
-_FALSE = ("0", "0.0", "0,0", "no", "false", "onwaar", "falsch", "faux", "falso")
 
 
 class Responses(NamedTuple):
@@ -45,17 +37,6 @@ class Responses(NamedTuple):
     @property
     def files(self) -> list[Path]:
         return [source.path for source in self.sources]
-
-
-class _Answer(NamedTuple):
-    group: str
-    participant: str
-    session: str
-    has_session: bool
-    rt: str
-    simulated: bool
-    interrupted: bool
-    row: int
 
 
 def read_responses(
@@ -185,7 +166,9 @@ class _Reading:
         if not rows:
             self._add_without_trials(source, reasons)
             return
-        part = _parsed(source.path, rows, contents.paradigm, reader, "s" if own else self._rt_unit)
+        part = parse_trials(
+            source.path, rows, contents.paradigm, reader, "s" if own else self._rt_unit
+        )
         part = part.assign(file=len(self.sources), finished=source.finished)
         self.parts[contents.paradigm].append(part)
         self.sources.append(source)
@@ -202,13 +185,13 @@ class _Reading:
 def _whose(source: Source, rows: list[Row], cut_off: int) -> str:
     """Where a row breaks off, and who gave the one before."""
     names = [cells["participant"] for number, cells in rows if number < cut_off]
-    name = next(filter(None, reversed(names)), "")[:_LONGEST_NAME]
+    name = next(filter(None, reversed(names)), "")[:LONGEST_NAME]
     place = f"{source.name}, row {cut_off}"
     return f"after participant {name}'s last whole row ({place})" if name else place
 
 
 def _of_phase(phase: str) -> str:
-    return f"{_OF_PHASE} {phase[:_LONGEST_NAME]!r}"
+    return f"{_OF_PHASE} {phase[:LONGEST_NAME]!r}"
 
 
 def _test_trials(
@@ -232,107 +215,6 @@ def _test_trials(
         else:
             trials.append(row)
     return trials
-
-
-def _parsed(
-    file: Path, rows: list[Row], paradigm: Paradigm, reader: TableReader, rt_unit: str
-) -> pd.DataFrame:
-    """A file's test trials. A factor that neither it nor the item list has gets no column."""
-    has_groups = any(cells.get("group") for _, cells in rows)
-    sought = {"item_set": "item", "condition": "condition"}
-    sought |= {factor_column(name): name for name in reader.factors}
-    answers, meanings, labels = [], [], []
-    for row, cells in rows:
-        with located(file, row):
-            if has_groups and not cells["group"]:
-                raise InputError("the group is missing. Fill it in on every row, or on none.")
-            answers.append(_answer(cells, row))
-            cells = reader.completed(paradigm, cells)
-            meanings.append(paradigm.parse(cells))
-        labels.append([_label(cells[name]) if name in cells else None for name in sought.values()])
-    about = pd.DataFrame(labels, columns=list(sought)).fillna({"item_set": "", "condition": ""})
-    return (
-        pd.DataFrame(answers, columns=_Answer._fields)
-        .assign(rt=pd.array(_seconds(file, answers, rt_unit), float))
-        .join(pd.DataFrame(meanings, columns=[*paradigm.identity, "response"]))
-        .join(about.dropna(axis="columns", how="all"))
-    )
-
-
-def _seconds(file: Path, answers: list[_Answer], rt_unit: str) -> list[float]:
-    mark = decimal_mark(answer.rt for answer in answers)
-    if mark is None and rt_unit == "s":
-        _check_thousands(file, answers)
-    times = []
-    for answer in answers:
-        with located(file, answer.row):
-            # Without other evidence, 1,234 and 1.234 are about a second in either unit.
-            likely = "," if ("," in answer.rt) == (rt_unit == "s") else "."
-            times.append(parse_number(answer.rt, mark or likely) / (1000 if rt_unit == "ms" else 1))
-    slow = [a.row for a, time in zip(answers, times, strict=True) if time > _IMPLAUSIBLE_SECONDS]
-    if len(slow) > pd.notna(times).sum() / 2:
-        raise InputError(
-            f"{file}, row {slow[0]}: most response times are over "
-            f"{_IMPLAUSIBLE_SECONDS} seconds. If they are milliseconds, add --rt-unit ms."
-        )
-    return times
-
-
-def _check_thousands(file: Path, answers: list[_Answer]) -> None:
-    """Beside 987, a time of 1,502 is hardly in seconds."""
-    marked = [answer for answer in answers if could_be_thousands(answer.rt)]
-    whole = [answer for answer in answers if re.fullmatch(r"[1-9]\d\d", answer.rt)]
-    if marked and whole:
-        raise InputError(
-            f"{file}, row {whole[0].row}: response times such as {whole[0].rt} and {marked[0].rt} "
-            f"look like milliseconds. Add --rt-unit ms, or if they are seconds, write "
-            f"{marked[0].rt}0 in row {marked[0].row}."
-        )
-
-
-def _answer(cells: dict[str, str], row: int) -> _Answer:
-    if not cells["participant"]:
-        raise InputError("the participant is missing. Fill it in on every row.")
-    return _Answer(
-        _name(cells.get("group") or table.DEFAULT_GROUP),
-        _name(cells["participant"]),
-        _name(cells.get("session") or "1"),
-        bool(cells.get("session")),
-        cells.get("rt", ""),
-        _is_simulated(cells.get("simulated", "")),
-        not _is_false(cells.get("interrupted", "")),
-        row,
-    )
-
-
-@lru_cache(maxsize=2**6)
-def _is_false(cell: str) -> bool:
-    return is_missing(cell) or cell.lower() in _FALSE
-
-
-def _is_simulated(cell: str) -> bool:
-    if _is_false(cell):
-        return False
-    if cell.lower() not in _TRUE:
-        raise InputError(
-            f"{cell[:_LONGEST_NAME]!r} does not say whether the participant is simulated. "
-            "Write 1 or 0, or say what it means with --recode simulated:VALUE=0."
-        )
-    return True
-
-
-@lru_cache(maxsize=2**14)
-def _name(cell: str) -> str:
-    if len(cell) > _LONGEST_NAME:
-        raise InputError(f"a name has over {_LONGEST_NAME} characters. Look for a stray quote.")
-    return " ".join(unicodedata.normalize("NFC", unguarded(cell)).split())
-
-
-@lru_cache(maxsize=2**14)
-def _label(cell: str) -> str:
-    """Only R's NA is missing here, since "none" may well be a level of a factor."""
-    text = " ".join(unicodedata.normalize("NFC", unguarded(cell)).split())
-    return "" if text == "NA" else re.sub(r"^(\d+)[.,]0$", r"\1", text)  # pandas writes 7 as 7.0
 
 
 def _group_names(trials: pd.DataFrame) -> pd.Series:

@@ -8,8 +8,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import StrMethodFormatter
 
 from cogmodel.analysis import apa, plotting
+from cogmodel.analysis.phrase.labels import condition_in_words, condition_label
 from cogmodel.analysis.phrase.tables import PhraseTables
-from cogmodel.analysis.phrase.text import condition_in_words, condition_label
 from stimuli.io.errors import InputError
 from stimuli.phrase.designs import GENERALIZATIONS, NOVEL_PHRASE
 from stimuli.phrase.items import LAB_TEST

@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from cogmodel.analysis import plotting
+from cogmodel.analysis.phrase.labels import condition_label, model_in_words
 from cogmodel.analysis.phrase.tables import PhraseTables
-from cogmodel.analysis.phrase.text import condition_label, model_in_words
 from cogmodel.analysis.plotting import PUBLISHED, READING_COLOURS
 from cogmodel.analysis.stats.intervals import mean_margin
 from stimuli.phrase.designs import GENERALIZATIONS

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import combinations
 from typing import Any
 
@@ -11,19 +10,15 @@ import pandas as pd
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.options import Options
-from cogmodel.analysis.people.models import ModelGroup
 from cogmodel.analysis.phrase.curves import curve_findings
-from cogmodel.analysis.phrase.paradigm import PHRASE
-from cogmodel.analysis.phrase.results import PhraseResults
-from cogmodel.analysis.phrase.text import (
+from cogmodel.analysis.phrase.labels import (
     condition_in_brief,
     condition_in_words,
     condition_label,
-    means_table,
     model_in_words,
-    published_note,
-    unseen_note,
 )
+from cogmodel.analysis.phrase.results import PhraseResults
+from cogmodel.analysis.phrase.text import means_table, published_note
 from cogmodel.analysis.report import group_tests
 from cogmodel.analysis.report.document import (
     CaptionedFigure,
@@ -33,10 +28,8 @@ from cogmodel.analysis.report.document import (
     Section,
     Table,
 )
-from cogmodel.analysis.report.methods_section import own_model_methods
 from cogmodel.analysis.stats.groups import GroupComparison, compare_groups
 from cogmodel.analysis.stats.verdicts import Verdict
-from cogmodel.models.constants import PHRASE_LEARNING_RATE
 from stimuli.phrase.designs import GENERALIZATIONS, NOVEL_PHRASE
 
 _STUDIES = {
@@ -47,14 +40,6 @@ _STUDIES = {
     "mixed": "partly ambiguous training",
     "all": "the simulations of Coopmans et al.",
 }
-_AMBIGUOUS = "Ambiguous training has only trials on which the readings agree."
-_GENERALIZING = (
-    "Extrapolation training is hierarchical and never shows red; interpolation training lacks only "
-    f"“{NOVEL_PHRASE}”."
-)
-_GLOSSES = dict.fromkeys(GENERALIZATIONS, _GENERALIZING) | dict.fromkeys(
-    ("ambiguous", "mixed"), _AMBIGUOUS
-)
 
 
 def phrase_sections(results: PhraseResults, number: int, options: Options) -> Iterator[Section]:
@@ -117,64 +102,6 @@ def phrase_sections(results: PhraseResults, number: int, options: Options) -> It
     yield main
     yield from _across_models(results, number, options)
     yield from against_chance
-
-
-def phrase_groups(results: PhraseResults, options: Options) -> Iterator[ModelGroup]:
-    """A group per condition, with its answers to the item list."""
-    for name, answers in results.item_answers.items():
-        condition = results.conditions[name]
-        yield ModelGroup(
-            PHRASE,
-            name,
-            condition_in_words(condition),
-            condition["training"] != "ambiguous",
-            condition["input"] == "baseline",
-            answers.rename(columns={"run": "participant"}),
-            str(results.path),
-            caveat=unseen_note(results, name),
-            label=condition_label(condition),
-            brief=condition_in_brief(condition),
-            gloss=_GLOSSES.get(condition["training"], ""),
-            uncertainty=partial(results.item_uncertainty, name),
-        )
-
-
-def phrase_methods(results: PhraseResults, number: int) -> str:
-    """How the folder's runs were trained."""
-    settings, sources = results.manifest.settings, results.manifest.sources
-    runs = results.summary.groupby("condition")["run"].nunique()
-    each = apa.counted(runs.max(), "run")
-    if runs.min() < runs.max():
-        each = f"{runs.min()} to {each}"
-    design = "their paper" if settings["design"] == "paper" else "their released code"
-    sentences = [
-        f"Study {number} used the task of Coopmans et al. (2021), with trials as in {design}"
-        f"{', and triangles among the balls' if settings['triangles'] else ''}.",
-        "A model read the three words and the picture, and chose one of eight positions or "
-        "“absent”.",
-        *(_model_methods(model, results) for model in results.summary["model"].unique()),
-        f"Each was trained with Adam (rate {PHRASE_LEARNING_RATE:g}) for {settings['updates']:,} "
-        "updates on the whole training set, with cross-entropy weighted by class.",
-        f"The study has {apa.counted(len(runs), 'condition')} of {each}, each run with new weights "
-        "and training trials.",
-        f"Items: {sources['items']}.",
-    ]
-    if settings["study"] == "human":
-        sentences.append("The list's divergent items were withheld from training.")
-    if "word vectors" in sources:
-        sentences.append(f"Word vectors: {sources['word vectors']}.")
-    return " ".join(sentences)
-
-
-def _model_methods(model: str, results: PhraseResults) -> str:
-    built_in = {
-        "lstm": f"The LSTM was the paper's, with {results.manifest.settings['hidden_size']} units.",
-        "structured": "In the structured model, colour and shape picked out objects, and the "
-        "ordinal chose by a recurrent state that stepped at those objects only.",
-        "flat": "In the flat model, colour and shape picked out objects, and the ordinal chose by "
-        "a recurrent state that stepped at every object.",
-    }
-    return built_in.get(model) or own_model_methods(model, results)
 
 
 def _across_models(results: PhraseResults, number: int, options: Options) -> Iterator[Section]:

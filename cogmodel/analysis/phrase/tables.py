@@ -11,7 +11,7 @@ from scipy import special
 from cogmodel.analysis.results import Results
 from cogmodel.analysis.stats.anova import ALPHA, anova, samples, tukey
 from cogmodel.analysis.stats.verdicts import Conclusion, PlannedPairs
-from cogmodel.runs.folder import Checks
+from cogmodel.runs.run_files import Checks
 from stimuli.phrase.items import LAB_TEST
 from stimuli.phrase.scoring import score
 from stimuli.phrase.trials import ALL_READINGS, ANSWERS, ORDINALS, SHAPE_READINGS, answer_text

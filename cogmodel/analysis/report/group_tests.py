@@ -1,18 +1,14 @@
 """A comparison of groups as tables and sentences, the same for every section."""
 
-from collections.abc import Collection
 from typing import Any
 
 import pandas as pd
 
 from cogmodel.analysis import apa
-from cogmodel.analysis.options import Options
 from cogmodel.analysis.report.document import Block, Cell, Section, Table
 from cogmodel.analysis.stats.anova import ALPHA, NOT_ESTIMABLE
 from cogmodel.analysis.stats.groups import GroupComparison
-from cogmodel.analysis.stats.permutation import PERMUTATIONS, PERMUTATIONS_PER_PAIR
-from cogmodel.analysis.stats.resampling import BOOTSTRAP_DRAWS, CEILING, FLOOR
-from cogmodel.analysis.stats.verdicts import MAX_SIZE_RATIO, MAX_VARIANCE_RATIO, Verdict
+from cogmodel.analysis.stats.verdicts import Verdict
 
 _TESTS_IN_WORDS = {
     "Tukey": "Tukey's HSD",
@@ -118,55 +114,6 @@ def evidence(tests: GroupComparison, pair: Any) -> str:
     if pd.notna(pair.hedges_g):
         parts.append(f"g = {apa.number(pair.hedges_g, 2)}")
     return ", ".join([*parts, f"{pair.test} {apa.p_value(pair.p)}"])
-
-
-def methods(options: Options, tables: Collection[str]) -> str:
-    """The paragraph of the Methods on the tests behind the report's tables, given by name."""
-    sentences = ["The unit of analysis was the participant or run, and alpha was .05."]
-    if "planned" in tables:
-        sentences.append(_between_groups(options))
-        if options.same_people:
-            sentences.append("Groups with the same people had paired tests and no ANOVA.")
-    if "groups" in tables:
-        sentences.append(
-            f"Bootstrap intervals are percentiles of {BOOTSTRAP_DRAWS:,} draws of both "
-            "participants and items."
-        )
-    if "over-items" in tables:
-        sentences.append(
-            "A pretrained model or a single run counted as one observation. It was compared by a "
-            "paired t test over items and, against a group, also by a one-sample t test over its "
-            "members, each with Holm's correction. A difference had to hold in both."
-        )
-    return " ".join(sentences)
-
-
-def _between_groups(options: Options) -> str:
-    permutations = (
-        f"studentized permutation tests (Janssen, 1997; Chung & Romano, 2013), with Holm's "
-        f"correction over the planned pairs. These drew {PERMUTATIONS:,} permutations, or "
-        f"{PERMUTATIONS_PER_PAIR} for each pair if that was more, and were exact in small groups"
-    )
-    rule = {
-        "auto": (
-            "Conclusions rest on Tukey's HSD unless a group did not vary or was at floor or "
-            f"ceiling, variances differed {MAX_VARIANCE_RATIO}-fold or by Brown-Forsythe, one "
-            f"group was over {MAX_SIZE_RATIO} times as large as another, or residuals were not "
-            f"normal by Shapiro-Wilk. Then they rest on {permutations}."
-        ),
-        "tukey": "Conclusions rest on Tukey's HSD.",
-        "welch": "Conclusions rest on Welch's ANOVA and the Games-Howell test.",
-        "permutation": f"Conclusions rest on {permutations}.",
-        "guarded": (
-            f"Conclusions rest on {permutations}. Where a group's median was above {CEILING}% or "
-            f"below {FLOOR}%, a difference or an equivalence also had to hold in a Bayesian "
-            "bootstrap with one added score at the other end of the scale."
-        ),
-    }[options.test]
-    return (
-        f"Groups were compared by one-way ANOVA. {rule} Equivalence was tested by two one-sided "
-        f"Welch tests with a margin of {options.margin:g} points."
-    )
 
 
 def summary_of(tests: GroupComparison, group: str) -> str:

@@ -11,9 +11,9 @@ from cogmodel.analysis.people.answer import headlines
 from cogmodel.analysis.people.comparison import Comparison
 from cogmodel.analysis.people.models import ModelGroup
 from cogmodel.analysis.people.verdicts import cautions, items_sentence, pair_sentence
+from cogmodel.analysis.phrase.groups import phrase_groups
 from cogmodel.analysis.phrase.paradigm import PHRASE
 from cogmodel.analysis.phrase.readings import phrase_particulars
-from cogmodel.analysis.phrase.sections import phrase_groups
 from cogmodel.analysis.report.document import Table
 from simulations.phrase import simulate
 from stimuli.phrase import Kind, Trial, read_items

@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from cogmodel import InputError
-from cogmodel.runs.folder import ResultsFolder, RunRecord, read_weights, run_file
+from cogmodel.runs.folder import ResultsFolder, RunRecord, run_file
 from cogmodel.runs.local import Job, run_jobs
 from cogmodel.runs.manifest import Manifest
+from cogmodel.runs.run_files import read_weights
 
 MANIFEST = Manifest(
     task="phrase", settings={"seed": 0}, conditions={"a": {}}, hashes={"items": "1"}

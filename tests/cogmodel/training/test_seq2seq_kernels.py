@@ -12,7 +12,7 @@ from cogmodel.models import registry
 from cogmodel.models.architecture import TREE, Architecture
 from cogmodel.models.layers import default_weights
 from cogmodel.models.seq2seq import Seq2Seq
-from cogmodel.runs.folder import read_weights
+from cogmodel.runs.run_files import read_weights
 from cogmodel.seq2seq.corpus import Corpus
 from cogmodel.training.seq2seq.draws import Draws
 from cogmodel.training.seq2seq.early_stopping import Check, Run, TrainingSettings

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from experiments_human.folder import columns_of
+from experiments_human.columns import columns_of
 from experiments_human.settings import Settings, paradigm_of
 from experiments_human.web import jspsych
 from stimuli.questionnaire import number_in

@@ -1,0 +1,45 @@
+"""A folder of phrase runs as the groups that people are compared with."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from cogmodel.analysis.options import Options
+from cogmodel.analysis.people.models import ModelGroup
+from cogmodel.analysis.phrase.labels import (
+    condition_in_brief,
+    condition_in_words,
+    condition_label,
+)
+from cogmodel.analysis.phrase.paradigm import PHRASE
+from cogmodel.analysis.phrase.results import PhraseResults
+from cogmodel.analysis.phrase.text import unseen_note
+from stimuli.phrase.designs import GENERALIZATIONS, NOVEL_PHRASE
+
+_AMBIGUOUS = "Ambiguous training has only trials on which the readings agree."
+_GENERALIZING = (
+    "Extrapolation training is hierarchical and never shows red; interpolation training lacks only "
+    f"“{NOVEL_PHRASE}”."
+)
+_GLOSSES = dict.fromkeys(GENERALIZATIONS, _GENERALIZING) | dict.fromkeys(
+    ("ambiguous", "mixed"), _AMBIGUOUS
+)
+
+
+def phrase_groups(results: PhraseResults, options: Options) -> Iterator[ModelGroup]:
+    """A group per condition, with its answers to the item list."""
+    for name, answers in results.item_answers.items():
+        condition = results.conditions[name]
+        yield ModelGroup(
+            PHRASE,
+            name,
+            condition_in_words(condition),
+            condition["training"] != "ambiguous",
+            condition["input"] == "baseline",
+            answers.rename(columns={"run": "participant"}),
+            str(results.path),
+            caveat=unseen_note(results, name),
+            label=condition_label(condition),
+            brief=condition_in_brief(condition),
+            gloss=_GLOSSES.get(condition["training"], ""),
+            uncertainty=partial(results.item_uncertainty, name),
+        )

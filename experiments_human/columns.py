@@ -1,0 +1,31 @@
+"""The columns of a session's table, in the lab and online, and what each means."""
+
+from collections.abc import Iterable
+
+from experiments_human.paradigms.base import Paradigm
+
+_FIRST_COLUMNS = {
+    "participant": "The participant's ID. It is text: 007 is not 7.",
+    "session": "1 for a participant's first session, 2 for the second, and so on.",
+    "group": "The group from the settings.",
+    "phase": "practice or test.",
+    "block": "The block, from 1. Practice is 0.",
+    "trial": "The trial's number within its phase, from 1.",
+    "list": "The list of items that this participant got.",
+}
+_LAST_COLUMNS = {
+    "rt": "Seconds from the onset to the response.",
+    "device": "keyboard or mouse.",
+    "onset": "When the screen to answer appeared, in UTC.",
+    "dropped_frames": "Screen refreshes by which the onset was late.",
+    "interrupted": "1 if the trial may have been seen before, because of Escape or a resume.",
+    "language": "The code of the session's language.",
+    "mode": "pointing, verification or choice.",
+}
+
+
+def columns_of(paradigm: Paradigm, others: Iterable[str] = ()) -> dict[str, str]:
+    """The columns of a session's table, each with its meaning. `others` come from the item list."""
+    own = _FIRST_COLUMNS | paradigm.columns
+    listed = {name: "From the item list." for name in others if name not in own}
+    return own | listed | _LAST_COLUMNS

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from experiments_human.paradigms.base import Paradigm
 from experiments_human.proofreading import proofread_study
 from experiments_human.settings import Settings, given_settings
 from experiments_human.study import Study, load_study
+from experiments_human.web.fonts import page_font
 from stimuli.io.docstrings import shares_parameters
 from stimuli.io.errors import InputError
 from stimuli.io.frames import TableLike
@@ -50,6 +52,8 @@ def check_study(
 ) -> Findings:
     """Check a study's items, lists and texts, without a window. A fault raises `InputError`.
 
+    Without PsychoPy, the texts are checked in the font that the web page then gets.
+
     Args:
         settings: A study's folder, or its settings file. The other arguments override it.
 
@@ -65,8 +69,8 @@ def check_study(
         >>> findings[0].detail
         '52 trials: 16 control, 12 intransitive, 12 object, 12 transitive'
     """
-    given = given_settings(settings, language=language, mode=mode, items=items)
-    study = load_study(Settings().changed(given), settings, items)
+    given = Settings().changed(given_settings(settings, language=language, mode=mode, items=items))
+    study = load_study(replace(given, font=page_font(given.font)), settings, items)
     return Findings([*check_design(study), check_texts(study, settings)])
 
 

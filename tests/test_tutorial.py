@@ -5,7 +5,8 @@ import io
 import re
 import shlex
 import shutil
-from contextlib import chdir, redirect_stdout
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -33,9 +34,13 @@ def run_cell(code, variables):
 
 @pytest.fixture(scope="module")
 def notebook(tmp_path_factory):
+    """It runs as the tutorial installs it, without PsychoPy."""
     pytest.importorskip("transformers", reason="needs the lm extra")
     folder, variables = tmp_path_factory.mktemp("tutorial"), {}
-    with chdir(folder), pd.option_context("display.width", 100, "display.max_columns", 20):
+    wide = pd.option_context("display.width", 100, "display.max_columns", 20)
+    with wide, pytest.MonkeyPatch.context() as patch:
+        patch.setitem(sys.modules, "psychopy", None)
+        patch.chdir(folder)
         shown = [run_cell(cell[1], variables) for cell in CELLS]
     return SimpleNamespace(**variables, folder=folder, shown=shown)
 

@@ -26,6 +26,6 @@ _LAST_COLUMNS = {
 
 def columns_of(paradigm: Paradigm, others: Iterable[str] = ()) -> dict[str, str]:
     """The columns of a session's table, each with its meaning. `others` come from the item list."""
-    own = _FIRST_COLUMNS | paradigm.columns
-    listed = {name: "From the item list." for name in others if name not in own}
-    return own | listed | _LAST_COLUMNS
+    leading = _FIRST_COLUMNS | paradigm.columns
+    listed = {name: "From the item list." for name in others if name not in leading}
+    return leading | listed | _LAST_COLUMNS

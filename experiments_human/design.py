@@ -91,14 +91,14 @@ def _given_lists(rows: Sequence[Row], path: Path) -> dict[str, list[Row]]:
         wanted.append({names.setdefault(label.casefold(), label) for label in labels})
     _check_count(len(names), path)
     lists = {
-        name: [row for row, own in zip(rows, wanted, strict=True) if name in own or not own]
+        name: [row for row, named in zip(rows, wanted, strict=True) if name in named or not named]
         for name in sorted(names.values(), key=lambda name: (len(name), name))
     }
     usual = Counter(map(len, lists.values())).most_common(1)[0][0]
     for name, members in lists.items():
         _check_nothing_twice(name, members, path)
         if len(members) != usual:
-            first = next(row for row, own in zip(rows, wanted, strict=True) if name in own)
+            first = next(row for row, named in zip(rows, wanted, strict=True) if name in named)
             raise InputError(
                 f"{path}, row {first.number}: list {name} has {len(members)} items, where others "
                 f"have {usual}. Check the 'list' column, and make the lists equally long."

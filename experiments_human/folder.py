@@ -125,7 +125,7 @@ def least_used_list(
     Every session of this mode counts once it has begun. Between equals, the list with fewer
     complete sessions comes first.
     """
-    own, in_group, complete, overall = (Counter[str]() for _ in range(4))
+    had, in_group, complete, overall = (Counter[str]() for _ in range(4))
     for _, _, table in _tables(folder):
         with suppress(InputError, LookupError, TypeError):
             notes = read_sidecar(table)
@@ -134,12 +134,12 @@ def least_used_list(
                 continue
             overall[name] += 1
             if notes["participant"] == participant:
-                own[name] += 1
+                had[name] += 1
             if theirs["group"].casefold() == settings.group.casefold():
                 in_group[name] += 1
                 if notes["status"] == COMPLETE:
                     complete[name] += 1
-    return min(names, key=lambda name: (own[name], in_group[name], complete[name], overall[name]))
+    return min(names, key=lambda name: (had[name], in_group[name], complete[name], overall[name]))
 
 
 def check_writable(folder: Path) -> None:

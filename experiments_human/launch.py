@@ -96,8 +96,8 @@ def run_session(
     if participant is None:
         if not (asked := _ask_who(folder, decided=resume or new_session)):
             return Outcome("the dialog was cancelled")
-        participant, wish = checked_id(asked[0]), asked[1]
-        resume, new_session = resume or wish == _RESUME, new_session or wish == _NEW_SESSION
+        participant, decision = checked_id(asked[0]), asked[1]
+        resume, new_session = resume or decision == _RESUME, new_session or decision == _NEW_SESSION
     earlier = sessions_of(folder, participant)
 
     if resume:
@@ -141,8 +141,8 @@ def _ask_who(folder: Path, *, decided: bool) -> tuple[str, str | None] | None:
         if decided or not earlier:
             return typed, None
         options = [_NEW_SESSION] if earlier[-1].complete else [_RESUME, _NEW_SESSION]
-        if wish := dialogs.ask_choice(_used(earlier[-1]), options):
-            return typed, wish
+        if decision := dialogs.ask_choice(_used(earlier[-1]), options):
+            return typed, decision
         typed = dialogs.ask_id(typed)
     return None
 

@@ -62,19 +62,21 @@ class Font:
     def directed_lines(self, text: Text) -> list[tuple[str, bool]]:
         """A text's lines as they are drawn, each with whether it runs from right to left."""
         return [
-            (line.rstrip(), _runs_leftward(paragraph))
+            (line.rstrip(), _is_right_to_left(paragraph))
             for paragraph in text.words.splitlines()
             for line in _wrapped(paragraph, self.faces[text.bold], text.width / text.size)
         ]
 
     def check(self, text: Text) -> None:
         """Refuse a text that would be drawn wrongly, or that does not fit its place."""
-        signs = dict.fromkeys(text.words.replace("\n", ""))
-        for sign in signs:
+        characters = dict.fromkeys(text.words.replace("\n", ""))
+        for sign in characters:
             _check_drawable(sign)
-        if lacking := [sign for sign in signs if not _has(self.faces[text.bold], sign)]:
+        if lacking := [sign for sign in characters if not _has(self.faces[text.bold], sign)]:
             shown = " ".join(f"{sign} (U+{ord(sign):04X})" for sign in lacking[:3])
-            raise InputError(f"the font {self.name} cannot draw {shown}. {_other_fonts(signs)}")
+            raise InputError(
+                f"the font {self.name} cannot draw {shown}. {_other_fonts(characters)}"
+            )
         if (count := len(self.lines(text))) > text.lines:
             raise InputError(
                 f"{text.words[:50]!r} is too long for the screen: it takes {count} lines, "
@@ -94,12 +96,12 @@ class Font:
         width = ceil(max([*widths, room * size if text.paragraphs else 0]) + 2 * size)
         height = ceil((len(lines) * LINE_HEIGHT + 2) * size)
         ink = Image.new("L", (width, height))
-        for row, (line, leftward) in enumerate(lines):
+        for row, (line, rtl) in enumerate(lines):
             x, anchor = width / 2, "ms"
             if text.paragraphs:
-                x, anchor = (width - size, "rs") if leftward else (size, "ls")
+                x, anchor = (width - size, "rs") if rtl else (size, "ls")
             baseline = round((1 + (row + 0.76) * LINE_HEIGHT) * size)
-            direction = ("rtl" if leftward else "ltr") if can_shape() else None
+            direction = ("rtl" if rtl else "ltr") if can_shape() else None
             pen = ImageDraw.Draw(ink)
             pen.text((x, baseline), line, 255, _sized(face, size), anchor, direction=direction)
         picture = Image.new("RGBA", ink.size, text.colour)
@@ -178,11 +180,11 @@ def _installed_faces(family: str) -> tuple[Face, Face]:
     return regular, find("bold") if 700 in weights else regular
 
 
-def _other_fonts(signs: Iterable[str]) -> str:
-    """A remedy that names the installed fonts which have all these signs."""
+def _other_fonts(characters: Iterable[str]) -> str:
+    """A remedy that names the installed fonts which have all these characters."""
     from matplotlib.ft2font import FT2Font
 
-    visible = [ord(sign) for sign in signs if sign.isprintable()]
+    visible = [ord(sign) for sign in characters if sign.isprintable()]
     files = {entry.name: entry.fname for entry in _installed().ttflist if entry.style == "normal"}
     able = [
         name
@@ -234,8 +236,8 @@ def _check_drawable(sign: str) -> None:
     name = f"{sign} ({unicodedata.name(sign, 'unnamed').lower()})"
     if script(sign) in _VERTICAL_SCRIPTS:
         raise InputError(f"{name} is written downward, which this program cannot do.")
-    leftward = unicodedata.bidirectional(sign) in _RIGHT_TO_LEFT
-    if not can_shape() and (leftward or _is_mark(sign) or script(sign) in _SHAPED_SCRIPTS):
+    rtl = unicodedata.bidirectional(sign) in _RIGHT_TO_LEFT
+    if not can_shape() and (rtl or _is_mark(sign) or script(sign) in _SHAPED_SCRIPTS):
         raise InputError(
             f"{name} would be drawn unjoined or in the wrong place, because this computer lacks "
             "the library FriBiDi. Install it, as docs/lab-study.md explains."
@@ -246,7 +248,7 @@ def _is_mark(sign: str) -> bool:
     return unicodedata.category(sign).startswith("M")
 
 
-def _runs_leftward(paragraph: str) -> bool:
+def _is_right_to_left(paragraph: str) -> bool:
     """By most of its letters, so that a Latin name at the start does not turn it around."""
     directions = list(map(unicodedata.bidirectional, paragraph))
     return sum(map(directions.count, _RIGHT_TO_LEFT)) > directions.count("L")
@@ -260,9 +262,9 @@ def _width(words: str, face: Face) -> float:
 
 def _wrapped(paragraph: str, face: Face, room: float) -> list[str]:
     lines, used = [""], 0.0
-    for word in _cut(paragraph, _may_break):
+    for word in _split(paragraph, _may_break):
         fits = _width(word.rstrip(), face) <= room
-        for piece in [word] if fits else _cut(word, lambda _, after: not _is_mark(after)):
+        for piece in [word] if fits else _split(word, lambda _, after: not _is_mark(after)):
             if lines[-1] and piece.strip() and used + _width(piece.rstrip(), face) > room:
                 lines.append("")
                 used = 0.0
@@ -271,7 +273,7 @@ def _wrapped(paragraph: str, face: Face, room: float) -> list[str]:
     return lines
 
 
-def _cut(words: str, between: Callable[[str, str], bool]) -> Iterator[str]:
+def _split(words: str, between: Callable[[str, str], bool]) -> Iterator[str]:
     places = [place for place, pair in enumerate(pairwise(words), start=1) if between(*pair)]
     return (words[start:end] for start, end in pairwise([0, *places, len(words)]))
 

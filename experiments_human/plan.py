@@ -36,7 +36,7 @@ def make_plan(
     rng = Random(f"{settings.seed} {participant} {session}")
     practice = paradigm.arrange(own_practice, rng)
     rng.shuffle(practice)
-    practice = practice or _mixed(paradigm.practice(items), [], kind, rng)
+    practice = practice or _pseudorandomized(paradigm.practice(items), [], kind, rng)
     numbered = enumerate(practice if settings.practice_trials else [], start=1)
     plan = [Step(PRACTICE_PHASE, 0, number, item) for number, item in numbered]
 
@@ -46,14 +46,16 @@ def make_plan(
     for block in range(settings.blocks):
         share = deck[block :: settings.blocks]
         fillers = [item for item in share if kind(item) == FILLER]
-        others = _mixed([item for item in share if kind(item) != FILLER], order, kind, rng)
-        for item in _spread(fillers, others, rng):
+        others = _pseudorandomized(
+            [item for item in share if kind(item) != FILLER], order, kind, rng
+        )
+        for item in _interleaved(fillers, others, rng):
             order.append(item)
             plan.append(Step(TEST_PHASE, block + 1, len(order), item))
     return plan
 
 
-def _spread(fillers: Sequence[Item], others: Sequence[Item], rng: Random) -> list[Item]:
+def _interleaved(fillers: Sequence[Item], others: Sequence[Item], rng: Random) -> list[Item]:
     """Both in turns that are as equal as can be, with a filler first."""
     turns = min(len(fillers), len(others))
     if not turns:
@@ -68,7 +70,7 @@ def _spread(fillers: Sequence[Item], others: Sequence[Item], rng: Random) -> lis
     return [item for first, second in pairs for item in (*first, *second)]
 
 
-def _mixed(
+def _pseudorandomized(
     items: Sequence[Item], before: Sequence[Item], kind_of: Callable[[Item], str], rng: Random
 ) -> list[Item]:
     """The items in a random order without long runs of one kind, to follow those `before`."""

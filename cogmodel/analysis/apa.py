@@ -1,6 +1,6 @@
 """Numbers and tests in the style of the APA manual."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from math import isfinite
 from typing import Any
 
@@ -8,6 +8,8 @@ import pandas as pd
 
 from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
 from stimuli.io.terminal import in_columns
+
+_NAMES_SHOWN = 5
 
 
 def number(value: float, digits: int = 1) -> str:
@@ -101,3 +103,12 @@ def listed(parts: Sequence[str]) -> str:
 def aligned(table: pd.DataFrame) -> list[str]:
     """A table of text as lines for a terminal."""
     return in_columns(list(table.columns), table.astype(str).to_numpy().tolist())
+
+
+def first_few(heading: str, names: Sequence[str]) -> Iterator[str]:
+    """A sentence with the first few of some names, if there are any."""
+    shown = list(names[:_NAMES_SHOWN])
+    if len(names) > _NAMES_SHOWN:
+        shown.append(f"{len(names) - _NAMES_SHOWN:,} more")
+    if shown:
+        yield f"{heading}: {listed(shown)}."

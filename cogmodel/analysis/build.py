@@ -66,16 +66,18 @@ def build_sections(
     if options.group_by:
         responses = grouped_by(responses, options.group_by)
     naming = Naming(options.rename, options.order, options.leave_out)
-    responses = {paradigm: arranged(own, naming) for paradigm, own in responses.items()}
-    responses = {paradigm: own for paradigm, own in responses.items() if len(own.trials)}
+    responses = {paradigm: arranged(answers, naming) for paradigm, answers in responses.items()}
+    responses = {
+        paradigm: answers for paradigm, answers in responses.items() if len(answers.trials)
+    }
     folders = list(_arranged_folders(folders, naming))
     naming.check()
     models = _model_groups(folders, options)
     models.sort(key=lambda model: naming.place([model.name, model.label]))
     studies = [
-        Study.of(paradigm, responses.get(paradigm), own, options)
+        Study.of(paradigm, responses.get(paradigm), of_paradigm, options)
         for paradigm in PARADIGMS
-        if (own := [m for m in models if m.paradigm is paradigm]) or paradigm in responses
+        if (of_paradigm := [m for m in models if m.paradigm is paradigm]) or paradigm in responses
     ]
 
     sections = list(_people_and_models(studies, options))

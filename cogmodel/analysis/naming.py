@@ -10,7 +10,7 @@ class Naming:
     """A group answers to any of its names, in any letter case."""
 
     def __init__(self, rename: Mapping[str, str], order: Sequence[str], leave_out: Sequence[str]):
-        self._wishes = [*rename, *order, *leave_out]
+        self._requested = [*rename, *order, *leave_out]
         self._rename = {_key(old): " ".join(new.split()) for old, new in rename.items()}
         self._order = list(map(_key, order))
         self._leave_out = set(map(_key, leave_out))
@@ -47,10 +47,10 @@ class Naming:
 
     def check(self) -> None:
         """Refuse a name that no group had, or a report without any group."""
-        for wish in self._wishes:
-            if _key(wish) not in self._known:
+        for requested in self._requested:
+            if _key(requested) not in self._known:
                 names = apa.listed([repr(name) for name in dict.fromkeys(self._offered)])
-                raise InputError(f"no group is called {wish!r}. The groups are {names}.")
+                raise InputError(f"no group is called {requested!r}. The groups are {names}.")
         if len(self.left_out) == len(self._offered):
             raise InputError("every group is left out. Keep at least one.")
 

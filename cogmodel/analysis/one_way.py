@@ -8,7 +8,6 @@ from typing import Any
 import pandas as pd
 
 from cogmodel.analysis import apa
-from cogmodel.analysis.people.sources import naming
 from cogmodel.analysis.stats.anova import anova, tukey
 from cogmodel.analysis.stats.intervals import describe
 from cogmodel.analysis.stats.repeated import paired_tests, repeated_anova
@@ -80,10 +79,10 @@ def in_words(result: dict[str, Any]) -> Iterator[str]:
         rows = apa.counted(test.rows_without_a_group, "row")
         yield f"Left out: {rows} whose group is missing (NA)."
     count = apa.counted(len(test.incomplete_participants), "participant")
-    yield from naming(
+    yield from apa.first_few(
         f"Left out, {count} without a score in every group", test.incomplete_participants
     )
-    yield from naming("Not read", test.not_read)
+    yield from apa.first_few("Not read", test.not_read)
     yield ""
     yield from _within(test, digits) if test.repeated_measures else _between(test, digits)
 

@@ -23,17 +23,17 @@ class Attention(nn.Module):
         """The part of the scores that is the same at every step."""
         return encoding.outputs
 
-    def scores(self, word: Tensor, h: Tensor, keys: Tensor, real: Tensor) -> Tensor:
+    def scores(self, word: Tensor, h: Tensor, keys: Tensor, mask: Tensor) -> Tensor:
         """(..., slots)"""
         raise NotImplementedError
 
     def weights(self, word: Tensor, h: Tensor, encoding: Encoding, keys: Tensor) -> Tensor:
         """(..., slots), summing to 1"""
-        return self.scores(word, h, keys, encoding.real).softmax(dim=-1)
+        return self.scores(word, h, keys, encoding.mask).softmax(dim=-1)
 
     def forward(self, word: Tensor, h: Tensor, encoding: Encoding, keys: Tensor) -> Tensor:
         weights = self.weights(word, h, encoding, keys)
-        context = weights[..., None, : encoding.real.shape[-1]] @ encoding.outputs
+        context = weights[..., None, : encoding.mask.shape[-1]] @ encoding.outputs
         return self.combine(torch.cat([word, context.squeeze(-2)], dim=-1))
 
 
@@ -44,7 +44,7 @@ class LocationAttention(Attention):
         super().__init__(runs, size, slots)
         self.query = StackedLinear(runs, 2 * size, slots)
 
-    def scores(self, word: Tensor, h: Tensor, keys: Tensor, real: Tensor) -> Tensor:
+    def scores(self, word: Tensor, h: Tensor, keys: Tensor, mask: Tensor) -> Tensor:
         return self.query(torch.cat([word, h], dim=-1))
 
 
@@ -61,10 +61,10 @@ class ContentAttention(Attention):
     def keys(self, encoding: Encoding) -> Tensor:
         return self.key(encoding.outputs)
 
-    def scores(self, word: Tensor, h: Tensor, keys: Tensor, real: Tensor) -> Tensor:
+    def scores(self, word: Tensor, h: Tensor, keys: Tensor, mask: Tensor) -> Tensor:
         query = self.query(torch.cat([h, word], dim=-1))
-        scores = self.v((keys + query.unsqueeze(-2)).tanh()).squeeze(-1) * real
-        return nn.functional.pad(scores, (0, self.slots - real.shape[-1]))
+        scores = self.v((keys + query.unsqueeze(-2)).tanh()).squeeze(-1) * mask
+        return nn.functional.pad(scores, (0, self.slots - mask.shape[-1]))
 
 
 ATTENTIONS = {"location": LocationAttention, "content": ContentAttention}

@@ -12,7 +12,7 @@ class Sentences(NamedTuple):
 
     tokens: Tensor
     """(runs, batch, words)"""
-    real: Tensor
+    mask: Tensor
     """(runs, batch, words): false on padding"""
     forks: Tensor
     """(runs, batch, depth, nodes, 2): the trees, level by level from the root.
@@ -27,7 +27,7 @@ class Encoding(NamedTuple):
     state: State
     outputs: Tensor
     """(runs, batch, words, size), zero on padding"""
-    real: Tensor
+    mask: Tensor
 
 
 class TrainingNoise(NamedTuple):

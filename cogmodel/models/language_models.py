@@ -3,7 +3,7 @@
 from torch import Tensor, nn
 
 from cogmodel.models.architecture import DROPOUT
-from cogmodel.models.transformer import Cache, Reader
+from cogmodel.models.transformer import Cache, LayerStack
 
 
 class TransformerLM(nn.Module):
@@ -11,7 +11,10 @@ class TransformerLM(nn.Module):
 
     def __init__(self, words: int, size: int, layers: int):
         super().__init__()
-        self.reader, self.output = Reader(words, size, layers, causal=True), nn.Linear(size, words)
+        self.reader, self.output = (
+            LayerStack(words, size, layers, causal=True),
+            nn.Linear(size, words),
+        )
 
     def forward(self, tokens: Tensor, cache: Cache | None = None) -> Tensor:
         return self.output(self.reader(tokens, None, {} if cache is None else cache))

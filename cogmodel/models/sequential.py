@@ -21,18 +21,18 @@ class SequentialEncoder(nn.Module):
         self.cell = CELLS[architecture.encoder].load()(runs, size, size)
 
     def forward(self, source: Sentences) -> Encoding:
-        words, real = self.embedding(source.tokens), source.real
+        words, mask = self.embedding(source.tokens), source.mask
         states: list[State] = [(torch.zeros_like(words[..., 0, :]),) * self.cell.states]
         with hoisted(self.cell.input_maps(), words) as steps:
             for word in steps:
                 states.append(self.cell(word, states[-1]))
         # The cell has run on over the padding. Each sentence's state is that after its last word.
         outputs = [
-            torch.stack(part, dim=-2).where(real.unsqueeze(-1), 0)
+            torch.stack(part, dim=-2).where(mask.unsqueeze(-1), 0)
             for part in zip(*states[1:], strict=True)
         ]
-        last = one_hot(real.sum(dim=-1, keepdim=True) - 1, real.shape[-1], words.dtype)
-        return Encoding(tuple((last @ part).squeeze(-2) for part in outputs), outputs[0], real)
+        last = one_hot(mask.sum(dim=-1, keepdim=True) - 1, mask.shape[-1], words.dtype)
+        return Encoding(tuple((last @ part).squeeze(-2) for part in outputs), outputs[0], mask)
 
 
 class SequentialDecoder(nn.Module):
@@ -56,15 +56,15 @@ class SequentialDecoder(nn.Module):
         A batch without teacher forcing is over once its first sentence has ended.
         """
         token, state, keys = self._start(encoding)
-        forced, outputs, guesses = noise.forced[:, None], [], []
-        for right, dropout in zip(target.tokens.unbind(-1), noise.dropout.unbind(-2), strict=True):
+        forced, outputs, predicted = noise.forced[:, None], [], []
+        for gold, dropout in zip(target.tokens.unbind(-1), noise.dropout.unbind(-2), strict=True):
             state = self._step(self.embedding(token) * dropout, state, encoding, keys)
             outputs.append(state[0])
-            guesses.append(self._best_word(state))
-            token = torch.where(forced, right, guesses[-1])
-        ends = is_end[torch.stack(guesses, dim=-1)[:, 0]] & ~forced  # (runs, words)
+            predicted.append(self._best_word(state))
+            token = torch.where(forced, gold, predicted[-1])
+        ends = is_end[torch.stack(predicted, dim=-1)[:, 0]] & ~forced  # (runs, words)
         going = ends.cumsum(dim=-1) == ends  # No end came before this step.
-        return self.output(torch.stack(outputs, dim=-2)), going[:, None] & target.real
+        return self.output(torch.stack(outputs, dim=-2)), going[:, None] & target.mask
 
     def decode(self, encoding: Encoding, target: Sentences, is_end: Tensor, limit: int) -> Tensor:
         """The best word at each step, and -1 after the end. The target plays no part."""
@@ -81,7 +81,7 @@ class SequentialDecoder(nn.Module):
     def _start(self, encoding: Encoding) -> tuple[Tensor, State, Tensor | None]:
         # After an encoder without a cell state, the decoder's starts at zero.
         state = (*encoding.state, torch.zeros_like(encoding.state[0]))[: self.cell.states]
-        token = torch.zeros_like(encoding.real[..., 0], dtype=torch.long)
+        token = torch.zeros_like(encoding.mask[..., 0], dtype=torch.long)
         return token, state, self.attention.keys(encoding) if self.attention else None
 
     def _step(self, word: Tensor, state: State, encoding: Encoding, keys: Tensor | None) -> State:

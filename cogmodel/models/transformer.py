@@ -46,12 +46,12 @@ class Attention(nn.Module):
 class Block(nn.Module):
     """Attention to the sentence itself, then to the source if there is one, then a feed-forward."""
 
-    def __init__(self, size: int, *, causal: bool, crosses: bool):
+    def __init__(self, size: int, *, causal: bool, cross_attention: bool):
         super().__init__()
         self._causal = causal
-        self.norms = nn.ModuleList(nn.LayerNorm(size) for _ in range(3 if crosses else 2))
+        self.norms = nn.ModuleList(nn.LayerNorm(size) for _ in range(3 if cross_attention else 2))
         self.own = Attention(size)  # Stored weights call `self_attention` by this name.
-        self.cross = Attention(size) if crosses else None
+        self.cross = Attention(size) if cross_attention else None
         self.feed = nn.Sequential(nn.Linear(size, 4 * size), nn.ReLU(), nn.Linear(4 * size, size))
 
     @property
@@ -73,14 +73,16 @@ class Block(nn.Module):
         return x + dropout(change, DROPOUT, self.training)
 
 
-class Reader(nn.Module):
+class LayerStack(nn.Module):
     """Embeddings with sinusoidal positions, and blocks: (batch, words) to (batch, words, size)."""
 
-    def __init__(self, words: int, size: int, layers: int, *, causal: bool, crosses: bool = False):
+    def __init__(
+        self, words: int, size: int, layers: int, *, causal: bool, cross_attention: bool = False
+    ):
         super().__init__()
         self.embedding, self.norm = nn.Embedding(words, size), nn.LayerNorm(size)
         self.blocks = nn.ModuleList(
-            Block(size, causal=causal, crosses=crosses) for _ in range(layers)
+            Block(size, causal=causal, cross_attention=cross_attention) for _ in range(layers)
         )
 
     def forward(self, tokens: Tensor, source: Tensor | None, cache: Cache) -> Tensor:
@@ -99,8 +101,8 @@ class TransformerSeq2Seq(nn.Module):
 
     def __init__(self, words: int, size: int, layers: int):
         super().__init__()
-        self.encoder = Reader(words, size, layers, causal=False)
-        self.decoder = Reader(words, size, layers, causal=True, crosses=True)
+        self.encoder = LayerStack(words, size, layers, causal=False)
+        self.decoder = LayerStack(words, size, layers, causal=True, cross_attention=True)
         self.output = nn.Linear(size, words)
 
     def forward(self, source: Tensor, tokens: Tensor, cache: Cache | None = None) -> Tensor:

@@ -37,7 +37,7 @@ class TreeEncoder(nn.Module):
         nodes = self.embedding(source.tokens)
         for lefts, rights in reversed(list(_levels(source, nodes.dtype))):
             nodes = _put(self.parent(lefts @ nodes, rights @ nodes), lefts, nodes)
-        return Encoding((nodes[..., 0, :],), nodes, source.real)
+        return Encoding((nodes[..., 0, :],), nodes, source.mask)
 
 
 class TreeDecoder(nn.Module):
@@ -57,7 +57,7 @@ class TreeDecoder(nn.Module):
 
     def leaves(self, encoding: Encoding, target: Sentences) -> Tensor:
         """The logits at each leaf of the target's tree."""
-        nodes = encoding.state[0].unsqueeze(-2).expand(*target.real.shape, -1)
+        nodes = encoding.state[0].unsqueeze(-2).expand(*target.mask.shape, -1)
         for lefts, rights in _levels(target, nodes.dtype):
             left, right = self.split(lefts @ nodes)
             nodes = _put(right, rights, _put(left, lefts, nodes))
@@ -67,11 +67,11 @@ class TreeDecoder(nn.Module):
         self, encoding: Encoding, target: Sentences, noise: TrainingNoise, is_end: Tensor
     ) -> tuple[Tensor, Tensor]:
         """The logits for each target word, and which of them count in the loss."""
-        return self.leaves(encoding, target), target.real
+        return self.leaves(encoding, target), target.mask
 
     def decode(self, encoding: Encoding, target: Sentences, is_end: Tensor, limit: int) -> Tensor:
         """The best word at each leaf, and -1 after the last."""
-        return self.leaves(encoding, target).argmax(dim=-1).masked_fill(~target.real, -1)
+        return self.leaves(encoding, target).argmax(dim=-1).masked_fill(~target.mask, -1)
 
 
 def _levels(sentences: Sentences, dtype: torch.dtype) -> Iterator[tuple[Tensor, Tensor]]:

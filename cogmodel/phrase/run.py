@@ -93,8 +93,8 @@ class Simulation:
         start = time.perf_counter()
         trainings, tests = zip(*map(self.trials, runs), strict=True)
         setups = [self._setup(*pair) for pair in zip(runs, trainings, strict=True)]
-        questions = [self._questions(*pair) for pair in zip(trainings, tests, strict=True)]
-        inputs = [self.encoder.encode(trials) for trials, _ in questions]
+        tested = [self._test_trials(*pair) for pair in zip(trainings, tests, strict=True)]
+        inputs = [self.encoder.encode(trials) for trials, _ in tested]
         checks: list[Checks] = [{} for _ in runs]
         updates, every = self.settings.updates, self._check_every
         pauses = [*range(0, updates, every), updates] if every else [updates]
@@ -110,7 +110,7 @@ class Simulation:
         }
         records = []
         for n, weights in enumerate(learner.weights()):
-            answers = questions[n][1] | responses(probabilities[n])
+            answers = tested[n][1] | responses(probabilities[n])
             records.append(
                 RunRecord(answers, info | _fit(setups[n], fitted[n]), weights, checks[n])
             )
@@ -128,7 +128,7 @@ class Simulation:
         if own:
             _, test = self.trials(run=1)[1].popitem()
             return torch_models.Own(own, self.encoder.encode(test.trials[:7]))
-        return torch_models.Composed(self.encoder, flat=self.condition.model == "flat")
+        return torch_models.Structured(self.encoder, flat=self.condition.model == "flat")
 
     def _seed(self, run: int, purpose: str) -> int:
         # Conditions get streams of their own, because the ANOVA takes groups to be independent.
@@ -139,7 +139,7 @@ class Simulation:
         seed, inputs = self._seed(run, "init"), self.encoder.encode(training.trials)
         return RunSetup(self.starting_weights(run), inputs, np.array(training.targets) - 1, seed)
 
-    def _questions(
+    def _test_trials(
         self, training: TrialSet, tests: dict[str, TrialSet]
     ) -> tuple[list[Trial], dict[str, Any]]:
         """All trials that a run answers, and their columns. The lab's items have no target."""

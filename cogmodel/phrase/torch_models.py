@@ -23,7 +23,7 @@ from stimuli.phrase.trials import ANSWERS, PICTURE_LENGTH
 _SMALL_STACK = 10
 
 
-class Composed(LSTM):
+class Structured(LSTM):
     """The structured model or its flat twin."""
 
     def __init__(self, encoder: Encoder, *, flat: bool):

@@ -6,7 +6,7 @@ from pathlib import Path
 from cogmodel.pretrained.config import Condition
 from cogmodel.pretrained.files import ModelFiles
 from cogmodel.pretrained.language_model import LanguageModel
-from cogmodel.pretrained.run import OneCopy
+from cogmodel.pretrained.run import SharedModel
 from cogmodel.pretrained.scoring import choice_rows
 from cogmodel.pretrained.study import file_hashes, origins, versions
 from cogmodel.runs import choices
@@ -16,7 +16,7 @@ from cogmodel.training.engines import Engine
 from stimuli.choice import ItemList
 
 
-class ChoiceSimulation(OneCopy):
+class ChoiceSimulation(SharedModel):
     """A model's answers to a list."""
 
     def __init__(self, condition: Condition, items: ItemList):

@@ -57,8 +57,8 @@ class LanguageModel:
     ) -> Iterator[np.ndarray]:
         """For each item, a causal model's probabilities of its texts, scaled to sum to 1."""
         logs = self.log_probabilities(prompt_rows(self.files, items), report)
-        for own in np.split(logs, list(accumulate(map(len, items[:-1])))):
-            yield torch.tensor(own).softmax(dim=0).float().numpy()
+        for of_item in np.split(logs, list(accumulate(map(len, items[:-1])))):
+            yield torch.tensor(of_item).softmax(dim=0).float().numpy()
 
     @torch.inference_mode()
     def log_probabilities(
@@ -66,9 +66,9 @@ class LanguageModel:
     ) -> np.ndarray:
         """The sum of each text's predictions. Batches shrink until they fit in a GPU's memory."""
         totals = np.zeros(1 + max(p.text for row in rows for p in row.predictions))
-        left = sorted(rows, key=lambda row: (len(row.source), len(row.tokens)))
-        while left:
-            batch = self._next_batch(left)
+        pending = sorted(rows, key=lambda row: (len(row.source), len(row.tokens)))
+        while pending:
+            batch = self._next_batch(pending)
             try:
                 logs = self._predict(batch)
             except torch.OutOfMemoryError:
@@ -77,21 +77,23 @@ class LanguageModel:
                 self._tokens_per_batch //= 2
                 continue
             np.add.at(totals, [p.text for row in batch for p in row.predictions], logs)
-            del left[-len(batch) :]
+            del pending[-len(batch) :]
             report(len(batch) / len(rows))
         if not np.isfinite(totals).all():
             remedy = "Use --precision bfloat16" if self._precision == "float16" else "Check them"
             raise InputError(f"the weights of {self.files.source} give no probabilities. {remedy}.")
         return totals
 
-    def _next_batch(self, left: Sequence[Row]) -> list[Row]:
+    def _next_batch(self, pending: Sequence[Row]) -> list[Row]:
         """The longest rows. What is read in both directions has one length, and so no padding."""
 
         def unpadded(row: Row) -> int:
             return len(row.tokens if self.files.kind == MASKED else row.source)
 
-        count = max(1, self._tokens_per_batch // (len(left[-1].source) + len(left[-1].tokens)))
-        return [row for row in left[-count:] if unpadded(row) == unpadded(left[-1])]
+        count = max(
+            1, self._tokens_per_batch // (len(pending[-1].source) + len(pending[-1].tokens))
+        )
+        return [row for row in pending[-count:] if unpadded(row) == unpadded(pending[-1])]
 
     def _predict(self, batch: Sequence[Row]) -> np.ndarray:
         """The log probability of each prediction of these rows."""

@@ -23,7 +23,7 @@ from stimuli.syntax.choices import choices
 _BATCH_BYTES = 2**29  # activations and logits
 
 
-class OneCopy:
+class SharedModel:
     """How a pretrained model runs: in torch, as one copy that all cores work on."""
 
     on_all_cores = True
@@ -46,7 +46,7 @@ class OneCopy:
         return Footprint(weights, run=6 * size + _BATCH_BYTES, stacks=False)
 
 
-class Simulation(OneCopy):
+class Simulation(SharedModel):
     """A model's answers to one task. Run n uses the task's nth prompt."""
 
     def __init__(self, condition: Condition, items: Sequence[Trial], sentences: int, seed: int):
@@ -62,8 +62,8 @@ class Simulation(OneCopy):
         else:
             sets = choices(condition.task, sentences, seed)
             self._solved = sets.pop("examples")
-            self._items = [choice for own in sets.values() for choice in own]
-            self._columns = {"test": [name for name, own in sets.items() for _ in own]} | {
+            self._items = [choice for members in sets.values() for choice in members]
+            self._columns = {"test": [name for name, members in sets.items() for _ in members]} | {
                 part: [" ".join(getattr(choice, part)) for choice in self._items]
                 for part in ("input", "target", "rival")
             }

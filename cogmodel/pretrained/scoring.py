@@ -33,9 +33,9 @@ def prompt_rows(files: ModelFiles, items: Sequence[Sequence[str]]) -> list[Row]:
         )
     texts, starts = list[Tokens](), list[int]()
     for item in items:
-        own = list(map(tuple, files.tokenizer(list(item))["input_ids"]))
-        texts += own
-        starts += [max(1, shared_length(text[:-1] for text in own))] * len(own)
+        encoded = list(map(tuple, files.tokenizer(list(item))["input_ids"]))
+        texts += encoded
+        starts += [max(1, shared_length(text[:-1] for text in encoded))] * len(encoded)
     if max(map(len, texts)) > files.token_limit:
         raise InputError(
             f"{files.source} reads only {files.token_limit} tokens at once. Name another model."
@@ -83,7 +83,7 @@ def _masked(files: ModelFiles, items: ItemList) -> Scoring:
         items, contexts, _pairs(wholes), _pairs(words), strict=True
     ):
         # The tokens that the tokenizer adds around a text belong to no word.
-        inner = [[n for n, word in enumerate(own) if word is not None] for own in own_words]
+        inner = [[n for n, word in enumerate(of_text) if word is not None] for of_text in own_words]
         bare = [[text[n] for n in places] for text, places in zip(pair, inner, strict=True)]
         start = shared_length([context, *bare])
         with located(items.path, item.row):

@@ -87,8 +87,8 @@ class ResultsFolder:
         if engine not in self.manifest.engines.get(condition, ()):
             with self.lock():
                 stored = ResultsFolder(self.path).manifest
-                own = sorted({engine, *stored.engines.get(condition, ())})
-                self.manifest = replace(stored, engines=stored.engines | {condition: own})
+                used = sorted({engine, *stored.engines.get(condition, ())})
+                self.manifest = replace(stored, engines=stored.engines | {condition: used})
                 write_atomically(self.path / MANIFEST, self.manifest.to_json())
 
     def finished(self, condition: str, *, with_weights: bool = False) -> list[int]:

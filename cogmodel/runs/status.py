@@ -35,8 +35,8 @@ def unstored_runs(
     }
     for job in jobs:
         state = "unfinished" if queue is None else _state(queue.get(job.id))
-        own = RunState(state, job.id, job.id in (queue or ()))
-        states |= {(job.condition, run): own for run in job.runs}
+        status = RunState(state, job.id, job.id in (queue or ()))
+        states |= {(job.condition, run): status for run in job.runs}
     for name in folder.manifest.conditions:
         for run in folder.finished(name, with_weights=weights):
             states.pop((name, run), None)

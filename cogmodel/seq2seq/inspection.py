@@ -24,7 +24,7 @@ from cogmodel.models.own_layers import OwnLayers
 from cogmodel.models.recording import recorded
 from cogmodel.models.seq2seq import Seq2Seq
 from cogmodel.models.sequential import SequentialDecoder
-from cogmodel.models.transformer import Reader
+from cogmodel.models.transformer import LayerStack
 from cogmodel.models.trees import TreeDecoder, TreeEncoder
 from cogmodel.training.own_model import OwnModel
 from cogmodel.training.seq2seq.modules import load_module, made_up_inputs
@@ -123,7 +123,7 @@ def _of_encoder_decoder(
         words = model.encoder.embedding(source.numbers[None])
         nodes = _composed(model.encoder, source.tree, iter(words.unbind(dim=2)))
         found["encoder.nodes"] = _of_nodes(nodes, source)
-        encoding = Encoding((nodes[0],), words, _stacked(source).real)
+        encoding = Encoding((nodes[0],), words, _stacked(source).mask)
     else:
         with recorded({"encoder": model.encoder.cell}) as calls:
             encoding = model.encoder(_stacked(source))
@@ -222,28 +222,28 @@ def _of_recurrent_lm(module: RecurrentLM, source: _Side, output: _Side) -> Activ
 
 def _of_transformer_lm(module: Any, source: _Side, output: _Side) -> Activations:
     text = _as_one_text(source, output)
-    return _of_reader("", module.reader, text.tokens, None, lambda: module(text.numbers))
+    return _of_layer_stack("", module.reader, text.tokens, None, lambda: module(text.numbers))
 
 
 def _of_transformer(module: Any, source: _Side, output: _Side) -> Activations:
     encode = partial(module.encoder, source.numbers, None, {})
     decode = partial(module, source.numbers, _fed_to_decoder(output))
-    return _of_reader("encoder.", module.encoder, source.tokens, None, encode) | _of_reader(
-        "decoder.", module.decoder, output.tokens, source.tokens, decode
-    )
+    return _of_layer_stack(
+        "encoder.", module.encoder, source.tokens, None, encode
+    ) | _of_layer_stack("decoder.", module.decoder, output.tokens, source.tokens, decode)
 
 
-def _of_reader(
+def _of_layer_stack(
     prefix: str,
-    reader: Reader,
+    stack: LayerStack,
     tokens: np.ndarray,
     source_tokens: np.ndarray | None,
     forward: Callable[[], Any],
 ) -> Activations:
     """One side of a Transformer, during `forward`."""
-    blocks: Mapping[str, Any] = {f"{prefix}layer{n}": b for n, b in enumerate(reader.blocks, 1)}
+    blocks: Mapping[str, Any] = {f"{prefix}layer{n}": b for n, b in enumerate(stack.blocks, 1)}
     layers = {f"{name}.hidden": block for name, block in blocks.items()}
-    layers[f"{prefix}final"] = reader.norm
+    layers[f"{prefix}final"] = stack.norm
     attention = {f"{name}.self": block.self_attention for name, block in blocks.items()}
     keys = dict.fromkeys(attention, tokens)
     if source_tokens is not None:

@@ -46,7 +46,7 @@ def conditions(study: str, design: str, choices: Choices) -> list[Condition]:
     for name in choices.inputs:
         check_choice("input", name, INPUTS)
     if choices.training is not None:
-        homes = {training: home for home, own in TRAININGS.items() for training in own}
+        homes = {training: home for home, names in TRAININGS.items() for training in names}
         check_choice("training", choices.training, homes)
         home = homes[choices.training]
         if study != home and (study, home) != ("all", "learning-curve"):

@@ -58,14 +58,14 @@ def load_language(code: str) -> Language:
         return _language(code, content)
 
 
-def make_language(code: str, own: Mapping[str, Any]) -> Language:
-    """A study's language: the entries of its `own` file, over any built-in ones."""
-    if not own:
+def make_language(code: str, custom: Mapping[str, Any]) -> Language:
+    """A study's language: the entries of its `custom` file, over any built-in ones."""
+    if not custom:
         return load_language(code)
-    _check_like(dict(own), _content(ENGLISH))
+    _check_like(dict(custom), _content(ENGLISH))
     built_in = _content(code) if code in installed() else {}
-    tables = {name: built_in.get(name, {}) | own.get(name, {}) for name in (*_SLOTS, "texts")}
-    return _language(code, {**built_in, **own, **tables})
+    tables = {name: built_in.get(name, {}) | custom.get(name, {}) for name in (*_SLOTS, "texts")}
+    return _language(code, {**built_in, **custom, **tables})
 
 
 def _content(code: str) -> dict[str, Any]:

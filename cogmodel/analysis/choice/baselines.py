@@ -42,8 +42,8 @@ def against_baselines(comparison: Comparison) -> Part:
         if score > 50:
             baselines[f"always “{text}”"] = score
     by_item, rows = item_means(comparison), []
-    for group, own in comparison.scores.groupby("group", sort=False):
-        unit, scores = "participants" if group in comparison.people else "runs", own["target"]
+    for group, members in comparison.scores.groupby("group", sort=False):
+        unit, scores = "participants" if group in comparison.people else "runs", members["target"]
         if group in comparison.singles:
             unit, scores = "items", by_item[group]
         for name, level in baselines.items():
@@ -64,8 +64,8 @@ def against_baselines(comparison: Comparison) -> Part:
         folded=True,
     )
     findings = [
-        _finding(comparison, group, own)
-        for group, own in tests.groupby("group", sort=False)
+        _finding(comparison, group, of_group)
+        for group, of_group in tests.groupby("group", sort=False)
         if group in comparison.samples or not comparison.people
     ]
     return Part([*findings, remark] if constant else findings, [table])

@@ -111,7 +111,7 @@ def _headline(comparison: Comparison, correlations: pd.DataFrame) -> Iterator[He
 
 
 def _finding(comparison: Comparison, correlations: pd.DataFrame, reliability: Any) -> str:
-    own = correlations[correlations["people"] == reliability.people]
+    of_group = correlations[correlations["people"] == reliability.people]
     limit = f"The group's own reliability is {NOT_ESTIMABLE}."
     if pd.notna(reliability.reliability):
         limit = (
@@ -120,15 +120,15 @@ def _finding(comparison: Comparison, correlations: pd.DataFrame, reliability: An
         )
     return (
         f"Correlations with the answers of the {comparison.in_words(reliability.people)}, "
-        f"with 95% intervals: {correlations_listed(comparison, own)}. {limit}"
+        f"with 95% intervals: {correlations_listed(comparison, of_group)}. {limit}"
     )
 
 
 @plotting.styled
 def _scatter(comparison: Comparison, people: pd.Series, models: pd.DataFrame) -> Figure:
     figure, panels = group_panels(list(map(comparison.label, models)), 2)
-    for axes, (_, own) in zip(panels, models.items(), strict=True):
-        axes.scatter(own, people, s=6, color=plotting.GREEN, alpha=0.4, linewidths=0)
+    for axes, (_, scores) in zip(panels, models.items(), strict=True):
+        axes.scatter(scores, people, s=6, color=plotting.GREEN, alpha=0.4, linewidths=0)
         axes.set(xlim=(-3, 103), ylim=(-3, 103))
     figure.supxlabel("The model's probability of the target (%)")
     figure.supylabel("People's target answers (%)")

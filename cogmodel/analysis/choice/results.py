@@ -86,11 +86,11 @@ class ChoiceResults(Results):
         return pd.DataFrame(
             {
                 "model": self._names[name],
-                "runs": len(own) - own.sum(),
-                "failed": own.sum(),
+                "runs": len(outcomes) - outcomes.sum(),
+                "failed": outcomes.sum(),
                 "scoring": self.conditions[name]["scoring"],
             }
-            for name, own in failed
+            for name, outcomes in failed
         )
 
     @cached_property
@@ -135,8 +135,8 @@ class ChoiceResults(Results):
         rows = list(answers.groupby(["model", "condition"], sort=False))
         figure = Figure(figsize=(plotting.PAGE, 0.9 + 0.2 * len(rows)), layout="constrained")
         axes = figure.subplots()
-        for place, ((model, _), own) in enumerate(rows):
-            values = own.groupby("run")["p_target"].mean() if self.is_sample else own["p_target"]
+        for place, ((model, _), cell) in enumerate(rows):
+            values = cell.groupby("run")["p_target"].mean() if self.is_sample else cell["p_target"]
             is_odd = list(self.models["model"]).index(model) % 2
             colour = plotting.GREEN if is_odd else plotting.BLUE
             plotting.dot_row(axes, place, 100 * values.to_numpy(), colour)
@@ -156,8 +156,8 @@ class ChoiceResults(Results):
             "",
             "In percent. target: the target's mean probability. chosen: how often it is higher.",
         ]
-        for scoring, own in self.models.groupby("scoring", sort=False):
-            lines.append(f"{apa.listed(list(own['model']))}: {scoring}")
+        for scoring, models in self.models.groupby("scoring", sort=False):
+            lines.append(f"{apa.listed(list(models['model']))}: {scoring}")
         return [*lines, *self.left_out]
 
     @cached_property
@@ -174,11 +174,13 @@ class ChoiceResults(Results):
     def new_names(self) -> dict[str, str]:
         """What `arrange` was told to call each `model`."""
         return {
-            self._names[n]: own["label"] for n, own in self.conditions.items() if "label" in own
+            self._names[n]: stored["label"]
+            for n, stored in self.conditions.items()
+            if "label" in stored
         }
 
     @cached_property
     def _names(self) -> dict[str, str]:
         """Each stored condition's model. Where two read alike, their folders' names are used."""
-        names = pd.Series({name: own["model"] for name, own in self.conditions.items()})
+        names = pd.Series({name: stored["model"] for name, stored in self.conditions.items()})
         return names.mask(names.duplicated(keep=False), names.index.to_series()).to_dict()

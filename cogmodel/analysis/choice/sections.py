@@ -51,13 +51,13 @@ def choice_groups(results: ChoiceResults, options: Options) -> Iterator[ModelGro
     listed = _labelled(results.items, options)
     training = "trained" if results.is_sample else "pretrained"
     scoring = results.models.set_index("model")["scoring"]
-    for name, own in results.answers.groupby("model", sort=False):
+    for name, of_model in results.answers.groupby("model", sort=False):
         label = results.new_names.get(name, "")
-        answers = own[CHOICE.identity].astype("category")
+        answers = of_model[CHOICE.identity].astype("category")
         answers = answers.assign(
-            participant=own["run"],
-            p_target=own["p_target"],
-            control=own["condition"].isin(CONTROL_CONDITIONS),
+            participant=of_model["run"],
+            p_target=of_model["p_target"],
+            control=of_model["condition"].isin(CONTROL_CONDITIONS),
             trained_on=False,
         )
         yield ModelGroup(
@@ -69,7 +69,7 @@ def choice_groups(results: ChoiceResults, options: Options) -> Iterator[ModelGro
             baseline=False,
             answers=answers,
             source=str(results.path),
-            is_sample=results.is_sample and own["run"].nunique() > 1,
+            is_sample=results.is_sample and of_model["run"].nunique() > 1,
             caveat=_TREE_CAVEAT if "tree decoder" in scoring[name] else "",
             listed=listed,
             gloss=_WHOLE_OUTPUTS if results.is_sample else "",
@@ -82,8 +82,8 @@ def choice_methods(results: ChoiceResults, number: int) -> str:
         f"In study {number}, models answered the {len(results.items):,} texts of the list "
         f"“{results.items.name}”."
     ]
-    for scoring, own in results.models.groupby("scoring", sort=False):
-        models = [f"{row.model} ({_origin(results, row)})" for row in own.itertuples()]
+    for scoring, alike in results.models.groupby("scoring", sort=False):
+        models = [f"{row.model} ({_origin(results, row)})" for row in alike.itertuples()]
         sentences.append(f"For {apa.listed(models)}: {scoring[0].lower()}{scoring[1:]}")
     if results.is_sample:
         sentences.append(_WHOLE_OUTPUTS)
@@ -94,9 +94,9 @@ def _origin(results: ChoiceResults, model: Any) -> str:
     if results.is_sample:
         return apa.counted(model.runs, "run")
     details = [
-        f"{own['parameters']:,} parameters in {own['precision']}"
-        for own in results.conditions.values()
-        if own["model"] == model.model
+        f"{condition['parameters']:,} parameters in {condition['precision']}"
+        for condition in results.conditions.values()
+        if condition["model"] == model.model
     ]
     if source := results.manifest.sources.get(f"weights of {model.model}"):
         details.append(f"from {source}")

@@ -107,17 +107,17 @@ def _clauses(
     alike = defaultdict(list)
     for model in models:
         alike[tuple(verdicts[model, group] for group in people)].append(model)
-    order = sorted(alike, key=lambda own: set(own) != {Verdict.NOT_SIGNIFICANT})
+    order = sorted(alike, key=lambda pattern: set(pattern) != {Verdict.NOT_SIGNIFICANT})
     return [
-        f"{_models(comparison, alike[own], means)} {_claim(comparison, own, people)}"
-        for own in order
+        f"{_models(comparison, alike[pattern], means)} {_claim(comparison, pattern, people)}"
+        for pattern in order
     ]
 
 
 def _claim(comparison: Comparison, verdicts: Sequence[Verdict], people: Sequence[str]) -> str:
     claims = []
     for verdict in dict.fromkeys(verdicts):
-        groups = [f"“{g}”" for g, own in zip(people, verdicts, strict=True) if own == verdict]
+        groups = [f"“{g}”" for g, found in zip(people, verdicts, strict=True) if found == verdict]
         if len(groups) == len(people):
             whom = f"the {comparison.in_words(people[0])}" if len(people) == 1 else "each group"
         else:

@@ -193,7 +193,7 @@ class Comparison:
     @cached_property
     def without_common_items(self) -> list[Pair]:
         """The pairs of groups of people that share no item, in any version."""
-        sets = {g: set(own["item_set"]) for g, own in self.items_seen.items() if len(own)}
+        sets = {g: set(seen["item_set"]) for g, seen in self.items_seen.items() if len(seen)}
         return [(a, b) for a, b in combinations(sets, 2) if sets[a].isdisjoint(sets[b])]
 
     def _scores_of(self, pair: Pair) -> TwoSamples:
@@ -204,9 +204,11 @@ class Comparison:
     def _paired_draws(self, trials: pd.DataFrame, pair: Pair) -> pd.Series:
         if len(self.recurring[pair]) < 2:
             return pd.Series(dtype=float)
-        own = trials[trials["group"].isin(pair) & trials["participant"].isin(self.recurring[pair])]
+        of_pair = trials[
+            trials["group"].isin(pair) & trials["participant"].isin(self.recurring[pair])
+        ]
         outcome, seed = self.paradigm.outcome, self.options.seed
-        draws = bootstrap_means(own, value=outcome, seed=seed, paired=True)
+        draws = bootstrap_means(of_pair, value=outcome, seed=seed, paired=True)
         return draws[pair[0]] - draws[pair[1]]
 
     @cached_property

@@ -46,11 +46,11 @@ def condition_means(comparison: Comparison) -> pd.DataFrame:
     The interval is over those too, except that of a single model, which is over items.
     """
     outcome, rows = comparison.paradigm.outcome, []
-    for (group, condition), own in comparison.labelled(["condition"]).groupby(
+    for (group, condition), cell in comparison.labelled(["condition"]).groupby(
         ["group", "condition"]
     ):
         unit = "item" if group in comparison.singles else "participant"
-        row = describe(100 * own.groupby(unit)[outcome].mean().to_numpy(float))
+        row = describe(100 * cell.groupby(unit)[outcome].mean().to_numpy(float))
         if group in comparison.singles:
             row |= {"n": 1, "sd": float("nan")}
         rows.append({"group": group, "condition": condition, **row})

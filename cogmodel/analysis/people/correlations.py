@@ -37,8 +37,8 @@ def times_against_uncertainty(comparison: Comparison, uncertainty: pd.DataFrame)
     subject = "the entropy of each model's choice with people's median time"
     findings = [
         f"Correlations of the models' uncertainty with the times of the "
-        f"{comparison.in_words(group)}: {correlations_listed(comparison, own)}."
-        for group, own in times.groupby("people", sort=False)
+        f"{comparison.in_words(group)}: {correlations_listed(comparison, rows)}."
+        for group, rows in times.groupby("people", sort=False)
         if group not in comparison.simulated_groups
     ]
     return Part(findings, [replace(correlations_table("uncertainty", subject, times), folded=True)])

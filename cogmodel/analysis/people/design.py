@@ -83,7 +83,7 @@ def _levels(name: str, cells: pd.Series, order: Sequence[str]) -> list[str]:
 
 def _conditions(trials: pd.DataFrame, factors: Mapping[str, Sequence[str]]) -> dict[str, str]:
     names = _in_natural_order(set(trials["condition"]))
-    levels = {factor_column(name): own for name, own in factors.items()}
+    levels = {factor_column(name): order for name, order in factors.items()}
     cells = trials[["condition", *levels]].drop_duplicates()
     if not levels or len(cells) > len(names):
         return dict(zip(names, names, strict=True))

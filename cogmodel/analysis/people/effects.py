@@ -39,8 +39,8 @@ def effects(comparison: Comparison) -> Part:
             folded = name != "effects" and len(tests) > 8
             blocks.append(_table(name, f"Effects on {subject}.", tests, digits, folded))
     findings = [
-        _finding(comparison, group, own)
-        for group, own in answers.groupby("group", sort=False)
+        _finding(comparison, group, of_group)
+        for group, of_group in answers.groupby("group", sort=False)
         if group in comparison.people + comparison.key_models
     ]
     return Part(
@@ -57,10 +57,10 @@ def _tests(comparison: Comparison, trials: pd.DataFrame) -> pd.DataFrame:
     trials = trials[(trials[design.columns] != "").all(axis="columns")]
     parts = []
     for group in comparison.groups:
-        if (own := trials[trials["group"] == group]).empty:
+        if (of_group := trials[trials["group"] == group]).empty:
             continue
         by_agents, by_items = (
-            factorial_anova(own, value="value", unit=unit, factors=factors)
+            factorial_anova(of_group, value="value", unit=unit, factors=factors)
             for unit in _UNITS.values()
         )
         effect = [TIMES.join(names[column] for column in term) for term in by_items["effect"]]
@@ -147,11 +147,11 @@ def _headline(comparison: Comparison, tests: pd.DataFrame) -> Iterator[Headline]
     single = tests["group"].isin(comparison.singles)
     found = tests[(tests["p_F2"] < ALPHA) & ((tests["p_F1"] < ALPHA) | single)]
     group, factors = comparison.people[0], comparison.design.factors
-    own = found[(found["group"] == group) & found["effect"].isin(factors)]
-    own = own.dropna(subset="difference")
-    if own.empty:
+    main_effects = found[(found["group"] == group) & found["effect"].isin(factors)]
+    main_effects = main_effects.dropna(subset="difference")
+    if main_effects.empty:
         return
-    largest = own.loc[own["difference"].abs().idxmax()]
+    largest = main_effects.loc[main_effects["difference"].abs().idxmax()]
     high, low = factors[largest.effect][:: 1 if largest.difference < 0 else -1]
     text = (
         f"In the {comparison.in_words(group)}, {comparison.paradigm.measure} answers were "

@@ -26,8 +26,8 @@ def scores_figure(comparison: Comparison) -> Figure:
         lengths = means[measure].fillna(0).to_numpy()
         axes.barh(rows, lengths, 0.7, start, color=colour, alpha=0.4, lw=0, label=measure)
         start = start + lengths
-    for y, (group, own) in enumerate(by_group):
-        scores = own[measures[0]].dropna().to_numpy(float)
+    for y, (group, members) in enumerate(by_group):
+        scores = members[measures[0]].dropna().to_numpy(float)
         if len(scores):
             plotting.mean_row(axes, y, scores, plotting.BLUE)
             weight = "bold" if group in comparison.people else "normal"
@@ -58,12 +58,12 @@ def conditions_figure(
     figure, panels = group_panels(list(map(comparison.label, groups)), height)
     reference = groups.get(comparison.people[0]) if comparison.people else None
     behind = []
-    for axes, (group, own) in zip(panels, groups.items(), strict=True):
+    for axes, (group, rows) in zip(panels, groups.items(), strict=True):
         colour = _colour(comparison, group)
         if reference is not None and group not in comparison.people:
             behind = axes.plot(reference["mean"], reference["y"], "o", color="#ccc", ms=5.5, mew=0)
-        axes.hlines(own["y"], own["low"], own["high"], color=colour, lw=1, zorder=3)
-        axes.plot(own["mean"], own["y"], "o", color=colour, ms=3.5)
+        axes.hlines(rows["y"], rows["low"], rows["high"], color=colour, lw=1, zorder=3)
+        axes.plot(rows["mean"], rows["y"], "o", color=colour, ms=3.5)
         axes.grid(color="#eee")
     plotting.name_rows(panels[0], list(conditions.values()), _NAME_WIDTH)
     figure.supxlabel(label)

@@ -24,7 +24,7 @@ from stimuli.questionnaire import (
 def grouped_by(responses: Mapping[Paradigm, Responses], group_by: str) -> dict[Paradigm, Responses]:
     """Split each group by its answers to a question. ``age=30,60`` cuts a number into ranges."""
     name, _, cuts = group_by.partition("=")
-    questionnaires = {paradigm: read_questionnaire(own) for paradigm, own in responses.items()}
+    questionnaires = {paradigm: read_questionnaire(read) for paradigm, read in responses.items()}
     regrouped = {
         paradigm: _split(responses[paradigm], asked[header_key(name)], cuts)
         for paradigm, asked in questionnaires.items()

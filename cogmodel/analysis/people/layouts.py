@@ -55,8 +55,8 @@ class TableReader:
         select: Selection | None = None,
     ):
         self.factors = factors
-        own = [name for p in paradigms for name in (*p.identity, *p.answer_columns)]
-        names = ["participant", *own, *OPTIONAL_COLUMNS, *LABEL_COLUMNS, *factors]
+        particular = [name for p in paradigms for name in (*p.identity, *p.answer_columns)]
+        names = ["participant", *particular, *OPTIONAL_COLUMNS, *LABEL_COLUMNS, *factors]
         self._names = list(dict.fromkeys(names))
         self._columns = {header_key(ours): theirs for ours, theirs in (columns or {}).items()}
         for name in self._columns:
@@ -81,8 +81,8 @@ class TableReader:
 
     def read(self, source: Source) -> Contents:
         """A table's paradigm and rows. The lab program's own files need no mapping."""
-        own = source.sidecar is not None
-        columns, from_name = ({}, []) if own else (self._columns, self._from_name)
+        from_lab = source.sidecar is not None
+        columns, from_name = ({}, []) if from_lab else (self._columns, self._from_name)
         who = [] if "participant" in from_name else ["participant"]
         titles = titles_of(source.table, [*self._names, *columns.values()])
         if not titles:

@@ -69,7 +69,7 @@ def _sessions(sidecars: Sequence[Sidecar]) -> Iterator[str]:
     if days := sorted({start["time"][:10] for start in starts if "time" in start}):
         when = f"on {days[0]}" if len(days) == 1 else f"from {days[0]} to {days[-1]}"
         yield f"There {_were(len(sidecars))} {apa.counted(len(sidecars), 'session')}, {when}."
-    if minutes := [own for sidecar in sidecars if (own := _minutes(sidecar))]:
+    if minutes := [length for sidecar in sidecars if (length := _minutes(sidecar))]:
         yield f"A finished session took a median of {median(minutes):.1f} minutes."
     if consented := sum(bool(s.get("consent")) and not s.get("trials_only") for s in sidecars):
         yield f"Consent was given on the screen in {consented} of {len(sidecars)}."

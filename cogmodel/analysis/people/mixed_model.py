@@ -49,8 +49,10 @@ def lme4_files(comparison: Comparison) -> dict[str, bytes]:
     if comparison.paired:
         data["same_people"] = True
     headers = {name: factor_column(name) if name in data else name for name in design.factors}
-    data = data.rename(columns={factor_column(name): own for name, own in headers.items()})
-    levels = [(name, headers[name], level) for name, own in design.factors.items() for level in own]
+    data = data.rename(columns={factor_column(name): header for name, header in headers.items()})
+    levels = [
+        (name, headers[name], level) for name, order in design.factors.items() for level in order
+    ]
     return {
         "model.R": resources.files(__package__).joinpath("model.R").read_bytes(),
         "data.csv": to_csv(data),

@@ -61,8 +61,8 @@ def shared_items(
     keys = list(items.itertuples(index=False, name=None))
     answered = {}
     for model in models:
-        own = model.answers[list(items)].drop_duplicates().astype(str)
-        answered[model.name] = set(own.itertuples(index=False, name=None)).intersection(keys)
+        texts = model.answers[list(items)].drop_duplicates().astype(str)
+        answered[model.name] = set(texts.itertuples(index=False, name=None)).intersection(keys)
     shared: set | None = None
     left_out = {}
     for name in sorted(answered, key=lambda n: (-len(answered[n]), sorted(answered[n]))):

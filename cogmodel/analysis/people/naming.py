@@ -21,11 +21,11 @@ def arranged(responses: Responses, naming: Naming) -> Responses:
             names[old] += _SIMULATED
     remarks = [
         f"Left out on request: the group “{group}”, with "
-        f"{apa.counted(own['participant'].nunique(), 'participant')}."
-        for group, own in trials[~trials["group"].isin(kept)].groupby("group")
+        f"{apa.counted(rows['participant'].nunique(), 'participant')}."
+        for group, rows in trials[~trials["group"].isin(kept)].groupby("group")
     ]
     places = {group: place for place, group in enumerate(kept)}
     trials = trials[trials["group"].isin(kept)]
-    trials = trials.sort_values("group", key=lambda own: own.map(places), kind="stable")
+    trials = trials.sort_values("group", key=lambda column: column.map(places), kind="stable")
     trials = trials.assign(group=trials["group"].map(names)).reset_index(drop=True)
     return responses._replace(trials=trials, remarks=[*responses.remarks, *remarks])

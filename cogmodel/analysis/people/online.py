@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cogmodel.analysis import apa
-from cogmodel.analysis.people.sources import Search, Source, naming
+from cogmodel.analysis.people.sources import Search, Source
 from stimuli.io.errors import InputError, located
 from stimuli.io.formats import Records
 from stimuli.responses import COMPLETE, PRACTICE_PHASE, TEST_PHASE, WEB_FORMAT_VERSION
@@ -194,8 +194,8 @@ class OnlineData:
                 lambda session: any(people[one] > 1 for one in self.recruitment_ids(session))
             ),
         }.items():
-            yield from naming(heading, [s.participant for s in sessions if applies(s)])
-        yield from naming(
+            yield from apa.first_few(heading, [s.participant for s in sessions if applies(s)])
+        yield from apa.first_few(
             "Online participants whose data break off in a row; the whole rows were kept",
             list(dict.fromkeys(self._cut_off)),
         )

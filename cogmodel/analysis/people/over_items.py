@@ -47,7 +47,7 @@ def item_tests(comparison: Comparison) -> Part:
         columns,
         folded=True,
     )
-    findings = [_sentence(comparison, name, own) for name, own in tests.groupby("a", sort=False)]
+    findings = [_sentence(comparison, name, rows) for name, rows in tests.groupby("a", sort=False)]
     return Part(findings, [_omnibus(means), table])
 
 

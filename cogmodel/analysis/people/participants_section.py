@@ -10,7 +10,6 @@ from cogmodel.analysis.people.exclusions import People, exclusion_counts, rules_
 from cogmodel.analysis.people.paradigm import SESSION
 from cogmodel.analysis.people.questionnaire_tables import questionnaire_blocks
 from cogmodel.analysis.people.responses import Responses
-from cogmodel.analysis.people.sources import naming
 from cogmodel.analysis.people.times import times_by_kind
 from cogmodel.analysis.report.document import Section, Table
 
@@ -95,7 +94,7 @@ def _oddity_findings(people: People, counts: dict[str, int], options: Options) -
         yield f"{apa.counted(count, 'trial')} had a negative response time. Such answers {fate}."
     if count := counts["repeated_items"]:
         each = _repeats(people)["participant"].value_counts()
-        yield from naming(
+        yield from apa.first_few(
             f"{apa.counted(count, 'trial')} repeated an item that the participant had already been "
             "shown in that session. Repeats are analysed like other trials. Check that each of "
             "these is one person",

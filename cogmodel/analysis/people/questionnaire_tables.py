@@ -24,8 +24,8 @@ def questionnaire_blocks(responses: Responses, people: People) -> list[Block]:
     asked = read_questionnaire(responses._replace(trials=people.trials)).values()
     kept = people.participants[people.participants["reason"] == ""]
     groups = {
-        group: list(own.itertuples(index=False, name=None))
-        for group, own in kept[AGENT].groupby("group", sort=False)
+        group: list(rows.itertuples(index=False, name=None))
+        for group, rows in kept[AGENT].groupby("group", sort=False)
     }
     counts, numbers = [], []
     for one in asked:

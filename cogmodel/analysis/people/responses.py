@@ -16,7 +16,7 @@ from cogmodel.analysis.people.layouts import Contents, OtherTableError, TableRea
 from cogmodel.analysis.people.online import OnlineData
 from cogmodel.analysis.people.paradigm import Paradigm
 from cogmodel.analysis.people.parsing import LONGEST_NAME, parse_trials
-from cogmodel.analysis.people.sources import Search, Source, naming, session_remarks
+from cogmodel.analysis.people.sources import Search, Source, session_remarks
 from stimuli import responses as table
 from stimuli.io.errors import InputError
 from stimuli.io.frames import Frame
@@ -141,25 +141,27 @@ class _Reading:
 
     def remarks(self) -> Iterator[str]:
         empty = [source.name for source, _ in self._without_trials if source.sidecar is None]
-        yield from naming("Not read, since they are not response tables", self._skipped)
-        yield from naming(
+        yield from apa.first_few("Not read, since they are not response tables", self._skipped)
+        yield from apa.first_few(
             "Not read, since they lie in a folder below other response tables", self._below
         )
-        yield from naming("Tables without a test trial", empty)
-        yield from naming("Data that break off in a row; the whole rows were kept", self._cut_off)
+        yield from apa.first_few("Tables without a test trial", empty)
+        yield from apa.first_few(
+            "Data that break off in a row; the whole rows were kept", self._cut_off
+        )
         yield from session_remarks(self.sources)
         yield from self._online.remarks()
         yield from self._reader.codes.remarks()
 
     def _add(self, source: Source, contents: Contents) -> None:
-        own, reader, reasons = source.sidecar is not None, self._reader, Counter[str]()
+        from_lab, reader, reasons = source.sidecar is not None, self._reader, Counter[str]()
         for number in contents.cut_off:
             reasons["rows that break off"] += 1
             self._cut_off.append(_whose(source, contents.rows, number))
         if source.cut_off:
             reasons["half-written rows of unfinished sessions"] += 1
         rows = reader.codes.selected(contents.rows, reasons)
-        if not own:
+        if not from_lab:
             reader.codes.recode(rows)
         rows = _test_trials(rows, contents.paradigm, reader, reasons)
         self.passed_over.update(reasons)
@@ -167,7 +169,7 @@ class _Reading:
             self._add_without_trials(source, reasons)
             return
         part = parse_trials(
-            source.path, rows, contents.paradigm, reader, "s" if own else self._rt_unit
+            source.path, rows, contents.paradigm, reader, "s" if from_lab else self._rt_unit
         )
         part = part.assign(file=len(self.sources), finished=source.finished)
         self.parts[contents.paradigm].append(part)

@@ -15,7 +15,6 @@ from stimuli.io.json_objects import is_json
 from stimuli.responses import COMPLETE, DESCRIPTION, read_notes
 
 _SESSION_NAME = "participant-*_session-*_data.csv"
-_NAMES_SHOWN = 5
 
 
 class Source(NamedTuple):
@@ -132,24 +131,15 @@ def _sidecar(file: Path) -> dict[str, Any] | None:
 def session_remarks(sources: Sequence[Source]) -> Iterator[str]:
     """Sentences on what a reader should know of some lab sessions."""
     sessions = [(source.name, source.sidecar) for source in sources if source.sidecar]
-    yield from naming(
+    yield from apa.first_few(
         "Pilot sessions, without instructions or practice",
         [name for name, sidecar in sessions if sidecar.get("trials_only")],
     )
-    yield from naming(
+    yield from apa.first_few(
         "Sessions with a failed colour check, which is no ground for exclusion",
         [name for name, s in sessions if (s.get("colour_check") or {}).get("passed") is False],
     )
-    yield from naming(
+    yield from apa.first_few(
         "Sessions without their JSON file, which were taken to be finished",
         [s.name for s in sources if not s.sidecar and s.path.match(_SESSION_NAME)],
     )
-
-
-def naming(heading: str, names: Sequence[str]) -> Iterator[str]:
-    """A sentence with the first few of some names, if there are any."""
-    shown = list(names[:_NAMES_SHOWN])
-    if len(names) > _NAMES_SHOWN:
-        shown.append(f"{len(names) - _NAMES_SHOWN:,} more")
-    if shown:
-        yield f"{heading}: {apa.listed(shown)}."

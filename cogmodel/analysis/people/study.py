@@ -88,9 +88,9 @@ def _models_alone(
             by_list.setdefault(items, (model.listed, []))[1].append(model)
     return [
         Comparison.of(
-            paradigm, without_people(paradigm, listed), own, paradigm.default_mode, options
+            paradigm, without_people(paradigm, listed), its_models, paradigm.default_mode, options
         )
-        for listed, own in by_list.values()
+        for listed, its_models in by_list.values()
     ]
 
 

@@ -48,9 +48,11 @@ def times_by_kind(trials: pd.DataFrame) -> Part:
     if timed["kind"].nunique() == 1:
         return Part([], [table])
     findings = []
-    for group, own in timed.assign(log=np.log(timed["rt"])).groupby("group", sort=False):
-        if len(kinds := sorted(own["kind"].unique())) > 1:
-            test = factorial_anova(own, value="log", unit="participant", factors={"kind": kinds})
+    for group, of_group in timed.assign(log=np.log(timed["rt"])).groupby("group", sort=False):
+        if len(kinds := sorted(of_group["kind"].unique())) > 1:
+            test = factorial_anova(
+                of_group, value="log", unit="participant", factors={"kind": kinds}
+            )
             where = f" in the group “{group}”" if timed["group"].nunique() > 1 else ""
             findings.append(
                 f"Effect of the kind of trial on log response time{where}, by "
@@ -73,8 +75,8 @@ def _times_figure(trials: pd.DataFrame) -> Figure:
         figsize=(plotting.COLUMN, 0.8 + plotting.rows_height(names, 24)), layout="constrained"
     )
     axes = figure.subplots()
-    for y, (_, own) in enumerate(rows):
-        plotting.mean_row(axes, y, own.to_numpy(), plotting.PINK, most=inf)
+    for y, (_, cell) in enumerate(rows):
+        plotting.mean_row(axes, y, cell.to_numpy(), plotting.PINK, most=inf)
     plotting.row_axes(axes, axes.dataLim.xmax, "Response time (s)")
     plotting.name_rows(axes, names, 24)
     if trials["simulated"].any():

@@ -80,10 +80,12 @@ def _recurring_ids(comparison: Comparison) -> Iterator[Finding]:
 
 
 def _items_of_groups(comparison: Comparison) -> Iterator[Finding]:
-    seen = {group: set(own["item"]) for group, own in comparison.items_seen.items() if len(own)}
+    seen = {group: set(rows["item"]) for group, rows in comparison.items_seen.items() if len(rows)}
     if len(set(map(frozenset, seen.values()))) < 2:
         return
-    counts = apa.listed([f"the {comparison.in_words(g)} saw {len(own)}" for g, own in seen.items()])
+    counts = apa.listed(
+        [f"the {comparison.in_words(g)} saw {len(items)}" for g, items in seen.items()]
+    )
     text = (
         f"The groups saw different items: of the {len(comparison.items)} that are compared, "
         f"{counts}, with {len(set.intersection(*seen.values())) or 'none'} in common. "
@@ -105,8 +107,8 @@ def _items_of_models(comparison: Comparison) -> Iterator[Finding]:
     for count in sorted(set(comparison.answered_by_left_out.values())):
         names = [
             comparison.label(n)
-            for n, own in comparison.answered_by_left_out.items()
-            if own == count
+            for n, answered in comparison.answered_by_left_out.items()
+            if answered == count
         ]
         yield (
             f"Not compared, because they answered {count or 'none'} of the {shown} items, and too "

@@ -24,7 +24,7 @@ def agreement_by_item(comparison: Comparison) -> pd.DataFrame:
     """
     trials = comparison.trials.drop_duplicates(["group", "participant", "item"])
     counts = trials.groupby(["group", "item", "response"]).size().unstack(fill_value=0)
-    groups = {name: own.droplevel("group") for name, own in counts.groupby("group")}
+    groups = {name: rows.droplevel("group") for name, rows in counts.groupby("group")}
     parts = [pd.DataFrame({"people": [], "other": [], "item": [], "agreement": []})]
     for people, other in product(comparison.people, comparison.groups):
         if people in groups and other in groups:
@@ -43,9 +43,9 @@ def agreement(comparison: Comparison, by_item: pd.DataFrame) -> pd.DataFrame:
     scores = scores.reindex(columns=comparison.groups)
     rows = []
     for people, other in product(comparison.people, comparison.groups):
-        own = by_item[(by_item["people"] == people) & (by_item["other"] == other)]["agreement"]
+        of_pair = by_item[(by_item["people"] == people) & (by_item["other"] == other)]["agreement"]
         first, second = scores[[people, other]].dropna().to_numpy(float).T
         defined = people != other and len(first) > 2 and varies(first) and varies(second)
         r = np.corrcoef(first, second)[0, 1] if defined else np.nan
-        rows.append((people, other, len(own), own.mean(), r))
+        rows.append((people, other, len(of_pair), of_pair.mean(), r))
     return pd.DataFrame(rows, columns=["people", "other", "items", "agreement", "r"])

@@ -28,7 +28,7 @@ def curves_figure(results: PhraseTables) -> Figure:
         raise InputError(
             f"{results.path} has no checks in training. Repeat the study with --check-every 10."
         )
-    conditions = list(_telling_curves(results))
+    conditions = list(_diagnostic_curves(results))
     readings = [reading for reading in _COLOURS if reading in results.curves]
     columns = min(len(conditions), 3)
     rows = -(-len(conditions) // columns)
@@ -65,7 +65,7 @@ def curves_figure(results: PhraseTables) -> Figure:
 
 def curve_findings(results: PhraseTables) -> Iterator[str]:
     """For each condition, when the linear reading peaked and whether it gave way."""
-    for name, test, checks in _telling_curves(results):
+    for name, test, checks in _diagnostic_curves(results):
         if not _tells_readings_apart(results, name, test):
             continue
         linear = _by_run(checks, "linear").mean(axis=1).dropna()
@@ -82,7 +82,7 @@ def curve_findings(results: PhraseTables) -> Iterator[str]:
         yield text
 
 
-def _telling_curves(results: PhraseTables) -> Iterator[tuple[str, str, pd.DataFrame]]:
+def _diagnostic_curves(results: PhraseTables) -> Iterator[tuple[str, str, pd.DataFrame]]:
     """Each condition with the test that best tells the readings apart, and its checks on that.
 
     The item list comes before a hierarchical test, on which *absent* would count as linear.

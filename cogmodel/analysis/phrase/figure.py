@@ -116,10 +116,10 @@ def _generalization(axes: Axes, runs: pd.DataFrame, results: PhraseTables) -> No
     )
     constants = {
         condition: score
-        for (*_, own), score in zip(
+        for (*_, compared), score in zip(
             results.contrasts(), results.anova["constant_score"], strict=True
         )
-        for condition in own["condition"].unique()
+        for condition in compared["condition"].unique()
     }
     x, centres, labels = 0.0, [], []
     for (test, size, model), group in runs.groupby(["test", "train_size", "model"], sort=False):

@@ -74,7 +74,7 @@ def _headline(best: Counter[tuple[str, ...]], *, simulated: bool) -> Iterator[He
 def _best_readings(scores: pd.DataFrame) -> Counter[tuple[str, ...]]:
     """How many members each reading fits best. Readings that tie for a member stand together."""
     fits = scores.dropna().to_numpy(float)
-    return Counter(tuple(scores.columns[own == own.max()]) for own in fits)
+    return Counter(tuple(scores.columns[member == member.max()]) for member in fits)
 
 
 def _preference(comparison: Comparison, group: str, best: Counter[tuple[str, ...]]) -> str:
@@ -198,17 +198,17 @@ def _items_figure(comparison: Comparison, scores: pd.DataFrame) -> Figure:
     items = list(scores.groupby("item", sort=False))
     figure = Figure(figsize=(plotting.PAGE, 0.4 + 0.95 * len(items)), layout="constrained")
     rows = figure.subplots(len(items), 2, squeeze=False, width_ratios=(3, 2))
-    for (picture, bars), (_, own) in zip(rows, items, strict=True):
-        trial = Trial.parse(*own[["phrase", "picture"]].iloc[0])
+    for (picture, bars), (_, of_item) in zip(rows, items, strict=True):
+        trial = Trial.parse(*of_item[["phrase", "picture"]].iloc[0])
         plot_trial(trial, picture, readings=True, font_size=8)
-        shares = {reading: own[reading] for reading in READINGS}
+        shares = {reading: of_item[reading] for reading in READINGS}
         start = 0
         for name, share in (shares | {"other": 100 - sum(shares.values())}).items():
             colour = plotting.READING_COLOURS.get(name, "#ccc")
-            bars.barh(range(len(own)), share, 0.7, start, color=colour, label=name)
+            bars.barh(range(len(of_item)), share, 0.7, start, color=colour, label=name)
             start = start + share
-        plotting.name_rows(bars, list(map(comparison.label, own["group"])), width=30)
-        bars.set(xlim=(0, 100), ylim=(len(own), -1), xticks=[])
+        plotting.name_rows(bars, list(map(comparison.label, of_item["group"])), width=30)
+        bars.set(xlim=(0, 100), ylim=(len(of_item), -1), xticks=[])
         bars.spines[:].set_visible(False)
         bars.tick_params(length=0)
     figure.legend(

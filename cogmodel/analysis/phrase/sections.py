@@ -50,7 +50,7 @@ def phrase_sections(results: PhraseResults, number: int, options: Options) -> It
     caption = (
         f"Percent of answers: mean (SD) over runs. {tested_on} {published_note(results)}".strip()
     )
-    labels = {stored: condition_label(own) for stored, own in results.conditions.items()}
+    labels = {stored: condition_label(c) for stored, c in results.conditions.items()}
     main = Section(
         name,
         f"Study {number}: {_STUDIES.get(settings['study'], settings['study'])}",
@@ -107,22 +107,22 @@ def phrase_sections(results: PhraseResults, number: int, options: Options) -> It
 def _across_models(results: PhraseResults, number: int, options: Options) -> Iterator[Section]:
     """Models that had the same trials, on the test that tells the readings apart."""
     runs = results.summary.query("input != 'baseline' and study != 'learning-curve'")
-    telling = ["lab"] if (runs["study"] == "human").any() else ["divergent", *GENERALIZATIONS]
-    runs = runs[runs["test"].isin(telling)]
-    lessons = [
+    diagnostic = ["lab"] if (runs["study"] == "human").any() else ["divergent", *GENERALIZATIONS]
+    runs = runs[runs["test"].isin(diagnostic)]
+    regimes = [
         c.removesuffix(f"-{m}") for c, m in zip(runs["condition"], runs["model"], strict=True)
     ]
-    for lesson, own in runs.assign(lesson=lessons).groupby("lesson", sort=False):
+    for regime, alike in runs.assign(regime=regimes).groupby("regime", sort=False):
         scores = pd.DataFrame(
-            {"group": own["model"].map(model_in_words), "score": own["hierarchical"]}
+            {"group": alike["model"].map(model_in_words), "score": alike["hierarchical"]}
         )
         if pairs := list(combinations(scores["group"].unique(), 2)):
             tests = compare_groups(
                 scores, pairs, margin=options.margin, seed=options.seed, test=options.test
             )
             section = group_tests.section(
-                f"study-{number}-{lesson.replace('.', '')}",
-                f"Study {number} across models: {_lesson_in_words(own.iloc[0])}",
+                f"study-{number}-{regime.replace('.', '')}",
+                f"Study {number} across models: {_regime_in_words(alike.iloc[0])}",
                 "The score is the percentage of hierarchical answers. Runs with the same "
                 "number had the same trials, but are tested as independent.",
                 tests,
@@ -132,7 +132,7 @@ def _across_models(results: PhraseResults, number: int, options: Options) -> Ite
             yield replace(section, folded=True)
 
 
-def _lesson_in_words(run: pd.Series) -> str:
+def _regime_in_words(run: pd.Series) -> str:
     share = "" if pd.isna(run.ambiguous_share) else f", {run.ambiguous_share:.0%} ambiguous"
     return f"{run.training} training ({run.train_size} trials{share}, {run.input})"
 
@@ -185,8 +185,8 @@ def _headlines(results: PhraseResults, verdicts: list[GroupComparison]) -> Itera
     shown = means[means["test"].isin(["divergent", "lab"]) & (means["input"] != "baseline")]
     briefs = [condition_in_brief(results.conditions[name]) for name in shown["condition"]]
     scores_in_words = [
-        f"{apa.percent_range(own)} from {brief}"
-        for brief, own in shown["mean"].groupby(np.array(briefs), sort=False)
+        f"{apa.percent_range(scores_of)} from {brief}"
+        for brief, scores_of in shown["mean"].groupby(np.array(briefs), sort=False)
     ]
     if scores_in_words:
         text = (

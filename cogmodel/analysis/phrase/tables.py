@@ -154,10 +154,10 @@ class PhraseTables(Results):
         for _, _, answers in self._stored:
             parts.setdefault(answers["condition"].iloc[0], []).append(answers)
         return {
-            name: pd.concat(own, ignore_index=True)
+            name: pd.concat(tables, ignore_index=True)
             .drop(columns=["condition", "test", "target"])
             .astype(dict.fromkeys(["phrase", "picture", "response"], "category"))
-            for name, own in parts.items()
+            for name, tables in parts.items()
         }
 
     def never_seen(self, condition: str) -> list[str]:

@@ -57,10 +57,10 @@ class PretrainedResults(Results):
     def judged(self, min_accuracy: float) -> pd.DataFrame:
         """The summary. A `verdict` needs that accuracy on controls, and then a sign test."""
         rows = []
-        for (name, run, prompt), own in self.answers.groupby(
+        for (name, run, prompt), answers in self.answers.groupby(
             ["condition", "run", "prompt"], sort=False
         ):
-            control, tested = (own[own["role"] == role] for role in ("control", "critical"))
+            control, tested = (answers[answers["role"] == role] for role in ("control", "critical"))
             hierarchical, linear = int(tested["hierarchical"].sum()), int(tested["linear"].sum())
             low, high = exact_interval(hierarchical, hierarchical + linear)
             verdict = "hierarchical" if low > 50 else "linear" if high < 50 else "no preference"

@@ -32,8 +32,8 @@ def pretrained_sections(
             ),
         ],
         findings=[
-            *(_headline(own) for _, own in summary.groupby("condition", sort=False)),
-            *(_finding(own) for _, own in summary.groupby("condition", sort=False)),
+            *(_headline(rows) for _, rows in summary.groupby("condition", sort=False)),
+            *(_finding(rows) for _, rows in summary.groupby("condition", sort=False)),
         ],
         results={"conditions": summary},
     )
@@ -44,9 +44,9 @@ def pretrained_groups(results: PretrainedResults, options: Options) -> Iterator[
     summary = results.judged(options.min_accuracy)
     able = summary[(summary["task"] == "phrase") & (summary["verdict"] != UNABLE)]
     for name, runs in able.groupby("condition", sort=False):
-        own = results.answers.merge(runs[["condition", "run"]])
-        answers = own[["phrase", "picture", "response"]].astype(str).astype("category")
-        answers = answers.assign(participant=own["run"], trained_on=False)
+        passed = results.answers.merge(runs[["condition", "run"]])
+        answers = passed[["phrase", "picture", "response"]].astype(str).astype("category")
+        answers = answers.assign(participant=passed["run"], trained_on=False)
         label = results.conditions[name].get("label", runs["model"].iloc[0])
         yield ModelGroup(
             paradigm=PHRASE,
@@ -91,21 +91,21 @@ def pretrained_methods(results: PretrainedResults, number: int) -> str:
     return " ".join(sentences)
 
 
-def _headline(own: pd.DataFrame) -> Headline:
-    first, able = own.iloc[0], own[own["verdict"] != UNABLE]
+def _headline(prompts: pd.DataFrame) -> Headline:
+    first, able = prompts.iloc[0], prompts[prompts["verdict"] != UNABLE]
     outcome = "failed the controls, so its answers show no preference"
     if len(able):
         outcome = f"gave {apa.percent_range(able['hierarchical'])} hierarchical answers"
     return Headline(Rank.RESULT, f"On the {first.task} task, {first.model} {outcome}.")
 
 
-def _finding(own: pd.DataFrame) -> str:
-    first, able = own.iloc[0], own[own["verdict"] != UNABLE]
+def _finding(rows: pd.DataFrame) -> str:
+    first, able = rows.iloc[0], rows[rows["verdict"] != UNABLE]
     opening = f"On the {first.task} task, {first.model}"
     if able.empty:
         return (
             f"{opening} failed the controls under every prompt (at best "
-            f"{apa.number(own['control_accuracy'].max())}% right), so its answers cannot be read "
+            f"{apa.number(rows['control_accuracy'].max())}% right), so its answers cannot be read "
             "as a preference."
         )
     parts = [
@@ -114,6 +114,6 @@ def _finding(own: pd.DataFrame) -> str:
         for row in able.itertuples()
     ]
     return (
-        f"{opening} passed the controls under {len(able)} of {apa.counted(len(own), 'prompt')}, "
+        f"{opening} passed the controls under {len(able)} of {apa.counted(len(rows), 'prompt')}, "
         f"and gave {apa.listed(parts)}."
     )

@@ -13,7 +13,7 @@ from matplotlib.text import Text
 _IN_CJK_FONTS = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "IDEOGRAPHIC", "FULLWIDTH")
 
 
-class Lettering:
+class FontFallback:
     """The names that no font could draw. Each has the same number in all figures of a report."""
 
     def __init__(self) -> None:

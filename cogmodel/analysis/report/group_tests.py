@@ -89,7 +89,7 @@ def verdict_sentence(
             "overlap, but the test did not confirm it"
         ),
         Verdict.NOT_ESTIMABLE: (
-            f"the difference between {both} is {NOT_ESTIMABLE}: {_obstacle(tests, pair)}"
+            f"the difference between {both} is {NOT_ESTIMABLE}: {_why_not_estimable(tests, pair)}"
         ),
         Verdict.DIFFERENT_ITEMS: f"{both} saw different items, so their scores cannot be compared",
     }[pair.verdict]
@@ -99,7 +99,7 @@ def verdict_sentence(
     return f"{subject}{claim}." if subject else f"{claim[0].upper()}{claim[1:]}."
 
 
-def _obstacle(tests: GroupComparison, pair: Any) -> str:
+def _why_not_estimable(tests: GroupComparison, pair: Any) -> str:
     sizes = tests.groups.set_index("group").loc[[pair.a, pair.b], "n"]
     if sizes.min() < 2 or "permutation" in pair.test:
         return "each needs at least two members"

@@ -95,7 +95,9 @@ def _column(heading: str, cells: Sequence[str], numeric: bool) -> _Column:
 def _aligned(cells: Sequence[str]) -> tuple[list[str], list[float]]:
     """Pad the first, second and later numbers of the cells so that their digits line up."""
     split = [_WHOLE_PART.split(cell) for cell in cells]
-    longest = [max(own, key=len) for own in zip_longest(*(s[1::2] for s in split), fillvalue="")]
+    longest = [
+        max(wholes, key=len) for wholes in zip_longest(*(s[1::2] for s in split), fillvalue="")
+    ]
     texts, widths = [], []
     for pieces in split:
         text, width = _escaped(pieces[0]), _width("".join(pieces))

@@ -25,7 +25,7 @@ from cogmodel.analysis.report.document import (
     Table,
 )
 from cogmodel.analysis.report.files import replace_report
-from cogmodel.analysis.report.fonts import Lettering
+from cogmodel.analysis.report.fonts import FontFallback
 from cogmodel.analysis.report.latex import to_latex
 from cogmodel.analysis.report.workbook import Sheet, to_workbook
 
@@ -134,7 +134,7 @@ def _render(sections: Sequence[Section]) -> dict[str, bytes]:
         "results.json": to_json(results).encode(),
         "report.html": html.encode(),
     }
-    parts.lettering.warn()
+    parts.fonts.warn()
     return files
 
 
@@ -166,7 +166,7 @@ class _Parts:
         self.files |= {f"{n}.csv": to_csv(table) for s in sections for n, table in s.data.items()}
         self.results = {section.name: dict(section.results) for section in sections}
         self.sheets: list[Sheet] = []
-        self.lettering = Lettering()
+        self.fonts = FontFallback()
         self._lead: CaptionedFigure | None = None
         self._figures = 0
 
@@ -196,7 +196,7 @@ class _Parts:
         return {"text": block}
 
     def _figure(self, section: Section, block: CaptionedFigure) -> dict[str, Any]:
-        name, key = f"figures/{section.name}-{block.name}", self.lettering.mend(block.figure)
+        name, key = f"figures/{section.name}-{block.name}", self.fonts.mend(block.figure)
         self.files |= {f"{name}.{kind}": to_image(block.figure, kind) for kind in ("png", "pdf")}
         self._figures += 1
         return {

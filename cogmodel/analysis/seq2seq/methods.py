@@ -9,7 +9,7 @@ from cogmodel.analysis.report.methods_section import own_model_methods
 from cogmodel.analysis.seq2seq.results import Seq2SeqResults
 from cogmodel.analysis.seq2seq.text import phenomena_of, share_in_percent
 from cogmodel.models.architecture import DROPOUT, HEADS, LM, OWN, TRANSFORMER, is_in_paper
-from cogmodel.models.constants import LONGEST_GRADIENT, TEACHER_FORCING
+from cogmodel.models.constants import MAX_GRADIENT_NORM, TEACHER_FORCING
 
 _PAPER = "McCoy et al. (2020)"
 
@@ -73,7 +73,7 @@ def _models(conditions: pd.DataFrame, results: Seq2SeqResults) -> Iterator[str]:
     if len(others := conditions[plain_module]):
         yield (
             f"{_training(others)}, with mean cross-entropy, teacher forcing, and gradients clipped "
-            f"to length {LONGEST_GRADIENT:g}."
+            f"to length {MAX_GRADIENT_NORM:g}."
         )
     if conditions["plain"].any():
         yield "On plain sentences, a language model learned to predict each word and the end mark."

@@ -36,7 +36,7 @@ def anova(table: pd.DataFrame, *, value: str, group: str) -> pd.DataFrame:
     groups = samples(table, value=value, group=group)
     between, within = max(len(groups) - 1, 0), _df_within(groups)
     f = p = np.nan
-    if not (note := _obstacle(groups)):
+    if not (note := _why_not_estimable(groups)):
         f, _, p = _f_test(groups, [_pooled_variance(groups)] * len(groups), "equal")
     row = {"F": f, "df_between": between, "df_within": within, "p": p}
     eta_squared = np.nan if note else f * between / (f * between + within)
@@ -47,7 +47,7 @@ def welch_anova(table: pd.DataFrame, *, value: str, group: str) -> pd.DataFrame:
     """Welch's ANOVA, which does not pool variances. One row, as from `anova`."""
     groups = samples(table, value=value, group=group)
     f = within = p = np.nan
-    note = _obstacle(groups)
+    note = _why_not_estimable(groups)
     if not note and not all(map(varies, groups.values())):
         note = f"{NOT_ESTIMABLE}: a group does not vary"
     if not note:
@@ -59,7 +59,7 @@ def welch_anova(table: pd.DataFrame, *, value: str, group: str) -> pd.DataFrame:
 def tukey(table: pd.DataFrame, *, value: str, group: str) -> pd.DataFrame:
     """Tukey's HSD: a row per pair, with `difference` (`a` minus `b`), its interval and `p`."""
     groups = samples(table, value=value, group=group)
-    note, df = _obstacle(groups), _df_within(groups)
+    note, df = _why_not_estimable(groups), _df_within(groups)
     variance = np.nan if note else _pooled_variance(groups)
     critical = np.nan if note else _critical_value(len(groups), df)
     pairs, rows = list(combinations(groups, 2)), []
@@ -76,7 +76,7 @@ def tukey(table: pd.DataFrame, *, value: str, group: str) -> pd.DataFrame:
 def tukey_p(groups: Samples, pairs: Sequence[Pair]) -> np.ndarray:
     """Tukey's p for some of the pairs; missing for one with a group that has no values."""
     p = np.full(len(pairs), np.nan)
-    if _obstacle(groups):
+    if _why_not_estimable(groups):
         return p
     variance, df = _pooled_variance(groups), _df_within(groups)
     for place, (a, b) in enumerate(pairs):
@@ -91,7 +91,7 @@ def games_howell_p(groups: Samples, pairs: Sequence[Pair]) -> np.ndarray:
     p = np.full(len(pairs), np.nan)
     for place, pair in enumerate(pairs):
         first, second = (groups.get(name, np.empty(0)) for name in pair)
-        if not pair_obstacle(first, second):
+        if not why_pair_not_estimable(first, second):
             shares = np.array([v.var(ddof=1) / len(v) for v in (first, second)])
             t = (first.mean() - second.mean()) / np.sqrt(shares.sum())
             df = shares.sum() ** 2 / (shares**2 / [len(first) - 1, len(second) - 1]).sum()
@@ -101,21 +101,21 @@ def games_howell_p(groups: Samples, pairs: Sequence[Pair]) -> np.ndarray:
 
 def hedges_g(first: np.ndarray, second: np.ndarray) -> float:
     """The difference in pooled SDs, corrected for small samples."""
-    if pair_obstacle(first, second):
+    if why_pair_not_estimable(first, second):
         return np.nan
     pair = {"first": first, "second": second}
     correction = 1 - 3 / (4 * _df_within(pair) - 1)
     return correction * (first.mean() - second.mean()) / np.sqrt(_pooled_variance(pair))
 
 
-def pair_obstacle(first: np.ndarray, second: np.ndarray) -> str:
+def why_pair_not_estimable(first: np.ndarray, second: np.ndarray) -> str:
     """Why a difference has no standard error; empty if it has one."""
     if min(len(first), len(second)) < 2:
         return f"{NOT_ESTIMABLE}: a group has fewer than two values"
     return "" if varies(first) or varies(second) else f"{NOT_ESTIMABLE}: neither group varies"
 
 
-def _obstacle(groups: Samples) -> str:
+def _why_not_estimable(groups: Samples) -> str:
     if len(groups) < 2:
         return f"{NOT_ESTIMABLE}: fewer than two groups have values"
     if _df_within(groups) == 0:

@@ -59,7 +59,7 @@ def split_half_reliability(
         counts = answered @ halves
         both = counts.all(axis=1)
         means = (hits @ halves)[both] / counts[both]
-        found.append(_pearson(*(_centred(own, codes[both]) for own in means.T)))
+        found.append(_pearson(*(_centred(column, codes[both]) for column in means.T)))
     r = pd.Series(found).mean()
     return 2 * r / (1 + r) if r > 0 else np.nan
 

@@ -31,10 +31,10 @@ def factorial_anova(table: pd.DataFrame, *, value: str, unit: str, factors: Leve
     """
     means = table.groupby([unit, *factors], observed=True)[value].mean().dropna().reset_index()
     levels = {
-        f: [level for level in own if (means[f] == level).any()] for f, own in factors.items()
+        f: [level for level in order if (means[f] == level).any()] for f, order in factors.items()
     }
-    within = {f: own for f, own in levels.items() if means.groupby(unit)[f].nunique().max() > 1}
-    between = {f: own for f, own in levels.items() if f not in within}
+    within = {f: order for f, order in levels.items() if means.groupby(unit)[f].nunique().max() > 1}
+    between = {f: order for f, order in levels.items() if f not in within}
     cells = means.assign(column=_cell_numbers(means, within), row=_cell_numbers(means, between))
     wide = cells.pivot(index=[unit, "row"], columns="column", values=value)
     complete = wide.reindex(columns=range(_size(within))).dropna()
@@ -60,24 +60,24 @@ def _effects(factors: list[str]) -> Iterator[Effect]:
 
 
 def _size(levels: Levels) -> int:
-    return int(np.prod([len(own) for own in levels.values()]))
+    return int(np.prod([len(order) for order in levels.values()]))
 
 
 def _cell_numbers(table: pd.DataFrame, levels: Levels) -> np.ndarray:
     """Cells are counted with the last factor changing fastest, as in a Kronecker product."""
     numbers = np.zeros(len(table), int)
-    for factor, own in levels.items():
-        numbers = numbers * len(own) + pd.Index(own).get_indexer(table[factor])
+    for factor, order in levels.items():
+        numbers = numbers * len(order) + pd.Index(order).get_indexer(table[factor])
     return numbers
 
 
 def _contrasts(levels: Levels, effect: Effect) -> np.ndarray:
     """(contrasts, cells): orthogonal and equally long, and averaging over the other factors."""
     parts = [
-        -np.sqrt(2) * linalg.helmert(len(own))
+        -np.sqrt(2) * linalg.helmert(len(order))
         if f in effect
-        else np.full((1, len(own)), 1 / len(own))
-        for f, own in levels.items()
+        else np.full((1, len(order)), 1 / len(order))
+        for f, order in levels.items()
     ]
     return reduce(np.kron, parts, np.ones((1, 1)))
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import stats
 from statsmodels.stats.weightstats import ttost_ind, ttost_paired
 
-from cogmodel.analysis.stats.anova import ALPHA, pair_obstacle, varies
+from cogmodel.analysis.stats.anova import ALPHA, varies, why_pair_not_estimable
 
 
 def mean_margin(values: Sequence[float] | np.ndarray) -> float:
@@ -46,7 +46,7 @@ def equivalence_p(
     if paired:
         estimable = varies(first - second)
         return float(ttost_paired(first, second, -margin, margin)[0]) if estimable else np.nan
-    if pair_obstacle(first, second):
+    if why_pair_not_estimable(first, second):
         return np.nan
     return float(ttost_ind(first, second, -margin, margin, usevar="unequal")[0])
 

@@ -48,11 +48,11 @@ def bootstrap_means(
     rng = np.random.default_rng(seed)
     columns, items = pd.factorize(trials["item"], sort=True)
     tables = {}
-    for name, own in trials.assign(column=columns).groupby("group", observed=True):
-        rows, participants = pd.factorize(own["participant"], sort=True)
+    for name, of_group in trials.assign(column=columns).groupby("group", observed=True):
+        rows, participants = pd.factorize(of_group["participant"], sort=True)
         tables[name] = [
-            sparse.csr_array((cells, (rows, own["column"])), (len(participants), len(items)))
-            for cells in (own[value].to_numpy(float), np.ones(len(own)))
+            sparse.csr_array((cells, (rows, of_group["column"])), (len(participants), len(items)))
+            for cells in (of_group[value].to_numpy(float), np.ones(len(of_group)))
         ]
 
     def redrawn(count: int) -> np.ndarray:

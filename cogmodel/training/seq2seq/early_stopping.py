@@ -40,7 +40,7 @@ class Check(NamedTuple):
     """For plain sentences, which have no accuracy."""
 
     @property
-    def merit(self) -> float:
+    def dev_score(self) -> float:
         """What stopping goes by: accuracy, or else perplexity. Higher is better, and 0 is worst."""
         return 1 / self.dev_perplexity if self.dev_perplexity else self.dev_full or 0.0
 
@@ -65,7 +65,7 @@ class Run:
             return "failed"
         if training.updates:
             return "fixed" if self.updates == training.updates else None
-        dev = [check.merit for check in self.checks]
+        dev = [check.dev_score for check in self.checks]
         recent, earlier = dev[-training.patience :], [0.0, *dev[: -training.patience]]
         stalled = len(recent) == training.patience and max(recent) <= max(earlier)
         if stalled and self.updates >= training.min_updates:
@@ -117,9 +117,13 @@ def train(
         until = min(until, training.updates or training.max_updates or until)
         losses = advance(stack, until - done)
         for run, loss, scores in zip(stack, losses, measure(stack), strict=True):
-            sound = math.isfinite(loss) and not any(np.isnan(w).any() for w in run.weights.values())
-            check = Check(until, loss if sound else None, *scores)
-            if sound and (training.updates or all(check.merit >= c.merit for c in run.checks)):
+            finite = math.isfinite(loss) and not any(
+                np.isnan(w).any() for w in run.weights.values()
+            )
+            check = Check(until, loss if finite else None, *scores)
+            if finite and (
+                training.updates or all(check.dev_score >= c.dev_score for c in run.checks)
+            ):
                 run.best = run.weights
             run.checks.append(check)
         save(stack)

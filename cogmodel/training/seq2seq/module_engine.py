@@ -16,7 +16,7 @@ from torch.nn.functional import cross_entropy, pad
 
 from cogmodel.inputs.sentences import EncodedExamples
 from cogmodel.models.architecture import LM, TRANSFORMER, Architecture
-from cogmodel.models.constants import LONGEST_GRADIENT
+from cogmodel.models.constants import MAX_GRADIENT_NORM
 from cogmodel.models.initial_weights import Weights
 from cogmodel.models.layers import as_arrays
 from cogmodel.runs.seeds import derive_seed
@@ -81,21 +81,21 @@ class ModuleSeq2Seq:
         """The natural log of each target's probability, given its input."""
         module, totals = self._load(weights).eval(), np.empty(len(examples.source))
         for length, rows in _batches_of_one_length(examples.source.lengths[:-1]):
-            source, wanted = self._batch(examples, rows)
-            logits = self._forced(module, source, wanted)
-            losses = cross_entropy(logits.mT, wanted, ignore_index=_PADDING, reduction="none")
+            source, labels = self._batch(examples, rows)
+            logits = self._teacher_forced(module, source, labels)
+            losses = cross_entropy(logits.mT, labels, ignore_index=_PADDING, reduction="none")
             totals[rows] = -losses[:, length if self._lm else 0 :].sum(dim=1).cpu().numpy()
         return totals
 
     def _step(
-        self, module: nn.Module, optimizer: torch.optim.Optimizer, source: Tensor, wanted: Tensor
+        self, module: nn.Module, optimizer: torch.optim.Optimizer, source: Tensor, labels: Tensor
     ) -> Tensor:
-        """One update, on the mean cross-entropy of the wanted words."""
+        """One update, on the mean cross-entropy of the words to predict."""
         optimizer.zero_grad()
-        logits = self._forced(module, source, wanted)
-        loss = cross_entropy(logits.flatten(0, 1), wanted.flatten(), ignore_index=_PADDING)
+        logits = self._teacher_forced(module, source, labels)
+        loss = cross_entropy(logits.flatten(0, 1), labels.flatten(), ignore_index=_PADDING)
         loss.backward()
-        nn.utils.clip_grad_norm_(module.parameters(), LONGEST_GRADIENT)
+        nn.utils.clip_grad_norm_(module.parameters(), MAX_GRADIENT_NORM)
         optimizer.step()
         return loss.detach()
 
@@ -103,14 +103,14 @@ class ModuleSeq2Seq:
         """The inputs, and the words to predict: the targets, and for a language model both."""
         source, target = (side.tokens[rows, : side.lengths[rows].max()] for side in examples)
         past_end = np.arange(target.shape[1]) >= examples.target.lengths[rows, None]
-        wanted = np.where(past_end, _PADDING, target)
+        labels = np.where(past_end, _PADDING, target)
         if self._lm:
-            wanted = np.concatenate([source, wanted], axis=1)
-        return self._tensor(source), self._tensor(wanted)
+            labels = np.concatenate([source, labels], axis=1)
+        return self._tensor(source), self._tensor(labels)
 
-    def _forced(self, module: nn.Module, source: Tensor, wanted: Tensor) -> Tensor:
+    def _teacher_forced(self, module: nn.Module, source: Tensor, labels: Tensor) -> Tensor:
         """The logits under teacher forcing."""
-        return self._logits(module, source, pad(wanted[:, :-1].clamp(min=0), (1, 0)))
+        return self._logits(module, source, pad(labels[:, :-1].clamp(min=0), (1, 0)))
 
     def _greedy(self, module: nn.Module, source: Tensor, limit: int) -> Tensor:
         tokens = pad(source if self._lm else source[:, :0], (1, 0))

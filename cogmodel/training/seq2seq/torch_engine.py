@@ -150,9 +150,9 @@ class TorchSeq2Seq:
         On a GPU they all get the same size, so that one graph serves them.
         """
         lengths, forks = sentences.lengths[rows], sentences.forks[sentences.shapes[rows]]
-        real = np.arange(sentences.tokens.shape[1]) < lengths[..., None]
+        is_word = np.arange(sentences.tokens.shape[1]) < lengths[..., None]
         tokens = torch.tensor(sentences.tokens[rows], device=self._device).long()
-        inside, trees = (torch.tensor(array, device=self._device) for array in (real, forks))
+        mask, trees = (torch.tensor(array, device=self._device) for array in (is_word, forks))
         branches = (forks[..., 0] >= 0).any(axis=(1, 2))  # (batches, depth, nodes)
         sizes = np.column_stack(
             [lengths.max(axis=(1, 2)), branches[:, :, 0].sum(axis=1), branches.sum(axis=2).max(1)]
@@ -161,7 +161,7 @@ class TorchSeq2Seq:
             sizes[:] = sizes.max(axis=0)
         for n, (words, depth, nodes) in enumerate(sizes):
             yield Sentences(
-                tokens[n, ..., :words], inside[n, ..., :words], trees[n, :, :, :depth, :nodes]
+                tokens[n, ..., :words], mask[n, ..., :words], trees[n, :, :, :depth, :nodes]
             )
 
     def _dropout(self, keys: torch.Tensor, batch: int, words: int) -> torch.Tensor:

@@ -104,14 +104,14 @@ def named_rows(names):
 
 def test_names_that_no_font_has_are_told_apart_by_a_key(monkeypatch, capsys):
     monkeypatch.setattr(fonts, "_family_with", lambda characters: None)
-    lettering, figure = fonts.Lettering(), named_rows(["学生", "adults", "老师"])
-    key = lettering.mend(figure)
+    fallback, figure = fonts.FontFallback(), named_rows(["学生", "adults", "老师"])
+    key = fallback.mend(figure)
     to_image(figure, "png")
     ticks = [label.get_text() for label in figure.axes[0].get_yticklabels()]
     assert ticks == ["Name 1", "adults", "Name 2"]
     assert key.startswith("Name 1 is 学生; Name 2 is 老师.")
-    assert lettering.mend(named_rows(["老师"])).startswith("Name 2 is 老师.")
-    lettering.warn()
+    assert fallback.mend(named_rows(["老师"])).startswith("Name 2 is 老师.")
+    fallback.warn()
     assert "install Noto Sans CJK" in capsys.readouterr().err
 
 
@@ -129,7 +129,7 @@ def test_an_installed_font_is_found_for_another_script(tmp_path, monkeypatch):
     builder.save(tmp_path / "font.ttf")
     monkeypatch.setattr(fonts, "_installed", lambda: [str(tmp_path / "font.ttf")])
     figure = named_rows(["龘"])
-    assert fonts.Lettering().mend(figure) == ""
+    assert fonts.FontFallback().mend(figure) == ""
     figure.draw_without_rendering()
     assert "One Glyph" in figure.axes[0].get_yticklabels()[0].get_fontfamily()
 

@@ -20,7 +20,7 @@ def copy_attention(ours, theirs):
 
 @pytest.mark.parametrize("decoder", [False, True])
 def test_a_block_is_torchs_layer(decoder):
-    ours = Block(8, causal=decoder, crosses=decoder).eval()
+    ours = Block(8, causal=decoder, cross_attention=decoder).eval()
     layer = nn.TransformerDecoderLayer if decoder else nn.TransformerEncoderLayer
     theirs = layer(8, 4, 32, batch_first=True, norm_first=True).eval()
     theirs.linear1, _, theirs.linear2 = ours.feed

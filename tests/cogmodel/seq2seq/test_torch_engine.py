@@ -141,7 +141,7 @@ def test_without_teacher_forcing_a_batch_ends_with_its_first_sentence(forced):
     source, target = (next(engine._batches(s, rows)) for s in simulation.corpus.splits["train"])
     noise = TrainingNoise(torch.tensor([forced]), torch.ones(*target.tokens.shape, 6))
     loss = engine.model([weights])(source, target, noise, torch.tensor(vocabulary.is_end))
-    steps = target.real.sum() if forced else (rows >= 0).sum()
+    steps = target.mask.sum() if forced else (rows >= 0).sum()
     assert loss.item() == pytest.approx(float(steps) * np.log(len(vocabulary.words)))
 
 

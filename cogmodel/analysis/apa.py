@@ -90,6 +90,11 @@ def t_test(test: Any) -> str:
     return f"t({test.n - 1:.0f}) = {test.t:.2f}, {p_value(test.p)}"
 
 
+def milliseconds(seconds: float) -> str:
+    """``500 ms``."""
+    return f"{1000 * seconds:,.0f} ms"
+
+
 def counted(count: int, noun: str) -> str:
     """``1 run`` or ``20 runs``."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

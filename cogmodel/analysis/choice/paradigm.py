@@ -5,13 +5,21 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
+from cogmodel.analysis import apa
 from cogmodel.analysis.numbers import is_missing
-from cogmodel.analysis.people.paradigm import SESSION, Doubt, ItemFinder, Paradigm, common_cells
+from cogmodel.analysis.people.paradigm import (
+    SESSION,
+    Doubt,
+    ItemFinder,
+    Paradigm,
+    common_cells,
+    how_answered,
+)
 from stimuli.choice import CONTROL_CONDITIONS, TEXT_COLUMNS, Item, read_list
 from stimuli.io.errors import InputError
 from stimuli.io.frames import Frame
@@ -82,8 +90,24 @@ class ChoiceParadigm(Paradigm):
     def compared(self, scored: pd.DataFrame, mode: str) -> pd.Series:
         return ~scored["control"]
 
+    def procedure(self, settings: Mapping[str, Any]) -> Iterator[str]:
+        match settings:
+            case {"mode": "choice", "left_key": left, "right_key": right}:
+                yield _presentation(settings)
+                action = "clicked on one of two continuations, shown left and right"
+                yield how_answered(action, f"{left} and {right}", settings)
+
 
 CHOICE = ChoiceParadigm()
+
+
+def _presentation(settings: Mapping[str, Any]) -> str:
+    if settings.get("presentation") == "word-by-word":
+        word, gap = (apa.milliseconds(settings[name]) for name in ("word_seconds", "gap_seconds"))
+        return f"The context was shown word by word, each for {word} with a blank of {gap}."
+    if settings.get("presentation") == "self-paced":
+        return "The context was read word by word, at the participant's own pace."
+    return "The context was shown whole."
 
 
 @lru_cache(maxsize=2**14)

@@ -10,7 +10,7 @@ import pandas as pd
 from cogmodel.analysis import apa
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.people.exclusions import People
-from cogmodel.analysis.people.paradigm import AGENT
+from cogmodel.analysis.people.paradigm import AGENT, Paradigm
 from cogmodel.analysis.people.responses import Responses
 
 Sidecar = Mapping[str, Any]
@@ -44,9 +44,10 @@ def participants_methods(responses: Responses, people: People, options: Options)
 
 def procedure_methods(responses: Responses, people: People) -> Iterator[str]:
     """The task, then a paragraph for each way in which sessions were run."""
-    yield people.paradigm.description
+    paradigm = people.paradigm
+    yield paradigm.description
     sidecars = _sidecars(responses, people)
-    procedures = Counter(" ".join(_procedure(s)) for s in sidecars if "settings" in s)
+    procedures = Counter(" ".join(_procedure(s, paradigm)) for s in sidecars if "settings" in s)
     several = len(procedures) > 1 or procedures.total() < people.trials["file"].nunique()
     for text, count in procedures.most_common():
         yield f"In {apa.counted(count, 'session')}: {text}" if several else text
@@ -86,7 +87,7 @@ def _minutes(sidecar: Sidecar) -> float | None:
     return sum(span.total_seconds() for span in spans) / 60
 
 
-def _procedure(sidecar: Sidecar) -> Iterator[str]:
+def _procedure(sidecar: Sidecar, paradigm: Paradigm) -> Iterator[str]:
     """Whatever the sidecar holds. A setting that it lacks goes unmentioned."""
     settings = sidecar["settings"]
     yield _apparatus(sidecar)
@@ -97,8 +98,8 @@ def _procedure(sidecar: Sidecar) -> Iterator[str]:
         tests = f"{apa.counted(phases['test'], 'trial')} in {apa.counted(len(blocks), 'block')}"
         yield f"Each participant had {f'{practice}, then ' if phases['practice'] else ''}{tests}."
     if fixation := settings.get("fixation_seconds"):
-        yield f"A trial began with a fixation cross for {_ms(fixation)}."
-    yield from _answering(settings)
+        yield f"A trial began with a fixation cross for {apa.milliseconds(fixation)}."
+    yield from paradigm.procedure(settings)
     if limit := settings.get("timeout_seconds"):
         yield f"The time to answer was limited to {limit:g} s."
     elif limit == 0:
@@ -119,39 +120,6 @@ def _apparatus(sidecar: Sidecar) -> str:
         if screen["frame_rate"]:
             text += f" at {screen['frame_rate']:.0f} Hz"
     return f"{text}. {language}"
-
-
-def _answering(settings: Mapping[str, Any]) -> Iterator[str]:
-    match settings:
-        case {"mode": "pointing", "position_keys": [first, *_, last], "absent_key": absent}:
-            action = "clicked on the object that the phrase named, or on a button for none"
-            keys = f"{first} to {last} and {absent}"
-        case {"mode": "verification", "yes_key": yes, "no_key": no}:
-            action = "clicked on yes or no, for whether the picture had the object that was named"
-            keys = f"{yes} and {no}"
-        case {"mode": "choice", "left_key": left, "right_key": right}:
-            yield _presentation(settings)
-            action = "clicked on one of two continuations, shown left and right"
-            keys = f"{left} and {right}"
-        case _:
-            return
-    or_keys = f", or used the keys {keys}" if settings.get("use_keys", True) else ""
-    yield f"Participants {action}{or_keys}."
-
-
-def _presentation(settings: Mapping[str, Any]) -> str:
-    if settings.get("presentation") == "word-by-word":
-        return (
-            f"The context was shown word by word, each for {_ms(settings['word_seconds'])} with a "
-            f"blank of {_ms(settings['gap_seconds'])}."
-        )
-    if settings.get("presentation") == "self-paced":
-        return "The context was read word by word, at the participant's own pace."
-    return "The context was shown whole."
-
-
-def _ms(seconds: float) -> str:
-    return f"{1000 * seconds:,.0f} ms"
 
 
 def _were(count: int) -> str:

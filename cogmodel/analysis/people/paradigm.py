@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import pandas as pd
 
@@ -22,6 +22,12 @@ ItemFinder = Callable[[Mapping[str, str]], Mapping[str, str]]
 def common_cells(rows: Sequence[Mapping[str, str]]) -> dict[str, str]:
     """What all of an item's rows agree on. It may recur in several lists, for example."""
     return {name: cell for name, cell in rows[0].items() if all(r[name] == cell for r in rows)}
+
+
+def how_answered(action: str, keys: str, settings: Mapping[str, Any]) -> str:
+    """The Methods' sentence on the mouse and, if the settings allowed them, the keys."""
+    or_keys = f", or used the keys {keys}" if settings.get("use_keys", True) else ""
+    return f"Participants {action}{or_keys}."
 
 
 class Paradigm(ABC):
@@ -93,3 +99,7 @@ class Paradigm(ABC):
     @abstractmethod
     def compared(self, scored: pd.DataFrame, mode: str) -> pd.Series:
         """Which trials groups are compared on."""
+
+    def procedure(self, settings: Mapping[str, Any]) -> Iterator[str]:
+        """For the Methods: how a session with these settings showed a trial and took its answer."""
+        yield from ()

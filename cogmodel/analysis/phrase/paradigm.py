@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
 from cogmodel.analysis.numbers import is_missing
-from cogmodel.analysis.people.paradigm import SESSION, Doubt, ItemFinder, Paradigm
+from cogmodel.analysis.people.paradigm import SESSION, Doubt, ItemFinder, Paradigm, how_answered
 from cogmodel.analysis.phrase.item_list import PhraseList, spelled_alike
 from stimuli.io.errors import InputError
 from stimuli.io.frames import Frame
@@ -73,6 +73,17 @@ class PhraseParadigm(Paradigm):
 
     def compared(self, scored: pd.DataFrame, mode: str) -> pd.Series:
         return critical(scored["kind"], mode)
+
+    def procedure(self, settings: Mapping[str, Any]) -> Iterator[str]:
+        match settings:
+            case {"mode": "pointing", "position_keys": [first, *_, last], "absent_key": absent}:
+                action = "clicked on the object that the phrase named, or on a button for none"
+                yield how_answered(action, f"{first} to {last} and {absent}", settings)
+            case {"mode": "verification", "yes_key": yes, "no_key": no}:
+                action = (
+                    "clicked on yes or no, for whether the picture had the object that was named"
+                )
+                yield how_answered(action, f"{yes} and {no}", settings)
 
 
 PHRASE = PhraseParadigm()

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cogmodel.analysis.options import Options
+from stimuli.io.arguments import as_list
 from stimuli.io.docstrings import shares_parameters
 from stimuli.io.frames import ITEMS, Frame, TableLike, as_source, is_data_frame
 
@@ -173,12 +174,12 @@ def build_report(
     from cogmodel.analysis.report.writer import Report
 
     options = Options(
-        factors=_several(factors),
+        factors=tuple(as_list(factors)),
         group_by=group_by,
         mixed_model=mixed_model,
         rename=dict(rename or {}),
-        order=_several(order),
-        leave_out=_several(leave_out),
+        order=tuple(as_list(order)),
+        leave_out=tuple(as_list(leave_out)),
         min_accuracy=min_accuracy,
         min_answered=min_answered,
         min_rt=min_rt,
@@ -269,7 +270,3 @@ def _sources(paths: Any) -> list[Path | Frame]:
     if sum(map(is_data_frame, given)) <= 1:
         return [as_source(one, "responses DataFrame") for one in given]
     return [as_source(one, f"responses DataFrame {n}") for n, one in enumerate(given, start=1)]
-
-
-def _several(names: str | Iterable[str]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(names)

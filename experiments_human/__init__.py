@@ -1,4 +1,4 @@
-"""The *second blue ball* experiment for people, in PsychoPy or a browser. See ``docs/lab.md``."""
+"""Phrase and sentence-choice experiments, in PsychoPy or a browser. See ``docs/lab.md``."""
 
 from experiments_human.check import check_study
 from experiments_human.folder import list_sessions

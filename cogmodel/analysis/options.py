@@ -14,7 +14,7 @@ _NO_FACTORS = ("participant", "group", "item", "response", "correct", "rt")
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """Exclusion rules, the analyses wanted, and the seed. `write_report` describes each."""
+    """Exclusion rules, the analyses wanted, and the seed. `build_report` describes each."""
 
     min_accuracy: float = 0.75
     min_answered: float = 0.5

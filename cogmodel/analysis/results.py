@@ -69,7 +69,7 @@ class Results:
         raise NotImplementedError
 
     def overview(self) -> list[str | pd.DataFrame]:
-        """The main table as text, between lines that explain it."""
+        """The main table, with text in its cells, between lines that explain it."""
         raise NotImplementedError
 
     def __fspath__(self) -> str:

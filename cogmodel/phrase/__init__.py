@@ -1,1 +1,1 @@
-"""The phrase task as runs: its settings, and what one run does."""
+"""The phrase task as runs: its settings, what one run does, and a trained model."""

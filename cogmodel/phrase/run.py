@@ -105,9 +105,7 @@ class Simulation:
                     for run_checks, of_run in zip(checks, probabilities, strict=True):
                         run_checks[done] = np.array(_most_probable(of_run))
             fitted = learner.predict([setup.inputs for setup in setups])
-        info = {
-            "seconds": round((time.perf_counter() - start) / len(runs), 3),
-        }
+        info = {"seconds": round((time.perf_counter() - start) / len(runs), 3)}
         records = []
         for n, weights in enumerate(learner.weights()):
             answers = tested[n][1] | responses(probabilities[n])

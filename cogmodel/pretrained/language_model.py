@@ -40,11 +40,6 @@ class LanguageModel:
             )
 
     @property
-    def size(self) -> int:
-        """The number of parameters."""
-        return self._model.num_parameters()
-
-    @property
     def hash(self) -> str:
         """Tells whether two models in full precision have the same weights."""
         digest = hashlib.sha256()

@@ -70,7 +70,7 @@ class Study:
         return ResultsFolder.prepare(self._out, manifest)
 
     def _hashes_in_memory(self) -> dict[str, str]:
-        """Version 0.1 hashed loaded weights. To add to its folders, a model is loaded this once."""
+        """A folder may have only loaded weights' hashes. To add to it, a model is loaded once."""
         if not (self._out / MANIFEST).is_file():
             return {}
         stored = ResultsFolder(self._out).manifest.hashes

@@ -1,1 +1,1 @@
-"""Plumbing that the science builds on: errors, reading tables and writing files."""
+"""Plumbing that the science builds on: errors, arguments, reading tables, writing files."""

@@ -1,4 +1,4 @@
-"""The one error that users are meant to see."""
+"""The one error that users are meant to see: raising it, and showing it."""
 
 import io
 import sys

@@ -53,7 +53,6 @@ def items_section(comparison: Comparison) -> Iterator[Section]:
                 _scatter(comparison, means[people[0]], means[models]),
             ),
         ]
-    if models:
         times = times_against_uncertainty(comparison, _uncertainty(comparison)[models])
         section.blocks += times.blocks
         section.findings += times.findings

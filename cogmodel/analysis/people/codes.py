@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
 from cogmodel.analysis import apa
+from stimuli.io.arguments import as_list
 from stimuli.io.errors import InputError
 from stimuli.io.tables import Row, header_key
 
@@ -30,7 +31,7 @@ class Codes:
             for column, values in (recode or {}).items()
         }
         self._select = {
-            header_key(column): [_folded(str(value)) for value in _several(values)]
+            header_key(column): [_folded(str(value)) for value in as_list(values)]
             for column, values in (select or {}).items()
         }
         self._seen: dict[str, Counter[str]] = {}
@@ -100,10 +101,6 @@ def unlisted(cell: str) -> str:
     """The only value in a cell such as ``['4']`` or ``[1.23]``, which PsychoPy writes."""
     match = _LIST_OF_ONE.fullmatch(cell)
     return "".join(match.groups("")) if match else cell
-
-
-def _several(values: object) -> Iterable[object]:
-    return values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
 
 
 @lru_cache(maxsize=2**12)

@@ -14,7 +14,7 @@ _MODELS_NAMED = 5
 
 
 def stored_uncertainty(comparison: Comparison) -> pd.DataFrame:
-    """Bits, with a row per item and a column per model that can tell. None without times."""
+    """Bits, with a row per item and a column per model that can tell. Empty without times."""
     columns = {}
     if (
         comparison.mode == comparison.paradigm.default_mode

@@ -62,10 +62,6 @@ class Search:
         written = set().union(*map(report_files, {file.path.parent for file in files}))
         files = [file for file in files if file.path not in written]
         self._check_for_results(files)
-        if self._root.is_dir():
-            folders = {file.path.parent for file in files}
-            reports = {written for folder in folders for written in report_files(folder)}
-            files = [file for file in files if file.path not in reports]
         stems = {f.path.with_suffix("") for f in files if f.path.suffix.lower() == ".csv"}
         for file in sorted(files, key=lambda file: len(file.path.parts)):
             self._folder, suffix = file.path.parent, file.path.suffix.lower()

@@ -14,6 +14,7 @@ from cogmodel.analysis.phrase.tables import PhraseTables
 from cogmodel.analysis.plotting import PUBLISHED, READING_COLOURS
 from cogmodel.analysis.stats.intervals import mean_margin
 from stimuli.phrase.designs import GENERALIZATIONS
+from stimuli.phrase.items import LAB_TEST
 
 _INPUT_COLOURS = {
     "one-hot": plotting.BLUE,
@@ -31,7 +32,9 @@ _Panel = Callable[[Axes, pd.DataFrame, PhraseTables], None]
 def phrase_figure(results: PhraseTables) -> Figure:
     """A panel for each study in the folder."""
     runs = results.summary
-    shown_to_people = runs["test"] == ("lab" if (runs["study"] == "human").any() else "divergent")
+    shown_to_people = runs["test"] == (
+        LAB_TEST if (runs["study"] == "human").any() else "divergent"
+    )
     wanted: list[tuple[_Panel, pd.DataFrame]] = [
         (_learning_curve, runs[runs["study"] == "learning-curve"]),
         (_readings, runs[shown_to_people]),
@@ -100,7 +103,7 @@ def _readings(axes: Axes, runs: pd.DataFrame, results: PhraseTables) -> None:
                 axes.plot(mean, y + offset, label="published", **PUBLISHED)
     plotting.row_axes(axes, 100, "Answers (%)")
     plotting.name_rows(axes, _labels(runs, results), _NAME_WIDTH)
-    lab = (runs["test"] == "lab").all()
+    lab = (runs["test"] == LAB_TEST).all()
     axes.set_title("Test “lab”: the lab's items" if lab else "Divergent trials")
     _legend(axes, [Patch(color=c, label=r) for r, c in READING_COLOURS.items()])
 

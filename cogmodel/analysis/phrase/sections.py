@@ -31,6 +31,7 @@ from cogmodel.analysis.report.document import (
 from cogmodel.analysis.stats.groups import GroupComparison, compare_groups
 from cogmodel.analysis.stats.verdicts import Verdict
 from stimuli.phrase.designs import GENERALIZATIONS, NOVEL_PHRASE
+from stimuli.phrase.items import LAB_TEST
 
 _STUDIES = {
     "human": "kinds of training, on the lab's items",
@@ -107,7 +108,7 @@ def phrase_sections(results: PhraseResults, number: int, options: Options) -> It
 def _across_models(results: PhraseResults, number: int, options: Options) -> Iterator[Section]:
     """Models that had the same trials, on the test that tells the readings apart."""
     runs = results.summary.query("input != 'baseline' and study != 'learning-curve'")
-    diagnostic = ["lab"] if (runs["study"] == "human").any() else ["divergent", *GENERALIZATIONS]
+    diagnostic = [LAB_TEST] if (runs["study"] == "human").any() else ["divergent", *GENERALIZATIONS]
     runs = runs[runs["test"].isin(diagnostic)]
     regimes = [
         c.removesuffix(f"-{m}") for c, m in zip(runs["condition"], runs["model"], strict=True)
@@ -182,7 +183,7 @@ def _headlines(results: PhraseResults, verdicts: list[GroupComparison]) -> Itera
         if scores[best] <= results.anova["constant_score"].min():
             text += ", which always giving the commonest answer would match"
         yield Headline(Rank.RESULT, f"{text}.")
-    shown = means[means["test"].isin(["divergent", "lab"]) & (means["input"] != "baseline")]
+    shown = means[means["test"].isin(["divergent", LAB_TEST]) & (means["input"] != "baseline")]
     briefs = [condition_in_brief(results.conditions[name]) for name in shown["condition"]]
     scores_in_words = [
         f"{apa.percent_range(scores_of)} from {brief}"

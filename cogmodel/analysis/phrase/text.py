@@ -1,4 +1,4 @@
-"""Phrase results as plain text, for the terminal."""
+"""Phrase results as text, for a terminal, a notebook and the report."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -10,6 +10,7 @@ from cogmodel.analysis.phrase.labels import model_in_words
 from cogmodel.analysis.phrase.tables import PhraseTables
 from cogmodel.analysis.stats.verdicts import Verdict
 from stimuli.phrase.designs import GENERALIZATIONS, NOVEL_PHRASE
+from stimuli.phrase.items import LAB_TEST
 from stimuli.phrase.trials import reading_name
 
 _VERDICTS = {
@@ -61,7 +62,7 @@ def published_note(results: PhraseTables) -> str:
 
 def means_table(means: pd.DataFrame) -> pd.DataFrame:
     """A row of text per condition, test and reading that is of interest there."""
-    on_divergent_trials = means["test"].isin(["divergent", "lab"])
+    on_divergent_trials = means["test"].isin(["divergent", LAB_TEST])
     taught = means["test"].where(means["test"] == "linear", "hierarchical")
     wanted = (means["measure"] == taught) | (
         on_divergent_trials & (means["measure"] != "absent_correct")

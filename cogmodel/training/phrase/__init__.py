@@ -1,1 +1,1 @@
-"""Training the phrase LSTM: its loop, and the two engines behind it."""
+"""Training phrase models: their loop, and the two engines behind it."""

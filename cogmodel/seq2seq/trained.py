@@ -20,7 +20,7 @@ from cogmodel.training.engines import Engine
 from cogmodel.training.own_model import OwnModel
 from cogmodel.training.seq2seq.early_stopping import Trainer
 from stimuli.io.errors import InputError, located
-from stimuli.io.frames import EXAMPLES, Frame, TableLike, as_source
+from stimuli.io.frames import EXAMPLES, Frame, TableLike, as_source, column_of
 from stimuli.syntax.examples import Example
 from stimuli.syntax.files import DataFile, parse_input, plain_example, read_file
 from stimuli.syntax.grammar import Grammar
@@ -88,8 +88,8 @@ class TrainedModel:
         """What each layer holds at each word, or at each node of a tree.
 
         Args:
-            sentences: One or more inputs as `answer` takes them, a data file or a DataFrame. A
-                model of plain sentences takes whole ones, and only reads them.
+            sentences: One or more inputs as `answer` takes them, a data file, or a DataFrame with
+                `input` or `sentence`. A model of plain sentences takes whole ones, and only reads.
             teacher_forcing: Whether the model is fed each target, in place of its own output.
 
         Returns:
@@ -113,8 +113,8 @@ class TrainedModel:
         """The weights of each attention layer.
 
         Args:
-            sentences: One or more inputs as `answer` takes them, a data file or a DataFrame. A
-                model of plain sentences takes whole ones, and only reads them.
+            sentences: One or more inputs as `answer` takes them, a data file, or a DataFrame with
+                `input` or `sentence`. A model of plain sentences takes whole ones, and only reads.
             teacher_forcing: Whether the model is fed each target, in place of its own output.
 
         Returns:
@@ -152,8 +152,8 @@ class TrainedModel:
         if isinstance(sentences, str):
             is_file = " " not in sentences or os.path.isfile(sentences)  # noqa: PTH113
             sentences = Path(sentences) if is_file else [sentences]
-        if isinstance(sentences, pd.DataFrame) and {"input", "target"} & {*sentences} == {"input"}:
-            sentences = sentences["input"]
+        if isinstance(sentences, pd.DataFrame):
+            sentences = _without_targets(sentences) or sentences
         if isinstance(sentences, os.PathLike | pd.DataFrame):
             return self._read(as_source(sentences, EXAMPLES)).examples
         examples, known = [], frozenset(self.vocabulary.numbers)
@@ -215,3 +215,19 @@ class TrainedModel:
 
     def _trainer(self) -> Trainer:
         return trainer_for(self.engine, self.architecture, self.vocabulary.is_end, self.own)
+
+
+def _without_targets(frame: pd.DataFrame) -> list[str]:
+    """A DataFrame's `input` or `sentence`, each with any `task`. Empty if it has targets too."""
+    inputs, sentences, tasks, *targets = (
+        column_of(frame, name) for name in ("input", "sentence", "task", "target", "tgt")
+    )
+    texts = sentences if inputs is None else inputs
+    if texts is None or (inputs is not None and any(column is not None for column in targets)):
+        return []
+    if tasks is None:
+        return list(map(str, texts))
+    return [
+        f"{text} {task}" if task in TASK_TOKENS and task not in str(text).split() else str(text)
+        for text, task in zip(texts, tasks.astype(str).str.strip().str.lower(), strict=True)
+    ]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from stimuli.io.errors import InputError
 from stimuli.io.formats import Number, Sheet
+from stimuli.io.tables import header_key
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -63,7 +64,25 @@ def as_source(table: TableLike, name: str = "DataFrame") -> Path | Frame:
     """A table's path, or else a DataFrame's cells under this name."""
     if isinstance(table, Frame):
         return table
-    return Frame(table, name) if is_data_frame(table) else Path(table)
+    if is_data_frame(table):
+        return Frame(table, name)
+    if not isinstance(table, PathLike | str):
+        raise InputError(
+            f"a value of the type {type(table).__name__} is no table. "
+            "Give a path, or a pandas DataFrame."
+        )
+    return Path(table)
+
+
+def column_of(frame: "pd.DataFrame", name: str) -> "pd.Series | None":
+    """The column or named index with this header, in any letter case, under the frame's index."""
+    for title, column in frame.items():
+        if header_key(str(title)) == name:
+            return column
+    for level, title in enumerate(frame.index.names):
+        if title is not None and header_key(str(title)) == name:
+            return frame.index.get_level_values(level).to_series(index=frame.index)
+    return None
 
 
 def _cells(column: "pd.Series | pd.Index") -> list[str]:

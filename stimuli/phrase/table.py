@@ -6,6 +6,7 @@ from itertools import accumulate
 import pandas as pd
 
 from stimuli.io.errors import InputError, located
+from stimuli.io.frames import column_of
 from stimuli.phrase.trials import Trial, answer_text
 
 
@@ -31,11 +32,13 @@ def trial_table(trials: Iterable[Trial]) -> pd.DataFrame:
 
 def trials_in(table: pd.DataFrame) -> list[Trial]:
     """The trial of each row, repeated ones too, from the columns `phrase` and `picture`."""
-    for column in ("phrase", "picture"):
-        if column not in table:
-            raise InputError(f"the DataFrame of trials has no column {column!r}. Add it.")
+    columns = []
+    for name in ("phrase", "picture"):
+        if (column := column_of(table, name)) is None:
+            raise InputError(f"the DataFrame of trials has no column {name!r}. Add it.")
+        columns.append(column)
     trials = []
-    for label, phrase, picture in table[["phrase", "picture"]].itertuples():
+    for label, phrase, picture in zip(table.index, *columns, strict=True):
         with located(f"the DataFrame of trials, at index {label!r}"):
             trials.append(Trial.parse(str(phrase), str(picture)))
     return trials

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from torch import nn
@@ -164,3 +165,27 @@ def test_an_own_models_axes_are_told_apart_though_their_lengths_agree(tmp_path):
 def test_sentences_that_are_refused(sentences, message):
     with pytest.raises(InputError, match=message):
         model_of().hidden_states(sentences)
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        pd.DataFrame({"item": [1, 2, 3], "Input": SENTENCES}),
+        pd.DataFrame({"sentence": SENTENCES, "condition": "a"}),
+        pd.DataFrame([s.rsplit(" ", 1) for s in SENTENCES], columns=["input", "task"]),
+    ],
+)
+def test_a_whole_data_frame_gives_what_its_sentences_do(frame):
+    model = model_of(attention="location")
+    for layers, name in [
+        (model.hidden_states, "encoder.hidden"),
+        (model.attention, "decoder.cross"),
+    ]:
+        np.testing.assert_array_equal(layers(frame)[name].values, layers(SENTENCES)[name].values)
+
+
+def test_a_model_of_plain_sentences_reads_the_table_that_it_gave():
+    model = replace(model_of(objective="lm"), plain=True, task=None)
+    surprisals = model.evaluate(pd.DataFrame({"sentence": ["my yak does read."]}))
+    tokens = model.hidden_states(surprisals)["layer1.hidden"].tokens
+    assert tokens.tolist() == [[START, "my", "yak", "does", "read", "."]]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cogmodel.analysis.options import Options
-from stimuli.io.arguments import as_list
+from stimuli.io.arguments import as_list, takes_numpy_numbers
 from stimuli.io.docstrings import shares_parameters
 from stimuli.io.frames import ITEMS, Frame, TableLike, as_source, is_data_frame
 
@@ -37,6 +37,7 @@ def load_results(path: PathLike[str] | str) -> Any:
     return tasks.load_results(Path(path))
 
 
+@takes_numpy_numbers
 def simulate_participants(
     items: "TableLike | None" = None,
     *,
@@ -97,6 +98,7 @@ def simulate_participants(
     return simulated.simulate_participants(people, tested, participants, group=group, seed=seed)
 
 
+@takes_numpy_numbers
 def build_report(
     paths: "TableLike | Iterable[TableLike]",
     *,
@@ -266,7 +268,7 @@ def write_report(
 
 def _sources(paths: Any) -> list[Path | Frame]:
     """Several DataFrames are numbered by their place among all that was given."""
-    given = [paths] if isinstance(paths, PathLike | str) or is_data_frame(paths) else list(paths)
+    given = [paths] if is_data_frame(paths) else as_list(paths)
     if sum(map(is_data_frame, given)) <= 1:
         return [as_source(one, "responses DataFrame") for one in given]
     return [as_source(one, f"responses DataFrame {n}") for n, one in enumerate(given, start=1)]

@@ -20,7 +20,7 @@ from experiments_human.paradigms.verification import VerificationSettings
 from experiments_human.questions import EXAMPLES, QuestionError, row_of
 from stimuli.io.errors import InputError, located
 from stimuli.io.files import read_toml
-from stimuli.io.frames import ITEMS, TableLike, is_data_frame
+from stimuli.io.frames import ITEMS, TableLike, as_source, is_data_frame
 from stimuli.io.tables import read_text
 from stimuli.phrase.language import installed, make_language
 
@@ -103,6 +103,8 @@ def given_settings(
     """The settings that the user gave: those of the file, and over them the flags."""
     if is_data_frame(items):
         items = ITEMS
+    elif items is not None and not isinstance(items, str):
+        items = str(as_source(items))
     flags = {
         "language": language,
         "mode": mode,

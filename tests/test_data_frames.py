@@ -207,3 +207,19 @@ def test_progress_in_a_notebook_is_one_line(monkeypatch, capsys):
     shown = capsys.readouterr().err
     assert shown.count("\n") == 1
     assert shown.split("\r")[-1].strip() == "20 of 20 runs"
+
+
+def test_numbers_from_a_frame_serve_as_options(tmp_path):
+    people = simulate_participants(participants=np.int64(2), seed=np.int64(1))
+    assert people.equals(simulate_participants(participants=2, seed=1))
+    options = {"runs": np.int64(1), "updates": np.int64(1), "seed": np.int64(3)}
+    results = phrase.simulate("mixed", **options, out=tmp_path, quiet=True)
+    assert results.manifest.settings["seed"] == 3
+
+
+@pytest.mark.parametrize(
+    "call", [read_list, read_items, build_report, lambda rows: check_study(items=rows)]
+)
+def test_rows_that_are_no_frame_are_refused_in_words(call):
+    with pytest.raises(InputError, match="Give a path, or a pandas DataFrame"):
+        call([{"target": "is", "rival": "are"}])

@@ -1,5 +1,6 @@
 """Write a response table of simulated participants, to try the analysis before there is data."""
 
+import inspect
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,7 +13,7 @@ from stimuli.phrase.trials import ALL_READINGS
 
 EXAMPLE = "cogmodel simulate-participants --participants 30 --hierarchical-share 0.9"
 _CHOICE = "choice"
-_DEFAULTS = simulate_participants.__kwdefaults__ or {}
+_DEFAULTS = inspect.unwrap(simulate_participants).__kwdefaults__
 
 
 def add_population(parser: ArgumentParser, modes: Sequence[str] = MODES) -> None:

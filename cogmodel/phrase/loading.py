@@ -91,7 +91,7 @@ def _find_run(path: Path, condition: str | None, run: int | None) -> tuple[Resul
         check_whole_number("the run", run, 1, runs[-1])
         if run not in runs:
             raise InputError(f"{path} lacks run {run} of {condition}. Take one such as {runs[0]}.")
-    return folder, condition, int(run or runs[0])
+    return folder, condition, run or runs[0]
 
 
 def _simulation(

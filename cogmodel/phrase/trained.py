@@ -14,6 +14,7 @@ from cogmodel.models.activations import AttentionWeights, HiddenStates, merged, 
 from cogmodel.models.initial_weights import Weights
 from cogmodel.phrase import inspection
 from cogmodel.phrase.run import Simulation, responses
+from stimuli.io.arguments import takes_numpy_numbers
 from stimuli.io.errors import InputError, check_seed, check_whole_number
 from stimuli.phrase.items import LAB_TEST, read_items
 from stimuli.phrase.table import trial_table, trials_in
@@ -61,6 +62,7 @@ class TrainedModel:
         table.insert(0, "set", [name for name, trials in sets.items() for _ in trials])
         return table
 
+    @takes_numpy_numbers
     def random_trials(self, count: int = 1000, *, seed: int = 0) -> pd.DataFrame:
         """Different trials, drawn evenly from all that this run's colours and shapes allow.
 
@@ -90,7 +92,7 @@ class TrainedModel:
         total = int(np.prod(choices))
         check_whole_number("the number of trials", count, 1, min(total, _MOST_RANDOM_TRIALS))
         check_seed(seed)
-        drawn = np.unravel_index(Random(int(seed)).sample(range(total), count), choices)
+        drawn = np.unravel_index(Random(seed).sample(range(total), count), choices)
         return self._table(
             [
                 Trial(phrases[phrase], tuple(objects[n] for n in picture))

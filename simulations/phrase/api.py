@@ -9,7 +9,7 @@ from cogmodel.analysis.options import Options
 from cogmodel.phrase.config import LSTM, MODELS, Settings
 from simulations.execution import Execution
 from simulations.phrase import studies
-from stimuli.io.arguments import as_list, refuses_unknown_options
+from stimuli.io.arguments import as_list, refuses_unknown_options, takes_numpy_numbers
 from stimuli.io.docstrings import shares_parameters
 from stimuli.io.errors import InputError
 from stimuli.io.frames import TableLike
@@ -22,6 +22,7 @@ DEFAULT_RUNS = 20
 
 
 @refuses_unknown_options
+@takes_numpy_numbers
 @shares_parameters(Execution)
 def simulate(
     study: str = Settings.study,

@@ -4,10 +4,13 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from stimuli.io.arguments import takes_numpy_numbers
+
 if TYPE_CHECKING:
     from cogmodel.phrase.trained import TrainedModel
 
 
+@takes_numpy_numbers
 def load_model(
     checkpoint: PathLike[str] | str,
     *,

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from cogmodel.pretrained.config import FULL_PRECISION, PRECISIONS, Condition
 from simulations.execution import Execution
 from stimuli.choice import BUILT_IN_LISTS, read_list
-from stimuli.io.arguments import as_list, refuses_unknown_options
+from stimuli.io.arguments import as_list, refuses_unknown_options, takes_numpy_numbers
 from stimuli.io.docstrings import shares_parameters
 from stimuli.io.errors import InputError, check_choice, check_seed, check_whole_number
 from stimuli.io.frames import ITEMS, TableLike, as_source
@@ -30,6 +30,7 @@ DEFAULT_CHOICES = "results/pretrained-choice"
 
 
 @refuses_unknown_options
+@takes_numpy_numbers
 @shares_parameters(Execution)
 def simulate(
     model: str | Path | Iterable[str | Path],

@@ -15,7 +15,7 @@ from cogmodel.training.engines import Engine, available_cores
 from simulations.execution import Execution, tabulate
 from simulations.seq2seq import studies
 from stimuli.choice import read_list
-from stimuli.io.arguments import as_list, refuses_unknown_options
+from stimuli.io.arguments import as_list, refuses_unknown_options, takes_numpy_numbers
 from stimuli.io.docstrings import shares_parameters
 from stimuli.io.errors import InputError, check_choice, check_seed
 from stimuli.io.frames import TableLike
@@ -47,6 +47,7 @@ _CHOSEN_BY_A_MODEL = ("encoder", "decoder", "attention", "hidden_size", "layers"
 
 
 @refuses_unknown_options
+@takes_numpy_numbers
 @shares_parameters(Execution)
 def simulate(
     study: str | None = None,
@@ -149,6 +150,7 @@ def simulate(
 
 
 @refuses_unknown_options
+@takes_numpy_numbers
 @shares_parameters(simulate)
 def estimate(
     study: str | None = None,
@@ -232,6 +234,7 @@ def estimate(
     )
 
 
+@takes_numpy_numbers
 @shares_parameters(Execution)
 def load_model(
     checkpoint: PathLike[str] | str,

@@ -1,6 +1,7 @@
 """The arguments of public functions, as a script or a notebook gives them."""
 
 import inspect
+import sys
 from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
@@ -26,7 +27,24 @@ def refuses_unknown_options(
     return checked
 
 
+def takes_numpy_numbers(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """Let a number from a DataFrame, such as a run's, serve as a plain one does."""
+    call: Callable[..., _Result] = function
+
+    @wraps(function)
+    def converted(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> _Result:
+        return call(*map(_plain, arguments), **{n: _plain(v) for n, v in options.items()})
+
+    return converted
+
+
 def as_list(values: Any) -> list[Any]:
     """One value or several, NumPy's included, as a plain list."""
     several = [values] if isinstance(values, str) or not isinstance(values, Iterable) else values
-    return [value.item() if hasattr(value, "item") else value for value in several]
+    return list(map(_plain, several))
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's scalars as Python's. This does not import NumPy, which is slow to load."""
+    numpy = sys.modules.get("numpy")
+    return value.item() if numpy and isinstance(value, numpy.generic) else value

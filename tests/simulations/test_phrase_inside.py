@@ -260,3 +260,19 @@ def test_when_the_linear_reading_gives_way(hierarchical, ending):
 def test_intervals_that_are_refused(tmp_path, every, message):
     with pytest.raises(InputError, match=message):
         simulate("mixed", check_every=every, out=tmp_path)
+
+
+def test_a_runs_number_may_come_from_a_table(results):
+    (run,) = results.summary["run"].unique()
+    model = load_model(results, condition=LSTM, run=run)
+    assert model.run == 1
+    assert model.random_trials(np.int64(3), seed=run).equals(model.random_trials(3, seed=1))
+
+
+def test_trials_may_have_headers_as_a_spreadsheet_has_them(results):
+    model = loaded(results, "lstm")
+    trials = model.random_trials(3)
+    respelled = trials.rename(columns=str.title).set_index("Phrase")
+    answers = model.evaluate(respelled)
+    assert answers.index.equals(respelled.index)
+    assert answers.reset_index(drop=True).equals(model.evaluate(trials))

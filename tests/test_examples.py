@@ -25,7 +25,7 @@ SIZES_AND_FINDINGS = {
         SEQ2SEQ | {"hidden_size": 8},
         "grammar centre.toml, and the same in every run",
     ),
-    "tree_control": (SEQ2SEQ | {"hidden_size": 8}, "if given the tree of the move-first question"),
+    "tree_control": (SEQ2SEQ | {"hidden_size": 8}, "if given the tree of the linear rule"),
 }
 
 

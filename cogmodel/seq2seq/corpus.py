@@ -10,7 +10,7 @@ from cogmodel.runs.seeds import fingerprint
 from stimuli.io.errors import InputError, check_whole_number
 from stimuli.syntax.examples import SPLITS, Dataset, watched
 from stimuli.syntax.grammar import Grammar
-from stimuli.syntax.inputs import as_move_first
+from stimuli.syntax.inputs import as_control
 from stimuli.syntax.metrics import Scorer
 from stimuli.syntax.trees import without_brackets
 
@@ -50,10 +50,10 @@ class Corpus:
             longest = max(len(without_brackets(example.target)) for example in dataset.gen)
             check_whole_number("the key word's position", key_word, 1, longest)
         self.control = None
-        """For a tree decoder on questions: the gen set with the trees of the move-first rule."""
+        """For a tree decoder: the gen set with the linear rule's trees, where those differ."""
         if trees[1] == "correct":
-            with suppress(InputError):  # from a sentence that is no question of the grammar
-                linear = [as_move_first(example, grammar) for example in dataset.gen]
+            with suppress(InputError):  # from a sentence that has no such tree
+                linear = [as_control(example, grammar) for example in dataset.gen]
                 if linear != list(dataset.gen):
                     self.control = encode(linear, self.vocabulary, trees)
 

@@ -158,7 +158,7 @@ class Simulation:
         report(1 - reported)
 
     def answers(self, trainer: Trainer, weights: Sequence[Weights]) -> Iterator[dict[str, list]]:
-        """Each run's outputs, and those of a tree decoder that is given the move-first tree.
+        """Each run's outputs, and those of a tree decoder that is given the linear rule's tree.
 
         For plain sentences there are no outputs, but each one's surprisal.
         """

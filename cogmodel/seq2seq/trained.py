@@ -24,7 +24,7 @@ from stimuli.io.frames import EXAMPLES, Frame, TableLike, as_source, column_of
 from stimuli.syntax.examples import Example
 from stimuli.syntax.files import DataFile, parse_input, plain_example, read_file
 from stimuli.syntax.grammar import Grammar
-from stimuli.syntax.inputs import as_move_first
+from stimuli.syntax.inputs import as_control
 from stimuli.syntax.phenomena import TASK_TOKENS
 from stimuli.syntax.trees import MAX_TOKENS, leaves
 
@@ -66,9 +66,7 @@ class TrainedModel:
             bits = surprisals(self._trainer(), self.weights, encoded)
             return pd.DataFrame({"sentence": targets, "surprisal": bits})
         with located(data):
-            given = (
-                [as_move_first(e, self.grammar) for e in examples] if move_first_tree else examples
-            )
+            given = [as_control(e, self.grammar) for e in examples] if move_first_tree else examples
         columns = {
             "input": [" ".join(example.input) for example in examples],
             "target": targets,

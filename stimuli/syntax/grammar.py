@@ -57,6 +57,7 @@ class Grammar:
             self.category |= {self.passive.singular: "Be", self.passive.plural: "Be"}
             self.category |= dict.fromkeys(self.passive.participles.values(), "Vt")
             self.category[self.passive.agent] = "Prep"
+        self.vocabulary = frozenset(self.category)
         self.number = {
             **dict.fromkeys(nouns, "singular"),
             **dict.fromkeys(nouns.values(), "plural"),
@@ -64,13 +65,16 @@ class Grammar:
             **{forms.plural: "plural" for forms in self.forms.values()},
         }
         """The number of each noun and of each present form."""
-        self._part_of_speech = {
+        self.present_auxiliaries = {word for word in self.number if self.category[word] == "Aux"}
+        self.part_of_speech = {
             word: "V" if category in ("Vi", "Vt") else category
             for word, category in self.category.items()
         }
-        self._names = {
-            _without_auxiliaries(phrase.split()): name for name, phrase in self.noun_phrases.items()
+        self.phrase_names: dict[tuple[str | None, ...], str] = {
+            tuple(category for category in phrase.split() if category != "Aux"): name
+            for name, phrase in self.noun_phrases.items()
         }
+        """What the file calls each noun phrase, by its categories without auxiliaries."""
 
     def frequency(self, word: str) -> int:
         """How often a word is drawn, against others of its category. A verb's forms share one."""
@@ -78,15 +82,7 @@ class Grammar:
 
     def parts_of_speech(self, words: Sequence[str]) -> list[str | None]:
         """Each word's category, with one for all verbs, and None for a word that is unknown."""
-        return list(map(self._part_of_speech.get, words))
-
-    def name_of(self, noun_phrase: Sequence[str]) -> str | None:
-        """What the file calls a noun phrase with these words' categories, if it has one."""
-        return self._names.get(_without_auxiliaries([self.category[w] for w in noun_phrase]))
-
-
-def _without_auxiliaries(categories: Sequence[str]) -> tuple[str, ...]:
-    return tuple(category for category in categories if category != "Aux")
+        return list(map(self.part_of_speech.get, words))
 
 
 def _built_in(path: Path) -> Grammar:
@@ -96,11 +92,15 @@ def _built_in(path: Path) -> Grammar:
 
 BUILT_IN = {p.stem: _built_in(p) for p in sorted(Path(__file__).parent.glob("grammars/*.toml"))}
 MCCOY = BUILT_IN["mccoy"]
+BUILT_IN_PARTS_OF_SPEECH = {
+    word: part for grammar in BUILT_IN.values() for word, part in grammar.part_of_speech.items()
+}
+"""Most sentences fit several built-in grammars, and an output may have a word of any of them."""
 
 
 def grammar_of(words: Sequence[str]) -> Grammar:
     """The built-in grammar that knows most of these words. McCoy et al.'s wins a tie."""
-    if all(map(MCCOY.category.__contains__, words)):
+    if MCCOY.vocabulary.issuperset(words):
         return MCCOY
     grammars = (MCCOY, *BUILT_IN.values())
-    return max(grammars, key=lambda grammar: sum(word in grammar.category for word in words))
+    return max(grammars, key=lambda grammar: sum(map(grammar.vocabulary.__contains__, words)))

@@ -6,9 +6,9 @@ from stimuli.io.errors import InputError
 from stimuli.syntax.examples import Example
 from stimuli.syntax.grammar import MCCOY, Grammar, grammar_of
 from stimuli.syntax.parsing import parse
-from stimuli.syntax.phenomena import PHENOMENA, TASK_TOKENS
-from stimuli.syntax.phenomena.question import Question, move_first
-from stimuli.syntax.trees import Tokens, Tree, leaves, without_brackets
+from stimuli.syntax.phenomena import ASKED_BY, CONTROL_RULES, PHENOMENA, TASK_TOKENS
+from stimuli.syntax.phenomena.question import move_first
+from stimuli.syntax.trees import Tokens, Tree, without_brackets
 
 
 def split_input(tokens: Sequence[str]) -> tuple[Tokens, str]:
@@ -59,12 +59,16 @@ def move_first_tree(tokens: Sequence[str], grammar: Grammar | None = None) -> Tr
     return parse(move_first(sentence, grammar or MCCOY), grammar)
 
 
-def as_move_first(example: Example, grammar: Grammar | None = None) -> Example:
-    """A question's input, with the target and the tree that the linear rule gives it."""
-    if example.input[-1] != Question.task_token:
+def as_control(example: Example, grammar: Grammar | None = None) -> Example:
+    """The same input, with the target and the tree that the linear rule gives it."""
+    words = without_brackets(example.input)
+    if words[-1] not in CONTROL_RULES:
         raise InputError(
-            "only a question has a move-first tree. "
-            f"Use inputs that end in {Question.task_token!r}."
+            f"the linear rule has no tree of its own for {' '.join(words)!r}. "
+            f"Use only inputs that end in {' or '.join(map(repr, CONTROL_RULES))}."
         )
-    tree = move_first_tree(example.input, grammar)
-    return example._replace(target=leaves(tree), target_tree=tree)
+    sentence, token = split_input(words)
+    phenomenon = ASKED_BY[token]
+    grammar = grammar or phenomenon.grammar
+    target = phenomenon.linear(sentence, grammar)
+    return example._replace(target=target, target_tree=parse(target, grammar))

@@ -1,8 +1,8 @@
 """Scoring outputs against inputs and targets, and the paper's proportions and error tables."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property, partial
-from itertools import chain
+from functools import cache, cached_property, partial
+from sys import intern
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from stimuli.syntax.coverage import Coverage
 from stimuli.syntax.grammar import BUILT_IN, Grammar
 from stimuli.syntax.phenomena import ERROR_TABLES, KINDS, TASK_TOKENS
 from stimuli.syntax.phenomena.question import first_word_by_clause, fronted_by_deleted
-from stimuli.syntax.trees import MAX_TOKENS
+from stimuli.syntax.trees import MAX_TOKENS, Tokens
 from stimuli.syntax.verdicts import MISSING, Judge, Rule, Sentence, words_of
 
 __all__ = ["Scorer", "first_word_by_clause", "fronted_by_deleted", "proportions", "score"]
@@ -36,14 +36,14 @@ class Scorer:
         linear: Iterable[Sentence] = (),
         key_word: int | None = None,
     ):
-        sources, wanted = list(map(words_of, inputs)), list(map(words_of, targets))
-        rivals = list(map(words_of, linear)) or [()] * len(sources)
+        sources, wanted = _stored(inputs), _stored(targets)
+        rivals = _stored(linear) or [()] * len(sources)
         if key_word is not None:
             check_whole_number("the key word's position", key_word, 1, MAX_TOKENS)
         self._anew = partial(
             Scorer, sources, wanted, grammar=grammar, linear=rivals, key_word=key_word
         )
-        auxiliaries = fronted_words(sources, wanted)
+        auxiliaries = cache(partial(fronted_words, sources, wanted))
         self._judges = [
             Judge(source, target, grammar, linear=rival, key_word=key_word, auxiliaries=auxiliaries)
             for source, target, rival in zip(sources, wanted, rivals, strict=True)
@@ -80,8 +80,8 @@ class Scorer:
         A value is missing where it does not apply, or is not known for the sentence.
         """
         rows = [judge.verdict(output) for judge, output in zip(self._judges, outputs, strict=True)]
-        codes = np.fromiter(chain.from_iterable(rows), np.int8).reshape(-1, 5 + len(KINDS))
-        full, pos, key, linear_full, rule, *errors = codes.T
+        codes = np.frombuffer(b"".join(rows), np.int8).reshape(-1, 5 + len(KINDS))
+        full, pos, key, linear_full, rule, *errors = codes.T.copy()
         return pd.DataFrame(
             {
                 "full": full == 1,
@@ -175,6 +175,11 @@ def perplexity(surprisals: Iterable[float], sentences: Iterable[Sentence]) -> fl
     tokens = sum(len(text.split() if isinstance(text, str) else text) for text in sentences)
     with np.errstate(over="ignore"):
         return float(np.exp2(sum(surprisals) / tokens))
+
+
+def _stored(sentences: Iterable[Sentence]) -> list[Tokens]:
+    """Each word is stored once, however often it occurs."""
+    return [tuple(map(intern, words_of(sentence))) for sentence in sentences]
 
 
 def _true_or_missing(codes: np.ndarray) -> pd.arrays.BooleanArray:

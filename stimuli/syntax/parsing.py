@@ -60,6 +60,10 @@ class Structure(NamedTuple):
     main: Verb
     noun_phrases: tuple[NounPhrase, ...]
     """In the order of their first words, so the subject is the first."""
+    subject_categories: tuple[str | None, ...]
+    """Without auxiliaries, which some tasks leave out."""
+    has_auxiliaries: bool
+    """Whether every verb has one."""
 
     def constituents(self) -> set[tuple[int, int]]:
         """For each node of the tree, the position of its first word and the one after its last."""
@@ -80,10 +84,11 @@ class Structure(NamedTuple):
 
 def parse(sentence: Sequence[str], grammar: Grammar | None = None) -> Tree:
     """The tree of any rule's input or target, by a given grammar or else a built-in one."""
-    return _fill(analyse(sentence, grammar or grammar_of(sentence)).outline, sentence)
+    return _fill(analyse(tuple(sentence), grammar or grammar_of(sentence)).outline, sentence)
 
 
-def analyse(sentence: Sequence[str], grammar: Grammar) -> Structure:
+@lru_cache(maxsize=4)  # Rules and scoring ask about the same sentence several times in a row.
+def analyse(sentence: Tokens, grammar: Grammar) -> Structure:
     """The structure of a sentence that ends in `.` or `?`."""
     try:
         return structure_of(tuple(map(grammar.category.get, sentence)))
@@ -139,7 +144,15 @@ class _Parser:
         if self.position < len(self.categories):
             raise Stuck(self.position, "the end")
         noun_phrases = tuple(sorted(self.noun_phrases))
-        return Structure(outline, tuple(self.verbs), self.verbs[main], noun_phrases)
+        of_subject = self.categories[noun_phrases[0].start : noun_phrases[0].stop]
+        return Structure(
+            outline,
+            tuple(self.verbs),
+            self.verbs[main],
+            noun_phrases,
+            subject_categories=tuple(category for category in of_subject if category != "Aux"),
+            has_auxiliaries=all(self.categories[verb.finite] == "Aux" for verb in self.verbs),
+        )
 
     def noun_phrase(self) -> tuple[_Outline, int]:
         """The phrase and its head."""

@@ -21,12 +21,23 @@ def find_splits(prefix: Path) -> tuple[dict[str, Path], list[Path]]:
     if not _first(files, "train") and prefix.is_dir():
         files = _files_in(prefix, "")
     found = {split: path for split in SPLITS if (path := _first(files, split))}
-    for split in ("train", "dev"):
-        if split not in found:
-            raise InputError(
-                f"{prefix}.{split}: there is no such file. Give the path that the files share, "
-                "without their endings .train, .dev (or .val), .test and .gen."
-            )
+    if "train" not in found and prefix.is_file():
+        raise InputError(
+            f"{prefix} is one file, and training needs two. Put most of its lines in "
+            f"{prefix.stem}.train and some in {prefix.stem}.dev, unless those exist, "
+            f"and give the path that they share: {prefix.with_suffix('')}"
+        )
+    if "train" not in found:
+        raise InputError(
+            f"{prefix}.train: there is no such file. Give the path that the files share, "
+            "without their endings .train, .dev (or .val), .test and .gen."
+        )
+    if "dev" not in found:
+        dev = prefix / "dev" if found["train"].parent == prefix else f"{prefix}.dev"
+        raise InputError(
+            f"{dev}: there is no such file. Move some lines of {found['train'].name} into it, "
+            "such as 1 in 100. They decide when a run stops."
+        )
     copies = {f"{split}{ending}" for split in found for ending in _ENDINGS}
     unused = [p for name, p in files.items() if name not in copies and p not in found.values()]
     return found, unused

@@ -19,7 +19,7 @@ _PANELS = {
     "gen_key": ("Gen: key word", plotting.ORANGE),
     "gen_linear": ("Gen: the linear rule's word", plotting.PINK),
     "gen_full": ("Gen: full sentence", plotting.GREEN),
-    "control_full": ("… given the move-first tree", plotting.PINK),
+    "control_full": ("… given the linear tree", plotting.PINK),
     "dev_perplexity": ("Dev: perplexity", plotting.BLUE),
     "test_perplexity": ("Test: perplexity", plotting.BLUE),
     "gen_perplexity": ("Gen: perplexity", plotting.ORANGE),

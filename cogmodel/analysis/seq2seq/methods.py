@@ -63,8 +63,9 @@ def _models(conditions: pd.DataFrame, results: Seq2SeqResults) -> Iterator[str]:
         models = f"Encoder-decoders with a cell beyond the paper ({', '.join(new_cells)})"
         yield _encoder_decoders(models, conditions[has_new_cell])
     if len(built_in := conditions[plain_module & ~own]):
+        layers = "layer" if (built_in["layers"] == 1).all() else "layers"
         yield (
-            f"Models beyond the paper had {_used(built_in, 'layers')} layers of "
+            f"Models beyond the paper had {_used(built_in, 'layers')} {layers} of "
             f"{_used(built_in, 'hidden_size')} units, and dropout {DROPOUT:g}."
         )
     if (conditions["decoder"] == TRANSFORMER).any():

@@ -198,8 +198,8 @@ def _findings(results: Seq2SeqResults) -> Iterator[str]:
         for row in own[own["measure"] == "control_full"].itertuples():
             yield (
                 f"On {task}, {row.model} got a median of {full[row.model]:.2f} of whole gen "
-                f"questions right if given their tree, and {row.median:.2f} "
-                "if given the tree of the move-first question."
+                f"sentences right if given their tree, and {row.median:.2f} "
+                "if given the tree of the linear rule's output."
             )
         if gen.empty:
             continue

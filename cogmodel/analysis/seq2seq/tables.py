@@ -13,10 +13,11 @@ from cogmodel.runs.grammars import stored_grammar
 from stimuli.syntax.coverage import Coverage
 from stimuli.syntax.examples import watched
 from stimuli.syntax.metrics import Scorer, error_tables, perplexity, proportions
-from stimuli.syntax.phenomena.question import is_move_first
+from stimuli.syntax.phenomena import CONTROL_RULES
 
 MEASURES = ["test_full", "gen_key", "gen_full"]
-CONTROLS = ["control_key", "control_full", "control_move_first"]
+LINEAR_CONTROLS = {rule: f"control_{rule.replace('-', '_')}" for rule in CONTROL_RULES.values()}
+CONTROLS = ["control_key", "control_full", *LINEAR_CONTROLS.values()]
 RULES = ["gen_hierarchical", "gen_linear", "gen_other"]
 PERPLEXITIES = ["dev_perplexity", "test_perplexity", "gen_perplexity"]
 _FACTORS = ["task", "encoder", "decoder", "attention", "parse_strategy", "lr", "hidden_size"]
@@ -201,9 +202,7 @@ class Seq2SeqTables(Results):
             row |= zip(_COUNTS, verdicts["gen"][["full", "key", "rule"]].count(), strict=True)
             if "control_output" in answers:
                 control = scorer(task, "gen").score(answers["control_output"].dropna().tolist())
-                linear = is_move_first(control)
-                means = proportions(control)["key"], control["full"].mean(), linear.mean()
-                row |= zip(CONTROLS, means, strict=True)
+                row |= _control_scores(control)
             errors = _errors(verdicts["gen"])
             scored.append(_Scored(row, run["checks"], errors, outputs["gen"][:_EXAMPLES]))
         return scored
@@ -223,6 +222,15 @@ class Seq2SeqTables(Results):
             factors.append("unambiguous_share")
         joined = table.join(settings[factors], on="condition")[[*factors, *table]]
         return joined.assign(given_target_tree=joined["decoder"] == "Tree")
+
+
+def _control_scores(control: pd.DataFrame) -> dict[str, float]:
+    """The linear rule's whole output is counted on the sentences that tell the rules apart."""
+    shares = proportions(control)
+    scores = {"control_key": shares["key"], "control_full": shares["full"]}
+    for token, own in control.groupby("task_token", observed=True)["linear_full"]:
+        scores[LINEAR_CONTROLS[CONTROL_RULES[str(token)]]] = own.astype(float).mean()
+    return scores
 
 
 def _errors(gen: pd.DataFrame) -> list[tuple[str, str, str, float]]:

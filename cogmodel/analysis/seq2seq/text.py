@@ -12,7 +12,7 @@ from cogmodel.analysis.seq2seq.coverage import (
     coverage_notes,
     rules_table,
 )
-from cogmodel.analysis.seq2seq.tables import Seq2SeqTables
+from cogmodel.analysis.seq2seq.tables import LINEAR_CONTROLS, Seq2SeqTables
 from cogmodel.models.architecture import GIVEN_THE_TREE, LM, OWN, TREE
 from stimuli.syntax.phenomena.base import Phenomenon
 from stimuli.syntax.tasks import TASKS, built_in_name
@@ -25,14 +25,14 @@ HEADINGS = {
     "gen_full": "gen, full",
     "control_key": "control, key word",
     "control_full": "control, full",
-    "control_move_first": "control, move-first",
+    **{measure: f"control, {rule}" for rule, measure in LINEAR_CONTROLS.items()},
     "dev_perplexity": "dev, perplexity",
     "test_perplexity": "test, perplexity",
     "gen_perplexity": "gen, perplexity",
 }
 CONTROL = (
-    "Control: the decoder is given the move-first question's tree instead, and may still write the "
-    "target or else that question. Both trees start alike, so the key word cannot change."
+    "Control: the decoder is given the tree of the linear rule's output instead, and is scored "
+    "against the target and against that output."
 )
 
 
@@ -129,8 +129,10 @@ def notes(results: Seq2SeqTables) -> Iterator[str]:
         yield f"In parentheses: the medians of {source}, over 100 runs of their full protocol."
     if results.summary["given_target_tree"].any():
         yield f"* {GIVEN_THE_TREE}"
-    if results.summary["control_key"].notna().any():
+    if results.summary["control_full"].notna().any():
         yield CONTROL
+    if results.summary["control_move_first"].notna().any():
+        yield "Both trees of a question start alike, so its key word cannot change."
     if cut := int((outcomes == "max_updates").sum()):
         yield f"{apa.counted(cut, 'run')} stopped at the limit on updates, not by the paper's rule."
     if failed := int((outcomes == "failed").sum()):

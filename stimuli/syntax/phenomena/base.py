@@ -11,9 +11,9 @@ from stimuli.syntax.trees import Tokens
 if TYPE_CHECKING:
     import pandas as pd
 
-Examiner: TypeAlias = Callable[[Tokens, bool], tuple[bool, Mapping[str, int]]]
+Examiner: TypeAlias = Callable[[Tokens, bool], tuple[bool, tuple[int, ...]]]
 """From an output, and whether its parts of speech are the target's, to whether its key word is
-right, and which of each of the phenomenon's `kinds` it is."""
+right, and which of each of the phenomenon's `kinds` it is. A copy is of no kind."""
 
 
 class Variant(NamedTuple):
@@ -61,6 +61,8 @@ class Phenomenon(ABC):
     key_word: ClassVar[str]
     """As in "the key word is ..."."""
     key_measure: ClassVar[str]
+    control_rule: ClassVar[str | None] = None
+    """The linear rule's name, if its trees differ. A tree decoder is given them as a control."""
     kinds: ClassVar[Mapping[str, type[IntEnum]]]
     """The columns that scoring adds, and the kinds of answer that each tells apart."""
     error_tables: ClassVar[Mapping[str, ErrorTable]]

@@ -1,6 +1,5 @@
 """Passives (Mueller et al. 2022): `the yak near my newts amused her zebra .` in the passive."""
 
-from collections.abc import Mapping
 from enum import IntEnum
 from functools import partial
 from typing import ClassVar
@@ -79,6 +78,7 @@ class Passive(Phenomenon):
     }
     key_word = "the first noun of a passive"
     key_measure = "object-noun accuracy"
+    control_rule = "move-second"
     kinds: ClassVar = {"moved": Moved, "agent": Agent}
     error_tables: ClassVar = {
         "moved by agent": ErrorTable(
@@ -111,9 +111,11 @@ class Passive(Phenomenon):
         self, sentence: Tokens, token: str, target: Tokens, grammar: Grammar
     ) -> Examiner | None:
         """Where the object's noun is like another, the answer counts as the object's."""
-        structure, passive, category = analyse(sentence, grammar), grammar.passive, grammar.category
-        categories = grammar.parts_of_speech(target)
-        if token == self.copy_token or not passive or "N" not in categories:
+        passive, category = grammar.passive, grammar.category
+        if token == self.copy_token or not passive:
+            return None
+        structure, categories = analyse(sentence, grammar), grammar.parts_of_speech(target)
+        if "N" not in categories:
             return None
         try:
             moved = _object(sentence, structure, grammar)
@@ -130,7 +132,7 @@ class Passive(Phenomenon):
             (*subject.words(sentence), "."): Agent.subject,
         }
 
-        def examine(output: Tokens, pos: bool) -> tuple[bool, Mapping[str, int]]:
+        def examine(output: Tokens, pos: bool) -> tuple[bool, tuple[int, ...]]:
             # The noun follows the determiner, and any adjectives.
             noun = next((word for word in output[1:] if category.get(word) != "Adj"), "")
             other = Moved.other_noun if category.get(noun) == "N" else Moved.other_word
@@ -138,7 +140,7 @@ class Passive(Phenomenon):
             agent = Agent.missing
             if be is not None and output[be + 2 : be + 3] == (passive.agent,):
                 agent = agents.get(output[be + 3 :], Agent.other)
-            return noun == target[key], {"moved": nouns.get(noun, other), "agent": agent}
+            return noun == target[key], (nouns.get(noun, other), agent)
 
         return examine
 

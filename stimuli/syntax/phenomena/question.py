@@ -1,6 +1,5 @@
 """Question formation (McCoy et al. 2020): `my yak that does read doesn't wait .` as a question."""
 
-from collections.abc import Mapping
 from enum import IntEnum
 from typing import TYPE_CHECKING, ClassVar
 
@@ -91,11 +90,6 @@ def fronted_by_deleted(scored: "pd.DataFrame") -> "pd.DataFrame":
     return joint_shares(scored, "fronted", "deleted")
 
 
-def is_move_first(scored: "pd.DataFrame") -> "pd.Series":
-    """Which outputs are the whole move-first question."""
-    return (scored["fronted"] == "first") & (scored["deleted"] == "first")
-
-
 class Question(Phenomenon):
     name = "question"
     source = "McCoy et al. (2020)"
@@ -109,6 +103,7 @@ class Question(Phenomenon):
     }
     key_word = "the first word of a question"
     key_measure = "first-word accuracy"
+    control_rule = "move-first"
     kinds: ClassVar = {"fronted": Fronted, "deleted": Deleted}
     error_tables: ClassVar = {
         "fronted by deleted": ErrorTable(
@@ -154,25 +149,24 @@ class Question(Phenomenon):
         self, sentence: Tokens, token: str, target: Tokens, grammar: Grammar
     ) -> Examiner | None:
         """Where the main and the first auxiliary are alike, the answer counts as the main one."""
-        structure, category = analyse(sentence, grammar), grammar.category
-        has_auxiliaries = all(category[sentence[verb.finite]] == "Aux" for verb in structure.verbs)
-        if token == self.copy_token or not has_auxiliaries:
+        if token == self.copy_token:
             return None
-        clause, first, main = sentence[:-1], structure.verbs[0].finite, structure.main.finite
-        fronted = {clause[first]: Fronted.first, clause[main]: Fronted.main}
+        structure, category = analyse(sentence, grammar), grammar.category
+        if not structure.has_auxiliaries:
+            return None
+        rest, first, main = (*sentence[:-1], "?"), structure.verbs[0].finite, structure.main.finite
         deleted = {
-            (*clause, "?"): Deleted.neither,
-            (*clause[:first], *clause[first + 1 :], "?"): Deleted.first,
-            (*clause[:main], *clause[main + 1 :], "?"): Deleted.main,
+            rest: Deleted.neither,
+            rest[:first] + rest[first + 1 :]: Deleted.first,
+            rest[:main] + rest[main + 1 :]: Deleted.main,
         }
+        fronted = {rest[first]: Fronted.first, rest[main]: Fronted.main}
 
-        def examine(output: Tokens, pos: bool) -> tuple[bool, Mapping[str, int]]:
+        def examine(output: Tokens, pos: bool) -> tuple[bool, tuple[int, ...]]:
             word = output[0] if output else ""
             other = Fronted.other_auxiliary if category.get(word) == "Aux" else Fronted.other_word
-            return output[:1] == target[:1], {
-                "fronted": fronted.get(word, other),
-                "deleted": deleted.get(output[1:], Deleted.other),
-            }
+            kinds = fronted.get(word, other), deleted.get(output[1:], Deleted.other)
+            return output[:1] == target[:1], kinds
 
         return examine
 
@@ -186,7 +180,7 @@ class Question(Phenomenon):
 
     def could_take(self, sentence: Tokens, grammar: Grammar) -> bool:
         """It has an auxiliary in the present."""
-        return any(grammar.category.get(w) == "Aux" and w in grammar.number for w in sentence)
+        return not grammar.present_auxiliaries.isdisjoint(sentence)
 
     def could_give(self, output: Tokens, grammar: Grammar) -> bool:
         return "?" in output

@@ -1,6 +1,5 @@
 """Tense reinflection (McCoy et al. 2020): `my zebra by the yaks swam .` in the present."""
 
-from collections.abc import Mapping
 from enum import IntEnum
 from typing import ClassVar
 
@@ -15,21 +14,23 @@ Number = IntEnum("Number", "right wrong neither", start=0)
 
 def agree_subject(sentence: Tokens, grammar: Grammar = MCCOY) -> Tokens:
     """The hierarchical present tense: each verb agrees with its own subject."""
-    verbs = analyse(sentence, grammar).verbs
-    return _inflect(sentence, {verb.finite: verb.subject for verb in verbs}, grammar)
+    words = list(sentence)
+    for verb, subject, _ in analyse(sentence, grammar).verbs:
+        words[verb] = _agreeing(words[verb], words[subject], grammar)
+    return tuple(words)
 
 
 def agree_recent(sentence: Tokens, grammar: Grammar = MCCOY) -> Tokens:
     """The linear present tense: each verb agrees with the nearest noun before it."""
-    verbs = analyse(sentence, grammar).verbs
-    return _inflect(sentence, {verb.finite: verb.recent for verb in verbs}, grammar)
-
-
-def _inflect(sentence: Tokens, agrees_with: dict[int, int], grammar: Grammar) -> Tokens:
     words = list(sentence)
-    for verb, noun in agrees_with.items():
-        words[verb] = getattr(grammar.forms[words[verb]], grammar.number[words[noun]])
+    for verb, _, recent in analyse(sentence, grammar).verbs:
+        words[verb] = _agreeing(words[verb], words[recent], grammar)
     return tuple(words)
+
+
+def _agreeing(verb: str, noun: str, grammar: Grammar) -> str:
+    forms = grammar.forms[verb]
+    return forms.singular if grammar.number[noun] == "singular" else forms.plural
 
 
 def _is_misled(sentence: Tokens, verb: Verb, grammar: Grammar) -> bool:
@@ -83,23 +84,28 @@ class Tense(Phenomenon):
         """An output with the wrong parts of speech has no main verb to judge."""
         if grammar.parts_of_speech(sentence) != grammar.parts_of_speech(target):
             return None
-        main, numbers = analyse(sentence, grammar).main.finite, grammar.number
+        structure, numbers = analyse(sentence, grammar), grammar.number
+        if grammar.passive and any(
+            sentence[v.finite] not in grammar.forms for v in structure.verbs
+        ):
+            return None  # A passive's *was* has no present in the grammar.
+        main, subject, recent = structure.main
         wanted = target[main]
         forms = {
-            agree_recent(sentence, grammar)[main]: MainVerb.agree_recent,
-            agree_subject(sentence, grammar)[main]: MainVerb.agree_subject,
+            _agreeing(sentence[main], sentence[recent], grammar): MainVerb.agree_recent,
+            _agreeing(sentence[main], sentence[subject], grammar): MainVerb.agree_subject,
         }
 
-        def examine(output: Tokens, pos: bool) -> tuple[bool, Mapping[str, int]]:
+        def examine(output: Tokens, pos: bool) -> tuple[bool, tuple[int, ...]]:
             verb = output[main] if pos else ""
             if token == self.copy_token:
-                return verb == wanted, {}
+                return verb == wanted, ()
             form = forms.get(verb, MainVerb.other_verb) if pos else MainVerb.wrong_pos
             if verb not in numbers:
                 number = Number.neither
             else:
                 number = Number.right if numbers[verb] == numbers.get(wanted) else Number.wrong
-            return verb == wanted, {"main_verb": form, "number": number}
+            return verb == wanted, (form, number)
 
         return examine
 

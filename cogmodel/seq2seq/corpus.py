@@ -8,7 +8,7 @@ import numpy as np
 from cogmodel.inputs.sentences import START, Vocabulary, encode
 from cogmodel.runs.seeds import fingerprint
 from stimuli.io.errors import InputError, check_whole_number
-from stimuli.syntax.examples import SPLITS, Dataset, watched
+from stimuli.syntax.examples import SPLITS, Dataset, Example, watched
 from stimuli.syntax.grammar import Grammar
 from stimuli.syntax.inputs import as_control
 from stimuli.syntax.metrics import Scorer
@@ -55,7 +55,8 @@ class Corpus:
             with suppress(InputError):  # from a sentence that has no such tree
                 linear = [as_control(example, grammar) for example in dataset.gen]
                 if linear != list(dataset.gen):
-                    self.control = encode(linear, self.vocabulary, trees)
+                    shapes = (with_target_as_shape(e, self.vocabulary) for e in linear)
+                    self.control = encode(shapes, self.vocabulary, trees)
 
     @property
     def longest_input(self) -> int:
@@ -89,3 +90,9 @@ class Corpus:
     def _text(self, tokens: np.ndarray, lengths: np.ndarray) -> list[str]:
         real = np.arange(tokens.shape[1]) < lengths[:, None]
         return self.vocabulary.text(np.where(real, tokens, -1)[:-1])
+
+
+def with_target_as_shape(example: Example, vocabulary: Vocabulary) -> Example:
+    """Decoding needs only a target's shape, so a word that the model lacks becomes a full stop."""
+    target = tuple(word if word in vocabulary.numbers else "." for word in example.target)
+    return example._replace(target=target)

@@ -14,6 +14,7 @@ from cogmodel.models.activations import Activations, AttentionWeights, HiddenSta
 from cogmodel.models.architecture import Architecture
 from cogmodel.models.initial_weights import Weights
 from cogmodel.seq2seq import inspection
+from cogmodel.seq2seq.corpus import with_target_as_shape
 from cogmodel.seq2seq.surprisal import surprisals
 from cogmodel.seq2seq.trainers import trainer_for
 from cogmodel.training.engines import Engine
@@ -52,7 +53,8 @@ class TrainedModel:
 
         A file's `linear` column is kept. A model of plain sentences gives `sentence` and its
         `surprisal` in bits.
-        With `move_first_tree`, a tree decoder is given the linear rule's tree, not the target's.
+        With `move_first_tree`, a tree decoder is given the linear rule's tree, not the target's:
+        move-first for a question, and move-second for a passive. Other inputs are then refused.
         """
         if move_first_tree and self.trees[1] != "correct":
             raise InputError("this model has no decoder of correct trees. Drop --move-first-tree.")
@@ -65,8 +67,11 @@ class TrainedModel:
             encoded = encode(examples, self.vocabulary, self.trees)
             bits = surprisals(self._trainer(), self.weights, encoded)
             return pd.DataFrame({"sentence": targets, "surprisal": bits})
-        with located(data):
-            given = [as_control(e, self.grammar) for e in examples] if move_first_tree else examples
+        given = examples
+        if move_first_tree:
+            with located(data):
+                controls = [as_control(example, self.grammar) for example in examples]
+            given = [with_target_as_shape(example, self.vocabulary) for example in controls]
         columns = {
             "input": [" ".join(example.input) for example in examples],
             "target": targets,
@@ -193,9 +198,7 @@ class TrainedModel:
             raise InputError(f"this model takes at most {self.longest_input} tokens. Use fewer.")
         if example.target_tree is not None and self.trees[1]:
             example = example._replace(target=leaves(example.target_tree))
-        known = self.vocabulary.numbers  # Only a target's shape matters, not its words.
-        target = tuple(word if word in known else "." for word in example.target)
-        return example._replace(target=target)
+        return with_target_as_shape(example, self.vocabulary)
 
     @property
     def trees(self) -> tuple[str | None, str | None]:

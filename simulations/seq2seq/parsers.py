@@ -141,7 +141,11 @@ def evaluate() -> ArgumentParser:
     add("--data", type=Path, required=True, metavar="FILE", help="lines of input, tab, target")
     _add_key_word(add)
     add("--out", type=Path, metavar="FILE.tsv", help="for the columns input, target, output")
-    add("--move-first-tree", action="store_true", help="give a tree decoder the linear rule's tree")
+    add(
+        "--move-first-tree",
+        action="store_true",
+        help="give a tree decoder the linear rule's tree: move-first, or for passives move-second",
+    )
     return parser
 
 

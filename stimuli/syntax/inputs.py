@@ -6,7 +6,7 @@ from stimuli.io.errors import InputError
 from stimuli.syntax.examples import Example
 from stimuli.syntax.grammar import MCCOY, Grammar, grammar_of
 from stimuli.syntax.parsing import parse
-from stimuli.syntax.phenomena import ASKED_BY, CONTROL_RULES, PHENOMENA, TASK_TOKENS
+from stimuli.syntax.phenomena import ASKED_BY, PHENOMENA, TASK_TOKENS, TREE_CONTROLS
 from stimuli.syntax.phenomena.question import move_first
 from stimuli.syntax.trees import Tokens, Tree, without_brackets
 
@@ -62,10 +62,10 @@ def move_first_tree(tokens: Sequence[str], grammar: Grammar | None = None) -> Tr
 def as_control(example: Example, grammar: Grammar | None = None) -> Example:
     """The same input, with the target and the tree that the linear rule gives it."""
     words = without_brackets(example.input)
-    if words[-1] not in CONTROL_RULES:
+    if words[-1] not in TREE_CONTROLS:
         raise InputError(
             f"the linear rule has no tree of its own for {' '.join(words)!r}. "
-            f"Use only inputs that end in {' or '.join(map(repr, CONTROL_RULES))}."
+            f"Use only inputs that end in {' or '.join(map(repr, TREE_CONTROLS))}."
         )
     sentence, token = split_input(words)
     phenomenon = ASKED_BY[token]

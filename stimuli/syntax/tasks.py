@@ -56,6 +56,8 @@ class Task:
 
     def check(self) -> None:
         """Refuse a grammar that gives sentences which this task cannot use."""
+        if fault := self.source.phenomenon.fault_in(self.source.grammar):
+            raise InputError(fault)
         for source in self.sources:
             for entry, sentence in source.samples():
                 with located(entry):

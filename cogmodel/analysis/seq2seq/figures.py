@@ -9,7 +9,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from cogmodel.analysis import plotting
 from cogmodel.analysis.seq2seq.tables import PERPLEXITIES, Seq2SeqTables
-from cogmodel.analysis.seq2seq.text import model_name
+from cogmodel.analysis.seq2seq.text import control_caveats, model_name
 from cogmodel.models.architecture import GIVEN_THE_TREE
 
 _NAME_WIDTH = 40
@@ -38,7 +38,8 @@ def scores_figure(results: Seq2SeqTables) -> Figure:
     medians = results.medians.set_index(["condition", "measure"])
     shown = {measure: _PANELS[measure] for measure in _shown(results)}
     names = [_title(results, name) for name, _ in conditions]
-    height = 1.2 + plotting.rows_height(names, _NAME_WIDTH)
+    caveats = control_caveats(results)
+    height = 1.2 + plotting.rows_height(names, _NAME_WIDTH) + 0.2 * len(caveats)
     figure = Figure(figsize=(plotting.PAGE, height), layout="constrained")
     panels = figure.subplots(1, len(shown), sharey=True, squeeze=False)[0]
     for axes, (measure, (title, colour)) in zip(panels, shown.items(), strict=True):
@@ -68,7 +69,7 @@ def scores_figure(results: Seq2SeqTables) -> Figure:
     if medians["published"].notna().any():
         key.append(Line2D([], [], label="published median", **plotting.PUBLISHED))
     figure.legend(handles=key, loc="outside upper right", ncols=3)
-    return _with_note(figure, results)
+    return _with_note(figure, results, *caveats)
 
 
 @plotting.styled
@@ -130,7 +131,7 @@ def _title(results: Seq2SeqTables, name: str) -> str:
     return f"{condition['task']}: {model_name(condition)}"
 
 
-def _with_note(figure: Figure, results: Seq2SeqTables) -> Figure:
+def _with_note(figure: Figure, results: Seq2SeqTables, *caveats: str) -> Figure:
     if results.summary["given_target_tree"].any():
-        plotting.note(figure, f"* {GIVEN_THE_TREE}")
+        plotting.note(figure, " ".join([f"* {GIVEN_THE_TREE}", *caveats]))
     return figure

@@ -31,7 +31,7 @@ from cogmodel.analysis.seq2seq.text import (
 )
 from cogmodel.analysis.stats.groups import compare_groups
 from cogmodel.models.architecture import GIVEN_THE_TREE
-from stimuli.syntax.phenomena import ERROR_TABLES
+from stimuli.syntax.phenomena import ERROR_TABLES, TREE_CONTROLS
 from stimuli.syntax.tasks import TASKS
 
 
@@ -188,19 +188,31 @@ def _own_headlines(results: Seq2SeqResults) -> Iterator[Headline]:
             )
 
 
+def _control_findings(task: str, medians: pd.DataFrame) -> Iterator[str]:
+    for model, rows in medians.groupby("model", sort=False):
+        median = dict(zip(rows["measure"], rows["median"], strict=True))
+        if "control_full" not in median:
+            continue
+        sentences = [
+            f"On {task}, {model} got a median of {median['gen_full']:.2f} of whole gen sentences "
+            f"right if given their tree, and {median['control_full']:.2f} if given the tree of the "
+            "linear rule's output."
+        ]
+        for control in TREE_CONTROLS.values():
+            if control.measure in median:
+                share = median[control.measure]
+                sentences.append(f"It then wrote the whole {control.rule} output in {share:.2f}.")
+                sentences.append(control.caveat)
+        yield " ".join(sentences)
+
+
 def _findings(results: Seq2SeqResults) -> Iterator[str]:
     medians = _named(results.medians, results).query("runs > 0")
     for task, own in medians.groupby("task", sort=False):
         split = "test" if "test" in results.splits(task) else "dev"
         test = own[own["measure"] == f"{split}_full"].set_index("model")["median"]
         gen = own[own["measure"] == "gen_key"].sort_values("median", ascending=False)
-        full = own[own["measure"] == "gen_full"].set_index("model")["median"]
-        for row in own[own["measure"] == "control_full"].itertuples():
-            yield (
-                f"On {task}, {row.model} got a median of {full[row.model]:.2f} of whole gen "
-                f"sentences right if given their tree, and {row.median:.2f} "
-                "if given the tree of the linear rule's output."
-            )
+        yield from _control_findings(str(task), own)
         if gen.empty:
             continue
         for place, row in enumerate(gen.iloc[[0, -1]].drop_duplicates("model").itertuples()):

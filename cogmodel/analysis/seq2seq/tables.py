@@ -13,11 +13,10 @@ from cogmodel.runs.grammars import stored_grammar
 from stimuli.syntax.coverage import Coverage
 from stimuli.syntax.examples import watched
 from stimuli.syntax.metrics import Scorer, error_tables, perplexity, proportions
-from stimuli.syntax.phenomena import CONTROL_RULES
+from stimuli.syntax.phenomena import TREE_CONTROLS
 
 MEASURES = ["test_full", "gen_key", "gen_full"]
-LINEAR_CONTROLS = {rule: f"control_{rule.replace('-', '_')}" for rule in CONTROL_RULES.values()}
-CONTROLS = ["control_key", "control_full", *LINEAR_CONTROLS.values()]
+CONTROLS = ["control_key", "control_full", *(c.measure for c in TREE_CONTROLS.values())]
 RULES = ["gen_hierarchical", "gen_linear", "gen_other"]
 PERPLEXITIES = ["dev_perplexity", "test_perplexity", "gen_perplexity"]
 _FACTORS = ["task", "encoder", "decoder", "attention", "parse_strategy", "lr", "hidden_size"]
@@ -163,6 +162,11 @@ class Seq2SeqTables(Results):
         grammar = stored_grammar(self._folder, task)
         return Scorer(inputs, targets, grammar=grammar, linear=linear, key_word=key_word)
 
+    def _scorer_by_our_grammar(self, task: str) -> Scorer:
+        """The control's trees are those of our linear rule, whatever rule a gen file gives."""
+        gen = self._sentences[task]["gen"]
+        return Scorer(gen["input"], gen["target"])
+
     @cached_property
     def _sentences(self) -> dict[str, dict[str, pd.DataFrame]]:
         tasks = {condition["task"] for condition in self.conditions.values()}
@@ -177,6 +181,7 @@ class Seq2SeqTables(Results):
     @cached_property
     def _runs(self) -> list[_Scored]:
         scorer = lru_cache(maxsize=2)(self._scorer)
+        by_our_grammar = lru_cache(maxsize=1)(self._scorer_by_our_grammar)
         scored = []
         for runs, answers in self._folder.read(runs_per_part=1):
             (run,) = runs.to_dict("records")
@@ -201,8 +206,10 @@ class Seq2SeqTables(Results):
                 continue
             row |= zip(_COUNTS, verdicts["gen"][["full", "key", "rule"]].count(), strict=True)
             if "control_output" in answers:
-                control = scorer(task, "gen").score(answers["control_output"].dropna().tolist())
-                row |= _control_scores(control)
+                control = answers["control_output"].dropna().tolist()
+                usual = scorer(task, "gen").score(control)
+                ours = by_our_grammar(task).score(control) if self.is_own(task) else usual
+                row |= _control_scores(usual, ours)
             errors = _errors(verdicts["gen"])
             scored.append(_Scored(row, run["checks"], errors, outputs["gen"][:_EXAMPLES]))
         return scored
@@ -224,12 +231,12 @@ class Seq2SeqTables(Results):
         return joined.assign(given_target_tree=joined["decoder"] == "Tree")
 
 
-def _control_scores(control: pd.DataFrame) -> dict[str, float]:
+def _control_scores(usual: pd.DataFrame, by_grammar: pd.DataFrame) -> dict[str, float]:
     """The linear rule's whole output is counted on the sentences that tell the rules apart."""
-    shares = proportions(control)
+    shares = proportions(usual)
     scores = {"control_key": shares["key"], "control_full": shares["full"]}
-    for token, own in control.groupby("task_token", observed=True)["linear_full"]:
-        scores[LINEAR_CONTROLS[CONTROL_RULES[str(token)]]] = own.astype(float).mean()
+    for token, own in by_grammar.groupby("task_token", observed=True)["linear_full"]:
+        scores[TREE_CONTROLS[str(token)].measure] = own.astype(float).mean()
     return scores
 
 

@@ -12,8 +12,9 @@ from cogmodel.analysis.seq2seq.coverage import (
     coverage_notes,
     rules_table,
 )
-from cogmodel.analysis.seq2seq.tables import LINEAR_CONTROLS, Seq2SeqTables
+from cogmodel.analysis.seq2seq.tables import Seq2SeqTables
 from cogmodel.models.architecture import GIVEN_THE_TREE, LM, OWN, TREE
+from stimuli.syntax.phenomena import TREE_CONTROLS
 from stimuli.syntax.phenomena.base import Phenomenon
 from stimuli.syntax.tasks import TASKS, built_in_name
 
@@ -25,7 +26,7 @@ HEADINGS = {
     "gen_full": "gen, full",
     "control_key": "control, key word",
     "control_full": "control, full",
-    **{measure: f"control, {rule}" for rule, measure in LINEAR_CONTROLS.items()},
+    **{control.measure: f"control, {control.rule}" for control in TREE_CONTROLS.values()},
     "dev_perplexity": "dev, perplexity",
     "test_perplexity": "test, perplexity",
     "gen_perplexity": "gen, perplexity",
@@ -121,6 +122,11 @@ def key_notes(results: Seq2SeqTables) -> Iterator[str]:
     yield from coverage_notes(results)
 
 
+def control_caveats(results: Seq2SeqTables) -> list[str]:
+    """What the trees alone decide in each tree control that a run has."""
+    return [c.caveat for c in TREE_CONTROLS.values() if results.summary[c.measure].notna().any()]
+
+
 def notes(results: Seq2SeqTables) -> Iterator[str]:
     """What a reader must know beside the scores."""
     outcomes = results.summary["outcome"]
@@ -131,8 +137,7 @@ def notes(results: Seq2SeqTables) -> Iterator[str]:
         yield f"* {GIVEN_THE_TREE}"
     if results.summary["control_full"].notna().any():
         yield CONTROL
-    if results.summary["control_move_first"].notna().any():
-        yield "Both trees of a question start alike, so its key word cannot change."
+    yield from control_caveats(results)
     if cut := int((outcomes == "max_updates").sum()):
         yield f"{apa.counted(cut, 'run')} stopped at the limit on updates, not by the paper's rule."
     if failed := int((outcomes == "failed").sum()):

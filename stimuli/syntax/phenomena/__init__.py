@@ -14,8 +14,8 @@ ASKED_BY = {p.task_token: p for p in PHENOMENA.values()}
 TASK_TOKENS = tuple(
     dict.fromkeys(token for p in PHENOMENA.values() for token in (p.copy_token, p.task_token))
 )
-CONTROL_RULES = {p.task_token: p.control_rule for p in PHENOMENA.values() if p.control_rule}
-"""The name of each linear rule whose trees differ from the other rule's, by its task token."""
+TREE_CONTROLS = {p.task_token: p.control for p in PHENOMENA.values() if p.control}
+"""By task token. A phenomenon whose two rules give the same tree has none."""
 KINDS = {column: kinds for p in PHENOMENA.values() for column, kinds in p.kinds.items()}
 ERROR_TABLES = {name: table for p in PHENOMENA.values() for name, table in p.error_tables.items()}
 WITH_TOKEN = {

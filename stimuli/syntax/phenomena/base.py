@@ -45,6 +45,19 @@ class ErrorTable(NamedTuple):
     caption: str
 
 
+class Control(NamedTuple):
+    """A tree decoder's second test, with the trees of a linear rule where those differ."""
+
+    rule: str
+    caveat: str
+    """What the trees alone decide, whatever the model."""
+
+    @property
+    def measure(self) -> str:
+        """The column with the share of outputs that are the linear rule's in every word."""
+        return f"control_{self.rule.replace('-', '_')}"
+
+
 class Phenomenon(ABC):
     """Two rules that agree in training and part on the gen set, and a word that tells them apart.
 
@@ -61,8 +74,7 @@ class Phenomenon(ABC):
     key_word: ClassVar[str]
     """As in "the key word is ..."."""
     key_measure: ClassVar[str]
-    control_rule: ClassVar[str | None] = None
-    """The linear rule's name, if its trees differ. A tree decoder is given them as a control."""
+    control: ClassVar[Control | None] = None
     kinds: ClassVar[Mapping[str, type[IntEnum]]]
     """The columns that scoring adds, and the kinds of answer that each tells apart."""
     error_tables: ClassVar[Mapping[str, ErrorTable]]
@@ -86,6 +98,10 @@ class Phenomenon(ABC):
     def tests_generalization(self, sentence: Tokens, grammar: Grammar) -> bool:
         """Whether a sentence may be in an ambiguous task's gen set."""
         return self.is_withheld(sentence, grammar)
+
+    def fault_in(self, grammar: Grammar) -> str | None:
+        """Why no sentence of a researcher's grammar can tell the rules apart, with the remedy."""
+        return None
 
     def as_input(self, past: Tokens, grammar: Grammar) -> Tokens:
         """A sentence that was drawn in the past tense, as inputs have it."""

@@ -7,7 +7,14 @@ from typing import ClassVar
 from stimuli.io.errors import InputError
 from stimuli.syntax.grammar import BUILT_IN, Grammar
 from stimuli.syntax.parsing import NounPhrase, Structure, analyse
-from stimuli.syntax.phenomena.base import ErrorTable, Examiner, Phenomenon, Variant, joint_shares
+from stimuli.syntax.phenomena.base import (
+    Control,
+    ErrorTable,
+    Examiner,
+    Phenomenon,
+    Variant,
+    joint_shares,
+)
 from stimuli.syntax.trees import Tokens
 
 MUELLER = BUILT_IN["mueller"]
@@ -78,7 +85,10 @@ class Passive(Phenomenon):
     }
     key_word = "the first noun of a passive"
     key_measure = "object-noun accuracy"
-    control_rule = "move-second"
+    control = Control(
+        "move-second",
+        "A move-second tree is shorter than the target, so it allows no fully right answer.",
+    )
     kinds: ClassVar = {"moved": Moved, "agent": Agent}
     error_tables: ClassVar = {
         "moved by agent": ErrorTable(

@@ -7,6 +7,7 @@ from stimuli.io.errors import InputError
 from stimuli.syntax.grammar import MCCOY, Grammar
 from stimuli.syntax.parsing import analyse
 from stimuli.syntax.phenomena.base import (
+    Control,
     ErrorTable,
     Examiner,
     Phenomenon,
@@ -103,7 +104,9 @@ class Question(Phenomenon):
     }
     key_word = "the first word of a question"
     key_measure = "first-word accuracy"
-    control_rule = "move-first"
+    control = Control(
+        "move-first", "Both trees of a question start alike, so its first word cannot change."
+    )
     kinds: ClassVar = {"fronted": Fronted, "deleted": Deleted}
     error_tables: ClassVar = {
         "fronted by deleted": ErrorTable(
@@ -138,6 +141,14 @@ class Question(Phenomenon):
         """The auxiliaries must differ in polarity alone, so that number is no cue."""
         first, main = _auxiliaries(sentence, grammar)
         return first != main and grammar.number[first] == grammar.number[main]
+
+    def fault_in(self, grammar: Grammar) -> str | None:
+        if len(grammar.verbs.get("Aux", ())) == 1:
+            return (
+                "[verbs] Aux has one auxiliary, and telling the rules apart takes two of the same "
+                "number. Add a row, as in the built-in grammar."
+            )
+        return None
 
     def as_input(self, past: Tokens, grammar: Grammar) -> Tokens:
         return agree_subject(past, grammar)

@@ -145,6 +145,9 @@ def test_too_few_sentences_are_refused_before_any_is_drawn(edited):
 
 
 def test_a_grammar_must_suit_its_task(edited):
+    text = TASKS["question"].grammar_text()
+    with pytest.raises(InputError, match=r"\[verbs\] Aux has one auxiliary"):
+        generate("question", grammar=edited(("""["don't", "doesn't", "didn't"],""", ""), text=text))
     with pytest.raises(InputError, match="bare with intransitive: 'slept' has no passive"):
         generate("passive", grammar=edited(("weights.question]", "weights.grammar]")))
     with pytest.raises(InputError, match="RCo with centre: this has 104 tokens"):

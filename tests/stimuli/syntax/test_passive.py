@@ -85,3 +85,8 @@ def test_a_linear_model_on_their_gen_set(theirs):
 def test_kinds_of_answer(output, expected):
     row = score([SOURCE], [TARGET], [output]).iloc[0]
     assert list(row[["full", "key", "moved", "agent"]]) == expected
+
+
+def test_a_verb_that_only_their_grammar_has_is_a_verb_in_any_output():
+    copied = "my yak amused the newt ."
+    assert score([f"{copied} decl"], [copied], ["my yak annoyed the newt ."])["pos"].all()

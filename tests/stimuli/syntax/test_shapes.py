@@ -108,3 +108,11 @@ def test_plain_sentences(write, tmp_path):
         write(text, "own.val.txt")
         with pytest.raises(InputError, match=message):
             read_dataset(tmp_path / "own", allow_plain=True)
+
+
+def test_one_file_is_not_enough_to_train_on(write, tmp_path):
+    with pytest.raises(InputError, match=r"one file, .* own\.train and some in own\.dev"):
+        read_dataset(write(ASK, "own.tsv"))
+    write(ASK, "own.train")
+    with pytest.raises(InputError, match=r"own\.dev: .* Move some lines of own\.train"):
+        read_dataset(tmp_path / "own")

@@ -8,4 +8,4 @@ def main(**options):
 
 
 if __name__ == "__main__":
-    print(main())  # The control columns are its scores when given the move-first tree.
+    print(main())  # The control columns are its scores when given the linear rule's tree.

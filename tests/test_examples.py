@@ -21,6 +21,7 @@ SIZES_AND_FINDINGS = {
         SEQ2SEQ | {"hidden_size": 8},
         "GRU language model (rate 0.003, 8 units, 3 updates)",
     ),
+    "long_training": (SEQ2SEQ | {"hidden_size": 8, "runs": 1}, "4 layers of 8 units"),
     "centre_embedding": (
         SEQ2SEQ | {"hidden_size": 8},
         "grammar centre.toml, and the same in every run",

@@ -72,8 +72,9 @@ def simulate_participants(
         A response table, with a row per trial.
 
         - `participant`: such as ``simulated-001``.
-        - The item's columns: `phrase` and `picture`, or all those of a choice list. Of the rows
-          that share an `item`, a participant gets one, in a Latin square.
+        - The item's columns: `phrase` and `picture`, or all those of a choice list. Of such a
+          list's rows that share an `item`, a participant gets one, in a Latin square. A `list`
+          column is not used.
         - `response`: the chosen text, the position or `absent`, or `yes` or `no`.
         - `rt`: seconds, which mean nothing.
         - `group`: its name.

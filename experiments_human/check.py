@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from experiments_human.console import check_keys, choose
+from experiments_human.design import Design
 from experiments_human.display import Display, Escape, Stop
 from experiments_human.folder import check_writable
 from experiments_human.frontend import open_display
@@ -16,9 +17,11 @@ from experiments_human.proofreading import proofread_study
 from experiments_human.settings import Settings, given_settings
 from experiments_human.study import Study, load_study
 from experiments_human.web.fonts import page_font
+from stimuli.choice import LIST_COLUMNS
 from stimuli.io.docstrings import shares_parameters
 from stimuli.io.errors import InputError
 from stimuli.io.frames import TableLike
+from stimuli.slips import Labelled, stray_levels
 
 OK, WARNING, PROBLEM = "ok", "warning", "problem"
 PATIENCE_SECONDS = 15
@@ -58,7 +61,8 @@ def check_study(
         settings: A study's folder, or its settings file. The other arguments override it.
 
     Returns:
-        A finding for each list that participants get, for the practice and for the texts.
+        A finding for each list that participants get, for the practice and for the texts, and
+        a warning for each cell of a factor that looks mistyped.
 
         - `verdict`: `ok` or `warning`.
         - `subject`: what was checked.
@@ -106,6 +110,7 @@ def check_design(study: Study) -> Iterator[Finding]:
         counts = Counter(study.paradigm.kind(item) or "without a condition" for item in items)
         kinds = ", ".join(f"{count} {kind}" for kind, count in sorted(counts.items()))
         yield Finding(OK, f"list {name}", f"{len(items)} trials: {kinds}")
+    yield from _check_factors(study.design)
     if not study.settings.practice_trials:
         return
     if study.practice:
@@ -113,6 +118,21 @@ def check_design(study: Study) -> Iterator[Finding]:
     elif not study.paradigm.practice(items):
         remedy = "Add rows with the condition 'practice' to the item list."
         yield Finding(WARNING, "practice", f"there is none. {remedy}")
+
+
+def _check_factors(design: Design) -> Iterator[Finding]:
+    """Any of the list's own columns may later be a factor."""
+    rows = {row.number: row.cells for listed in design.lists.values() for row in listed}
+    columns = dict.fromkeys(name for cells in rows.values() for name in cells)
+    for name in columns:
+        if name not in (*LIST_COLUMNS, "list"):
+            items = (
+                Labelled(cells.get("condition", "").lower(), cells[name].lower(), f"row {number}")
+                for number, cells in sorted(rows.items())
+                if cells.get(name)
+            )
+            for doubt in stray_levels(name, items):
+                yield Finding(WARNING, "factors", doubt)
 
 
 def check_texts(study: Study, source: Path | str | None) -> Finding:

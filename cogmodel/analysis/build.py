@@ -109,7 +109,7 @@ def _people_and_models(studies: Sequence[Study], options: Options) -> Iterator[S
         if not any(name in comparison.design.factors for comparison in comparisons):
             raise InputError(
                 f"no response table or item list has a column called {name!r}. "
-                "Correct the --factor, or give the list that has it with --items."
+                "Correct the factor's name, or give the list that has it as the items (--items)."
             )
     modes = [comparison.mode for comparison in comparisons]
     for place, comparison in enumerate(comparisons):

@@ -41,7 +41,11 @@ def add_population(parser: ArgumentParser, modes: Sequence[str] = MODES) -> None
         help="the chance of a guess on any trial; default: %(default)s",
     )
     add("--mode", type=str.lower, choices=modes, default=modes[0], help="default: %(default)s")
-    add("--items", metavar="FILE", help="or mixed-shapes; default: the mode's built-in list")
+    add(
+        "--items",
+        metavar="FILE",
+        help="or mixed-shapes, question, tense or passive; default: the mode's built-in list",
+    )
     add("--seed", type=int, default=0, metavar="N", help="default: %(default)s")
 
 

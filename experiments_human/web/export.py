@@ -7,6 +7,7 @@ from html import escape
 from pathlib import Path
 from string import Template
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from experiments_human.proofreading import proofread_study
 from experiments_human.settings import Settings, given_settings, settings_file
@@ -80,7 +81,7 @@ def export_web(
     packed = jatos.archive(files, title, jatos.identity_of(folder / _ARCHIVE))
     for name, content in (files | {_ARCHIVE: packed}).items():
         write_atomically(folder / name, content)
-    return Export(folder / _INDEX, folder / _ARCHIVE, _remarks(given, study.settings))
+    return Export(folder / _INDEX, folder / _ARCHIVE, _remarks(given, study.settings, bundle))
 
 
 def _online(study: Study) -> Study:
@@ -129,12 +130,15 @@ def _check_replaceable(folder: Path, names: list[str]) -> None:
             )
 
 
-def _remarks(given: Settings, used: Settings) -> tuple[str, ...]:
+def _remarks(given: Settings, used: Settings, bundle: bool) -> tuple[str, ...]:
     remarks = []
     if not given.completion_link:
         remarks.append("the settings have no completion_link, which Prolific needs.")
     elif not given.decline_link:
         remarks.append("the settings have no decline_link, for those who do not consent.")
+    if not bundle:
+        host = urlsplit(jspsych.CDN).netloc
+        remarks.append(f"the page gets jsPsych from {host}, unless you export it with bundle.")
     if given.font != used.font:
         remarks.append(f"the page is set in {used.font}, since {given.font} comes with PsychoPy.")
     return tuple(remarks)

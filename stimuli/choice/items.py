@@ -9,7 +9,7 @@ from stimuli.io.errors import InputError
 
 TEXT_COLUMNS = ("context", "target", "rival")
 """The columns from which an item's identity follows."""
-CONTROL_CONDITIONS = ("filler", "control")
+CONTROL_CONDITIONS = ("filler", "control", "fillers", "controls")
 """The conditions whose items show whether someone can do the task."""
 MAX_CHARACTERS = 10_000
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "FULLWIDTH", "THAI")

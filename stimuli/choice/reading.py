@@ -106,7 +106,8 @@ class ItemList:
             if item.condition != first.condition:
                 raise InputError(
                     f"this item is also in row {first.row}, in the condition {first.condition!r}. "
-                    "Remove one of the two, or name the column in which they differ 'context'."
+                    "Correct or remove one of the two. If their texts differ in another column, "
+                    "rename that one to 'context'."
                 )
 
 

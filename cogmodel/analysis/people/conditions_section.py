@@ -8,14 +8,24 @@ import pandas as pd
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.people.comparison import Comparison
+from cogmodel.analysis.people.design import Design
 from cogmodel.analysis.people.effects import effects
 from cogmodel.analysis.people.figures import conditions_figure
 from cogmodel.analysis.people.times import median_times, times_table
-from cogmodel.analysis.report.document import Block, CaptionedFigure, Section, Table
+from cogmodel.analysis.report.document import (
+    Block,
+    CaptionedFigure,
+    Finding,
+    Headline,
+    Rank,
+    Section,
+    Table,
+)
 from cogmodel.analysis.stats.intervals import describe
 
 MAX_CONDITIONS = 100
 _LONG = 24
+_MOST_DOUBTS = 5
 
 
 def conditions_section(comparison: Comparison) -> Iterator[Section]:
@@ -26,7 +36,7 @@ def conditions_section(comparison: Comparison) -> Iterator[Section]:
     if comparison.trials.empty or not wanted:
         return
     section, factors = Section("conditions", "By condition"), effects(comparison)
-    section.findings += factors.findings
+    section.findings += [*_slips(comparison.design), *factors.findings]
     if count > MAX_CONDITIONS:
         section.findings.append(
             f"The {count:,} conditions are not shown one by one: the limit is {MAX_CONDITIONS}."
@@ -38,6 +48,18 @@ def conditions_section(comparison: Comparison) -> Iterator[Section]:
         section.data[f"conditions{comparison.suffix}"] = named
         section.blocks += [*_answers(comparison, means), *factors.blocks, *_times(comparison)]
     yield section
+
+
+def _slips(design: Design) -> Iterator[Finding]:
+    if design.doubts:
+        yield Headline(Rank.WARNING, "A factor's level may be mistyped: see “By condition”.")
+    yield from design.doubts[:_MOST_DOUBTS]
+    if (more := len(design.doubts) - _MOST_DOUBTS) > 0:
+        yield f"There are such doubts about {apa.counted(more, 'more level')}."
+    yield from apa.first_few(
+        "Labels that differ only in letter case were read as one",
+        [f"{spelling!r} as {usual!r}" for spelling, usual in design.respelled],
+    )
 
 
 def condition_means(comparison: Comparison) -> pd.DataFrame:
@@ -75,10 +97,10 @@ def _answers(comparison: Comparison, means: pd.DataFrame) -> Iterator[Block]:
     yield Table(
         "means",
         f"{measure} in each condition, in percent.{apa.cut_note(means)}",
-        means,
+        means.join(comparison.design.levels, on="condition"),
         {
             "Group": lambda r: r.group,
-            "Condition": lambda r: comparison.design.conditions[r.condition],
+            _heading(comparison.design): lambda r: comparison.design.conditions[r.condition],
             "n": lambda r: r.n,
             "M (SD)": lambda r: apa.mean_sd(r.mean, r.sd),
             "95% CI": lambda r: apa.cut_interval(r.low, r.high),
@@ -97,6 +119,11 @@ def _times(comparison: Comparison) -> Iterator[Block]:
         f"with its 95% interval.{apa.cut_note(times, inf)}",
         conditions_figure(comparison, times, "Response time (s)", (0, inf)),
     )
-    table = times_table(times, "condition", "Condition", folded=True)
-    named = {"Condition": lambda r: comparison.design.conditions[r.condition]}
+    heading = _heading(comparison.design)
+    table = times_table(times, "condition", heading, folded=True)
+    named = {heading: lambda r: comparison.design.conditions[r.condition]}
     yield replace(table, columns={**table.columns, **named})
+
+
+def _heading(design: Design) -> str:
+    return f"Condition ({design.labelled_by})" if design.labelled_by else "Condition"

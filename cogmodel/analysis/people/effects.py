@@ -1,6 +1,7 @@
 """The effects of the factors in each group, by participants (F1) and by items (F2)."""
 
 from collections.abc import Iterator
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,10 @@ from cogmodel.analysis.people.comparison import Comparison
 from cogmodel.analysis.people.design import factor_column
 from cogmodel.analysis.report.document import Block, Headline, Part, Rank, Table
 from cogmodel.analysis.stats.anova import ALPHA
-from cogmodel.analysis.stats.factorial import factorial_anova
+from cogmodel.analysis.stats.factorial import Levels, factorial_anova
 
 TIMES = " \N{MULTIPLICATION SIGN} "
+_MOST_IN_OVERVIEW = 6
 _UNITS = {"F1": "participant", "F2": "item_set"}
 
 
@@ -23,9 +25,11 @@ def effects(comparison: Comparison) -> Part:
     if not columns:
         return Part([], [])
     trials = comparison.labelled(columns)
-    answers = _tests(comparison, trials.assign(value=100 * trials[comparison.paradigm.outcome]))
+    trials = trials.assign(value=100 * trials[comparison.paradigm.outcome])
+    factors = comparison.design.factors
+    answers = _tests(comparison, trials, factors)
     timed = comparison.answers[comparison.answers["rt"] > 0]
-    times = _tests(comparison, timed.assign(value=np.log(timed["rt"])))
+    times = _tests(comparison, timed.assign(value=np.log(timed["rt"])), factors)
 
     blocks: list[Block] = [_introduction(comparison)]
     measure = f"{comparison.paradigm.measure} answers, in percentage points"
@@ -38,6 +42,9 @@ def effects(comparison: Comparison) -> Part:
         if len(tests):
             folded = name != "effects" and len(tests) > 8
             blocks.append(_table(name, f"Effects on {subject}.", tests, digits, folded))
+    if len(factors) == 2 and len(simple := _simple_effects(comparison, trials)):
+        caption = f"Simple effects on {measure}: each factor at each level of the other."
+        blocks.append(_table("simple-effects", caption, simple, 1, folded=len(simple) > 8))
     findings = [
         _finding(comparison, group, of_group)
         for group, of_group in answers.groupby("group", sort=False)
@@ -49,12 +56,25 @@ def effects(comparison: Comparison) -> Part:
     )
 
 
-def _tests(comparison: Comparison, trials: pd.DataFrame) -> pd.DataFrame:
+def _simple_effects(comparison: Comparison, trials: pd.DataFrame) -> pd.DataFrame:
+    """For two factors, the ANOVAs on one of them within each level of the other."""
+    factors, parts = comparison.design.factors, []
+    trials = trials[trials["group"].isin(comparison.people + comparison.key_models)]
+    for tested, held in permutations(factors):
+        for level in factors[held]:
+            at_level = trials[trials[factor_column(held)] == level]
+            tests = _tests(comparison, at_level, {tested: factors[tested]})
+            parts.append(tests.assign(effect=f"{tested}, where {held} is {level}"))
+    tests = pd.concat(parts) if parts else pd.DataFrame({"group": []})
+    order = pd.Index(comparison.groups).get_indexer
+    return tests.sort_values("group", key=order, kind="stable", ignore_index=True)
+
+
+def _tests(comparison: Comparison, trials: pd.DataFrame, crossed: Levels) -> pd.DataFrame:
     """A row per group and effect. The columns of each analysis end in `_F1` or `_F2`."""
-    design = comparison.design
-    factors = {factor_column(name): levels for name, levels in design.factors.items()}
-    names = dict(zip(design.columns, design.factors, strict=True))
-    trials = trials[(trials[design.columns] != "").all(axis="columns")]
+    factors = {factor_column(name): levels for name, levels in crossed.items()}
+    names = dict(zip(factors, crossed, strict=True))
+    trials = trials[(trials[comparison.design.columns] != "").all(axis="columns")]
     parts = []
     for group in comparison.groups:
         if (of_group := trials[trials["group"] == group]).empty:
@@ -95,6 +115,11 @@ def _introduction(comparison: Comparison) -> str:
         "where a participant or item had several of its levels. Sums of squares were of Type III, "
         "with the Greenhouse-Geisser correction for over two levels."
     )
+    if comparison.people and comparison.models:
+        text += (
+            f" Models count on the {len(comparison.items):,} texts that they share with the "
+            "participants, and on no others."
+        )
     if comparison.singles:
         text += " A pretrained model or a single run has no F1."
     if signs:
@@ -150,6 +175,7 @@ def _headline(comparison: Comparison, tests: pd.DataFrame) -> Iterator[Headline]
     main_effects = found[(found["group"] == group) & found["effect"].isin(factors)]
     main_effects = main_effects.dropna(subset="difference")
     if main_effects.empty:
+        yield from _overview(comparison, tests, found)
         return
     largest = main_effects.loc[main_effects["difference"].abs().idxmax()]
     high, low = factors[largest.effect][:: 1 if largest.difference < 0 else -1]
@@ -169,6 +195,24 @@ def _headline(comparison: Comparison, tests: pd.DataFrame) -> Iterator[Headline]
                 f" ({' to '.join(dict.fromkeys(f'{sizes[end]:.0f}' for end in (0, -1)))} points)"
             )
     yield Headline(Rank.RESULT, f"{text}.")
+
+
+def _overview(
+    comparison: Comparison, tests: pd.DataFrame, found: pd.DataFrame
+) -> Iterator[Headline]:
+    """Which effects each group has, if few groups and effects can say it in a sentence."""
+    testable = tests[
+        tests["p_F2"].notna() & (tests["p_F1"].notna() | tests["group"].isin(comparison.singles))
+    ]
+    groups = [g for g in comparison.people + comparison.key_models if g in set(testable["group"])]
+    found = found[found["group"].isin(groups)]
+    if groups and len(groups) + len(found) <= _MOST_IN_OVERVIEW:
+        clauses = [
+            f"{apa.listed(list(found.loc[found['group'] == group, 'effect']) or ['none'])} "
+            f"in the {comparison.in_words(group)}"
+            for group in groups
+        ]
+        yield Headline(Rank.RESULT, f"Significant effects of the factors: {'; '.join(clauses)}.")
 
 
 def _size(comparison: Comparison, row: Any) -> str:

@@ -67,6 +67,8 @@ def conditions_figure(
         axes.grid(color="#eee")
     plotting.name_rows(panels[0], list(conditions.values()), _NAME_WIDTH)
     figure.supxlabel(label)
+    if factors := comparison.design.labelled_by:
+        figure.supylabel(plotting.wrapped(factors, _NAME_WIDTH), size=7, parse_math=False)
     if behind:
         legend = figure.legend(behind, [" "], loc="lower left")
         legend.get_texts()[0].set(text=comparison.label(comparison.people[0]), parse_math=False)

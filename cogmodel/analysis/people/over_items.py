@@ -101,7 +101,8 @@ def _omnibus(means: pd.DataFrame) -> str:
     scores = means.reset_index().melt("item_set", var_name="group")
     anova = factorial_anova(scores, value="value", unit="item_set", factors={"group": list(means)})
     return (
-        f"ANOVA over items, with all {means.shape[1]} groups and models as a repeated measure: "
+        f"ANOVA over items, with the group or model ({means.shape[1]} levels) as a repeated "
+        "measure: "
         f"{apa.factorial_f(anova.iloc[0], 'F2')}."
     )
 

@@ -55,8 +55,8 @@ def times_by_kind(trials: pd.DataFrame) -> Part:
             )
             where = f" in the group “{group}”" if timed["group"].nunique() > 1 else ""
             findings.append(
-                f"Effect of the kind of trial on log response time{where}, by "
-                f"participants: {apa.factorial_f(test.iloc[0])}."
+                f"Effect of the kind of trial ({', '.join(kinds)}) on log response time{where}, "
+                f"by participants: {apa.factorial_f(test.iloc[0])}."
             )
     caption = (
         "Response times by kind of trial, whatever the answer. A dot is a participant's median, "

@@ -139,8 +139,8 @@ def results(tests: GroupComparison) -> dict[str, Any]:
 def blocks(tests: GroupComparison, margin: float) -> list[Block]:
     """The tests over all groups, the planned pairs, and then all pairs."""
     if len(tests.groups) < 2:
-        need = "they need at least two groups of participants or runs"
-        return [f"Tests between groups are {NOT_ESTIMABLE}: {need}."]
+        need = "that needs at least two groups of them"
+        return [f"Differences between groups of participants or runs are {NOT_ESTIMABLE}: {need}."]
     return [_why_this_test(tests), _omnibus(tests), _planned(tests, margin), _all_pairs(tests)]
 
 

@@ -18,4 +18,5 @@ def main(**options):
 if __name__ == "__main__":
     results = main()
     print(results)
-    print(results.errors.query("table == 'first word by clause' and column == 'main'"))
+    by_clause = results.errors.query("table == 'first word by clause'")
+    print(by_clause.pivot(index="row", columns="column", values="share").round(3))

@@ -55,7 +55,7 @@ class ContentAttention(Attention):
         super().__init__(runs, size, slots)
         self.key = StackedLinear(runs, size, size, bias=False, fan_in=3 * size)
         self.query = StackedLinear(runs, 2 * size, size, fan_in=3 * size)
-        # v starts uniform on -1 to 1: in the authors' trained model it still has that spread.
+        # v starts uniform on -1 to 1, as in the authors' code.
         self.v = StackedLinear(runs, size, 1, bias=False, fan_in=1)
 
     def keys(self, encoding: Encoding) -> Tensor:

@@ -256,8 +256,8 @@ def _is_right_to_left(paragraph: str) -> bool:
 
 @lru_cache(maxsize=2**14)
 def _width(words: str, face: Face) -> float:
-    """In letter sizes."""
-    return _sized(face, _MEASURING_SIZE).getlength(words) / _MEASURING_SIZE
+    """In letter sizes. A line break takes no room, and Pillow 13 refuses to measure one."""
+    return _sized(face, _MEASURING_SIZE).getlength("".join(words.splitlines())) / _MEASURING_SIZE
 
 
 def _wrapped(paragraph: str, face: Face, room: float) -> list[str]:

@@ -19,6 +19,11 @@ ROOT = Path(__file__).parents[1]
 SMALL = "--hs 8 --updates 2 --engine torch --jobs 1"
 
 
+def files_in(folder):
+    """Without those that Python compiles by itself."""
+    return {path for path in folder.rglob("*") if path.is_file() and path.suffix != ".pyc"}
+
+
 @pytest.fixture(scope="module")
 def python(tmp_path_factory):
     """It borrows this environment's libraries, but not its link to the source."""
@@ -34,9 +39,9 @@ def python(tmp_path_factory):
     install = ["--python", python, "install", "--no-deps", "--no-index", *folder.glob("*.whl")]
     subprocess.run([sys.executable, "-m", "pip", *install], check=True)
     Path(paths["purelib"], "libraries.pth").write_text(sysconfig.get_path("purelib"))
-    files = set(folder.rglob("*"))
+    installed = files_in(folder)
     yield python
-    assert set(folder.rglob("*")) == files, "nothing may be written into the installation"
+    assert files_in(folder) == installed, "nothing may be written into the installation"
 
 
 @pytest.fixture

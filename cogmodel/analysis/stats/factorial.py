@@ -47,7 +47,7 @@ def factorial_anova(table: pd.DataFrame, *, value: str, unit: str, factors: Leve
         if any(len(levels[factor]) < 2 for factor in effect):
             test: dict[str, Any] = {"note": f"{NOT_ESTIMABLE}: a factor has only one level"}
         elif len(wide) == 1:
-            test = {"note": f"{NOT_ESTIMABLE}: there is only one"}
+            test = {"note": f"{NOT_ESTIMABLE}: too few, since there is only one"}
         elif not len(sizes) or not sizes.all() or len(rows) == len(sizes):
             test = {"note": f"{NOT_ESTIMABLE}: too few have every combination of levels"}
         else:

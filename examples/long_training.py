@@ -31,7 +31,9 @@ def draw(results):
         dev = axes.plot(by_run["dev_full"], color="#0072b2", lw=1)
         gen = axes.plot(by_run["gen_key"], color="#e69f00", marker=".", lw=1)
         theirs = axes.plot(published.keys(), published.values(), "kD", markerfacecolor="white")
-        axes.set(title=task, xlabel="Updates", ylabel="Accuracy", ylim=(-0.03, 1.03))
+        axes.set(title=task, xlabel="Updates", ylabel="Accuracy", xlim=0, ylim=(-0.03, 1.03))
+        axes.locator_params(axis="x", nbins=4)
+        axes.xaxis.set_major_formatter("{x:,.0f}")
         axes.spines[["top", "right"]].set_visible(False)
     labels = ["dev: full sentence", "gen: key word", "gen: mean of Murty et al."]
     figure.legend([dev[0], gen[0], theirs[0]], labels, loc="outside upper center", ncols=3)

@@ -35,7 +35,12 @@ def use_version(folder: str) -> None:
 
 @cache
 def loop(model: str, engine: str, runs: int):
-    import stacks  # and with it cogmodel, which `use_version` has chosen by now
+    # Imported here, since `use_version` has chosen which cogmodel by now.
+    from cogmodel.training.phrase import learner
+
+    if not hasattr(learner, "RunSetup"):
+        learner.RunSetup = learner.Lesson  # its name at 6c6f06e
+    import stacks
 
     return stacks.loop(model, stacks.Engine(engine, "cpu"), range(runs))
 

@@ -1,49 +1,31 @@
 """Running a seq2seq study from Python. The command line is a thin layer over this."""
 
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import fields
-from functools import partial
-from itertools import product
+from collections.abc import Iterable, Mapping, Sequence
 from math import ceil
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from cogmodel.seq2seq.config import Condition, known_strategy
+from cogmodel.seq2seq.config import known_strategy
 from cogmodel.training.engines import Engine, available_cores
 from simulations.execution import Execution, tabulate
-from simulations.seq2seq import studies
+from simulations.seq2seq.plan import conditions as conditions  # its released home
+from simulations.seq2seq.plan import plan, split_options
 from stimuli.choice import read_list
 from stimuli.io.arguments import as_list, refuses_unknown_options, takes_numpy_numbers
 from stimuli.io.docstrings import shares_parameters
-from stimuli.io.errors import InputError, check_choice, check_seed
 from stimuli.io.frames import TableLike
-from stimuli.syntax.grammar_file import read_grammar
-from stimuli.syntax.tasks import MAX_SIZE, PAPER_SIZES, TASKS, Sizes, name_with_grammar
+from stimuli.syntax.tasks import MAX_SIZE
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from cogmodel.analysis.choice.results import ChoiceResults
     from cogmodel.analysis.seq2seq.results import Seq2SeqResults
-    from cogmodel.seq2seq.study import Study
     from cogmodel.seq2seq.trained import TrainedModel
 
 DEFAULT_RUNS = 1
 DEFAULT_CHOICES = "results/seq2seq-choice"
-_CHOSEN_BY_A_STUDY = ("task", "encoder", "decoder", "attention", "parse_strategy", "objective")
-_OF_THE_STUDY = {
-    "data",
-    "grammar",
-    "key_word",
-    "seed",
-    "data_seed",
-    "sizes",
-    "model",
-    *(f.name for f in fields(Condition)),
-}
-_CHOSEN_BY_A_MODEL = ("encoder", "decoder", "attention", "hidden_size", "layers")
 
 
 @refuses_unknown_options
@@ -145,8 +127,8 @@ def simulate(
         >>> results.summary["condition"].tolist()
         ['question_GRU_GRU_none_0.001_8_2updates']
     """
-    execution, options = _split(locals())
-    return execution.carry_out(*_plan(study, Path(out or "results/seq2seq"), **options))
+    execution, options = split_options(locals())
+    return execution.carry_out(*plan(study, Path(out or "results/seq2seq"), **options))
 
 
 @refuses_unknown_options
@@ -214,13 +196,13 @@ def estimate(
 
     from cogmodel.seq2seq.study import seconds_per_update
 
-    execution, options = _split(locals())
+    execution, options = split_options(locals())
     count, wanted = len(execution.numbers()), Engine.choose(execution.engine, execution.device)
     if not options.get("data"):  # An update takes as long, whatever the sizes.
         shares = [share for share in as_list(options.get("unambiguous_share", 0)) if share]
         train = max([200, *(ceil(1 / share) for share in shares if share >= 1 / MAX_SIZE)])
         options["sizes"] = (train, 10, 200, 10)
-    make_study, cells = _plan(study, Path(), **options)
+    make_study, cells = plan(study, Path(), **options)
     simulations, rows = make_study(cells).simulations, []
     for simulation in simulations:
         placed, _ = simulation.engine(wanted).placed(count, available_cores(execution.jobs))
@@ -340,96 +322,3 @@ def choose(
         quiet=quiet,
     )
     return tabulate(folder.path)
-
-
-def conditions(
-    study: str | None,
-    *,
-    data: Path | str | None = None,
-    lr: float | Iterable[float] = Condition.lr,
-    hidden_size: int | Iterable[int] = Condition.hidden_size,
-    updates: int | Iterable[int] | None = None,
-    unambiguous_share: float | Iterable[float] = 0,
-    grammar: Path | str | None = None,
-    **given: Any,
-) -> list[Condition]:
-    """A study's cells, or the one model that is described, at each value of each sweep."""
-    if study is not None:
-        check_choice("study", study, studies.STUDIES)
-        clash = [name for name in _CHOSEN_BY_A_STUDY if name in given]
-        if data is not None:
-            clash.append("data")
-        if clash:
-            raise InputError(f"a study chooses its own tasks and models. Drop --{clash[0]}.")
-    elif data is None:
-        check_choice("task", given.setdefault("task", "question"), TASKS)
-    else:  # The prefix keeps a user's data apart from the paper's, and from its published values.
-        given["task"] = "own_" + re.sub(r"\W+", "_", given.get("task") or Path(data).name)[:60]
-    cells = [cell | given for cell in studies.STUDIES[study]] if study else [given]
-    if grammar is not None:
-        if data is not None:
-            raise InputError("--grammar generates the sentences. Drop that, or --data.")
-        cells = [cell | {"task": name_with_grammar(cell["task"], grammar)} for cell in cells]
-    sweep = product(cells, *map(as_list, (lr, hidden_size, updates, unambiguous_share)))
-    found = (
-        Condition.as_in_paper(
-            **cell, lr=rate, hidden_size=size, updates=length, unambiguous_share=share
-        )
-        for cell, rate, size, length, share in sweep
-    )
-    return list(dict.fromkeys(found))
-
-
-def _split(arguments: Mapping[str, Any]) -> tuple[Execution, dict[str, Any]]:
-    """How runs are carried out, and what was given of the study. Weights are always kept."""
-    given = {name: value for name, value in arguments.items() if value is not None}
-    of_the_study = {name: value for name, value in given.items() if name in _OF_THE_STUDY}
-    return Execution.among(arguments, save_weights=True), of_the_study
-
-
-def _plan(
-    study: str | None,
-    out: Path,
-    *,
-    seed: int = 0,
-    data_seed: int = 0,
-    sizes: Sequence[int] | None = None,
-    model: str | type | None = None,
-    key_word: int | None = None,
-    **options: Any,
-) -> "tuple[Callable[..., Study], list[Condition]]":
-    own = None
-    if model is not None:
-        clash = [name for name in _CHOSEN_BY_A_MODEL if name in options]
-        if study:
-            clash.append("study")
-        if clash:
-            raise InputError(f"--model is the whole model. Drop --{clash[0].replace('_', '-')}.")
-        from cogmodel.training.own_model import OwnModel
-
-        own = OwnModel.find(model)
-        options |= {"encoder": own.name, "decoder": own.name}
-    cells = conditions(study, **options)
-    if options.get("data") and (sizes or data_seed):
-        raise InputError("--sizes and --data-seed are for generated tasks. With --data, drop them.")
-    if key_word is not None and not options.get("data"):
-        raise InputError("a built-in task has its own key word. Drop --key-word, or give --data.")
-    check_seed(seed)
-    check_seed(data_seed)
-    grammar = read_grammar(options["grammar"]) if options.get("grammar") is not None else None
-
-    from cogmodel.seq2seq.study import Study
-
-    make_study = partial(
-        Study,
-        seed=seed,
-        data_seed=data_seed,
-        sizes=PAPER_SIZES if sizes is None else Sizes(*sizes),
-        data=options.get("data"),
-        key_word=key_word,
-        grammar=grammar,
-        out=out,
-        own=own,
-        published=studies.published(),
-    )
-    return make_study, cells

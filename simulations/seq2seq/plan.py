@@ -1,0 +1,126 @@
+"""From a researcher's options to the conditions of a study, refusing those that clash."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import fields
+from functools import partial
+from itertools import product
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from cogmodel.seq2seq.config import Condition
+from simulations.execution import Execution
+from simulations.seq2seq import studies
+from stimuli.io.arguments import as_list
+from stimuli.io.errors import InputError, check_choice, check_seed
+from stimuli.syntax.grammar_file import read_grammar
+from stimuli.syntax.tasks import PAPER_SIZES, TASKS, Sizes, name_with_grammar
+
+if TYPE_CHECKING:
+    from cogmodel.seq2seq.study import Study
+
+_CHOSEN_BY_A_STUDY = ("task", "encoder", "decoder", "attention", "parse_strategy", "objective")
+_OF_THE_STUDY = {
+    "data",
+    "grammar",
+    "key_word",
+    "seed",
+    "data_seed",
+    "sizes",
+    "model",
+    *(f.name for f in fields(Condition)),
+}
+_CHOSEN_BY_A_MODEL = ("encoder", "decoder", "attention", "hidden_size", "layers")
+
+
+def conditions(
+    study: str | None,
+    *,
+    data: Path | str | None = None,
+    lr: float | Iterable[float] = Condition.lr,
+    hidden_size: int | Iterable[int] = Condition.hidden_size,
+    updates: int | Iterable[int] | None = None,
+    unambiguous_share: float | Iterable[float] = 0,
+    grammar: Path | str | None = None,
+    **given: Any,
+) -> list[Condition]:
+    """A study's cells, or the one model that is described, at each value of each sweep."""
+    if study is not None:
+        check_choice("study", study, studies.STUDIES)
+        clash = [name for name in _CHOSEN_BY_A_STUDY if name in given]
+        if data is not None:
+            clash.append("data")
+        if clash:
+            raise InputError(f"a study chooses its own tasks and models. Drop --{clash[0]}.")
+    elif data is None:
+        check_choice("task", given.setdefault("task", "question"), TASKS)
+    else:  # The prefix keeps a user's data apart from the paper's, and from its published values.
+        given["task"] = "own_" + re.sub(r"\W+", "_", given.get("task") or Path(data).name)[:60]
+    cells = [cell | given for cell in studies.STUDIES[study]] if study else [given]
+    if grammar is not None:
+        if data is not None:
+            raise InputError("--grammar generates the sentences. Drop that, or --data.")
+        cells = [cell | {"task": name_with_grammar(cell["task"], grammar)} for cell in cells]
+    sweep = product(cells, *map(as_list, (lr, hidden_size, updates, unambiguous_share)))
+    found = (
+        Condition.as_in_paper(
+            **cell, lr=rate, hidden_size=size, updates=length, unambiguous_share=share
+        )
+        for cell, rate, size, length, share in sweep
+    )
+    return list(dict.fromkeys(found))
+
+
+def split_options(arguments: Mapping[str, Any]) -> tuple[Execution, dict[str, Any]]:
+    """How runs are carried out, and what was given of the study. Weights are always kept."""
+    given = {name: value for name, value in arguments.items() if value is not None}
+    of_the_study = {name: value for name, value in given.items() if name in _OF_THE_STUDY}
+    return Execution.among(arguments, save_weights=True), of_the_study
+
+
+def plan(
+    study: str | None,
+    out: Path,
+    *,
+    seed: int = 0,
+    data_seed: int = 0,
+    sizes: Sequence[int] | None = None,
+    model: str | type | None = None,
+    key_word: int | None = None,
+    **options: Any,
+) -> "tuple[Callable[..., Study], list[Condition]]":
+    own = None
+    if model is not None:
+        clash = [name for name in _CHOSEN_BY_A_MODEL if name in options]
+        if study:
+            clash.append("study")
+        if clash:
+            raise InputError(f"--model is the whole model. Drop --{clash[0].replace('_', '-')}.")
+        from cogmodel.training.own_model import OwnModel
+
+        own = OwnModel.find(model)
+        options |= {"encoder": own.name, "decoder": own.name}
+    cells = conditions(study, **options)
+    if options.get("data") and (sizes or data_seed):
+        raise InputError("--sizes and --data-seed are for generated tasks. With --data, drop them.")
+    if key_word is not None and not options.get("data"):
+        raise InputError("a built-in task has its own key word. Drop --key-word, or give --data.")
+    check_seed(seed)
+    check_seed(data_seed)
+    grammar = read_grammar(options["grammar"]) if options.get("grammar") is not None else None
+
+    from cogmodel.seq2seq.study import Study
+
+    make_study = partial(
+        Study,
+        seed=seed,
+        data_seed=data_seed,
+        sizes=PAPER_SIZES if sizes is None else Sizes(*sizes),
+        data=options.get("data"),
+        key_word=key_word,
+        grammar=grammar,
+        out=out,
+        own=own,
+        published=studies.published(),
+    )
+    return make_study, cells

@@ -145,17 +145,23 @@ def _table(name: str, caption: str, tests: pd.DataFrame, digits: int, folded: bo
     return Table(name, caption, tests, columns, folded)
 
 
+def _deciding_p(comparison: Comparison, tests: pd.DataFrame) -> pd.Series:
+    """The larger p of F1 and F2, which is missing if either is. A single model needs only F2."""
+    larger = tests.reindex(columns=["p_F1", "p_F2"]).max(axis="columns", skipna=False)
+    return larger.mask(tests["group"].isin(comparison.singles), tests["p_F2"])
+
+
 def _finding(comparison: Comparison, group: str, tests: pd.DataFrame) -> str:
     single = group in comparison.singles
     symbols = ["F2"] if single else list(_UNITS)
     units = "participants" if group in comparison.people else "runs"
     by = "by items" if single else f"by both {units} and items"
     opening = f"For the {comparison.in_words(group)}"
-    p = tests[[f"p_{symbol}" for symbol in symbols]]
-    if p.isna().any(axis="columns").all():
+    p = _deciding_p(comparison, tests)
+    if p.isna().all():
         return f"{opening}, no effect could be tested {by}."
     parts = []
-    for row in tests[(p < ALPHA).all(axis="columns")].itertuples():
+    for row in tests[p < ALPHA].itertuples():
         details = [] if pd.isna(row.difference) else [_size(comparison, row)]
         if group in comparison.people:
             details += [apa.factorial_f(_test(row, symbol), symbol) for symbol in symbols]
@@ -169,13 +175,13 @@ def _headline(comparison: Comparison, tests: pd.DataFrame) -> Iterator[Headline]
     """The largest effect of a two-level factor in the first group, and which models share it."""
     if tests.empty or not comparison.people:
         return
-    single = tests["group"].isin(comparison.singles)
-    found = tests[(tests["p_F2"] < ALPHA) & ((tests["p_F1"] < ALPHA) | single)]
+    p = _deciding_p(comparison, tests)
+    found = tests[p < ALPHA]
     group, factors = comparison.people[0], comparison.design.factors
     main_effects = found[(found["group"] == group) & found["effect"].isin(factors)]
     main_effects = main_effects.dropna(subset="difference")
     if main_effects.empty:
-        yield from _overview(comparison, tests, found)
+        yield from _overview(comparison, set(tests.loc[p.notna(), "group"]), found)
         return
     largest = main_effects.loc[main_effects["difference"].abs().idxmax()]
     high, low = factors[largest.effect][:: 1 if largest.difference < 0 else -1]
@@ -197,14 +203,9 @@ def _headline(comparison: Comparison, tests: pd.DataFrame) -> Iterator[Headline]
     yield Headline(Rank.RESULT, f"{text}.")
 
 
-def _overview(
-    comparison: Comparison, tests: pd.DataFrame, found: pd.DataFrame
-) -> Iterator[Headline]:
+def _overview(comparison: Comparison, tested: set[str], found: pd.DataFrame) -> Iterator[Headline]:
     """Which effects each group has, if few groups and effects can say it in a sentence."""
-    testable = tests[
-        tests["p_F2"].notna() & (tests["p_F1"].notna() | tests["group"].isin(comparison.singles))
-    ]
-    groups = [g for g in comparison.people + comparison.key_models if g in set(testable["group"])]
+    groups = [g for g in comparison.people + comparison.key_models if g in tested]
     found = found[found["group"].isin(groups)]
     if groups and len(groups) + len(found) <= _MOST_IN_OVERVIEW:
         clauses = [

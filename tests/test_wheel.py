@@ -19,11 +19,6 @@ ROOT = Path(__file__).parents[1]
 SMALL = "--hs 8 --updates 2 --engine torch --jobs 1"
 
 
-def files_in(folder):
-    """Without those that Python compiles by itself."""
-    return {path for path in folder.rglob("*") if path.is_file() and path.suffix != ".pyc"}
-
-
 @pytest.fixture(scope="module")
 def python(tmp_path_factory):
     """It borrows this environment's libraries, but not its link to the source."""
@@ -36,12 +31,12 @@ def python(tmp_path_factory):
     venv.create(folder / "env")
     paths = sysconfig.get_paths("venv", {"base": folder / "env", "platbase": folder / "env"})
     python = Path(paths["scripts"], Path(sys.executable).name)
-    install = ["--python", python, "install", "--no-deps", "--no-index", *folder.glob("*.whl")]
-    subprocess.run([sys.executable, "-m", "pip", *install], check=True)
+    install = ["--python", python, "install", "--compile", "--no-deps", "--no-index"]
+    subprocess.run([sys.executable, "-m", "pip", *install, *folder.glob("*.whl")], check=True)
     Path(paths["purelib"], "libraries.pth").write_text(sysconfig.get_path("purelib"))
-    installed = files_in(folder)
+    files = set(folder.rglob("*"))
     yield python
-    assert files_in(folder) == installed, "nothing may be written into the installation"
+    assert set(folder.rglob("*")) == files, "nothing may be written into the installation"
 
 
 @pytest.fixture

@@ -136,6 +136,7 @@ def test_jobs_carry_an_own_model_and_write_the_tables_themselves(tmp_path, monke
 @pytest.mark.usefixtures("cluster")
 def test_too_much_or_too_little_memory_is_explained(tmp_path, monkeypatch):
     study = {"study": "ambiguous", "runs": 1, "out": tmp_path, "cluster": "slurm"}
+    study["updates"] = 100_000  # SLURM looks at memory once a second, so the run must outlast that.
     monkeypatch.setattr(memory, "megabytes_to_request", lambda *_, **__: 10**7)
     with pytest.raises(InputError, match=r"asks for 10000000M of memory.*mem=0"):
         phrase.simulate(**study)

@@ -1,9 +1,10 @@
 """The sentence-choice task: a context and two continuations, of which one is chosen."""
 
-from stimuli.choice.items import CONTROL_CONDITIONS, TEXT_COLUMNS, Item
+from stimuli.choice.items import ATTENTION, CONTROL_CONDITIONS, TEXT_COLUMNS, Item
 from stimuli.choice.reading import BUILT_IN_LISTS, LIST_COLUMNS, ItemList, read_list
 
 __all__ = [
+    "ATTENTION",
     "BUILT_IN_LISTS",
     "CONTROL_CONDITIONS",
     "LIST_COLUMNS",

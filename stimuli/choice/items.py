@@ -9,7 +9,9 @@ from stimuli.io.errors import InputError
 
 TEXT_COLUMNS = ("context", "target", "rival")
 """The columns from which an item's identity follows."""
-CONTROL_CONDITIONS = ("filler", "control", "fillers", "controls")
+ATTENTION = "attention"
+"""The condition of a control that is for people only, such as "Choose the word on the left"."""
+CONTROL_CONDITIONS = ("filler", "control", "fillers", "controls", ATTENTION)
 """The conditions whose items show whether someone can do the task."""
 MAX_CHARACTERS = 10_000
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "FULLWIDTH", "THAI")
@@ -59,7 +61,7 @@ class Item:
 
     @property
     def is_control(self) -> bool:
-        """Whether this is a filler or a control, and not a critical item."""
+        """Whether this is a filler, a control or an attention check, and not a critical item."""
         return self.condition in CONTROL_CONDITIONS
 
     @property

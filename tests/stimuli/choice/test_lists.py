@@ -126,3 +126,8 @@ def test_only_critical_built_in_items_tell_the_rules_apart(name, hierarchical, l
         assert set(sentence) <= set(vocabulary)
         assert as_written(hierarchical(sentence)) == item.target
         assert as_written(linear(sentence)) == (item.target if item.is_control else item.rival)
+
+
+def test_an_attention_check_is_a_control_in_any_letter_case():
+    item = Item.parse({"target": "left", "rival": "right", "condition": "Attention"})
+    assert (item.condition, item.is_control) == ("attention", True)

@@ -152,7 +152,7 @@ def build_report(
         rt_unit: Of the tables' response times, `s` or `ms`.
         margin: Of equivalence, in percentage points.
         seed: Of all permutations and resampling.
-        test: Which test decides: `tukey`, `welch`, `permutation` or `guarded`. With `auto` it is
+        test: Which test decides: `tukey`, `welch` or `permutation`. With `auto` it is
             Tukey's where its assumptions hold, and otherwise the permutation test.
         same_people: Whether an ID that is in two groups is one person, which makes the test paired.
             If it is None, the report names such IDs and asks.

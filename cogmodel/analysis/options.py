@@ -7,7 +7,7 @@ from stimuli.io.errors import InputError, check_choice, check_seed, check_share
 from stimuli.io.tables import header_key
 
 RT_UNITS = ("s", "ms")
-TESTS = ("auto", "tukey", "welch", "permutation", "guarded")
+TESTS = ("auto", "tukey", "welch", "permutation")
 MAX_FACTORS = 4
 _NO_FACTORS = ("participant", "group", "item", "response", "correct", "rt")
 

@@ -14,7 +14,6 @@ _TESTS_IN_WORDS = {
     "Tukey": "Tukey's HSD",
     "Games-Howell": "the Games-Howell test",
     "permutation": "studentized permutation tests with Holm's correction",
-    "guarded permutation": "guarded permutation tests with Holm's correction",
 }
 
 

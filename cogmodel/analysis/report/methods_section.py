@@ -9,7 +9,7 @@ from cogmodel.analysis.options import Options
 from cogmodel.analysis.report.document import Block, Heading, Section, Table
 from cogmodel.analysis.results import Results
 from cogmodel.analysis.stats.permutation import PERMUTATIONS, PERMUTATIONS_PER_PAIR
-from cogmodel.analysis.stats.resampling import BOOTSTRAP_DRAWS, CEILING, FLOOR
+from cogmodel.analysis.stats.resampling import BOOTSTRAP_DRAWS
 from cogmodel.analysis.stats.verdicts import MAX_SIZE_RATIO, MAX_VARIANCE_RATIO
 from cogmodel.models.architecture import OWN
 from cogmodel.runs.manifest import library_versions
@@ -103,11 +103,6 @@ def _between_groups(options: Options) -> str:
         "tukey": "Conclusions rest on Tukey's HSD.",
         "welch": "Conclusions rest on Welch's ANOVA and the Games-Howell test.",
         "permutation": f"Conclusions rest on {permutations}.",
-        "guarded": (
-            f"Conclusions rest on {permutations}. Where a group's median was above {CEILING}% or "
-            f"below {FLOOR}%, a difference or an equivalence also had to hold in a Bayesian "
-            "bootstrap with one added score at the other end of the scale."
-        ),
     }[options.test]
     return (
         f"Groups were compared by one-way ANOVA. {rule} Equivalence was tested by two one-sided "

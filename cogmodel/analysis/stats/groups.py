@@ -18,7 +18,6 @@ from cogmodel.analysis.stats.anova import (
 )
 from cogmodel.analysis.stats.intervals import describe, equivalence_p
 from cogmodel.analysis.stats.permutation import TwoSamples, permutation_p
-from cogmodel.analysis.stats.resampling import rare_score_p
 from cogmodel.analysis.stats.verdicts import TEST_NAMES, Conclusion, PlannedPairs
 
 _NOT_INDEPENDENT = f"{NOT_ESTIMABLE}: the same people are in several groups"
@@ -93,16 +92,9 @@ def _planned(plan: PlannedPairs, pairwise: pd.DataFrame, margin: float) -> pd.Da
         hedges_g=[hedges_g(*plan.scores(pair)) for pair in plan.pairs],
         tukey_p=[by_tukey.get(frozenset(pair), np.nan) for pair in plan.pairs],
         permutation_p=plan.p("permutation"),
-        guarded_p=plan.p("guarded"),
-        equivalence_p=[_equivalence(plan, pair, margin) for pair in plan.pairs],
+        equivalence_p=[
+            equivalence_p(*plan.scores(pair), margin, paired=pair in plan.matched)
+            for pair in plan.pairs
+        ],
     )
     return tests.join(conclusions[["p", "test", "verdict", "needed"]]).astype({"needed": float})
-
-
-def _equivalence(plan: PlannedPairs, pair: Pair, margin: float) -> float:
-    first, second = plan.scores(pair)
-    p = equivalence_p(first, second, margin, paired=pair in plan.matched)
-    if np.isnan(p) or plan.deciding != "guarded":
-        return p
-    both_ways = (first, second), (second, first)
-    return max(p, *(rare_score_p(a, b, -margin, seed=plan.seed) for a, b in both_ways))

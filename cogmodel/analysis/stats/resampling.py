@@ -1,39 +1,13 @@
-"""The bootstrap, over participants and items or with rare scores."""
+"""The bootstrap over participants and items."""
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from cogmodel.analysis.stats.anova import ALPHA, varies
-from cogmodel.analysis.stats.permutation import PERMUTATIONS
 
 BOOTSTRAP_DRAWS = 2_000
 _BATCH = 100
-CEILING, FLOOR = 90, 5
-"""A median beyond these is at a bound. Guessing scores above 10, so the floor is lower."""
-
-
-def rare_score_p(
-    higher: np.ndarray, lower: np.ndarray, shift: float, *, seed: int, draws: int = PERMUTATIONS
-) -> float:
-    """How doubtful it is that one mean percentage exceeds another by `shift`, given rare scores.
-
-    Twenty people at ceiling do not rule out that one in twenty reads linearly, and no test on their
-    scores alone can allow for that. So, as in Gaffke's bound for a mean, a group at ceiling gets
-    one more score of 0 and a group at floor one of 100, and both get random Dirichlet weights.
-    Without such a group the result is 0.
-    """
-    unseen = (
-        [0.0] if np.median(higher) > CEILING else [],
-        [100.0] if np.median(lower) < FLOOR else [],
-    )
-    if not any(unseen):
-        return 0.0
-    rng, means = np.random.default_rng(seed), []
-    for seen, extra in zip((higher, lower), unseen, strict=True):
-        values, counts = np.unique([*seen, *extra], return_counts=True)
-        means.append(rng.dirichlet(counts, draws) @ values)
-    return float(np.mean(means[0] - means[1] <= shift))
 
 
 def bootstrap_means(

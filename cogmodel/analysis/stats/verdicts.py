@@ -20,16 +20,16 @@ from cogmodel.analysis.stats.permutation import (
     smallest_p,
     studentized_p,
 )
-from cogmodel.analysis.stats.resampling import CEILING, FLOOR, rare_score_p
 
 MAX_VARIANCE_RATIO = 3
 MAX_SIZE_RATIO = 1.5
 _MAX_SHARE_AT_BOUND = 0.25
+CEILING, FLOOR = 90, 5
+"""A median beyond these is at a bound. Guessing scores above 10, so the floor is lower."""
 TEST_NAMES = {
     "tukey": "Tukey",
     "welch": "Games-Howell",
     "permutation": "permutation",
-    "guarded": "guarded permutation",
 }
 _PARAMETRIC = ("tukey", "welch")
 
@@ -132,8 +132,6 @@ class PlannedPairs:
         """Each pair's p by one of the tests. Where that is parametric, matched pairs get a t."""
         if test == "permutation":
             return holm(self._permutation_p)
-        if test == "guarded":
-            return holm(np.maximum(self._permutation_p, list(map(self._guard, self.pairs))))
         p = {"tukey": tukey_p, "welch": games_howell_p}[test](self.groups, self.pairs)
         paired = {pair: against_zero(a - b)["p"] for pair, (a, b) in self.matched.items()}
         # Holm's correction counts the other pairs too, and takes none of them as rejected.
@@ -191,9 +189,3 @@ class PlannedPairs:
         for pair, (first, second) in self.matched.items():
             p[self.pairs.index(pair)] = sign_flip_p(first - second, **resampling)
         return p
-
-    def _guard(self, pair: Pair) -> float:
-        if min(map(len, self.scores(pair))) < 2:
-            return np.nan
-        lower, higher = sorted(self.scores(pair), key=np.mean)
-        return 2 * rare_score_p(higher, lower, 0, seed=self.seed, draws=self.least_permutations)

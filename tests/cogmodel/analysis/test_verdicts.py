@@ -62,16 +62,13 @@ def test_tukey_decides_where_its_assumptions_hold_unless_another_test_is_chosen(
     assert (
         compared(groups, test="welch").planned.loc[0, "p"] == tests.pairs.loc[0, "games_howell_p"]
     )
-    for test in ("permutation", "guarded"):
-        assert compared(groups, test=test).planned.loc[0, "p"] == tests.planned.loc[0, f"{test}_p"]
+    by_permutation = compared(groups, test="permutation").planned.loc[0, "p"]
+    assert by_permutation == tests.planned.loc[0, "permutation_p"]
 
 
 def test_runs_at_floor_are_below_runs_that_are_not():
     groups = {"a": [0] * 10, "b": [2, 4, 6, 8, 8, 10, 12, 12, 15, 19]}
     assert sentence(compared(groups)).startswith("A scored below b")
-    assert "no overlap, but the test did not confirm it" in sentence(
-        compared(groups, test="guarded")
-    )
 
 
 def test_ten_against_ten_depends_on_no_seed():

@@ -12,12 +12,13 @@ from cogmodel.analysis.naming import Naming
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.people.codes import Recoding, Selection
 from cogmodel.analysis.people.comparison_section import comparison_sections
+from cogmodel.analysis.people.exclusions import set_aside_reasons
 from cogmodel.analysis.people.group_by import grouped_by
 from cogmodel.analysis.people.layouts import TableReader
 from cogmodel.analysis.people.methods import participants_methods, procedure_methods
 from cogmodel.analysis.people.mixed_model import find_rscript
 from cogmodel.analysis.people.models import ModelGroup, told_apart
-from cogmodel.analysis.people.naming import arranged
+from cogmodel.analysis.people.naming import ON_REQUEST, arranged
 from cogmodel.analysis.people.participants_section import participants_section
 from cogmodel.analysis.people.responses import read_responses
 from cogmodel.analysis.people.study import Study
@@ -68,7 +69,9 @@ def build_sections(
     naming = Naming(options.rename, options.order, options.leave_out)
     responses = {paradigm: arranged(answers, naming) for paradigm, answers in responses.items()}
     responses = {
-        paradigm: answers for paradigm, answers in responses.items() if len(answers.trials)
+        paradigm: answers
+        for paradigm, answers in responses.items()
+        if (set_aside_reasons(answers.trials) != ON_REQUEST).any()
     }
     folders = list(_arranged_folders(folders, naming))
     naming.check()

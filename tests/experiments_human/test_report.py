@@ -71,8 +71,11 @@ def test_people_are_grouped_by_an_answer(lab):
 
     assert sizes("Native") == {"native: Yes": 2, "native: No": 1}
     assert sizes("age=30") == {"age: under 30": 1, "age: 30 or more": 2}
-    findings = [f for s in build_sections([lab], Options(group_by="age")) for f in s.findings]
-    assert any("lack of an answer to it: 1 participant with 2 trials" in f for f in findings)
+    counts = tables(lab, group_by="age")["exclusions"].query("fate.str.contains('“age”')")
+    assert dict(zip(counts["unit"], counts["count"], strict=True)) == {
+        "participants": 1,
+        "trials": 2,
+    }
     for wish, message in [
         ("guess", "free text"),
         ("sex", "age, guess, native"),

@@ -10,6 +10,7 @@ import pandas as pd
 
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.people.design import Design, designed
+from cogmodel.analysis.people.exclusions import set_aside_reasons
 from cogmodel.analysis.people.models import ModelGroup, shared_items
 from cogmodel.analysis.people.paradigm import AGENT, Paradigm
 from cogmodel.analysis.stats.anova import Pair
@@ -69,6 +70,8 @@ class Comparison:
     ) -> "Comparison":
         """`shown` has people's scored trials in this mode, or what `without_people` gives."""
         identity = paradigm.identity
+        if (in_report := set_aside_reasons(shown) == "").any():
+            shown = shown[in_report]
         compared = shown[paradigm.compared(shown, mode)]
         candidates = compared[identity].drop_duplicates().sort_values(identity)
         items, too_few = shared_items(candidates, models)

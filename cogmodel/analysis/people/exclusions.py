@@ -29,9 +29,30 @@ class People(NamedTuple):
         return int((~self.trials.groupby(AGENT)["control"].any()).sum())
 
 
+def set_aside(trials: pd.DataFrame, rows: pd.Series, reason: str) -> pd.DataFrame:
+    """Mark rows as left out whatever their answers. They stay in every count, under this reason.
+
+    A row keeps its first reason. Someone with no other rows is excluded for it, and a group with
+    no other rows is in no comparison.
+    """
+    reasons = set_aside_reasons(trials)
+    return trials.assign(set_aside=reasons.mask(rows & (reasons == ""), reason))
+
+
+def set_aside_reasons(trials: pd.DataFrame) -> pd.Series:
+    """What `set_aside` gave each row, which is empty for most."""
+    return trials.get("set_aside", pd.Series("", trials.index))
+
+
 def apply_exclusions(responses: pd.DataFrame, paradigm: Paradigm, options: Options) -> People:
-    """Score the answers, then drop trials, then participants. A negative time becomes missing."""
+    """Score the answers, then drop trials, then participants.
+
+    A negative time becomes missing, and so does that of an interrupted trial.
+    """
     trials = _with_modes(paradigm.score(responses), paradigm)
+    trials["set_aside"] = set_aside_reasons(trials)
+    trials["rt"] = trials["rt"].mask(trials["interrupted"])
+    aside = trials["set_aside"] != ""
     rules = {
         "unfinished session": ~trials["finished"] & (not options.keep_unfinished),
         "timeout": trials["response"] == "",
@@ -39,13 +60,15 @@ def apply_exclusions(responses: pd.DataFrame, paradigm: Paradigm, options: Optio
         f"slower than {options.max_rt:g} s": trials["rt"] > options.max_rt,
     }
     trials["dropped"] = np.select(list(rules.values()), list(rules), "")
+    trials["dropped"] = trials["dropped"].mask(aside, trials["set_aside"])
     trials["negative_rt"] = trials["rt"] < 0
     trials["rt"] = trials["rt"].mask(trials["negative_rt"])
     valid, critical = trials["dropped"] == "", ~trials["control"]
-    answered = valid.astype(float).mask(rules["unfinished session"])
+    answered = valid.astype(float).mask(rules["unfinished session"] | aside)
     participants = (
         trials.assign(
-            unfinished=rules["unfinished session"],
+            aside=aside,
+            unfinished=rules["unfinished session"] | aside,
             control=trials[paradigm.outcome].astype(float).where(valid & ~critical),
             critical=valid & critical,
             answered=answered,
@@ -55,6 +78,8 @@ def apply_exclusions(responses: pd.DataFrame, paradigm: Paradigm, options: Optio
         .agg(
             mode=("mode", "first"),
             simulated=("simulated", "any"),
+            aside=("aside", "all"),
+            set_aside=("set_aside", "first"),
             unfinished=("unfinished", "all"),
             control_accuracy=("control", "mean"),
             critical=("critical", "any"),
@@ -76,6 +101,9 @@ def apply_exclusions(responses: pd.DataFrame, paradigm: Paradigm, options: Optio
         "too few usable controls": unproven,
     }
     participants["reason"] = np.select(list(reasons.values()), list(reasons), "")
+    participants["reason"] = participants["reason"].mask(
+        participants.pop("aside"), participants.pop("set_aside")
+    )
     participants["control_accuracy"] *= 100
     excluded = trials.join(participants["reason"], on=AGENT)["reason"] != ""
     trials.loc[valid & excluded, "dropped"] = "participant excluded"
@@ -85,7 +113,8 @@ def apply_exclusions(responses: pd.DataFrame, paradigm: Paradigm, options: Optio
 def _with_modes(trials: pd.DataFrame, paradigm: Paradigm) -> pd.DataFrame:
     """A group that answered in two modes becomes two groups."""
     mode = paradigm.modes(trials)
-    both = mode.groupby(trials["group"]).transform("nunique") > 1
+    counted = mode.where(set_aside_reasons(trials) == "")
+    both = counted.groupby(trials["group"]).transform("nunique") > 1
     return trials.assign(mode=mode, group=trials["group"].mask(both, trials["group"] + ", " + mode))
 
 

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import pandas as pd
 
-from cogmodel.analysis import apa
-from cogmodel.analysis.people.paradigm import AGENT, Paradigm
+from cogmodel.analysis.people.exclusions import set_aside
+from cogmodel.analysis.people.paradigm import Paradigm
 from cogmodel.analysis.people.questionnaire import Asked, read_questionnaire
 from cogmodel.analysis.people.responses import Responses
 from cogmodel.analysis.people.study import MAX_GROUPS_OF_PEOPLE
@@ -52,21 +52,17 @@ def _split(responses: Responses, asked: Asked, cuts: str) -> Responses:
         names = trials["group"] + ", " + names
     left_out = is_split & level.isna()
     place = level.map({name: place for place, name in enumerate(levels.values())})
-    in_order = place[~left_out].sort_values(kind="stable").index
-    kept = trials.assign(group=names.where(is_split, trials["group"])).loc[in_order]
-    if (count := kept["group"].nunique()) > MAX_GROUPS_OF_PEOPLE:
+    grouped = trials.assign(group=names.where(is_split & ~left_out, trials["group"]))
+    grouped = set_aside(grouped, left_out, f"no answer to the question “{question.name}”")
+    if (count := grouped.loc[~left_out, "group"].nunique()) > MAX_GROUPS_OF_PEOPLE:
         remedy = f"Cut it into ranges, as in --group-by {question.name}=30,60."
         raise InputError(
             f"{question.name!r} makes {count} groups, and the limit is {MAX_GROUPS_OF_PEOPLE}. "
             f"{remedy if question.type == NUMBER else 'Report on fewer groups at once.'}"
         )
     remarks = [*responses.remarks, f"Participants were grouped by the question “{question.text}”"]
-    if count := len(trials[left_out].drop_duplicates(AGENT)):
-        remarks.append(
-            f"Left out of this report, for lack of an answer to it: "
-            f"{apa.counted(count, 'participant')} with {apa.counted(int(left_out.sum()), 'trial')}."
-        )
-    return responses._replace(trials=kept.reset_index(drop=True), remarks=remarks)
+    grouped = grouped.loc[place.sort_values(kind="stable").index].reset_index(drop=True)
+    return responses._replace(trials=grouped, remarks=remarks)
 
 
 def _levels(asked: Asked, cuts: str) -> dict[str, str]:

@@ -37,10 +37,13 @@ class Study(NamedTuple):
         if responses is None:
             return cls(paradigm, None, None, models, _models_alone(paradigm, models, options))
         people = apply_exclusions(responses.trials, paradigm, options)
-        _check_groups(people.trials, responses.files, {model.name for model in models})
+        in_report = people.trials[people.trials["set_aside"] == ""]
+        _check_groups(in_report, responses.files, {model.name for model in models})
+        modes = set(in_report["mode"]) or set(people.trials["mode"])
         comparisons = [
             Comparison.of(paradigm, shown, models, mode, options)
             for mode, shown in people.trials.groupby("mode")
+            if mode in modes
         ]
         _check_shared_items(comparisons, people, responses.files)
         return cls(paradigm, responses, people, models, comparisons)

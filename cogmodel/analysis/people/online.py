@@ -3,6 +3,7 @@
 A participant's entries may be spread over several files, and any of them may be there twice.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,6 +20,8 @@ from stimuli.responses import COMPLETE, PRACTICE_PHASE, TEST_PHASE, WEB_FORMAT_V
 Entry = Mapping[str, Any]
 
 RECRUITMENT_ID = "PROLIFIC_PID"
+_UNFILLED = re.compile(r"[{}%]")
+"""As in {{%PROLIFIC_PID%}}, where the recruiter should have put an ID. The page has it too."""
 _MAX_BLOCKS, _MAX_STEPS = 101, 2_000
 """No study has more, whatever a file that was sent in may say."""
 _NAMED_BY = {
@@ -37,6 +40,13 @@ class Run(NamedTuple):
 
     link: Mapping[str, str]
     state: str
+    number: int
+    """JATOS counts the openings, so this orders them whatever the participants' clocks say."""
+
+    def recruitment_id(self, parameter: str = RECRUITMENT_ID) -> str:
+        """What the link says in this parameter. Empty if that is nothing, or a placeholder."""
+        value = str(self.link.get(parameter) or "").strip()
+        return "" if _UNFILLED.search(value) else value
 
     @property
     def declined(self) -> bool:
@@ -69,9 +79,18 @@ class WebSession:
 
     @property
     def finished(self) -> bool:
-        """Whether they reached the end, and none of their trials is missing."""
-        whole = str(len(self.all("trial"))) == str(self.notes.get("planned"))
-        return whole and bool(self.all("end"))
+        """Whether every trial is there. The questions after them are optional."""
+        return str(len(self.all("trial"))) == str(self.notes.get("planned"))
+
+    @property
+    def answered(self) -> int:
+        """The trials that did not time out, with the practice."""
+        return sum(trial.get("response", "") != "" for trial in self.all("trial"))
+
+    @property
+    def pilot(self) -> bool:
+        """Whether the page was opened from disk, or with the Run button of JATOS."""
+        return self.notes.get("host") == "disk" or bool(self.notes.get("pilot"))
 
     @property
     def runs(self) -> set[str]:
@@ -81,7 +100,7 @@ class WebSession:
         """Its trials as a table, and the rest as a sidecar."""
         (checks,) = self.all("checks") or [{}]
         starts = self.all("start")
-        if len(starts) == 1 and self.finished:  # When a page was closed is not known.
+        if len(starts) == 1 and self.all("end"):  # When a page was closed is not known.
             starts = [{**starts[0], "ended": self.all("end")[0]}]
         sidecar = {
             **self.notes,
@@ -160,7 +179,9 @@ class OnlineData:
             results = [result for study in metadata["data"] for result in study["studyResults"]]
             self.runs |= {
                 result["uuid"]: Run(
-                    dict(result.get("urlQueryParameters") or {}), result["studyState"]
+                    dict(result.get("urlQueryParameters") or {}),
+                    result["studyState"],
+                    int(result.get("id", 0)),
                 )
                 for result in results
             }
@@ -170,18 +191,40 @@ class OnlineData:
 
     def recruitment_ids(self, session: WebSession, parameter: str = RECRUITMENT_ID) -> set[str]:
         """What the links by which a participant came say in this parameter."""
-        links = (self.runs[run].link for run in session.runs if run in self.runs)
-        return {str(link[parameter]) for link in links if link.get(parameter)}
+        return {run.recruitment_id(parameter) for run in self._runs_of(session)} - {""}
+
+    def by_recruit(self, parameter: str = RECRUITMENT_ID) -> dict[str, list[WebSession]]:
+        """The sessions under each recruitment ID, in the order in which they were begun."""
+
+        def begun(session: WebSession) -> int:
+            return min((run.number for run in self._runs_of(session)), default=0)
+
+        sessions = defaultdict(list)
+        for session in sorted(self.sessions.values(), key=begun):
+            for recruit in sorted(self.recruitment_ids(session, parameter)):
+                sessions[recruit].append(session)
+        return dict(sessions)
+
+    def second_finishes(self) -> set[str]:
+        """The codes of the finished sessions of somebody who had finished before."""
+        codes = set()
+        for sessions in self.by_recruit().values():
+            finished = [session.participant for session in sessions if session.finished]
+            codes.update(finished[1:])
+        return codes
+
+    def _runs_of(self, session: WebSession) -> list[Run]:
+        return [self.runs[run] for run in session.runs if run in self.runs]
 
     def remarks(self) -> Iterator[str]:
         """Sentences on what a reader should know. They name participants only by their code."""
         sessions = list(self.sessions.values())
         people = Counter(one for session in sessions for one in self.recruitment_ids(session))
         for heading, applies in {
-            "Pilots, for which the page was opened from disk": (
-                lambda session: session.notes.get("host") == "disk"
+            "Pilots, for which the page was opened from disk or with JATOS's Run button": (
+                lambda session: session.pilot
             ),
-            "Got their list at random, since JATOS's counter did not answer": (
+            "Got their list at random, since JATOS did not say which was least used": (
                 lambda session: (
                     session.notes.get("host") == "jatos"
                     and session.notes.get("assigned") == "at random"

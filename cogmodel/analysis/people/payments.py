@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from cogmodel.analysis.people.online import RECRUITMENT_ID, OnlineData
+from cogmodel.analysis.people.online import RECRUITMENT_ID, OnlineData, WebSession
 from cogmodel.analysis.people.sources import Search
 from stimuli.io.errors import InputError
 
@@ -27,40 +27,59 @@ class Payments(NamedTuple):
 
 
 def read_payments(paths: Sequence[Path], parameter: str = RECRUITMENT_ID) -> Payments:
-    """A row for each session, and one for each recruitment ID that has none. Finishers lead."""
+    """A row for each recruitment ID, and one for each session that has none. Finishers lead."""
     online = OnlineData()
     for path in paths:
         list(online.sift(Search(path)))  # Other tables say nothing about payment.
     _check(online, paths[0], parameter)
 
-    rows = []
+    recruits = online.by_recruit(parameter)
+    rows = [_row(recruit, _best(sessions)) for recruit, sessions in recruits.items()]
     for session in online.sessions.values():
-        status, notes = FINISHED if session.finished else UNFINISHED, session.notes
-        progress = (len(session.all("trial")), notes.get("planned", ""), notes.get("time", ""))
-        for recruit in sorted(online.recruitment_ids(session, parameter)) or [""]:
-            rows.append((recruit, session.participant, status, *progress))
-    listed = {"", *(row[0] for row in rows)}
+        if not online.recruitment_ids(session, parameter):
+            rows.append(_row("", session))
+    listed = {"", *recruits}
     for run in sorted(online.runs.values(), key=lambda run: not run.declined):
-        if (recruit := str(run.link.get(parameter, ""))) not in listed:
+        if (recruit := run.recruitment_id(parameter)) not in listed:
             listed.add(recruit)
             rows.append((recruit, "", DECLINED if run.declined else NO_DATA, 0, "", ""))
     table = pd.DataFrame(sorted(rows, key=lambda row: STATUSES.index(row[2])), columns=_COLUMNS)
     return Payments(table, list(_doubts(online, table, parameter)))
 
 
+def _best(sessions: list[WebSession]) -> WebSession:
+    """The first that is finished, or else the one that got furthest."""
+    furthest = max(sessions, key=lambda session: len(session.all("trial")))
+    return next((session for session in sessions if session.finished), furthest)
+
+
+def _row(recruit: str, session: WebSession) -> tuple[str, str, str, int, object, object]:
+    status = FINISHED if session.finished else UNFINISHED
+    planned, started = session.notes.get("planned", ""), session.notes.get("time", "")
+    return recruit, session.participant, status, session.answered, planned, started
+
+
 def _doubts(online: OnlineData, table: pd.DataFrame, parameter: str) -> Iterator[str]:
-    finishes = table.loc[table["status"] == FINISHED, "recruitment_id"].value_counts()
-    ended = {str(run.link.get(parameter, "")) for run in online.runs.values() if run.finished}
-    for session in online.sessions.values():
-        if session.all("end"):
-            ended |= online.recruitment_ids(session, parameter)
-    if incomplete := sorted(ended - {"", *finishes.index}):
+    finishers = list(table.loc[table["status"] == FINISHED, "recruitment_id"])
+    ended = {run.recruitment_id(parameter) for run in online.runs.values() if run.finished}
+    repeated = []
+    for recruit, sessions in online.by_recruit(parameter).items():
+        if any(session.all("end") for session in sessions):
+            ended.add(recruit)
+        if sum(session.finished for session in sessions) > 1:
+            repeated.append(recruit)
+    if incomplete := sorted(ended - {"", *finishers}):
         yield (
             "These reached the end, but are not listed as finished since rows are missing. "
             f"Export again, or ask for their saved file: {', '.join(map(repr, incomplete))}."
         )
-    if repeated := sorted(set(finishes.index[finishes > 1]) - {""}):
-        yield f"These finished more than once: {', '.join(map(repr, repeated))}."
+    if repeated:
+        yield f"These finished more than once: {', '.join(map(repr, sorted(repeated)))}."
+    if unknown := finishers.count(""):
+        yield (
+            f"{unknown} finished without an ID, since {parameter} was missing from their link or "
+            "not filled in. Match them by the time at which they started."
+        )
 
 
 def _check(online: OnlineData, path: Path, parameter: str) -> None:

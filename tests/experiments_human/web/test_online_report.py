@@ -15,6 +15,8 @@ import pytest
 
 from cogmodel import write_report
 from cogmodel.__main__ import main
+from cogmodel.analysis.people.online import OnlineData
+from cogmodel.analysis.people.sources import Search
 from stimuli.io.errors import InputError
 from stimuli.phrase.items import read_items
 from tests.experiments_human.people import QUESTIONS, write_items, write_study
@@ -44,6 +46,11 @@ def packed(folder):
 
 def edit(path, change):
     path.write_text(change(path.read_text(encoding="utf-8")), encoding="utf-8")
+
+
+def online(path):
+    list((data := OnlineData()).sift(Search(path)))
+    return data
 
 
 def payments(tmp_path, *arguments):
@@ -185,6 +192,34 @@ def test_payments_name_somebody_who_finished_twice(results, tmp_path, capsys):
     edit(results / "metadata.json", lambda text: text.replace("returner", "finisher"))
     payments(tmp_path, results)
     assert "more than once: 'made-up-finisher'.\n" in capsys.readouterr().out
+    assert online(results).second_finishes() == {RETURNER}
+
+
+def test_one_verdict_for_somebody_who_began_in_two_browsers(results, tmp_path):
+    edit(results / "metadata.json", lambda text: text.replace("dropout", "returner"))
+    rows = [row for row in payments(tmp_path, results) if row[0] == "made-up-returner"]
+    assert rows == [["made-up-returner", RETURNER, "finished", "8", "8"]]
+    assert online(results).second_finishes() == set()
+
+
+def test_an_unfilled_placeholder_is_no_id(results, tmp_path, capsys):
+    unfilled = "{{%PROLIFIC_PID%}}"
+    edit(results / "metadata.json", lambda text: re.sub(r"made-up-\w+er", unfilled, text))
+    assert [row[:3] for row in payments(tmp_path, results)] == [
+        ["", FINISHER, "finished"],
+        ["", RETURNER, "finished"],
+        ["made-up-dropout", DROPOUT, "unfinished"],
+    ]
+    assert "more than once" not in capsys.readouterr().out
+    assert online(results).second_finishes() == set()
+
+
+def test_a_timeout_is_no_answer_and_the_last_questions_are_optional(results, tmp_path):
+    first, second, *_ = data_files(results)
+    edit(first, lambda text: re.sub(r'"response":"\w+"', '"response":""', text, count=3))
+    edit(second, lambda text: re.sub(r'.*"web_event":"(answer|end)".*\n', "", text))
+    assert payments(tmp_path, results)[0] == ["made-up-finisher", FINISHER, "finished", "5", "8"]
+    assert FINISHER in set(read([results]).trials.query("finished")["participant"])
 
 
 def test_payments_say_what_is_missing_and_spare_a_marked_table(results, tmp_path, capsys):

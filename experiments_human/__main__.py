@@ -72,12 +72,16 @@ def _parser() -> argparse.ArgumentParser:
     add("--export-web", metavar="DIR", type=Path, help="write the study for a browser and JATOS")
 
     add = parser.add_argument_group("with --export-web").add_argument
-    add("--bundle", action="store_true", help="include jsPsych, which npm gets; default: a CDN")
+    add(
+        "--bundle",
+        action=argparse.BooleanOptionalAction,
+        help="include jsPsych (the default), or have each participant get it from a third party",
+    )
     return parser
 
 
 def _run(options: argparse.Namespace) -> int:
-    if options.export_web or options.bundle:
+    if options.export_web or options.bundle is not None:
         return _export(options)
     if options.list:
         return _list(options.out)
@@ -119,8 +123,9 @@ def _export(options: argparse.Namespace) -> int:
         if getattr(options, name):
             flag = f"--{name.replace('_', '-')}"
             raise InputError(f"{flag} is for a session in the lab. Leave it out of an export.")
-    names = ("settings", "language", "mode", "items", "bundle")
-    print(export_web(options.export_web, **{name: getattr(options, name) for name in names}))
+    names = ("settings", "language", "mode", "items")
+    study = {name: getattr(options, name) for name in names}
+    print(export_web(options.export_web, bundle=options.bundle is not False, **study))
     return 0
 
 

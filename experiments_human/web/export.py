@@ -47,7 +47,7 @@ def export_web(
     language: str | None = None,
     mode: str | None = None,
     items: "TableLike | None" = None,
-    bundle: bool = False,
+    bundle: bool = True,
 ) -> Export:
     """Write a study as a web page, and as an archive for JATOS. See ``docs/online.md``.
 
@@ -57,7 +57,7 @@ def export_web(
         language: `en`, `nl`, or the code of a language file beside the settings.
         mode: `pointing`, `verification` or `choice`.
         items: An item list's file or DataFrame, or for `choice` `question`, `tense` or `passive`.
-        bundle: Get jsPsych with npm and include it, so that the page calls no third party.
+        bundle: Include jsPsych. Otherwise each participant gets it from a third party.
 
     Returns:
         The paths of the `page` and the `archive`, and `remarks` to read before recruiting.
@@ -138,7 +138,7 @@ def _remarks(given: Settings, used: Settings, bundle: bool) -> tuple[str, ...]:
         remarks.append("the settings have no decline_link, for those who do not consent.")
     if not bundle:
         host = urlsplit(jspsych.CDN).netloc
-        remarks.append(f"the page gets jsPsych from {host}, unless you export it with bundle.")
+        remarks.append(f"without bundle, the page calls {host} for jsPsych, before consent.")
     if given.font != used.font:
         remarks.append(f"the page is set in {used.font}, since {given.font} comes with PsychoPy.")
     return tuple(remarks)

@@ -58,7 +58,7 @@ def export(tmp_path, server, monkeypatch):
     """Export a short study, and import it into the stand-in."""
     monkeypatch.setattr(script, "ORDERS", 4)
 
-    def export(mode="choice", questions="", *, items=None, bundle=False, files=(), **settings):
+    def export(mode="choice", questions="", *, items=None, bundle=True, files=(), **settings):
         if mode == "choice":
             items = items or agreement_items()
         else:
@@ -93,7 +93,7 @@ def visit(browser, server):
                 route.abort()
                 return
             headers = {"Access-Control-Allow-Origin": "*", "Content-Type": "text/javascript"}
-            route.fulfill(body=cdn or jspsych.from_npm(), headers=headers)
+            route.fulfill(body=cdn or jspsych.published(), headers=headers)
 
         if beside:
             context = beside.page.context

@@ -7,6 +7,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+import platformdirs
 import pytest
 
 from experiments_human.__main__ import main
@@ -58,7 +59,7 @@ def test_the_archive_holds_the_page_and_keeps_its_identity(export):
     served = {path.name for path in exported.page.parent.iterdir()} - {"study.jzip"}
     assert names == {"study.jas", *(f"{first['data']['dirName']}/{name}" for name in served)}
     assert (first["version"], first["data"]["title"]) == ("3", "study")
-    assert jspsych.INTEGRITY in exported.page.read_text(encoding="utf-8")
+    assert "//" not in exported.page.read_text(encoding="utf-8")
 
     before = content_of(exported.page)["id"]
     assert content_of(export().page)["id"] == before
@@ -98,17 +99,33 @@ def test_online_wording_never_hides_a_labs_own_consent(export, language, own, ex
         ('decline_link = "app.prolific.com/x"', [], "decline_link must be a whole address"),
         ('completion_link = "https://"', [], "completion_link must be a whole address"),
         ('consent = "欢迎"', [], "cannot draw"),
-        ("", ["--bundle"], "npm, which was not found"),
         ("", ["--item-list", "1"], "--item-list is for a session in the lab"),
     ],
 )
-def test_what_is_refused_writes_nothing(tmp_path, monkeypatch, capsys, settings, flags, message):
-    monkeypatch.setattr(shutil, "which", lambda _: None)
-    monkeypatch.setattr(jspsych, "from_npm", jspsych.from_npm.__wrapped__)
+def test_what_is_refused_writes_nothing(tmp_path, capsys, settings, flags, message):
     study = write_study(tmp_path / "study", f'mode = "choice"\n{settings}', agreement_items())
     assert main(["--settings", str(study), "--export-web", str(tmp_path / "web"), *flags]) == 2
     assert message in capsys.readouterr().err
     assert not (tmp_path / "web").exists()
+
+
+def test_without_npm_jspsych_is_fetched_once_and_checked(export, server, tmp_path, monkeypatch):
+    expected = jspsych.bundled()
+    name = jspsych.DOWNLOAD.rpartition("/")[2]
+    package = (platformdirs.user_cache_path("cogmodel") / name).read_bytes()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setattr(shutil, "which", lambda _: None)
+    monkeypatch.setattr(jspsych, "DOWNLOAD", f"{server.address}/publix/a/b/{name}")
+    server.files = {name: package}
+    for server.lacking, server.files[name] in [([name], package), ([], b"Log in to our wifi")]:
+        with pytest.raises(ValueError, match=f"save {jspsych.DOWNLOAD} as {tmp_path}"):
+            export()
+        assert not (tmp_path / "web").exists()
+
+    server.files[name] = package
+    assert export().page.with_name("jspsych.js").read_bytes() == expected
+    server.lacking = [name]
+    assert export().page.with_name("jspsych.js").read_bytes() == expected
 
 
 def test_somebody_elses_page_is_not_replaced(export, tmp_path):

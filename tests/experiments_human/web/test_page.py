@@ -125,7 +125,7 @@ def test_a_reload_a_closed_tab_an_outage_and_a_doubled_request(export, visit, se
     done = visit(server.link(RECRUIT), beside=visitor)
     assert done.go_on("prolific")
     assert list(server.runs.values())[-1].entries == []
-    assert visit.outside == [jspsych.CDN] * len(visit.outside) != []
+    assert visit.outside == []
 
 
 def test_the_link_waits_until_all_is_stored(export, visit, server, tmp_path):
@@ -184,8 +184,8 @@ def test_a_second_tab_takes_over(export, visit, server):
 
 
 def test_a_page_that_cannot_load_says_so_and_is_no_pilot(export, visit, server):
-    export()
-    altered = visit(server.link(RECRUIT), cdn=jspsych.from_npm() + b"\n")
+    export(bundle=False)
+    altered = visit(server.link(RECRUIT), cdn=jspsych.published() + b"\n")
     altered.page.get_by_text("could not be loaded").wait_for()
     page = visit("about:blank").page
     for lacking in ("jatos.js", "initData"):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from experiments_human.console import check_keys, choose
+from experiments_human.console import Console
 from experiments_human.design import Design
 from experiments_human.display import Display, Escape, Stop
 from experiments_human.folder import check_writable
@@ -75,7 +75,7 @@ def check_study(
     """
     given = Settings().changed(given_settings(settings, language=language, mode=mode, items=items))
     study = load_study(replace(given, font=page_font(given.font)), settings, items)
-    return Findings([*check_design(study), check_texts(study, settings)])
+    return Findings([*check_design(study), *check_texts(study, settings)])
 
 
 def check_computer(
@@ -92,7 +92,7 @@ def check_computer(
         study = load_study(settings, source)
         yield from check_design(study)
         subject = "texts"
-        yield check_texts(study, source)
+        yield from check_texts(study, source)
         subject = "window"
         with open_display(settings) as display:
             yield from check_screen(display.computer["screen"])
@@ -135,10 +135,14 @@ def _check_factors(design: Design) -> Iterator[Finding]:
                 yield Finding(WARNING, "factors", doubt)
 
 
-def check_texts(study: Study, source: Path | str | None) -> Finding:
+def check_texts(study: Study, source: Path | str | None) -> Iterator[Finding]:
     """A text that cannot be shown raises `InputError`."""
     proofread_study(study, source)
-    return Finding(OK, "texts", f"all fit, and {study.paradigm.screens.font.name} can draw them")
+    yield Finding(OK, "texts", f"all fit, and {study.paradigm.screens.font.name} can draw them")
+    language = study.paradigm.language
+    if names := ", ".join(language.untranslated):
+        detail = f"{language.code}.toml lacks {names}. They are in English, or left out."
+        yield Finding(WARNING, "texts", f"{detail} Translate them from --write-defaults.")
 
 
 def check_screen(screen: Mapping[str, Any]) -> Iterator[Finding]:
@@ -156,14 +160,15 @@ def check_screen(screen: Mapping[str, Any]) -> Iterator[Finding]:
 def check_inputs(paradigm: Paradigm, display: Display) -> Iterator[Finding]:
     """Ask for each answer key and for a click."""
     screens, keys = paradigm.screens, list(paradigm.answer_keys.values())
-    if failed := check_keys(keys, screens, display, PATIENCE_SECONDS):
+    console = Console(screens, display)
+    if failed := console.check_keys(keys, PATIENCE_SECONDS):
         remedy = "Click on the window first, or choose other keys in the settings."
         yield Finding(PROBLEM, "keyboard", f"no press of {' '.join(failed)} arrived. {remedy}")
     elif keys:
         yield Finding(OK, "keyboard", "every answer key works")
 
     screen = screens.message("mouse_check", ("go_on", None))
-    if choose(screen, display, display.show(screen) + PATIENCE_SECONDS):
+    if console.choose(screen, display.show(screen) + PATIENCE_SECONDS):
         yield Finding(OK, "mouse", "the click landed on the button")
     else:
         remedy = "Check the mouse, and set the display's scaling to 100%."

@@ -5,7 +5,8 @@ from contextlib import suppress
 from typing import TypeVar
 
 from experiments_human.display import Display, Escape, Press, Screen, Stop
-from experiments_human.screens import Screens
+from experiments_human.keys import ENTER, SPACE
+from experiments_human.screens import BACK, Screens
 
 T = TypeVar("T")
 
@@ -15,10 +16,27 @@ class Console:
 
     def __init__(self, screens: Screens, display: Display):
         self.screens, self.display = screens, display
+        self.last_answer: Press | None = None
+        """The press that ended the last screen. Its double does nothing."""
 
     def ask(self, screen: Screen) -> str:
         """Show a screen until it is answered."""
-        return self.until_done(lambda: ask(screen, self.display))
+        return self.until_done(lambda: self.ask_once(screen))
+
+    def ask_once(self, screen: Screen) -> str:
+        """The same, but Escape is left to the caller."""
+        self.display.show(screen)
+        chosen = self.choose(screen)
+        assert chosen, "there is no time limit"
+        return chosen[0]
+
+    def read(self, pages: Sequence[Screen]) -> str | None:
+        """Show pages, forward and back, and return the answer to the last."""
+        place, response = 0, None
+        while place < len(pages):
+            response = self.ask(pages[place])
+            place += -1 if response == BACK else 1
+        return response
 
     def hold(self, screen: Screen, seconds: float) -> None:
         """Show a screen for some time, whatever is pressed."""
@@ -36,44 +54,45 @@ class Console:
             with suppress(Escape):
                 return action()
             with suppress(Escape):
-                if ask(self.screens.question_to_quit(), self.display) == "go_on":
+                if self.ask_once(self.screens.question_to_quit()) == "go_on":
                     continue
             raise Stop("stopped with Escape")
 
+    def wait(self, until: float | None = None) -> Press | None:
+        """The next press that does not double the last answer, or None if there is none by then."""
+        while press := self.display.wait(until):
+            if not (self.last_answer and press.doubles(self.last_answer)):
+                return press
+        return None
 
-def choose(screen: Screen, display: Display, until: float | None) -> tuple[str, Press] | None:
-    """Wait for a press that gives one of the screen's responses."""
-    while press := display.wait(until):
-        for choice in screen.choices:
-            if choice.given_by(press):
-                return choice.response, press
-    return None
+    def choose(self, screen: Screen, until: float | None = None) -> tuple[str, Press] | None:
+        """Wait for a press that gives one of the screen's responses, and move its marker."""
+        mark = screen.marks[0] if screen.marks else None
+        while press := self.wait(until):
+            response = next((c.response for c in screen.choices if c.given_by(press)), None)
+            if response is None and mark:
+                if press.key in (SPACE, ENTER):
+                    response = mark.response
+                elif press.key in (moves := dict(mark.moves)):
+                    mark = screen.marks[moves[press.key]]
+                    self.display.update(screen._replace(parts=screen.parts + mark.parts))
+            if response is not None:
+                self.last_answer = press
+                return response, press
+        return None
 
-
-def ask(screen: Screen, display: Display) -> str:
-    """Show a screen until it is answered."""
-    display.show(screen)
-    chosen = choose(screen, display, None)
-    assert chosen, "there is no time limit"
-    return chosen[0]
-
-
-def check_keys(
-    keys: Sequence[str], screens: Screens, display: Display, patience: float | None = None
-) -> list[str]:
-    """Have each answer key pressed. Returns those that were skipped, or not pressed in time."""
-    failed = []
-    for index, key in enumerate(keys):
-        screen, hint = screens.key_check(keys, key), screens.key_check(keys, key, missed=True)
-        onset = display.show(screen)
-        while press := display.wait(patience and onset + patience):
-            if press.key == key:
-                break
-            if screen.choices[0].given_by(press):
-                failed.append(key)
-                break
-            if press.key and screen is not hint:
-                display.show(screen := hint)
-        else:
-            return [*failed, *keys[index:]]
-    return failed
+    def check_keys(self, keys: Sequence[str], patience: float | None = None) -> list[str]:
+        """Have each answer key pressed. Returns those left when the check is skipped, or late."""
+        for index, key in enumerate(keys):
+            screen = self.screens.key_check(keys, key)
+            hint = self.screens.key_check(keys, key, missed=True)
+            onset = self.display.show(screen)
+            while press := self.wait(patience and onset + patience):
+                if press.key == key or screen.choices[0].given_by(press):
+                    self.last_answer = press
+                    break
+                if press.key and screen is not hint:
+                    self.display.show(screen := hint)
+            if not press or press.key != key:
+                return list(keys[index:])
+        return []

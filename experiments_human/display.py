@@ -5,11 +5,14 @@ as large as fits, so every monitor shows the same proportions.
 """
 
 from collections.abc import Mapping
+from math import dist
 from typing import Any, NamedTuple, Protocol
 
 STAGE_WIDTH, STAGE_HEIGHT = 16, 12
 BACKSPACE = "\b"
 """The typed text that takes back a letter."""
+DOUBLE_PRESS_SECONDS, DOUBLE_CLICK_DISTANCE = 0.4, 0.5
+"""The same key, or a click at nearly the same place, so soon after an answer is part of it."""
 
 Point = tuple[float, float]
 
@@ -44,6 +47,14 @@ class Press(NamedTuple):
     point: Point | None = None
     text: str | None = None
 
+    def doubles(self, earlier: "Press") -> bool:
+        """Whether this is the second half of a double click or press."""
+        if self.time - earlier.time >= DOUBLE_PRESS_SECONDS:
+            return False
+        if self.point and earlier.point:
+            return dist(self.point, earlier.point) < DOUBLE_CLICK_DISTANCE
+        return self.key is not None and self.key == earlier.key
+
 
 class Choice(NamedTuple):
     """A response, and the key and the area that give it."""
@@ -61,12 +72,23 @@ class Choice(NamedTuple):
         return all(abs(at - middle) < extent / 2 for at, middle, extent in axes)
 
 
+class Mark(NamedTuple):
+    """A place of the marker that the keyboard moves. Space or Enter gives its response."""
+
+    response: str | None
+    parts: tuple[Shape, ...]
+    moves: tuple[tuple[str, int], ...]
+    """Keys, each with the index of the mark that it leads to."""
+
+
 class Screen(NamedTuple):
     """What is drawn, back to front, and what can be answered."""
 
     name: str
     parts: tuple[Shape | Text, ...]
     choices: tuple[Choice, ...] = ()
+    marks: tuple[Mark, ...] = ()
+    """The marker starts at the first, where it is not seen and gives no response."""
 
 
 class Escape(Exception):

@@ -4,11 +4,12 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import pairwise
 
-from experiments_human.console import Console, ask, check_keys, choose
+from experiments_human.console import Console
 from experiments_human.display import Display, Escape, Screen, Stop
 from experiments_human.paradigms.base import Shown, Stage
 from experiments_human.plan import Step
 from experiments_human.questionnaire import Form
+from experiments_human.screens import TIMEOUTS_BEFORE_PAUSE
 from experiments_human.session import Answer, Session
 from stimuli.io.errors import InputError
 from stimuli.io.writing import LOCKED
@@ -26,6 +27,8 @@ class Flow:
         self.paradigm, self.screens = session.paradigm, session.paradigm.screens
         self.console = Console(self.screens, display)
         self._interrupted = False
+        self._timeouts = 0
+        """In a row, since the last screen that waited for the participant."""
 
     def run(self) -> str:
         """Run until the end or a stop, and say which it was."""
@@ -50,7 +53,7 @@ class Flow:
         session = self.session
         resumed, guided = session.begun, not session.notes["trials_only"]
         if guided and not resumed:
-            if [self.console.ask(page) for page in self.screens.consent()][-1] == "decline":
+            if self.console.read(self.screens.consent()) == "decline":
                 self._farewell("declined")
                 return DECLINED
             session.notes["consent"] = self.screens.consent_text
@@ -58,10 +61,11 @@ class Flow:
 
         if guided and session.remaining == session.plan:
             self._question(BEFORE)
-            self._introduce()
+            self._check_participant()
+            self._instruct(self.paradigm.introduction(session.items))
         elif guided and session.remaining:
             self.console.ask(self.screens.message("resume"))
-            self._instruct()
+            self._instruct(self.screens.pages("instructions", self.paradigm.task(session.items)))
         elif session.unasked:
             self.console.ask(self.screens.message("resume"))
 
@@ -69,34 +73,37 @@ class Flow:
         previous = None
         for step in session.remaining:
             if previous and step.block != previous.block:
-                self.console.ask(self._after_block(previous.block))
-            elif guided and not previous and step.number == 1:
-                self.console.ask(self.screens.message("start" if step.block else "practice"))
+                self._wait_at(self._after_block(previous.block))
+            elif self._timeouts >= TIMEOUTS_BEFORE_PAUSE:
+                self._wait_at(self.screens.message("paused"))
             self._run_trial(step)
             previous = step
         self._question(BEFORE, AFTER)
         if guided:
-            self._read("debriefing", self.settings.debriefing)
+            self.console.read(self.screens.pages("debriefing", self.settings.debriefing))
         session.end(FINISHED)
         self._farewell("end")
         return FINISHED
 
-    def _introduce(self) -> None:
-        session, paradigm = self.session, self.paradigm
-        if keys := list(paradigm.answer_keys.values()):
-            failed = self.console.until_done(lambda: check_keys(keys, self.screens, self.display))
+    def _check_participant(self) -> None:
+        """Someone who has just answered with the mouse needs no keys."""
+        session, paradigm, console = self.session, self.paradigm, self.console
+        keys = list(paradigm.answer_keys.values())
+        if keys and not (console.last_answer and console.last_answer.point):
+            failed = console.until_done(lambda: console.check_keys(keys))
             session.note(key_check={"passed": not failed, "failed": failed})
-        session.note(**paradigm.check_participant(self.console, session.items, session.path.name))
-        self._instruct()
-        for example in paradigm.examples(session.items):
-            self.console.ask(example)
+        session.note(**paradigm.check_participant(console, session.items, session.path.name))
 
-    def _instruct(self) -> None:
-        self._read("instructions", self.paradigm.task(self.session.items))
+    def _instruct(self, pages: list[Screen]) -> None:
+        """There is also a way back from the screen that announces the first trial."""
+        step = self.session.remaining[0]
+        if step.number == 1:
+            pages = [*pages, self.screens.message("start" if step.block else "practice")]
+        self.console.read(self.screens.bound(pages))
 
-    def _read(self, name: str, words: str) -> None:
-        for page in self.screens.pages(name, words):
-            self.console.ask(page)
+    def _wait_at(self, screen: Screen) -> None:
+        self.console.ask(screen)
+        self._timeouts = 0
 
     def _question(self, *when: str) -> None:
         for question in self.session.unasked:
@@ -114,6 +121,7 @@ class Flow:
         answer = self.console.until_done(lambda: self._present(step))
         self.session.record(answer, interrupted=self._interrupted)
         self._interrupted = False
+        self._timeouts = self._timeouts + 1 if answer.response is None else 0
         screen, seconds = self.paradigm.reaction(step.item, step.phase, answer.response)
         if seconds:
             self.console.hold(screen, seconds)
@@ -129,6 +137,8 @@ class Flow:
         try:
             shown = []
             for stage, following in pairwise(stages):
+                if shown and stage.seconds is None:
+                    self.console.last_answer = None  # Reading on is as quick as a double press.
                 end = self._end_of(stage, onset)
                 paced = stage.seconds is not None
                 next_onset, next_late = self._show(following.screen, end if paced else None)
@@ -137,7 +147,7 @@ class Flow:
                 onset, late = next_onset, next_late
             answer = Answer(datetime.now(UTC), late, measures=paradigm.measures(shown))
             limit = self.settings.timeout_seconds
-            chosen = choose(screen, display, onset + limit if limit else None)
+            chosen = self.console.choose(screen, onset + limit if limit else None)
         except Escape:
             self._interrupted = True
             raise
@@ -152,7 +162,7 @@ class Flow:
         if stage.seconds is not None:
             refresh = self.display.frame_seconds
             return onset + max(1, round(stage.seconds / refresh)) * refresh
-        pressed = choose(stage.screen, self.display, None)
+        pressed = self.console.choose(stage.screen)
         assert pressed, "there is no time limit"
         return pressed[1].time
 
@@ -165,7 +175,7 @@ class Flow:
     def _farewell(self, name: str) -> None:
         """A last screen, which anything closes."""
         with suppress(Escape, Stop):
-            ask(self.screens.farewell(name), self.display)
+            self.console.ask_once(self.screens.farewell(name))
 
     def _note_stop(self, reason: str) -> None:
         """The rows are what counts, so a sidecar that cannot be changed is left as it is."""

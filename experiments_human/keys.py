@@ -2,7 +2,7 @@
 
 from string import ascii_lowercase, digits
 
-SPACE, ESCAPE, ENTER, TAB = "space", "escape", "enter", "tab"
+SPACE, ESCAPE, ENTER, TAB, BACK_KEY = "space", "escape", "enter", "tab", "backspace"
 _SIGNS = {"comma": ",", "period": ".", "semicolon": ";", "slash": "/"}
 ANSWER_KEYS = (*digits, *ascii_lowercase, *_SIGNS, "left", "right", "up", "down")
 

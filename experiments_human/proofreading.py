@@ -50,6 +50,7 @@ def _around_the_trials(paradigm: Paradigm, items: Sequence[Item]) -> Iterator[Sc
     yield from screens.pages("debriefing", paradigm.settings.debriefing)
     for name in MESSAGES:
         yield screens.message(name, done=100, total=100)
+    yield screens.with_back(screens.message("start"))
     yield screens.question_to_quit()
     yield screens.farewell("end")
     if keys:

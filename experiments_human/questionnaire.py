@@ -6,12 +6,12 @@ from math import ceil, inf
 from experiments_human.console import Console
 from experiments_human.display import BACKSPACE, Choice, Press, Screen, Shape, Text
 from experiments_human.keys import ENTER, TAB
-from experiments_human.screens import Parts, Screens, rounded, spread
-from stimuli.questionnaire import CHOICE, NUMBER, Question, number_in
+from experiments_human.screens import Button, Parts, Screens, rounded, spread
+from stimuli.questionnaire import CHOICE, NUMBER, TEXT, Question, number_in
 
 _ARROWS = {"up": -1, "down": 1}
 _OPTIONS_PER_COLUMN = 6
-_LONGEST_NUMBER = 12
+_LONGEST = {NUMBER: 12, TEXT: 2000}
 CURSOR = "|"
 
 
@@ -30,13 +30,14 @@ class Form:
         def until_answered() -> str:
             display.show(screen := self.screen())
             while True:
-                press = display.wait()
+                press = console.wait()
                 assert press, "there is no time limit"
                 response = next((c.response for c in screen.choices if c.given_by(press)), None)
-                if response == "skip":
-                    return ""
-                if response == "go_on" and (answer := self._answer()):
-                    return answer
+                if press.key == TAB and self.entered:
+                    response = "go_on"
+                if response == "skip" or (response == "go_on" and self._answer()):
+                    console.last_answer = press
+                    return "" if response == "skip" else self._answer()
                 self._change(press, response)
                 if (changed := self.screen()) != screen:
                     display.update(screen := changed)
@@ -56,17 +57,24 @@ class Form:
             ),
         ]
         name = f"question {self.question.name}"
-        screen = screens.with_buttons(name, parts, [("skip", TAB), ("go_on", ENTER)])
+        screen = screens.with_buttons(name, parts, self._buttons())
         return screen._replace(choices=(*options, *screen.choices))
 
-    def _answer(self) -> str | None:
+    def _buttons(self) -> list[Button]:
+        """No key drops what has been entered, and in a text Enter starts a new line."""
+        if not self.entered:
+            return [("skip", TAB), ("go_on", None if self.question.type == TEXT else ENTER)]
+        return [("skip", None), ("go_on", TAB if self.question.type == TEXT else ENTER)]
+
+    def _answer(self) -> str:
+        """What to store. It is empty if what has been entered is no answer."""
         question = self.question
         if question.type != NUMBER:
-            return " ".join(self.entered.split())
+            return self.entered.strip()
         number = number_in(self.entered)
         lowest = -inf if question.min is None else question.min
         highest = inf if question.max is None else question.max
-        return number if number and lowest <= float(number) <= highest else None
+        return number if number and lowest <= float(number) <= highest else ""
 
     def _change(self, press: Press, response: str | None) -> None:
         options = self.question.options
@@ -81,26 +89,27 @@ class Form:
         elif not options and press.text == BACKSPACE:
             self.entered, self.refused = self.entered[:-1], False
         elif not options and press.text:
-            longer = unicodedata.normalize("NFC", self.entered + press.text).lstrip()
-            if self._fits(longer):
-                self.entered, self.refused = longer, False
+            self._type(press.text)
+        elif self.question.type == TEXT and press.key == ENTER:
+            self._type("\n")
 
-    def _fits(self, entered: str) -> bool:
-        if self.question.type == NUMBER:
-            return len(entered) <= _LONGEST_NUMBER
-        text = self._typed(entered)
-        return len(self.screens.font.lines(text)) <= text.lines
+    def _type(self, signs: str) -> None:
+        longer = unicodedata.normalize("NFC", self.entered + signs).lstrip()
+        if len(longer) <= _LONGEST[self.question.type]:
+            self.entered, self.refused = longer, False
 
-    def _typed(self, entered: str) -> Text:
-        ink = self.screens.settings.text
+    def _typed(self) -> Text:
+        """The box shows the end of a long text."""
+        ink, words = self.screens.settings.text, self.entered + CURSOR
         if self.question.type == NUMBER:
-            return Text((0, 1.2), entered + CURSOR, 0.55, ink)
-        return Text((0, 2.4), entered + CURSOR, 0.4, ink, width=12.4, lines=8, paragraphs=True)
+            return Text((0, 1.2), words, 0.55, ink)
+        text = Text((0, 2.4), words, 0.4, ink, width=12.4, lines=8, paragraphs=True)
+        return text._replace(words="".join(self.screens.font.lines(text)[-text.lines :]))
 
     def _box(self) -> Parts:
         y, size = (1.2, (5.5, 1.3)) if self.question.type == NUMBER else (0.2, (13.0, 4.9))
         fill, _ = self.screens.button_colours(marked=False)
-        return [Shape((0, y), rounded(*size, 0.22), fill), self._typed(self.entered)]
+        return [Shape((0, y), rounded(*size, 0.22), fill), self._typed()]
 
     def _options(self) -> tuple[Parts, list[Choice]]:
         options = self.question.options

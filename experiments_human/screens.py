@@ -7,7 +7,7 @@ from math import cos, pi, sin
 
 from experiments_human.common_settings import CommonSettings
 from experiments_human.display import Choice, Point, Screen, Shape, Text
-from experiments_human.keys import ESCAPE, SPACE, key_label
+from experiments_human.keys import BACK_KEY, ESCAPE, SPACE, key_label
 from experiments_human.lettering import Font, load_font
 from stimuli.phrase.language import Language
 
@@ -16,11 +16,18 @@ Button = tuple[str, str | None]
 """A response, which is also the name of the button's text, and its key."""
 
 GO_ON: Button = ("go_on", SPACE)
+BACK = "back"
+"""The response that leads to the page before."""
+TIMEOUTS_BEFORE_PAUSE = 3
+"""After so many in a row, the message `paused` waits for the participant."""
 
 TITLE_Y, PHRASE_Y, ROW_Y, NOTE_Y, BUTTON_Y = 4.6, 1.9, 0.0, -2.0, -4.0
 _BUTTON = (3.9, 1.2)
 _LINES_PER_PAGE = 12
-MESSAGES = ("declined", "practice", "start", "resume", "break", "end", "mouse_check", "problem")
+MESSAGES = (
+    *("declined", "practice", "start", "resume", "break", "paused", "end"),
+    *("mouse_check", "problem"),
+)
 """The screens that are a title and a few lines from the language file."""
 
 
@@ -63,11 +70,24 @@ class Screens:
         """As many pages as the text needs. The last one asks."""
         *pages, last = self._paged(self.consent_text) or [""]
         screens = [self._page("consent", page, [GO_ON]) for page in pages]
-        return [*screens, self._page("consent", last, [("decline", None), ("agree", SPACE)])]
+        asking = self._page("consent", last, [("decline", None), ("agree", SPACE)])
+        return self.bound([*screens, asking])
 
     def pages(self, name: str, words: str) -> list[Screen]:
         """A long text under the language file's title of this name. None if it is empty."""
-        return [self._page(name, page, [GO_ON]) for page in self._paged(words)]
+        return self.bound([self._page(name, page, [GO_ON]) for page in self._paged(words)])
+
+    def bound(self, pages: Sequence[Screen]) -> list[Screen]:
+        """Screens that are read in a row. From each but the first there is a way back."""
+        return [*pages[:1], *map(self.with_back, pages[1:])]
+
+    def with_back(self, screen: Screen) -> Screen:
+        """The screen with a button to the page before, at the edge so that no other one moves."""
+        if any(choice.response == BACK for choice in screen.choices):
+            return screen
+        choice = Choice(BACK, BACK_KEY, (-6.2, BUTTON_Y), (2.8, _BUTTON[1]))
+        parts = (*screen.parts, *self._button(choice))
+        return screen._replace(parts=parts, choices=(choice, *screen.choices))
 
     def key_check(self, keys: Sequence[str], wanted: str, *, missed: bool = False) -> Screen:
         """The answer keys, with the one to press marked."""
@@ -124,15 +144,18 @@ class Screens:
         """The parts with a row of buttons below them, each above the name of its key."""
         drawn, choices = list(parts), []
         for x, (response, key) in zip(spread(len(buttons), 4.4), buttons, strict=True):
-            fill, ink = self.button_colours(marked=response == marked)
-            drawn.append(Shape((x, BUTTON_Y), rounded(*_BUTTON, 0.22), fill))
-            drawn.append(
-                Text((x, BUTTON_Y), self.texts[response], 0.4, ink, width=_BUTTON[0] - 0.2, lines=2)
-            )
-            if key:
-                drawn.append(self.key_hint((x, BUTTON_Y - 0.95), key))
             choices.append(Choice(response, key, (x, BUTTON_Y), _BUTTON))
+            drawn += self._button(choices[-1], marked=response == marked)
         return Screen(name, tuple(drawn), tuple(choices))
+
+    def _button(self, choice: Choice, *, marked: bool = False) -> Parts:
+        response, key, (x, y), size = choice
+        fill, ink = self.button_colours(marked=marked)
+        parts: Parts = [
+            Shape((x, y), rounded(*size, 0.22), fill),
+            Text((x, y), self.texts[response], 0.4, ink, width=size[0] - 0.2, lines=2),
+        ]
+        return [*parts, self.key_hint((x, y - 0.95), key)] if key else parts
 
     def key_hint(self, position: Point, key: str) -> Text:
         """The name of a button's key."""

@@ -42,7 +42,7 @@ def test_a_word_by_word_study_on_two_lists_meets_a_pretrained_model(tmp_path):
     with open_desktop() as desktop:
         for participant, age, native in [("P1", "20", ["Down"]), ("P2", "31", ["Up"])]:
             keys = {"age": [*age, "Return"], "native": [*native, "Return"]}
-            keys["guess"] = [*"zebras", "Return"]
+            keys["guess"] = [*"zebras", "Tab"]
             program = desktop.start("--settings", study, "--participant", participant, "--out", lab)
             sent.append(sit_through_choices(program, attracted, keys))
             assert program.finish()[0] == 0

@@ -108,11 +108,20 @@ class Paradigm(ABC, Generic[S]):
 
     def task(self, items: Sequence[Item]) -> str:
         """The lab's own instructions, or else the built-in ones."""
-        return self.settings.instructions or self.instructions(items)
+        if self.settings.instructions:
+            return self.settings.instructions
+        seconds = self.settings.timeout_seconds
+        deadline = self.language.texts["deadline"].format(seconds=f"{seconds:g}") if seconds else ""
+        return f"{self.instructions(items)} {deadline}".rstrip()
 
     def examples(self, items: Sequence[Item]) -> list[Screen]:
         """Screens that follow the instructions."""
         return []
+
+    def introduction(self, items: Sequence[Item]) -> list[Screen]:
+        """The instructions and the examples, which can be paged back."""
+        pages = self.screens.pages("instructions", self.task(items))
+        return self.screens.bound([*pages, *self.examples(items)])
 
     def own_screens(self, items: Sequence[Item]) -> list[Screen]:
         """One of each screen that it adds outside the trials, for proofreading."""

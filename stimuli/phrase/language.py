@@ -16,6 +16,11 @@ FOLDER = Path(__file__).with_name("languages")
 ENGLISH = "en"
 _SLOTS = ("ordinal", "colour", "shape")
 
+LATER_TEXTS = ("back", "paused_title", "paused")
+"""A file of format 1 need not have these. They are then shown in English."""
+LATER_SENTENCES = ("deadline", "pointing_marker")
+"""Nor these, which are then left out of the instructions."""
+
 Words = tuple[str, ...]
 
 
@@ -42,6 +47,8 @@ class Language:
     phrases: dict[Words, str]
     """By the three English words."""
     texts: dict[str, str]
+    untranslated: Words = ()
+    """The later texts and sentences that its file lacks."""
 
 
 def installed() -> list[str]:
@@ -84,8 +91,12 @@ def _language(code: str, content: dict[str, Any]) -> Language:
         phrases = {phrase: _say(phrase, content) for phrase in product(*words.values())}
     if len({split(text) for text in phrases.values()}) < len(phrases):
         raise InputError("two phrases read the same. Give each word its own translation.")
-    texts = Entries(code, content.get("texts", {}))
-    return Language(code, content.get("name", code), words, Entries(code, phrases), texts)
+    own = content.get("texts", {})
+    stand_ins = {name: english["texts"][name] for name in LATER_TEXTS}
+    stand_ins |= dict.fromkeys(LATER_SENTENCES, "")
+    texts = Entries(code, stand_ins | own)
+    lacking = tuple(name for name in stand_ins if name not in own)
+    return Language(code, content.get("name", code), words, Entries(code, phrases), texts, lacking)
 
 
 def split(phrase: str) -> Words:

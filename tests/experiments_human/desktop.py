@@ -18,7 +18,7 @@ from pathlib import Path
 
 import pytest
 
-from experiments_human.display import stage_unit
+from experiments_human.display import DOUBLE_PRESS_SECONDS, stage_unit
 from experiments_human.paradigms.phrase import item_of
 from experiments_human.settings import Settings, paradigm_of, settings_text
 from stimuli.phrase.items import ITEM_LISTS, read_items
@@ -52,6 +52,7 @@ class Desktop:
         self.python, self.folder = sys.executable, ROOT
         self.environment = os.environ | {"DISPLAY": display, "HOME": str(home)}
         self.environment |= {"QT_QPA_PLATFORM": "xcb", "LP_NUM_THREADS": "1"}
+        self.last_press, self.last_screen_time = None, 0.0
 
     def run(self, *command):
         done = subprocess.run(
@@ -63,14 +64,24 @@ class Desktop:
     def xdotool(self, *words):
         return self.run("xdotool", *words)
 
+    def _not_double(self, first, last):
+        """The last press came before the screen that it led to, however slow the computer is."""
+        if first == self.last_press:
+            time.sleep(max(0, self.last_screen_time + DOUBLE_PRESS_SECONDS - time.monotonic()))
+        self.last_press = last
+
     def key(self, *names):
+        self._not_double(names[0], names[-1])
         self.xdotool("key", "--delay", 0, *names)
 
     def click(self, point):
         """An instant click on the stage. The window is in the middle of the screen."""
+        self._not_double(self.pixel(point), self.pixel(point))
+        self.xdotool("mousemove", *self.pixel(point), "mousedown", 1, "mouseup", 1)
+
+    def pixel(self, point):
         (width, height), unit = self.size, stage_unit(*self.size)
-        x, y = round(width / 2 + point[0] * unit), round(height / 2 - point[1] * unit)
-        self.xdotool("mousemove", x, y, "mousedown", 1, "mouseup", 1)
+        return round(width / 2 + point[0] * unit), round(height / 2 - point[1] * unit)
 
     def window(self, title="^cogmodel$"):
         """The search fails if some window closes while it looks, so it gets more tries."""
@@ -124,6 +135,7 @@ class Program:
     def _read(self):
         with self.process.stdout as lines:
             for line in lines:
+                self.desktop.last_screen_time = time.monotonic()
                 self.output.append(line.strip())
                 self._lines.put(line.strip())
         self._lines.put(None)
@@ -175,6 +187,24 @@ def study_flags(desktop, items, **changes):
     return "--settings", path, "--items", write_items(desktop.home / "items.csv", items)
 
 
+def symbol(key):
+    """What xdotool calls one of our keys."""
+    names = {"enter": "Return", "backspace": "BackSpace", "space": "space"}
+    return names.get(key, key.capitalize() if len(key) > 1 else key)
+
+
+def keys_for(screen, response):
+    """The response's own key, or else the marker's shortest way to it."""
+    if key := next(choice.key for choice in screen.choices if choice.response == response):
+        return [symbol(key)]
+    ways = [(screen.marks[0], [])]
+    for mark, way in ways:
+        if mark.response == response:
+            return [*way, "space"]
+        ways += [(screen.marks[place], [*way, symbol(key)]) for key, place in mark.moves]
+    raise AssertionError(f"no key leads to {response}")
+
+
 def sit_through(program, settings, answer=reading, delays=(0.0,), look=lambda name: None):
     """Act on every screen, with keys and clicks in turn.
 
@@ -188,16 +218,18 @@ def sit_through(program, settings, answer=reading, delays=(0.0,), look=lambda na
         if ": " in name:
             trial = Trial.parse(*name.split(": ")[1:])
             response, delay = answer(trial, settings.mode), delays[len(sent) % len(delays)]
-            (choice,) = (
-                c for c in paradigm.trial(item_of(trial), "").choices if c.response == response
-            )
+            screen = paradigm.trial(item_of(trial), "")
+            (choice,) = (c for c in screen.choices if c.response == response)
             device = "mouse" if len(sent) % 2 else "keyboard"
             time.sleep(delay if name.startswith("test") else 0)
-            desktop.click(choice.centre) if device == "mouse" else desktop.key(choice.key)
+            if device == "mouse":
+                desktop.click(choice.centre)
+            else:
+                desktop.key(*keys_for(screen, response))
             if name.startswith("test"):
                 sent.append(Sent(trial, response, device, delay))
         elif name.startswith("key_check"):
-            desktop.key(name.split()[1])
+            desktop.key(symbol(name.split()[1]))
         elif name.startswith("colour_check"):
             desktop.key({"blue": "1", "green": "2", "red": "3"}[name.split()[1]])
         else:

@@ -77,10 +77,10 @@ def test_check_says_what_to_fix(command, out, font):
 
 
 def test_check_names_dead_keys_and_an_unknown_frame_rate():
-    display = ScriptedDisplay({"key_check 8": None, "mouse_check": None})
+    display = ScriptedDisplay({"key_check right": None, "mouse_check": None})
     keyboard, mouse = check_inputs(paradigm_of(Settings()), display)
     assert (keyboard.verdict, mouse.verdict) == (PROBLEM, PROBLEM)
-    assert "no press of 8 0 arrived" in keyboard.detail
+    assert "no press of right arrived" in keyboard.detail
     assert list(check_screen(display.computer["screen"]))[-1].verdict == WARNING
 
 

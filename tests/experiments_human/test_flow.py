@@ -32,7 +32,7 @@ def test_screens_come_in_the_order_of_the_protocol(run):
     kinds = [name.split()[0] for name in display.names if name not in ("fixation", "echo")]
     assert kinds == [
         "consent",
-        *["key_check"] * 9,
+        *["key_check"] * 2,
         *["colour_check"] * 4,
         *["instructions", "example_present", "example_absent"],
         *["practice", "practice", "right", "practice", "right", "start"],
@@ -80,10 +80,10 @@ def test_nothing_is_stored_without_consent(run, out, script):
 
 
 def test_failed_checks_are_noted_and_stop_nothing(run, out):
-    script = {"key_check 2": Press(0, key="x"), "key_check 3": "skip", "colour_check green": "red"}
-    outcome, _ = run(script)
+    script = {"key_check left": Press(0, key="x"), "key_check right": "skip"}
+    outcome, _ = run(script | {"colour_check green": "red"})
     notes = stored(out)[1]
-    assert notes["key_check"] == {"passed": False, "failed": ["3"]}
+    assert notes["key_check"] == {"passed": False, "failed": ["right"]}
     assert {"shown": "green", "named": "red"} in notes["colour_check"]["answers"]
     assert outcome.failed_checks == ("key check", "colour check")
     assert outcome.summary.complete
@@ -120,7 +120,7 @@ def test_going_on_after_escape_repeats_and_marks_the_trial(run, out):
     assert [row["interrupted"] for row in stored(out)[0]] == ["0", "1", *["0"] * 10]
 
 
-@pytest.mark.parametrize("screen", ["key_check 4", "practice 3", "start", "break", "test 12"])
+@pytest.mark.parametrize("screen", ["key_check", "practice 3", "start", "break", "test 12"])
 def test_resume_finishes_in_the_same_order_from_anywhere(run, out, screen):
     outcome, first = run({screen: Escape(), "quit": "stop"}, language="nl")
     assert "--resume" in str(outcome)

@@ -18,7 +18,7 @@ def test_answers_are_stored_apart_from_the_trials(sit, choice_study, out):
         "question guess": [*typed(" =verbs,"), Escape(), *typed(' "I"  guess '), "go_on"],
     }
     outcome, _ = sit(choice_study(QUESTIONS), script)
-    answers = {"age": "21.5", "native": "No", "guess": '=verbs, "I" guess'}
+    answers = {"age": "21.5", "native": "No", "guess": '=verbs, "I"  guess'}
     assert read_answers(outcome.summary.table) == answers
     (path,) = (out / "questionnaire").iterdir()
     assert "'=verbs" in path.read_text()
@@ -31,9 +31,12 @@ def test_every_question_may_be_skipped_even_after_typing(sit, choice_study):
     assert outcome.summary.complete
 
 
-def test_typing_stops_where_the_box_ends(sit, choice_study):
-    outcome, _ = sit(choice_study(QUESTIONS), {"question guess": [*typed("WW " * 130), "go_on"]})
-    assert 250 < len(read_answers(outcome.summary.table)["guess"]) < 380
+def test_a_text_longer_than_its_box_is_stored_whole(sit, choice_study):
+    text = " ".join(f"word{n}" for n in range(90))
+    outcome, display = sit(choice_study(QUESTIONS), {"question guess": [*typed(text), "go_on"]})
+    assert read_answers(outcome.summary.table)["guess"] == text
+    box = words_on(display.shown[display.names.index("question guess")])[0]
+    assert (box.endswith("word89|"), "word0" in box) == (True, False)
 
 
 @pytest.mark.parametrize("screen", ["question age", "instructions", "question guess", "debriefing"])

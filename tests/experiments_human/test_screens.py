@@ -33,11 +33,7 @@ def test_the_colours_stay_apart(vision):
 
 
 def test_positions_are_not_numbered_unless_the_lab_asks():
-    assert words_on(paradigm_of(Settings()).trial(TRIAL, "")) == [
-        TRIAL["phrase"],
-        "Not there",
-        "key: 0",
-    ]
+    assert words_on(paradigm_of(Settings()).trial(TRIAL, "")) == [TRIAL["phrase"], "Not there"]
     lettered = Settings(label_positions=True, position_keys=tuple("asdfhjkl"))
     assert words_on(paradigm_of(lettered).trial(TRIAL, ""))[1:9] == list("ASDFHJKL")
 
@@ -62,4 +58,4 @@ def test_a_long_consent_text_is_paged_and_asked_at_the_end(font):
     pages = paradigm_of(Settings(consent=text)).screens.consent()
     assert " ".join(words_on(page)[1] for page in pages).split() == text.split()
     assert max(len(words_on(page)[1]) for page in pages) < 900
-    assert [len(page.choices) for page in pages] == [1] * (len(pages) - 1) + [2]
+    assert [len(page.choices) for page in pages] == [1, *[2] * (len(pages) - 2), 3]

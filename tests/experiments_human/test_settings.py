@@ -49,7 +49,7 @@ def test_loose_accents_are_composed(tmp_path):
         ('language = "xx"', "en, nl"),
         ("blocks = 0", "whole number"),
         ('fullscreen = "no"', "true or false"),
-        ('absent_key = "1"', "'1' is used for two things"),
+        ('absent_key = "left"', "'left' is used for two things"),
         ('absent_key = "escape"', "unknown absent_key"),
         ("position_keys = [1, 2]", "8 values"),
         ('green = "#1F4FD8"', "used for two things"),

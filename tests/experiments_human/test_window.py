@@ -8,7 +8,7 @@ from itertools import cycle, pairwise
 
 import pytest
 
-from experiments_human.display import Stop
+from experiments_human.display import DOUBLE_PRESS_SECONDS, Stop
 from experiments_human.paradigms.phrase import item_of
 from experiments_human.settings import Settings, paradigm_of
 from stimuli.phrase.items import ITEM_LISTS, read_items
@@ -35,7 +35,9 @@ Inputs.on_key_release = with_a_nameless_key
 
 
 def start_trials(desktop, out, count, *flags, before="", **settings):
-    study = study_flags(desktop, ITEMS[:count], **{"blocks": 1} | settings)
+    study = study_flags(
+        desktop, ITEMS[:count], **{"blocks": 1, "position_keys": list("12345678")} | settings
+    )
     flags = ("--participant", "007", "--out", out, "--trials-only", *study, *flags)
     return desktop.start(*flags, before=before)
 
@@ -118,7 +120,7 @@ def test_no_way_of_stopping_loses_or_repeats_a_trial(desktop, out):
         assert program.trial() == waiting
 
     desktop.key("0")
-    sit_through(program, Settings())
+    sit_through(program, Settings(position_keys=tuple("12345678")))
     assert program.finish()[0] == 0
     rows, notes = stored(out)
     assert sorted(trials_of(rows)) == sorted(ITEMS[:12])
@@ -155,6 +157,7 @@ def test_every_kind_of_key_counts_once_even_without_psychtoolbox_or_a_frame_rate
     for place, response in zip([*range(10, 18), 19], [*"12345678", "absent"], strict=True):
         answer(response, "key", "--delay", "0", place)
     for _ in range(2):
+        time.sleep(DOUBLE_PRESS_SECONDS)
         answer("2", "keydown", "Shift_L", "keydown", 11, "keyup", "Shift_L", "keyup", 11)
     assert responses(out) == expected
     assert stored(out)[1]["starts"][0]["screen"]["frame_rate"] is None
@@ -224,7 +227,7 @@ def test_self_paced_words_and_a_typed_answer_survive_a_kill(desktop, out, choice
     desktop.key("Tab")
     program.expect("question guess")
     desktop.run("setxkbmap", "fr")
-    desktop.key(38, 11, 65, 34, 26, "Return")  # By place on AZERTY: q, é, space, dead ^, e.
+    desktop.key(38, 11, 65, 34, 26, "Tab")  # By place on AZERTY: q, é, space, dead ^, e.
     program.expect("end")
     desktop.key("space")
     assert program.finish()[0] == 0

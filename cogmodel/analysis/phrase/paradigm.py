@@ -76,9 +76,12 @@ class PhraseParadigm(Paradigm):
 
     def procedure(self, settings: Mapping[str, Any]) -> Iterator[str]:
         match settings:
-            case {"mode": "pointing", "position_keys": [first, *_, last], "absent_key": absent}:
+            case {"mode": "pointing", "position_keys": positions, "absent_key": absent}:
                 action = "clicked on the object that the phrase named, or on a button for none"
-                yield how_answered(action, f"{first} to {last} and {absent}", settings)
+                keys = "left, right and down to move a marker, and the space bar to choose"
+                if positions:
+                    keys = f"{positions[0]} to {positions[-1]} and {absent or 0}"
+                yield how_answered(action, keys, settings)
             case {"mode": "verification", "yes_key": yes, "no_key": no}:
                 action = (
                     "clicked on yes or no, for whether the picture had the object that was named"

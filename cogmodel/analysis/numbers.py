@@ -4,8 +4,8 @@ import math
 import re
 from collections.abc import Iterable
 
+from stimuli.io.cells import Number
 from stimuli.io.errors import InputError
-from stimuli.io.formats import Number
 
 _MISSING = {"", "none", "na", "n/a", "#n/a", "nan", "null", ".", "#null!"}
 _OTHER = {".": ",", ",": "."}

@@ -30,9 +30,12 @@ def prepare_folder(
 ) -> ResultsFolder:
     """Create or extend a folder, which keeps the list. A condition has `model` and `scoring`."""
     table = items.table()
+    settings = {"kind_of_model": kind, "repeated_items": items.repeated}
+    if items.equal_pairs:
+        settings["equal_pairs"] = len(items.equal_pairs)
     manifest = Manifest(
         task=TASK,
-        settings={"kind_of_model": kind, "repeated_items": items.repeated},
+        settings=settings,
         conditions=conditions,
         sources={ITEMS: items.name, **sources},
         hashes={ITEMS: fingerprint(json.dumps(table).encode()), **hashes},

@@ -65,7 +65,13 @@ class SentenceChoice(Paradigm[ChoiceSettings]):
         return {"left": settings.left_key, "right": settings.right_key}
 
     def read_rows(self, path: Path | Frame) -> list[Row]:
-        rows = [Row(item.row or 0, item.cells) for item in read_list(path).rows]
+        items = read_list(path)
+        if items.equal_pairs:
+            raise InputError(
+                f"{path}, row {items.equal_pairs[0]}: the target and the rival are the same "
+                "sentence. Change one, or remove the row."
+            )
+        rows = [Row(item.row or 0, item.cells) for item in items.rows]
         headers = [name for name in rows[0].cells if header_key(name) == "segments"]
         for row, cells in rows:
             for header in headers:

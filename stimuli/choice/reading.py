@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from stimuli.choice.items import TEXT_COLUMNS, Item, folded
-from stimuli.io.cells import clean_optional
+from stimuli.io.cells import clean, clean_optional
 from stimuli.io.errors import InputError, check_choice, located
 from stimuli.io.frames import ITEMS, Frame, TableLike, as_source
 from stimuli.io.tables import MissingColumnError, Row, header_key, read_table
@@ -25,10 +25,18 @@ class ItemList:
 
     `name` is what results call the list, and `path` what messages call it. `repeated` counts the
     rows that were passed over because an earlier row has the same item, and `rows` has them too.
+    `equal_pairs` has the numbers of the rows that were passed over for having one sentence twice.
     """
 
-    def __init__(self, items: Iterable[Item], name: str, path: Path | None = None):
+    def __init__(
+        self,
+        items: Iterable[Item],
+        name: str,
+        path: Path | None = None,
+        equal_pairs: Sequence[int] = (),
+    ):
         self.name, self.path, self.repeated = name, path or Path(name), 0
+        self.equal_pairs = equal_pairs
         first: dict[Item, Item] = {}
         self.rows: list[Item] = []
         for item in items:
@@ -149,13 +157,17 @@ def read_list(
         mapping = _applicable(path, mapping)
 
     name = built_in.stem if built_in else path.name
-    return ItemList(_items(path, mapping), name, Path(str(path)))
+    equal_pairs: list[int] = []
+    return ItemList(_items(path, mapping, equal_pairs), name, Path(str(path)), equal_pairs)
 
 
-def _items(path: Path | Frame, mapping: dict[str, str]) -> Iterator[Item]:
+def _items(path: Path | Frame, mapping: dict[str, str], equal_pairs: list[int]) -> Iterator[Item]:
     """Lone words without a column for their context mean that it has another header."""
     only_lone_words, item = True, None
     for number, cells in _rows(path, [mapping, _BLIMP | mapping]):
+        if _is_equal_pair(cells):
+            equal_pairs.append(number)
+            continue
         with located(path, number):
             item = Item.parse(cells, number)
         only_lone_words &= "context" not in cells and bool(_WORD.fullmatch(item.target))
@@ -167,12 +179,26 @@ def _items(path: Path | Frame, mapping: dict[str, str]) -> Iterator[Item]:
         )
 
 
+def _is_equal_pair(cells: Mapping[str, str]) -> bool:
+    """Generated sets, such as BLiMP, have a few. After a context, equal choices are a slip."""
+    sentence = clean(cells["target"])
+    is_whole = bool(sentence) and not cells.get("context") and not _WORD.fullmatch(sentence)
+    return is_whole and sentence == clean(cells["rival"])
+
+
 def _rows(path: Path | Frame, mappings: list[dict[str, str]]) -> Iterator[Row]:
     """The rows under the first mapping whose headers the file has."""
     errors = []
     for headers in mappings:
         try:
-            yield from read_table(path, _CHOICES, LIST_COLUMNS, headers=headers, keep_others=True)
+            yield from read_table(
+                path,
+                _CHOICES,
+                LIST_COLUMNS,
+                headers=headers,
+                keep_others=True,
+                as_typed=TEXT_COLUMNS,
+            )
             return
         except MissingColumnError as error:
             errors.append(error)

@@ -2,9 +2,36 @@
 
 import re
 import unicodedata
+from typing import Self
 
 _MISSING = "NA"  # How R writes an empty cell.
 _FORMULA = re.compile(r"'*(?![+-]?\d+([.,]\d+)?$)[=+@\t\r-]")
+
+
+class Number(str):
+    """A cell that its file stores as a number, so that its decimal mark is not in doubt."""
+
+
+class Converted(Number):
+    """A workbook's cell that no longer holds what was typed, as with 8:12, true or 50%."""
+
+    address: str
+
+    @classmethod
+    def at(cls, address: str, value: object = "") -> Self:
+        """The cell at an address such as C2."""
+        cell = cls(value)
+        cell.address = address
+        return cell
+
+
+class Uncalculated(Converted):
+    """A formula without its result, as a script writes it."""
+
+
+def header_key(title: str) -> str:
+    """What is left of a header without its letter case, spaces and hyphens."""
+    return "_".join(title.lower().replace("-", " ").split())
 
 
 def guarded(cell: str) -> str:

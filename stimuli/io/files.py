@@ -1,8 +1,8 @@
 """Users' files, on disk or in a zip archive, and their text."""
 
 import io
-import math
 import os
+import re
 import tomllib
 import unicodedata
 import zipfile
@@ -19,7 +19,15 @@ ARCHIVES = (".zip", ".jrzip")
 WORKBOOKS = (".xlsx", ".xlsm")
 # Excel's lock files start with a tilde, and macOS adds a folder to its archives.
 _HIDDEN = (".", "~", "__MACOSX")
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
+_WINDOWS = [*(f"cp{n}" for n in range(1250, 1259)), "cp874", "cp932", "gb18030", "cp949", "cp950"]
+# A string or comment of TOML, or else a space that only looks like the plain one.
+_TEXT_OR_ODD_SPACE = re.compile(
+    r'("""(?:\\.|[^\\])*?(?:"{3,5}|\\?\Z)|"(?:\\.|[^"\\\n])*"?'
+    r"|'''.*?(?:'{3,5}|\Z)|'[^'\n]*'?|#[^\n]*)"
+    r"|[^\S\t\n]|[\u200b\u2060]",
+    re.DOTALL,
+)
 
 
 @dataclass(frozen=True)
@@ -37,22 +45,22 @@ class File:
 
     def read_text(self, max_bytes: int = MAX_BYTES) -> str:
         """The text with plain line ends, and without the byte order marks of joined files."""
-        from charset_normalizer import from_bytes
+        import chardet
 
-        # A table is no prose. Judged as prose, "€5" in UTF-8 would be read as Windows-1252.
-        matches = from_bytes(
-            self.read_bytes(max_bytes),
-            cp_isolation=_ENCODINGS,
-            threshold=math.inf,
-            preemptive_behaviour=False,
-        )
-        match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-        if match is None:
+        data = self.read_bytes(max_bytes)
+        encoding = chardet.detect(
+            data,
+            max_bytes=len(data) + 1,
+            include_encodings=_UNICODE + _WINDOWS,
+            no_match_encoding=None,
+        )["encoding"]
+        if encoding is None:
             raise InputError(
-                f"{self.path} is not text in UTF-8, UTF-16 or Windows-1252. "
+                f"{self.path} is not text in Unicode or a Windows code page. "
                 "Save it as UTF-8 (in Excel: 'CSV UTF-8')."
             )
-        return str(match).replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+        text = data.decode(encoding, "replace")  # A file that breaks off may split a character.
+        return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
@@ -63,12 +71,17 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
 def read_toml(path: Path) -> dict[str, Any]:
     """A TOML file, with its accents composed as fonts have them."""
     try:
-        return tomllib.loads(unicodedata.normalize("NFC", read_text(path, 2**20)))
+        return parse_toml(unicodedata.normalize("NFC", read_text(path, 2**20)))
     except tomllib.TOMLDecodeError as error:
         raise InputError(
             f"{path}: {error}. Write each line as name = value, with text in straight quotes, "
             "true and false in lower case, and a point in numbers such as 0.5."
         ) from None
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    """Outside quotes, a no-break space from a web page or a word processor is a space."""
+    return tomllib.loads(_TEXT_OR_ODD_SPACE.sub(lambda match: match[1] or " ", text))
 
 
 def files_in(path: Path) -> list[File]:

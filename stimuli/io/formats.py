@@ -1,11 +1,8 @@
 """The formats that hold tables: separated text, workbooks, JSON and Ibex's results."""
 
 import csv
-import io
 import json
 import re
-import zipfile
-import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -13,9 +10,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from stimuli.io.cells import Number, header_key
 from stimuli.io.errors import InputError
-from stimuli.io.files import MAX_BYTES, WORKBOOKS, File, check_archive
+from stimuli.io.files import MAX_BYTES, WORKBOOKS, File
+from stimuli.io.ibex import ibex_rows, is_ibex
 from stimuli.io.json_objects import is_json, json_objects, not_whole
+from stimuli.io.workbooks import read_sheets
 
 _JSON = (".json", ".jsonl", ".ndjson")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS, *_JSON)
@@ -26,15 +26,10 @@ _HEADER_WITHIN = 50
 _LONGEST_HEADER = 2**17
 _LONGEST_CELL = 4 * 2**20
 _MAX_KEYS = 1_000
-_LEGEND = re.compile(r"^# Columns below this comment", re.MULTILINE)
 
 csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
 
 Line = tuple[int, list[str]]
-
-
-class Number(str):
-    """A cell that its file stores as a number, so that its decimal mark is not in doubt."""
 
 
 class Header(NamedTuple):
@@ -64,14 +59,18 @@ def tables_in(file: File, max_bytes: int = MAX_BYTES) -> Sequence[Table]:
     """A workbook's sheets, or the one table of any other file."""
     suffix = file.path.suffix.lower()
     if suffix in WORKBOOKS:
-        return _sheets(file, max_bytes)
+        sheets = read_sheets(file, max_bytes)
+        return [
+            Sheet(file.path / title if len(sheets) > 1 else file.path, rows)
+            for title, rows in sheets.items()
+        ]
     if suffix in (".xls", ".ods", ".sav", ".numbers"):
         raise InputError(f"{file.path}: {suffix} files cannot be read. Save it as xlsx or CSV.")
     text = file.read_text(max_bytes)
     if suffix in _JSON or is_json(text):
         return [Records(file.path, *json_objects(text, file.path))]
-    if text.startswith("#") and _LEGEND.search(text):
-        return [Records(file.path, dict(_by_legend(text, file.path)))]
+    if is_ibex(text):
+        return [IbexResults(file.path, dict(ibex_rows(text, file.path)))]
     return [Separated(file.path, text)]
 
 
@@ -111,7 +110,8 @@ class Separated(Table):
         return (line[0] for line in re.finditer(r".*\n|.+", self._text))
 
     def _split(self, header: Header, cut_off: list[int] | None) -> Iterator[Line]:
-        below = islice(self._text_lines(), header.number, None)
+        joined: list[list[str]] = []
+        below = _unjoined(islice(self._text_lines(), header.number, None), header, joined)
         reader = csv.reader(below, delimiter=header.way, skipinitialspace=True, strict=True)
         unended = self._text.count("\n") + 1  # No row has this number if the last line is ended.
         number, all_full = header.number + 1, True
@@ -125,6 +125,8 @@ class Separated(Table):
                     cut_off.append(number)
                 else:
                     yield number, cells
+                while joined:
+                    yield last, joined.pop(0)
                 number, all_full = last + 1, all_full and not short
         except csv.Error as error:
             if number == unended and cut_off is not None and "end of data" in str(error):
@@ -144,6 +146,36 @@ class Separated(Table):
         """R numbers its rows under no header. Between commas, a decimal comma looks the same."""
         numbered = len(cells) == len(header.cells) + 1 and cells[0].isdigit() and cells[-1] != ""
         return numbered and (header.way != "," or self._text.startswith('"'))
+
+
+def _unjoined(lines: Iterator[str], header: Header, joined: list[list[str]]) -> Iterator[str]:
+    """Where files were joined without a line break, a header is moved from its line to `joined`."""
+    titles = sorted(map(header_key, header.cells))
+    known = set(titles)
+    for line in lines:
+        if len(titles) > 1 and header_key(_unquoted(line.rpartition(header.way)[2])) in known:
+            start, *rest = line.rsplit(header.way, len(titles) - 1)
+            rest = list(map(_unquoted, rest))
+            others = known - set(map(header_key, rest))
+            first = next((cell for cell in header.cells if header_key(cell) in others), "")
+            row = _without_ending(start, first)
+            is_row = row.count(header.way) >= len(titles) - 1
+            if is_row and sorted(map(header_key, [first, *rest])) == titles:
+                joined.append([first, *rest])
+                line = f"{row}\n"
+        yield line
+
+
+def _unquoted(cell: str) -> str:
+    return cell.strip().strip('"')
+
+
+def _without_ending(text: str, title: str) -> str:
+    """Empty if the text does not end in the title."""
+    for ending in (f'"{title}"', title):
+        if text.lower().endswith(ending.lower()):
+            return text[: len(text) - len(ending)]
+    return ""
 
 
 def _swallows_rows(cells: list[str], header: Header) -> bool:
@@ -173,29 +205,6 @@ class Sheet(Table):
 
     def lines(self, header: Header, cut_off: list[int] | None) -> Iterator[Line]:
         return enumerate(self._rows[header.number :], start=header.number + 1)
-
-
-def _sheets(file: File, max_bytes: int) -> list[Sheet]:
-    import openpyxl
-
-    content = io.BytesIO(file.read_bytes(max_bytes))
-    try:
-        with zipfile.ZipFile(content) as archive:
-            check_archive(file.path, archive, max_bytes)
-        sheets = openpyxl.load_workbook(content, read_only=True, data_only=True).worksheets
-        for sheet in sheets:
-            sheet.reset_dimensions()
-        return [
-            Sheet(
-                file.path / sheet.title if len(sheets) > 1 else file.path,
-                [[_cell(value) for value in row] for row in sheet.values],
-            )
-            for sheet in sheets
-        ]
-    except (zipfile.BadZipFile, zlib.error, KeyError, SyntaxError):
-        raise InputError(
-            f"{file.path} is not a whole Excel workbook. Save it again as xlsx."
-        ) from None
 
 
 class Records(Table):
@@ -243,31 +252,13 @@ class Records(Table):
                     yield from (shared | entry for entry in entries if isinstance(entry, dict))
 
 
-def _by_legend(text: str, path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    """Ibex and PCIbex name the columns in numbered comments, and rename them as they go."""
-    names: list[str] = []
-    for number, line in enumerate(text.split("\n"), start=1):
-        if entry := re.fullmatch(r"# (\d{1,3})\. (.*?)\.?,*", line.strip()):
-            names[int(entry[1]) - 1 :] = [entry[2].lower()]
-        elif line.startswith("# The lines below this comment are in groups"):
-            raise InputError(
-                f"{path}, row {number}: the columns change from line to line. "
-                "Save the answers as a table with one header."
-            )
-        elif line.strip() and not line.startswith("#"):
-            cells = [cell.replace("%2C", ",") for cell in line.split(",")]
-            yield number, dict(zip(names, cells, strict=False))
-
-
-def _cell(value: object) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, float):
-        return Number(value)
-    return str(value)
+class IbexResults(Records):
+    """The first two columns are the time of receipt and a hash of the participant's address."""
 
 
 def _json_cell(value: object) -> str:
     if isinstance(value, list | dict | bool):
         return json.dumps(value, ensure_ascii=False)
-    return _cell(value)
+    if isinstance(value, float):
+        return Number(value)
+    return "" if value is None else str(value)

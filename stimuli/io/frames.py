@@ -7,8 +7,9 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+from stimuli.io.cells import Number
 from stimuli.io.errors import InputError
-from stimuli.io.formats import Number, Sheet
+from stimuli.io.formats import Sheet
 from stimuli.io.tables import header_key
 
 if TYPE_CHECKING:

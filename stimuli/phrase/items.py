@@ -51,7 +51,13 @@ def read_item_rows(
     path = BUILT_IN_LISTS.get(str(path).lower(), path)
     known = ("text", "list", "item", "condition")
     table = read_table(
-        path, ("phrase", "picture"), known, headers=headers, keep_others=True, max_bytes=5 * 2**20
+        path,
+        ("phrase", "picture"),
+        known,
+        headers=headers,
+        keep_others=True,
+        as_typed=("text",),
+        max_bytes=5 * 2**20,
     )
     rows: dict[tuple[Trial, str | None, str | None], Row] = {}
     for number, cells in table:

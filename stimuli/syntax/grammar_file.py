@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from stimuli.io.errors import InputError, as_spelled_in, check_whole_number, located
-from stimuli.io.files import read_text
+from stimuli.io.files import parse_toml, read_text
 from stimuli.syntax.grammar import INTRANSITIVE, Grammar
 from stimuli.syntax.parsing import Stuck, structure_of
 from stimuli.syntax.phenomena import PHENOMENA, TASK_TOKENS
@@ -60,7 +60,7 @@ def read_grammar(source: Path | str | Grammar) -> Grammar:
 def grammar_from_text(text: str, path: Path) -> Grammar:
     """The same, from the file's contents. `path` is what messages will call it."""
     try:
-        file = _table(tomllib.loads(text), "the file", _SECTIONS, _REQUIRED)
+        file = _table(parse_toml(text), "the file", _SECTIONS, _REQUIRED)
     except tomllib.TOMLDecodeError as error:
         raise InputError(
             f'{error}. Write each entry once, as name = "text", with straight quotes.'

@@ -44,6 +44,7 @@ class ChoiceResults(Results):
         counts = [
             (int(self.models["failed"].sum()), "run", "that failed in training"),
             (self.manifest.settings["repeated_items"], "row", "with an earlier row's item"),
+            (self.manifest.settings.get("equal_pairs", 0), "pair", "of equal sentences"),
             (len(self._listed) - len(self.items), "item", "for practice"),
         ]
         return [f"Left out: {apa.counted(n, noun)} {why}." for n, noun, why in counts if n]

@@ -4,6 +4,8 @@ from collections import Counter
 import openpyxl
 import pytest
 
+from experiments_human.settings import Settings
+from experiments_human.study import load_study
 from stimuli import InputError
 from stimuli.choice import Item, read_list
 from stimuli.choice.spelling import as_tokens, as_written
@@ -131,3 +133,12 @@ def test_only_critical_built_in_items_tell_the_rules_apart(name, hierarchical, l
 def test_an_attention_check_is_a_control_in_any_letter_case():
     item = Item.parse({"target": "left", "rival": "right", "condition": "Attention"})
     assert (item.condition, item.is_control) == ("attention", True)
+
+
+def test_pairs_of_equal_sentences_are_counted_for_models_and_refused_for_people(tmp_path):
+    pairs = [("Ann ran.", "Ann runned."), ("Bo was left.", "Bo was  left."), ("I go.", "I goes.")]
+    path = saved(tmp_path, [["sentence_good", "sentence_bad"], *pairs], "set.csv")
+    items = read_list(path)
+    assert ([item.target for item in items], items.equal_pairs) == (["Ann ran.", "I go."], [3])
+    with pytest.raises(InputError, match="row 3"):
+        load_study(Settings().changed({"mode": "choice", "items": str(path)}))

@@ -66,7 +66,7 @@ def test_workbook_with_notes_on_the_first_sheet(tmp_path):
         (CLEAN.replace("\nsecond", '\n"second', 1).encode(), "row 2: a quote"),
         ((CLEAN + ",".join(ROWS[1])).encode(), "row 5: .*also in row 2"),
         ((CLEAN + "a,b,c").encode(), "row 5: .*more cells"),
-        (b"\x89PNG\x81\x8d", "is not text"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "is not text"),
         (b"x" * (csv.field_size_limit() + 1), "no column"),
         (b"x" * 6 * 2**20, "limit of 5 MB"),
     ],

@@ -116,8 +116,9 @@ def test_without_npm_jspsych_is_fetched_once_and_checked(export, server, tmp_pat
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setattr(shutil, "which", lambda _: None)
     monkeypatch.setattr(jspsych, "DOWNLOAD", f"{server.address}/publix/a/b/{name}")
-    server.files = {name: package}
-    for server.lacking, server.files[name] in [([name], package), ([], b"Log in to our wifi")]:
+    server.files = {name: b"Log in to our wifi"}
+    for lacking in ([name], []):
+        server.lacking = lacking
         with pytest.raises(ValueError, match=f"save {jspsych.DOWNLOAD} as {tmp_path}"):
             export()
         assert not (tmp_path / "web").exists()

@@ -4,8 +4,10 @@ import csv
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Mapping
 from importlib import resources
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -18,6 +20,7 @@ from cogmodel.analysis.report.document import Section, Table
 from stimuli.io.errors import InputError
 
 _NO_LME4 = 3  # The exit status that model.R has for it.
+_NUMBERS = ["estimate", "se", "z", "p", "sd"]
 
 
 def find_rscript() -> str:
@@ -60,52 +63,90 @@ def lme4_files(comparison: Comparison) -> dict[str, bytes]:
     }
 
 
+class Fit(NamedTuple):
+    """The tables that model.R writes."""
+
+    estimates: pd.DataFrame
+    random: pd.DataFrame
+    """The SD of each random effect that the design allows, or why it was `dropped`."""
+    notes: pd.DataFrame
+
+    @classmethod
+    def read(cls, folder: Path) -> "Fit":
+        tables = []
+        for name in cls._fields:
+            file = folder / f"{name}.tsv"
+            table = pd.read_csv(file, sep="\t", dtype=str, na_filter=False, quoting=csv.QUOTE_NONE)
+            for column in table.columns.intersection(_NUMBERS):
+                table[column] = pd.to_numeric(table[column], errors="coerce")
+            if "term" in table:
+                table["term"] = table["term"].str.replace(" * ", TIMES)
+            tables.append(table)
+        return cls(*tables)
+
+
 def mixed_model_section(comparison: Comparison) -> Section:
-    """What lme4 estimates, and whatever it warns of."""
+    """What lme4 estimates, with which random effects, and whatever it warns of."""
     section = Section("mixed-model", "Mixed model")
-    estimates, notes = _fit(lme4_files(comparison))
-    estimates["term"] = estimates["term"].str.replace(" * ", TIMES)
-    section.results["warnings"] = notes
-    section.findings += [f"lme4, on the model of {n.model}: {n.note}" for n in notes.itertuples()]
-    section.blocks += [_introduction(comparison)]
-    if len(estimates):
-        doubt = " Mind lme4's remarks above before using these." if len(notes) else ""
-        section.blocks.append(
-            Table(
-                "estimates",
-                f"Fixed effects in log odds, with Wald tests.{doubt}",
-                estimates,
-                {
-                    "Model": lambda r: r.model,
-                    "Term": lambda r: r.term,
-                    "Estimate": lambda r: apa.number(r.estimate, 3),
-                    "SE": lambda r: apa.number(r.se, 3),
-                    "z": lambda r: apa.number(r.z, 2),
-                    "p": lambda r: apa.p(r.p),
-                },
-            )
-        )
+    fit = fit_in_r(lme4_files(comparison))
+    section.results["warnings"] = fit.notes
+    section.findings += [f"On the model of {n.model}: {n.note}" for n in fit.notes.itertuples()]
+    section.blocks.append(_introduction(comparison))
+    if len(fit.estimates):
+        section.blocks += [_fixed_effects(fit), _random_effects(fit)]
     return section
 
 
 def _introduction(comparison: Comparison) -> str:
     text = (
         f"Logistic models of {comparison.paradigm.measure} answers were fitted with lme4's glmer "
-        "(Bates et al., 2015) and the bobyqa optimizer. They have random intercepts for "
-        "participants and items, and no random slopes, so their tests can be too liberal for "
-        "effects that vary between those."
+        "(Bates et al., 2015) and the bobyqa optimizer. Each started with random intercepts for "
+        "participants and items, and with every random slope that the design allows, without "
+        "correlations (Barr et al., 2013). After a singular fit the slopes without variance were "
+        "dropped, and after a failed fit the slope with the least variance. Predictors are centred "
+        "(-0.5 and 0.5 for two levels)."
     )
     if comparison.design.factors:
-        text += (
-            " Each group of people has its own model, in which the factors are crossed and centred "
-            "(-0.5 and 0.5 for two levels)."
-        )
+        text += " Each group of people has its own model, in which the factors are crossed."
     if comparison.models and comparison.paradigm.graded:
         text += " The networks give probabilities and not answers, so they are not included."
     return text
 
 
-def _fit(files: dict[str, bytes]) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _fixed_effects(fit: Fit) -> Table:
+    doubt = " Mind the remarks above before using these." if len(fit.notes) else ""
+    return Table(
+        "estimates",
+        f"Fixed effects in log odds, with Wald tests.{doubt}",
+        fit.estimates,
+        {
+            "Model": lambda r: r.model,
+            "Term": lambda r: r.term,
+            "Estimate": lambda r: apa.number(r.estimate, 3),
+            "SE": lambda r: apa.number(r.se, 3),
+            "z": lambda r: apa.number(r.z, 2),
+            "p": lambda r: apa.p(r.p),
+        },
+    )
+
+
+def _random_effects(fit: Fit) -> Table:
+    return Table(
+        "random",
+        "Random effects in log odds: all that the design allows, and which were dropped.",
+        fit.random,
+        {
+            "Model": lambda r: r.model,
+            "By": lambda r: r.unit,
+            "Term": lambda r: r.term,
+            "SD": lambda r: f"dropped: {r.dropped} fit" if r.dropped else apa.number(r.sd, 3),
+        },
+        folded=True,
+    )
+
+
+def fit_in_r(files: Mapping[str, bytes]) -> Fit:
+    """Run the script among `lme4_files`."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for file, content in files.items():
@@ -117,11 +158,4 @@ def _fit(files: dict[str, bytes]) -> tuple[pd.DataFrame, pd.DataFrame]:
         if done.returncode:
             message = " ".join(done.stderr.decode(errors="replace").split())
             raise InputError(f"Rscript failed ({message}). Mend R, or leave out --mixed-model.")
-        estimates, notes = (
-            pd.read_csv(folder / file, sep="\t", dtype=str, na_filter=False, quoting=csv.QUOTE_NONE)
-            for file in ("estimates.tsv", "notes.tsv")
-        )
-    numbers = {
-        c: pd.to_numeric(estimates[c], errors="coerce") for c in ("estimate", "se", "z", "p")
-    }
-    return estimates.assign(**numbers), notes
+        return Fit.read(folder)

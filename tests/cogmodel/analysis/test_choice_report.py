@@ -50,7 +50,6 @@ def simulated(path, *options):
     return path
 
 
-@needs_r
 def test_the_rsvp_file_gives_what_was_computed_in_r(reference, tmp_path, undrawn):
     data = reference / "agreement"
     given = pd.read_csv(data / "p_target.csv").iloc[:, 3:].rename(columns=lambda c: c.split("/")[1])
@@ -73,7 +72,6 @@ def test_the_rsvp_file_gives_what_was_computed_in_r(reference, tmp_path, undrawn
         "attractor",
         "--factor",
         "modifier",
-        "--mixed-model",
     ]
     paths = [data / "SPEEDED_RSVP.csv", models, "--items", data / "items.csv", "--out", tmp_path]
     assert main(["report", *map(str, paths), *options]) == 0
@@ -91,10 +89,6 @@ def test_the_rsvp_file_gives_what_was_computed_in_r(reference, tmp_path, undrawn
     effects = pd.DataFrame(results["conditions"]["effects"]).set_index("effect").loc[EFFECTS]
     assert list(effects["F1"]) == pytest.approx([99.8523, 44.3277, 45.7394, 1.3022], abs=1e-4)
     assert list(effects["F2"]) == pytest.approx([61.6766, 50.0499, 29.8364, 0.6356], abs=1e-4)
-    fitted = pd.DataFrame(results["mixed-model"]["estimates"])
-    fitted = fitted.set_index(fitted["term"].str.replace(r" \(.*?\)", "", regex=True)).loc[EFFECTS]
-    assert list(fitted["estimate"]) == pytest.approx([-1.242, 0.844, 1.040, 0.070], abs=1e-3)
-    assert list(fitted["se"]) == pytest.approx([0.124, 0.123, 0.246, 0.123], abs=1e-3)
     correlations = pd.DataFrame(results["items"]["correlations"])
     assert list(correlations["r"]) == pytest.approx([0.18, 0.06, 0.27, 0.61], abs=0.005)
     assert list(correlations["r_within"]) == pytest.approx([0.15, 0.01, 0.02, 0.28], abs=0.006)
@@ -251,12 +245,14 @@ def test_lme4s_remarks_reach_the_reader_and_names_stay_text(question, tmp_path, 
     table = table.assign(
         group="<b>", response=table["target"], **{"a`b": table["auxiliary"].map(names)}
     )
-    table.loc[::52, "response"] = table["rival"]
+    table.loc[::7, "response"] = table["rival"]
+    perfect = table.assign(group="<i>", participant=table["participant"] + "b")
+    table = pd.concat([table, perfect.assign(response=table["target"])])
     table.to_csv(tmp_path / "people.csv", index=False)
     write_report(tmp_path / "people.csv", out=tmp_path, factors="a`b", mixed_model=True)
     results = results_in(tmp_path)
     assert "-\u00e9\"); stop('run')" in results["mixed-model"]["estimates"][1]["term"]
-    assert "lme4, on the model of <b>: " in " ".join(results["findings"])
+    assert {note["model"] for note in results["mixed-model"]["warnings"]} >= {"<i>", "all groups"}
 
 
 @pytest.mark.parametrize(

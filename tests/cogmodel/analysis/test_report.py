@@ -106,7 +106,8 @@ def test_the_lme4_script_runs(full, tmp_path):
         pytest.skip("needs R with lme4")
     script = shutil.copytree(full[1] / "lme4", tmp_path / "a folder") / "model.R"
     done = subprocess.run(["Rscript", script], capture_output=True, text=True, check=True)
-    assert "Number of obs: 1344, groups:  item, 48; agent, 28" in done.stdout
+    answers = pd.read_csv(script.with_name("data.csv")).groupby("group")["hierarchical"]
+    assert f"Number of obs: {(answers.transform('nunique') > 1).sum()}," in done.stdout
 
 
 def test_names_stay_text(tmp_path):

@@ -18,12 +18,12 @@ _DIGITS = 3
 _MOST_DECIMALS = 15
 
 
-def one_way(scores: Scores, *, per_participant: bool) -> dict[str, Any]:
+def one_way(scores: Scores) -> dict[str, Any]:
     """The ANOVA, the pairs (`tukey`, or else `paired`), the `groups`, and all that was left out."""
     table = scores.table
     incomplete: list[str] = []
     repeated = False
-    if per_participant:
+    if scores.per_participant:
         table = table.groupby(["group", "participant"], sort=False)["value"].mean().reset_index()
         repeated = bool(table.dropna()["participant"].duplicated().any())
     if repeated:
@@ -38,10 +38,13 @@ def one_way(scores: Scores, *, per_participant: bool) -> dict[str, Any]:
         {"group": name, **describe(values.dropna().to_numpy())}
         for name, values in table.groupby("group", sort=False)["value"]
     )
+    of_incomplete = scores.table["participant"].isin(incomplete)
+    rows_used = int(scores.table.loc[~of_incomplete, "value"].count())
     return test | {
         "groups": groups,
         "repeated_measures": repeated,
-        "rows_averaged": int(scores.table["value"].count()) if per_participant else None,
+        "rows_averaged": rows_used if scores.per_participant else None,
+        "rows_of_incomplete_participants": int(scores.table.loc[of_incomplete, "value"].count()),
         "rows_without_a_value": scores.without_a_value,
         "rows_without_a_group": scores.without_a_group,
         "incomplete_participants": incomplete,
@@ -79,8 +82,9 @@ def in_words(result: dict[str, Any]) -> Iterator[str]:
         rows = apa.counted(test.rows_without_a_group, "row")
         yield f"Left out: {rows} whose group is missing (NA)."
     count = apa.counted(len(test.incomplete_participants), "participant")
+    rows = apa.counted(test.rows_of_incomplete_participants, "row")
     yield from apa.first_few(
-        f"Left out, {count} without a score in every group", test.incomplete_participants
+        f"Left out, {rows} of {count} without a score in every group", test.incomplete_participants
     )
     yield from apa.first_few("Not read", test.not_read)
     yield ""

@@ -12,7 +12,7 @@ from cogmodel.analysis.numbers import could_be_thousands, decimal_mark, is_missi
 from cogmodel.analysis.people.sources import Search
 from stimuli.io.cells import clean
 from stimuli.io.errors import InputError, located
-from stimuli.io.tables import MissingColumnError, Row, read_table, titles_of
+from stimuli.io.tables import MissingColumnError, Row, header_key, read_table, titles_of
 
 MAX_GROUPS = 50
 _NO_NAME = ("NA", "#N/A", "NaN", "nan", ".")
@@ -29,16 +29,23 @@ class Scores(NamedTuple):
     merged: dict[str, list[str]]
     """Each group that is spelled in several ways, and those ways."""
     not_read: list[str]
+    per_participant: bool
+    """Whether the rows are trials, to be averaged for each participant."""
 
 
 def read_scores(
     path: Path, value: str, group: str, mark: str | None = None, participant: str | None = None
 ) -> Scores:
-    """Read a table, or those of a workbook, folder or archive. Letter case makes no group."""
+    """Read a table, or those of a workbook, folder or archive. Letter case makes no group.
+
+    A column called `participant` need not be named, if somebody in it has several rows in a group.
+    """
     headers = {"value": value, "group": group}
     if participant:
         headers["participant"] = participant
     tables, not_read = _tables(path, headers)
+    if not participant and header_key(group) != "participant" and _has_trials(tables):
+        headers["participant"] = "participant"
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     scores = []
     for file, rows in tables:
@@ -57,14 +64,31 @@ def read_scores(
     if not spellings:
         raise InputError(f"{path} has no rows with a group below its header.")
     table = pd.DataFrame(scores, columns=["group", "participant", "value"])
-    _check_participants(path, table)
+    if "participant" in headers:
+        _check_participants(path, table)
     grouped, missing = table["group"] != "", table["value"].isna()
     usual = {key: ways.most_common(1)[0][0] for key, ways in spellings.items()}
     table["group"] = table["group"].map(usual)
     merged = {usual[key]: list(ways) for key, ways in spellings.items() if len(ways) > 1}
     return Scores(
-        table[grouped], int(missing.sum()), int((~grouped & ~missing).sum()), merged, not_read
+        table[grouped],
+        without_a_value=int(missing.sum()),
+        without_a_group=int((~grouped & ~missing).sum()),
+        merged=merged,
+        not_read=not_read,
+        per_participant="participant" in headers,
     )
+
+
+def _has_trials(tables: list[tuple[Path, list[Row]]]) -> bool:
+    """Whether a participant has several values in one group."""
+    owners = [
+        (clean(cells["group"]).lower(), clean(cells["participant"]))
+        for _, rows in tables
+        for _, cells in rows
+        if not is_missing(cells.get("participant", "")) and not is_missing(cells["value"])
+    ]
+    return len(set(owners)) < len(owners)
 
 
 def _tables(
@@ -74,7 +98,7 @@ def _tables(
     search, tables, others, errors = Search(path), [], [], []
     for source in search:
         try:
-            rows = list(read_table(source.table, list(headers), headers=headers))
+            rows = list(read_table(source.table, list(headers), ["participant"], headers=headers))
         except InputError as error:
             if not isinstance(error, MissingColumnError) and titles_of(source.table, ()):
                 raise
@@ -108,7 +132,7 @@ def _check_names(cells: Mapping[str, str], headers: Mapping[str, str]) -> None:
     """An empty cell beside a value may be a merged one, which is meant to repeat the one above."""
     if not cells["group"]:
         raise InputError(f"the cell in {headers['group']!r} is empty. Fill it in, or write NA.")
-    if "participant" in cells and is_missing(cells["participant"]):
+    if "participant" in headers and is_missing(cells.get("participant", "")):
         raise InputError(f"the {headers['participant']!r} is missing. Fill it in on every row.")
 
 

@@ -19,7 +19,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--participant",
         metavar="COLUMN",
-        help="average each person's rows first, with repeated measures if people recur in groups",
+        help="average each person's rows first, with repeated measures if people recur in groups "
+        "(default: the column 'participant', if somebody has several rows in a group)",
     )
     add("--decimal", choices=(".", ","), metavar="MARK", help="for numbers such as 1,234")
     add("--json", action="store_true", help="print JSON")
@@ -35,5 +36,5 @@ def run(arguments: Namespace) -> None:
         arguments.file, arguments.value, arguments.group, arguments.decimal, arguments.participant
     )
     with located(arguments.file):
-        result = one_way(scores, per_participant=bool(arguments.participant))
+        result = one_way(scores)
     print(to_json(result) if arguments.json else "\n".join(in_words(result)))

@@ -7,6 +7,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from scipy import stats
 
 from cogmodel.__main__ import main
 
@@ -104,3 +105,22 @@ def test_true_numbers_on_a_sheet_per_group(anova, tmp_path):
     book.save(tmp_path / "scores.xlsx")
     groups = anova(tmp_path / "scores.xlsx", "--json")["groups"]
     assert [row["mean"] for row in groups] == [401.6875, 302.0625]
+
+
+def test_trials_are_averaged_without_being_asked(anova):
+    rows = "a,x,1\na,x,3\nb,x,4\nb,x,6\nc,y,7\nc,y,9\nd,y,9\nd,y,15\n"
+    result = anova(f"Participant,group,score\n{rows}", "--json")
+    assert (result["df_within"], result["rows_averaged"]) == (2, 8)
+    assert result["F"] == pytest.approx(stats.f_oneway([2, 5], [8, 12]).statistic)
+
+
+def test_runs_that_are_numbered_alike_in_each_group_stay_apart(anova):
+    result = anova("participant,group,score\n1,x,1\n2,x,3\n1,y,4\n2,y,9\n,y,7\n", "--json")
+    assert (result["repeated_measures"], result["df_within"]) == (False, 3)
+
+
+def test_the_rows_of_incomplete_participants_are_counted_apart(anova):
+    rows = "p,a,1\np,a,2\np,b,4\nq,a,2\nq,b,7\nr,a,5\nr,a,6\nr,b,\n"
+    result = anova(f"id,group,score\n{rows}", "--participant", "id", "--json")
+    counts = ["rows_averaged", "rows_of_incomplete_participants", "rows_without_a_value"]
+    assert [result[name] for name in counts] == [5, 2, 1]

@@ -1,6 +1,7 @@
 """Writing files so that each appears whole, or not at all."""
 
 import errno
+import glob
 import os
 import time
 import uuid
@@ -41,6 +42,11 @@ def write_together(files: Mapping[Path, bytes], *, remove: Sequence[Path] = ()) 
         undo.pop_all()
         for aside in earlier.values():
             _discard(aside)
+
+
+def temporary_files(path: Path) -> list[Path]:
+    """What a program that was killed while writing a file has left beside it."""
+    return list(path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 8}.tmp"))
 
 
 def _staged(path: Path, content: bytes, cleanup: ExitStack) -> Path:

@@ -1,30 +1,88 @@
 """Which files of a folder are a report's, and replacing them all at once."""
 
+import hashlib
+import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from cogmodel.analysis import apa
 from stimuli.io.errors import InputError
-from stimuli.io.writing import write_together
+from stimuli.io.writing import temporary_files, write_together
 
 _LISTING = ".files"
+_LISTING_FORMAT = 2
+_COPYING = 2.0
+"""Seconds by which a file may be younger than its listing without having been edited."""
 
 
 def report_files(folder: Path) -> set[Path]:
-    """The files that an earlier report wrote in a folder."""
-    if not (folder / _LISTING).is_file():
-        return set()
-    names = set((folder / _LISTING).read_text("utf-8").splitlines())
-    inside = [*folder.glob("*"), *folder.glob("*/*")]
-    return {file for file in inside if file.relative_to(folder).as_posix() in names}
+    """The files that an earlier report wrote in a folder, whether edited since or not."""
+    return {folder / name for name in _written(folder) if (folder / name).is_file()}
 
 
 def replace_report(out: Path, files: Mapping[str, bytes], inputs: Sequence[Path]) -> None:
-    """Write all files or none, and remove those that only an earlier report there had."""
-    new = {out / name: content for name, content in files.items()}
+    """Write all files or none, and remove those that only an earlier report there had.
+
+    A file that no report wrote, or that was edited since, is never replaced or removed.
+    """
     read = {path.resolve() for path in inputs}
-    for path in new:
-        if path.resolve() in read:
-            raise InputError(f"the report would overwrite {path}, which it reads. Change --out.")
-    earlier = [file for file in report_files(out) if file.is_file() and file.resolve() not in read]
-    new[out / _LISTING] = "\n".join(files).encode()
-    write_together(new, remove=[file for file in earlier if file not in new])
+    for name in files:
+        if (out / name).resolve() in read:
+            raise InputError(f"this would overwrite {out / name}, which it reads. Change --out.")
+    written = _written(out)
+    digests = {name: _digest(content) for name, content in files.items()}
+    present = {
+        n: _digest((out / n).read_bytes()) for n in [*files, *written] if (out / n).is_file()
+    }
+    theirs = [
+        name
+        for name, digest in present.items()
+        if digest != digests.get(name) and digest not in written.get(name, ())
+    ]
+    if in_the_way := [name for name in theirs if name in files]:
+        (names,) = apa.first_few("these files are your own, or were edited", in_the_way)
+        raise InputError(
+            f"{out}: {names} Nothing was written. Rename, move or delete them, or change --out."
+        )
+    outdated = [out / name for name in present if name not in files and name not in theirs]
+    edited = {name: min(written[name], default="") for name in theirs}
+    listing = {"format_version": _LISTING_FORMAT, "sha256": digests | edited}
+    new = {_LISTING: json.dumps(listing, indent=1).encode(), **files}
+    left_behind = [file for name in {*new, *written} for file in temporary_files(out / name)]
+    write_together(
+        {out / name: content for name, content in new.items()},
+        remove=[file for file in outdated if file.resolve() not in read],
+    )
+    for file in left_behind:
+        file.unlink(missing_ok=True)
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _written(folder: Path) -> dict[str, set[str]]:
+    """The digests that each file was written with. A killed report's listing counts too."""
+    listings = [folder / _LISTING, *temporary_files(folder / _LISTING)]
+    written: dict[str, set[str]] = {}
+    for listing in filter(Path.is_file, listings):
+        for name, digest in _entries(listing).items():
+            if (folder / name).resolve().is_relative_to(folder.resolve()):
+                written.setdefault(name, set()).add(digest)
+    return written
+
+
+def _entries(listing: Path) -> dict[str, str]:
+    text = listing.read_text("utf-8", errors="replace")
+    if text.startswith("{"):
+        try:
+            return dict(json.loads(text)["sha256"])
+        except (ValueError, LookupError):  # It was cut short, before any file was replaced.
+            return {}
+    # Format 1 has only names. It was written last, so a younger file has been edited.
+    entries, made = {}, listing.stat().st_mtime
+    for name in text.splitlines():
+        file = listing.parent / name
+        unchanged = file.is_file() and file.stat().st_mtime <= made + _COPYING
+        entries[name] = _digest(file.read_bytes()) if unchanged else ""
+    return entries

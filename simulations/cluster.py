@@ -1,5 +1,6 @@
 """A study on a SLURM cluster: which runs are submitted, and the wait for the end."""
 
+import shlex
 import sys
 import time
 from collections.abc import Callable, Mapping
@@ -78,7 +79,7 @@ def submit(
         span = f"{sizes[0]:g}" if len(sizes) == 1 else f"{sizes[0]:g} to {sizes[-1]:g}"
         lines.append(f"Each asks for {span} GB of memory. To change that: --sbatch mem=8G")
     if missing:
-        lines.append(f"Jobs go on without this command. To see them: cogmodel status {folder.path}")
+        lines.append(f"Jobs go on without this command. To see them: {_status_command(folder)}")
     if not quiet:
         print(*lines, sep="\n", file=sys.stderr)
     return missing
@@ -103,6 +104,11 @@ def wait(folder: ResultsFolder, left: Runs, *, with_weights: bool, quiet: bool) 
     if left:
         raise InputError(
             f"jobs ended without {counted(len(left), 'run')}. "
-            f"See cogmodel status {folder.path}, then repeat this command to submit them again. "
-            "If a log speaks of memory, ask for more, as in --sbatch mem=8G."
+            f"Repeat this command to submit them again. "
+            "If a log speaks of memory, ask for more, as in --sbatch mem=8G. "
+            f"To find the logs: {_status_command(folder)}"
         )
+
+
+def _status_command(folder: ResultsFolder) -> str:
+    return shlex.join(["cogmodel", "status", str(folder.path)])

@@ -18,7 +18,9 @@ _LARGEST_ARRAY = 1_000  # SLURM's default limit
 _REQUEUES_AFTER_TIMEOUT = 20
 _WARNING_SECONDS = 30
 _TIME = re.compile(r"(?:(\d+)-)?(\d+)(?::(\d+))?(?::(\d+))?")
-_OURS = ("array", "clusters", "cpus-per-task", "job-name", "nodes", "ntasks", "output", "time")
+_OURS = {"array", "clusters", "cpus-per-task", "job-name", "nodes", "ntasks", "output"}
+_OURS |= {"signal", "time"}
+_GPU_RESOURCE = re.compile(r"(?:^|,)(?:gres[:/])?gpu(?:$|[:,])")
 _MEMORY_OPTIONS = {"mem", "mem-per-cpu", "mem-per-gpu"}
 _SBATCH_OPTION = re.compile(r"(?:--)?([a-z][a-z-]*)(?:=(.+))?")
 
@@ -51,9 +53,7 @@ class Request:
     @property
     def has_gpu(self) -> bool:
         """Whether it asks for a GPU, in any way."""
-        options = self._options()
-        named = any(name.startswith("gpus") for name in options)
-        return bool(self.gpus) or named or "gpu" in str(options.get("gres"))
+        return _asks_for_gpu(self._options())
 
     def parameters(self) -> dict[str, Any]:
         """The same in submitit's terms."""
@@ -67,7 +67,7 @@ class Request:
             "time": _minutes(str(self.time)),
             "cpus_per_task": self.cores,
             "mem": self.memory,
-            "gres": f"gpu:{self.gpus}" if self.gpus else None,
+            "array_parallelism": _LARGEST_ARRAY,  # The cluster's own limits apply, not submitit's.
             "signal_delay_s": _WARNING_SECONDS,
             "stderr_to_stdout": True,
             "wckey": None,
@@ -77,14 +77,30 @@ class Request:
         }
 
     def _options(self) -> dict[str, str | bool]:
+        """All generic resources go into one `gres`, since a second would replace the first."""
         options: dict[str, str | bool] = {}
         for text in [*self.sbatch, *([f"partition={self.partition}"] if self.partition else [])]:
             if not (option := _SBATCH_OPTION.fullmatch(text)):
                 raise InputError(f"{text!r} is not an sbatch option. Write it as in mem=4G.")
-            if option[1] in _OURS:
-                raise InputError(f"cogmodel must decide sbatch's --{option[1]} itself. Drop it.")
-            options[option[1]] = option[2] or True
+            name, value = option[1], option[2] or True
+            if name in _OURS:
+                raise InputError(f"cogmodel must decide sbatch's --{name} itself. Drop it.")
+            if name == "gres" and name in options:
+                value = f"{options[name]},{value}"
+            elif options.get(name, value) != value:
+                raise InputError(
+                    f"sbatch's --{name} is both {options[name]} and {value}. Give one."
+                )
+            options[name] = value
+        if self.gpus and not _asks_for_gpu(options):
+            gpus = f"gpu:{self.gpus}"
+            options["gres"] = f"{gpus},{options['gres']}" if "gres" in options else gpus
         return options
+
+
+def _asks_for_gpu(options: dict[str, str | bool]) -> bool:
+    as_resource = _GPU_RESOURCE.search(str(options.get("gres", "")))
+    return bool(as_resource) or any(name.startswith("gpus") for name in options)
 
 
 class Submitted(NamedTuple):

@@ -1,6 +1,7 @@
 """Studies on a real SLURM cluster of one node, which these tests start."""
 
 import os
+import shlex
 import shutil
 import socket
 import subprocess
@@ -99,6 +100,8 @@ def test_cancelled_and_preempted_jobs_end_as_a_local_study_does(tmp_path, capsys
 
     for _ in range(2):
         assert seq2seq.simulate(sbatch="hold", wait=False, **study) is None
+    hint = capsys.readouterr().err.splitlines()[-1].partition("To see them: ")[2]
+    assert shlex.split(hint) == ["cogmodel", "status", str(out)]
     assert "Runs: 2 waiting." in status(out, capsys)
     preempted, cancelled = (job.id for job in Ledger(out).jobs())
     slurm("scancel", cancelled)
@@ -207,6 +210,39 @@ def test_a_job_with_a_gpu_has_room_for_cuda_and_its_whole_stack(monkeypatch, gpu
     assert peak > 3000 + 100 * 4 * 3  # A GRU of the paper has 3 MB of weights.
 
 
+def submitted_script(folder, monkeypatch, jobs=1, **request):
+    """What submitit hands to sbatch, here a stand-in that only gives the job a number."""
+    for name in ("sbatch", "srun"):
+        (folder / name).write_text("#!/bin/sh\necho Submitted batch job 7\n")
+        (folder / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(folder))
+    Ledger(folder).submit([("a", [run], print) for run in range(jobs)], Request(**request))
+    (script,) = (folder / "slurm").glob("*_submission.sh")
+    return script.read_text().splitlines()
+
+
+@pytest.mark.parametrize(
+    ("gpus", "sbatch", "gres", "has_gpu"),
+    [
+        (1, [], "gpu:1", True),
+        (1, ["gres=tmpspace:40G"], "gpu:1,tmpspace:40G", True),
+        (1, ["gres=gpumem:8G"], "gpu:1,gpumem:8G", True),
+        (0, ["gres=gpumem:8G"], "gpumem:8G", False),
+        (1, ["gres=nvme:1,gpu:v100:1"], "nvme:1,gpu:v100:1", True),
+        (0, ["gres=gpu:1", "gres=nvme:1"], "gpu:1,nvme:1", True),
+        (1, ["gpus-per-node=v100:1", "gres=nvme:1"], "nvme:1", True),
+    ],
+)
+def test_no_resource_replaces_another(tmp_path, monkeypatch, gpus, sbatch, gres, has_gpu):
+    lines = submitted_script(tmp_path, monkeypatch, gpus=gpus, sbatch=sbatch)
+    assert [line for line in lines if "--gres" in line] == [f"#SBATCH --gres={gres}"]
+    assert Request(gpus=gpus, sbatch=sbatch).has_gpu == has_gpu
+
+
+def test_every_job_of_an_array_may_run_at_once(tmp_path, monkeypatch):
+    assert "#SBATCH --array=0-299%300" in submitted_script(tmp_path, monkeypatch, jobs=300)
+
+
 def test_requeueing_can_be_turned_off():
     assert "requeue" not in Request(sbatch=["no-requeue"]).parameters()["additional_parameters"]
 
@@ -217,6 +253,8 @@ def test_requeueing_can_be_turned_off():
         ({"partition": "main"}, "belongs to --cluster"),
         ({"cluster": "slurm", "time": "2h"}, "Write minutes"),
         ({"cluster": "slurm", "sbatch": "mem=4G\nrm x"}, "not an sbatch option"),
+        ({"cluster": "slurm", "sbatch": "signal=TERM@60"}, "--signal"),
+        ({"cluster": "slurm", "partition": "a", "sbatch": "partition=b"}, "both b and a"),
         ({"cluster": "slurm"}, "no sbatch"),
         ({"runs": "5-3"}, "11-20"),
     ],

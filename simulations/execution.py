@@ -48,8 +48,8 @@ class Execution:
         runs_per_job: By default 10 for each core, or 100 with a GPU.
         sbatch: Further options, as in ``["mem=4G", "account=lab"]``.
         wait: With False, the result is None as long as jobs are not done.
-        test: Which test decides in the folder's tables: `auto`, `tukey`, `welch`, `permutation`
-            or `guarded`.
+        test: Which test decides in the folder's tables: `auto`, `tukey`, `welch` or
+            `permutation`.
     """
 
     runs: int | str | range

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from cogmodel.models.architecture import LM
+from cogmodel.runs.data_version import HOW_REPEATS_WERE_DISCARDED
 from cogmodel.runs.folder import ResultsFolder
 from cogmodel.runs.grammars import hash_entry, store_grammar
 from cogmodel.runs.manifest import Manifest
@@ -21,7 +22,8 @@ from stimuli.io.errors import InputError
 from stimuli.syntax.coverage import HOW_TO_GET_A_KEY
 from stimuli.syntax.files import read_dataset
 from stimuli.syntax.grammar import Grammar
-from stimuli.syntax.tasks import Sizes, built_in_name, generate
+from stimuli.syntax.sampling import DATA_VERSION
+from stimuli.syntax.tasks import Sizes, built_in_name, generate, has_versions
 
 _TIMED_UPDATES = 20
 
@@ -39,6 +41,7 @@ class Study:
         *,
         seed: int,
         data_seed: int,
+        data_version: int,
         sizes: Sizes,
         data: Path | str | None,
         out: Path,
@@ -58,6 +61,7 @@ class Study:
                     sizes,
                     grammar=grammar,
                     unambiguous_share=share,
+                    data_version=data_version,
                 )
                 if not dataset.gen:
                     raise InputError("these sizes leave the gen set empty. Use a larger test set.")
@@ -67,6 +71,7 @@ class Study:
             return Corpus(files, trees, key_word=key_word)
 
         self._out, self._settings = out, {"seed": seed, "data_seed": data_seed, **asdict(sizes)}
+        self._settings["data_version"] = data_version
         self._own, self._published, self._own_data = own, published, data is not None
         self._source = "generated from the grammar"
         if data is not None:
@@ -99,6 +104,13 @@ class Study:
             published=self._published,
         )
         folder = ResultsFolder.prepare(self._out, manifest)
+        version = self._settings["data_version"]
+        if version < DATA_VERSION and any(map(has_versions, corpora)):
+            print(
+                f"Note: {self._out} keeps its data version. {HOW_REPEATS_WERE_DISCARDED[version]} "
+                f"A new folder (--out) gets version {DATA_VERSION} by default.",
+                file=sys.stderr,
+            )
         for task, corpus in corpora.items():
             rows = [(s, *p) for s in corpus.answered for p in zip(*corpus.text(s), strict=True)]
             columns = zip(("split", "input", "target"), zip(*rows, strict=True), strict=True)

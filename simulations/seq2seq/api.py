@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from cogmodel.seq2seq.trained import TrainedModel
 
 DEFAULT_RUNS = 1
+DEFAULT_OUT = "results/seq2seq"
 DEFAULT_CHOICES = "results/seq2seq-choice"
 
 
@@ -40,6 +41,7 @@ def simulate(
     grammar: Path | str | None = None,
     unambiguous_share: float | Iterable[float] | None = None,
     data_seed: int = 0,
+    data_version: int | None = None,
     sizes: Sequence[int] | None = None,
     encoder: str | None = None,
     decoder: str | None = None,
@@ -88,6 +90,8 @@ def simulate(
         unambiguous_share: One or several shares of training sentences that are of the withheld
             kind. By default 0.
         data_seed: Decides which sentences are generated.
+        data_version: How repeated sentences are discarded. By default that of `out`, and for a new
+            folder 2, which follows the authors' files.
         sizes: Of the generated train, dev, test and gen sets: 100,000, 1,000, 10,000 and 10,000.
         encoder: `SRN`, `GRU` (the default), `LSTM`, `SquashedLSTM`, `UnsquashedGRU`, `ONLSTM`,
             `Tree` or `Transformer`.
@@ -128,7 +132,7 @@ def simulate(
         ['question_GRU_GRU_none_0.001_8_2updates']
     """
     execution, options = split_options(locals())
-    return execution.carry_out(*plan(study, Path(out or "results/seq2seq"), **options))
+    return execution.carry_out(*plan(study, Path(out or DEFAULT_OUT), **options))
 
 
 @refuses_unknown_options
@@ -143,6 +147,7 @@ def estimate(
     grammar: Path | str | None = None,
     unambiguous_share: float | Iterable[float] | None = None,
     data_seed: int = 0,
+    data_version: int | None = None,
     sizes: Sequence[int] | None = None,
     encoder: str | None = None,
     decoder: str | None = None,
@@ -181,7 +186,7 @@ def estimate(
     A few updates of each model are timed. Nothing is written.
 
     Args:
-        out: Has no effect. It is taken so that the same arguments serve `simulate`.
+        out: Only its data version is read. Stored runs do not shorten the estimate.
 
     Returns:
         A row per `condition`, with its `runs`, the `updates` that a run is expected to take, the
@@ -202,7 +207,7 @@ def estimate(
         shares = [share for share in as_list(options.get("unambiguous_share", 0)) if share]
         train = max([200, *(ceil(1 / share) for share in shares if share >= 1 / MAX_SIZE)])
         options["sizes"] = (train, 10, 200, 10)
-    make_study, cells = plan(study, Path(), **options)
+    make_study, cells = plan(study, Path(out or DEFAULT_OUT), **options)
     simulations, rows = make_study(cells).simulations, []
     for simulation in simulations:
         placed, _ = simulation.engine(wanted).placed(count, available_cores(execution.jobs))

@@ -1,6 +1,7 @@
 """What the seq2seq commands do and print."""
 
 import math
+import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -13,6 +14,7 @@ from stimuli.io.errors import InputError, check_seed, check_whole_number, exit_s
 from stimuli.io.writing import write_atomically
 from stimuli.syntax import MAX_TOKENS, SPLITS, Sizes, generate, write_dataset
 from stimuli.syntax.grammar import Grammar
+from stimuli.syntax.sampling import DATA_VERSION
 from stimuli.syntax.tasks import TASKS, name_with_grammar
 
 if TYPE_CHECKING:
@@ -118,6 +120,7 @@ def export(
     out: str,
     task: str = "question",
     data_seed: int = 0,
+    data_version: int = DATA_VERSION,
     sizes: Sequence[int] = (),
     grammar: Path | None = None,
     unambiguous_share: float = 0,
@@ -129,7 +132,12 @@ def export(
         if Path(f"{prefix}.{split}").exists():
             raise InputError(f"{prefix}.{split} exists. Remove it, or choose another --out.")
     dataset = generate(
-        task, data_seed, Sizes(*sizes), grammar=grammar, unambiguous_share=unambiguous_share
+        task,
+        data_seed,
+        Sizes(*sizes),
+        grammar=grammar,
+        unambiguous_share=unambiguous_share,
+        data_version=data_version,
     )
     print(*write_dataset(dataset, prefix), sep="\n")
 
@@ -139,7 +147,7 @@ def copy_grammar(*, out: Path, task: str = "question") -> None:
         raise InputError(f"{out} exists. Remove it, or choose another --out.")
     out.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(out, TASKS[task].grammar_text().encode())
-    print(f"Edit {out}, then train with: --task {task} --grammar {out}")
+    print(f"Edit {out}, then train with: --task {task} --grammar {shlex.quote(out.as_posix())}")
 
 
 def _model(*, warn: bool = True, **options: Any) -> "TrainedModel":

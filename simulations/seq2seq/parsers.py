@@ -15,7 +15,7 @@ from simulations.options import (
     command_parser,
     one_of,
 )
-from simulations.seq2seq.api import DEFAULT_CHOICES, DEFAULT_RUNS
+from simulations.seq2seq.api import DEFAULT_CHOICES, DEFAULT_OUT, DEFAULT_RUNS
 from simulations.seq2seq.studies import STUDIES
 from stimuli.choice.reading import BUILT_IN_LISTS
 from stimuli.syntax.tasks import TASKS
@@ -52,6 +52,12 @@ def _add_task(add: Callable[..., Any], **sweep: Any) -> None:
         **sweep,
     )
     add("--data-seed", type=int, metavar="N", help="of the generated sentences; default: 0")
+    add(
+        "--data-version",
+        type=int,
+        metavar="N",
+        help="how repeats are discarded; default: a stored folder's, or 2, as the authors did",
+    )
     add(
         "--sizes",
         type=int,
@@ -110,7 +116,7 @@ def train() -> ArgumentParser:
         "--updates", type=int, metavar="N", help="a fixed length, without early stopping", **SEVERAL
     )
 
-    add = add_run_options(parser, runs=f"{DEFAULT_RUNS} (the paper has 100)", out="results/seq2seq")
+    add = add_run_options(parser, runs=f"{DEFAULT_RUNS} (the paper has 100)", out=DEFAULT_OUT)
     add("--dry-run", action="store_true", help="list the conditions and estimate their time")
     return parser
 

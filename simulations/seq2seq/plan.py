@@ -26,6 +26,7 @@ _OF_THE_STUDY = {
     "key_word",
     "seed",
     "data_seed",
+    "data_version",
     "sizes",
     "model",
     *(f.name for f in fields(Condition)),
@@ -84,6 +85,7 @@ def plan(
     *,
     seed: int = 0,
     data_seed: int = 0,
+    data_version: int | None = None,
     sizes: Sequence[int] | None = None,
     model: str | type | None = None,
     key_word: int | None = None,
@@ -101,20 +103,25 @@ def plan(
         own = OwnModel.find(model)
         options |= {"encoder": own.name, "decoder": own.name}
     cells = conditions(study, **options)
-    if options.get("data") and (sizes or data_seed):
-        raise InputError("--sizes and --data-seed are for generated tasks. With --data, drop them.")
+    if options.get("data") and (sizes or data_seed or data_version is not None):
+        raise InputError(
+            "--sizes, --data-seed and --data-version are for generated tasks. "
+            "With --data, drop them."
+        )
     if key_word is not None and not options.get("data"):
         raise InputError("a built-in task has its own key word. Drop --key-word, or give --data.")
     check_seed(seed)
     check_seed(data_seed)
     grammar = read_grammar(options["grammar"]) if options.get("grammar") is not None else None
 
+    from cogmodel.runs.data_version import data_version_for
     from cogmodel.seq2seq.study import Study
 
     make_study = partial(
         Study,
         seed=seed,
         data_seed=data_seed,
+        data_version=data_version_for(out, data_version),
         sizes=PAPER_SIZES if sizes is None else Sizes(*sizes),
         data=options.get("data"),
         key_word=key_word,

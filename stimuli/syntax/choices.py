@@ -23,7 +23,8 @@ def choices(task: str, count: int, seed: int) -> dict[str, list[Choice]]:
 
     On gen, the rival is the linear rule's output. Elsewhere the rules agree, and reject the rival.
     """
-    data = generate(task, seed, Sizes(train=500, dev=1, test=500 + 40 * count, gen=count))
+    sizes = Sizes(train=500, dev=1, test=500 + 40 * count, gen=count)
+    data = generate(task, seed, sizes, data_version=1)  # so that stored answers keep their items
     phenomenon = TASKS[task].source.phenomenon
     linear, grammar = phenomenon.linear, phenomenon.grammar
     return {

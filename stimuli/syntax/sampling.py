@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, islice, product
 from math import prod
 from random import Random
@@ -12,6 +12,10 @@ from stimuli.io.errors import InputError
 from stimuli.syntax.grammar import Grammar
 from stimuli.syntax.phenomena.base import Phenomenon, Variant
 from stimuli.syntax.trees import Tokens
+
+DATA_VERSION = 2
+"""How repeats are discarded. Version 2 follows the files of McCoy et al. (2020). In version 1,
+every task draws its training set first, and no sentence recurs under the other task token."""
 
 _WINDOW, _LEAST_USABLE = 10_000, 100
 """Drawing gives up once so many draws have brought fewer new sentences than this."""
@@ -45,6 +49,18 @@ class Source:
         """Whether the inputs on which the two rules differ are withheld."""
         return self.variant.ambiguous
 
+    @property
+    def has_versions(self) -> bool:
+        """Whether the data version decides which sentences are drawn."""
+        return self.variant.under_both_tokens or self.variant.test_first
+
+    def in_version(self, data_version: int) -> "Source":
+        """The source as that version of the data draws from it."""
+        if data_version > 1:
+            return self
+        variant = self.variant._replace(under_both_tokens=False, test_first=False)
+        return replace(self, variant=variant)
+
     def vocabulary(self) -> set[str]:
         """Every token that an input or a target can hold."""
         phenomenon, words = self.phenomenon, self._words()
@@ -56,13 +72,15 @@ class Source:
     def draw(
         self, seed: int, sizes: Sizes, unambiguous_share: float = 0
     ) -> dict[str, list[Tokens]]:
-        """The inputs of each split. The training set is drawn first.
+        """The inputs of each split.
 
-        Withheld sentences for a share of it are drawn last. So they are in no other set, those
-        sets are the same at every share, and a larger share holds those of a smaller one.
+        Withheld inputs for a share of the training set are drawn last. So they are in no other set,
+        those sets are the same at every share, and a larger share holds those of a smaller one.
         """
         phenomenon, variant, grammar = self.phenomenon, self.variant, self.grammar
-        rng = Random(f"{seed} {phenomenon.name} {variant.auxiliaries} {variant.ambiguous}")
+        stream = f"{seed} {phenomenon.name} {variant.auxiliaries} {variant.ambiguous}"
+        # On one stream, the test set of version 1, and so the built-in lists, would be trained on.
+        rng = Random(f"{stream} test first" if variant.test_first else stream)
         taken: set[Tokens] = set()
 
         def inputs(
@@ -75,20 +93,18 @@ class Source:
                 usable = 0
                 for sentence in islice(sentences, _WINDOW):
                     token = task_tokens[int(rng.random() * len(task_tokens))]
-                    if sentence not in taken and (
+                    key = (*sentence, token) if variant.under_both_tokens else sentence
+                    if key not in taken and (
                         token == phenomenon.copy_token or keep(sentence, grammar)
                     ):
-                        taken.add(sentence)
+                        taken.add(key)
                         usable += 1
                         yield (*sentence, token)
 
         self._check_enough(variant.weights, sizes.train + sizes.dev + sizes.test)
         both = (phenomenon.copy_token, phenomenon.task_token)
         seen = inputs(variant.weights, both, self._may_be_seen)
-        splits = {
-            split: _first(getattr(sizes, split), seen, f"the {split} set", variant.weights)
-            for split in ("train", "dev", "test")
-        }
+        splits = (_test_first if variant.test_first else _test_last)(seen, sizes, variant.weights)
         if not variant.ambiguous:
             transformed = (t for t in splits["test"] if t[-1] == phenomenon.task_token)
             gen = (t for t in transformed if phenomenon.key_word_differs(t[:-1], grammar))
@@ -168,6 +184,26 @@ class Source:
             shape = slots[bisect(totals, random() * totals[-1])]
             sentence = tuple([choices[int(random() * len(choices))] for choices in shape])
             yield self.phenomenon.as_input(sentence, self.grammar)
+
+
+def _test_last(inputs: Iterator[Tokens], sizes: Sizes, weights: str) -> dict[str, list[Tokens]]:
+    return {
+        split: _first(getattr(sizes, split), inputs, f"the {split} set", weights)
+        for split in ("train", "dev", "test")
+    }
+
+
+def _test_first(inputs: Iterator[Tokens], sizes: Sizes, weights: str) -> dict[str, list[Tokens]]:
+    """The test set takes every other one of the earliest inputs, and training the rest.
+
+    That gives it as many of the shortest sentences as McCoy et al.'s test files have.
+    """
+    train = _first(sizes.train + sizes.test, inputs, "the train and test sets", weights)
+    step = 2 if sizes.train >= sizes.test else 1
+    earliest = slice(0, step * sizes.test, step)
+    test = train[earliest]
+    del train[earliest]
+    return {"train": train, "dev": _first(sizes.dev, inputs, "the dev set", weights), "test": test}
 
 
 def _first(count: int, inputs: Iterator[Tokens], purpose: str, weights: str) -> list[Tokens]:

@@ -13,7 +13,7 @@ from stimuli.syntax.grammar_file import read_grammar
 from stimuli.syntax.inputs import split_input
 from stimuli.syntax.parsing import parse
 from stimuli.syntax.phenomena import ASKED_BY, PHENOMENA
-from stimuli.syntax.sampling import Sizes, Source
+from stimuli.syntax.sampling import DATA_VERSION, Sizes, Source
 from stimuli.syntax.trees import BRACKETS, MAX_TOKENS, Tokens, bracketed
 
 MAX_SIZE = 500_000
@@ -117,6 +117,12 @@ def built_in_name(name: str) -> str | None:
     return task if task in TASKS else None
 
 
+def has_versions(name: str) -> bool:
+    """Whether the data version decides the sentences of the task with this name."""
+    task = built_in_name(name)
+    return task is not None and any(source.has_versions for source in TASKS[task].sources)
+
+
 def check_unambiguous_share(name: str, share: float) -> None:
     """Refuse a share that the task with this name cannot have."""
     check_share("the unambiguous share", share)
@@ -135,6 +141,7 @@ def generate(
     *,
     grammar: Path | str | Grammar | None = None,
     unambiguous_share: float = 0,
+    data_version: int = DATA_VERSION,
 ) -> Dataset:
     """A task's data, with trees. The same arguments always give the same data.
 
@@ -145,6 +152,8 @@ def generate(
         grammar: A grammar file to draw from, in place of the task's own.
         unambiguous_share: The share of the training sentences that are replaced by ones of the
             withheld kind. No other set changes, or has any of them.
+        data_version: 2 discards repeated sentences as McCoy et al. (2020) did. 1 is the data of
+            results folders whose manifest names no version.
 
     Returns:
         The examples of `train`, `dev`, `test` and `gen`, and their `vocabulary`.
@@ -158,6 +167,7 @@ def generate(
     check_choice("task", name, TASKS)
     for split in SPLITS:
         check_whole_number(f"the size of the {split} set", getattr(sizes, split), 1, MAX_SIZE)
+    check_whole_number("the data version", data_version, 1, DATA_VERSION)
     check_unambiguous_share(name, unambiguous_share)
     if unambiguous_share and not round(unambiguous_share * sizes.train):
         raise InputError(
@@ -168,9 +178,9 @@ def generate(
     with located(task.source.grammar.path):
         if grammar is not None:
             task.check()
-        inputs = task.source.draw(seed, sizes, unambiguous_share)
+        inputs = task.source.in_version(data_version).draw(seed, sizes, unambiguous_share)
         if task.second_source:
-            more = task.second_source.draw(seed, sizes)
+            more = task.second_source.in_version(data_version).draw(seed, sizes)
             inputs["train"] += more["train"]
             inputs["dev"] += more["dev"]
     train, dev, test, gen = (_Examples(task, inputs[split]) for split in SPLITS)

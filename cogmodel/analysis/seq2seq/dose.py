@@ -13,7 +13,7 @@ from cogmodel.models.architecture import GIVEN_THE_TREE
 CAPTION = (
     "Accuracy by the share of training sentences that tell the two rules apart. Dots are runs, and "
     "lines join their medians. The shares are evenly spaced, whatever their values. The test and "
-    "gen sets are the same at every share, and none of their sentences is trained on."
+    "gen sets are the same at every share, and none of their inputs is trained on."
 )
 _PANELS = {"gen_key": "Gen: key word", "test_full": "Test: full sentence"}
 _COLOURS = (plotting.ORANGE, plotting.BLUE, plotting.GREEN, plotting.PINK, plotting.GREY)

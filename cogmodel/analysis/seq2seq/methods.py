@@ -10,6 +10,8 @@ from cogmodel.analysis.seq2seq.results import Seq2SeqResults
 from cogmodel.analysis.seq2seq.text import phenomena_of, share_in_percent
 from cogmodel.models.architecture import DROPOUT, HEADS, LM, OWN, TRANSFORMER, is_in_paper
 from cogmodel.models.constants import MAX_GRADIENT_NORM, TEACHER_FORCING
+from cogmodel.runs.data_version import HOW_REPEATS_WERE_DISCARDED, data_version_of
+from stimuli.syntax.tasks import has_versions
 
 _PAPER = "McCoy et al. (2020)"
 
@@ -40,6 +42,8 @@ def seq2seq_methods(results: Seq2SeqResults, number: int) -> str:
 
 
 def _tasks(results: Seq2SeqResults) -> Iterator[str]:
+    if any(has_versions(condition["task"]) for condition in results.conditions.values()):
+        yield HOW_REPEATS_WERE_DISCARDED[data_version_of(results.manifest)]
     for phenomenon in phenomena_of(results):
         if phenomenon.source != _PAPER:
             yield f"The {phenomenon.name} task was that of {phenomenon.source}."

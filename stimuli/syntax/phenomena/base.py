@@ -20,7 +20,8 @@ class Variant(NamedTuple):
     """One of a phenomenon's tasks. `weights` and `gen_weights` name tables of the grammar file.
 
     An ambiguous task withholds the inputs on which the two rules differ. Any other follows the
-    hierarchical rule, or the `linear` one.
+    hierarchical rule, or the `linear` one. No sentence is drawn twice, unless it may recur
+    `under_both_tokens`. Training may use up the shortest sentences, unless it is `test_first`.
     """
 
     auxiliaries: bool
@@ -29,6 +30,8 @@ class Variant(NamedTuple):
     gen_weights: str = "grammar"
     linear: bool = False
     bracketed: bool = False
+    under_both_tokens: bool = False
+    test_first: bool = False
 
     @property
     def weight_tables(self) -> list[str]:

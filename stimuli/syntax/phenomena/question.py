@@ -26,8 +26,13 @@ Fronted = IntEnum("Fronted", "main first other_auxiliary other_word", start=0)
 Deleted = IntEnum("Deleted", "main first neither other", start=0)
 
 _AMBIGUOUS = Variant(
-    auxiliaries=True, ambiguous=True, weights="question", gen_weights="question_gen"
+    auxiliaries=True,
+    ambiguous=True,
+    weights="question",
+    gen_weights="question_gen",
+    under_both_tokens=True,
 )
+_UNAMBIGUOUS = Variant(auxiliaries=True, ambiguous=False, test_first=True)
 
 
 def move_main(sentence: Tokens, grammar: Grammar = MCCOY) -> Tokens:
@@ -98,8 +103,8 @@ class Question(Phenomenon):
     copy_token, task_token = "decl", "quest"
     tasks: ClassVar = {
         "question": _AMBIGUOUS,
-        "question_main": Variant(auxiliaries=True, ambiguous=False),
-        "question_first": Variant(auxiliaries=True, ambiguous=False, linear=True),
+        "question_main": _UNAMBIGUOUS,
+        "question_first": _UNAMBIGUOUS._replace(linear=True),
         "question_bracket": _AMBIGUOUS._replace(bracketed=True),
     }
     key_word = "the first word of a question"

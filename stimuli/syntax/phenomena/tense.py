@@ -37,20 +37,24 @@ def _is_misled(sentence: Tokens, verb: Verb, grammar: Grammar) -> bool:
     return grammar.number[sentence[verb.subject]] != grammar.number[sentence[verb.recent]]
 
 
+_AMBIGUOUS = Variant(
+    auxiliaries=False, ambiguous=True, weights="tense", gen_weights="tense", test_first=True
+)
+_UNAMBIGUOUS = Variant(auxiliaries=False, ambiguous=False, test_first=True)
+
+
 class Tense(Phenomenon):
     name = "tense"
     source = "McCoy et al. (2020)"
     grammar = MCCOY
     copy_token, task_token = "past", "present"
     tasks: ClassVar = {
-        "tense": Variant(auxiliaries=False, ambiguous=True, weights="tense", gen_weights="tense"),
-        "tense_subject": Variant(auxiliaries=False, ambiguous=False),
-        "tense_recent": Variant(auxiliaries=False, ambiguous=False, linear=True),
-        "tense_aux": Variant(auxiliaries=True, ambiguous=True),
-        "tense_aux_subject": Variant(auxiliaries=True, ambiguous=False),
-        "tense_bracket": Variant(
-            auxiliaries=False, ambiguous=True, weights="tense", gen_weights="tense", bracketed=True
-        ),
+        "tense": _AMBIGUOUS,
+        "tense_subject": _UNAMBIGUOUS,
+        "tense_recent": _UNAMBIGUOUS._replace(linear=True),
+        "tense_aux": Variant(auxiliaries=True, ambiguous=True, test_first=True),
+        "tense_aux_subject": _UNAMBIGUOUS._replace(auxiliaries=True),
+        "tense_bracket": _AMBIGUOUS._replace(bracketed=True),
     }
     key_word = "the main verb in tense reinflection"
     key_measure = "main-verb accuracy"

@@ -5,7 +5,7 @@ from functools import cache
 
 import pytest
 
-from stimuli.syntax import TASKS, generate
+from stimuli.syntax import SPLITS, TASKS, generate
 from stimuli.syntax.grammar import MCCOY
 from stimuli.syntax.trees import without_brackets
 
@@ -14,6 +14,7 @@ FILES = [
     *(f"question_{variant}.dev" for variant in ("main", "first", "bracket")),
     *(f"tense_{variant}.dev" for variant in ("subject", "recent", "aux", "aux_subject", "bracket")),
 ]
+SHORTEST = "Det N Vi"
 full_size = cache(generate)
 
 
@@ -37,13 +38,14 @@ def vocabulary(task):
     return set(task.vocabulary)
 
 
+def shape(example):
+    return " ".join(MCCOY.category[word] for word in example.input[:-2]).replace("Aux ", "")
+
+
 def shapes(examples):
     """The share of each sequence of categories, less the one that discarding repeats starves."""
-    counts = Counter(
-        " ".join(MCCOY.category[word] for word in example.input[:-2]).replace("Aux ", "")
-        for example in examples
-    )
-    del counts["Det N Vi"]
+    counts = Counter(map(shape, examples))
+    del counts[SHORTEST]
     return {shape: count / counts.total() for shape, count in counts.items()}
 
 
@@ -55,3 +57,30 @@ def test_generated_sentences_have_the_released_shapes(released, task, ours, thei
     print(f"total variation, {task}.{ours} against the released {theirs} set: {distance:.3f}")
     assert p.keys() == q.keys()
     assert distance < 0.06
+
+
+def shortest_by_quarter(examples):
+    counts = Counter(4 * n // len(examples) for n, e in enumerate(examples) if shape(e) == SHORTEST)
+    return [counts[quarter] for quarter in range(4)]
+
+
+@pytest.mark.parametrize("task", ["question", "tense"])
+@pytest.mark.parametrize("split", ["dev", "test"])
+def test_the_shortest_sentences_are_tested_as_often_as_in_the_release(released, task, split):
+    ours = shortest_by_quarter(getattr(full_size(task), split))
+    theirs = shortest_by_quarter(released(f"{task}.{split}"))
+    print(
+        f"shortest sentences, {task}.{split}: {sum(ours)} {ours}, released {sum(theirs)} {theirs}"
+    )
+    for one, other in [*zip(ours, theirs, strict=True), (sum(ours), sum(theirs))]:
+        # The difference of two Poisson counts has their sum as its variance.
+        assert abs(one - other) <= 4 * (one + other) ** 0.5
+
+
+@pytest.mark.parametrize(("task", "recurs"), [("question", True), ("tense", False)])
+def test_only_questions_have_a_sentence_under_both_tokens(released, task, recurs):
+    theirs = [example.input for example in released(f"{task}.test")]
+    ours = [tokens for split in SPLITS for tokens in getattr(full_size(task), split).inputs]
+    for inputs in (theirs, ours):
+        assert len(set(inputs)) == len(inputs)
+        assert (len({tokens[:-1] for tokens in inputs}) < len(inputs)) == recurs

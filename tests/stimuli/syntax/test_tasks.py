@@ -74,10 +74,12 @@ def test_only_withheld_kinds_are_missing_from_training(name):
 
 
 @pytest.mark.parametrize("name", TASKS)
-def test_no_sentence_repeats(name):
+def test_no_input_repeats(name):
     splits = SPLITS[:3] if name in UNAMBIGUOUS else SPLITS
-    sentences = [e.input[:-1] for split in splits for e in getattr(small(name), split)]
-    assert len(set(sentences)) == len(sentences)
+    inputs = [tokens for split in splits for tokens in getattr(small(name), split).inputs]
+    assert len(set(inputs)) == len(inputs)
+    under_both_tokens = len({tokens[:-1] for tokens in inputs}) < len(inputs)
+    assert under_both_tokens == (TASKS[name].family == "question" and name not in UNAMBIGUOUS)
 
 
 @pytest.mark.parametrize("name", TASKS)

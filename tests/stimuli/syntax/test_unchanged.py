@@ -27,6 +27,23 @@ HASHES = {
     "question_main_tense": ("51b0a191bcbd", "07309261f967"),
     "question_main_tense_aux": ("05e30ebca7de", "e0ab9a6d7f98"),
 }
+VERSION_2 = {
+    "passive": "2ba3bcbba028",
+    "question": "03ee05d59cc9",
+    "question_main": "fab3e206eeea",
+    "question_first": "fab3e206eeea",
+    "question_bracket": "03ee05d59cc9",
+    "tense": "aacd52a73144",
+    "tense_subject": "2ad0910fb055",
+    "tense_recent": "2ad0910fb055",
+    "tense_aux": "77f972a780b3",
+    "tense_aux_subject": "08499d4a9335",
+    "tense_bracket": "aacd52a73144",
+    "question_tense_subject": "201e2d51a0d3",
+    "question_tense_aux_subject": "62b9cb5fe65d",
+    "question_main_tense": "8f2a7a436ab1",
+    "question_main_tense_aux": "7ffdc3e9a8d6",
+}
 CHOICES = {"question": "f9d9bcf047e0", "tense": "81fa589f2ea4"}
 
 
@@ -34,9 +51,9 @@ def digest(value):
     return sha256(repr(value).encode()).hexdigest()[:12]
 
 
-def hashes(task):
+def hashes(task, version):
     """Of the data, and of the scores of gen outputs in which one word is from the input."""
-    data, rng = generate(task, 3, Sizes(300, 20, 300, 60)), Random(0)
+    data, rng = generate(task, 3, Sizes(300, 20, 300, 60), data_version=version), Random(0)
     outputs = []
     for example in data.gen:
         place = int(rng.random() * len(example.target))
@@ -49,7 +66,13 @@ def hashes(task):
 
 @pytest.mark.parametrize("task", HASHES)
 def test_data_and_scores(task):
-    assert hashes(task) == HASHES[task]
+    assert hashes(task, 1) == HASHES[task]
+
+
+@pytest.mark.parametrize("task", VERSION_2)
+def test_inputs_of_version_2(task):
+    data = generate(task, 3, Sizes(6000, 20, 300, 60), data_version=2)
+    assert digest([getattr(data, split).inputs for split in SPLITS]) == VERSION_2[task]
 
 
 @pytest.mark.parametrize("task", CHOICES)

@@ -51,6 +51,8 @@ def lme4_files(comparison: Comparison) -> dict[str, bytes]:
     data = data.rename(columns={"item_set": "item"}).astype({paradigm.outcome: int})
     if comparison.paired:
         data["same_people"] = True
+    if comparison.without_common_items:
+        data["different_items"] = True
     headers = {name: factor_column(name) if name in data else name for name in design.factors}
     data = data.rename(columns={factor_column(name): header for name, header in headers.items()})
     levels = [

@@ -209,7 +209,9 @@ shares <- tapply(trials$answer, groups, mean)
 cat("Share of", names(answers)[4], "answers:\n")
 print(round(shares, 3))
 
-if (nlevels(groups) > 1) {
+if ("different_items" %in% names(answers)) {
+  note("all groups", "Not estimable: some groups share no item, so a difference may be the items'.")
+} else if (nlevels(groups) > 1) {
   constant <- names(shares)[shares %in% c(0, 1)]
   for (group in constant) {
     note("all groups", paste(shown(group), "is left out: it is at 0% or 100%, which has no log odds."))

@@ -108,3 +108,9 @@ def test_a_group_at_ceiling_gets_no_wald_test():
     table.loc[table["group"] == "a", "correct"] = 1
     estimates, _ = fitted(table)
     assert list(estimates["term"]) == ["intercept", "group (c - b)"]
+
+
+def test_groups_that_share_no_item_are_not_compared():
+    table = trials(8, 16, group=lambda t: np.where(t["participant"] < 4, "a", "b"))
+    table = table[(table["group"] == "a") == (table["item"] < 8)]
+    assert fitted(table) == (None, None)

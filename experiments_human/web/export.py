@@ -68,12 +68,13 @@ def export_web(
     """
     folder = Path(folder)
     given = Settings().changed(given_settings(settings, language=language, mode=mode, items=items))
-    study = _online(load_study(replace(given, font=page_font(given.font)), settings, items))
-    proofread_study(study, settings)
+    study = load_study(replace(given, font=page_font(given.font)), settings, items)
+    proofread_study(_online(study), settings)
+    own_files = _study_files(study, settings)
     files = {_BUNDLED: jspsych.bundled()} if bundle else {}
     files[_INDEX] = _index(study, bundle=bundle)
     files |= {path.name: path.read_bytes() for path in _PAGE.iterdir() if _is_served(path)}
-    files |= _study_files(study, settings)
+    files |= own_files
 
     _check_replaceable(folder, [*files, _ARCHIVE])
     folder.mkdir(parents=True, exist_ok=True)
@@ -81,7 +82,7 @@ def export_web(
     packed = jatos.archive(files, title, jatos.identity_of(folder / _ARCHIVE))
     for name, content in (files | {_ARCHIVE: packed}).items():
         write_atomically(folder / name, content)
-    return Export(folder / _INDEX, folder / _ARCHIVE, _remarks(given, study.settings, bundle))
+    return Export(folder / _INDEX, folder / _ARCHIVE, _remarks(given, study, bundle))
 
 
 def _online(study: Study) -> Study:
@@ -94,7 +95,7 @@ def _is_served(path: Path) -> bool:
 
 
 def _study_files(study: Study, source: Path | str | None) -> dict[str, bytes]:
-    """The `id` keeps a browser from resuming a session of another study, or another version."""
+    """The `id` tells the data of one export from those of another."""
     script, font = Script(study), study.paradigm.screens.font
     content = script.content()
     with located(settings_file(source) if source else "the built-in settings"):
@@ -107,11 +108,13 @@ def _study_files(study: Study, source: Path | str | None) -> dict[str, bytes]:
 
 
 def _index(study: Study, *, bundle: bool) -> bytes:
-    settings = study.settings
+    settings, texts = study.settings, study.paradigm.language.texts
     from_cdn = f'src="{jspsych.CDN}" integrity="{jspsych.INTEGRITY}" crossorigin="anonymous"'
     page = Template((_PAGE / _INDEX).read_text(encoding="utf-8")).substitute(
         language=escape(settings.language),
-        title=escape(study.paradigm.screens.texts["consent_title"]),
+        title=escape(texts["consent_title"]),
+        unavailable_title=escape(texts["unavailable_title"]),
+        unavailable=escape(texts["unavailable"]),
         background=settings.background,
         ink=settings.text,
         jspsych=f'src="{_BUNDLED}"' if bundle else from_cdn,
@@ -130,8 +133,8 @@ def _check_replaceable(folder: Path, names: list[str]) -> None:
             )
 
 
-def _remarks(given: Settings, used: Settings, bundle: bool) -> tuple[str, ...]:
-    remarks = []
+def _remarks(given: Settings, study: Study, bundle: bool) -> tuple[str, ...]:
+    remarks, used = [], study.settings
     if not given.completion_link:
         remarks.append("the settings have no completion_link, which Prolific needs.")
     elif not given.decline_link:
@@ -141,4 +144,9 @@ def _remarks(given: Settings, used: Settings, bundle: bool) -> tuple[str, ...]:
         remarks.append(f"without bundle, the page calls {host} for jsPsych, before consent.")
     if given.font != used.font:
         remarks.append(f"the page is set in {used.font}, since {given.font} comes with PsychoPy.")
+    if lacking := online_wording(study.paradigm.language).untranslated:
+        remarks.append(
+            f"{used.language}.toml lacks these texts, which are shown in English or left out: "
+            f"{', '.join(lacking)}. Translate them from en.toml."
+        )
     return tuple(remarks)

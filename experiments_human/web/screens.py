@@ -3,43 +3,72 @@
 from dataclasses import replace
 from typing import Any
 
-from experiments_human.display import Choice, Screen, Shape, Text
+from experiments_human.display import Choice, Mark, Screen, Shape, Text
 from experiments_human.screens import Screens
-from stimuli.phrase.language import Entries, Language, installed, load_language
+from stimuli.phrase.language import ENGLISH, Entries, Language, installed, load_language
 
 _ALWAYS_REPLACED = ("declined", "end")
 _REPLACED_UNLESS_REWORDED = ("consent", "key_check_wrong", "choice_self_paced")
+_REPLACED_ON_TABLETS = ("choice_self_paced", "answer_choice")
+_LATER_TEXTS = (
+    *("turn_title", "turn", "no_such_list_title", "no_such_list", "closed_title", "closed"),
+    *("returning_title", "returning", "new_person", "same_person"),
+    *("refused_title", "refused", "full_title", "full", "offline"),
+)
+"""A language file of format 1 need not have these. They are then shown in English."""
+
+Offer = tuple[tuple[Choice, ...], tuple[Mark, ...]]
 
 
-def online_wording(language: Language) -> Language:
-    """Each `online_` text in its namesake's place, but never over what a lab itself says there."""
-    texts = dict(language.texts)
+def online_wording(language: Language, *, tablet: bool = False) -> Language:
+    """Each `online_` text in its namesake's place, but never over what a lab itself says there.
+
+    On a tablet, the same goes for each `tablet_` text.
+    """
+    lacking = [name for name in _LATER_TEXTS if name not in language.texts]
+    texts = {name: load_language(ENGLISH).texts[name] for name in lacking} | language.texts
     built_in = load_language(language.code).texts if language.code in installed() else {}
 
     def reworded(name: str) -> bool:
-        return texts.get(name) != built_in.get(name)
+        return language.texts.get(name) != built_in.get(name)
+
+    def replace_unless_reworded(name: str, variant: str, *others: str) -> None:
+        if texts.get(variant) and (reworded(variant) or not any(map(reworded, (name, *others)))):
+            texts[name] = texts[variant]
 
     for name in _ALWAYS_REPLACED:
         texts[name] = language.texts[f"online_{name}"]
     for name in _REPLACED_UNLESS_REWORDED:
-        online = f"online_{name}"
-        if online in texts and (reworded(online) or not reworded(name)):
-            texts[name] = texts[online]
-    return replace(language, texts=Entries(language.code, texts))
+        replace_unless_reworded(name, f"online_{name}")
+    for name in _REPLACED_ON_TABLETS if tablet else ():
+        replace_unless_reworded(name, f"tablet_{name}", f"online_{name}")
+    untranslated = (*language.untranslated, *lacking)
+    return replace(language, texts=Entries(language.code, texts), untranslated=untranslated)
 
 
 class Catalogue:
     """Numbers the screens, their parts and their outlines, so that each is written once."""
 
     def __init__(self, screens: Screens):
-        self._font = screens.font
-        self._screens: dict[tuple[str, tuple[int, ...], tuple[Choice, ...]], int] = {}
+        self._font, self._key_hint = screens.font, screens.key_hint
+        self._screens: dict[tuple[str, tuple[int, ...], Offer], int] = {}
         self._parts: dict[Shape | Text, int] = {}
+        self._on_tablets: dict[int, list[int]] = {}
 
     def add(self, screen: Screen) -> int:
         """The number by which the page knows this screen."""
-        parts = tuple(self._parts.setdefault(part, len(self._parts)) for part in screen.parts)
-        return self._screens.setdefault((screen.name, parts, screen.choices), len(self._screens))
+        entry = (screen.name, tuple(map(self._part, screen.parts)), (screen.choices, screen.marks))
+        if entry not in self._screens:
+            self._screens[entry] = len(self._screens)
+            keys = [choice.key for choice in screen.choices if choice.key]
+            for part in screen.parts:
+                if any(part == self._key_hint(part.position, key) for key in keys):
+                    self.on_tablets(part, [])
+        return self._screens[entry]
+
+    def on_tablets(self, part: Shape | Text, instead: list[Shape | Text]) -> None:
+        """Say what a tablet shows in the place of a part that speaks of keys."""
+        self._on_tablets[self._part(part)] = list(map(self._part, instead))
 
     @property
     def texts(self) -> list[Text]:
@@ -47,7 +76,19 @@ class Catalogue:
         return [part for part in self._parts if isinstance(part, Text)]
 
     def content(self) -> dict[str, Any]:
-        """The `outlines`, `parts`, `choices` and `screens` of `page/types.d.ts`."""
+        """The screens of `page/types.d.ts`, and all that they refer to."""
+        choices: dict[tuple[Choice, ...], int] = {}
+        marks: dict[tuple[Mark, ...], int] = {}
+        screens = [
+            {
+                "name": name,
+                "parts": shown,
+                "choices": choices.setdefault(offered, len(choices)),
+                "marks": marks.setdefault(marked, len(marks)),
+            }
+            for name, shown, (offered, marked) in self._screens
+        ]
+        markers = [list(map(self._mark, marked)) for marked in marks]
         outlines: dict[str, int] = {}
         parts = []
         for part in self._parts:
@@ -57,17 +98,21 @@ class Catalogue:
             else:
                 look = self._lettering(part)
             parts.append({"position": part.position, "colour": part.colour, **look})
-        choices: dict[tuple[Choice, ...], int] = {}
-        screens = [
-            {"name": name, "parts": shown, "choices": choices.setdefault(offered, len(choices))}
-            for name, shown, offered in self._screens
-        ]
         return {
             "outlines": list(outlines),
             "parts": parts,
             "choices": [[choice._asdict() for choice in offered] for offered in choices],
+            "marks": markers,
+            "onTablets": self._on_tablets,
             "screens": screens,
         }
+
+    def _part(self, part: Shape | Text) -> int:
+        return self._parts.setdefault(part, len(self._parts))
+
+    def _mark(self, mark: Mark) -> dict[str, Any]:
+        parts = list(map(self._part, mark.parts))
+        return {"response": mark.response, "parts": parts, "moves": dict(mark.moves)}
 
     def _lettering(self, text: Text) -> dict[str, Any]:
         return {

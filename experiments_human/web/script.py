@@ -1,20 +1,21 @@
 """All that the page may show, and in which orders: the `Study` of `page/types.d.ts`."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from math import ceil
 from pathlib import Path
 from typing import Any
 
 from experiments_human.columns import columns_of
-from experiments_human.display import Screen, Text
+from experiments_human.display import DOUBLE_CLICK_DISTANCE, DOUBLE_PRESS_SECONDS, Screen, Text
 from experiments_human.keys import SPACE, TAB
-from experiments_human.paradigms.base import Item
+from experiments_human.paradigms.base import Item, Paradigm
 from experiments_human.plan import make_plan
 from experiments_human.questionnaire import CURSOR, Form
+from experiments_human.screens import BUTTON_Y, TIMEOUTS_BEFORE_PAUSE
 from experiments_human.study import Study
 from experiments_human.web import jspsych
-from experiments_human.web.screens import Catalogue
+from experiments_human.web.screens import Catalogue, online_wording
 from stimuli.io.errors import InputError
 from stimuli.questionnaire import Question
 from stimuli.responses import WEB_COLUMNS, WEB_FORMAT_VERSION
@@ -22,15 +23,23 @@ from stimuli.responses import WEB_COLUMNS, WEB_FORMAT_VERSION
 ORDERS = 200
 """So many participants get an order of their own, or a few more to go round the lists."""
 
-_NOTICES = ("too_small", "unavailable", "elsewhere")
+_NOTICES = (
+    *("too_small", "turn", "unavailable", "no_such_list"),
+    *("elsewhere", "closed", "refused", "full"),
+)
 
 
 class Script:
     """Lays a study out with the code that the lab uses."""
 
     def __init__(self, study: Study):
-        self.study, self.settings, self.paradigm = study, study.settings, study.paradigm
-        self.screens = study.paradigm.screens
+        self.study, self.settings = study, study.settings
+        kind, language = type(study.paradigm), study.paradigm.language
+        self.paradigm = kind(study.settings, online_wording(language))
+        self._on_tablets = kind(
+            replace(study.settings, use_keys=False), online_wording(language, tablet=True)
+        )
+        self.screens = self.paradigm.screens
         self.catalogue = Catalogue(self.screens)
         self._add = self.catalogue.add
 
@@ -48,6 +57,9 @@ class Script:
             "fixationSeconds": settings.fixation_seconds,
             "timeoutSeconds": settings.timeout_seconds,
             "feedbackSeconds": settings.feedback_seconds,
+            "timeoutsBeforePause": TIMEOUTS_BEFORE_PAUSE,
+            "doublePress": {"seconds": DOUBLE_PRESS_SECONDS, "distance": DOUBLE_CLICK_DISTANCE},
+            "saveLabel": texts["save"],
             "notices": {name: [texts[f"{name}_title"], texts[name]] for name in _NOTICES},
             "messages": self._messages(),
             "consent": self._all(screens.consent()),
@@ -99,15 +111,24 @@ class Script:
             screen = screens.message(name)
             return screen if link else Screen(name, screen.parts[:2])
 
+        def offline(name: str) -> Screen:
+            return Screen(f"{name}_offline", (*last(name).parts, screens.line(BUTTON_Y, "offline")))
+
         messages = [
             screens.fixation(),
-            *map(screens.message, ("practice", "start", "resume")),
+            # Neither answer has the space bar, which somebody new might press without reading.
+            screens.message("returning", ("new_person", "n"), ("same_person", "y")),
+            *map(screens.message, ("start", "resume", "paused")),
+            *map(offline, ("end", "declined")),
             *(screens.message(name, ("save", SPACE)) for name in ("unsent", "pilot_end")),
             last("sending"),
             last("end", link=self.settings.completion_link),
             last("declined", link=self.settings.decline_link),
         ]
-        return {screen.name: self._add(screen) for screen in messages}
+        numbers = {screen.name: self._add(screen) for screen in messages}
+        for name in ("practice", "start"):
+            numbers[f"{name}_or_back"] = self._add(screens.with_back(screens.message(name)))
+        return numbers
 
     def _introduction(self, name: str, items: list[Item]) -> dict[str, Any]:
         paradigm = self.paradigm
@@ -115,8 +136,14 @@ class Script:
         return {
             "name": name,
             "colourCheck": [{"screen": self._add(s), "shown": shown} for s, shown in colours],
-            "instructions": self._all(self.screens.pages("instructions", paradigm.task(items))),
-            "examples": self._all(paradigm.examples(items)),
+            "byKeys": self._teaching(paradigm, items),
+            "byTouch": self._teaching(self._on_tablets, items),
+        }
+
+    def _teaching(self, paradigm: Paradigm, items: list[Item]) -> dict[str, list[int]]:
+        return {
+            "introduction": self._all(paradigm.introduction(items)),
+            "instructions": self._all(paradigm.screens.pages("instructions", paradigm.task(items))),
         }
 
     def _orders(self, lists: list[list[Item]]) -> dict[str, Any]:
@@ -154,7 +181,13 @@ class Script:
 
     def _question(self, question: Question) -> dict[str, Any]:
         together = [other for other in self.settings.questions if other.when == question.when]
-        form = Form(self.screens, question, together.index(question) + 1, len(together))
+        place = (question, together.index(question) + 1, len(together))
+        form, on_tablets = Form(self.screens, *place), Form(self._on_tablets.screens, *place)
+        for refused in (True, False):
+            form.refused = on_tablets.refused = refused
+            for part, instead in zip(form.screen().parts, on_tablets.screen().parts, strict=True):
+                if part != instead:
+                    self.catalogue.on_tablets(part, [instead])
         plain, picked = form.screen(), []
         for option in question.options:
             form.entered = option

@@ -1,10 +1,4 @@
-// Showing screens on time, and taking keys, clicks and taps.
-
-/** Below this, the smallest letters have under 10 pixels. */
-const TOO_SMALL = matchMedia("(max-width: 575px), (max-height: 431px)");
-
-/** @type {Record<string, string>} */
-const KEY_NAMES = { " ": "space", ",": "comma", ".": "period", ";": "semicolon", "/": "slash" };
+// Showing screens on time, and waiting for their answers. It follows experiments_human/console.py.
 
 /** @param {number} milliseconds */
 function pause(milliseconds) {
@@ -16,53 +10,32 @@ function nextFrame() {
   return new Promise(requestAnimationFrame);
 }
 
-/**
- * The lab's name for a key. Digits go by place, for AZERTY and the number pad. So do letters
- * where the keyboard has another script.
- * @param {KeyboardEvent} event
- */
-function keyName({ key, code }) {
-  const digit = /^(?:Digit|Numpad)(\d)$/.exec(code);
-  const letter = /^[ -~]+$/.test(key) ? null : /^Key(\w)$/.exec(code);
-  return (digit?.[1] ?? letter?.[1] ?? KEY_NAMES[key] ?? key.replace("Arrow", "")).toLowerCase();
-}
-
-/** @param {EventTarget | null} target */
-function isTextBox(target) {
-  return target instanceof Element && target.matches("input, textarea");
-}
+/** A notice has covered the stage in the middle of something timed. */
+class Covered extends Error {}
 
 class Display {
-  /** How often the stage has been covered. */
-  coverings = 0;
   frameMilliseconds = 1000 / 60;
   /** @type {Element} */
   element;
   /** @type {Notice | null} */
   #notice = null;
-  /** @type {Choice[]} */
-  #choices = [];
+  #stopped = false;
+  /** @type {"no" | "running" | "covered"} */
+  #timed = "no";
+  /** @type {Mark[]} */
+  #marks = [];
   /** @type {Press[]} */
-  #presses = [];
-  #onset = 0;
+  #waiting = [];
   #wake = () => {};
+  #stage = new Stage(() => this.#checkSize());
 
   /** @param {HTMLElement} main */
   constructor(main) {
     this.element = main;
-    addEventListener("keydown", (event) => this.#onKey(event));
-    main.addEventListener("pointerdown", (event) => {
-      if (event.button === 0) this.#press(event, event.pointerType);
+    this.presses = new Presses(main, this.#stage, (press) => {
+      if (press && !this.#notice) this.#waiting.push(press);
+      this.#wake();
     });
-    // A pointer has answered on its way down. Only assistive tools click without one.
-    main.addEventListener("click", (event) => {
-      if (event.detail === 0) this.#press(event, "keyboard");
-    });
-    // A tap ends on the next screen. There it must not focus a button, or leave the text box.
-    main.addEventListener("mousedown", (event) => {
-      if (!isTextBox(event.target)) event.preventDefault();
-    });
-    TOO_SMALL.addEventListener("change", () => this.#checkSize());
     this.#checkSize();
   }
 
@@ -75,12 +48,32 @@ class Display {
   }
 
   /**
-   * Hides the stage, and takes no answer, for good.
+   * Hides the stage, and takes no answer, for good. The first cause is the one that is told.
    * @param {Notice} notice
+   * @param {Callback} [save] Offers the participant their answers as a file.
    */
-  stop(notice) {
-    this.#notice = notice;
-    drawNotice(notice);
+  stop(notice, save) {
+    if (!this.#stopped) this.#cover(notice, save);
+    this.#stopped = true;
+  }
+
+  /**
+   * Does something timed. If the stage is covered meanwhile, does it from the start once it is not.
+   * @template T
+   * @param {() => Promise<T>} action
+   */
+  async untilDone(action) {
+    for (;;) {
+      while (this.#notice) await nextFrame();
+      this.#timed = "running";
+      try {
+        return await action();
+      } catch (error) {
+        if (!(error instanceof Covered)) throw error;
+      } finally {
+        this.#timed = "no";
+      }
+    }
   }
 
   /**
@@ -92,13 +85,17 @@ class Display {
   async show(screen, due = null) {
     const elements = drawScreen(screen);
     const earliest = (due ?? 0) - this.frameMilliseconds / 2;
-    do await nextFrame();
-    while (this.#notice || performance.now() < earliest);
+    do {
+      await nextFrame();
+      if (this.#timed === "covered") throw new Covered();
+    } while (this.#notice || performance.now() < earliest);
     this.update(screen, elements);
-    this.#presses = [];
-    this.#onset = performance.now();
-    const late = Math.round((this.#onset - (due ?? this.#onset)) / this.frameMilliseconds);
-    return { onset: this.#onset, late: Math.max(0, late) };
+    this.#stage.scrollToStart(isReadFromTop(screen));
+    this.#waiting = [];
+    const onset = performance.now();
+    this.presses.begin(onset);
+    const late = Math.round((onset - (due ?? onset)) / this.frameMilliseconds);
+    return { onset, late: Math.max(0, late) };
   }
 
   /**
@@ -108,7 +105,9 @@ class Display {
    */
   update(screen, elements = drawScreen(screen)) {
     this.element.replaceChildren(...elements);
-    this.#choices = choicesOf(screen);
+    this.#marks = STUDY.marks[STUDY.screens[screen].marks];
+    this.presses.choices = choicesOf(screen);
+    this.presses.marked = this.#marks.length > 0;
     document.body.dataset.screen = STUDY.screens[screen].name;
   }
 
@@ -118,24 +117,41 @@ class Display {
    * @returns {Promise<Press | null>}
    */
   async wait(until = Infinity) {
-    while (!this.#presses.length && performance.now() < until) {
+    while (!this.#waiting.length) {
+      if (this.#timed === "covered") throw new Covered();
+      const left = until - performance.now();
+      const tapping = (this.presses.tap?.time ?? Infinity) < until;
+      if (left <= 0 && !tapping) return null;
       await new Promise((resolve) => {
         this.#wake = () => resolve(null);
-        if (until < Infinity) setTimeout(resolve, until - performance.now());
+        if (left > 0 && left < Infinity) setTimeout(resolve, left);
       });
     }
-    const press = this.#presses.shift();
+    const press = this.#waiting.shift();
     return press && press.time <= until ? press : null;
   }
 
   /**
-   * The next press that gives one of the screen's responses.
+   * The next press that gives one of the screen's responses. Other keys may move its marker.
    * @param {number} until
    */
   async choose(until = Infinity) {
+    let mark = this.#marks[0];
     for (;;) {
       const press = await this.wait(until);
-      if (!press || press.choice) return press;
+      if (!press) return null;
+      if (!press.choice && mark && press.key) {
+        if (press.key === "space" || press.key === "enter") {
+          press.choice = this.presses.choices.find(({ response }) => response === mark.response);
+        } else if (Object.hasOwn(mark.moves, press.key)) {
+          mark = this.#marks[mark.moves[press.key]];
+          drawMarker(this.element, mark);
+        }
+      }
+      if (press.choice) {
+        this.presses.lastAnswer = press;
+        return press;
+      }
     }
   }
 
@@ -146,6 +162,18 @@ class Display {
   async ask(screen) {
     await this.show(screen);
     return (await this.choose())?.choice?.response;
+  }
+
+  /**
+   * Shows pages, forward and back, and returns the answer to the last.
+   * @param {ScreenNumber[]} pages
+   */
+  async read(pages) {
+    let response;
+    for (let place = 0; place < pages.length; place += response === "back" ? -1 : 1) {
+      response = await this.ask(pages[place]);
+    }
+    return response;
   }
 
   /**
@@ -161,45 +189,17 @@ class Display {
   #checkSize() {
     // A tablet's own keyboard can take half of the window.
     const typing = isTextBox(document.activeElement);
-    if (this.#notice && this.#notice !== "too_small") return;
-    this.#notice = TOO_SMALL.matches && !typing ? "too_small" : null;
-    if (this.#notice) this.coverings += 1;
-    drawNotice(this.#notice);
-  }
-
-  /** @param {KeyboardEvent} event */
-  #onKey(event) {
-    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-    const key = keyName(event);
-    if (key === "tab" || key === "shift") return;
-    if (isTextBox(event.target) && key !== "enter") return;
-    const onButton = event.target instanceof HTMLButtonElement && /^(space|enter)$/.test(key);
-    const choice = onButton
-      ? this.#choiceAt(event.target)
-      : this.#choices.find((one) => one.key === key);
-    if (choice) event.preventDefault();
-    if (!event.repeat) this.#add({ time: event.timeStamp, device: "keyboard", key, choice });
+    if (!this.#stopped) this.#cover(typing ? null : this.#stage.problem);
   }
 
   /**
-   * @param {Event} event
-   * @param {string} device
+   * @param {Notice | null} notice
+   * @param {Callback} [save]
    */
-  #press(event, device) {
-    const choice = this.#choiceAt(event.target);
-    if (choice) this.#add({ time: event.timeStamp, device, choice });
-  }
-
-  /** @param {EventTarget | null} target */
-  #choiceAt(target) {
-    if (!(target instanceof HTMLButtonElement)) return undefined;
-    return this.#choices.find((choice) => choice.response === target.value);
-  }
-
-  /** @param {Press} press */
-  #add(press) {
-    if (this.#notice || press.time < this.#onset) return;
-    this.#presses.push(press);
+  #cover(notice, save) {
+    this.#notice = notice;
+    drawNotice(notice, save);
+    if (notice && this.#timed === "running") this.#timed = "covered";
     this.#wake();
   }
 }

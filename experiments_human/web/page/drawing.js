@@ -64,9 +64,27 @@ function choicesOf(number) {
   return STUDY.choices[STUDY.screens[number].choices];
 }
 
+/**
+ * On a tablet, words about keys are left out or replaced.
+ * @param {ScreenNumber} number
+ */
+function partsOf(number) {
+  const { parts } = STUDY.screens[number];
+  const shown = isTablet() ? parts.flatMap((part) => STUDY.onTablets[part] ?? part) : parts;
+  return shown.map((part) => STUDY.parts[part]);
+}
+
+/**
+ * Whether a screen begins near the top of the stage, as pages and questions do.
+ * @param {ScreenNumber} number
+ */
+function isReadFromTop(number) {
+  return STUDY.screens[number].parts.some((part) => STUDY.parts[part].position[1] > 3.5);
+}
+
 /** @param {ScreenNumber} number */
 function drawScreen(number) {
-  const parts = STUDY.screens[number].parts.map((part) => STUDY.parts[part]);
+  const parts = partsOf(number);
   const texts = parts.filter((part) => "lines" in part);
   return [
     drawShapes(parts.filter((part) => "outline" in part)),
@@ -76,16 +94,49 @@ function drawScreen(number) {
 }
 
 /**
+ * Puts the keyboard's marker in its new place.
+ * @param {Element} element
+ * @param {Mark} mark
+ */
+function drawMarker(element, { parts }) {
+  const marker = drawShapes(parts.map((part) => /** @type {Shape} */ (STUDY.parts[part])));
+  marker.classList.add("marker");
+  element.querySelector(".marker")?.remove();
+  element.append(marker);
+}
+
+/**
+ * An address that can be read and copied.
+ * @param {string} link
+ */
+function drawLink(link) {
+  const text = placed(document.createElement("div"), [0, -2], { width: 14, size: 0.36 });
+  text.classList.add("link");
+  text.textContent = link;
+  text.addEventListener("mousedown", (event) => event.stopPropagation());
+  return text;
+}
+
+/**
  * Covers the stage with a notice that can be read on any screen, or uncovers it.
  * @param {Notice | null} name
+ * @param {Callback} [save]
  */
-function drawNotice(name) {
+function drawNotice(name, save) {
   const cover = /** @type {HTMLElement} */ (document.querySelector("aside"));
+  /** @type {HTMLElement} */ (document.querySelector("main")).inert = Boolean(name);
   cover.hidden = !name;
+  cover.classList.remove("late");
   cover.replaceChildren();
   for (const [place, words] of (name ? STUDY.notices[name] : []).entries()) {
     const paragraph = cover.appendChild(document.createElement(place ? "p" : "h1"));
     paragraph.dir = "auto";
     paragraph.textContent = words;
+  }
+  if (save) {
+    const button = cover.appendChild(document.createElement("button"));
+    button.className = "save";
+    button.textContent = STUDY.saveLabel;
+    button.addEventListener("click", ({ detail }) => detail < 2 && save());
   }
 }

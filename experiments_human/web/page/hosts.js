@@ -1,92 +1,130 @@
 // The two places where the page runs: on JATOS, and from disk for a pilot.
 
-const RETRY_MILLISECONDS = 2000;
 const PATIENCE_MILLISECONDS = 8000;
-const LEAST_TRIES = 12;
-const ENTRIES_PER_REQUEST = 50;
+/** As in {{%PROLIFIC_PID%}}, where the recruiter should have put an ID. Payments have it too. */
+const UNFILLED = /[{}%]/;
+/** Ends the address of a page whose run is over. */
+const CLOSED = "#closed";
+const PROBE = new URL("style.css", location.href);
 
-function anyOrder() {
-  return { order: Math.floor(Math.random() * STUDY.orders.length), assigned: "at random" };
+/**
+ * The server's answer, whatever it is, or null if there is no connection.
+ * @param {URL | string} address
+ */
+function reach(address) {
+  const signal = AbortSignal.timeout(PATIENCE_MILLISECONDS);
+  return fetch(address, { cache: "no-store", signal }).catch(() => null);
 }
 
 /**
- * Whether a request went through. JATOS's promises are jQuery's, which have no `finally`.
- * @param {PromiseLike<unknown>} request
- * @returns {Promise<boolean>}
+ * Waits for something that is not worth waiting long for.
+ * @param {() => unknown} condition
  */
-async function succeeds(request) {
-  try {
-    await request;
-    return true;
-  } catch {
-    return false;
-  }
+async function briefly(condition) {
+  const deadline = performance.now() + PATIENCE_MILLISECONDS;
+  while (!condition() && performance.now() < deadline) await pause(50);
 }
 
 /**
  * A last screen. After a moment, or a press, it leads to the link if there is one.
  * @param {Display} display
- * @param {ScreenNumber} screen
+ * @param {"end" | "declined"} name
  * @param {string} link
+ * @param {number} seconds
  */
-async function leaveBy(display, screen, link) {
-  const { onset } = await display.show(screen);
+async function leaveBy(display, name, link, seconds = STUDY.feedbackSeconds) {
+  const { onset } = await display.show(STUDY.messages[name]);
   if (!link) return;
-  await display.choose(onset + 1000 * STUDY.feedbackSeconds);
-  do location.assign(link);
-  while (await display.choose());
+  display.element.append(drawLink(link));
+  await display.choose(onset + 1000 * seconds);
+  do {
+    // Without a connection, the browser's error page would take the link's place.
+    if (!(await reach(PROBE))) {
+      await display.show(STUDY.messages[`${name}_offline`]);
+      display.element.append(drawLink(link));
+      while (!(await reach(PROBE))) await pause(RETRY_MILLISECONDS);
+    }
+    location.assign(link);
+  } while (await display.choose());
 }
 
 /** @implements {Host} */
 class OnJatos {
   name = "jatos";
   run = jatos.studyResultUuid;
-  #recruited;
-  #sent = 0;
-  #sending = false;
+  pilot = jatos.workerType === "Jatos";
+  cameBack = location.hash === CLOSED;
+  #parameters;
+  #submission;
+  #now;
+  /** @type {Seat | null} */
+  #seat = null;
+  /** @type {Sender | null} */
+  #sender = null;
 
-  /** @param {Record<string, string>} parameters Those of the link. They never enter the data. */
-  constructor(parameters) {
-    jatos.waitSendDataOverlayConfig = { show: false }; // We say that in the study's language.
-    this.#recruited = Boolean(parameters.PROLIFIC_PID);
-    const who = parameters.PROLIFIC_PID || Object.entries(parameters).sort();
+  /**
+   * @param {Record<string, string>} parameters Those of the link. They never enter the data.
+   * @param {number} ahead By how many milliseconds the server's clock is ahead of this one.
+   */
+  constructor(parameters, ahead) {
+    const recruit = parameters.PROLIFIC_PID ?? "";
+    this.recruited = recruit.trim() !== "" && !UNFILLED.test(recruit);
+    this.list = listNamed(parameters.list);
+    this.#parameters = parameters;
+    this.#submission = parameters.SESSION_ID ?? "";
+    this.#now = () => Date.now() + ahead;
+    const who = recruit || Object.entries(parameters).sort();
     this.shelf = new Shelf(() => localStorage, JSON.stringify([jatos.studyCode, who]));
   }
 
-  /** JATOS refuses a count that somebody else has changed meanwhile, and then we count again. */
-  async pickOrder() {
-    const counter = `begun-${STUDY.id}`;
-    const deadline = performance.now() + PATIENCE_MILLISECONDS;
-    for (let tries = 0; tries < LEAST_TRIES || performance.now() < deadline; tries++) {
-      const begun = Number(jatos.batchSession.get(counter) ?? 0);
-      if (await succeeds(jatos.batchSession.set(counter, begun + 1))) {
-        return { order: begun % STUDY.orders.length, assigned: "in turn" };
-      }
-      await pause(50 + 400 * Math.random());
-    }
-    return anyOrder();
+  get finished() {
+    return this.recruited && this.shelf.get("finished") === `submission ${this.#submission}`;
+  }
+
+  get sameSubmission() {
+    return (this.shelf.get("submission") ?? this.#submission) === this.#submission;
+  }
+
+  /** @param {SessionRecord} earlier */
+  makeRoom(earlier) {
+    new Sender(this.shelf, earlier).handOver();
+    this.shelf.set("submission", this.#submission);
+  }
+
+  /** @param {SessionRecord} record */
+  async pickOrder(record) {
+    return this.#seatOf(record)?.take(this.list) ?? anyOrder(this.list);
   }
 
   /**
-   * Opening the link again starts another study result. That gets every entry, and so is whole.
+   * @param {Display} display
    * @param {SessionRecord} record
    */
-  follow(record) {
-    const sent = Number(this.shelf.get(this.run));
-    this.#sent = Math.min(sent, record.entries.length);
-    record.onEntry = () => this.#send(record);
-    record.onEntry();
+  follow(display, record) {
+    const seat = this.#seatOf(record);
+    // If the server is full, the session is worth finishing, since it can be handed in as a file.
+    const sender = new Sender(this.shelf, record, (refusal) => {
+      if (refusal !== "full") display.stop(refusal, () => record.download());
+    });
+    this.#sender = sender;
+    record.onEntry = () => {
+      sender.send();
+      seat?.keep();
+    };
+    addEventListener("pagehide", () => this.shelf.lost || seat?.leave());
   }
 
-  /** @param {Display} display */
-  async decline(display) {
+  /**
+   * @param {Display} display
+   * @param {SessionRecord} earlier
+   */
+  async decline(display, earlier) {
     await display.show(STUDY.messages.declined);
-    await this.#tell(jatos.abortStudyAjax("declined"));
-    await leaveBy(display, STUDY.messages.declined, STUDY.declineLink);
-  }
-
-  get finished() {
-    return Boolean(this.shelf.get("finished"));
+    // JATOS deletes the data of an aborted run. After a reload, those may be somebody else's.
+    const used = earlier.all("start").some((start) => start.study_result === this.run);
+    const abort = jatos.abortStudyWithoutRedirect ?? jatos.abortStudyAjax;
+    if (!used) await this.#close(abort("declined"));
+    await leaveBy(display, "declined", STUDY.declineLink);
   }
 
   /**
@@ -94,60 +132,69 @@ class OnJatos {
    * @param {SessionRecord} record
    */
   async finish(display, record) {
-    const unsent = () => this.#sent < record.entries.length;
-    const { onset } = await display.show(STUDY.messages.sending);
-    while (unsent() && performance.now() < onset + PATIENCE_MILLISECONDS) await pause(50);
+    const sender = this.#sender;
+    const unsent = () => sender && !sender.done && !sender.refusal;
+    await display.show(STUDY.messages.sending);
+    await briefly(() => !unsent());
     if (unsent()) await display.show(STUDY.messages.unsent);
     while (unsent()) {
       if (await display.choose(performance.now() + 200)) record.download();
     }
-    await this.#tell(jatos.endStudyAjax(true));
+    if (sender?.refusal) return display.stop(sender.refusal, () => record.download());
+    await briefly(() => this.#seat?.settled ?? true);
+
+    const end = jatos.endStudyWithoutRedirect ?? jatos.endStudyAjax;
+    const closing = this.#close(end(true));
     this.shelf.clear();
     // Without an ID, whoever comes next on this computer is taken to be another person.
-    if (this.#recruited) this.shelf.set("finished", "yes");
-    await leaveBy(display, STUDY.messages.end, STUDY.completionLink);
+    if (this.recruited) this.shelf.set("finished", `submission ${this.#submission}`);
+    await closing;
+    const seconds = this.cameBack ? Infinity : STUDY.feedbackSeconds;
+    await leaveBy(display, "end", STUDY.completionLink, seconds);
+  }
+
+  /**
+   * A pilot takes nobody's seat.
+   * @param {SessionRecord} record
+   */
+  #seatOf(record) {
+    if (!this.pilot) this.#seat ??= new Seat(record, this.#now);
+    return this.#seat;
   }
 
   /**
    * Nothing is lost if JATOS does not hear that a run is over, so nobody waits long for that.
+   * It has only an error page for such a run, so Back and reload now go by the study's link.
    * @param {PromiseLike<unknown>} request
    */
-  #tell(request) {
-    return Promise.race([succeeds(request), pause(PATIENCE_MILLISECONDS)]);
-  }
-
-  /** @param {SessionRecord} record */
-  async #send(record) {
-    if (this.#sending) return;
-    this.#sending = true;
-    while (this.#sent < record.entries.length) {
-      const end = Math.min(record.entries.length, this.#sent + ENTRIES_PER_REQUEST);
-      if (await succeeds(jatos.appendResultData(record.lines(this.#sent, end)))) {
-        this.#sent = end;
-        this.shelf.set(this.run, String(end));
-      } else {
-        await pause(RETRY_MILLISECONDS);
-      }
-    }
-    this.#sending = false;
+  #close(request) {
+    const link = `../../${jatos.studyCode}?${new URLSearchParams(this.#parameters)}`;
+    history.replaceState(history.state, "", link + CLOSED);
+    return Promise.race([failureOf(request), pause(PATIENCE_MILLISECONDS)]);
   }
 }
 
 /**
- * A reload goes on, and a new tab starts anew. No link is followed.
+ * A reload goes on. A new tab, or a new export, starts anew. No link is followed.
  * @implements {Host}
  */
 class FromDisk {
   name = "disk";
   run = "";
+  pilot = true;
+  cameBack = false;
+  recruited = false;
   finished = false;
-  shelf = new Shelf(() => sessionStorage, location.search);
+  sameSubmission = true;
+  list = listNamed(new URLSearchParams(location.search).get("list"));
+  shelf = new Shelf(() => sessionStorage, STUDY.id + location.search);
 
-  /** `index.html?list=2` asks for a list. */
+  makeRoom() {
+    this.shelf.clear();
+  }
+
   async pickOrder() {
-    const wanted = new URLSearchParams(location.search).get("list");
-    const order = STUDY.orders.findIndex(({ list }) => STUDY.lists[list].name === wanted);
-    return order < 0 ? anyOrder() : { order, assigned: "by the link" };
+    return anyOrder(this.list);
   }
 
   follow() {}
@@ -170,14 +217,18 @@ class FromDisk {
 }
 
 /**
- * Null if the page came from JATOS but cannot talk to it. That must not pass for a pilot.
- * @returns {Promise<Host | null>}
+ * A notice if the page came from JATOS but cannot talk to it. That must not pass for a pilot.
+ * @returns {Promise<Host | Notice>}
  */
 async function findHost() {
   if (typeof jatos === "undefined") {
     const fromJatos = location.protocol !== "file:" && location.pathname.includes("/publix/");
-    return fromJatos ? null : new FromDisk();
+    return fromJatos ? "unavailable" : new FromDisk();
   }
   await new Promise((resolve) => jatos.onLoad(() => resolve(null)));
-  return jatos.urlQueryParameters ? new OnJatos(jatos.urlQueryParameters) : null;
+  if (!jatos.urlQueryParameters) {
+    return (await reach("initData"))?.status === 403 ? "closed" : "unavailable";
+  }
+  const serverTime = Date.parse((await reach(PROBE))?.headers.get("Date") ?? "");
+  return new OnJatos(jatos.urlQueryParameters, serverTime - Date.now() || 0);
 }

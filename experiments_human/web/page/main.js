@@ -1,23 +1,16 @@
 // From consent to the closing screen. Nothing is stored, here or on the server, before consent.
 
-/** @param {Display} display */
-async function consents(display) {
-  let response;
-  for (const screen of STUDY.consent) response = await display.ask(screen);
-  return response === "agree";
-}
-
 /**
  * What the first start says of the session, as a lab's sidecar would.
  * @param {Host} host
+ * @param {SessionRecord} record
  */
-async function newSession(host) {
-  const { order, assigned } = await host.pickOrder();
+async function newSession(host, record) {
+  const { order, assigned } = await host.pickOrder(record);
   const { list, steps } = STUDY.orders[order];
   const plan = { list: STUDY.lists[list].name, order: order + 1, assigned, planned: steps.length };
-  const blocks = Array(Math.max(...steps.map(([block]) => block)) + 1).fill(0);
-  for (const [block] of steps) blocks[block] += 1;
-  return { study: STUDY.id, host: host.name, ...plan, blocks, ...STUDY.notes };
+  const where = { study: STUDY.id, host: host.name, pilot: host.pilot };
+  return { ...where, ...plan, blocks: blockSizes(steps), ...STUDY.notes };
 }
 
 /** @param {Display} display */
@@ -30,33 +23,53 @@ function computer(display) {
   };
 }
 
+/**
+ * Whether the session in this browser is this person's, and can go on. Only an ID says whose it is.
+ * @param {Display} display
+ * @param {Host} host
+ * @param {SessionRecord} earlier
+ */
+async function resumes(display, host, earlier) {
+  if (!earlier.entries.length || !host.sameSubmission || !fitsStudy(earlier)) return false;
+  return host.recruited || (await display.ask(STUDY.messages.returning)) === "same_person";
+}
+
 async function runStudy() {
   const main = /** @type {HTMLElement} */ (document.querySelector("main"));
-  const display = new Display(main);
-  const host = typeof jsPsychModule === "undefined" ? null : await findHost();
-  if (!host) return display.stop("unavailable");
+  const host = typeof jsPsychModule === "undefined" ? "unavailable" : await findHost();
   await Promise.allSettled(Array.from(document.fonts, (font) => font.load()));
+  const display = new Display(main);
+  if (typeof host === "string") return display.stop(host);
   await display.measureFrames();
 
-  const isNew = () => !host.finished && !host.shelf.get(0);
-  if (isNew() && !(await consents(display))) {
-    if (!isNew()) return display.stop("elsewhere");
-    return host.decline(display);
-  }
-  host.shelf.claim(() => display.stop("elsewhere"));
-  const record = new SessionRecord(host.shelf);
-  if (host.finished) return host.finish(display, record);
+  const { shelf } = host;
+  const earlier = new SessionRecord(shelf);
+  if (host.finished) return host.finish(display, earlier);
+  if (host.cameBack) return display.stop("closed");
+  if (host.list === -1) return display.stop("no_such_list");
 
+  const begun = shelf.get(0);
+  const resumed = await resumes(display, host, earlier);
+  const consented = resumed || (await display.read(STUDY.consent)) === "agree";
+  if (shelf.get(0) !== begun || host.finished) return display.stop("elsewhere");
+  if (!consented) return host.decline(display, earlier);
+
+  // Another tab may have added to the session while this one was asking.
+  if (!resumed) host.makeRoom(new SessionRecord(shelf));
+  shelf.claim(() => display.stop("elsewhere"));
+  const record = new SessionRecord(shelf);
   await display.show(STUDY.messages.fixation);
-  const session = record.entries.length ? {} : await newSession(host);
-  host.follow(record);
+  const session = resumed ? {} : await newSession(host, record);
+  host.follow(display, record);
   record.add("start", { ...session, study_result: host.run, ...computer(display) });
   record.watchAbsences();
 
   main.replaceChildren();
   const jsPsych = jsPsychModule.initJsPsych({ display_element: main, use_webaudio: false });
-  await jsPsych.run(new Flow(display, record).timeline());
+  await jsPsych.run(new Flow(display, record, shelf).timeline(host.recruited));
   return host.finish(display, record);
 }
 
+// A page that Back brings out of the browser's memory has lost its connection, and may be outdated.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 runStudy();

@@ -31,7 +31,7 @@ function numberIn(typed) {
  * @param {string} entered
  */
 function answerIn({ type, min, max }, entered) {
-  if (type !== "number") return entered.normalize("NFC").replace(/\s+/g, " ").trim();
+  if (type !== "number") return entered.normalize("NFC").trim();
   const number = numberIn(entered);
   const value = Number(number);
   return value >= (min ?? value) && value <= (max ?? value) ? number : null;
@@ -61,23 +61,33 @@ function drawField({ type, text, min }, { position, size, width, lines }) {
  * The answer, which is empty if the question is skipped.
  * @param {Display} display
  * @param {Question} question
+ * @param {Shelf} shelf It keeps what has been typed over a reload.
  */
-async function fillIn(display, question) {
+async function fillIn(display, question, shelf) {
   const { options, field } = question;
   const box = field && drawField(question, field);
+  if (box) {
+    box.value = shelf.get(`draft ${question.name}`) ?? "";
+    box.addEventListener("input", () => shelf.set(`draft ${question.name}`, box.value));
+  }
   let picked = -1;
   await display.show(question.screen);
   for (;;) {
     if (box && !box.isConnected) {
-      display.element.querySelector("button")?.before(box);
+      // From the box, Tab leads to Continue, so that Tab and Enter never drop what was typed.
+      const skip = display.element.querySelector("button[value=skip]");
+      skip?.before(box);
+      if (skip) display.element.append(skip);
       box.focus();
     }
     const press = await display.wait();
     const response = press?.choice?.response;
-    if (response === "skip") return "";
+    const answer = answerIn(question, box?.value ?? options[picked] ?? "");
+    if (response === "skip" || (response === "go_on" && answer)) {
+      display.presses.lastAnswer = press;
+      return response === "skip" ? "" : answer;
+    }
     if (response === "go_on") {
-      const answer = answerIn(question, box?.value ?? options[picked] ?? "");
-      if (answer) return answer;
       display.update(question.refused);
     } else if (options.length && (response || press?.key === "up" || press?.key === "down")) {
       const moved = press?.key === "down" ? picked + 1 : Math.max(picked, 0) - 1;

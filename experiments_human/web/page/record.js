@@ -1,68 +1,5 @@
 // One participant's data: a list of entries that only grows, and from which a reload goes on.
 
-/** The browser's storage under one name. If it is blocked or full, only a reload suffers. */
-class Shelf {
-  /** Whether another tab has taken the session over. */
-  lost = false;
-  #storage;
-  #prefix;
-
-  /**
-   * @param {() => Storage} storage Merely naming a blocked one throws.
-   * @param {string} owner
-   */
-  constructor(storage, owner) {
-    this.#storage = storage;
-    this.#prefix = `cogmodel ${STUDY.id} ${JSON.stringify(owner)} `;
-  }
-
-  /** @param {string | number} name */
-  get(name) {
-    return this.#use((storage) => storage.getItem(this.#prefix + name));
-  }
-
-  /**
-   * @param {string | number} name
-   * @param {string} value
-   */
-  set(name, value) {
-    this.#use((storage) => storage.setItem(this.#prefix + name, value));
-  }
-
-  clear() {
-    this.#use((storage) => {
-      for (const key of Object.keys(storage)) {
-        if (key.startsWith(this.#prefix)) storage.removeItem(key);
-      }
-    });
-  }
-
-  /**
-   * Two tabs must not both go on with a session. The one that was opened last keeps it.
-   * @param {Callback} onLoss
-   */
-  claim(onLoss) {
-    this.set("tab", randomCode());
-    addEventListener("storage", ({ key, newValue }) => {
-      if (key !== `${this.#prefix}tab` || !newValue) return;
-      this.lost = true;
-      onLoss();
-    });
-  }
-
-  /**
-   * @template T
-   * @param {(storage: Storage) => T} action
-   */
-  #use(action) {
-    try {
-      return this.lost ? null : action(this.#storage());
-    } catch {
-      return null;
-    }
-  }
-}
-
 /** It starts with a letter, so that a spreadsheet keeps it as text. */
 function randomCode() {
   const signs = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ";
@@ -96,6 +33,15 @@ class SessionRecord {
     this.participant = this.entries[0]?.participant ?? randomCode();
   }
 
+  get list() {
+    return String(this.entries[0]?.list);
+  }
+
+  /** A session counts once its trials are done. */
+  get finished() {
+    return this.all("trial").length === this.entries[0]?.planned;
+  }
+
   /** @param {EventName} name */
   all(name) {
     return this.entries.filter((entry) => entry.web_event === name);
@@ -106,7 +52,7 @@ class SessionRecord {
    * @param {object} cells
    */
   add(name, cells) {
-    if (this.#shelf.lost) return; // A trial that was left open may still time out.
+    if (this.#shelf.lost) return;
     const who = { participant: this.participant, session: 1 };
     const entry = { web_format: STUDY.format, web_event: name, ...who, ...cells, ...who };
     this.#shelf.set(this.entries.length, JSON.stringify(entry));
@@ -121,7 +67,7 @@ class SessionRecord {
    */
   lines(start, end) {
     const lines = this.entries.slice(start, end).map((entry) => `${JSON.stringify(entry)}\n`);
-    return lines.join("").replace(/[\u0080-\uffff]/g, escaped);
+    return lines.map((line) => line.replace(/[\u0080-\uffff]/g, escaped));
   }
 
   /** An absence is noted on return, so that a reload is not taken for one. */
@@ -146,7 +92,7 @@ class SessionRecord {
 
   download() {
     const link = document.createElement("a");
-    link.href = URL.createObjectURL(new Blob([this.lines()], { type: "application/jsonl" }));
+    link.href = URL.createObjectURL(new Blob(this.lines(), { type: "application/jsonl" }));
     link.download = `answers-${this.participant}.jsonl`;
     link.click();
   }

@@ -22,28 +22,36 @@ function jsPsychTrial(display, name, run) {
 class Flow {
   #display;
   #record;
+  #shelf;
   #list;
   #steps;
-  /** Whether the next trial may have been seen before a reload. */
-  #interrupted;
+  /** How many trials have been on the screen, answered or not. */
+  #seen = 0;
+  /** In a row, since the last screen that waited for the participant. */
+  #timeouts = 0;
 
   /**
    * @param {Display} display
    * @param {SessionRecord} record
+   * @param {Shelf} shelf
    */
-  constructor(display, record) {
+  constructor(display, record, shelf) {
     const starts = record.all("start");
     const order = STUDY.orders[Number(starts[0].order) - 1];
     this.#display = display;
     this.#record = record;
+    this.#shelf = shelf;
     this.#list = STUDY.lists[order.list];
     this.#steps = order.steps;
-    this.#interrupted = starts.length > 1;
+    // A page of the first release kept no count, so there the next trial may have been seen.
+    const unknown = starts.length > 1 ? record.all("trial").length + 1 : 0;
+    this.#see(Number(shelf.get("seen") ?? unknown));
   }
 
-  timeline() {
+  /** @param {boolean} greet False if whoever comes back has been asked who they are. */
+  timeline(greet) {
     const { messages } = STUDY;
-    const { instructions, examples } = this.#list;
+    const { instructions, introduction } = isTablet() ? this.#list.byTouch : this.#list.byKeys;
     const remaining = this.#steps.slice(this.#record.all("trial").length);
     const answered = this.#record.all("answer").map((entry) => entry.question);
     const unasked = STUDY.questions.filter(({ name }) => !answered.includes(name));
@@ -51,19 +59,20 @@ class Flow {
     const before = unasked.filter(({ when }) => when === "before" && !begun);
 
     const timeline = before.map((question) => this.#question(question));
-    if (!begun) {
-      if (!this.#record.all("checks").length) timeline.push(this.#checks());
-      timeline.push(this.#pages([...instructions, ...examples]));
-    } else if (remaining.length) {
-      timeline.push(this.#pages([messages.resume, ...instructions]));
-    } else if (unasked.length) {
+    if (!begun && !this.#record.all("checks").length) timeline.push(this.#checks());
+    if (begun && greet && (remaining.length || unasked.length)) {
       timeline.push(this.#pages([messages.resume]));
     }
     for (const [place, step] of remaining.entries()) {
       const [block, number] = step;
       const [lastBlock] = remaining[place - 1] ?? step;
-      if (number === 1) timeline.push(this.#pages([block ? messages.start : messages.practice]));
-      else if (block !== lastBlock) timeline.push(this.#pages([STUDY.breaks[lastBlock - 1]]));
+      if (place === 0) {
+        const opening = block ? messages.start_or_back : messages.practice_or_back;
+        const pages = begun ? instructions : introduction;
+        timeline.push(this.#pages(number === 1 ? [...pages, opening] : pages));
+      } else if (block !== lastBlock) {
+        timeline.push(this.#pages([lastBlock ? STUDY.breaks[lastBlock - 1] : messages.start]));
+      }
       timeline.push(jsPsychTrial(this.#display, "trial", () => this.#trial(step)));
     }
     const after = unasked.filter((question) => !before.includes(question));
@@ -75,7 +84,6 @@ class Flow {
     return jsPsychTrial(this.#display, "pages", () => this.#read(screens));
   }
 
-  /** Whoever has answered everything has finished, even if they close the debriefing. */
   #debriefing() {
     return jsPsychTrial(this.#display, "debriefing", () => {
       if (!this.#record.all("end").length) this.#record.add("end", { time: new Date() });
@@ -85,14 +93,15 @@ class Flow {
 
   /** @param {ScreenNumber[]} screens */
   async #read(screens) {
-    for (const screen of screens) await this.#display.ask(screen);
+    await this.#display.read(screens);
+    this.#timeouts = 0;
     return {};
   }
 
   /** @param {Question} question */
   #question(question) {
     return jsPsychTrial(this.#display, "question", async () => {
-      const answer = await fillIn(this.#display, question);
+      const answer = await fillIn(this.#display, question, this.#shelf);
       return this.#store("answer", { question: question.name, type: question.type, answer });
     });
   }
@@ -107,20 +116,23 @@ class Flow {
     });
   }
 
+  /** Someone who has just answered with the mouse needs no keys. Skip ends the whole check. */
   async #checkKeys() {
-    const tablet = matchMedia("(pointer: coarse)").matches;
-    if (tablet || !STUDY.keyCheck.length) return null;
-    const failed = [];
-    for (const { key, screen, missed } of STUDY.keyCheck) {
-      await this.#display.show(screen);
-      let press = await this.#display.wait();
+    const [display, checks] = [this.#display, STUDY.keyCheck];
+    if (isTablet() || display.presses.lastAnswer?.point || !checks.length) return null;
+    for (const [place, { key, screen, missed }] of checks.entries()) {
+      await display.show(screen);
+      let press = await display.wait();
       while (press?.key !== key && !press?.choice) {
-        this.#display.update(missed);
-        press = await this.#display.wait();
+        display.update(missed);
+        press = await display.wait();
       }
-      if (press.key !== key) failed.push(key);
+      display.presses.lastAnswer = press;
+      if (press.key !== key) {
+        return { passed: false, failed: checks.slice(place).map((check) => check.key) };
+      }
     }
-    return { passed: !failed.length, failed };
+    return { passed: true, failed: [] };
   }
 
   async #checkColours() {
@@ -134,33 +146,17 @@ class Flow {
   }
 
   /** @param {Step} step */
-  async #trial([block, number, place]) {
-    const [display, record, trial] = [this.#display, this.#record, STUDY.trials[place]];
-    const cross = await display.show(STUDY.messages.fixation);
-    const before = {
-      coverings: display.coverings,
-      departures: record.departures,
-      away: record.away,
-    };
-    const { onset, late, measures } = await this.#leadIn(trial, cross.onset);
-    const shownAt = new Date();
-    const press = await display.choose(onset + (1000 * STUDY.timeoutSeconds || Infinity));
+  async #trial(step) {
+    const [display, record, trial] = [this.#display, this.#record, STUDY.trials[step[2]]];
+    if (this.#timeouts >= STUDY.timeoutsBeforePause) await this.#read([STUDY.messages.paused]);
+    const before = { departures: record.departures, away: record.away };
+    const { press, cells } = await display.untilDone(() => this.#present(trial));
     const row = this.#store("trial", {
-      ...STUDY.blankRow,
-      ...trial.cells,
-      ...measures,
-      block,
-      trial: number,
-      list: this.#list.name,
-      response: press?.choice?.response ?? "",
-      rt: press ? Number(((press.time - onset) / 1000).toFixed(4)) : "",
-      device: press?.device ?? "",
-      onset: shownAt,
-      dropped_frames: late,
-      interrupted: Number(this.#interrupted || display.coverings > before.coverings),
+      ...plannedCells(step, this.#list.name),
+      ...cells,
       left_tab: Number(before.away || record.departures > before.departures),
     });
-    this.#interrupted = false;
+    this.#timeouts = press ? 0 : this.#timeouts + 1;
     const chosen = press?.choice && choicesOf(trial.screen).indexOf(press.choice);
     const reaction = chosen === undefined ? trial.tooSlow : trial.reactions[chosen];
     if (reaction.seconds) await display.hold(reaction.screen, reaction.seconds);
@@ -168,18 +164,47 @@ class Flow {
   }
 
   /**
-   * From the cross to the screen to answer, each screen due when the last one ends.
+   * The cross, the lead-in and the screen to answer.
    * @param {Trial} trial
-   * @param {number} crossOnset
    */
-  async #leadIn({ leadIn, screen }, crossOnset) {
+  async #present(trial) {
+    const display = this.#display;
+    const number = this.#record.all("trial").length + 1;
+    const interrupted = this.#seen >= number;
+    const cross = await display.show(STUDY.messages.fixation);
+    const screens = [...trial.leadIn.map((stage) => stage.screen), trial.screen];
+    const first = await display.show(screens[0], cross.onset + 1000 * STUDY.fixationSeconds);
+    this.#see(number);
+    const { onset, late, measures } = await this.#leadIn(trial, screens, first);
+    const shownAt = new Date();
+    const press = await display.choose(onset + (1000 * STUDY.timeoutSeconds || Infinity));
+    const cells = {
+      ...measures,
+      response: press?.choice?.response ?? "",
+      rt: press ? Number(((press.time - onset) / 1000).toFixed(4)) : "",
+      device: press?.device ?? "",
+      onset: shownAt,
+      dropped_frames: late,
+      interrupted: Number(interrupted),
+    };
+    return { press, cells };
+  }
+
+  /**
+   * From the first of a trial's screens to the last, each due when the one before ends.
+   * @param {Trial} trial
+   * @param {ScreenNumber[]} screens
+   * @param {{onset: number, late: number}} first
+   */
+  async #leadIn({ leadIn }, screens, first) {
     const display = this.#display;
     const frame = display.frameMilliseconds;
-    const screens = [...leadIn.map((stage) => stage.screen), screen];
-    let shown = await display.show(screens[0], crossOnset + 1000 * STUDY.fixationSeconds);
+    let shown = first;
     const [times, lateWords] = [/** @type {string[]} */ ([]), /** @type {number[]} */ ([])];
     for (const [place, { seconds }] of leadIn.entries()) {
       const press = seconds === null ? await display.choose() : null;
+      // Reading on is as quick as a double press.
+      if (place + 1 < leadIn.length) display.presses.lastAnswer = null;
       const refreshes = Math.max(1, Math.round((1000 * (seconds ?? 0)) / frame));
       const next = await display.show(
         screens[place + 1],
@@ -193,6 +218,12 @@ class Flow {
     }
     const words = { word_times: times.join(" "), late_words: lateWords.join(" ") };
     return { ...shown, measures: times.length ? words : {} };
+  }
+
+  /** @param {number} trials */
+  #see(trials) {
+    this.#seen = trials;
+    this.#shelf.set("seen", trials);
   }
 
   /**

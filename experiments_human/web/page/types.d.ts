@@ -12,13 +12,16 @@ type ScreenNumber = number;
 interface Study {
   id: string;
   format: number;
-  notes: object;
+  notes: Notes;
   blankRow: Record<string, string>;
   completionLink: string;
   declineLink: string;
   fixationSeconds: number;
   timeoutSeconds: number;
   feedbackSeconds: number;
+  timeoutsBeforePause: number;
+  doublePress: { seconds: number; distance: number };
+  saveLabel: string;
   notices: Record<Notice, [title: string, words: string]>;
   messages: Record<Message, ScreenNumber>;
   consent: ScreenNumber[];
@@ -29,16 +32,37 @@ interface Study {
   lists: List[];
   trials: Trial[];
   orders: { list: number; steps: Step[] }[];
-  screens: { name: string; parts: number[]; choices: number }[];
+  screens: { name: string; parts: number[]; choices: number; marks: number }[];
   parts: (Shape | Lettering)[];
   outlines: string[];
   choices: Choice[][];
+  marks: Mark[][];
+  /** For a part that speaks of keys, the parts that a tablet shows in its place. */
+  onTablets: Record<number, number[]>;
 }
 
-type Notice = "too_small" | "unavailable" | "elsewhere";
+interface Notes {
+  settings: Record<string, unknown>;
+  item_file: { sha256: string };
+}
+
+type Notice =
+  | "too_small"
+  | "turn"
+  | "unavailable"
+  | "no_such_list"
+  | "elsewhere"
+  | "closed"
+  | "refused"
+  | "full";
 type Message =
   | "fixation"
-  | "practice"
+  | "returning"
+  | "practice_or_back"
+  | "start_or_back"
+  | "paused"
+  | "end_offline"
+  | "declined_offline"
   | "start"
   | "resume"
   | "sending"
@@ -73,8 +97,21 @@ interface Choice {
 interface List {
   name: string;
   colourCheck: { screen: ScreenNumber; shown: string }[];
+  byKeys: Teaching;
+  byTouch: Teaching;
+}
+
+interface Teaching {
+  /** With the examples. */
+  introduction: ScreenNumber[];
   instructions: ScreenNumber[];
-  examples: ScreenNumber[];
+}
+
+/** A place of the keyboard's marker. `moves` gives the mark that each key leads to. */
+interface Mark {
+  response: string | null;
+  parts: number[];
+  moves: Record<string, number>;
 }
 
 /** Block 0 is the practice, and `trial` is a place in `Study.trials`. */
@@ -122,6 +159,8 @@ interface Press {
   time: number;
   device: string;
   key?: string;
+  /** In units of the stage. */
+  point?: Point;
   choice?: Choice;
 }
 
@@ -139,31 +178,59 @@ interface Host {
   name: string;
   /** The UUID under which JATOS's metadata has this opening of the link. */
   run: string;
+  /** Whether the researcher is trying the study. */
+  pilot: boolean;
   /** Where this participant's entries wait for a reload. */
   shelf: Shelf;
+  /** Whether the link says who has opened it. */
+  recruited: boolean;
   /** Whether this person has opened the link again after finishing. */
   finished: boolean;
-  /** A place in `Study.orders`, and how it was picked. */
-  pickOrder(): Promise<{ order: number; assigned: string }>;
-  /** Starts to store the record's entries, both those so far and those to come. */
-  follow(record: SessionRecord): void;
-  decline(display: Display): Promise<void>;
+  /** False if the shelf is from an earlier submission on Prolific. */
+  sameSubmission: boolean;
+  /** Whether Back or a reload led here from a run that is over. */
+  cameBack: boolean;
+  /** As `listNamed` gives it. */
+  list: number | null;
+  /** Clears the shelf for a new session. */
+  makeRoom(earlier: SessionRecord): void;
+  pickOrder(record: SessionRecord): Promise<Assignment>;
+  /** From the record's next entry on, stores them all. */
+  follow(display: Display, record: SessionRecord): void;
+  decline(display: Display, earlier: SessionRecord): Promise<void>;
   finish(display: Display, record: SessionRecord): Promise<void>;
+}
+
+/** A place in `Study.orders`, and how it was picked. */
+interface Assignment {
+  order: number;
+  assigned: string;
+}
+
+/** With neither `finished` nor `until`, a time on the server, its holder has left. */
+interface SeatState {
+  list: string;
+  finished?: boolean;
+  until?: number;
 }
 
 type Callback = () => void;
 
 interface Jatos {
   studyCode: string;
-  waitSendDataOverlayConfig: object;
   studyResultUuid: string;
+  workerType?: string;
   urlQueryParameters?: Record<string, string>;
+  batchSessionVersioning: boolean;
   batchSession: {
-    get(name: string): unknown;
+    getAll(): Record<string, unknown> | undefined;
     set(name: string, value: unknown): PromiseLike<unknown>;
   };
   onLoad(callback: Callback): void;
   appendResultData(data: string): PromiseLike<unknown>;
+  /** These two came with JATOS 3.10. Earlier servers have only the deprecated ones below. */
+  endStudyWithoutRedirect?(successful: boolean): PromiseLike<unknown>;
+  abortStudyWithoutRedirect?(message: string): PromiseLike<unknown>;
   endStudyAjax(successful: boolean): PromiseLike<unknown>;
   abortStudyAjax(message: string): PromiseLike<unknown>;
 }

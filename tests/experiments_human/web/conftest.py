@@ -54,9 +54,20 @@ def server():
 
 
 @pytest.fixture
-def export(tmp_path, server, monkeypatch):
-    """Export a short study, and import it into the stand-in."""
+def guarded(monkeypatch):
+    """The page as participants get it. Visitors then leave time between two presses of one key."""
+    monkeypatch.setattr(Visitor, "gap", script.DOUBLE_PRESS_SECONDS + 0.02)
+
+
+@pytest.fixture
+def export(tmp_path, server, monkeypatch, request):
+    """Export a short study, and import it into the stand-in.
+
+    A script presses faster than any double click, so those count as two unless a test is `guarded`.
+    """
     monkeypatch.setattr(script, "ORDERS", 4)
+    if "guarded" not in request.fixturenames:
+        monkeypatch.setattr(script, "DOUBLE_PRESS_SECONDS", 0)
 
     def export(mode="choice", questions="", *, items=None, bundle=True, files=(), **settings):
         if mode == "choice":

@@ -1,31 +1,47 @@
-// What the page uses of jatos.js, over the same requests. Like it, this tries a request six times.
+// What the page uses of jatos.js, over the same requests and with the same failures.
 
 window.jatos = (() => {
   const waiting = new Map();
-  let [batch, version, channel, ended, lastId] = [{}, null, null, false, 0];
+  let [batch, version, channel, ended, invalid, lastId] = [{}, null, null, false, false, 0];
 
   async function request(path, options) {
-    for (let tries = 0; tries < 6; tries++) {
-      const response = await fetch(path, options).catch(() => null);
-      if (response?.ok) return;
-      await new Promise((resolve) => setTimeout(resolve, 1000));
+    if (invalid) throw "Can't send result data. This study run is invalid.";
+    const address = new URL(path, location.href);
+    for (let tries = 1; ; tries++) {
+      const response = await fetch(address, options).catch(() => null);
+      if (response?.ok) return response;
+      if (tries === 6 || response?.status === 413) {
+        throw `Request to ${address} failed: ${response?.status ?? ""}`;
+      }
+      await new Promise((resolve) => setTimeout(resolve, 200));
     }
-    throw new Error(`${path} failed`);
   }
 
   async function endWith(path) {
-    if (ended) throw new Error("a run ends only once");
+    if (ended) throw "Can end/abort study only once.";
     ended = true;
     await request(path);
   }
 
-  async function load() {
-    Object.assign(window.jatos, await (await fetch("initData")).json());
-    channel = new WebSocket(new URL("../batch/open", location.href.replace("http", "ws")));
-    await new Promise((resolve) => {
-      channel.onclose = resolve;
+  function loadJQuery() {
+    const script = document.createElement("script");
+    script.src = "jatos-publix/javascripts/jquery-3.7.1.min.js";
+    document.head.append(script);
+    return new Promise((resolve) => script.addEventListener("load", resolve));
+  }
+
+  function openChannel() {
+    const run = window.jatos.studyResultUuid;
+    channel = new WebSocket(`ws://${location.host}/publix/${run}/batch/open`);
+    return new Promise((resolve) => {
+      channel.onclose = () => {
+        for (const answer of waiting.values()) answer(false);
+        if (!invalid && !ended) setTimeout(openChannel, 1000);
+        resolve();
+      };
       channel.onmessage = ({ data }) => {
         const message = JSON.parse(data);
+        invalid ||= message.action === "CLOSED";
         batch = message.data ?? batch;
         version = message.version ?? version;
         for (const { path, value } of message.patches ?? []) batch[path.slice(1)] = value;
@@ -35,19 +51,28 @@ window.jatos = (() => {
     });
   }
 
+  async function load() {
+    await loadJQuery();
+    Object.assign(window.jatos, await (await request("initData")).json());
+    await openChannel();
+  }
+
   async function set(name, value) {
-    if (channel.readyState !== WebSocket.OPEN) throw new Error("no channel");
+    if (channel.readyState !== WebSocket.OPEN) throw "No open batch channel.";
     const [id, patches] = [++lastId, [{ op: "add", path: `/${name}`, value }]];
-    channel.send(JSON.stringify({ action: "SESSION", id, version, patches }));
-    if (!(await new Promise((resolve) => waiting.set(id, resolve)))) throw new Error("outdated");
+    const versioning = window.jatos.batchSessionVersioning;
+    channel.send(JSON.stringify({ action: "SESSION", id, version, versioning, patches }));
+    if (!(await new Promise((resolve) => waiting.set(id, resolve)))) throw "Update failed";
   }
 
   return {
     studyResultUuid: location.pathname.split("/").at(-3),
-    batchSession: { get: (name) => batch[name], set },
+    workerType: /workerType=(\w+)/.exec(document.cookie)?.[1],
+    batchSessionVersioning: true,
+    batchSession: { getAll: () => structuredClone(batch), set },
     onLoad: (callback) => load().then(callback, callback),
     appendResultData: (body) => request("resultData", { method: "POST", body }),
-    endStudyAjax: (successful) => endWith(`../end?successful=${successful}`),
-    abortStudyAjax: (message) => endWith(`../abort?message=${message}`),
+    endStudyWithoutRedirect: (successful) => endWith(`../end?successful=${successful}`),
+    abortStudyWithoutRedirect: (message) => endWith(`../abort?message=${message}`),
   };
 })();

@@ -9,8 +9,11 @@ import json
 import mimetypes
 import os
 import threading
+import time
 import zipfile
+from contextlib import suppress
 from dataclasses import dataclass, field
+from email.utils import formatdate
 from itertools import count
 from pathlib import Path
 from uuid import uuid4
@@ -32,16 +35,20 @@ class Run:
 
     @property
     def entries(self):
-        return [json.loads(line) for line in "".join(self.data.values()).splitlines()]
+        return [json.loads(line) for line in "".join(list(self.data.values())).splitlines()]
 
 
 class StandIn:
-    """`failing` refuses results. `doubling` stores so many requests, but says that it failed."""
+    """`failing` refuses results. `doubling` stores so many requests, but says that it failed.
+
+    `largest` is the most bytes that a request may have, and its clock is `ahead` by some seconds.
+    """
 
     def __init__(self):
-        self.runs, self.batch, self.version, self.channels = {}, {}, 1, set()
+        self.runs, self.batch, self.version, self.channels = {}, {}, 1, {}
         self.failing, self.doubling, self.refused, self.followed = False, 0, 0, []
         self.has_channel, self.lacking = True, ()
+        self.largest, self.ahead, self.worker, self.lag = 10**6, 0, "GeneralMultiple", 0.02
         self._ids = count(1)
         app = web.Application()
         app.add_routes(
@@ -57,6 +64,7 @@ class StandIn:
                 web.get("/publix/{run}/{component}/{file:.+}", self._file),
             ]
         )
+        app.on_response_prepare.append(self._date)
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
@@ -81,8 +89,18 @@ class StandIn:
         assert self.component["reloadable"]
         assert "GeneralMultiple" in study["batchList"][0]["allowedWorkerTypes"]
 
-    def link(self, recruitment_id):
-        return f"{self.address}/publix/CODE?PROLIFIC_PID={recruitment_id}&STUDY_ID=s&SESSION_ID=t"
+    def link(self, recruitment_id=None, submission="t"):
+        query = f"?PROLIFIC_PID={recruitment_id}&STUDY_ID=s&SESSION_ID={submission}"
+        return f"{self.address}/publix/CODE{'' if recruitment_id is None else query}"
+
+    @property
+    def entries(self):
+        return [entry for run in list(self.runs.values()) for entry in run.entries]
+
+    def close_channel(self, run):
+        """What JATOS does to a page whose run has been opened elsewhere."""
+        (channel,) = (one for one, uuid in self.channels.items() if uuid == run.uuid)
+        self._call(channel.send_json({"action": "CLOSED"}))
 
     def export(self, path):
         return write_export(path, self.runs.values())
@@ -96,10 +114,12 @@ class StandIn:
             raise web.HTTPForbidden
         return run
 
+    async def _date(self, _, response):
+        response.headers["Date"] = formatdate(time.time() + self.ahead, usegmt=True)
+
     async def _prolific(self, request):
         """Notes what was stored at the moment that a link was followed."""
-        stored = [entry for run in self.runs.values() for entry in run.entries]
-        self.followed.append((request.match_info["link"], stored))
+        self.followed.append((request.match_info["link"], self.entries))
         page = '<link rel="icon" href="data:,"><body data-screen="prolific">'
         return web.Response(text=page, content_type="text/html")
 
@@ -109,10 +129,12 @@ class StandIn:
         raise web.HTTPFound(f"/publix/{run.uuid}/{self.component['uuid']}/start")
 
     async def _start(self, request):
-        self._run(request).data[next(self._ids)] = ""
+        run = self._run(request)
+        run.data[next(self._ids)] = ""
         page = self.files[self.component["htmlFilePath"]]
         ids = f"studyResultUuid={request.match_info['run']}&urlBasePath=/&componentPos=1"
-        headers = {"Set-Cookie": f"JATOS_IDS_0={ids}; Path=/"}
+        cookie = f"JATOS_IDS_{run.id % 10}={ids}&workerType={self.worker}; Path=/"
+        headers = {"Set-Cookie": cookie, "Cache-Control": "no-cache, no-store"}
         return web.Response(body=page, content_type="text/html", headers=headers)
 
     async def _init_data(self, request):
@@ -128,6 +150,8 @@ class StandIn:
         if self.failing:
             self.refused += 1
             raise web.HTTPServiceUnavailable
+        if len(text) > self.largest:
+            raise web.HTTPRequestEntityTooLarge(self.largest, len(text))
         run.data[max(run.data)] += text
         if self.doubling:
             self.doubling -= 1
@@ -137,6 +161,8 @@ class StandIn:
     async def _end(self, request):
         run = self._run(request)
         run.state = "FINISHED" if request.match_info["ending"] == "end" else "ABORTED"
+        if run.state == "ABORTED":
+            run.data = dict.fromkeys(run.data, "")
         return web.Response()
 
     async def _heartbeat(self, _):
@@ -148,6 +174,8 @@ class StandIn:
             raise web.HTTPServiceUnavailable
         if LIBRARY and name.startswith("jatos"):
             return web.FileResponse(Path(LIBRARY, Path(name).name))
+        if name.startswith("jatos-publix"):
+            return web.Response(content_type="text/javascript")
         if name == "jatos.js":
             return web.FileResponse(Path(__file__).with_name("jatos_stand_in.js"))
         return web.Response(body=self.files[name], content_type=mimetypes.guess_type(name)[0])
@@ -157,25 +185,26 @@ class StandIn:
             raise web.HTTPForbidden
         channel = web.WebSocketResponse()
         await channel.prepare(request)
-        self.channels.add(channel)
+        self.channels[channel] = request.match_info["run"]
         await channel.send_json({"action": "OPENED", "data": self.batch, "version": self.version})
         async for text in channel:
             message = text.json()
             if "heartbeat" in message:
                 await channel.send_json({"heartbeat": "pong"})
-            elif message["version"] != self.version:
+            elif message["versioning"] and message["version"] != self.version:
                 await channel.send_json({"action": "SESSION_FAIL", "id": message["id"]})
             else:
                 await self._change_batch(message["patches"])
-                await channel.send_json({"action": "SESSION_ACK", "id": message["id"]})
-        self.channels.discard(channel)
+                with suppress(ConnectionError):  # A page's last word comes as it closes.
+                    await channel.send_json({"action": "SESSION_ACK", "id": message["id"]})
+        del self.channels[channel]
         return channel
 
     async def _change_batch(self, patches):
         self.batch |= {patch["path"][1:]: patch["value"] for patch in patches}
         self.version += 1
         news = {"action": "SESSION", "patches": patches, "version": self.version}
-        await asyncio.sleep(0.2)  # Long enough for somebody else to send an outdated count.
+        await asyncio.sleep(self.lag)  # Meanwhile somebody else may send an outdated count.
         await asyncio.gather(*(c.send_json(news) for c in self.channels), return_exceptions=True)
 
 

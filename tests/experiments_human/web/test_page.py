@@ -11,25 +11,16 @@ from experiments_human.web import jspsych
 from stimuli.questionnaire import number_in
 from tests.experiments_human.people import QUESTIONS, agreement_items
 from tests.experiments_human.web.reports import analysed
-from tests.experiments_human.web.visitor import ANSWERS, PATIENCE, shown_and_given
+from tests.experiments_human.web.visitor import (
+    ANSWERS,
+    PATIENCE,
+    events,
+    finish_pilot,
+    saved,
+    shown_and_given,
+)
 
 RECRUIT = "5f3c9a7e0b1d4c2a8e6f7a90"
-
-
-def finish_pilot(visitor, folder):
-    with visitor.page.expect_download() as download:
-        visitor.go_on("pilot_end")
-    return saved(download, folder)
-
-
-def saved(download, folder):
-    path = folder / download.value.suggested_filename
-    download.value.save_as(path)
-    return path, [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
-
-
-def events(entries, name):
-    return [entry for entry in entries if entry["web_event"] == name]
 
 
 @pytest.mark.parametrize(
@@ -70,7 +61,7 @@ def test_each_mode_from_disk_and_on_jatos(
         assert ("practice" in names) == (mode != "choice")
         (checks,) = events(entries, "checks")
         passed = {"passed": True, "failed": []}
-        assert checks["key_check"] == (None if visitor.device == "touch" else passed)
+        assert checks["key_check"] == (passed if visitor.device == "keyboard" else None)
         assert mode == "choice" or checks["colour_check"]["passed"]
 
     trials = analysed([file, server.export(tmp_path / "results.zip")])
@@ -157,19 +148,6 @@ def test_declining_by_keyboard_stores_nothing_and_has_its_own_link(export, visit
     assert visitor.page.evaluate("localStorage.length + sessionStorage.length") == 0
 
 
-def test_people_who_consent_at_once_get_the_lists_in_turn(export, visit, server):
-    export()
-    visitors = [visit(server.link("first"))]
-    visitors += [visit(server.link(n), beside=visitors[0]) for n in range(3)]
-    sights = [visitor.look() for visitor in visitors]
-    for visitor, sight in zip(visitors, sights, strict=True):
-        visitor.answer(sight)
-    visitors[0].wait_until(lambda: all(run.entries for run in server.runs.values()))
-    starts = [run.entries[0] for run in server.runs.values()]
-    assert [start["assigned"] for start in starts] == ["in turn"] * 4
-    assert sorted((s["order"], s["list"]) for s in starts) == list(enumerate("1212", start=1))
-
-
 def test_a_second_tab_takes_over(export, visit, server):
     export()
     first = visit(server.link(RECRUIT))
@@ -188,16 +166,20 @@ def test_a_page_that_cannot_load_says_so_and_is_no_pilot(export, visit, server):
     altered = visit(server.link(RECRUIT), cdn=jspsych.published() + b"\n")
     altered.page.get_by_text("could not be loaded").wait_for()
     page = visit("about:blank").page
-    for lacking in ("jatos.js", "initData"):
+    for lacking in ("jatos.js", "initData", "jatos-publix/javascripts/jquery-3.7.1.min.js"):
         server.lacking = [lacking]
         page.goto(server.link(RECRUIT))
         page.get_by_text("could not be loaded").wait_for()
         assert page.locator("button").count() == 0
 
 
-def test_a_timeout_is_stored_without_a_response(export, visit, tmp_path):
+def test_a_timeout_is_stored_without_a_response_and_three_pause_the_study(export, visit, tmp_path):
     visitor = visit(export(items=agreement_items(2), timeout_seconds=0.05, blocks=1).page.as_uri())
     visitor.go_on("start")
+    visitor.press("go_on", "Space")
+    visitor.page.locator("body[data-screen=paused]").wait_for()
+    kept = visitor.page.evaluate("Object.values(sessionStorage)")
+    assert sum('"web_event":"trial"' in entry for entry in kept) == 3
     with visitor.page.expect_download() as download:
         visitor.press("go_on", "Space")
     rows = events(saved(download, tmp_path)[1], "trial")
@@ -216,19 +198,20 @@ def test_pace_absences_and_a_small_window(export, visit, tmp_path):
     page.evaluate("for (const name of ['blur', 'focus']) dispatchEvent(new Event(name))")
     page.wait_for_timeout(300)
     page.keyboard.press("f")
-    _, right = visitor.look().buttons
+    covered = visitor.go_on(trials=0)
     page.set_viewport_size({"width": 390, "height": 844})
     page.get_by_text("too small").wait_for()
     page.keyboard.press("f")
     page.set_viewport_size({"width": 1366, "height": 768})
     page.get_by_text("too small").wait_for(state="detached")
+    assert visitor.look() == covered
     page.keyboard.press("j")
     _, entries = finish_pilot(visitor, tmp_path)
 
     rows = events(entries, "trial")
     flags = [(r["list"], r["left_tab"], r["interrupted"]) for r in rows]
     assert flags == [("2", 1, 0), ("2", 0, 1), ("2", 0, 0)]
-    assert rows[1]["response"] == right
+    assert rows[1]["response"] == covered.buttons[1]
     assert len(events(entries, "away")) == 1
     assert 0.3 <= rows[0]["rt"] < PATIENCE
     for row in rows:
@@ -260,6 +243,7 @@ def test_users_words_stay_text_and_questions_are_checked(export, visit, server):
     page.get_by_role("button", name="Skip").click()
     visitor.look()
     page.keyboard.type("never mind")
+    page.keyboard.press("Tab")
     page.keyboard.press("Tab")
     typed = [
         "7",

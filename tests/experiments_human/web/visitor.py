@@ -1,5 +1,6 @@
-"""A scripted participant in Chromium, who knows only what is on the screen."""
+"""A scripted participant in a browser, who knows only what is on the screen."""
 
+import json
 import time
 from typing import NamedTuple
 
@@ -8,7 +9,8 @@ from stimuli.phrase.trials import Trial
 from tests.experiments_human.people import reading
 
 PATIENCE = 90
-ANSWERS = {"age": "34,5", "guess": '=zoë <b>&"x"'}
+ARROWS = {"left": "ArrowLeft", "right": "ArrowRight"}
+ANSWERS = {"age": "34,5", "guess": '=zoë <b>&"x"\n\n  and more'}
 
 _LOOK = """(awaited) => {
   const name = document.body?.dataset.screen;
@@ -48,8 +50,10 @@ class Sight(NamedTuple):
 class Visitor:
     """`given` holds what was on the screen in each test trial, and the response to it."""
 
+    gap = 0
+
     def __init__(self, page, device="keyboard"):
-        self.page, self.device = page, device
+        self.page, self.device, self._last = page, device, (None, 0)
         self.given, self.seen, self.words = [], [], []
 
     def look(self, awaited=None):
@@ -70,7 +74,7 @@ class Visitor:
         if kind in ("practice", "test") and "go_on" not in sight.buttons:
             self._trial(sight)
         elif kind == "key_check":
-            self.page.keyboard.press(detail)
+            self.press(None, ARROWS.get(detail, detail))
         elif kind == "colour_check":
             colour = sight.objects[0].split("-")[0]
             self.press(colour, str(sight.buttons.index(colour) + 1))
@@ -78,20 +82,49 @@ class Visitor:
             if detail in ANSWERS:
                 self.page.keyboard.type(ANSWERS[detail])
             else:
-                self.press("1", "ArrowUp")
+                self.press("1", "ArrowUp", answers=False)
                 self.look()
+            if detail == "guess" and self.device == "keyboard":
+                self.page.keyboard.press("Tab")
             self.press("go_on", "Enter")
+        elif kind == "returning":
+            self.press("same_person", "y")
         else:
             if kind == "word":
                 self.words.append(sight.texts[0])
             self.press(sight.buttons[-1], "Space")
 
-    def press(self, response, key):
-        if self.device == "keyboard":
-            self.page.keyboard.press(key)
-            return
-        middle = self.page.evaluate(_MIDDLE, response)
-        (self.page.touchscreen.tap if self.device == "touch" else self.page.mouse.click)(*middle)
+    def press(self, response, key, *, answers=True):
+        """Give a response by its key or its button. It `answers` if that ends the screen."""
+        by_key = self.device == "keyboard" or response is None
+        target = key if by_key else self.page.evaluate(_MIDDLE, response)
+        if target == self._last[0] or not by_key:
+            time.sleep(max(0, self._last[1] + self.gap - time.monotonic()))
+        if answers:
+            self._answer_with(target)
+            self._last = (target, time.monotonic())
+        else:
+            self._hit(target)
+
+    def _answer_with(self, target):
+        self._hit(target)
+
+    def _hit(self, target):
+        if isinstance(target, str):
+            self.page.keyboard.press(target)
+        elif self.device == "touch":
+            self.page.touchscreen.tap(*target)
+        else:
+            self.page.mouse.click(*target)
+
+    def _move_marker(self, response):
+        """It enters the row of eight in the middle."""
+        if response == "absent":
+            keys = ["ArrowDown"]
+        else:
+            keys = ["ArrowLeft"] * (5 - int(response)) + ["ArrowRight"] * (int(response) - 4)
+        for key in keys:
+            self.press(None, key, answers=False)
 
     def _trial(self, sight):
         """Phrases are read hierarchically and linearly in turn. Sides are taken in turn."""
@@ -100,7 +133,9 @@ class Visitor:
             shown = (sight.texts[0], " ".join(sight.objects))
             mode = "verification" if "yes" in sight.buttons else "pointing"
             response = reading(Trial.parse(*shown), mode, ("hierarchical", "linear")[turn])
-            key = {"absent": "0", "yes": "j", "no": "f"}.get(response, response)
+            key = {"yes": "j", "no": "f"}.get(response, "Space")
+            if mode == "pointing" and self.device == "keyboard":
+                self._move_marker(response)
         else:
             shown = (" ".join(self.words) or sight.texts[0], sight.buttons[0])
             response, key, self.words = sight.buttons[turn], "fj"[turn], []
@@ -108,11 +143,31 @@ class Visitor:
         if sight.name == "test":
             self.given.append((*shown, response))
 
+    def notice(self, words):
+        """Wait for the notice that covers the stage."""
+        self.page.get_by_role("alert").get_by_text(words).first.wait_for()
+
     def wait_until(self, condition):
         deadline = time.monotonic() + PATIENCE
         while not condition():
             assert time.monotonic() < deadline
             self.page.wait_for_timeout(50)
+
+
+def events(entries, name):
+    return [entry for entry in entries if entry["web_event"] == name]
+
+
+def saved(download, folder):
+    path = folder / download.value.suggested_filename
+    download.value.save_as(path)
+    return path, [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def finish_pilot(visitor, folder):
+    with visitor.page.expect_download() as download:
+        visitor.go_on("pilot_end")
+    return saved(download, folder)
 
 
 def shown_and_given(entries):

@@ -46,10 +46,12 @@ def read_notes(table: Path, remedy: str) -> dict[str, Any]:
 
 
 def is_practice(cells: Mapping[str, str]) -> bool:
-    """Whether a row of an item list has the condition, or the phase, `practice`.
+    """Whether a row of a list or a table has the condition, or the phase, `practice`.
 
     The lab calls a list's own phases, such as `main`, `item_phase`.
     """
-    columns = {header_key(name) for name in ("condition", "phase", "item_phase")}
-    labels = (cell for name, cell in cells.items() if header_key(name) in columns)
-    return PRACTICE_PHASE in map(str.casefold, labels)
+    return any(
+        cell.casefold() == PRACTICE_PHASE
+        and header_key(name) in ("condition", "phase", "item_phase")
+        for name, cell in cells.items()
+    )

@@ -3,11 +3,15 @@
 import math
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from stimuli.io.cells import Number
 from stimuli.io.errors import InputError
 
 _MISSING = {"", "none", "na", "n/a", "#n/a", "nan", "null", ".", "#null!"}
+# Excel writes true and false in its own language.
+_TRUE = {"1", "yes", "true", "waar", "wahr", "vrai", "verdadero", "vero"}
+_FALSE = {"0", "no", "false", "onwaar", "falsch", "faux", "falso"}
 _OTHER = {".": ",", ",": "."}
 _COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
@@ -15,6 +19,21 @@ _COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 def is_missing(cell: str) -> bool:
     """Whether a cell is empty, in the spelling of PsychoPy, R, SPSS, pandas or Excel."""
     return cell.lower() in _MISSING
+
+
+def is_true(cell: str) -> bool:
+    """Whether a cell says yes."""
+    return _without_zeros(cell) in _TRUE
+
+
+def is_false(cell: str) -> bool:
+    """Whether a cell says no. An empty one says neither."""
+    return _without_zeros(cell) in _FALSE
+
+
+@lru_cache(maxsize=2**8)
+def _without_zeros(cell: str) -> str:
+    return re.sub(r"[.,]0+$", "", cell.lower())
 
 
 def could_be_thousands(cell: str) -> bool:

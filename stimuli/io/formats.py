@@ -159,11 +159,15 @@ def _unjoined(lines: Iterator[str], header: Header, joined: list[list[str]]) -> 
             others = known - set(map(header_key, rest))
             first = next((cell for cell in header.cells if header_key(cell) in others), "")
             row = _without_ending(start, first)
-            is_row = row.count(header.way) >= len(titles) - 1
-            if is_row and sorted(map(header_key, [first, *rest])) == titles:
+            is_header = sorted(map(header_key, [first, *rest])) == titles
+            if is_header and _count_cells(row, header.way) == len(titles):
                 joined.append([first, *rest])
                 line = f"{row}\n"
         yield line
+
+
+def _count_cells(line: str, separator: str) -> int:
+    return len(next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
 
 
 def _unquoted(cell: str) -> str:

@@ -46,7 +46,7 @@ def test_joined_files_may_differ_only_in_columns_that_are_not_read(tmp_path):
     with pytest.raises(InputError, match="row 2: there are more cells"):
         read(tmp_path, "who,text,rt\na,b,1note,text,who,rt\nx,d,c,2")
     with pytest.raises(InputError, match=r"row 3: .*'rt'"):
-        read(tmp_path, "who,text\na,b\nrt,text,who\n1,d,c")
+        read(tmp_path, "who,text,note\na,b,x\nrt,text,who\n1,d,c")
 
 
 def workbook(folder, target, number_format=None, note=None):

@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 
 from cogmodel.analysis import apa
-from cogmodel.analysis.numbers import is_missing
+from cogmodel.analysis.numbers import is_false, is_missing, is_true
 from cogmodel.analysis.people.paradigm import (
+    KEY,
     SESSION,
     Doubt,
     ItemFinder,
@@ -24,7 +25,7 @@ from stimuli.choice import CONTROL_CONDITIONS, TEXT_COLUMNS, Item, read_list
 from stimuli.io.errors import InputError
 from stimuli.io.frames import Frame
 
-_CORRECT = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
+_UNTIMED_BY_CHANCE = 4
 
 
 class ChoiceParadigm(Paradigm):
@@ -59,7 +60,7 @@ class ChoiceParadigm(Paradigm):
         if "response" in cells:
             choice = _chosen(item, cells["response"])
         else:
-            choice = _implied(item, cells["correct"])
+            choice = _implied(item, cells["correct"], cells.get(KEY))
         return item.context, item.target, item.rival, choice
 
     def doubts(self, trials: pd.DataFrame) -> Iterator[Doubt]:
@@ -72,6 +73,7 @@ class ChoiceParadigm(Paradigm):
                 "to tell the items apart. Name that column with --column context=HEADER."
             ),
         )
+        yield _untimed_errors(trials)
 
     def score(self, answers: pd.DataFrame) -> pd.DataFrame:
         condition = answers["condition"].str.lower()
@@ -124,22 +126,40 @@ def _chosen(item: Item, response: str) -> str:
         if is_missing(response):
             return ""
         raise InputError(
-            f"{error} --recode response:THEIRS=OURS translates a lab's own codes, and "
+            f"{error} --recode response:THEIRS=OURS translates a lab's own codes, "
+            "--column correct=HEADER uses a column of scores instead, and "
             "--select COLUMN=VALUE keeps only the rows with answers."
         ) from None
 
 
-def _implied(item: Item, correct: str) -> str:
+def _implied(item: Item, correct: str, key: str | None) -> str:
+    """PsychoPy, OpenSesame and others score a trial without an answer as 0."""
     if is_missing(correct):
         return ""
-    text = re.sub(r"[.,]0+$", "", correct.lower())
-    if text not in _CORRECT:
+    if not (is_true(correct) or is_false(correct)):
         raise InputError(
             f"{correct[:200]!r} does not say whether the answer was correct. Write 1 for the "
             "target and 0 for the rival, or leave the cell empty for a timeout. "
             "--recode correct:right=1,wrong=0 translates a lab's own codes."
         )
-    return item.target if _CORRECT[text] else item.rival
+    if is_true(correct):
+        return item.target
+    timed_out = key is not None and is_missing(key) and key.lower() != item.rival.lower()
+    return "" if timed_out else item.rival
+
+
+def _untimed_errors(trials: pd.DataFrame) -> Doubt:
+    """Without the keys, such a 0 cannot be told from an error whose time was removed."""
+    timed = trials["rt"].notna()
+    has_times = timed.groupby([trials[key] for key in SESSION]).transform("any")
+    untimed = trials[has_times & ~timed & trials["score_only"] & (trials["response"] != "")]
+    if len(untimed) <= _UNTIMED_BY_CHANCE or (untimed["response"] == untimed["target"]).any():
+        untimed = untimed.head(0)
+    return untimed, (
+        "only wrong answers lack a response time, so they may be timeouts. Empty their 'correct' "
+        "if they are, or add a column 'response' with the key that was pressed and give "
+        "--column correct=HEADER."
+    )
 
 
 def _unguarded(cell: str) -> str:

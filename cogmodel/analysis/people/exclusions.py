@@ -64,13 +64,14 @@ def apply_exclusions(responses: pd.DataFrame, paradigm: Paradigm, options: Optio
     trials["negative_rt"] = trials["rt"] < 0
     trials["rt"] = trials["rt"].mask(trials["negative_rt"])
     valid, critical = trials["dropped"] == "", ~trials["control"]
+    selected = trials.get("selected", pd.Series(True, trials.index))
     answered = valid.astype(float).mask(rules["unfinished session"] | aside)
     participants = (
         trials.assign(
             aside=aside,
             unfinished=rules["unfinished session"] | aside,
             control=trials[paradigm.outcome].astype(float).where(valid & ~critical),
-            critical=valid & critical,
+            critical=valid & critical & selected,
             answered=answered,
             controls_answered=answered.where(~critical),
         )
@@ -107,6 +108,9 @@ def apply_exclusions(responses: pd.DataFrame, paradigm: Paradigm, options: Optio
     participants["control_accuracy"] *= 100
     excluded = trials.join(participants["reason"], on=AGENT)["reason"] != ""
     trials.loc[valid & excluded, "dropped"] = "participant excluded"
+    # Only now, since a selection of items must not change who is excluded.
+    trials = set_aside(trials, ~selected, "not selected")
+    trials["dropped"] = trials["dropped"].mask(~selected, trials["set_aside"])
     return People(paradigm, trials, participants.reset_index())
 
 

@@ -12,6 +12,10 @@ from stimuli.io.frames import Frame
 AGENT = ["group", "participant"]
 """The columns that identify a participant or a run."""
 SESSION = [*AGENT, "session"]
+SIMULATED_ID = "simulated-"
+"""How the names of our simulated participants start."""
+KEY = "pressed key"
+"""Beside `correct`, the cell with the key that gave the answer. It is empty after a timeout."""
 
 Doubt = tuple[pd.DataFrame, str]
 """Rows that cannot be right, and a message in which a row's cells fill the braces."""

@@ -7,10 +7,19 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from cogmodel.analysis.numbers import could_be_thousands, decimal_mark, is_missing, parse_number
+from cogmodel.analysis.numbers import (
+    could_be_thousands,
+    decimal_mark,
+    is_false,
+    is_missing,
+    is_true,
+    parse_number,
+)
 from cogmodel.analysis.people.design import factor_column
 from cogmodel.analysis.people.layouts import TableReader
-from cogmodel.analysis.people.paradigm import Paradigm
+from cogmodel.analysis.people.other_tools import SEVERAL_PRESSES
+from cogmodel.analysis.people.paradigm import KEY, Paradigm
+from cogmodel.analysis.people.selection import UNMET
 from stimuli import responses as table
 from stimuli.io.cells import clean, unguarded
 from stimuli.io.errors import InputError, located
@@ -18,9 +27,6 @@ from stimuli.io.tables import Row
 
 LONGEST_NAME = 100
 _IMPLAUSIBLE_SECONDS = 100
-# Excel writes true and false in its own language.
-_TRUE = ("1", "1.0", "1,0", "yes", "true", "waar", "wahr", "vrai", "verdadero", "vero")
-_FALSE = ("0", "0.0", "0,0", "no", "false", "onwaar", "falsch", "faux", "falso")
 
 
 class _Answer(NamedTuple):
@@ -31,6 +37,9 @@ class _Answer(NamedTuple):
     rt: str
     simulated: bool
     interrupted: bool
+    several_presses: bool
+    score_only: bool
+    """Whether the row says if the answer was right, but not what it was."""
     row: int
 
 
@@ -56,7 +65,20 @@ def parse_trials(
         .assign(rt=pd.array(_seconds(file, answers, rt_unit), float))
         .join(pd.DataFrame(meanings, columns=[*paradigm.identity, "response"]))
         .join(about.dropna(axis="columns", how="all"))
+        .assign(**{UNMET: [cells.get(UNMET, "") for _, cells in rows]})
     )
+
+
+def is_trial(cells: dict[str, str], paradigm: Paradigm, reader: TableReader) -> bool:
+    """Whether a row can be read as an answer. One that is not selected need not be."""
+    time = cells.get("rt", "")
+    try:
+        _answer(cells, 0)
+        paradigm.parse(reader.completed(paradigm, cells))
+        parse_number(time, decimal_mark([time]) or ".")
+    except InputError:
+        return False
+    return True
 
 
 def _seconds(file: Path, answers: list[_Answer], rt_unit: str) -> list[float]:
@@ -101,19 +123,21 @@ def _answer(cells: dict[str, str], row: int) -> _Answer:
         cells.get("rt", ""),
         _is_simulated(cells.get("simulated", "")),
         not _is_false(cells.get("interrupted", "")),
+        SEVERAL_PRESSES in cells,
+        "response" not in cells and KEY not in cells,
         row,
     )
 
 
 @lru_cache(maxsize=2**6)
 def _is_false(cell: str) -> bool:
-    return is_missing(cell) or cell.lower() in _FALSE
+    return is_missing(cell) or is_false(cell)
 
 
 def _is_simulated(cell: str) -> bool:
     if _is_false(cell):
         return False
-    if cell.lower() not in _TRUE:
+    if not is_true(cell):
         raise InputError(
             f"{cell[:LONGEST_NAME]!r} does not say whether the participant is simulated. "
             "Write 1 or 0, or say what it means with --recode simulated:VALUE=0."

@@ -7,7 +7,7 @@ import pandas as pd
 from cogmodel.analysis import apa
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.people.exclusions import People, exclusion_counts, rules_in_words
-from cogmodel.analysis.people.paradigm import SESSION
+from cogmodel.analysis.people.identities import suspect_repeats
 from cogmodel.analysis.people.questionnaire_tables import questionnaire_blocks
 from cogmodel.analysis.people.responses import Responses
 from cogmodel.analysis.people.times import times_by_kind
@@ -85,7 +85,7 @@ def _oddities(people: People) -> dict[str, int]:
 
 
 def _repeats(people: People) -> pd.DataFrame:
-    return people.trials[people.trials.duplicated([*SESSION, *people.paradigm.identity])]
+    return suspect_repeats(people.trials, people.paradigm.identity)
 
 
 def _oddity_findings(people: People, counts: dict[str, int], options: Options) -> Iterator[str]:

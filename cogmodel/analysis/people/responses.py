@@ -9,13 +9,15 @@ import pandas as pd
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.numbers import is_missing
-from cogmodel.analysis.people.codes import NOT_SELECTED, unlisted
 from cogmodel.analysis.people.design import factor_column
 from cogmodel.analysis.people.identities import check_identities
+from cogmodel.analysis.people.labels import check_labels, fill_blanks, with_items
 from cogmodel.analysis.people.layouts import Contents, OtherTableError, TableReader
 from cogmodel.analysis.people.online import OnlineData
+from cogmodel.analysis.people.other_tools import in_milliseconds
 from cogmodel.analysis.people.paradigm import Paradigm
-from cogmodel.analysis.people.parsing import LONGEST_NAME, parse_trials
+from cogmodel.analysis.people.parsing import LONGEST_NAME, is_trial, parse_trials
+from cogmodel.analysis.people.selection import NOT_SELECTED, UNMET, Candidate
 from cogmodel.analysis.people.sources import Search, Source, session_remarks
 from stimuli import responses as table
 from stimuli.io.errors import InputError
@@ -29,6 +31,7 @@ class Responses(NamedTuple):
     """A row per test trial, and how many other rows were passed over for each reason."""
 
     trials: pd.DataFrame
+    """Those that are not `selected` are there for the exclusions alone."""
     sources: list[Source]
     """A trial's `file` is its place in this list."""
     passed_over: Counter[str]
@@ -51,16 +54,17 @@ def read_responses(
     for path in paths:
         reading.add_path(path)
     reading.add_online_sessions()
+    reading.parse()
     reading.check()
+    tables = {p: reading.trials(p, ids_may_recur=ids_may_recur) for p in reading.parts}
     passed_over, remarks = reading.passed_over, list(reading.remarks())
     responses = {}
-    for paradigm, tables in reading.parts.items():
-        trials = pd.concat(tables, ignore_index=True)
-        trials = trials.fillna(dict.fromkeys(map(factor_column, reader.factors), ""))
-        trials["group"] = _group_names(trials)
-        responses[paradigm] = Responses(trials, reading.sources, passed_over, remarks)
-        check_identities(trials, responses[paradigm].files, paradigm, ids_may_recur=ids_may_recur)
-        passed_over, remarks = Counter(), []  # They are about the files, and are told once.
+    for paradigm, trials in tables.items():
+        if len(trials):
+            responses[paradigm] = Responses(trials, reading.sources, passed_over, remarks)
+            passed_over, remarks = Counter(), []  # They are about the files, and are told once.
+    if not responses:
+        raise reading.no_trials()
     return responses
 
 
@@ -73,15 +77,21 @@ class _Reading:
         self.passed_over: Counter[str] = Counter()
         self._reader, self._rt_unit = reader, rt_unit
         self._online = OnlineData()
+        self._tables: list[tuple[Source, Contents]] = []
         self._others: list[OtherTableError] = []
         self._skipped: list[str] = []
         self._below: list[str] = []
         self._cut_off: list[str] = []
         self._without_trials: list[tuple[Source, Counter[str]]] = []
-        self._beside_trials = {_of_phase(table.PRACTICE_PHASE)}
+        self._beside_trials: set[str] = set()
+        self._several_presses = 0
+
+    @property
+    def _count(self) -> int:
+        return len(self.sources) + len(self._tables) + self._online.tables
 
     def add_path(self, path: Path | Frame) -> None:
-        search, before, others = Search(path), len(self.sources) + self._online.tables, []
+        search, before, others = Search(path), self._count, []
         for source in self._online.sift(search):
             try:
                 contents = self._reader.read(source)
@@ -93,11 +103,11 @@ class _Reading:
                 others.append(error)
             else:
                 search.found()
-                self._add(source, contents)
+                self._tables.append((source, contents))
         self._skipped += search.skipped
         self._below += search.below
         self._others += sorted(others, key=lambda error: not error.of_participant)
-        if len(self.sources) + self._online.tables > before:
+        if self._count > before:
             return
         if others:
             raise others[0]
@@ -112,9 +122,46 @@ class _Reading:
         for session in self._online.sessions.values():
             source = session.as_source()
             if session.all("trial"):
-                self._add(source, self._reader.read(source))
+                self._tables.append((source, self._reader.read(source)))
             else:
                 self._add_without_trials(source, Counter())
+
+    def parse(self) -> None:
+        """Only all tables together show what a selection is of."""
+        reader = self._reader
+        if reader.selector.columns:
+            rows = [
+                Candidate(cells, reader.listed_row(contents.paradigm, cells), contents.paradigm)
+                for _, contents in self._tables
+                for _, cells in contents.rows
+            ]
+            reader.selector.mark(rows)
+        while self._tables:
+            self._add(*self._tables.pop(0))
+
+    def trials(self, paradigm: Paradigm, *, ids_may_recur: bool) -> pd.DataFrame:
+        """All of a paradigm's trials in one table, checked as a whole."""
+        reader, identity = self._reader, paradigm.identity
+        trials = pd.concat(self.parts[paradigm], ignore_index=True)
+        trials = trials.fillna(dict.fromkeys(map(factor_column, reader.factors), ""))
+        trials = fill_blanks(trials.assign(group=_group_names(trials)), identity, reader.factors)
+        trials["control"] = paradigm.score(trials)["control"]
+        trials = reader.selector.settle(trials, self.passed_over)
+        selected = trials[trials["selected"]]
+        if len(selected):
+            files = [source.path for source in self.sources]
+            check_identities(selected, files, paradigm, ids_may_recur=ids_may_recur)
+            check_labels(selected, identity, self.sources, reader.factors, reader.supplied)
+        self._several_presses += int(selected["several_presses"].sum())
+        trials = with_items(trials, identity, self.sources)
+        return trials.drop(columns=["control", "several_presses", "score_only"])
+
+    def no_trials(self) -> InputError:
+        found = f", only {apa.listed(list(self.passed_over))}" if self.passed_over else ""
+        return InputError(
+            f"{self.sources[0].path} has no test trials{found}. Give each answer a row, "
+            f"with the phase {table.TEST_PHASE!r} if there is such a column."
+        )
 
     def check(self) -> None:
         """A table may lack test trials if someone gave up, but not for an unknown `phase`."""
@@ -132,12 +179,7 @@ class _Reading:
         if not self.parts and self._others and not self.passed_over:
             raise self._others[0]
         self._reader.codes.check()
-        if not self.parts:
-            found = f", only {apa.listed(list(self.passed_over))}" if self.passed_over else ""
-            raise InputError(
-                f"{self.sources[0].path} has no test trials{found}. Give each answer a row, "
-                f"with the phase {table.TEST_PHASE!r} if there is such a column."
-            )
+        self._reader.selector.check()
 
     def remarks(self) -> Iterator[str]:
         empty = [source.name for source, _ in self._without_trials if source.sidecar is None]
@@ -152,6 +194,9 @@ class _Reading:
         yield from session_remarks(self.sources)
         yield from self._online.remarks()
         yield from self._reader.codes.remarks()
+        yield from self._reader.selector.remarks()
+        if count := self._several_presses:
+            yield f"Several keys were pressed in {apa.counted(count, 'trial')}. The first counts."
 
     def _add(self, source: Source, contents: Contents) -> None:
         from_lab, reader, reasons = source.sidecar is not None, self._reader, Counter[str]()
@@ -160,17 +205,13 @@ class _Reading:
             self._cut_off.append(_whose(source, contents.rows, number))
         if source.cut_off:
             reasons["half-written rows of unfinished sessions"] += 1
-        rows = reader.codes.selected(contents.rows, reasons)
-        if not from_lab:
-            reader.codes.recode(rows)
-        rows = _test_trials(rows, contents.paradigm, reader, reasons)
+        rows = _test_trials(contents.rows, contents.paradigm, reader, reasons)
         self.passed_over.update(reasons)
         if not rows:
             self._add_without_trials(source, reasons)
             return
-        part = parse_trials(
-            source.path, rows, contents.paradigm, reader, "s" if from_lab else self._rt_unit
-        )
+        unit = "ms" if in_milliseconds(rows) else self._rt_unit
+        part = parse_trials(source.path, rows, contents.paradigm, reader, "s" if from_lab else unit)
         part = part.assign(file=len(self.sources), finished=source.finished)
         self.parts[contents.paradigm].append(part)
         self.sources.append(source)
@@ -192,37 +233,50 @@ def _whose(source: Source, rows: list[Row], cut_off: int) -> str:
     return f"after participant {name}'s last whole row ({place})" if name else place
 
 
-def _of_phase(phase: str) -> str:
-    return f"{_OF_PHASE} {phase[:LONGEST_NAME]!r}"
-
-
 def _test_trials(
     rows: list[Row], paradigm: Paradigm, reader: TableReader, passed_over: Counter[str]
 ) -> list[Row]:
+    """A row that is not selected stays if it is a trial that the exclusions may need."""
     trials, about = [], reader.item_columns(paradigm, rows[0].cells if rows else {})
+    selector = reader.selector
     for row in rows:
         cells = row.cells
-        for name in ("rt", *paradigm.answer_columns):
-            if cells.get(name, "").startswith("["):
-                cells[name] = unlisted(cells[name])
-        phase = "" if reader.codes.selects_on("phase") else cells.get("phase", "").lower()
-        answers = [cells.get(name, "") for name in paradigm.answer_columns]
-        if all(is_missing(cells[name]) for name in about):
-            passed_over[f"rows without a {apa.listed(about)}"] += 1
-        elif not cells["participant"] and all(map(is_missing, answers)):
-            # PsychoPy's last row, after Escape, is like this.
-            passed_over["rows without a participant and response"] += 1
-        elif phase not in ("", table.TEST_PHASE):
-            passed_over[_of_phase(phase)] += 1
+        reason = _why_no_trial(cells, about, paradigm, reader)
+        if UNMET in cells and (
+            reason or not selector.stays(cells) or not is_trial(cells, paradigm, reader)
+        ):
+            reason = selector.reason(cells[UNMET])
+        if reason:
+            passed_over[reason] += 1
         else:
             trials.append(row)
     return trials
 
 
+def _why_no_trial(
+    cells: dict[str, str], about: list[str], paradigm: Paradigm, reader: TableReader
+) -> str:
+    """Empty for a test trial. The columns `about` say which item it is."""
+    if all(is_missing(cells[name]) for name in about):
+        return f"rows without a {apa.listed(about)}"
+    answers = (cells.get(name, "") for name in paradigm.answer_columns)
+    if not cells["participant"] and all(map(is_missing, answers)):
+        return "rows without a participant and response"  # As PsychoPy's last, after Escape.
+    if not reader.selector.wants_practice and (
+        table.is_practice(cells) or table.is_practice(reader.listed_row(paradigm, cells))
+    ):
+        return "practice rows"
+    phase = cells.get("phase", "").lower()
+    if phase not in ("", table.TEST_PHASE, table.PRACTICE_PHASE):
+        return "" if "phase" in reader.selector.columns else f"{_OF_PHASE} {phase[:LONGEST_NAME]!r}"
+    return ""
+
+
 def _group_names(trials: pd.DataFrame) -> pd.Series:
-    """One spelling per group. Simulated participants always get a group that says so."""
+    """A group's commonest spelling. Simulated participants get a group that says so."""
     folded = trials["group"].str.lower()
-    names = trials["group"].groupby(folded).transform("first")
+    spellings = trials["group"].value_counts().sort_index().sort_values(kind="stable").index
+    names = folded.map({spelling.lower(): spelling for spelling in spellings})
     with_real = ~trials["simulated"].groupby(folded).transform("all")
     unmarked = trials["simulated"] & (with_real | ~folded.str.contains("simulated"))
     return names.mask(unmarked, names + " (simulated)")

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from cogmodel.analysis.formats import to_csv
+from cogmodel.analysis.people.paradigm import SIMULATED_ID
 from stimuli.io.errors import InputError, check_seed, check_share, check_whole_number
 from stimuli.io.tables import header_key, read_table
 from stimuli.io.writing import write_atomically
@@ -57,7 +58,9 @@ def simulate_participants(
     listed = listed[[name for name in listed if header_key(name) not in ours]]
     table = pd.DataFrame(
         {
-            "participant": np.repeat([f"simulated-{n + 1:03d}" for n in range(count)], len(items)),
+            "participant": np.repeat(
+                [f"{SIMULATED_ID}{n + 1:03d}" for n in range(count)], len(items)
+            ),
             **{name: np.tile(cells, count) for name, cells in listed.items()},
             "response": responses.ravel(),
             "rt": rng.lognormal(0.6, 0.3, responses.size).round(3),

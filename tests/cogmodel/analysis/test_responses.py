@@ -119,7 +119,7 @@ def with_column(name, *cells):
     [
         (with_column("note", '"', "", '"', ""), "row 2: a quote"),
         (with_column("group", "a", "", "b", ""), "row 3: the group is missing"),
-        (with_column("group", "a", "a.", "b", "b"), "row 3: .*'a.' here, and in 'a' above"),
+        (with_column("group", "a", "a.", "b", "b"), "row 3: .*'a.' here, and in 'a' in .*row 2"),
         (with_column("phase", *["main"] * 4), "only rows of the phase 'main'"),
         (CLEAN.replace(",2,", ",y,"), "row 3: .*both positions and yes or no"),
         (CLEAN.replace("007", "a").replace("\n7", "\nA"), "row 4: .*only in letter case"),

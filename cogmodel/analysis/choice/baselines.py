@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from cogmodel.analysis import apa
@@ -17,6 +18,7 @@ from cogmodel.analysis.stats.verdicts import holm
 
 _CHANCE = "chance"
 _MOST_NAMED = 3
+_FAR_FROM_CHANCE = 10  # points
 
 
 def best_constant_answer(items: pd.DataFrame) -> tuple[str, float] | None:
@@ -30,6 +32,37 @@ def best_constant_answer(items: pd.DataFrame) -> tuple[str, float] | None:
         return None
     scores = 50 + 50 * (offered.iloc[:, 0] - offered.iloc[:, 1]) / len(items)
     return scores.idxmax(), scores.max()
+
+
+def shorter_is_target(items: pd.DataFrame, unit: str) -> pd.Series:
+    """Each item's score by always choosing fewer `words` or `characters`. A tie scores half."""
+    target, rival = (
+        items[choice].str.split().str.len() if unit == "words" else items[choice].str.len()
+        for choice in ("target", "rival")
+    )
+    return (np.sign(rival - target) + 1) / 2
+
+
+def on_length(items: pd.DataFrame) -> Iterator[Finding]:
+    """How well length alone would score, unless the choices are matched in it.
+
+    Characters count where no choices differ in their number of words, as in a script without
+    spaces, and where they do better than a constant answer, which "is" against "are" does not.
+    """
+    unit = "words" if (shorter_is_target(items, "words") != 0.5).any() else "characters"
+    scores = shorter_is_target(items, unit)
+    shorter, unequal = 100 * scores.mean(), int((scores != 0.5).sum())
+    _, constant = best_constant_answer(items) or ("", 50)
+    advantage = abs(shorter - 50)
+    if not unequal or (unit == "characters" and advantage <= abs(constant - 50) + 1e-9):
+        return
+    sentence = (
+        f"In {unequal:,} of {apa.counted(len(items), 'text')}, the choices differ in their number "
+        f"of {unit}. Length alone would score {shorter:.1f}% by always choosing the shorter, as "
+        f"language models tend to, and {100 - shorter:.1f}% by always choosing the longer."
+    )
+    is_serious = unit == "words" and advantage >= _FAR_FROM_CHANCE
+    yield Headline(Rank.WARNING, sentence) if is_serious else sentence
 
 
 def against_baselines(comparison: Comparison) -> Part:
@@ -68,7 +101,8 @@ def against_baselines(comparison: Comparison) -> Part:
         for group, of_group in tests.groupby("group", sort=False)
         if group in comparison.samples or not comparison.people
     ]
-    return Part([*findings, remark] if constant else findings, [table])
+    remarks = [remark] if constant else []
+    return Part([*findings, *remarks, *on_length(comparison.items)], [table])
 
 
 def _finding(comparison: Comparison, group: str, tests: pd.DataFrame) -> str:

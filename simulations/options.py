@@ -39,7 +39,7 @@ def add_column_option(add: Callable[..., Any]) -> None:
         dest="columns",
         action=_Mapping,
         metavar="OURS=THEIRS",
-        help="a choice list's header for context, target, rival, item or condition; repeatable",
+        help="a choice list's header for context, target, rival, item, condition or after",
     )
 
 

@@ -90,6 +90,8 @@ def build_sections(
         own_sections = list(task.sections(folder, number, options))
         sections += own_sections
         paragraphs.append(task.methods(folder, number))
+        for warning in folder.warnings:
+            sections[0].findings.insert(0, Headline(Rank.WARNING, warning))
         if missing := folder.missing_conditions:
             remark = f"Study {number} is incomplete: it has no runs of {apa.listed(missing)}."
             (own_sections or sections)[0].findings.insert(0, Headline(Rank.WARNING, remark))

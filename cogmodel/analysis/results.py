@@ -48,6 +48,11 @@ class Results:
         return False
 
     @property
+    def warnings(self) -> list[str]:
+        """Sentences that belong at the top of any report on this folder."""
+        return []
+
+    @property
     def missing_conditions(self) -> list[str]:
         """The conditions that have no finished run."""
         return [name for name in self.conditions if not self._folder.finished(name)]

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from cogmodel.pretrained.config import Condition
 from cogmodel.pretrained.files import ModelFiles
 from cogmodel.pretrained.language_model import LanguageModel
@@ -12,8 +14,11 @@ from cogmodel.pretrained.study import file_hashes, origins, versions
 from cogmodel.runs import choices
 from cogmodel.runs.folder import ResultsFolder, RunRecord
 from cogmodel.runs.local import OnProgress
+from cogmodel.runs.scoring_version import SCORING, refuse_outdated
 from cogmodel.training.engines import Engine
 from stimuli.choice import ItemList
+
+_ERASED = "the tokenizer erases the difference between the choices"
 
 
 class ChoiceSimulation(SharedModel):
@@ -29,13 +34,17 @@ class ChoiceSimulation(SharedModel):
         self, runs: Sequence[int], engine: Engine, report: OnProgress
     ) -> Iterator[tuple[int, RunRecord]]:
         model = LanguageModel(self.files, engine.device, self.condition.precision)
-        yield 1, choices.record(model.log_probabilities(self.scoring.rows, report))
+        logs = model.log_probabilities(self.scoring.rows, report)
+        logs[np.repeat(self.scoring.erased, 2)] = np.nan
+        record = choices.record(logs)
+        yield 1, RunRecord(record.answers, record.info | {"remarks": self.scoring.remarks})
 
 
 class ChoiceStudy:
     """Models with a list. Creating one checks each item for each model, and loads no weights."""
 
     def __init__(self, conditions: Sequence[Condition], *, out: Path, items: ItemList):
+        refuse_outdated(out)
         self._out, self._items = out, items
         self.simulations = [ChoiceSimulation(condition, items) for condition in conditions]
 
@@ -53,6 +62,8 @@ class ChoiceStudy:
                     "architecture": s.files.kind,
                     "parameters": s.files.size,
                     "precision": s.condition.precision,
+                    "why_missing": _ERASED,
+                    **SCORING,
                 }
                 for s in self.simulations
             },

@@ -20,6 +20,8 @@ _AUTO_CLASSES = {
     ENCODER_DECODER: "AutoModelForSeq2SeqLM",
 }
 _WEIGHTS = "model.safetensors"
+_LIMITS = ("max_position_embeddings", "max_seq_len", "max_decoder_position_embeddings")
+"""What most configurations, MPT's and LED's call the length of the longest text."""
 
 
 class ModelFiles:
@@ -45,6 +47,8 @@ class ModelFiles:
             )
         if len(self.tokenizer) <= len(self.tokenizer.all_special_tokens):
             raise InputError(f"{source} has no tokenizer. Save that in the model's folder too.")
+        if getattr(self.tokenizer, "tgt_lang", "") is None:  # A choice has its context's language.
+            self.tokenizer.tgt_lang = self.tokenizer.src_lang
         self.kind = _kind(self.config)
         self._class = getattr(transformers, _AUTO_CLASSES[self.kind])
 
@@ -80,7 +84,8 @@ class ModelFiles:
     @property
     def token_limit(self) -> float:
         """The longest text that the model can read."""
-        limit = getattr(self.config.get_text_config(), "max_position_embeddings", None) or -1
+        config = self.config.get_text_config()
+        limit = next(filter(None, (getattr(config, name, None) for name in _LIMITS)), -1)
         if self.kind == MASKED:  # RoBERTa has two positions more than it can use.
             limit = min(limit, self.tokenizer.model_max_length)
         return limit if limit > 0 else float("inf")

@@ -1,7 +1,7 @@
 """A pretrained language model in memory, and the probability that it gives to texts."""
 
-import hashlib
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
@@ -9,14 +9,16 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from cogmodel.pretrained.boundaries import word_continuations
 from cogmodel.pretrained.config import FULL_PRECISION
 from cogmodel.pretrained.files import CAUSAL, ENCODER_DECODER, MASKED, ModelFiles
-from cogmodel.pretrained.passes import Row
+from cogmodel.pretrained.passes import WORD_END, Row
 from cogmodel.pretrained.scoring import prompt_rows
 from cogmodel.runs.local import OnProgress
 from stimuli.io.errors import InputError
 
 _TOKENS_PER_BATCH = {"cpu": 768, "cuda": 8192}
+_NO_LABEL = -100  # How transformers pads the outputs of an encoder-decoder.
 
 
 class LanguageModel:
@@ -38,14 +40,6 @@ class LanguageModel:
             raise InputError(
                 f"{self.files.source} is not a trained causal language model. Name one that is."
             )
-
-    @property
-    def hash(self) -> str:
-        """Tells whether two models in full precision have the same weights."""
-        digest = hashlib.sha256()
-        for weight in self._model.parameters():
-            digest.update(weight.detach().float().cpu().contiguous().numpy())
-        return digest.hexdigest()[:16]
 
     def choose(
         self, items: Sequence[Sequence[str]], report: OnProgress = lambda _: None
@@ -101,9 +95,21 @@ class LanguageModel:
         places, which = places.unique(return_inverse=True)
         logits = self._logits_at(places, tokens.shape, lambda: self._read(batch, tokens)).float()
         chosen, highest = logits[which, predicted], logits.amax(dim=-1, keepdim=True)
+        if (ends := predicted == WORD_END).any():
+            chosen[ends] = self._word_end(logits[which[ends]])
         # As logsumexp, but in place: the logits are by far the largest tensor.
         normaliser = logits.sub_(highest).exp_().sum(dim=-1).log() + highest[:, 0]
         return (chosen - normaliser[which]).cpu().numpy()
+
+    def _word_end(self, logits: Tensor) -> Tensor:
+        """For each row, the joint logit of the tokens that do not carry on a word."""
+        carry_on = self._continuations[self._continuations < logits.shape[1]]
+        return logits.index_fill_(1, carry_on, -torch.inf).logsumexp(dim=1)
+
+    @cached_property
+    def _continuations(self) -> Tensor:
+        tokens = word_continuations(self.files.tokenizer)
+        return torch.tensor(tokens, dtype=torch.long, device=self._device)
 
     def _read(self, batch: Sequence[Row], tokens: Tensor) -> Any:
         if self.files.kind == MASKED:
@@ -113,7 +119,7 @@ class LanguageModel:
             different, which = sources.unique(dim=0, return_inverse=True)
             encoded = self._model.get_encoder()(input_ids=different)
             encoded.last_hidden_state = encoded.last_hidden_state[which]
-            written = self._model.prepare_decoder_input_ids_from_labels(labels=tokens)
+            written = self._decoder_input(batch)
             return self._model(encoder_outputs=encoded, decoder_input_ids=written, use_cache=False)
         if not batch[0].ends:  # Padding comes last, where a causal model does not see it.
             return self._model(input_ids=tokens, use_cache=False)
@@ -123,6 +129,13 @@ class LanguageModel:
             attention_mask=self._tree_mask(self._padded([row.ends for row in batch])),
             use_cache=False,
         )
+
+    def _decoder_input(self, batch: Sequence[Row]) -> Tensor:
+        """The outputs after their start token. That of mBART is the output's own last token."""
+        if shift := getattr(self._model, "prepare_decoder_input_ids_from_labels", None):
+            return shift(labels=self._padded([row.tokens for row in batch], _NO_LABEL))
+        start = self._model.config.decoder_start_token_id
+        return self._padded([[start, *row.tokens[:-1]] for row in batch])
 
     def _tree_mask(self, ends: Tensor) -> Tensor:
         """(rows, 1, reader, read), added to attention: a token sees itself and its own past."""
@@ -148,9 +161,10 @@ class LanguageModel:
             logits = read().logits.flatten(0, 1)
         return logits if selected else logits[places]  # A few models bypass that layer.
 
-    def _padded(self, rows: Sequence[Sequence[int]]) -> Tensor:
+    def _padded(self, rows: Sequence[Sequence[int]], padding: int = 0) -> Tensor:
         width = max(map(len, rows))
-        return torch.tensor([[*row, *[0] * (width - len(row))] for row in rows]).to(self._device)
+        padded = [[*row, *[padding] * (width - len(row))] for row in rows]
+        return torch.tensor(padded, device=self._device)
 
     @torch.inference_mode()
     def _looks_ahead(self) -> bool:

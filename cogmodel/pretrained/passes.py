@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 Tokens = tuple[int, ...]
 
+WORD_END = -1
+"""As a text's last token, it stands for all the tokens that do not carry on the word before it."""
+
 READS_TREES = frozenset(
     {
         *("gpt2", "gpt_neox", "gptj", "opt", "llama", "mistral", "mixtral", "olmo", "olmo2"),

@@ -4,12 +4,17 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from cogmodel.pretrained import passes
+from cogmodel.pretrained.boundaries import start_tokens
 from cogmodel.pretrained.files import CAUSAL, ENCODER_DECODER, MASKED, ModelFiles
-from cogmodel.pretrained.passes import Row, Tokens, shared_length
+from cogmodel.pretrained.passes import WORD_END, Row, Tokens, shared_length
 from stimuli.choice import Item, ItemList
+from stimuli.choice.spelling import ends_in_open_word, ends_sentence, joined
 from stimuli.io.errors import InputError, located
 
 _LONGEST_IN_A_TREE = 2_048
+_ONE_MORE_WORD = "a."
+"""By default, what follows a choice for a masked model, once its word is masked. A text that ended
+at the choice would have the model expect a full stop in the choice's place."""
 
 
 class Scoring(NamedTuple):
@@ -17,10 +22,14 @@ class Scoring(NamedTuple):
 
     rows: list[Row]
     method: str
+    erased: list[bool]
+    """For each item, whether its choices have the same tokens, so that the model cannot choose."""
+    remarks: str = ""
+    """What this list adds to the method."""
 
 
 def choice_rows(files: ModelFiles, items: ItemList) -> Scoring:
-    """What the model must read for a list. An item that it cannot score is an error."""
+    """What the model must read for a list. An item that it cannot read is an error."""
     return _BY_KIND[files.kind](files, items)
 
 
@@ -31,25 +40,21 @@ def prompt_rows(files: ModelFiles, items: Sequence[Sequence[str]]) -> list[Row]:
             f"{files.source} is not a trained causal language model, which prompts need. "
             "Name one that is, or use --task choice."
         )
-    texts, starts = list[Tokens](), list[int]()
+    encoded, starts = list[Tokens](), list[int]()
     for item in items:
-        encoded = list(map(tuple, files.tokenizer(list(item))["input_ids"]))
-        texts += encoded
-        starts += [max(1, shared_length(text[:-1] for text in encoded))] * len(encoded)
-    if max(map(len, texts)) > files.token_limit:
+        of_item = _from_the_start(files, list(item))
+        encoded += of_item
+        starts += [max(1, shared_length(text[:-1] for text in of_item))] * len(of_item)
+    if max(map(len, encoded)) > files.token_limit:
         raise InputError(
             f"{files.source} reads only {files.token_limit} tokens at once. Name another model."
         )
-    return _causal_rows(files, texts, starts)
+    return _causal_rows(files, [text for item in items for text in item], encoded, starts)
 
 
 def _causal(files: ModelFiles, items: ItemList) -> Scoring:
-    bos = files.tokenizer.bos_token_id
-    opening = () if bos is None else (bos,)
-    contexts, wholes = (
-        [(*opening, *text) for text in _encode(files, texts, add_special_tokens=False).input_ids]
-        for texts in (_contexts(items), _wholes(items))
-    )
+    texts = _wholes(items)
+    contexts, wholes = _from_the_start(files, _contexts(items)), _from_the_start(files, texts)
     starts = []
     for item, context, pair in zip(items, contexts, _pairs(wholes), strict=True):
         with located(items.path, item.row):
@@ -62,11 +67,26 @@ def _causal(files: ModelFiles, items: ItemList) -> Scoring:
             _check(files, item, pair, [text[max(1, start) :] for text in pair])
         starts += [max(1, start)] * 2
     method = "A choice's probability is the product over its tokens, each given "
-    if opening:
-        method += "the start token, the context and the choice's earlier tokens."
+    if opening := files.tokenizer.convert_ids_to_tokens(list(start_tokens(files.tokenizer))):
+        method += f"the start token {''.join(opening)}, the context and the earlier tokens."
     else:
         method += "all earlier ones. The model has no start token, so a text's first is not scored."
-    return Scoring(_causal_rows(files, wholes, starts), method)
+    method += (
+        " Unless the choice ends in punctuation or its script has no spaces, that is multiplied by "
+        "the probability that its last word ends there (Oh and Schuler, 2024; Pimentel and "
+        "Meister, 2024)."
+    )
+    return Scoring(_causal_rows(files, texts, wholes, starts), method, _erased(wholes))
+
+
+class _MaskedText(NamedTuple):
+    """A text with all that follows its choice, and with the tokenizer's own tokens around it."""
+
+    tokens: Tokens
+    words: list[int | None]
+    """For each token up to the end of the choice, the number of its word."""
+    own: range
+    """The places of the context and the choice."""
 
 
 def _masked(files: ModelFiles, items: ItemList) -> Scoring:
@@ -74,26 +94,74 @@ def _masked(files: ModelFiles, items: ItemList) -> Scoring:
         raise InputError(
             f"the tokenizer of {files.source} marks no words or has no mask. Name another model."
         )
+    _check_one_continuation(items)
     contexts = _encode(files, _contexts(items), add_special_tokens=False).input_ids
-    encoded = _encode(files, _wholes(items))
-    wholes = list(map(tuple, encoded.input_ids))
-    words = [encoded.word_ids(n) for n in range(len(wholes))]
+    texts = [
+        _masked_text(files, item.continued(choice), item.after)
+        for item in items
+        for choice in (item.target, item.rival)
+    ]
+    bare = [text.tokens[text.own.start : text.own.stop] for text in texts]
     scored = []
-    for item, context, pair, own_words in zip(
-        items, contexts, _pairs(wholes), _pairs(words), strict=True
-    ):
-        # The tokens that the tokenizer adds around a text belong to no word.
-        inner = [[n for n, word in enumerate(of_text) if word is not None] for of_text in own_words]
-        bare = [[text[n] for n in places] for text, places in zip(pair, inner, strict=True)]
-        start = shared_length([context, *bare])
+    for item, context, pair, own in zip(items, contexts, _pairs(texts), _pairs(bare), strict=True):
+        start = shared_length([context, *own])
         with located(items.path, item.row):
-            _check(files, item, pair, [text[start:] for text in bare])
-        scored += [range(places[start], places[-1] + 1) for places in inner]
+            _check(files, item, [text.tokens for text in pair], [text[start:] for text in own])
+        scored += [text.own[start:] for text in pair]
+    tokens, words = [text.tokens for text in texts], [text.words for text in texts]
+    rows = passes.masked_rows(tokens, scored, words, files.tokenizer.mask_token_id)
+    remarks = _what_follows(files, items)
+    if unequal := sum(len(target) != len(rival) for target, rival in _pairs(scored)):
+        remarks += (
+            f" In {unequal:,} of the {len(items):,} texts, the choices differ in their number of "
+            "tokens, which favours the one with fewer."
+        )
     return Scoring(
-        passes.masked_rows(wholes, scored, words, files.tokenizer.mask_token_id),
-        "A choice of one token is predicted at one mask after the context. A longer one has its "
+        rows,
+        "A choice of one token is predicted at one mask. A longer one has its "
         "pseudo-log-likelihood, with the rest of each word masked too (Kauf and Ivanova, 2023).",
+        _erased(bare),
+        remarks,
     )
+
+
+def _check_one_continuation(items: ItemList) -> None:
+    first = {item: item for item in items}
+    for row in items.rows:
+        if row.after != first[row].after:
+            with located(items.path, row.row):
+                raise InputError(
+                    f"this item is also in row {first[row].row}, with another text in 'after'. "
+                    "An item has one score, so make the two alike or remove one."
+                )
+
+
+def _masked_text(files: ModelFiles, text: str, after: str) -> _MaskedText:
+    goes_on = not after and not ends_sentence(text)
+    whole = joined(text, _ONE_MORE_WORD if goes_on else after)
+    encoded = _encode(files, whole, return_offsets_mapping=True)
+    tokens, words = list(encoded.input_ids), encoded.word_ids()
+    # The tokens that the tokenizer adds around a text belong to no word.
+    inner = [place for place, word in enumerate(words) if word is not None]
+    own = [place for place in inner if encoded.offset_mapping[place][0] < len(text)]
+    places = range(own[0], own[-1] + 1) if own else range(0)
+    if goes_on:
+        tokens[places.stop : inner[-1]] = [files.tokenizer.mask_token_id]
+    return _MaskedText(tuple(tokens), words[: places.stop], places)
+
+
+def _what_follows(files: ModelFiles, items: ItemList) -> str:
+    default = (
+        "choice that does not end its sentence is followed by one more mask and a full stop, "
+        f"“{files.tokenizer.mask_token} .”, so that the sentence can go on."
+    )
+    stated = [item.after for item in items if item.after]
+    if not stated:
+        return f"A {default}"
+    listed = (
+        f"A choice is followed by its text in the list's column “after”, such as “{stated[0]}”."
+    )
+    return listed if len(stated) == len(items) else f"{listed} Where that is empty, a {default}"
 
 
 def _encoder_decoder(files: ModelFiles, items: ItemList) -> Scoring:
@@ -109,6 +177,7 @@ def _encoder_decoder(files: ModelFiles, items: ItemList) -> Scoring:
         passes.decoder_rows((source for source in sources for _ in range(2)), outputs),
         "The context is the source. A choice's probability is that of the whole output, "
         "with its end token.",
+        _erased(outputs),
     )
 
 
@@ -119,12 +188,25 @@ _BY_KIND: dict[str, Callable[[ModelFiles, ItemList], Scoring]] = {
 }
 
 
-def _causal_rows(files: ModelFiles, texts: Sequence[Tokens], starts: Sequence[int]) -> list[Row]:
-    """A tree's mask replaces the model's own, so no text may be longer than a sliding window."""
+def _from_the_start(files: ModelFiles, texts: list[str]) -> list[Tokens]:
+    """Each text as a causal model reads it."""
+    opening = start_tokens(files.tokenizer)
+    return [(*opening, *text) for text in _encode(files, texts, add_special_tokens=False).input_ids]
+
+
+def _causal_rows(
+    files: ModelFiles, texts: Sequence[str], encoded: Sequence[Tokens], starts: Sequence[int]
+) -> list[Row]:
+    """Without the end of its last word, *bark* would have the probability of *barked* too."""
+    ended = [
+        (*tokens, WORD_END) if ends_in_open_word(text) else tokens
+        for text, tokens in zip(texts, encoded, strict=True)
+    ]
+    # A tree's mask replaces the model's own, so no text may be longer than a sliding window.
     window = getattr(files.config, "sliding_window", None) or _LONGEST_IN_A_TREE
-    fits = max(map(len, texts)) <= min(window, _LONGEST_IN_A_TREE)
+    fits = max(map(len, encoded)) <= min(window, _LONGEST_IN_A_TREE)
     return passes.causal_rows(
-        texts, starts, trees=fits and files.config.model_type in passes.READS_TREES
+        ended, starts, trees=fits and files.config.model_type in passes.READS_TREES
     )
 
 
@@ -137,14 +219,19 @@ def _check(
             f"{files.token_limit:,}. Shorten it, or name another model."
         )
     for choice, tokens in zip((item.target, item.rival), scored, strict=True):
-        if not tokens or files.unknown_token in tokens:
+        # Where both choices have the same tokens, known or not, the item is missing and counted.
+        if not tokens or (files.unknown_token in tokens and scored[0] != scored[1]):
             raise InputError(
                 f"{files.source} has no tokens for {choice!r}, or for a part of it. "
                 "Reword the item, or name a model of its language."
             )
 
 
-def _encode(files: ModelFiles, texts: list[str] | None, **options: Any) -> Any:
+def _erased(texts: Sequence[Tokens]) -> list[bool]:
+    return [target == rival for target, rival in _pairs(texts)]
+
+
+def _encode(files: ModelFiles, texts: str | list[str] | None, **options: Any) -> Any:
     """A list's text is only text, even where it spells a token such as [MASK]."""
     return files.tokenizer(texts, split_special_tokens=True, return_attention_mask=False, **options)
 

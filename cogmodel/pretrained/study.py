@@ -6,11 +6,11 @@ from pathlib import Path
 
 from cogmodel.pretrained.config import Condition
 from cogmodel.pretrained.files import ModelFiles
-from cogmodel.pretrained.language_model import LanguageModel
 from cogmodel.pretrained.run import Simulation
 from cogmodel.pretrained.scoring import prompt_rows
-from cogmodel.runs.folder import MANIFEST, ResultsFolder
+from cogmodel.runs.folder import ResultsFolder
 from cogmodel.runs.manifest import Manifest, library_versions
+from cogmodel.runs.scoring_version import SCORING, refuse_outdated
 from cogmodel.runs.seeds import fingerprint
 from stimuli.io.errors import InputError
 from stimuli.io.frames import Frame
@@ -31,6 +31,7 @@ class Study:
         sentences: int,
         seed: int,
     ):
+        refuse_outdated(out)
         trials = sorted(read_items(items))
         self._out, self._settings = out, {"seed": seed, "sentences": sentences}
         self._sources = {}
@@ -61,24 +62,14 @@ class Study:
             settings=self._settings,
             conditions={
                 c.name: {"model": c.model, "task": c.task, "parameters": self._files[c.model].size}
+                | SCORING
                 for c in (simulation.condition for simulation in self.simulations)
             },
             sources=self._sources | origins(self._files),
-            hashes=self._hashes | file_hashes(self._files) | self._hashes_in_memory(),
+            hashes=self._hashes | file_hashes(self._files),
             versions=versions(),
         )
         return ResultsFolder.prepare(self._out, manifest)
-
-    def _hashes_in_memory(self) -> dict[str, str]:
-        """A folder may have only loaded weights' hashes. To add to it, a model is loaded once."""
-        if not (self._out / MANIFEST).is_file():
-            return {}
-        stored = ResultsFolder(self._out).manifest.hashes
-        return {
-            f"weights of {name}": LanguageModel(files).hash
-            for name, files in self._files.items()
-            if f"weights of {name}" in stored and not file_hashes({name: files}).keys() <= {*stored}
-        }
 
 
 def origins(models: Mapping[str, ModelFiles]) -> dict[str, str]:

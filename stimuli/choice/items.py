@@ -1,9 +1,9 @@
 """An item of the sentence-choice task, and what an answer to it means."""
 
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from stimuli.choice.spelling import joined
 from stimuli.io.cells import clean, clean_optional
 from stimuli.io.errors import InputError
 
@@ -14,7 +14,6 @@ ATTENTION = "attention"
 CONTROL_CONDITIONS = ("filler", "control", "fillers", "controls", ATTENTION)
 """The conditions whose items show whether someone can do the task."""
 MAX_CHARACTERS = 10_000
-_UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "FULLWIDTH", "THAI")
 _STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
 
@@ -60,6 +59,11 @@ class Item:
         return self.columns.get("condition", "")
 
     @property
+    def after(self) -> str:
+        """What follows the choice for a masked model. Empty if the list does not say."""
+        return self.columns.get("after", "")
+
+    @property
     def is_control(self) -> bool:
         """Whether this is a filler, a control or an attention check, and not a critical item."""
         return self.condition in CONTROL_CONDITIONS
@@ -74,11 +78,7 @@ class Item:
 
         A space joins them, except before punctuation and in scripts without spaces, like Chinese.
         """
-        if not self.context:
-            return choice
-        if choice[0] in ".,;:?!" or unicodedata.name(choice[0], "").startswith(_UNSPACED_SCRIPTS):
-            return self.context + choice
-        return f"{self.context} {choice}"
+        return joined(self.context, choice)
 
     def is_target(self, response: str) -> bool:
         """Whether the chosen text is the target. One that is neither choice is an error.

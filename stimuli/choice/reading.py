@@ -11,7 +11,8 @@ from stimuli.io.errors import InputError, check_choice, located
 from stimuli.io.frames import ITEMS, Frame, TableLike, as_source
 from stimuli.io.tables import MissingColumnError, Row, header_key, read_table
 
-LIST_COLUMNS = (*TEXT_COLUMNS, "item", "condition")
+_IDENTIFYING = (*TEXT_COLUMNS, "item", "condition")
+LIST_COLUMNS = (*_IDENTIFYING, "after")
 """The columns that have a meaning. A list needs `target` and `rival`, and may have any others."""
 BUILT_IN_LISTS = {p.stem: p for p in sorted(Path(__file__).with_name("lists").glob("*.csv"))}
 MAX_ITEMS = 100_000
@@ -77,7 +78,7 @@ class ItemList:
         The row's texts decide. Its `item` and `condition` count where the texts fit several items,
         or where it has none. Empty cells and other columns are ignored.
         """
-        given = {name: clean_optional(cells.get(name, "")) for name in LIST_COLUMNS}
+        given = {name: clean_optional(cells.get(name, "")) for name in _IDENTIFYING}
         given = {name: cell for name, cell in given.items() if cell and name in self.columns}
         if not given:
             raise InputError(
@@ -98,7 +99,7 @@ class ItemList:
         raise InputError(
             f"{len(matches)} items of {self.name} have {sought}, such as those in its rows "
             f"{matches[0].row} and {matches[1].row}. Add a column that tells them apart: "
-            f"{', '.join(c for c in LIST_COLUMNS if c in self.columns and c not in given)}."
+            f"{', '.join(c for c in _IDENTIFYING if c in self.columns and c not in given)}."
         )
 
     def _matches(self, cells: Mapping[str, str]) -> list[Item]:

@@ -1,9 +1,40 @@
-"""Between sentences as people read them and the tokens of the grammar."""
+"""How words are written and joined, and between written sentences and the grammar's tokens."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 
 from stimuli.syntax.trees import Tokens
+
+_UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "FULLWIDTH", "THAI")
+_SENTENCE_END = re.compile(r"[.?!…\u3002\uff1f\uff01\u0964\u061f\u06d4]\W*$")
+"""With the marks of Chinese, Japanese, Hindi, Arabic and Urdu. Quotes and brackets may follow."""
+
+
+def joined(first: str, second: str) -> str:
+    """A space joins two texts, except before punctuation and in scripts without spaces."""
+    if not first or not second or second[0] in ".,;:?!" or _is_unspaced(second[0]):
+        return first + second
+    return f"{first} {second}"
+
+
+def is_in_word(character: str) -> bool:
+    """Whether this is a letter, a digit, or a mark on a letter, such as a vowel sign in Hindi."""
+    return unicodedata.category(character)[0] in "LNM"
+
+
+def ends_in_open_word(text: str) -> bool:
+    """Whether only what comes next can show that the last word is over, as *bark* in *barked*."""
+    return is_in_word(text[-1]) and not _is_unspaced(text[-1])
+
+
+def ends_sentence(text: str) -> bool:
+    """Whether a text ends in a full stop, a question mark or the like."""
+    return bool(_SENTENCE_END.search(text[-4:]))
+
+
+def _is_unspaced(character: str) -> bool:
+    return unicodedata.name(character, "").startswith(_UNSPACED_SCRIPTS)
 
 
 def as_written(tokens: Tokens) -> str:

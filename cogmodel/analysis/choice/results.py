@@ -10,13 +10,14 @@ from scipy.special import expit
 from cogmodel.analysis import apa
 from cogmodel.analysis.results import Results
 from cogmodel.runs import choices
-from stimuli.choice import Item, ItemList
+from cogmodel.runs.scoring_version import outdated_warnings
+from stimuli.choice import TEXT_COLUMNS, Item, ItemList
 from stimuli.responses import is_practice
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_OUR_COLUMNS = ("model", "run", "p_target", *choices.SURPRISALS)
+_OUR_COLUMNS = ("model", "run", "p_target", *choices.SURPRISALS, "why_missing")
 _MOST_ROWS_DRAWN = 80
 _NO_CONDITION = "(no condition)"
 
@@ -49,6 +50,28 @@ class ChoiceResults(Results):
         ]
         return [f"Left out: {apa.counted(n, noun)} {why}." for n, noun, why in counts if n]
 
+    @property
+    def warnings(self) -> list[str]:
+        return [] if self.is_sample else outdated_warnings(self.path, self.conditions)
+
+    @property
+    def missing(self) -> list[str]:
+        """A sentence for each model that has no score for some items, with the reason."""
+        sentences = []
+        for model, answers in self.answers.groupby("model", sort=False):
+            missing, runs = answers[answers["p_target"].isna()], answers["run"].nunique()
+            if missing.empty:
+                continue
+            texts = len(missing.drop_duplicates(list(TEXT_COLUMNS)))
+            share = f"{texts:,} of the {apa.counted(len(self.items), 'text')}"
+            if len(missing) < texts * runs:
+                share += f" in some runs ({len(missing):,} of {len(answers):,} answers)"
+            sentences.append(
+                f"The model {self.new_names.get(model, model)} has no score for {share}, "
+                f"because {missing['why_missing'].iloc[0]}."
+            )
+        return sentences
+
     @cached_property
     def answers(self) -> pd.DataFrame:
         """A row per run and item of `items`.
@@ -58,6 +81,7 @@ class ChoiceResults(Results):
         one of the names here gets the ending `_in_list`.
         `p_target`: P(target) / (P(target) + P(rival)).
         `surprisal_target`, `surprisal_rival`: of the whole choice given the context, in bits.
+        `why_missing`: the reason, where those three are empty.
         """
         items = pd.DataFrame(self.items.table())
         items = items.rename(columns={name: f"{name}_in_list" for name in _OUR_COLUMNS})
@@ -68,6 +92,7 @@ class ChoiceResults(Results):
         stored = stored[np.resize(is_tested, len(stored))].reset_index(drop=True)
         places = np.arange(len(stored)) % len(items)
         target, rival = (stored[name] for name in choices.SURPRISALS)
+        reasons = {name: c.get("why_missing", "") for name, c in self.conditions.items()}
         return pd.concat(
             [
                 stored["condition"].map(self._names).rename("model"),
@@ -76,6 +101,7 @@ class ChoiceResults(Results):
                 pd.Series(expit(np.log(2) * (rival - target)), name="p_target"),
                 target,
                 rival,
+                stored["condition"].map(reasons).where(target.isna(), "").rename("why_missing"),
             ],
             axis="columns",
         )
@@ -83,23 +109,26 @@ class ChoiceResults(Results):
     @cached_property
     def models(self) -> pd.DataFrame:
         """A row per `model`: its `runs` that answered, those that `failed`, and its `scoring`."""
-        failed = self._stored[0].groupby("condition", sort=False)["failed"]
-        return pd.DataFrame(
-            {
-                "model": self._names[name],
-                "runs": len(outcomes) - outcomes.sum(),
-                "failed": outcomes.sum(),
-                "scoring": self.conditions[name]["scoring"],
-            }
-            for name, outcomes in failed
-        )
+        rows = []
+        for name, runs in self._stored[0].groupby("condition", sort=False):
+            remarks = runs["remarks"].dropna().unique() if "remarks" in runs else ()
+            rows.append(
+                {
+                    "model": self._names[name],
+                    "runs": len(runs) - runs["failed"].sum(),
+                    "failed": runs["failed"].sum(),
+                    "scoring": " ".join([self.conditions[name]["scoring"], *remarks]).strip(),
+                }
+            )
+        return pd.DataFrame(rows)
 
     @cached_property
     def summary(self) -> pd.DataFrame:
         """A row per `model` and `condition`, with its numbers of `items` and `runs`.
 
         `target` is the mean `p_target`, and `chosen` how often the target is the more probable
-        choice, with a tie counting half. Both are percentages.
+        choice, with a tie counting half. Both are percentages. If any item has no score, the
+        column `missing` counts those, and `items` the others, both as a mean over runs.
         """
         answers = self.answers[["model", "condition", "run", "p_target"]]
         chosen = (np.sign(answers["p_target"] - 0.5) + 1) / 2
@@ -107,13 +136,17 @@ class ChoiceResults(Results):
             answers.assign(target=100 * answers["p_target"], chosen=100 * chosen)
             .groupby(["model", "condition"], sort=False)
             .agg(
-                items=("run", "size"),
+                items=("target", "count"),
                 runs=("run", "nunique"),
                 target=("target", "mean"),
                 chosen=("chosen", "mean"),
+                missing=("target", lambda scores: scores.isna().sum()),
             )
         )
-        return table.assign(items=table["items"] // table["runs"]).reset_index()
+        for count in ("items", "missing"):
+            mean = table[count] / table["runs"]
+            table[count] = mean.round(1) if (mean % 1).any() else mean.astype(int)
+        return (table if table["missing"].any() else table.drop(columns="missing")).reset_index()
 
     @property
     def all_failed(self) -> bool:
@@ -130,7 +163,7 @@ class ChoiceResults(Results):
 
         from cogmodel.analysis import plotting
 
-        answers = self.answers
+        answers = self.answers.dropna(subset="p_target")
         if len(self.summary) > _MOST_ROWS_DRAWN:
             answers = answers.assign(condition="all conditions")
         rows = list(answers.groupby(["model", "condition"], sort=False))
@@ -159,7 +192,7 @@ class ChoiceResults(Results):
         ]
         for scoring, models in self.models.groupby("scoring", sort=False):
             lines.append(f"{apa.listed(list(models['model']))}: {scoring}")
-        return [*lines, *self.left_out]
+        return [*lines, *self.left_out, *self.missing, *self.warnings]
 
     @cached_property
     def _listed(self) -> list[Item]:

@@ -51,7 +51,8 @@ def choice_groups(results: ChoiceResults, options: Options) -> Iterator[ModelGro
     listed = _labelled(results.items, options)
     training = "trained" if results.is_sample else "pretrained"
     scoring = results.models.set_index("model")["scoring"]
-    for name, of_model in results.answers.groupby("model", sort=False):
+    scored = results.answers.dropna(subset="p_target")
+    for name, of_model in scored.groupby("model", sort=False):
         label = results.new_names.get(name, "")
         answers = of_model[CHOICE.identity].astype("category")
         answers = answers.assign(
@@ -87,7 +88,7 @@ def choice_methods(results: ChoiceResults, number: int) -> str:
         sentences.append(f"For {apa.listed(models)}: {scoring[0].lower()}{scoring[1:]}")
     if results.is_sample:
         sentences.append(_WHOLE_OUTPUTS)
-    return " ".join([*sentences, *results.left_out])
+    return " ".join([*sentences, *results.left_out, *results.missing, *results.warnings])
 
 
 def _origin(results: ChoiceResults, model: Any) -> str:

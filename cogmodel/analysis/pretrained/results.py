@@ -10,6 +10,7 @@ from cogmodel.analysis import apa
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.results import Results
 from cogmodel.analysis.stats.intervals import exact_interval
+from cogmodel.runs.scoring_version import outdated_warnings
 from stimuli.phrase.scoring import critical, score
 
 if TYPE_CHECKING:
@@ -23,6 +24,10 @@ class PretrainedResults(Results):
 
     task = "pretrained"
     tables = ("summary",)
+
+    @property
+    def warnings(self) -> list[str]:
+        return outdated_warnings(self.path, self.conditions)
 
     @cached_property
     def answers(self) -> pd.DataFrame:
@@ -83,7 +88,7 @@ class PretrainedResults(Results):
         return pretrained_figure(self.summary, Options.min_accuracy)
 
     def overview(self) -> list[str | pd.DataFrame]:
-        return [summary_table(self.summary), "", note(Options.min_accuracy)]
+        return [summary_table(self.summary), "", note(Options.min_accuracy), *self.warnings]
 
 
 def summary_table(summary: pd.DataFrame) -> pd.DataFrame:

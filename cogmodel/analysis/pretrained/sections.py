@@ -76,6 +76,11 @@ def pretrained_methods(results: PretrainedResults, number: int) -> str:
         "training, and took the most probable of the possible answers. Solved examples in a prompt "
         "fitted both rules. A preference is a significant sign test over items."
     ]
+    if not results.warnings:
+        sentences.append(
+            "The probability of an answer that ends in a letter or digit includes that of its "
+            "word ending there."
+        )
     if "phrase" in tasks:
         sentences.append(
             f"The phrase task had nine answers, and its items were {sources['items']}. In any "
@@ -88,7 +93,7 @@ def pretrained_methods(results: PretrainedResults, number: int) -> str:
             "the choice was between the outputs of the two rules. On as many controls, it was "
             "between their common output and one that both reject."
         )
-    return " ".join(sentences)
+    return " ".join([*sentences, *results.warnings])
 
 
 def _headline(prompts: pd.DataFrame) -> Headline:

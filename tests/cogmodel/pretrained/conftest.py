@@ -26,8 +26,15 @@ BY_ARCHITECTURE = {
     "recurrent_gemma": {"lru_width": 16, "block_types": ["recurrent", "attention"]},
     "mobilebert": {"embedding_size": 8, "intra_bottleneck_size": 8, "true_hidden_size": 8},
     "t5": {"d_kv": 8, "d_ff": 32, "num_decoder_layers": 2, "decoder_start_token_id": 0},
-    "bart": {"decoder_layers": 1, "decoder_attention_heads": 2, "decoder_ffn_dim": 32},
+    "mpt": {"max_seq_len": 40, "max_position_embeddings": None},
 }
+LIKE_BART = ("bart", "mbart", "plbart", "m2m_100", "blenderbot", "pegasus")
+for name in LIKE_BART:
+    BY_ARCHITECTURE[name] = {
+        **{"decoder_layers": 1, "decoder_attention_heads": 2},
+        **{"encoder_ffn_dim": 32, "decoder_ffn_dim": 32},
+        "pad_token_id": 1,  # As in the released models, where 0 is a real token.
+    }
 
 
 @pytest.fixture(scope="session")
@@ -42,6 +49,8 @@ def tiny(transformers, tmp_path):
     def save(architecture, kind="CausalLM", bos="[CLS]", **settings):
         words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *WORDS.split()]
         tokenizer = transformers.BertTokenizer({word: n for n, word in enumerate(words)})
+        if bos is None:
+            tokenizer.backend_tokenizer.post_processor = None
         tokenizer = transformers.PreTrainedTokenizerFast(
             tokenizer_object=tokenizer.backend_tokenizer,
             bos_token=bos,

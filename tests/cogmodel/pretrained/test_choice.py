@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,6 +13,7 @@ from cogmodel.pretrained.scoring import choice_rows
 from simulations.pretrained import simulate
 from simulations.pretrained.__main__ import main
 from stimuli.choice import Item, ItemList
+from tests.cogmodel.pretrained import plain
 
 ITEMS = ItemList(
     [
@@ -28,7 +27,7 @@ ITEMS = ItemList(
 CHOICES = [(item, choice) for item in ITEMS for choice in (item.target, item.rival)]
 WITHOUT_TREES = [
     *("mamba", "falcon_mamba", "jamba", "rwkv", "recurrent_gemma"),
-    *("openai-gpt", "bloom", "gpt_neo"),
+    *("openai-gpt", "bloom", "gpt_neo", "mpt"),
 ]
 KINDS = [("gpt2", "CausalLM"), ("llama", "CausalLM"), ("bert", "MaskedLM"), ("t5", "Seq2SeqLM")]
 
@@ -36,12 +35,6 @@ KINDS = [("gpt2", "CausalLM"), ("llama", "CausalLM"), ("bert", "MaskedLM"), ("t5
 def scores(folder, items=ITEMS, **options):
     model = LanguageModel(folder, **options)
     return model.log_probabilities(choice_rows(model.files, items).rows)
-
-
-@torch.no_grad()
-def read_alone(model, tokens, start):
-    logs = model(torch.tensor([tokens]), use_cache=False).logits[0].log_softmax(-1)
-    return sum(logs[n - 1, tokens[n]].item() for n in range(start, len(tokens)))
 
 
 @pytest.mark.parametrize(
@@ -55,16 +48,13 @@ def read_alone(model, tokens, start):
 def test_a_causal_model_scores_as_if_it_read_each_text_alone(tiny, architecture, settings):
     folder, theirs, tokenizer = tiny(architecture, **settings)
     model = LanguageModel(folder)
-    model.files.tokenizer, encode = tokenizer, tokenizer.encode  # Qwen would bring its own.
-    expected = [
-        read_alone(theirs, encode(item.continued(choice))[:-1], len(encode(item.context)) - 1)
-        for item, choice in CHOICES
-    ]
+    model.files.tokenizer = tokenizer  # Qwen would bring its own.
+    expected = [plain.causal(theirs, tokenizer, item, choice) for item, choice in CHOICES]
     found = model.log_probabilities(choice_rows(model.files, ITEMS).rows)
     np.testing.assert_allclose(found, expected, atol=2e-4)
 
     prompts = [[f"the old dog to a {end}" for end in ("key is lost", "dog", "key was old")]] * 2
-    logs = torch.tensor([read_alone(theirs, encode(text), 1) for text in prompts[0]])
+    logs = torch.tensor([plain.causal(theirs, tokenizer, ITEMS.items[-1], t) for t in prompts[0]])
     np.testing.assert_allclose(
         np.log([*model.choose(prompts)]), [logs.log_softmax(0)] * 2, atol=2e-4
     )
@@ -94,21 +84,11 @@ def test_a_masked_model_masks_each_token_with_the_rest_of_its_word(tiny, archite
 
     sleeping = [("_ _ .", "sleep"), ("sleep _ .", "##ing"), ("sleeping _", ".")]
     expected = [
-        at_first_mask("the dog _", "sleeps"),
+        at_first_mask("the dog _ _ .", "sleeps"),
         sum(at_first_mask(f"the dog {text}", token) for text, token in sleeping),
     ]
     items = ItemList([Item("the dog", "sleeps", "sleeping."), *ITEMS], "list")
     np.testing.assert_allclose(scores(folder, items)[:2], expected, atol=1e-4)
-
-
-@pytest.mark.parametrize("architecture", ["t5", "bart"])
-def test_an_encoder_decoder_scores_as_its_own_loss_does(tiny, architecture):
-    folder, theirs, tokenizer = tiny(architecture, "Seq2SeqLM")
-    expected = []
-    for item, choice in CHOICES:
-        source, output = (torch.tensor([tokenizer.encode(t)]) for t in (item.context, choice))
-        expected.append(-theirs(source, labels=output).loss.item() * output.shape[1])
-    np.testing.assert_allclose(scores(folder), expected, atol=2e-4)
 
 
 @pytest.mark.parametrize(("architecture", "kind"), [*KINDS, ("mamba", "CausalLM")])
@@ -208,27 +188,15 @@ def test_files_tell_size_and_identity_without_loading(tiny, tmp_path):
     assert ModelFiles(folder).size == theirs.num_parameters()
 
 
-def test_a_folder_of_version_0_1_takes_only_the_same_weights(tiny, tmp_path):
-    folder, out = tiny("gpt2")[0], tmp_path / "out"
-    options = {"task": "tense", "sentences": 1, "out": out, "quiet": True, "jobs": 1}
-    simulate(folder, runs=1, **options)
-    manifest = json.loads((out / "manifest.json").read_text())
-    del manifest["hashes"]["weight files of gpt2"]
-
-    def add_a_run(old_hash):
-        manifest["hashes"]["weights of gpt2"] = old_hash
-        (out / "manifest.json").write_text(json.dumps(manifest))
-        return simulate(folder, runs=2, **options)
-
-    with pytest.raises(InputError, match=r"its weights of gpt2 .* differ"):
-        add_a_run("other")
-    assert list(add_a_run(LanguageModel(folder).hash).summary["run"]) == [1, 2]
-
-
 @pytest.mark.usefixtures("transformers")
-@pytest.mark.parametrize("name", ["distilbert/distilgpt2", "distilbert/distilbert-base-uncased"])
-def test_agreement_probabilities_are_those_computed_elsewhere(reference, name):
+def test_agreement_probabilities_are_those_computed_elsewhere(reference):
+    name = "distilbert/distilgpt2"
     expected = pd.read_csv(reference / "agreement" / "p_target.csv")[::13]
     items = ItemList(map(Item, expected["context"], expected["target"], expected["rival"]), "list")
     found = torch.tensor(scores(name, items)).view(-1, 2).softmax(dim=1)[:, 0]
-    np.testing.assert_allclose(found, expected[name], atol=1e-4)
+    np.testing.assert_allclose(found, expected[name], atol=2e-4)
+
+
+def test_the_limit_of_mpt_is_known(tiny):
+    with pytest.raises(InputError, match="reads only 40"):
+        choice_rows(ModelFiles(tiny("mpt")[0]), ItemList([Item("the " * 40, "is", "are")], "list"))

@@ -12,11 +12,12 @@ from stimuli.syntax.choices import choices
 from stimuli.syntax.phenomena.passive import move_object, move_second
 from stimuli.syntax.phenomena.question import move_first, move_main
 from stimuli.syntax.phenomena.tense import agree_recent, agree_subject
+from tests.cogmodel.pretrained import plain
 
 NAME = "distilbert/distilgpt2"
 
 
-def test_probabilities_are_those_of_the_models_own_loss(transformers):
+def test_probabilities_are_those_of_a_plain_forward_pass(transformers):
     items = [
         ["Here it is: the yak does read.", "Here it is: the yak do read.", "Here it is: the yak"],
         ["Here are 1", "Here are 2", "Here are tyrannosauruses"],
@@ -24,8 +25,7 @@ def test_probabilities_are_those_of_the_models_own_loss(transformers):
     theirs = transformers.AutoModelForCausalLM.from_pretrained(NAME)
     tokenizer = transformers.AutoTokenizer.from_pretrained(NAME)
     for texts, ours in zip(items, LanguageModel(NAME).choose(items), strict=True):
-        tokens = [tokenizer(text, return_tensors="pt").input_ids for text in texts]
-        logs = [-theirs(t, labels=t).loss.item() * (t.shape[1] - 1) for t in tokens]
+        logs = [plain.gpt2(theirs, tokenizer, "", text) for text in texts]
         np.testing.assert_allclose(ours, torch.tensor(logs).softmax(0), rtol=1e-2)
 
 

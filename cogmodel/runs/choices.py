@@ -15,6 +15,8 @@ from stimuli.choice import ItemList
 TASK = "choice"
 PRETRAINED, TRAINED = "pretrained", "trained"
 ITEMS = "items"
+TRAINING_CHECKED = "training_checked"
+"""Says of a trained condition whether the items in its training set were found and left out."""
 SURPRISALS = ("surprisal_target", "surprisal_rival")
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from cogmodel.analysis.seq2seq.text import model_name
 from cogmodel.inputs.sentences import EncodedExamples
 from cogmodel.runs import choices
-from cogmodel.runs.folder import ResultsFolder
+from cogmodel.runs.folder import MANIFEST, ResultsFolder
 from cogmodel.runs.progress import Progress
 from cogmodel.runs.run_files import read_weights
 from cogmodel.runs.seeds import fingerprint
@@ -19,6 +19,7 @@ from cogmodel.seq2seq import authors, forced_choice
 from cogmodel.seq2seq.config import Condition
 from cogmodel.seq2seq.loading import load_model
 from cogmodel.seq2seq.trained import TrainedModel
+from cogmodel.seq2seq.training_set import TrainingSet
 from cogmodel.training.own_model import OwnModel
 from stimuli.choice import ItemList
 from stimuli.io.errors import InputError
@@ -29,7 +30,10 @@ _AUTHORS_RATE = re.compile(r"_(0\.\d+)_\d+(?:_\d+)?$")
 
 
 class StoredRun(NamedTuple):
-    """A run's weights on disk. `settings` are those of our training, and None for the authors'."""
+    """A run's weights on disk. `settings` are those of our training, and None for the authors'.
+
+    `training` is None where the sentences of its training are not known.
+    """
 
     path: Path
     condition: str
@@ -37,6 +41,7 @@ class StoredRun(NamedTuple):
     hash: str
     settings: dict[str, Any] | None = None
     failed: bool = False
+    training: TrainingSet | None = None
 
 
 def answer_list(
@@ -67,6 +72,9 @@ def answer_list(
     runs = find_runs(checkpoints)
     if parse_strategy:  # Other trees make another model.
         runs = [run._replace(condition=f"{run.condition}_given_{parse_strategy}") for run in runs]
+    versions = {run.condition: version for run in runs if (version := _data_version(run))}
+    _check_one_kind_of_data(runs, out)
+    unchecked = {run.condition for run in runs if run.training is None}
     conditions: dict[str, dict[str, Any]] = {}
     for run in runs:
         if run.condition not in conditions and not run.failed:
@@ -74,6 +82,9 @@ def answer_list(
             conditions[run.condition] = {
                 "model": _name(run, model),
                 "scoring": forced_choice.method(model),
+                "data_version": versions.get(run.condition),
+                choices.TRAINING_CHECKED: run.condition not in unchecked,
+                "why_missing": "they were in its training set",
             }
             forced_choice.encode_items(model, items, run.condition)
     if failed := next((run for run in runs if run.condition not in conditions), None):
@@ -89,22 +100,56 @@ def answer_list(
 
     finished = {name: set(folder.finished(name)) for name in conditions}
     missing = [run for run in runs if run.number not in finished[run.condition]]
-    examples: dict[tuple[str, Tokens], EncodedExamples] = {}
+    prepared: dict[tuple[str, Tokens, TrainingSet | None], tuple[EncodedExamples, np.ndarray]] = {}
     progress = Progress(len(missing), len(missing), quiet=quiet)
     with progress:
         for run in missing:
             logs = np.empty(0)
             if not run.failed:
                 model = load(run)
-                if (key := (run.condition, model.vocabulary.words)) not in examples:
-                    examples = {key: forced_choice.encode_items(model, items, run.condition)}
-                logs = forced_choice.log_probabilities(model, examples[key])
+                if (key := (run.condition, model.vocabulary.words, run.training)) not in prepared:
+                    encoded = forced_choice.encode_items(model, items, run.condition)
+                    prepared = {key: (encoded, _trained_on(run, model, items))}
+                examples, trained_on = prepared[key]
+                logs = forced_choice.log_probabilities(model, examples)
                 if not np.isfinite(logs).all():
                     raise InputError(f"{run.path} gives no probabilities. Check its weights.")
+                logs = np.where(trained_on.repeat(2), np.nan, logs)
                 folder.note_engine(run.condition, f"torch on {model.engine.device}")
             folder.store(run.condition, run.number, choices.record(logs))
             progress.advance(cost=1, runs=1)
     return folder
+
+
+def _trained_on(run: StoredRun, model: TrainedModel, items: ItemList) -> np.ndarray:
+    """Whether each item is in the run's training set, with either of its choices."""
+    if run.training is None:
+        return np.zeros(len(items), bool)
+    found = run.training.contains(forced_choice.as_examples(model, items, run.condition))
+    return np.reshape(found, (-1, 2)).any(axis=1)
+
+
+def _data_version(run: StoredRun) -> int | None:
+    return run.training.data_version if run.training else None
+
+
+def _check_one_kind_of_data(runs: Sequence[StoredRun], out: Path) -> None:
+    """Refuse answers that would not belong with each other, or with those that `out` has."""
+    where = {_data_version(run): run.path.parent for run in runs}
+    stored = ResultsFolder(out).manifest if (out / MANIFEST).is_file() else None
+    if stored and stored.settings.get("kind_of_model") == choices.TRAINED:
+        if any(choices.TRAINING_CHECKED not in c for c in stored.conditions.values()):
+            raise InputError(
+                f"{out} has answers that were not checked against the runs' training sets, so "
+                "none can be added. Use another folder (--out)."
+            )
+        where |= {condition["data_version"]: out for condition in stored.conditions.values()}
+    places = [f"{path} has version {version}" for version, path in where.items() if version]
+    if len(places) > 1:
+        raise InputError(
+            f"runs on different data versions cannot share a folder: {' and '.join(places)}. "
+            "Give each its own --out. A report can take both."
+        )
 
 
 def find_runs(checkpoints: Sequence[Path]) -> list[StoredRun]:
@@ -140,6 +185,7 @@ def _our_runs(path: Path) -> Iterator[StoredRun]:
             fingerprint(b"".join(weights[name].tobytes() for name in sorted(weights))),
             asdict(condition),
             info["outcome"] == "failed",
+            TrainingSet.of_run(file, condition),
         )
 
 

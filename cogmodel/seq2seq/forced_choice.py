@@ -42,6 +42,11 @@ def method(model: TrainedModel) -> str:
 
 
 def encode_items(model: TrainedModel, items: ItemList, name: str) -> EncodedExamples:
+    """The examples of `as_examples`, as arrays."""
+    return encode(as_examples(model, items, name), model.vocabulary, model.trees)
+
+
+def as_examples(model: TrainedModel, items: ItemList, name: str) -> list[Example]:
     """Each item's target and then its rival, for the model that messages call `name`."""
     known = set(model.vocabulary.numbers)
     if model.task:  # The authors' one word list also has words that a model never saw.
@@ -50,7 +55,7 @@ def encode_items(model: TrainedModel, items: ItemList, name: str) -> EncodedExam
     for item in items:
         with located(items.path, item.row):
             examples += _examples(model, item, known, name)
-    return encode(examples, model.vocabulary, model.trees)
+    return examples
 
 
 def log_probabilities(model: TrainedModel, examples: EncodedExamples) -> np.ndarray:

@@ -16,6 +16,7 @@ from cogmodel.runs.manifest import Manifest
 from cogmodel.seq2seq.config import Condition
 from cogmodel.seq2seq.corpus import Corpus, Trees
 from cogmodel.seq2seq.run import Simulation
+from cogmodel.seq2seq.training_set import store_training_set
 from cogmodel.training.engines import Engine
 from cogmodel.training.own_model import OwnModel
 from stimuli.io.errors import InputError
@@ -119,6 +120,7 @@ class Study:
                 store_grammar(folder, task, corpus.grammar)
             if self._own_data:
                 _store_key(folder, task, corpus)
+                store_training_set(folder, task, corpus)
         return folder
 
 

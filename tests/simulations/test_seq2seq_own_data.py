@@ -42,9 +42,11 @@ def test_german_questions_are_reported_by_the_rule_that_they_follow(
         words.remove(first)
         move_first.append(" ".join([first, *words, "?"]))
 
+    dev_target = lines[0].lower().split("\t")[1]
+
     def scripted(self, trainer, weights):
         outputs = move_first if self.condition.hidden_size == 8 else inputs
-        yield {"split": ["dev"] + ["gen"] * 40, "output": ["?", *outputs]}
+        yield {"split": ["dev"] + ["gen"] * 40, "output": [dev_target, *outputs]}
 
     monkeypatch.setattr(Simulation, "answers", scripted)
     data = write(tmp_path, train=lines, val=lines[:1], gen=lines)
@@ -123,12 +125,16 @@ def test_a_language_model_learns_plain_sentences_and_is_tested_on_pairs(tmp_path
     bits = load_model(results.path).evaluate(f"{data}.test")["surprisal"]
     assert run.test_perplexity == pytest.approx(2 ** (bits.sum() / 40))
 
-    pairs = (
-        "context,target,rival\nThe yaks here,read,reads\n,The yak past reads.,The yak past read."
-    )
-    (tmp_path / "pairs.csv").write_text(pairs)
+    # No sentence of training goes on after its verb, so the first two pairs are new.
+    pairs = [
+        "The yaks here,read there,reads there",
+        ",The yak past reads yak.,The yak past read yak.",
+    ]
+    pairs += ["The yaks here,read,reads", ",The yak past read.,The yak past reads."]
+    (tmp_path / "pairs.csv").write_text("\n".join(["context,target,rival", *pairs]))
     answers = choose(results.path, tmp_path / "pairs.csv", out=tmp_path / "pairs", quiet=True)
-    assert (answers.answers["p_target"] > 0.9).all()
+    assert (answers.answers["p_target"][:2] > 0.9).all()
+    assert answers.answers["p_target"][2:].isna().all()
     page = write_report(results.path, out=tmp_path / "report").read_text(encoding="utf-8")
     assert "Perplexity per token on the dev set was checked" in page
     assert "sentence accuracy" not in page

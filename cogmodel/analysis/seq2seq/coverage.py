@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from cogmodel.analysis import apa
+from cogmodel.analysis.seq2seq.learning import DID_NOT_LEARN, unlearned
 from cogmodel.analysis.seq2seq.tables import RULES, Seq2SeqTables
 from stimuli.syntax.coverage import HOW_TO_GET_A_KEY, Coverage
 
@@ -21,7 +22,10 @@ def rules_table(results: Seq2SeqTables) -> pd.DataFrame:
     runs = results.summary.dropna(subset="gen_linear").groupby("condition", sort=False)
     means = runs[[*RULES, "gen_linear_full"]].mean()
     means.columns = pd.Index(["hierarchical", "linear", "other", "linear, full"])
-    means["mostly"] = [_majority(row) for _, row in means.iterrows()]
+    failures = unlearned(results)
+    means["mostly"] = [
+        DID_NOT_LEARN if name in failures else _majority(row) for name, row in means.iterrows()
+    ]
     return means.reset_index()
 
 

@@ -19,10 +19,12 @@ from cogmodel.analysis.seq2seq.coverage import (
     rules_table,
 )
 from cogmodel.analysis.seq2seq.figures import curves_figure
+from cogmodel.analysis.seq2seq.learning import DID_NOT_LEARN, unlearned
 from cogmodel.analysis.seq2seq.results import Seq2SeqResults
 from cogmodel.analysis.seq2seq.text import (
     HEADINGS,
     key_notes,
+    learning_notes,
     medians_heading,
     medians_table,
     model_name,
@@ -39,7 +41,7 @@ def seq2seq_sections(results: Seq2SeqResults, number: int, options: Options) -> 
     """The folder's medians, curves, errors and examples, then a comparison within each task."""
     name, medians = f"study-{number}", medians_table(results, intervals=True)
     heading = f"{medians_heading(results)}, with 95% intervals from six runs on."
-    caption = " ".join([heading, *key_notes(results), *notes(results)])
+    caption = " ".join([heading, *key_notes(results), *notes(results), *learning_notes(results)])
     plain = all(map(results.is_plain, results.summary["task"].unique()))
     measure = "perplexity" if plain else "accuracy"
     yield Section(
@@ -61,6 +63,7 @@ def seq2seq_sections(results: Seq2SeqResults, number: int, options: Options) -> 
         findings=[
             *_headlines(results),
             *_own_headlines(results),
+            *(Headline(Rank.WARNING, note) for note in learning_notes(results)),
             *_findings(results),
             *coverage_notes(results),
             *(n for n in notes(results) if n.startswith(("*", *digits))),
@@ -79,11 +82,13 @@ def seq2seq_sections(results: Seq2SeqResults, number: int, options: Options) -> 
             tests = compare_groups(
                 scores, pairs, margin=options.margin, seed=options.seed, test=options.test
             )
+            failures = list(labels[runs["condition"].isin(unlearned(results))].unique())
             subject = f"models' gen accuracies on {task}"
             section = group_tests.section(
                 f"{name}-{task}",
                 f"Study {number} across architectures: {task}",
-                f"The score is gen accuracy on the key word, in percent.{_star(runs, results)}",
+                f"The score is gen accuracy on the key word, in percent.{_star(runs, results)}"
+                + (f" {apa.listed(failures)} {DID_NOT_LEARN}." if failures else ""),
                 tests,
                 options.margin,
                 [group_tests.omnibus_sentence(tests, subject)],
@@ -102,6 +107,11 @@ def _named(table: pd.DataFrame, results: Seq2SeqResults) -> pd.DataFrame:
     words = {"task": [c["task"] for c in conditions], "model": list(map(model_name, conditions))}
     rest = table.drop(columns=["condition", "task"], errors="ignore")
     return pd.DataFrame(words, index=table.index).join(rest)
+
+
+def _learned(table: pd.DataFrame, results: Seq2SeqResults) -> pd.DataFrame:
+    """The rows of the conditions whose gen scores can show a preference for a rule."""
+    return table[~table["condition"].isin(unlearned(results))]
 
 
 def _star(table: pd.DataFrame, results: Seq2SeqResults) -> str:
@@ -143,7 +153,8 @@ def _error_tables(results: Seq2SeqResults) -> Iterator[Table]:
 
 
 def _headlines(results: Seq2SeqResults) -> Iterator[Headline]:
-    medians = _named(results.medians, results).query("runs > 0 and measure == 'gen_key'")
+    medians = _named(_learned(results.medians, results), results)
+    medians = medians.query("runs > 0 and measure == 'gen_key'")
     for task, own in medians.groupby("task", sort=False):
         ends = own.sort_values("median").iloc[[0, -1]].drop_duplicates("model")
         scores = [f"{apa.percent(100 * row.median)} for {row.model}" for row in ends.itertuples()]
@@ -162,7 +173,7 @@ def _headlines(results: Seq2SeqResults) -> Iterator[Headline]:
 
 def _own_headlines(results: Seq2SeqResults) -> Iterator[Headline]:
     """Which rule each model of own data follows; or else the score that its task does have."""
-    for row in _named(rules_table(results), results).itertuples():
+    for row in _named(_learned(rules_table(results), results), results).itertuples():
         if results.is_own(row.task):
             known, which = results.coverage(row.task), "the"
             if known.with_rules < known.sentences:
@@ -208,16 +219,20 @@ def _control_findings(task: str, medians: pd.DataFrame) -> Iterator[str]:
 
 def _findings(results: Seq2SeqResults) -> Iterator[str]:
     medians = _named(results.medians, results).query("runs > 0")
+    learned = _learned(results.medians, results)
     for task, own in medians.groupby("task", sort=False):
         split = "test" if "test" in results.splits(task) else "dev"
         test = own[own["measure"] == f"{split}_full"].set_index("model")["median"]
-        gen = own[own["measure"] == "gen_key"].sort_values("median", ascending=False)
+        gen = own[(own["measure"] == "gen_key") & own.index.isin(learned.index)]
+        gen = gen.sort_values("median", ascending=False)
         yield from _control_findings(str(task), own)
         if gen.empty:
             continue
         for place, row in enumerate(gen.iloc[[0, -1]].drop_duplicates("model").itertuples()):
             alone = len(gen) > 1 and int((gen["median"] == row.median).sum()) == 1
             rank = f", the {('highest', 'lowest')[place]} of {len(gen)} models" if alone else ""
+            if rank and len(gen) < len(test):
+                rank += " that learned the task"
             published = "" if pd.isna(row.published) else f"; published: {row.published:.2f}"
             yield (
                 f"On {task}, {row.model} had a median gen accuracy of {row.median:.2f}{rank} "

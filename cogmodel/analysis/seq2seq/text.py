@@ -12,6 +12,7 @@ from cogmodel.analysis.seq2seq.coverage import (
     coverage_notes,
     rules_table,
 )
+from cogmodel.analysis.seq2seq.learning import DID_NOT_LEARN, LEAST_ACCURACY, stragglers, unlearned
 from cogmodel.analysis.seq2seq.tables import Seq2SeqTables
 from cogmodel.models.architecture import GIVEN_THE_TREE, LM, OWN, TREE
 from stimuli.syntax.phenomena import TREE_CONTROLS
@@ -127,6 +128,26 @@ def control_caveats(results: Seq2SeqTables) -> list[str]:
     return [c.caveat for c in TREE_CONTROLS.values() if results.summary[c.measure].notna().any()]
 
 
+def learning_notes(results: Seq2SeqTables) -> Iterator[str]:
+    """For each task, the models that did not learn it."""
+    failures: dict[str, list[str]] = {}
+    for name, median in unlearned(results).items():
+        condition = results.conditions[name]
+        model = f"{model_name(condition)} ({apa.percent(100 * median)})"
+        failures.setdefault(condition["task"], []).append(model)
+    for task, models in failures.items():
+        whose = "its" if len(models) == 1 else "their"
+        split = "test" if "test" in results.splits(task) else "dev"
+        sentence = (
+            f"On “{task}”, {apa.listed(models)} got under {LEAST_ACCURACY:.0%} of the {split} "
+            f"sentences right and so {DID_NOT_LEARN}"
+        )
+        has_gen = "gen" in results.splits(task)
+        yield sentence + (
+            f": {whose} gen scores show no preference for a rule." if has_gen else "."
+        )
+
+
 def notes(results: Seq2SeqTables) -> Iterator[str]:
     """What a reader must know beside the scores."""
     outcomes = results.summary["outcome"]
@@ -138,6 +159,11 @@ def notes(results: Seq2SeqTables) -> Iterator[str]:
     if results.summary["control_full"].notna().any():
         yield CONTROL
     yield from control_caveats(results)
+    if count := stragglers(results):
+        yield (
+            f"{apa.counted(count, 'run')} stayed under {LEAST_ACCURACY:.0%} of sentences right "
+            "where the model's median run learned the task. The scores include them."
+        )
     if cut := int((outcomes == "max_updates").sum()):
         yield f"{apa.counted(cut, 'run')} stopped at the limit on updates, not by the paper's rule."
     if failed := int((outcomes == "failed").sum()):
@@ -150,4 +176,4 @@ def describe(results: Seq2SeqTables) -> list[str | pd.DataFrame]:
     parts: list[str | pd.DataFrame] = [f"{medians_heading(results)} over runs.", "", table, ""]
     if any(map(results.is_own, rules["task"])):
         parts += [RULES_HEADING, "", rules, "", RULES_NOTE]
-    return [*parts, *key_notes(results), *notes(results)]
+    return [*parts, *learning_notes(results), *key_notes(results), *notes(results)]

@@ -50,6 +50,8 @@ def is_practice(cells: Mapping[str, str]) -> bool:
 
     The lab calls a list's own phases, such as `main`, `item_phase`.
     """
+    if PRACTICE_PHASE not in " ".join(cells.values()).casefold():  # Most rows, and quick to see.
+        return False
     return any(
         cell.casefold() == PRACTICE_PHASE
         and header_key(name) in ("condition", "phase", "item_phase")

@@ -198,7 +198,7 @@ def _rows(path: Path | Frame, mappings: list[dict[str, str]]) -> Iterator[Row]:
                 LIST_COLUMNS,
                 headers=headers,
                 keep_others=True,
-                as_typed=TEXT_COLUMNS,
+                as_typed=(*TEXT_COLUMNS, "after"),
             )
             return
         except MissingColumnError as error:

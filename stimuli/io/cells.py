@@ -46,7 +46,7 @@ def unguarded(cell: str) -> str:
 
 def clean(text: str) -> str:
     """A text with single spaces, and with one encoding for each accented letter."""
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    return " ".join(unicodedata.normalize("NFC", text.replace("\0", "")).split())
 
 
 def clean_optional(cell: str) -> str:

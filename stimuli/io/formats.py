@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
@@ -264,5 +265,5 @@ def _json_cell(value: object) -> str:
     if isinstance(value, list | dict | bool):
         return json.dumps(value, ensure_ascii=False)
     if isinstance(value, float):
-        return Number(value)
+        return "" if math.isnan(value) else Number(value)
     return "" if value is None else str(value)

@@ -1,6 +1,7 @@
 """Joined files, and workbooks whose cells are not what they seem."""
 
 import datetime
+import json
 import zipfile
 
 import openpyxl
@@ -90,3 +91,10 @@ def test_a_calculated_formula_is_its_result_even_if_that_is_empty(tmp_path):
             saved.writestr(name, text.replace('2"><f>', '2" t="str"><f>'))
     (item,) = read_list(tmp_path / "saved.xlsx")
     assert (item.target, item.columns["note"]) == ("early", "")
+
+
+def test_nan_and_padding_are_no_part_of_a_text(tmp_path):
+    row = {"context": float("nan"), "target": "It rains.\0", "rival": "It rain."}
+    (tmp_path / "list.jsonl").write_text(json.dumps(row))
+    (item,) = read_list(tmp_path / "list.jsonl")
+    assert (item.context, item.target) == ("", "It rains.")

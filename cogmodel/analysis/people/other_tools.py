@@ -104,7 +104,7 @@ def _unpack_answer(cells: dict[str, str], codes: Codes) -> None:
             if match["more"]:
                 cells[SEVERAL_PRESSES] = "1"
     response = cells.get("response", "")
-    if cells.get(_CHOICES) and not codes.recodes("response", response):
+    if response and cells.get(_CHOICES) and not codes.recodes("response", response):
         cells["response"] = _button(response, cells[_CHOICES], cells.get(_PLUGIN, ""))
 
 

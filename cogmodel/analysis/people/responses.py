@@ -178,6 +178,8 @@ class _Reading:
             )
         if not self.parts and self._others and not self.passed_over:
             raise self._others[0]
+        if not self.parts and not self.passed_over:
+            raise self.no_trials()
         self._reader.codes.check()
         self._reader.selector.check()
 

@@ -113,6 +113,11 @@ def test_what_jspsych_stores(read, as_json, plugin, choices, responses):
     assert (list(trials["response"]), trials["rt"][0]) == (["4", "1", ""] * 2, 0.8)
 
 
+def test_choices_beside_a_score_are_no_answer(read):
+    trials = read(ONE.assign(choices='["grows", "grow"]', correct=[1, 0, ""] * 2)).trials
+    assert list(trials["response"]) == ANSWERS
+
+
 def test_the_users_codes_for_buttons_win(read):
     table = ONE.assign(choices='["left", "right"]', response=[0, 1, ""] * 2)
     recode = {"response": {"0": "grows", "1": "grow"}}

@@ -31,8 +31,8 @@ _NOT_ENGLISH = {"word2vec-ruscorpora-300": "Russian"}
 """The gensim-data names that would be downloaded in vain."""
 
 
-def read_vectors(source: Path | str, words: Sequence[str]) -> WordVectors:
-    """The vectors of some words, from a file or a gensim-data name."""
+def read_vectors(source: Path | str, words: Sequence[str], *, trusted: bool = False) -> WordVectors:
+    """The vectors of some words, from a file or a gensim-data name. A pickle must be `trusted`."""
     if find_spec("gensim") is None:
         raise InputError(
             "--vectors needs gensim, which is not installed and has no wheel for Python 3.14 or "
@@ -42,7 +42,7 @@ def read_vectors(source: Path | str, words: Sequence[str]) -> WordVectors:
     path = _locate(source)
     with located(source):
         try:
-            found = _read(path.absolute(), words)
+            found = _read(path.absolute(), words, trusted)
         except InputError:
             raise
         except _DAMAGE:
@@ -86,7 +86,7 @@ def _check_dimensions(dimensions: int) -> None:
         )
 
 
-def _read(path: Path, words: Sequence[str]) -> Any:
+def _read(path: Path, words: Sequence[str], trusted: bool) -> Any:
     from gensim import utils
     from gensim.models.fasttext import load_facebook_vectors
 
@@ -97,6 +97,12 @@ def _read(path: Path, words: Sequence[str]) -> Any:
     if start.startswith(_FASTTEXT_MAGIC):
         return load_facebook_vectors(str(path))
     if start.startswith(_PICKLE_MAGIC):
+        if not trusted:
+            raise InputError(
+                "gensim's own format is a pickle, which runs any code that is in it. If you trust "
+                "whoever made this file, add --trust-vectors (trust_vectors=True). Otherwise get "
+                "the vectors in word2vec, GloVe or fastText format."
+            )
         saved = utils.SaveLoad.load(str(path), mmap="r")
         return getattr(saved, "wv", saved)
     header = re.match(rb"(\d+) (\d+)\s*\n", start)

@@ -36,11 +36,12 @@ def load_model(
     run: int | None,
     model: str | type | None,
     vectors: Path | str | None,
+    trust_vectors: bool,
 ) -> TrainedModel:
     """A stored run, which is trained again if its weights were not kept. It must answer as then."""
     folder, name, run = _find_run(path, condition, run)
     stored, info = folder.read_run(name, run)
-    simulation = _simulation(folder, name, stored, model, vectors)
+    simulation = _simulation(folder, name, stored, model, vectors, trust_vectors)
     file = run_file(folder.path, name, run, ".safetensors")
     if file.exists():
         weights, remedy = read_weights(file)[0], ""
@@ -100,6 +101,7 @@ def _simulation(
     stored: pd.DataFrame,
     model: str | type | None,
     vectors: Path | str | None,
+    trust_vectors: bool,
 ) -> Simulation:
     manifest = folder.manifest
     settings, condition = Settings(**manifest.settings), Condition(**manifest.conditions[name])
@@ -119,7 +121,7 @@ def _simulation(
         raise InputError(f"{name} was trained with the vectors {source}. Give them with vectors=.")
     if vectors is not None and source == BUILT_IN_SOURCE:
         raise InputError(f"{name} was trained with the built-in vectors. Drop vectors=.")
-    by_input = vectors_by_input(vectors, settings, items)
+    by_input = vectors_by_input(vectors, settings, items, trusted=trust_vectors)
     return Simulation(settings, condition, items, by_input[condition.input], own)
 
 

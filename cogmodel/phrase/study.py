@@ -34,6 +34,7 @@ class Study:
         out: Path,
         items: "TableLike | None",
         vectors: Path | str | None,
+        trust_vectors: bool,
         own_models: Mapping[str, "OwnModel | None"],
         published: list[dict[str, Any]],
         contrasts: dict[str, dict[str, Any]],
@@ -47,7 +48,7 @@ class Study:
 
         by_input: dict[str, WordVectors] = {}
         if any(condition.input.startswith("word2vec") for condition in conditions):
-            by_input = vectors_by_input(vectors, settings, trials)
+            by_input = vectors_by_input(vectors, settings, trials, trusted=trust_vectors)
             full = by_input["word2vec"]
             source = word_vectors.BUILT_IN_SOURCE if vectors is None else Path(vectors).name
             self._sources["word vectors"] = source
@@ -81,19 +82,21 @@ class Study:
 
 
 def vectors_by_input(
-    source: Path | str | None, settings: Settings, items: Sequence[Trial]
+    source: Path | str | None, settings: Settings, items: Sequence[Trial], *, trusted: bool
 ) -> dict[str, WordVectors]:
     """The full and the reduced vectors of the words that a study needs."""
-    full = _load_vectors(source, settings.triangles or "triangle" in words_in(items))
+    full = _load_vectors(source, settings.triangles or "triangle" in words_in(items), trusted)
     return {"word2vec": full, "word2vec-reduced": word_vectors.principal_components(full)}
 
 
-def _load_vectors(source: Path | str | None, with_triangle: bool) -> WordVectors:
+def _load_vectors(source: Path | str | None, with_triangle: bool, trusted: bool) -> WordVectors:
     if source is not None:
         from cogmodel.inputs.vector_files import read_vectors
 
         words = word_vectors.PAPER_WORDS
-        return read_vectors(source, (*words, "triangle") if with_triangle else words)
+        return read_vectors(
+            source, (*words, "triangle") if with_triangle else words, trusted=trusted
+        )
     if with_triangle:
         raise InputError(
             "the built-in word vectors have no 'triangle'. "

@@ -75,6 +75,11 @@ def _parser() -> argparse.ArgumentParser:
         metavar="FILE",
         help="a word2vec, GloVe, fastText or gensim file, or a gensim-data name; default: built in",
     )
+    add(
+        "--trust-vectors",
+        action="store_true",
+        help="open --vectors even in gensim's own format, which can run code",
+    )
     add("--hidden-size", "--hs", type=int, metavar="N", help="of the LSTM; default: 100")
     add("--updates", type=int, metavar="N", help=f"default: {Settings.updates}")
 

@@ -39,6 +39,7 @@ def simulate(
     triangles: bool = Settings.triangles,
     items: "TableLike | None" = None,
     vectors: Path | str | None = None,
+    trust_vectors: bool = False,
     hidden_size: int = Settings.hidden_size,
     updates: int = Settings.updates,
     check_every: int | None = None,
@@ -78,6 +79,7 @@ def simulate(
             or `mixed-shapes`. By default, the lab's.
         vectors: A word2vec, GloVe, fastText or gensim file, or a gensim-data name, in place of the
             built-in word vectors.
+        trust_vectors: Open that file even if it is in gensim's own format, which can run code.
         hidden_size: The LSTM's units.
         updates: The length of each run's training.
         check_every: Record each reading's share after every so many updates, for `curves`.
@@ -132,6 +134,7 @@ def simulate(
         out=Path(out or f"results/phrase-{study}-{design}"),
         items=items,
         vectors=vectors,
+        trust_vectors=trust_vectors,
         own_models=models,
         published=studies.published(design),
         contrasts=studies.contrasts(design, conditions),

@@ -18,6 +18,7 @@ def load_model(
     run: int | None = None,
     model: str | type | None = None,
     vectors: Path | str | None = None,
+    trust_vectors: bool = False,
 ) -> "TrainedModel":
     """Load one run of a phrase study, and check that it gives its stored answers.
 
@@ -29,6 +30,7 @@ def load_model(
         run: The run's number; by default the first.
         model: Your own class or ``FILE.py:Class``, since a folder is never trusted to name code.
         vectors: The word vectors that the study was given, unless it had the built-in ones.
+        trust_vectors: Open them even if they are in gensim's own format, which can run code.
 
     Returns:
         A model with the methods `trials`, `random_trials`, `evaluate`, `hidden_states`, `attention`
@@ -44,4 +46,11 @@ def load_model(
     from cogmodel.phrase import loading
 
     path = Path(checkpoint)
-    return loading.load_model(path, condition=condition, run=run, model=model, vectors=vectors)
+    return loading.load_model(
+        path,
+        condition=condition,
+        run=run,
+        model=model,
+        vectors=vectors,
+        trust_vectors=trust_vectors,
+    )

@@ -3,10 +3,13 @@ import pytest
 
 from cogmodel import InputError
 from cogmodel.inputs.vector_files import read_vectors
+from cogmodel.inputs.word_vectors import PAPER_WORDS
+from simulations.phrase import load_model
+from simulations.phrase.__main__ import main
 
 pytest.importorskip("gensim", reason="needs gensim, which has no wheel for this Python")
 
-from gensim import downloader
+from gensim import downloader, utils
 from gensim.models import FastText, KeyedVectors
 from gensim.models.fasttext import save_facebook_model
 
@@ -31,9 +34,31 @@ def save(folder, name, others=20):
 @pytest.mark.parametrize("name", FORMATS)
 def test_formats(tmp_path, name):
     path, vectors = save(tmp_path, name)
-    np.testing.assert_array_equal(list(read_vectors(path, WORDS).values()), vectors[WORDS])
+    trusted = name == "gensim.kv"
+    read = read_vectors(path, WORDS, trusted=trusted)
+    np.testing.assert_array_equal(list(read.values()), vectors[WORDS])
     with pytest.raises(InputError, match="no vector for 'red'"):
-        read_vectors(path, ["blue", "red"])
+        read_vectors(path, ["blue", "red"], trusted=trusted)
+
+
+@pytest.mark.parametrize("name", ["vectors.kv", "vectors.txt", "vectors.bin.gz"])
+def test_a_pickle_is_opened_only_if_it_is_trusted(tmp_path, monkeypatch, capsys, name):
+    vectors, path = KeyedVectors(12), str(tmp_path / name)
+    vectors.add_vectors(list(PAPER_WORDS), np.random.default_rng(0).normal(size=(10, 12)))
+    vectors.save(path)
+    opened, unpickle = [], utils.unpickle
+    monkeypatch.setattr(utils, "unpickle", lambda file: opened.append(file) or unpickle(file))
+    out = tmp_path / "out"
+    command = ["--study", "mixed", "--input", "word2vec", "--vectors", path, "--out", str(out)]
+    assert (main(command), opened, out.exists()) == (2, [], False)
+    assert "--trust-vectors" in capsys.readouterr().err
+    if name == "vectors.kv":
+        brief = ["--runs", "1", "--updates", "2", "--jobs", "1", "--engine", "torch"]
+        assert main([*command, *brief, "--save-weights", "--trust-vectors"]) == 0
+        with pytest.raises(InputError, match="trust_vectors=True"):
+            load_model(out, vectors=path)
+        load_model(out, vectors=path, trust_vectors=True)
+        assert opened == [path, path]
 
 
 @pytest.mark.parametrize("name", FORMATS)
@@ -42,7 +67,7 @@ def test_truncated_files(tmp_path, name, kept):
     path, _ = save(tmp_path, name)
     path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size)])
     with pytest.raises(InputError, match=f"{name}: .*truncated"):
-        read_vectors(path, WORDS)
+        read_vectors(path, WORDS, trusted=True)
 
 
 def test_text_with_tabs_and_blank_rows(tmp_path):

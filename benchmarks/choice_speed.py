@@ -2,7 +2,9 @@
 
 The pairs are evenly spaced through the lists that are named, such as all of BLiMP's files.
 minicons gets its sentences sorted by length, so that it pads little. Both have the model in memory
-before the clock starts. Run it on an idle computer, after `pip install minicons`:
+before the clock starts. Only pairs that end in punctuation are taken, so that both compute the same
+number: a choice that ends in a word also has the probability of that word's end. Run it on an idle
+computer, after `pip install minicons`:
 
     python benchmarks/choice_speed.py blimp/data/*.jsonl
 """
@@ -21,6 +23,7 @@ from cogmodel.pretrained.language_model import LanguageModel
 from cogmodel.pretrained.scoring import choice_rows
 from stimuli import InputError
 from stimuli.choice import Item, ItemList, read_list
+from stimuli.choice.spelling import ends_in_open_word
 
 MODEL = "distilbert/distilgpt2"
 
@@ -32,6 +35,7 @@ def pairs(files: list[str], count: int) -> ItemList:
             items += read_list(file)
         except InputError as error:
             print(f"Left out: {error}", file=sys.stderr)
+    items = [i for i in items if not any(map(ends_in_open_word, (i.target, i.rival)))]
     places = np.linspace(0, len(items) - 1, min(count, len(items))).astype(int)
     return ItemList([items[place] for place in places], "pairs")
 

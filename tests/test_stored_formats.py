@@ -14,7 +14,14 @@ FIXTURES = Path(__file__).with_name("fixtures")
 
 
 @pytest.mark.parametrize(
-    "name", ["phrase-format-1", "seq2seq-format-1", "pretrained-format-1", "choice-format-1"]
+    "name",
+    [
+        "phrase-format-1",
+        "seq2seq-format-1",
+        "pretrained-format-1",
+        "choice-format-1",
+        "choice-scoring-2",
+    ],
 )
 def test_results_score_as_they_did(name):
     stored = pd.read_csv(FIXTURES / name / "summary.csv")

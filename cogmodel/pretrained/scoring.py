@@ -159,7 +159,7 @@ def _what_follows(files: ModelFiles, items: ItemList) -> str:
     if not stated:
         return f"A {default}"
     listed = (
-        f"A choice is followed by its text in the list's column “after”, such as “{stated[0]}”."
+        f"A choice is followed by its text in the list's column “after” (such as “{stated[0]}”)."
     )
     return listed if len(stated) == len(items) else f"{listed} Where that is empty, a {default}"
 

@@ -56,7 +56,7 @@ class ChoiceResults(Results):
 
     @property
     def missing(self) -> list[str]:
-        """A sentence for each model that has no score for some items, with the reason."""
+        """Which models have no score for some items and why, and where that was not checked."""
         sentences = []
         for model, answers in self.answers.groupby("model", sort=False):
             missing, runs = answers[answers["p_target"].isna()], answers["run"].nunique()
@@ -69,6 +69,16 @@ class ChoiceResults(Results):
             sentences.append(
                 f"The model {self.new_names.get(model, model)} has no score for {share}, "
                 f"because {missing['why_missing'].iloc[0]}."
+            )
+        unchecked = [
+            self.new_names.get(model, model)
+            for name, model in self._names.items()
+            if self.is_sample and not self.conditions[name].get(choices.TRAINING_CHECKED)
+        ]
+        if unchecked:
+            sentences.append(
+                f"For {apa.listed(unchecked)}, it is not known which items were in the training "
+                "set, so none was left out."
             )
         return sentences
 

@@ -12,6 +12,7 @@ from cogmodel.__main__ import main
 from cogmodel.analysis.choice.baselines import best_constant_answer
 from cogmodel.analysis.report import writer
 from cogmodel.runs import choices
+from cogmodel.runs.scoring_version import SCORING
 from stimuli.choice import read_list
 from stimuli.phrase.items import ITEM_LISTS
 
@@ -28,7 +29,7 @@ def undrawn(monkeypatch):
 
 def stored(out, items, kind, p_target):
     """A results folder in which each model's runs gave these probabilities."""
-    about = {"scoring": "Made up.", "parameters": 1, "precision": "float32"}
+    about = {"scoring": "Made up.", "parameters": 1, "precision": "float32", **SCORING}
     conditions = {name: {"model": name, **about} for name in p_target}
     folder = choices.prepare_folder(
         out, read_list(items), kind=kind, conditions=conditions, sources={}, hashes={}

@@ -63,3 +63,10 @@ def test_built_in_choices_are_matched_in_length(name):
     items = read_list(name)
     assert all(len(item.target.split()) == len(item.rival.split()) for item in items)
     assert not list(on_length(pd.DataFrame([i.cells for i in items if not i.is_control])))
+
+
+def test_runs_whose_training_set_is_unknown_are_named(tmp_path):
+    results = results_for(tmp_path, ["A,is,are,a,"], [[0.9]])
+    assert len(results.missing) == 1
+    results.conditions["model"][choices.TRAINING_CHECKED] = True
+    assert results.missing == []

@@ -102,6 +102,10 @@ FILES = {
         ]
     ),
     "ibex.csv": ibex(),
+    "ibex from excel.csv": ibex().replace(",", ";").replace(".\n", ".;;;\n"),
+    "ibex quoted.csv": "\n".join(
+        '"' + line.replace(",", '","') + '"' for line in ibex().split("\n")
+    ),
 }
 
 

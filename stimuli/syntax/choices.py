@@ -21,17 +21,21 @@ class Choice(NamedTuple):
 def choices(task: str, count: int, seed: int) -> dict[str, list[Choice]]:
     """`count` choices for `gen` and for `control`, and some to serve as `examples`.
 
-    On gen, the rival is the linear rule's output. Elsewhere the rules agree, and reject the rival.
+    On gen, the rival follows the linear rule. Elsewhere the rules agree, and reject the rival.
     """
-    sizes = Sizes(train=500, dev=1, test=500 + 40 * count, gen=count)
-    data = generate(task, seed, sizes, data_version=1)  # so that stored answers keep their items
+    data = generate(task, seed, Sizes(train=500, dev=1, test=500 + 40 * count, gen=20 + 2 * count))
     phenomenon = TASKS[task].source.phenomenon
-    linear, grammar = phenomenon.linear, phenomenon.grammar
     return {
-        "gen": [Choice(e.input, e.target, linear(e.input[:-1], grammar)) for e in data.gen],
+        "gen": list(islice(_critical(data.gen, phenomenon), count)),
         "control": list(islice(_controls(data.test, phenomenon), count)),
         "examples": list(_controls(data.train, phenomenon)),
     }
+
+
+def _critical(examples: Iterable[Example], phenomenon: Phenomenon) -> Iterator[Choice]:
+    for tokens, target, *_ in examples:
+        if rival := phenomenon.linear_rival(tokens[:-1], phenomenon.grammar):
+            yield Choice(tokens, target, rival)
 
 
 def _controls(examples: Iterable[Example], phenomenon: Phenomenon) -> Iterator[Choice]:

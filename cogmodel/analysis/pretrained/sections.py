@@ -93,6 +93,11 @@ def pretrained_methods(results: PretrainedResults, number: int) -> str:
             "the choice was between the outputs of the two rules. On as many controls, it was "
             "between their common output and one that both reject."
         )
+    if "passive" in tasks and not results.warnings:
+        sentences.append(
+            "The linear passive kept the object's noun, in the place of the fronted one, so that "
+            "both choices had one length."
+        )
     return " ".join([*sentences, *results.warnings])
 
 

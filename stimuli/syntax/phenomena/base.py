@@ -120,6 +120,10 @@ class Phenomenon(ABC):
     ) -> Examiner | None:
         """What examines outputs for a sentence that parses, with either of the two tokens."""
 
+    def linear_rival(self, sentence: Tokens, grammar: Grammar) -> Tokens | None:
+        """The rival in a critical item, if this sentence has one. It is as long as the target."""
+        return self.linear(sentence, grammar)
+
     @abstractmethod
     def wrong_by_both_rules(self, sentence: Tokens, grammar: Grammar) -> Tokens | None:
         """The rival in a control item, if this sentence has one. The rules agree on it."""

@@ -154,6 +154,22 @@ class Passive(Phenomenon):
 
         return examine
 
+    def linear_rival(self, sentence: Tokens, grammar: Grammar) -> Tokens | None:
+        """The second noun is fronted, and the object's takes its place. Move-second loses it."""
+        if not self.key_word_differs(sentence, grammar):
+            return None
+        structure = analyse(sentence, grammar)
+        second = _shortened(structure.noun_phrases[1])
+        moved = _shortened(_object(sentence, structure, grammar))
+        exchanged = (
+            *sentence[: second.start],
+            *moved.words(sentence),
+            *sentence[second.stop : moved.start],
+            *second.words(sentence),
+            *sentence[moved.stop :],
+        )
+        return move_object(exchanged, grammar)
+
     def wrong_by_both_rules(self, sentence: Tokens, grammar: Grammar) -> Tokens | None:
         """The subject and the object have swapped roles."""
         subject, moved = analyse(sentence, grammar).noun_phrases[:2]

@@ -51,7 +51,11 @@ def test_only_gen_choices_tell_the_rules_apart(task, hierarchical, linear):
     for name, own in sets.items():
         for tokens, target, rival in own:
             assert hierarchical(tokens[:-1]) == target != rival
-            assert linear(tokens[:-1]) == (rival if name == "gen" else target)
+            assert len(target) == len(rival)
+            if (name, task) == ("gen", "passive"):  # Move-second loses words, which a rival keeps.
+                assert linear(tokens[:-1])[:2] == rival[:2] != target[:2]
+            else:
+                assert linear(tokens[:-1]) == (rival if name == "gen" else target)
 
 
 def test_a_prompt_offers_nine_answers_after_ambiguous_examples():

@@ -44,7 +44,7 @@ VERSION_2 = {
     "question_main_tense": "8f2a7a436ab1",
     "question_main_tense_aux": "7ffdc3e9a8d6",
 }
-CHOICES = {"question": "f9d9bcf047e0", "tense": "81fa589f2ea4"}
+CHOICES = {"question": "e3a273e832c6", "tense": "5e83f443dc8b"}
 
 
 def digest(value):

@@ -9,6 +9,7 @@ import pandas as pd
 from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
 from stimuli.io.terminal import in_columns
 
+MIN_F = "min F\N{PRIME}"
 _NAMES_SHOWN = 5
 
 
@@ -88,6 +89,21 @@ def t_test(test: Any) -> str:
     if pd.isna(test.t):
         return f"t {NOT_ESTIMABLE}: the differences do not vary"
     return f"t({test.n - 1:.0f}) = {test.t:.2f}, {p_value(test.p)}"
+
+
+def differences_test(n: float, t: float, p: float) -> str:
+    """A result of `differences_p`, as ``t(31) = 2.04, p = .050`` or ``sign test p < .001``."""
+    if pd.isna(p):
+        return f"{NOT_ESTIMABLE}: too few"
+    return f"sign test {p_value(p)}" if pd.isna(t) else f"t({n - 1:.0f}) = {t:.2f}, {p_value(p)}"
+
+
+def min_f(f: float, df_effect: float, df_error: float, p: float) -> str:
+    """A result of `min_f_prime`, with its name, degrees of freedom and p."""
+    if pd.isna(f):
+        return NOT_ESTIMABLE
+    df = ", ".join(f"{df:.1f}".removesuffix(".0") for df in (df_effect, df_error))
+    return f"{MIN_F}({df}) = {f:.2f}, {p_value(p)}"
 
 
 def milliseconds(seconds: float) -> str:

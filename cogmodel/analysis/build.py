@@ -9,7 +9,7 @@ import pandas as pd
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.naming import Naming
-from cogmodel.analysis.options import Options
+from cogmodel.analysis.options import Options, readings_of
 from cogmodel.analysis.people.codes import Recoding, Selection
 from cogmodel.analysis.people.comparison_section import comparison_sections
 from cogmodel.analysis.people.exclusions import set_aside_reasons
@@ -21,6 +21,7 @@ from cogmodel.analysis.people.models import ModelGroup, told_apart
 from cogmodel.analysis.people.naming import ON_REQUEST, arranged
 from cogmodel.analysis.people.participants_section import participants_section
 from cogmodel.analysis.people.responses import read_responses
+from cogmodel.analysis.people.scope import selection_in_words
 from cogmodel.analysis.people.study import Study
 from cogmodel.analysis.report.document import Headline, Rank, Section
 from cogmodel.analysis.report.methods_section import methods_section
@@ -51,7 +52,7 @@ def build_sections(
         PARADIGMS,
         columns=columns,
         items=items,
-        factors=list(options.level_orders),
+        factors=options.factor_columns,
         recode=recode,
         select=select,
     )
@@ -83,7 +84,8 @@ def build_sections(
         if (of_paradigm := [m for m in models if m.paradigm is paradigm]) or paradigm in responses
     ]
 
-    sections = list(_people_and_models(studies, options))
+    selection = selection_in_words(select or {}, columns or {})
+    sections = list(_people_and_models(studies, options, selection))
     paragraphs = []
     for number, folder in enumerate(folders, start=1):
         task = TASKS[folder.task]
@@ -105,13 +107,17 @@ def build_sections(
     return [*sections, methods]
 
 
-def _people_and_models(studies: Sequence[Study], options: Options) -> Iterator[Section]:
+def _people_and_models(
+    studies: Sequence[Study], options: Options, selection: str
+) -> Iterator[Section]:
     """Where there are several comparisons, each one's names end in its mode."""
-    comparisons = [comparison for study in studies for comparison in study.comparisons]
+    comparisons = [replace(c, selection=selection) for study in studies for c in study.comparisons]
     if options.mixed_model and not any(comparison.people for comparison in comparisons):
         raise InputError("--mixed-model needs participants. Add a response table or a lab folder.")
-    for name in options.level_orders:
-        if not any(name in comparison.design.factors for comparison in comparisons):
+    found = {name for comparison in comparisons for name in comparison.design.factors}
+    for factor in options.factors:
+        if found.isdisjoint(readings_of(factor)):
+            name = list(readings_of(factor))[-1]
             raise InputError(
                 f"no response table or item list has a column called {name!r}. "
                 "Correct the factor's name, or give the list that has it as the items (--items)."

@@ -45,20 +45,26 @@ class Options:
             raise InputError(f"the margin must be from 0 to 100 points, not {self.margin}.")
         if len(self.factors) > MAX_FACTORS:
             raise InputError(f"a report crosses at most {MAX_FACTORS} factors. Leave some out.")
-        if len(self.level_orders) < len(self.factors):
-            raise InputError("a factor is named twice. Give each --factor once.")
-        for name in self.level_orders:
-            if not name or name in _NO_FACTORS:
+        for factor in self.factors:
+            if header_key(factor.partition("=")[0]) in ("", *_NO_FACTORS):
                 raise InputError(
-                    f"{name!r} cannot be a factor. Name a column that describes the trials, "
-                    "such as 'condition'."
+                    f"{factor.partition('=')[0]!r} cannot be a factor. Name a column that "
+                    "describes the trials, such as 'condition'."
                 )
 
     @property
-    def level_orders(self) -> dict[str, list[str]]:
-        """Each factor's column, and its levels if it was given as ``COLUMN=LEVEL,LEVEL``."""
-        orders = {}
-        for factor in self.factors:
-            name, _, levels = factor.partition("=")
-            orders[header_key(name)] = [level.strip() for level in levels.split(",") if level]
-        return orders
+    def factor_columns(self) -> list[str]:
+        """Every column that the factors may mean."""
+        return list(dict.fromkeys(name for factor in self.factors for name in readings_of(factor)))
+
+
+def readings_of(factor: str) -> dict[str, list[str]]:
+    """Each column that ``COLUMN=LEVEL,LEVEL`` may mean, with its levels. The whole is first.
+
+    A column's own name can have an equals sign in it.
+    """
+    parts, readings = factor.split("="), dict[str, list[str]]()
+    for end in range(len(parts), 0, -1):
+        levels = [level.strip() for level in "=".join(parts[end:]).split(",") if level]
+        readings.setdefault(header_key("=".join(parts[:end])), levels)
+    return readings

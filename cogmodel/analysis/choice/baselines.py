@@ -9,14 +9,19 @@ import pandas as pd
 from cogmodel.analysis import apa
 from cogmodel.analysis.people.answer import model_in_brief
 from cogmodel.analysis.people.comparison import Comparison
-from cogmodel.analysis.people.over_items import T_TEST, item_means
-from cogmodel.analysis.report import group_tests
+from cogmodel.analysis.people.pairs import above
+from cogmodel.analysis.people.verdicts import summary_of
 from cogmodel.analysis.report.document import Finding, Headline, Part, Rank, Table
-from cogmodel.analysis.stats.anova import ALPHA, NOT_ESTIMABLE
-from cogmodel.analysis.stats.intervals import against_zero
-from cogmodel.analysis.stats.verdicts import holm
+from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
+from cogmodel.analysis.stats.intervals import against_zero, differences_p
+from cogmodel.analysis.stats.verdicts import Verdict, holm, joint_verdict
 
 _CHANCE = "chance"
+_SIDES = {
+    Verdict.HIGHER: "above",
+    Verdict.LOWER: "below",
+    Verdict.NOT_SIGNIFICANT: "not significantly different from",
+}
 _MOST_NAMED = 3
 _FAR_FROM_CHANCE = 10  # points
 
@@ -67,32 +72,37 @@ def on_length(items: pd.DataFrame) -> Iterator[Finding]:
 
 def against_baselines(comparison: Comparison) -> Part:
     """Each group against chance and against the best constant answer."""
-    baselines = {_CHANCE: 50.0}
+    items = comparison.items.set_index("item")
+    baselines = {_CHANCE: pd.Series(50.0, items.index)}
     remark = "No answer is offered on half the items, so there is no constant answer to beat."
-    if constant := best_constant_answer(comparison.items):
+    if constant := best_constant_answer(items):
         text, score = constant
         remark = f"The best constant answer, always “{text}”, would score {score:.1f}%."
         if score > 50:
-            baselines[f"always “{text}”"] = score
-    by_item, rows = item_means(comparison), []
-    for group, members in comparison.scores.groupby("group", sort=False):
-        unit, scores = "participants" if group in comparison.people else "runs", members["target"]
-        if group in comparison.singles:
-            unit, scores = "items", by_item[group]
-        for name, level in baselines.items():
-            test = against_zero(scores.dropna().to_numpy() - level)
-            rows.append({"group": group, "against": name, "baseline": level, "unit": unit, **test})
-    tests = pd.DataFrame(rows)
-    tests["p"] = holm(tests["p"])
+            right, wrong = (50.0 * (items[choice] == text) for choice in ("target", "rival"))
+            baselines[f"always “{text}”"] = 50 + right - wrong
+    tests = pd.DataFrame(
+        {"group": group, "against": name, **_against(comparison, group, by_text)}
+        for group in comparison.groups
+        for name, by_text in baselines.items()
+    )
+    for _, family in tests.groupby(tests["group"].isin(comparison.people)):
+        tests.loc[family.index, ["p", "p_items"]] = family[["p", "p_items"]].apply(holm)
+    tests["verdict"] = [_verdict(test) for test in tests.itertuples()]
     table = Table(
         "baselines",
-        f"One-sample t tests, in points, with Holm's correction. Chance is 50%. {remark}",
+        "One-sample t tests, in points, with Holm's correction among people and among models. A "
+        f"verdict on a group needs the test by items too. Chance is 50%. {remark}",
         tests,
         {
             "Group": lambda r: r.group,
             "Against": lambda r: r.against,
             "Over": lambda r: f"{r.n} {r.unit}",
-            **T_TEST,
+            "Difference": lambda r: apa.number(r.difference),
+            "95% CI": lambda r: apa.interval(r.low, r.high),
+            "Test": apa.t_test,
+            "By items": lambda r: "" if r.unit == "items" else _by_items(r),
+            "Verdict": lambda r: r.verdict,
         },
         folded=True,
     )
@@ -105,14 +115,40 @@ def against_baselines(comparison: Comparison) -> Part:
     return Part([*findings, *remarks, *on_length(comparison.items)], [table])
 
 
+def _against(comparison: Comparison, group: str, by_text: pd.Series) -> dict[str, Any]:
+    """Each of a group's answers against the baseline's score on that text."""
+    answers = comparison.answers_of[group]
+    unit = "participants" if group in comparison.people else "runs"
+    by_items = above(answers, by_text, "item_set")
+    test = against_zero(above(answers, by_text, "participant"))
+    if group in comparison.singles:
+        unit, test = "items", against_zero(by_items)
+    items = against_zero(by_items)
+    return {
+        "baseline": by_text[answers.by_text.index].mean(),
+        "unit": unit,
+        **test,
+        **{f"{name}_items": items[name] for name in ("n", "difference", "t")},
+        "p_items": differences_p(by_items),
+    }
+
+
+def _verdict(test: Any) -> Verdict:
+    if test.unit == "items":
+        return joint_verdict((test.difference, test.p))
+    return joint_verdict((test.difference, test.p), (test.difference_items, test.p_items))
+
+
+def _by_items(test: Any) -> str:
+    return apa.differences_test(test.n_items, test.t_items, test.p_items)
+
+
 def _finding(comparison: Comparison, group: str, tests: pd.DataFrame) -> str:
     def clause(test: Any) -> str:
-        if pd.isna(test.p):
-            return f"not testable against {test.against}, since the scores do not vary"
-        verdict = "above" if test.difference > 0 else "below"
-        if test.p >= ALPHA:
-            verdict = "not significantly different from"
-        return f"{verdict} {test.against}, {apa.t_test(test)}"
+        if test.verdict == Verdict.NOT_ESTIMABLE:
+            return f"not testable against {test.against}, since scores are too few or do not vary"
+        by_items = "" if test.unit == "items" else f", and by items {_by_items(test)}"
+        return f"{_SIDES[test.verdict]} {test.against}, {apa.t_test(test)}{by_items}"
 
     name = comparison.in_words(group)
     if tests["n"].iloc[0] == 0:
@@ -120,7 +156,7 @@ def _finding(comparison: Comparison, group: str, tests: pd.DataFrame) -> str:
     if group in comparison.singles:
         summary = f"{apa.number(comparison.described.set_index('group').loc[group, 'mean'])}%"
     else:
-        summary = group_tests.summary_of(comparison.tests, group)
+        summary = summary_of(comparison, group)
     clauses = "; and ".join(map(clause, tests.itertuples()))
     return f"Target answers of the {name}: {summary}. That is {clauses}."
 

@@ -18,9 +18,9 @@ from cogmodel.analysis.people.correlations import (
     correlations_table,
     strata_of,
     times_against_uncertainty,
+    with_interval,
 )
 from cogmodel.analysis.people.figures import group_panels, marked
-from cogmodel.analysis.people.over_items import item_means
 from cogmodel.analysis.report.document import CaptionedFigure, Cell, Headline, Rank, Section, Table
 from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
 from cogmodel.analysis.stats.correlation import SPLITS, split_half_reliability
@@ -32,7 +32,7 @@ def items_section(comparison: Comparison) -> Iterator[Section]:
     """Correlations with people's answers and times, and each item's scores."""
     if comparison.answers.empty:
         return
-    section, means = Section("items", "Item by item"), item_means(comparison, "item")
+    section, means = Section("items", "Item by item"), _text_means(comparison)
     people = [group for group in comparison.people if means[group].notna().any()]
     models = [model.name for model in comparison.models]
     reliability = _reliability(comparison, people)
@@ -59,6 +59,13 @@ def items_section(comparison: Comparison) -> Iterator[Section]:
     if len(means) <= _MAX_ITEMS_LISTED:
         section.blocks.append(_items_table(comparison, means))
     yield section
+
+
+def _text_means(comparison: Comparison) -> pd.DataFrame:
+    """Percentages, with a row per text and a column per group."""
+    return pd.DataFrame(
+        {g: comparison.answers_of[g].by_text for g in comparison.groups}
+    ).sort_index()
 
 
 def _reliability(comparison: Comparison, people: list[str]) -> pd.DataFrame:
@@ -98,14 +105,15 @@ def _uncertainty(comparison: Comparison) -> pd.DataFrame:
 
 
 def _headline(comparison: Comparison, correlations: pd.DataFrame) -> Iterator[Headline]:
-    ranked = correlations.dropna(subset="r").sort_values("r", ascending=False)
+    ranked = correlations.dropna(subset="low").sort_values("r", ascending=False)
     if ranked.empty:
         return
     best = ranked.iloc[0]
     model, people = model_in_brief(comparison, best.model), comparison.in_words(best.people)
-    text = f"Item by item, {model} had a correlation of r = {apa.share(best.r)} with the {people}"
+    r = with_interval(best.r, best.low, best.high).replace(" [", ", 95% CI [")
+    text = f"Item by item, the correlation of {model} with the {people} was r = {r}"
     if len(ranked) > 1:
-        text += f", and no other model more than {apa.share(ranked['r'].iloc[1])}"
+        text += f", which was the highest of {len(ranked)} models"
     yield Headline(Rank.RESULT, f"{text}.")
 
 

@@ -46,6 +46,7 @@ class ChoiceParadigm(Paradigm):
     measures_in_words = "Percent of target answers; for a model, the target's mean probability."
     controls_in_words = "fillers and controls"
     critical_in_words = "critical texts"
+    times_in_words = "response times of target answers"
     no_critical_answer = "no answer to a critical item"
 
     def read_list(self, source: Path | Frame, columns: Mapping[str, str]) -> ItemFinder:

@@ -16,7 +16,7 @@ from cogmodel.analysis.people.comparison import Comparison
 from cogmodel.analysis.people.comparison_section import Particulars
 from cogmodel.analysis.people.design import factor_column
 from cogmodel.analysis.people.models import ModelGroup
-from stimuli.choice import CONTROL_CONDITIONS, ItemList
+from stimuli.choice import ATTENTION, CONTROL_CONDITIONS, ItemList
 from stimuli.io.tables import header_key
 
 _TREE_CAVEAT = "a tree decoder is given each choice's own tree, and so scores only its words."
@@ -51,8 +51,8 @@ def choice_groups(results: ChoiceResults, options: Options) -> Iterator[ModelGro
     listed = _labelled(results.items, options)
     training = "trained" if results.is_sample else "pretrained"
     scoring = results.models.set_index("model")["scoring"]
-    scored = results.answers.dropna(subset="p_target")
-    for name, of_model in scored.groupby("model", sort=False):
+    for name, rows in results.answers.groupby("model", sort=False):
+        of_model = rows[(rows["condition"] != ATTENTION) & rows["p_target"].notna()]
         label = results.new_names.get(name, "")
         answers = of_model[CHOICE.identity].astype("category")
         answers = answers.assign(
@@ -108,5 +108,5 @@ def _labelled(items: ItemList, options: Options) -> pd.DataFrame:
     """A list with the columns that a table of participants' trials would have."""
     cells = {header_key(header): column for header, column in items.table().items()}
     labels = {"item_set": cells.get("item", ""), "condition": cells.get("condition", "")}
-    labels |= {factor_column(name): cells[name] for name in options.level_orders if name in cells}
+    labels |= {factor_column(name): cells[name] for name in options.factor_columns if name in cells}
     return pd.DataFrame({name: cells[name] for name in CHOICE.identity} | labels)

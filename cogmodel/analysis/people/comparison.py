@@ -1,7 +1,7 @@
 """People and models on the same items."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, product
 
@@ -11,12 +11,20 @@ import pandas as pd
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.people.design import Design, designed
 from cogmodel.analysis.people.exclusions import set_aside_reasons
-from cogmodel.analysis.people.models import ModelGroup, shared_items
+from cogmodel.analysis.people.models import ModelGroup
+from cogmodel.analysis.people.pairs import (
+    GroupAnswers,
+    Pairing,
+    against_model,
+    between_people,
+    common_items,
+    text_weights,
+)
 from cogmodel.analysis.people.paradigm import AGENT, Paradigm
 from cogmodel.analysis.stats.anova import Pair
 from cogmodel.analysis.stats.groups import GroupComparison, compare_groups
-from cogmodel.analysis.stats.permutation import TwoSamples
-from cogmodel.analysis.stats.resampling import bootstrap_means, percentile_interval
+from cogmodel.analysis.stats.intervals import describe
+from cogmodel.analysis.stats.resampling import percentile_interval
 from cogmodel.analysis.stats.verdicts import Verdict
 
 USUAL_GROUPS = {"human": "participants", "simulated": "simulated participants"}
@@ -24,93 +32,97 @@ USUAL_GROUPS = {"human": "participants", "simulated": "simulated participants"}
 
 
 def agent_scores(trials: pd.DataFrame, paradigm: Paradigm) -> pd.DataFrame:
-    """Each participant's or run's measures, in percent, and the number of their trials."""
-    grouped = trials.groupby(AGENT, sort=False, observed=True)
-    scores = {name: 100 * grouped[column].mean() for name, column in paradigm.measures.items()}
-    return pd.DataFrame(scores).assign(trials=grouped.size()).reset_index()
+    """Each participant's or run's measures, in percent, and the number of their trials.
+
+    Trials count by their `weight`, if they have one.
+    """
+    weight = trials.get("weight", pd.Series(1.0, trials.index))
+    parts = {name: 100 * weight * trials[column] for name, column in paradigm.measures.items()}
+    agents = [trials[key] for key in AGENT]
+    grouped = pd.DataFrame({**parts, "weight": weight}).groupby(agents, sort=False, observed=True)
+    sums = grouped.sum().astype(float)
+    scores = sums[list(parts)].div(sums["weight"], axis="index").round(10)
+    return scores.assign(trials=grouped.size()).reset_index()
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """The groups of people who did one task, and the models, on the items that they share."""
+    """The groups of people who did one task, and the models' answers to their items.
+
+    Items and design follow from the analysed answers alone. So people's results depend neither on
+    anyone who is excluded nor on the models.
+    """
 
     paradigm: Paradigm
     mode: str
     people: list[str]
     models: Sequence[ModelGroup]
     left_out: Sequence[ModelGroup]
-    """Models that answered too few of the items."""
-    answered_by_left_out: Mapping[str, int]
+    """Models that answered none of the items."""
+    took_part: pd.DataFrame
+    """A row per participant in this mode, analysed or not."""
     shown: pd.DataFrame
-    """All of people's scored trials in this mode, with the controls and the dropped ones."""
-    simulated: bool
+    """People's analysed trials in this mode, with the controls; or all, if none is analysed."""
     items: pd.DataFrame
     """`item` (a number), `item_set` (which the versions of one item share) and the identity."""
-    items_shown: int
-    """How many of the items that people saw are of the kind that is compared."""
-    unmatched: int
-    """Participants who answered only items that are not shared."""
     answers: pd.DataFrame
-    """The participants' analysed trials, with their times, conditions and factors."""
+    """The participants' analysed trials on `items`, with their times, conditions and factors."""
+    trials: pd.DataFrame
+    """The answers of everyone, people first. A run's `weight` is the text's among the people."""
     labels: pd.DataFrame
     """Each combination of item, condition and factors that was shown."""
     design: Design
     options: Options
     suffix: str = ""
     """For the names of sections and files, in a report with several comparisons."""
+    selection: str = ""
+    """A sentence on the rows that the researcher selected, if any."""
 
     @classmethod
     def of(
         cls,
         paradigm: Paradigm,
-        shown: pd.DataFrame,
+        scored: pd.DataFrame,
         models: Sequence[ModelGroup],
         mode: str,
         options: Options,
     ) -> "Comparison":
-        """`shown` has people's scored trials in this mode, or what `without_people` gives."""
-        identity = paradigm.identity
-        if (in_report := set_aside_reasons(shown) == "").any():
-            shown = shown[in_report]
-        compared = shown[paradigm.compared(shown, mode)]
-        candidates = compared[identity].drop_duplicates().sort_values(identity)
-        items, too_few = shared_items(candidates, models)
+        """`scored` has all of people's trials in this mode, or what `without_people` gives."""
+        in_report = _some_or_all(scored, set_aside_reasons(scored) == "")
+        shown = _some_or_all(in_report, in_report["dropped"] == "")
+        compared, identity = shown[paradigm.compared(shown, mode)], paradigm.identity
+        items = compared[identity].drop_duplicates().sort_values(identity)
         items = items.assign(item=range(1, len(items) + 1))
-        trials, design = designed(compared.merge(items), paradigm, options.level_orders)
-        usable, answers = compared[compared["dropped"] == ""], trials[trials["dropped"] == ""]
+        trials, design = designed(compared.merge(items), paradigm, options.factors)
+        items = items.merge(trials[["item", "item_set"]].drop_duplicates())
+        answers = trials[trials["dropped"] == ""]
+
+        columns = [*AGENT, "item", "item_set", "response", *paradigm.measures.values()]
+        runs = {model.name: model.trials(mode, items)[columns] for model in models}
+        everyone = [answers[columns].assign(weight=1.0)]
+        everyone += [of.assign(weight=_weights(answers, of["item"])) for of in runs.values()]
         return cls(
             paradigm=paradigm,
             mode=mode,
-            people=list(shown["group"].dropna().unique()),
-            models=[model for model in models if model.name not in too_few],
-            left_out=[model for model in models if model.name in too_few],
-            answered_by_left_out=too_few,
+            people=list(pd.concat([shown["group"], in_report["group"]]).dropna().unique()),
+            models=[model for model in models if len(runs[model.name])],
+            left_out=[model for model in models if runs[model.name].empty],
+            took_part=scored[[*AGENT, "simulated"]].dropna().drop_duplicates(AGENT),
             shown=shown,
-            simulated=bool(shown["simulated"].any()),
-            items=items.merge(trials[["item", "item_set"]].drop_duplicates()),
-            items_shown=len(candidates),
-            unmatched=len(usable.drop_duplicates(AGENT)) - len(answers.drop_duplicates(AGENT)),
+            items=items,
             answers=answers,
+            trials=pd.concat(everyone, ignore_index=True),
             labels=trials[["item", "condition", *design.columns]].drop_duplicates(),
             design=design,
             options=options,
         )
 
-    @cached_property
-    def trials(self) -> pd.DataFrame:
-        """The scored answers of everyone, people and runs."""
-        runs = [model.trials(self.mode, self.items)[self._columns] for model in self.models]
-        return pd.concat([self.answers[self._columns], *runs], ignore_index=True)
-
     def labelled(self, columns: list[str]) -> pd.DataFrame:
         """The trials with some columns of `labels`. A model gets each label that its item had."""
         labels = self.labels[["item", *columns]].drop_duplicates()
-        runs = self.trials.iloc[len(self.answers) :].merge(labels)
-        return pd.concat([self.answers[self._columns + columns], runs], ignore_index=True)
-
-    @property
-    def _columns(self) -> list[str]:
-        return [*AGENT, "item", "item_set", "response", *self.paradigm.measures.values()]
+        runs = self.trials.iloc[len(self.answers) :].drop(columns="weight")
+        people = self.answers[[*runs.columns, *columns]]
+        return pd.concat([people, runs.merge(labels)], ignore_index=True)
 
     @property
     def groups(self) -> list[str]:
@@ -135,7 +147,13 @@ class Comparison:
     @cached_property
     def simulated_groups(self) -> set[str]:
         """The groups of people that are marked as simulated, whatever their names."""
-        return set(self.shown.loc[self.shown["simulated"].astype(bool), "group"])
+        marked = self.took_part.loc[self.took_part["simulated"].astype(bool), "group"]
+        return set(marked).intersection(self.people)
+
+    @property
+    def simulated(self) -> bool:
+        """Whether any group of people is simulated."""
+        return bool(self.simulated_groups)
 
     @cached_property
     def _unnamed(self) -> dict[str, str]:
@@ -163,11 +181,28 @@ class Comparison:
         return [model.name for model in untaught or trained]
 
     @cached_property
+    def _pooled(self) -> pd.DataFrame:
+        """The trials, in which a single model is one participant however often it was asked."""
+        is_single = self.trials["group"].isin(self.singles)
+        return self.trials.assign(participant=self.trials["participant"].mask(is_single, "all"))
+
+    @cached_property
     def scores(self) -> pd.DataFrame:
         """A row per participant, run or single model, and an empty one for a group without any."""
-        pooled = self.trials["participant"].mask(self.trials["group"].isin(self.singles), "all")
-        scores = agent_scores(self.trials.assign(participant=pooled), self.paradigm)
+        scores = agent_scores(self._pooled, self.paradigm)
         return pd.DataFrame({"group": self.groups}).merge(scores, how="left")
+
+    @cached_property
+    def answers_of(self) -> dict[str, GroupAnswers]:
+        """Each group's answers on the measure that is compared."""
+        trials = self._pooled[[*AGENT, "item", "item_set", "weight"]]
+        trials = trials.assign(value=100 * self._pooled[self.paradigm.outcome].astype(float))
+        found = dict(list(trials.groupby("group", sort=False)))
+        item_sets = pd.Index(self.items["item_set"].unique())
+        return {
+            group: GroupAnswers(found.get(group, trials[:0]), item_sets, self.options.seed, place)
+            for place, group in enumerate(sorted(self.groups, key=lambda g: g not in found))
+        }
 
     @cached_property
     def recurring(self) -> dict[Pair, list[str]]:
@@ -187,78 +222,103 @@ class Comparison:
         return list(self.recurring) if self.options.same_people else []
 
     @cached_property
-    def items_seen(self) -> dict[str, pd.DataFrame]:
-        """The rows of `items` that each group of people was shown."""
-        identity = self.paradigm.identity
-        seen = self.shown[["group", *identity]].drop_duplicates().merge(self.items)
-        return {group: seen[seen["group"] == group] for group in self.people}
+    def common_items(self) -> dict[Pair, pd.Index]:
+        """For each two groups of people with answers, the items that both have in any version."""
+        answers = dict(list(self.answers.groupby("group")))
+        pairs = combinations([group for group in self.people if group in answers], 2)
+        return {(a, b): common_items(answers[a], answers[b]) for a, b in pairs}
+
+    @property
+    def without_common_items(self) -> list[Pair]:
+        """The pairs of groups of people that share no item."""
+        return [pair for pair, items in self.common_items.items() if items.empty]
+
+    def pairing(self, a: str, b: str) -> Pairing:
+        """Two groups on what they have in common. If one of them is people, it comes first."""
+        first, second = self.answers_of[a], self.answers_of[b]
+        if b not in self.people:
+            return against_model(first, second)
+        items = self.common_items.get((a, b), pd.Index([]))
+        return between_people(first, second, items, same_people=(a, b) in self.paired)
 
     @cached_property
-    def without_common_items(self) -> list[Pair]:
-        """The pairs of groups of people that share no item, in any version."""
-        sets = {g: set(seen["item_set"]) for g, seen in self.items_seen.items() if len(seen)}
-        return [(a, b) for a, b in combinations(sets, 2) if sets[a].isdisjoint(sets[b])]
-
-    def _scores_of(self, pair: Pair) -> TwoSamples:
-        scores = self.scores.set_index(AGENT)[self.paradigm.measure]
-        first, second = (scores[group][self.recurring[pair]].to_numpy(float) for group in pair)
-        return first, second
-
-    def _paired_draws(self, trials: pd.DataFrame, pair: Pair) -> pd.Series:
-        if len(self.recurring[pair]) < 2:
-            return pd.Series(dtype=float)
-        of_pair = trials[
-            trials["group"].isin(pair) & trials["participant"].isin(self.recurring[pair])
-        ]
-        outcome, seed = self.paradigm.outcome, self.options.seed
-        draws = bootstrap_means(of_pair, value=outcome, seed=seed, paired=True)
-        return draws[pair[0]] - draws[pair[1]]
+    def tests_of_people(self) -> GroupComparison:
+        """The tests between the groups of people, in which no model has a part."""
+        answers = {group: self.answers_of[group] for group in self.people}
+        return self._tested(answers, list(combinations(self.people, 2)))
 
     @cached_property
     def tests(self) -> GroupComparison:
-        """All tests between samples. People are compared with each other and with the models."""
-        groups, seed = self.samples, self.options.seed
-        others = groups[len(self.people) :]
-        pairs = [*combinations(self.people or others, 2), *product(self.people, others)]
-        scores = self.scores[self.scores["group"].isin(groups)]
+        """The tests over all samples, on the texts that all their models answered.
+
+        The planned pairs are those of `tests_of_people`, then people against each model.
+        """
+        models = self.samples[len(self.people) :]
+        if not models:
+            return self.tests_of_people
+        texts = pd.Index(self.items["item"])
+        for model in models:
+            texts = texts.intersection(self.answers_of[model].by_text.index)
+        answers = {group: self.answers_of[group].on_texts(texts) for group in self.samples}
+        if not self.people:
+            return self._tested(answers, list(combinations(models, 2)))
+        tests = self._tested(answers, list(product(self.people, models)))
+        if len(self.people) == 1:
+            return tests
+        planned = pd.concat([self.tests_of_people.planned, tests.planned], ignore_index=True)
+        return replace(tests, planned=planned)
+
+    def _tested(self, answers: dict[str, GroupAnswers], pairs: list[Pair]) -> GroupComparison:
+        pairings = {pair: self.pairing(*pair) for pair in pairs}
+        scores = [(group, score) for group, of in answers.items() for score in of.scores]
+        scores = pd.DataFrame(scores, columns=["group", "score"]).astype({"score": float})
         tests = compare_groups(
-            scores.rename(columns={self.paradigm.measure: "score"}),
+            pd.DataFrame({"group": list(answers)}, dtype=str).merge(scores, how="left"),
             pairs,
             margin=self.options.margin,
-            seed=seed,
+            seed=self.options.seed,
             test=self.options.test,
-            matched={pair: self._scores_of(pair) for pair in self.paired},
+            own_scores={pair: pairing.scores for pair, pairing in pairings.items()},
+            paired=self.paired,
+            by_items={pair: pairing.by_items for pair, pairing in pairings.items()},
         )
-        apart = [pair in self.without_common_items for pair in pairs]
-        tests.planned.loc[apart, ["p", "equivalence_p", "needed"]] = np.nan
+        intervals = [
+            pairing.interval if min(map(len, pairing.scores)) > 1 else (np.nan, np.nan)
+            for pairing in pairings.values()
+        ]
+        tests.planned[["bootstrap_low", "bootstrap_high"]] = np.reshape(intervals, (-1, 2))
+        apart = [
+            pairing.first.trials.empty and all(len(self.answers_of[g].trials) for g in pair)
+            for pair, pairing in pairings.items()
+        ]
         tests.planned.loc[apart, "verdict"] = Verdict.DIFFERENT_ITEMS
-
-        trials = self.trials[self.trials["group"].isin(groups)]
-        trials = trials.assign(item=trials["item_set"])
-        draws = bootstrap_means(trials, value=self.paradigm.outcome, seed=seed)
-        several = tests.groups.loc[tests.groups["n"] > 1, "group"]
-        draws = draws[list(several)].reindex(columns=groups).astype(float)
-        differences = {(a, b): draws[a] - draws[b] for a, b in pairs}
-        differences |= {pair: self._paired_draws(trials, pair) for pair in self.paired}
-        for table, series in [
-            (tests.groups, [draws[name] for name in groups]),
-            (tests.planned, list(differences.values())),
-        ]:
-            intervals = np.reshape([percentile_interval(one) for one in series], (-1, 2))
-            table["bootstrap_low"], table["bootstrap_high"] = intervals.T
-        per_group = scores.groupby("group", sort=False)
-        for measure in list(self.paradigm.measures)[1:]:
-            tests.groups[measure] = per_group[measure].mean().to_numpy()
-        tests.groups["trials_each"] = per_group["trials"].mean().fillna(0).to_numpy()
         return tests
 
     @cached_property
     def described(self) -> pd.DataFrame:
-        """A row per group: that of `tests`, or only the mean of a single model."""
-        singles = self.scores[self.scores["group"].isin(self.singles)].drop(columns="participant")
-        singles = singles.rename(columns={self.paradigm.measure: "mean", "trials": "trials_each"})
-        rows = pd.concat([self.tests.groups, singles.assign(n=1)]).astype({"n": int})
-        return pd.DataFrame({"group": self.groups}).merge(rows)
+        """A row per group: its members' mean with its intervals, and the other measures."""
+        measure, *others = self.paradigm.measures
+        rows = []
+        for group, members in self.scores.groupby("group", sort=False):
+            row = describe(members[measure].dropna().to_numpy(float))
+            interval = np.nan, np.nan
+            if row["n"] > 1:
+                interval = percentile_interval(self.answers_of[group].draws)
+            row["bootstrap_low"], row["bootstrap_high"] = interval
+            row |= {name: members[name].mean() for name in others}
+            rows.append({"group": group, **row, "trials_each": members["trials"].fillna(0).mean()})
+        return pd.DataFrame(rows)
+
+
+def _some_or_all(trials: pd.DataFrame, keep: pd.Series) -> pd.DataFrame:
+    return trials[keep] if keep.any() else trials
+
+
+def _weights(answers: pd.DataFrame, texts: pd.Series) -> pd.Series | float:
+    """For a model's texts. Without people, all count alike."""
+    if answers.empty:
+        return 1.0
+    return texts.map(text_weights(answers[answers["item"].isin(texts)], AGENT)).astype(float)
 
 
 def without_people(paradigm: Paradigm, listed: pd.DataFrame) -> pd.DataFrame:

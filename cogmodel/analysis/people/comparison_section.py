@@ -10,7 +10,7 @@ from cogmodel.analysis.people.conditions_section import conditions_section
 from cogmodel.analysis.people.correlations import stored_uncertainty, times_against_uncertainty
 from cogmodel.analysis.people.figures import scores_figure
 from cogmodel.analysis.people.mixed_model import lme4_files, mixed_model_section
-from cogmodel.analysis.people.over_items import item_tests
+from cogmodel.analysis.people.over_items import item_tests, single_tests
 from cogmodel.analysis.people.verdicts import cautions, items_sentence, pair_sentence
 from cogmodel.analysis.report import group_tests
 from cogmodel.analysis.report.document import (
@@ -40,7 +40,8 @@ def comparison_sections(comparison: Comparison, particulars: Particulars) -> lis
     """The groups as wholes, then by condition, then whatever the paradigm adds."""
     people, tests = _people(comparison), comparison.tests
     title = f"{people} and models" if comparison.models else people
-    over_items = item_tests(comparison)
+    singles = single_tests(comparison)
+    over_items = item_tests(comparison, singles)
     times = times_against_uncertainty(comparison, stored_uncertainty(comparison))
     section = Section(
         "comparison",
@@ -49,13 +50,14 @@ def comparison_sections(comparison: Comparison, particulars: Particulars) -> lis
             _introduction(comparison, particulars, people),
             CaptionedFigure("scores", _caption(comparison, particulars), scores_figure(comparison)),
             _groups(comparison),
+            *_among_people(comparison),
             *group_tests.blocks(tests, comparison.options.margin),
             *over_items.blocks,
             *particulars.blocks,
             *times.blocks,
         ],
         findings=[
-            *headlines(comparison),
+            *headlines(comparison, singles),
             *particulars.findings,
             *_differences(comparison),
             *over_items.findings,
@@ -99,17 +101,29 @@ def _introduction(comparison: Comparison, particulars: Particulars, people: str)
     items = items_sentence(comparison)
     if not comparison.people:
         return f"The models answered {items} {particulars.on_models}".strip()
-    text = f"{people} were shown {items}"
+    text = f"{people} answered {items}"
     if not comparison.models:
         return f"{text} Each is scored on those that they answered."
     runs = ""
     if any(model.answers["trained_on"].any() for model in comparison.models):
-        runs = ", and each run on those that it was not trained on"
+        runs = " A run leaves out those that it was trained on."
     return (
-        f"{text} The models answered {len(comparison.items):,} of the "
-        f"{comparison.paradigm.critical_in_words}. On the shared items, each participant is scored "
-        f"on those that they answered{runs}. {particulars.on_models}"
+        f"{text} Each participant is scored on those that they answered. A model is averaged over "
+        "the same ones, each weighted as it is among the people with whom it is compared."
+        f"{runs} {particulars.on_models}"
     ).strip()
+
+
+def _has_two_families(comparison: Comparison) -> bool:
+    """Whether people are tested among themselves, and again with models."""
+    return 1 < len(comparison.people) < len(comparison.samples)
+
+
+def _among_people(comparison: Comparison) -> Iterator[str]:
+    if _has_two_families(comparison):
+        why = group_tests.why_this_test(comparison.tests_of_people)
+        yield f"The groups of people are tested among themselves first, without the models. {why}"
+        yield "Then they are tested together with the models."
 
 
 def _differences(comparison: Comparison) -> Iterator[str]:
@@ -117,11 +131,18 @@ def _differences(comparison: Comparison) -> Iterator[str]:
     headline = tests.planned["b"].isin(comparison.people + comparison.key_models)
     for pair in tests.planned[headline].itertuples():
         yield pair_sentence(comparison, pair)
-    if len(tests.groups) > 2 and not comparison.without_common_items:
-        simulated = comparison.simulated and tests.groups["n"].iloc[: len(comparison.people)].any()
-        yield group_tests.omnibus_sentence(
-            tests, "groups, simulated ones included," if simulated else "groups"
-        )
+    if comparison.without_common_items:
+        return
+    families = {"groups of people": comparison.tests_of_people} if comparison.people else {}
+    if len(comparison.samples) > len(comparison.people):
+        families["groups"] = tests
+    for noun, family in families.items():
+        scored = family.groups.loc[family.groups["n"] > 0, "group"]
+        if len(scored) > 2:
+            simulated = scored.isin(comparison.simulated_groups).any()
+            yield group_tests.omnibus_sentence(
+                family, f"{noun}, simulated ones included," if simulated else noun
+            )
 
 
 def _groups(comparison: Comparison) -> Table:
@@ -140,8 +161,8 @@ def _groups(comparison: Comparison) -> Table:
     columns |= {f"{measure.capitalize()}, M": number_in(measure) for measure in others}
     return Table(
         "groups",
-        f"{comparison.paradigm.measures_in_words} All are on the {len(comparison.items):,} "
-        "compared items. The bootstrap draws participants and items. "
+        f"{comparison.paradigm.measures_in_words} Each is on its part of the "
+        f"{len(comparison.items):,} compared items. The bootstrap draws participants and items. "
         f"An interval is {NOT_ESTIMABLE} where scores do not vary."
         f"{apa.cut_note(comparison.described)}",
         comparison.described,

@@ -9,9 +9,9 @@ import pandas as pd
 from cogmodel.analysis import apa
 from cogmodel.analysis.people.comparison import Comparison
 from cogmodel.analysis.people.design import Design
-from cogmodel.analysis.people.effects import effects
+from cogmodel.analysis.people.effects_section import effects_part
 from cogmodel.analysis.people.figures import conditions_figure
-from cogmodel.analysis.people.times import median_times, times_table
+from cogmodel.analysis.people.times import median_times, timed, times_table
 from cogmodel.analysis.report.document import (
     Block,
     CaptionedFigure,
@@ -35,7 +35,7 @@ def conditions_section(comparison: Comparison) -> Iterator[Section]:
     wanted = count > 1 or comparison.design.factors or comparison.paradigm.graded
     if comparison.trials.empty or not wanted:
         return
-    section, factors = Section("conditions", "By condition"), effects(comparison)
+    section, factors = Section("conditions", "By condition"), effects_part(comparison)
     section.findings += [*_slips(comparison.design), *factors.findings]
     if count > MAX_CONDITIONS:
         section.findings.append(
@@ -110,12 +110,12 @@ def _answers(comparison: Comparison, means: pd.DataFrame) -> Iterator[Block]:
 
 
 def _times(comparison: Comparison) -> Iterator[Block]:
-    if comparison.answers["rt"].isna().all():
+    if (trials := timed(comparison.answers, comparison.paradigm)).empty:
         return
-    times = _in_order(comparison, median_times(comparison.answers, "condition"))
+    times = _in_order(comparison, median_times(trials, "condition"))
     yield CaptionedFigure(
         "times",
-        "Response times in each condition, whatever the answer: the mean of participants' medians, "
+        "Response times in each condition, without errors: the mean of participants' medians, "
         f"with its 95% interval.{apa.cut_note(times, inf)}",
         conditions_figure(comparison, times, "Response time (s)", (0, inf)),
     )

@@ -7,6 +7,7 @@ import pandas as pd
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.people.comparison import Comparison
+from cogmodel.analysis.people.times import timed
 from cogmodel.analysis.report.document import Cell, Part, Table
 from cogmodel.analysis.stats.correlation import correlation
 
@@ -29,9 +30,10 @@ def stored_uncertainty(comparison: Comparison) -> pd.DataFrame:
 
 def times_against_uncertainty(comparison: Comparison, uncertainty: pd.DataFrame) -> Part:
     """Whether people are slow on the items on which a model is unsure."""
-    if uncertainty.empty or comparison.answers["rt"].isna().all():
+    trials = timed(comparison.answers, comparison.paradigm)
+    if uncertainty.empty or trials.empty:
         return Part([], [])
-    medians = comparison.answers.groupby(["item", "group"])["rt"].median().unstack()
+    medians = trials.groupby(["item", "group"])["rt"].median().unstack()
     medians = medians.reindex(columns=comparison.people).dropna(axis="columns", how="all")
     times = correlations_of(comparison, medians, uncertainty)
     subject = "the entropy of each model's choice with people's median time"
@@ -74,7 +76,8 @@ def correlations_of(
     return pd.DataFrame(rows)
 
 
-def _with_interval(r: float, low: float, high: float) -> str:
+def with_interval(r: float, low: float, high: float) -> str:
+    """``.61 [.51, .71]``."""
     return apa.share(r) if pd.isna(low) else f"{apa.share(r)} [{apa.share(low)}, {apa.share(high)}]"
 
 
@@ -84,13 +87,13 @@ def correlations_table(name: str, subject: str, correlations: pd.DataFrame) -> T
         "Group": lambda r: r.people,
         "Model": lambda r: r.model,
         "Items": lambda r: r.n,
-        "Overall r": lambda r: _with_interval(r.r, r.low, r.high),
+        "Overall r": lambda r: with_interval(r.r, r.low, r.high),
     }
     caption = (
         f"Correlations over items of {subject}. The 95% intervals are from a bootstrap of items."
     )
     if "r_within" in correlations:
-        columns["Within conditions r"] = lambda r: _with_interval(
+        columns["Within conditions r"] = lambda r: with_interval(
             r.r_within, r.low_within, r.high_within
         )
         caption += " Within conditions, each condition's means are taken out first."
@@ -101,7 +104,7 @@ def correlations_listed(comparison: Comparison, correlations: pd.DataFrame) -> s
     """The highest few, for a sentence."""
     highest = correlations.sort_values("r", ascending=False).head(_MODELS_NAMED).itertuples()
     parts = [
-        f"{comparison.label(row.model)}, r = {_with_interval(row.r, row.low, row.high)}"
+        f"{comparison.label(row.model)}, r = {with_interval(row.r, row.low, row.high)}"
         for row in highest
     ]
     if len(correlations) > _MODELS_NAMED:

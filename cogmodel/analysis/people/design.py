@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from cogmodel.analysis import apa
+from cogmodel.analysis.options import readings_of
 from cogmodel.analysis.people.paradigm import Paradigm
 from stimuli.io.errors import InputError
 from stimuli.slips import Labelled, stray_levels
@@ -45,17 +46,23 @@ class Design(NamedTuple):
         """The factors' columns in a table of trials."""
         return [factor_column(name) for name in self.factors]
 
+    def levels_in(self, factor: str, trials: pd.DataFrame) -> list[str]:
+        """The levels that some trials have, in order. One group may lack a level of another."""
+        present = set(trials[factor_column(factor)])
+        return [level for level in self.factors[factor] if level in present]
+
 
 def designed(
-    trials: pd.DataFrame, paradigm: Paradigm, level_orders: Mapping[str, Sequence[str]]
+    trials: pd.DataFrame, paradigm: Paradigm, wanted: Sequence[str]
 ) -> tuple[pd.DataFrame, Design]:
     """Trials in which each has a `condition` and an `item_set`, and the design that they show.
 
-    Without conditions of their own, trials have the combination of their factors' levels.
+    `wanted` has the factors as they were given. Without conditions of their own, trials have
+    the combination of their factors' levels.
     """
     trials, factors = trials.assign(item_set=_item_sets(trials)), {}
     respelled = _respell(trials, "condition", _versions_by_case(trials))
-    for name, order in level_orders.items():
+    for name, order in _level_orders(wanted, trials, paradigm).items():
         column = factor_column(name)
         if name in paradigm.derived:
             given = trials.get(column, pd.Series("", trials.index))
@@ -74,6 +81,21 @@ def designed(
     conditions, levels = _conditions(trials, factors)
     doubts = [doubt for name in factors for doubt in _doubts(trials, name, paradigm.identity)]
     return trials, Design(factors, conditions, levels, respelled, doubts)
+
+
+def _level_orders(
+    wanted: Sequence[str], trials: pd.DataFrame, paradigm: Paradigm
+) -> dict[str, list[str]]:
+    """The factors that these trials have, each with its levels if they were given in order."""
+    orders = {}
+    for factor in wanted:
+        for name, order in readings_of(factor).items():
+            if name in orders:
+                raise InputError("a factor is named twice. Give each --factor once.")
+            if factor_column(name) in trials or name in paradigm.derived:
+                orders[name] = order
+                break
+    return orders
 
 
 def _respell(trials: pd.DataFrame, column: str, kept: Collection[str]) -> list[tuple[str, str]]:
@@ -125,12 +147,12 @@ def _levels(name: str, cells: pd.Series, order: Sequence[str]) -> list[str]:
             f"the factor {name!r} has {len(found):,} levels, and the limit is {MAX_LEVELS}. "
             "Name a column that sorts the trials into a few kinds."
         )
-    if order and found and sorted(order) != sorted(found):
+    if order and (len(set(order)) < len(order) or not set(found) <= set(order)):
         raise InputError(
             f"the factor {name!r} has the levels {apa.listed(list(map(repr, found)))}. "
             f"Name each once, as in --factor {name}={','.join(found)}."
         )
-    return list(order) if order and found else found
+    return [level for level in order if level in found] if order else found
 
 
 def _conditions(

@@ -1,245 +1,243 @@
-"""The effects of the factors in each group, by participants (F1) and by items (F2)."""
+"""The effects of the factors in each group, and whether they differ between people and models."""
 
-from collections.abc import Iterator
-from itertools import permutations
+from collections.abc import Collection, Sequence
+from enum import StrEnum
+from itertools import permutations, product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from cogmodel.analysis import apa
 from cogmodel.analysis.people.comparison import Comparison
 from cogmodel.analysis.people.design import factor_column
-from cogmodel.analysis.report.document import Block, Headline, Part, Rank, Table
-from cogmodel.analysis.stats.anova import ALPHA
-from cogmodel.analysis.stats.factorial import Levels, factorial_anova
+from cogmodel.analysis.people.times import timed
+from cogmodel.analysis.stats.anova import ALPHA, NOT_ESTIMABLE, min_f_prime
+from cogmodel.analysis.stats.factorial import Effect, Levels, factorial_anova
+from cogmodel.analysis.stats.log_odds import log_odds_tests
 
 TIMES = " \N{MULTIPLICATION SIGN} "
-_MOST_IN_OVERVIEW = 6
-_UNITS = {"F1": "participant", "F2": "item_set"}
+UNITS = {"F1": "participant", "F2": "item_set"}
 
 
-def effects(comparison: Comparison) -> Part:
-    """Tests of the answers of people and of models, and of people's times."""
-    columns = comparison.design.columns
-    if not columns:
-        return Part([], [])
-    trials = comparison.labelled(columns)
-    trials = trials.assign(value=100 * trials[comparison.paradigm.outcome])
-    factors = comparison.design.factors
-    answers = _tests(comparison, trials, factors)
-    timed = comparison.answers[comparison.answers["rt"] > 0]
-    times = _tests(comparison, timed.assign(value=np.log(timed["rt"])), factors)
+class Outcome(StrEnum):
+    """What may be said of an effect."""
 
-    blocks: list[Block] = [_introduction(comparison)]
-    measure = f"{comparison.paradigm.measure} answers, in percentage points"
-    by_people = answers["group"].isin(comparison.people)
-    for name, subject, tests, digits in [
-        ("effects", f"participants' {measure}", answers[by_people], 1),
-        ("model-effects", f"the models' {measure}", answers[~by_people], 1),
-        ("time-effects", "the natural logarithm of response times", times, 3),
-    ]:
-        if len(tests):
-            folded = name != "effects" and len(tests) > 8
-            blocks.append(_table(name, f"Effects on {subject}.", tests, digits, folded))
-    if len(factors) == 2 and len(simple := _simple_effects(comparison, trials)):
-        caption = f"Simple effects on {measure}: each factor at each level of the other."
-        blocks.append(_table("simple-effects", caption, simple, 1, folded=len(simple) > 8))
-    findings = [
-        _finding(comparison, group, of_group)
-        for group, of_group in answers.groupby("group", sort=False)
-        if group in comparison.people + comparison.key_models
-    ]
-    return Part(
-        [*_headline(comparison, answers), *findings, *_left_out(comparison, answers[by_people])],
-        blocks,
-    )
+    SIGNIFICANT = "significant"
+    NOT_SIGNIFICANT = "not significant"
+    DEPENDS_ON_SCALE = "depends on the scale"
+    """An interaction that holds in points or in log odds, but not in both."""
+    NO_LOG_ODDS = "not estimable in log odds"
+    """An interaction that holds in points, with a cell at 0 or 100%."""
+    NOT_ESTIMABLE = "not estimable"
+    SAME_INPUT = "same input"
+    """A model is given the same texts at each level."""
 
 
-def _simple_effects(comparison: Comparison, trials: pd.DataFrame) -> pd.DataFrame:
-    """For two factors, the ANOVAs on one of them within each level of the other."""
-    factors, parts = comparison.design.factors, []
+def answer_effects(comparison: Comparison) -> pd.DataFrame:
+    """A row per `group` and `effect`, in points. Each analysis's columns end in `_F1` or `_F2`."""
+    return _by_group(comparison, _answers(comparison), comparison.design.factors, binary=True)
+
+
+def time_effects(comparison: Comparison) -> pd.DataFrame:
+    """The same for the logarithm of people's times."""
+    trials = _with_levels(comparison, timed(comparison.answers, comparison.paradigm))
+    trials = trials.assign(value=np.log(trials["rt"]))
+    return _by_group(comparison, trials, comparison.design.factors, binary=False)
+
+
+def simple_effects(comparison: Comparison) -> pd.DataFrame:
+    """For two factors, the tests of one of them within each level of the other."""
+    factors, trials, parts = comparison.design.factors, _answers(comparison), []
     trials = trials[trials["group"].isin(comparison.people + comparison.key_models)]
     for tested, held in permutations(factors):
         for level in factors[held]:
             at_level = trials[trials[factor_column(held)] == level]
-            tests = _tests(comparison, at_level, {tested: factors[tested]})
+            tests = _by_group(comparison, at_level, {tested: factors[tested]}, binary=True)
             parts.append(tests.assign(effect=f"{tested}, where {held} is {level}"))
     tests = pd.concat(parts) if parts else pd.DataFrame({"group": []})
     order = pd.Index(comparison.groups).get_indexer
     return tests.sort_values("group", key=order, kind="stable", ignore_index=True)
 
 
-def _tests(comparison: Comparison, trials: pd.DataFrame, crossed: Levels) -> pd.DataFrame:
-    """A row per group and effect. The columns of each analysis end in `_F1` or `_F2`."""
-    factors = {factor_column(name): levels for name, levels in crossed.items()}
-    names = dict(zip(factors, crossed, strict=True))
-    trials = trials[(trials[comparison.design.columns] != "").all(axis="columns")]
-    parts = []
+def effects_against_models(comparison: Comparison) -> pd.DataFrame:
+    """A row per `group` of people, key `model` and `effect`, as people minus the model.
+
+    Each answer is set against the model's mean on that text, so both have the same texts and
+    weights. `in_people` and `in_model` are the two effects.
+    """
+    trials, parts = _answers(comparison), []
+    by_group = dict(list(trials.groupby("group", sort=False)))
+    for group, model in product(comparison.people, comparison.key_models):
+        if group in by_group and model in by_group:
+            people = by_group[group][by_group[group]["item"].isin(by_group[model]["item"])]
+            if len(people):
+                tests = _against_model(comparison, people, by_group[model], model)
+                parts.append(tests.assign(group=group, model=model))
+    if not parts:
+        return pd.DataFrame({"group": [], "model": [], "effect": []})
+    tests = pd.concat(parts, ignore_index=True)
+    return tests[["group", "model", *tests.columns[:-2]]]
+
+
+def unseen_factors(comparison: Comparison) -> list[str]:
+    """The factors whose levels differ only in what a model is not given, such as intonation."""
+    labels = comparison.labels.merge(comparison.items[["item", "item_set"]])
+    unseen = []
+    for name in comparison.design.factors:
+        column = factor_column(name)
+        others = [other for other in comparison.design.columns if other != column]
+        versions = labels[labels[column] != ""].groupby(["item_set", *others])
+        counts = versions[[column, "item"]].nunique()
+        varied = counts[counts[column] > 1]
+        if len(varied) and (varied["item"] == 1).all():
+            unseen.append(name)
+    return unseen
+
+
+def _answers(comparison: Comparison) -> pd.DataFrame:
+    trials = _with_levels(comparison, comparison.labelled(comparison.design.columns))
+    return trials.assign(value=100 * trials[comparison.paradigm.outcome].astype(float))
+
+
+def _with_levels(comparison: Comparison, trials: pd.DataFrame) -> pd.DataFrame:
+    return trials[(trials[comparison.design.columns] != "").all(axis="columns")]
+
+
+def _by_group(
+    comparison: Comparison, trials: pd.DataFrame, crossed: Levels, *, binary: bool
+) -> pd.DataFrame:
+    factors, parts = {factor_column(name): levels for name, levels in crossed.items()}, []
     for group in comparison.groups:
         if (of_group := trials[trials["group"] == group]).empty:
             continue
-        by_agents, by_items = (
-            factorial_anova(of_group, value="value", unit=unit, factors=factors)
-            for unit in _UNITS.values()
-        )
-        effect = [TIMES.join(names[column] for column in term) for term in by_items["effect"]]
-        source = by_agents if group in comparison.people else by_items
-        table = pd.DataFrame({"group": group, "effect": effect, "difference": source["difference"]})
+        anovas = _anovas(of_group, factors)
+        effects, symbols = list(anovas["F2"]["effect"]), list(UNITS)
         if group in comparison.singles:
-            by_agents = by_agents.assign(note="one observation")
-        for symbol, tests in zip(_UNITS, (by_agents, by_items), strict=True):
-            tests = tests.drop(columns=["effect", "difference"]).add_suffix(f"_{symbol}")
-            table = table.join(tests.rename(columns={f"F_{symbol}": symbol}))
+            anovas["F1"], symbols = anovas["F1"].assign(note="one observation"), ["F2"]
+        table = _joined(anovas, "F1" if group in comparison.people else "F2")
+        if binary and len(factors) > 1:
+            interactions = [effect if len(effect) > 1 else None for effect in effects]
+            table = table.join(_log_odds(of_group, factors, interactions, symbols))
+        table["verdict"] = [
+            _outcome(row, symbols, on_both_scales=binary and len(effect) > 1)
+            for effect, row in zip(effects, table.itertuples(), strict=True)
+        ]
+        if group not in comparison.people:
+            table = _without_unseen(comparison, table, effects)
+        table.insert(0, "group", group)
         parts.append(table)
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame({"group": []})
 
 
-def _test(row: Any, symbol: str) -> pd.Series:
-    """One of a row's two analyses."""
-    cells = {
-        name: getattr(row, f"{name}_{symbol}") for name in ("df_effect", "df_error", "p", "note")
+def _against_model(
+    comparison: Comparison, people: pd.DataFrame, runs: pd.DataFrame, model: str
+) -> pd.DataFrame:
+    factors = {factor_column(name): levels for name, levels in comparison.design.factors.items()}
+    expected = people["item"].map(runs.groupby("item")["value"].mean())
+    anovas = _anovas(people.assign(value=people["value"] - expected), factors)
+    if model not in comparison.singles:
+        observed = runs["item"].map(people.groupby("item")["value"].mean())
+        anovas["F1"] = _with_runs(
+            anovas["F1"], runs.assign(value=observed - runs["value"]), factors
+        )
+    table, effects = _joined(anovas, "F1"), list(anovas["F2"]["effect"])
+    own = factorial_anova(people, value="value", unit="participant", factors=factors)["difference"]
+    table.insert(1, "in_people", own)
+    table.insert(2, "in_model", own - table["difference"])
+
+    both = pd.concat([people.assign(side="model", value=expected), people.assign(side="people")])
+    with_side = [("side", *effect) for effect in effects]
+    table = table.join(_log_odds(both, {"side": ["model", "people"], **factors}, with_side, UNITS))
+    table["verdict"] = [_outcome(row, UNITS, on_both_scales=True) for row in table.itertuples()]
+    return _without_unseen(comparison, table, effects)
+
+
+def _with_runs(by_people: pd.DataFrame, runs: pd.DataFrame, factors: Levels) -> pd.DataFrame:
+    """Runs are a sample too, so their test joins that over participants, by min F-prime."""
+    by_runs = factorial_anova(runs, value="value", unit="participant", factors=factors)
+    joint = pd.DataFrame(map(_min_f, by_people.itertuples(), by_runs.itertuples())).dropna()
+    tests = by_people.copy()
+    tests.loc[joint.index, list(joint)] = joint
+    return tests
+
+
+def _anovas(trials: pd.DataFrame, factors: Levels) -> dict[str, pd.DataFrame]:
+    return {
+        symbol: factorial_anova(trials, value="value", unit=unit, factors=factors)
+        for symbol, unit in UNITS.items()
     }
-    return pd.Series({"F": getattr(row, symbol), **cells})
 
 
-def _introduction(comparison: Comparison) -> str:
-    signs = [
-        f"{levels[1]} minus {levels[0]} for {name}"
-        for name, levels in comparison.design.factors.items()
-        if len(levels) == 2
-    ]
-    text = (
-        "The factors were crossed in ANOVAs by participants or runs (F1) and by the "
-        f"{comparison.items['item_set'].nunique():,} items (F2). A factor was a repeated measure "
-        "where a participant or item had several of its levels. Sums of squares were of Type III, "
-        "with the Greenhouse-Geisser correction for over two levels."
+def _min_f(first: Any, second: Any) -> dict[str, float]:
+    df_effect = min(first.df_effect, second.df_effect)
+    both = min_f_prime(df_effect, (first.F, first.df_error), (second.F, second.df_error))
+    return {**both, "df_effect": df_effect}
+
+
+def _joined(anovas: dict[str, pd.DataFrame], size_from: str) -> pd.DataFrame:
+    """The two ANOVAs side by side, with the `difference` of one of them, and min F-prime."""
+    prefix = factor_column("")
+    names = [[column.removeprefix(prefix) for column in term] for term in anovas["F2"]["effect"]]
+    table = pd.DataFrame(
+        {"effect": map(TIMES.join, names), "difference": anovas[size_from]["difference"]}
     )
-    if comparison.people and comparison.models:
-        text += (
-            f" Models count on the {len(comparison.items):,} texts that they share with the "
-            "participants, and on no others."
-        )
-    if comparison.singles:
-        text += " A pretrained model or a single run has no F1."
-    if signs:
-        text += (
-            f" A difference is {apa.listed(signs)}, as the mean over participants or over a "
-            "model's items. For an interaction, it is a difference of such differences."
-        )
-    return text
-
-
-def _table(name: str, caption: str, tests: pd.DataFrame, digits: int, folded: bool) -> Table:
-    def result(row: Any, symbol: str) -> str:
-        test = _test(row, symbol)
-        return test.note or apa.factorial_f(test, symbol)
-
-    columns = {
-        "Group": lambda r: r.group,
-        "Effect": lambda r: r.effect,
-        "Difference": lambda r: "" if pd.isna(r.difference) else apa.number(r.difference, digits),
-        "By participants or runs": lambda r: result(r, "F1"),
-        "By items": lambda r: result(r, "F2"),
-    }
-    return Table(name, caption, tests, columns, folded)
-
-
-def _deciding_p(comparison: Comparison, tests: pd.DataFrame) -> pd.Series:
-    """The larger p of F1 and F2, which is missing if either is. A single model needs only F2."""
-    larger = tests.reindex(columns=["p_F1", "p_F2"]).max(axis="columns", skipna=False)
-    return larger.mask(tests["group"].isin(comparison.singles), tests["p_F2"])
-
-
-def _finding(comparison: Comparison, group: str, tests: pd.DataFrame) -> str:
-    single = group in comparison.singles
-    symbols = ["F2"] if single else list(_UNITS)
-    units = "participants" if group in comparison.people else "runs"
-    by = "by items" if single else f"by both {units} and items"
-    opening = f"For the {comparison.in_words(group)}"
-    p = _deciding_p(comparison, tests)
-    if p.isna().all():
-        return f"{opening}, no effect could be tested {by}."
-    parts = []
-    for row in tests[p < ALPHA].itertuples():
-        details = [] if pd.isna(row.difference) else [_size(comparison, row)]
-        if group in comparison.people:
-            details += [apa.factorial_f(_test(row, symbol), symbol) for symbol in symbols]
-        parts.append(f"{row.effect} ({'; '.join(details)})" if details else row.effect)
-    if not parts:
-        return f"{opening}, no effect was significant {by}."
-    return f"{opening}, significant {by}: {apa.listed(parts)}."
-
-
-def _headline(comparison: Comparison, tests: pd.DataFrame) -> Iterator[Headline]:
-    """The largest effect of a two-level factor in the first group, and which models share it."""
-    if tests.empty or not comparison.people:
-        return
-    p = _deciding_p(comparison, tests)
-    found = tests[p < ALPHA]
-    group, factors = comparison.people[0], comparison.design.factors
-    main_effects = found[(found["group"] == group) & found["effect"].isin(factors)]
-    main_effects = main_effects.dropna(subset="difference")
-    if main_effects.empty:
-        yield from _overview(comparison, set(tests.loc[p.notna(), "group"]), found)
-        return
-    largest = main_effects.loc[main_effects["difference"].abs().idxmax()]
-    high, low = factors[largest.effect][:: 1 if largest.difference < 0 else -1]
-    text = (
-        f"In the {comparison.in_words(group)}, {comparison.paradigm.measure} answers were "
-        f"{abs(largest.difference):.0f} points rarer with the {largest.effect} “{low}” than with "
-        f"“{high}”"
+    for symbol, tests in anovas.items():
+        tests = tests.drop(columns=["effect", "difference"]).add_suffix(f"_{symbol}")
+        table = table.join(tests.rename(columns={f"F_{symbol}": symbol}))
+    both = pd.DataFrame(map(_min_f, *(tests.itertuples() for tests in anovas.values())))
+    return table.assign(
+        min_f=both["F"],
+        min_f_df_effect=both["df_effect"],
+        min_f_df=both["df_error"],
+        min_f_p=both["p"],
     )
-    if models := comparison.key_models:
-        same = found[found["group"].isin(models) & (found["effect"] == largest.effect)]
-        sizes = sorted(
-            size for size in same["difference"] * np.sign(largest.difference) if size > 0
-        )
-        text += f"; {len(sizes)} of {apa.counted(len(models), 'model')} showed this effect too"
-        if sizes:
-            text += (
-                f" ({' to '.join(dict.fromkeys(f'{sizes[end]:.0f}' for end in (0, -1)))} points)"
+
+
+def _log_odds(
+    trials: pd.DataFrame,
+    factors: Levels,
+    effects: Sequence[Effect | None],
+    symbols: Collection[str],
+) -> pd.DataFrame:
+    """A row for each of the effects that is not None, under its place among them."""
+    wanted = {place: effect for place, effect in enumerate(effects) if effect}
+    table = pd.DataFrame(np.nan, list(wanted), ["log_odds"])
+    trials = trials.assign(share=trials["value"] / 100)
+    for symbol, unit in UNITS.items():
+        tests = pd.DataFrame(np.nan, table.index, ["estimate", "se", "p"])
+        if symbol in symbols:
+            found = log_odds_tests(
+                trials, value="share", cluster=unit, factors=factors, effects=list(wanted.values())
             )
-    yield Headline(Rank.RESULT, f"{text}.")
+            tests = found.set_axis(table.index)
+        table["log_odds"] = tests["estimate"]
+        table[f"se_log_odds_{symbol}"], table[f"p_log_odds_{symbol}"] = tests["se"], tests["p"]
+    return table
 
 
-def _overview(comparison: Comparison, tested: set[str], found: pd.DataFrame) -> Iterator[Headline]:
-    """Which effects each group has, if few groups and effects can say it in a sentence."""
-    groups = [g for g in comparison.people + comparison.key_models if g in tested]
-    found = found[found["group"].isin(groups)]
-    if groups and len(groups) + len(found) <= _MOST_IN_OVERVIEW:
-        clauses = [
-            f"{apa.listed(list(found.loc[found['group'] == group, 'effect']) or ['none'])} "
-            f"in the {comparison.in_words(group)}"
-            for group in groups
-        ]
-        yield Headline(Rank.RESULT, f"Significant effects of the factors: {'; '.join(clauses)}.")
+def _outcome(row: Any, symbols: Collection[str], *, on_both_scales: bool) -> Outcome:
+    in_points = np.max([getattr(row, f"p_{symbol}") for symbol in symbols])
+    if np.isnan(in_points):
+        return Outcome.NOT_ESTIMABLE
+    if on_both_scales:
+        in_log_odds = np.max([getattr(row, f"p_log_odds_{symbol}") for symbol in symbols])
+        if in_points < ALPHA and np.isnan(in_log_odds):
+            return Outcome.NO_LOG_ODDS
+        if (in_points < ALPHA) != (in_log_odds < ALPHA):
+            return Outcome.DEPENDS_ON_SCALE
+        if in_points < ALPHA and row.difference * row.log_odds < 0:
+            return Outcome.DEPENDS_ON_SCALE
+    return Outcome.SIGNIFICANT if in_points < ALPHA else Outcome.NOT_SIGNIFICANT
 
 
-def _size(comparison: Comparison, row: Any) -> str:
-    levels = comparison.design.factors.get(row.effect, [])
-    if len(levels) != 2:
-        return f"{row.difference:+.1f} points"
-    side = "higher" if row.difference > 0 else "lower"
-    return f"{abs(row.difference):.1f} points {side} for {levels[1]}"
-
-
-def _left_out(comparison: Comparison, tests: pd.DataFrame) -> Iterator[str]:
-    if blank := int(
-        (comparison.answers[comparison.design.columns] == "").any(axis="columns").sum()
-    ):
-        yield f"Left out of these tests, for lack of a level: {apa.counted(blank, 'trial')}."
-    for row in tests.drop_duplicates("group").itertuples():
-        counts = [
-            f"{apa.counted(int(count), noun)} from {symbol}"
-            for symbol, noun, count in [
-                ("F1", "participant", row.incomplete_F1),
-                ("F2", "item", row.incomplete_F2),
-            ]
-            if count
-        ]
-        if counts:
-            yield (
-                f"Left out in the group “{row.group}”, for lack of an answer in some combination "
-                f"of levels: {apa.listed(counts)}."
-            )
+def _without_unseen(
+    comparison: Comparison, table: pd.DataFrame, effects: Sequence[Effect]
+) -> pd.DataFrame:
+    """A model has no effect of a factor that it cannot see, and so no test of one."""
+    unseen = set(map(factor_column, unseen_factors(comparison)))
+    rows = [not unseen.isdisjoint(effect) for effect in effects]
+    numbers = table.select_dtypes(float).columns.drop("in_people", errors="ignore")
+    table.loc[rows, numbers] = np.nan
+    table.loc[rows, [f"note_{symbol}" for symbol in UNITS]] = f"{NOT_ESTIMABLE}: the same input"
+    table.loc[rows, "verdict"] = Outcome.SAME_INPUT
+    return table

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from cogmodel.analysis import apa, plotting
 from cogmodel.analysis.people.comparison import Comparison
+from cogmodel.analysis.people.scope import shown_groups
 
 _NAME_WIDTH = 30
 
@@ -14,19 +15,19 @@ _NAME_WIDTH = 30
 @plotting.styled
 def scores_figure(comparison: Comparison) -> Figure:
     """A row per group: its means on the first two measures as a bar, and its members as dots."""
-    names = list(map(comparison.label, comparison.groups))
+    shown = shown_groups(comparison)
+    names = [", ".join(filter(None, [comparison.label(row.group), row.part])) for row in shown]
     measures = list(comparison.paradigm.measures)[:2]
     height = 0.75 + max(plotting.rows_height(names, _NAME_WIDTH), 0.27 * len(names))
     figure = Figure(figsize=(plotting.COLUMN, height), layout="constrained")
     axes = figure.subplots()
-    by_group = comparison.scores.groupby("group", sort=False)
-    means = by_group[measures].mean().astype(float)
+    means = pd.DataFrame([row.members[measures].astype(float).mean() for row in shown])
     start, rows = np.zeros(len(means)), range(len(means))
     for measure, colour in zip(measures, plotting.READING_COLOURS.values(), strict=False):
         lengths = means[measure].fillna(0).to_numpy()
         axes.barh(rows, lengths, 0.7, start, color=colour, alpha=0.4, lw=0, label=measure)
         start = start + lengths
-    for y, (group, members) in enumerate(by_group):
+    for y, (group, _, members) in enumerate(shown):
         scores = members[measures[0]].dropna().to_numpy(float)
         if len(scores):
             plotting.mean_row(axes, y, scores, plotting.BLUE)
@@ -35,8 +36,8 @@ def scores_figure(comparison: Comparison) -> Figure:
     plotting.row_axes(axes, 100, "")
     figure.supxlabel(f"{measures[0].capitalize()} answers (%)", x=0.95, ha="right")
     plotting.name_rows(axes, names, _NAME_WIDTH)
-    for label in axes.get_yticklabels()[: len(comparison.people)]:
-        label.set_fontweight("bold")
+    for label, row in zip(axes.get_yticklabels(), shown, strict=True):
+        label.set_fontweight("bold" if row.group in comparison.people else "normal")
     if len(measures) > 1:
         axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderpad=0, handlelength=1)
     return marked(figure, comparison)

@@ -9,6 +9,12 @@ import pandas as pd
 
 from cogmodel.analysis.people.paradigm import Paradigm
 
+_CERTAIN = 0.0005
+"""A model this near to 0 or 1 on average shows as 0.0% or 100.0%, and is tested as that.
+
+What varies in its last decimals would otherwise give a t in the millions.
+"""
+
 
 class ModelGroup(NamedTuple):
     """A condition's runs.
@@ -47,31 +53,10 @@ class ModelGroup(NamedTuple):
             known = np.all([items[c].isin(answers[c].cat.categories) for c in identity], axis=0)
             answers = answers.merge(items[known].astype(dict(answers[identity].dtypes)))
         scored = self.paradigm.score_runs(answers, mode)
+        outcome = scored[self.paradigm.outcome]
+        if self.paradigm.graded and (outcome - outcome.round()).abs().mean() < _CERTAIN:
+            scored[self.paradigm.outcome] = outcome.round()
         return scored.astype({"participant": str, "response": str}).assign(group=self.name)
-
-
-def shared_items(
-    items: pd.DataFrame, models: Sequence[ModelGroup]
-) -> tuple[pd.DataFrame, dict[str, int]]:
-    """The items on which models are compared, and for each model left out, how many it answered.
-
-    The models that answered most come first, in whatever order they were given. One is left out if
-    it would cost the comparison over half of the items that remain.
-    """
-    keys = list(items.itertuples(index=False, name=None))
-    answered = {}
-    for model in models:
-        texts = model.answers[list(items)].drop_duplicates().astype(str)
-        answered[model.name] = set(texts.itertuples(index=False, name=None)).intersection(keys)
-    shared: set | None = None
-    left_out = {}
-    for name in sorted(answered, key=lambda n: (-len(answered[n]), sorted(answered[n]))):
-        rest = answered[name] if shared is None else shared & answered[name]
-        if rest and 2 * len(rest) >= len(shared or ()):
-            shared = rest
-        else:
-            left_out[name] = len(answered[name])
-    return items.loc[[shared is None or key in shared for key in keys]], left_out
 
 
 def told_apart(studies: Sequence[Sequence[ModelGroup]]) -> list[ModelGroup]:

@@ -1,128 +1,128 @@
-"""Tests over items, which are the only ones that a single pretrained model allows."""
+"""Single models, such as pretrained ones, which are one observation and no sample."""
 
 from itertools import combinations, product
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.people.comparison import Comparison
+from cogmodel.analysis.people.pairs import above
 from cogmodel.analysis.report.document import Cell, Part, Table
-from cogmodel.analysis.stats.anova import ALPHA
+from cogmodel.analysis.report.group_tests import min_f_cell
+from cogmodel.analysis.stats.anova import min_f_of
 from cogmodel.analysis.stats.factorial import factorial_anova
-from cogmodel.analysis.stats.intervals import against_zero
-from cogmodel.analysis.stats.verdicts import Verdict, holm
-
-T_TEST: dict[str, Cell] = {
-    "Difference": lambda r: apa.number(r.difference),
-    "95% CI": lambda r: apa.interval(r.low, r.high),
-    "Test": apa.t_test,
-}
-"""The columns that show a row of `against_zero`."""
+from cogmodel.analysis.stats.groups import both_sides
+from cogmodel.analysis.stats.intervals import against_zero, differences_p
+from cogmodel.analysis.stats.verdicts import Verdict, holm, joint_verdict, mean_of
 
 
-def item_means(comparison: Comparison, by: str = "item_set") -> pd.DataFrame:
-    """Percentages, with a row per item and a column per group."""
-    grouped = comparison.trials.groupby([by, "group"])[comparison.paradigm.outcome]
-    return 100 * grouped.mean().astype(float).unstack().reindex(columns=comparison.groups)
-
-
-def item_tests(comparison: Comparison) -> Part:
-    """Each single model against each group of people, or without people against other models."""
-    means = item_means(comparison)
-    tests = _tests(comparison, means)
+def item_tests(comparison: Comparison, tests: pd.DataFrame) -> Part:
+    """What `single_tests` gave, as a table and a sentence for each model."""
     if tests.empty:
         return Part([], [])
-    columns = {"Model": lambda r: r.a, "Against": lambda r: r.b, **T_TEST}
-    columns["Over items"] = columns.pop("Test")
-    columns["Over participants or runs"] = lambda r: apa.t_test(_members(r)) if r.n_members else ""
+    columns: dict[str, Cell] = {
+        "Model": lambda r: r.a,
+        "Against": lambda r: r.b,
+        "Difference": lambda r: apa.number(r.difference),
+        "Bootstrap 95% CI": lambda r: apa.interval(r.low, r.high),
+        "Over items": lambda r: apa.differences_test(r.n, r.t, r.p),
+        "Over participants or runs": lambda r: _over_members(r) if r.n_members else "",
+        apa.MIN_F: lambda r: min_f_cell(r) if r.n_members else "",
+        "Verdict": lambda r: r.verdict,
+    }
     table = Table(
         "over-items",
         "Single models against each group, in points. A pretrained model or a single run is one "
-        "observation, so it has a paired t test over items and no test between groups. That "
-        "takes a group's members as "
-        "given, so these are also tested against the model's score, and a conclusion needs both "
-        "tests. Each has Holm's correction. Neither generalizes to other models.",
+        "observation, so each answer of the group is set against the model's score on that text. "
+        "A verdict needs the t test of these differences over items, and that over the group's "
+        "members. Each has Holm's correction. Neither generalizes to other models.",
         tests,
         columns,
         folded=True,
     )
     findings = [_sentence(comparison, name, rows) for name, rows in tests.groupby("a", sort=False)]
-    return Part(findings, [_omnibus(means), table])
+    return Part(findings, [_omnibus(comparison), table])
 
 
-def verdicts_over_items(comparison: Comparison) -> dict[tuple[str, str], Verdict]:
-    """The verdict on each single model against each group that `item_tests` compares it with."""
-    if not comparison.singles:
-        return {}
-    return {
-        (t.a, t.b): _verdict(t) for t in _tests(comparison, item_means(comparison)).itertuples()
-    }
-
-
-def _tests(comparison: Comparison, means: pd.DataFrame) -> pd.DataFrame:
+def single_tests(comparison: Comparison) -> pd.DataFrame:
+    """Each single model `a` against each group of people `b`, or without people other models."""
     singles = comparison.singles
     pairs = list(product(singles, comparison.people))
     if not comparison.people:
         pairs = [*combinations(singles, 2), *product(singles, comparison.samples)]
-    tests = pd.DataFrame(_pair(comparison, means, a, b) for a, b in pairs)
-    if pairs:
-        tests = tests.assign(p=holm(tests["p"]), p_members=holm(tests["p_members"]))
-    return tests
+    tests = pd.DataFrame(_pair(comparison, a, b) for a, b in pairs)
+    if not pairs:
+        return tests
+    tests = tests.assign(p=holm(tests["p"]), p_members=holm(tests["p_members"]))
+    verdicts = [_verdict(comparison, test) for test in tests.itertuples()]
+    return tests.assign(verdict=verdicts)
 
 
-def _verdict(test: Any) -> Verdict:
-    if pd.isna(test.p):
-        return Verdict.NOT_ESTIMABLE
-    if test.p >= ALPHA or test.p_members >= ALPHA:
-        return Verdict.NOT_SIGNIFICANT
-    return Verdict.HIGHER if test.difference > 0 else Verdict.LOWER
-
-
-def _pair(comparison: Comparison, means: pd.DataFrame, a: str, b: str) -> dict[str, Any]:
-    """The single model `a` against `b`: over items, and over the members of `b` if it has any."""
-    scores = comparison.scores.set_index("group")[comparison.paradigm.measure]
-    others = scores[[b] if b in comparison.samples else []].dropna()
-    members = against_zero(scores[a] - others.to_numpy(float))
+def _pair(comparison: Comparison, a: str, b: str) -> dict[str, Any]:
+    pairing = comparison.pairing(b, a)
+    others, model = pairing.scores
+    by_items, by_members = -pairing.by_items, np.empty(0)
+    if b in comparison.samples:
+        by_members = -above(pairing.first, pairing.second.by_text, "participant")
+    items, members = against_zero(by_items), against_zero(by_members)
+    low, high = pairing.interval if len(by_members) != 1 else (np.nan, np.nan)
     return {
         "a": a,
         "b": b,
-        **against_zero((means[a] - means[b]).dropna().to_numpy()),
-        **{f"{name}_members": members[name] for name in ("n", "t", "p")},
+        **both_sides(model, others),
+        "difference": mean_of(model) - mean_of(others),
+        "low": -high,
+        "high": -low,
+        "difference_items": items["difference"],
+        "n": items["n"],
+        "t": items["t"],
+        "p": differences_p(by_items),
+        "n_members": members["n"],
+        "t_members": members["t"],
+        "p_members": differences_p(by_members),
+        **min_f_of(*((test["t"], test["n"] - 1) for test in (members, items))),
     }
 
 
-def _members(pair: Any) -> pd.Series:
-    return pd.Series({"n": pair.n_members, "t": pair.t_members, "p": pair.p_members})
+def _verdict(comparison: Comparison, test: Any) -> Verdict:
+    if test.n == 0 and len(comparison.answers_of[test.b].trials):
+        return Verdict.DIFFERENT_ITEMS
+    if test.b in comparison.singles:
+        return joint_verdict((test.difference, test.p))
+    return joint_verdict((test.difference_items, test.p), (test.difference, test.p_members))
 
 
-def _omnibus(means: pd.DataFrame) -> str:
-    means = means.dropna(axis="columns", how="all")
-    scores = means.reset_index().melt("item_set", var_name="group")
+def _over_members(test: Any) -> str:
+    return apa.differences_test(test.n_members, test.t_members, test.p_members)
+
+
+def _omnibus(comparison: Comparison) -> str:
+    means = {g: of.by_item for g, of in comparison.answers_of.items() if len(of.trials)}
+    scores = pd.concat(means, names=["group", "item_set"]).reset_index(name="value")
     anova = factorial_anova(scores, value="value", unit="item_set", factors={"group": list(means)})
     return (
-        f"ANOVA over items, with the group or model ({means.shape[1]} levels) as a repeated "
-        "measure: "
-        f"{apa.factorial_f(anova.iloc[0], 'F2')}."
+        f"ANOVA over items, with the group or model ({len(means)} levels) as a repeated "
+        f"measure: {apa.factorial_f(anova.iloc[0], 'F2')}."
     )
 
 
 def _sentence(comparison: Comparison, model: str, tests: pd.DataFrame) -> str:
     def clause(test: Any) -> str:
         other = f"the {comparison.in_words(test.b)}"
-        if _verdict(test) == Verdict.NOT_ESTIMABLE:
-            return f"could not be tested against {other}"
-        evidence = f"over items, {apa.t_test(test)}"
+        if test.verdict == Verdict.DIFFERENT_ITEMS:
+            return f"answered none of the texts of {other}"
+        if test.verdict == Verdict.NOT_ESTIMABLE:
+            return f"could not be tested against {other}, with so few members or items"
+        evidence = f"over items, {apa.differences_test(test.n, test.t, test.p)}"
         if test.n_members:
             unit = "participants" if test.b in comparison.people else "runs"
-            evidence += f"; over {unit}, {apa.t_test(_members(test))}"
-        if _verdict(test) == Verdict.NOT_SIGNIFICANT:
-            return f"did not differ significantly from {other} ({evidence})"
-        side = "above" if test.difference > 0 else "below"
-        return f"was {apa.number(abs(test.difference))} points {side} {other} ({evidence})"
+            evidence += f"; over {unit}, {_over_members(test)}"
+        claim = {Verdict.HIGHER: "scored above", Verdict.LOWER: "scored below"}.get(
+            test.verdict, "did not differ significantly from"
+        )
+        means = f"{apa.number(test.mean_a)}% against {apa.number(test.mean_b)}% on the same texts"
+        return f"{claim} {other}, with {means} ({evidence})"
 
-    mean = comparison.described.set_index("group").loc[model, "mean"]
-    return (
-        f"The {comparison.in_words(model)} scored {apa.number(mean)}%. It "
-        f"{'. It '.join(map(clause, tests.itertuples()))}."
-    )
+    return f"The {comparison.in_words(model)} {'. It '.join(map(clause, tests.itertuples()))}."

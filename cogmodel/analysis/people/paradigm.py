@@ -63,6 +63,8 @@ class Paradigm(ABC):
     measures_in_words: ClassVar[str]
     controls_in_words: ClassVar[str]
     critical_in_words: ClassVar[str]
+    times_in_words: ClassVar[str]
+    """The response times that are analysed, which are never those of errors."""
     no_critical_answer: ClassVar[str]
     """Why someone who answered only controls is excluded."""
 
@@ -103,6 +105,10 @@ class Paradigm(ABC):
     @abstractmethod
     def compared(self, scored: pd.DataFrame, mode: str) -> pd.Series:
         """Which trials groups are compared on."""
+
+    def errors(self, scored: pd.DataFrame) -> pd.Series:
+        """Which trials had a right answer, and got another."""
+        return ~scored[self.outcome].astype(bool)
 
     def procedure(self, settings: Mapping[str, Any]) -> Iterator[str]:
         """For the Methods: how a session with these settings showed a trial and took its answer."""

@@ -70,7 +70,7 @@ def participants_section(
                 folded=True,
             )
         )
-    times = times_by_kind(people.kept)
+    times = times_by_kind(people.kept, people.paradigm)
     section.findings += times.findings
     section.blocks += times.blocks
     return section
@@ -103,7 +103,8 @@ def _oddity_findings(people: People, counts: dict[str, int], options: Options) -
     if count := counts["interrupted_trials"]:
         yield (
             f"The analysis includes {apa.counted(count, 'interrupted trial')}, which the "
-            "participant may have seen before. --select interrupted=0 leaves such trials out."
+            "participant may have seen before. Their times are not used, and "
+            "--select interrupted=0 leaves their answers out too."
         )
     if people.trials["rt"].isna().all() and not counts["negative_times"]:
         yield "No response times were read. If the tables have them, add --column rt=HEADER."

@@ -51,7 +51,7 @@ class Study(NamedTuple):
     def agents(self) -> pd.DataFrame:
         """A row per participant or run, scored on every answered trial that is no control.
 
-        Beside people, runs are scored on the items that people were shown.
+        Beside people, runs are scored on the items that people's analysed answers are to.
         """
         paradigm, parts = self.paradigm, []
         tasks = [(paradigm.default_mode, None, self.models)]
@@ -60,9 +60,8 @@ class Study(NamedTuple):
             valid = trials["dropped"].isin(["", "participant excluded"]) & ~trials["control"]
             scores = agent_scores(trials[valid], paradigm)
             parts.append(self.people.participants.merge(scores, how="left"))
-            shown = trials.groupby("mode")[paradigm.identity]
             tasks = [
-                (c.mode, shown.get_group(c.mode).drop_duplicates(), c.models)
+                (c.mode, c.shown[paradigm.identity].drop_duplicates(), c.models)
                 for c in self.comparisons
             ]
         for mode, items, models in tasks:

@@ -7,15 +7,20 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from cogmodel.analysis import apa, plotting
+from cogmodel.analysis.people.paradigm import Paradigm
 from cogmodel.analysis.report.document import CaptionedFigure, Part, Table
 from cogmodel.analysis.stats.factorial import factorial_anova
 from cogmodel.analysis.stats.intervals import describe
 
 
+def timed(trials: pd.DataFrame, paradigm: Paradigm) -> pd.DataFrame:
+    """The trials whose times are analysed: those that have one, and are no error."""
+    return trials[(trials["rt"] > 0) & ~paradigm.errors(trials)]
+
+
 def median_times(trials: pd.DataFrame, by: str) -> pd.DataFrame:
-    """A row per group and value of the column `by`, in seconds."""
-    timed = trials.dropna(subset="rt")
-    medians = timed.groupby(["group", by, "participant"], observed=True)["rt"].median()
+    """For what `timed` gave: a row per group and value of the column `by`, in seconds."""
+    medians = trials.groupby(["group", by, "participant"], observed=True)["rt"].median()
     cells = medians.groupby(["group", by], observed=True)
     return pd.DataFrame(
         [{"group": group, by: value, **describe(v.to_numpy())} for (group, value), v in cells]
@@ -26,7 +31,8 @@ def times_table(times: pd.DataFrame, by: str, heading: str, *, folded: bool = Fa
     """What `median_times` gave."""
     return Table(
         "response-times",
-        f"Response times in seconds: the mean of participants' medians.{apa.cut_note(times, inf)}",
+        "Response times in seconds, without those of errors: the mean of participants' medians."
+        f"{apa.cut_note(times, inf)}",
         times,
         {
             "Group": lambda r: r.group,
@@ -39,30 +45,31 @@ def times_table(times: pd.DataFrame, by: str, heading: str, *, folded: bool = Fa
     )
 
 
-def times_by_kind(trials: pd.DataFrame) -> Part:
+def times_by_kind(analysed: pd.DataFrame, paradigm: Paradigm) -> Part:
     """The analysed trials' times for each kind of trial: a figure, a table and a test per group."""
-    timed = trials[trials["rt"] > 0].astype({"kind": str})
-    if timed.empty:
-        return Part([], [])
+    trials, findings = timed(analysed, paradigm).astype({"kind": str}), []
+    if errors := int((analysed["rt"] > 0).sum()) - len(trials):
+        findings.append(f"The times of {apa.counted(errors, 'error')} are in no analysis of times.")
+    if trials.empty:
+        return Part(findings, [])
     table = times_table(median_times(trials, "kind"), "kind", "Trial kind", folded=True)
-    if timed["kind"].nunique() == 1:
-        return Part([], [table])
-    findings = []
-    for group, of_group in timed.assign(log=np.log(timed["rt"])).groupby("group", sort=False):
+    if trials["kind"].nunique() == 1:
+        return Part(findings, [table])
+    for group, of_group in trials.assign(log=np.log(trials["rt"])).groupby("group", sort=False):
         if len(kinds := sorted(of_group["kind"].unique())) > 1:
             test = factorial_anova(
                 of_group, value="log", unit="participant", factors={"kind": kinds}
             )
-            where = f" in the group “{group}”" if timed["group"].nunique() > 1 else ""
+            where = f" in the group “{group}”" if trials["group"].nunique() > 1 else ""
             findings.append(
                 f"Effect of the kind of trial ({', '.join(kinds)}) on log response time{where}, "
                 f"by participants: {apa.factorial_f(test.iloc[0])}."
             )
     caption = (
-        "Response times by kind of trial, whatever the answer. A dot is a participant's median, "
+        "Response times by kind of trial, without errors. A dot is a participant's median, "
         f"and black lines are means and 95% intervals.{apa.cut_note(table.data, inf)}"
     )
-    return Part(findings, [CaptionedFigure("times", caption, _times_figure(timed)), table])
+    return Part(findings, [CaptionedFigure("times", caption, _times_figure(trials)), table])
 
 
 @plotting.styled

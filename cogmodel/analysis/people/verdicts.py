@@ -1,5 +1,6 @@
 """What may be said of people against each other and against models, in sentences."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,15 +12,18 @@ from cogmodel.analysis.report.document import Finding, Headline, Rank
 from cogmodel.analysis.stats.anova import ALPHA
 from cogmodel.analysis.stats.verdicts import Verdict
 
-_MOST_IDS = 8
-
 
 def pair_sentence(comparison: Comparison, pair: Any, *, statistics: bool = True) -> str:
     """The verdict on a row of `comparison.tests.planned`."""
     tests, measure = comparison.tests, comparison.paradigm.measure
     first, second = (f"the {comparison.in_words(group)}" for group in (pair.a, pair.b))
+    limit = _limit(comparison, pair)
     if statistics and pair.verdict != Verdict.DIFFERENT_ITEMS:
-        second += f" ({group_tests.summary_of(tests, pair.b)})"
+        first += f" ({group_tests.summary(pair.n_a, pair.mean_a, pair.sd_a)})"
+        second += f" ({group_tests.summary(pair.n_b, pair.mean_b, pair.sd_b)})"
+    elif limit:
+        first += f" ({apa.percent(pair.mean_a)})"
+        second += f" ({apa.percent(pair.mean_b)})"
     sentence = group_tests.verdict_sentence(
         tests,
         pair,
@@ -28,9 +32,8 @@ def pair_sentence(comparison: Comparison, pair: Any, *, statistics: bool = True)
         higher=f"gave more {measure} answers than",
         lower=f"gave fewer {measure} answers than",
         statistics=statistics,
+        subject=limit,
     )
-    if (pair.a, pair.b) in comparison.recurring and comparison.options.same_people is None:
-        sentence = f"If they are different people, {sentence[0].lower()}{sentence[1:]}"
     if not statistics:
         return sentence
     margin = f"within {comparison.options.margin:g} points"
@@ -45,11 +48,26 @@ def pair_sentence(comparison: Comparison, pair: Any, *, statistics: bool = True)
     return sentence
 
 
+def _limit(comparison: Comparison, pair: Any) -> str:
+    """The start of a sentence on a pair that is tested on part of its people or items."""
+    if pair.n_a == 0 or pair.n_b == 0:
+        return ""
+    groups, limits = [comparison.answers_of[group] for group in (pair.a, pair.b)], []
+    if (pair.a, pair.b) in comparison.paired and pair.n_a < max(len(g.scores) for g in groups):
+        limits.append(f"in the {pair.n_a:.0f} who were in both")
+    if pair.b not in comparison.people:
+        if not groups[0].by_text.index.isin(groups[1].by_text.index).all():
+            limits.append("on the texts that both answered")
+    elif pair.n_items < max(len(group.by_item) for group in groups):
+        limits.append(f"on the {apa.counted(pair.n_items, 'item')} that both answered")
+    return f"{apa.listed(limits).capitalize()}, " if limits else ""
+
+
 def cautions(comparison: Comparison) -> Iterator[Finding]:
     """What limits the verdicts: who was in two groups, and who did not get the same items."""
     yield from _recurring_ids(comparison)
     yield from _items_of_groups(comparison)
-    yield from _items_of_models(comparison)
+    yield from _texts_of_models(comparison)
     for caveat in dict.fromkeys(model.caveat for model in comparison.models if model.caveat):
         names = [comparison.label(m.name) for m in comparison.models if m.caveat == caveat]
         everyone = len(names) == len(comparison.models) > 1
@@ -61,18 +79,10 @@ def _both(comparison: Comparison, a: str, b: str) -> str:
 
 
 def _recurring_ids(comparison: Comparison) -> Iterator[Finding]:
-    sizes = comparison.tests.groups.set_index("group")["n"]
     for (a, b), ids in comparison.recurring.items():
-        named = ids if len(ids) <= _MOST_IDS else [*ids[:_MOST_IDS], f"{len(ids) - _MOST_IDS} more"]
-        fact = f"In {_both(comparison, a, b)}, the same IDs occur: {apa.listed(named)}."
-        if comparison.options.same_people is None:
-            yield Headline(
-                Rank.WARNING,
-                f"{fact} The tests take them as different people. Say whether they are, with "
-                "--same-people or --different-people.",
-            )
-        elif comparison.options.same_people:
-            alone = sizes[a] + sizes[b] - 2 * len(ids)
+        fact = f"In {_both(comparison, a, b)}, {apa.counted(len(ids), 'ID')} recurred."
+        if comparison.options.same_people:
+            alone = sum(len(comparison.answers_of[group].scores) - len(ids) for group in (a, b))
             rest = f" It leaves out {apa.counted(alone, 'participant')} with only one score."
             yield f"{fact} They are the same people, so the test is paired.{rest if alone else ''}"
         else:
@@ -80,40 +90,38 @@ def _recurring_ids(comparison: Comparison) -> Iterator[Finding]:
 
 
 def _items_of_groups(comparison: Comparison) -> Iterator[Finding]:
-    seen = {group: set(rows["item"]) for group, rows in comparison.items_seen.items() if len(rows)}
-    if len(set(map(frozenset, seen.values()))) < 2:
-        return
-    counts = apa.listed(
-        [f"the {comparison.in_words(g)} saw {len(items)}" for g, items in seen.items()]
-    )
-    text = (
-        f"The groups saw different items: of the {len(comparison.items)} that are compared, "
-        f"{counts}, with {len(set.intersection(*seen.values())) or 'none'} in common. "
-        "A difference between groups may be one between their items."
-    )
-    yield Headline(Rank.WARNING, text) if comparison.without_common_items else text
-
-
-def _items_of_models(comparison: Comparison) -> Iterator[Finding]:
-    shared, shown = len(comparison.items), comparison.items_shown
-    if shared < shown:
-        text = f"These results rest on the {shared} of {shown} items that all models answered too."
-        if comparison.unmatched:
-            text += (
-                f" {apa.counted(comparison.unmatched, 'participant')} answered none of them, and "
-                "could not be compared."
+    """It is in the opening if two groups share under half of the items of either."""
+    partial, least = [], 1.0
+    for (a, b), common in comparison.common_items.items():
+        own = [len(comparison.answers_of[group].by_item) for group in (a, b)]
+        if len(common) < max(own):
+            least = min(least, len(common) / max(own))
+            partial.append(
+                f"“{a}” answered {own[0]:,} and “{b}” {own[1]:,}, with {len(common) or 'none'} "
+                "in common"
             )
-        yield Headline(Rank.WARNING, text) if 2 * shared < shown else text
-    for count in sorted(set(comparison.answered_by_left_out.values())):
-        names = [
-            comparison.label(n)
-            for n, answered in comparison.answered_by_left_out.items()
-            if answered == count
-        ]
-        yield (
-            f"Not compared, because they answered {count or 'none'} of the {shown} items, and too "
-            f"few of those that the other models answered: {'; '.join(names)}. Give all "
-            "simulations the participants' list with --items."
+    for text in apa.first_few("Two groups are compared only on the items that they share", partial):
+        yield Headline(Rank.WARNING, text) if least < 0.5 else text
+
+
+def _texts_of_models(comparison: Comparison) -> Iterator[Finding]:
+    total, lacking = len(comparison.items), defaultdict(list)
+    for model in comparison.models:
+        if count := total - len(comparison.answers_of[model.name].by_text):
+            lacking[count].append(comparison.label(model.name))
+    if lacking:
+        parts = [f"{count:,} for {apa.listed(names)}" for count, names in lacking.items()]
+        yield Headline(
+            Rank.WARNING,
+            f"Of the {total:,} texts, a model's answer is missing on {'; on '.join(parts)}. "
+            "A model is compared only on those that it has.",
+        )
+    if comparison.left_out and total:
+        names = "; ".join(comparison.label(model.name) for model in comparison.left_out)
+        yield Headline(
+            Rank.WARNING,
+            f"Not compared, because they answered none of the {total:,} texts: {names}. Give all "
+            "simulations the participants' list with --items.",
         )
 
 
@@ -132,9 +140,15 @@ def items_sentence(comparison: Comparison) -> str:
     else:
         text += ", with no controls."
     if len(each) and each.max() < len(items):
-        text += f" Nobody saw more than {each.max():,}."
-    if 0 < comparison.items_shown < critical:
+        text += f" Nobody answered more than {each.max():,}."
+    if 0 < len(comparison.items) < critical:
         kinds = items.loc[paradigm.compared(items, comparison.mode), "kind"].unique()
         kind = " or ".join(sorted(map(str, kinds)))
-        text += f" Groups are compared on the {comparison.items_shown:,} that are {kind}."
+        text += f" Groups are compared on the {len(comparison.items):,} that are {kind}."
     return text
+
+
+def summary_of(comparison: Comparison, group: str) -> str:
+    """A group's own mean, SD and size."""
+    row = comparison.described.set_index("group").loc[group]
+    return group_tests.summary(row.n, row["mean"], row.sd)

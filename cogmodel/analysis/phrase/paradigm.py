@@ -41,6 +41,7 @@ class PhraseParadigm(Paradigm):
     measures_in_words = "Percent of answers that follow each reading."
     controls_in_words = "trials where the readings agree"
     critical_in_words = "items that tell the readings apart"
+    times_in_words = "response times"
     no_critical_answer = "no answer that separates the readings"
 
     def read_list(self, source: Path | Frame, columns: Mapping[str, str]) -> ItemFinder:
@@ -73,6 +74,10 @@ class PhraseParadigm(Paradigm):
 
     def compared(self, scored: pd.DataFrame, mode: str) -> pd.Series:
         return critical(scored["kind"], mode)
+
+    def errors(self, scored: pd.DataFrame) -> pd.Series:
+        """Where the readings differ, the answer is what is in question, and none is an error."""
+        return super().errors(scored) & scored["control"]
 
     def procedure(self, settings: Mapping[str, Any]) -> Iterator[str]:
         match settings:

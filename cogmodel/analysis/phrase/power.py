@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cogmodel.analysis.people.comparison import agent_scores
 from cogmodel.analysis.people.models import ModelGroup
 from cogmodel.analysis.phrase.simulated import Readers
 from cogmodel.analysis.stats.intervals import exact_interval
@@ -20,7 +19,10 @@ _PERMUTATIONS = 999
 _PEOPLE = "people"
 
 Scores = Callable[[int, np.random.Generator], np.ndarray]
-"""Draws a group's scores for an experiment with so many participants."""
+"""Draws a group for an experiment with so many participants: (members, items), as 0 or 100.
+
+An item that a run was trained on is missing.
+"""
 
 
 class Power(NamedTuple):
@@ -36,14 +38,16 @@ def population_scores(population: Readers, items: Sequence[Trial]) -> Scores:
     """Scores of simulated participants on the items that the report would compare."""
     compared = _compared(items, population.mode)
     expected = population.spelled(np.array([item.hierarchical for item in compared]))
-    return lambda count, rng: 100 * (population.answers(compared, count, rng) == expected).mean(1)
+    return lambda count, rng: 100.0 * (population.answers(compared, count, rng) == expected)
 
 
 def model_scores(model: ModelGroup, items: Sequence[Trial], mode: str) -> Scores:
     """Scores of as many runs as are stored, drawn from those with replacement."""
     texts = [(str(item.phrase), item.picture_text) for item in _compared(items, mode)]
-    trials = model.trials(mode, pd.DataFrame(texts, columns=["phrase", "picture"]))
-    runs = agent_scores(trials, model.paradigm)["hierarchical"].to_numpy()
+    listed = pd.DataFrame(texts, columns=["phrase", "picture"]).reset_index(names="item")
+    trials = model.trials(mode, listed).astype({"hierarchical": float})
+    by_run = trials.pivot_table("hierarchical", "participant", "item")
+    runs = 100 * by_run.reindex(columns=listed["item"]).to_numpy(float)
     if len(runs) < 2:
         raise InputError(
             f"{model.source}: fewer than two runs of {model.name} answered these items. "
@@ -67,7 +71,16 @@ def power_curve(
         rng, found = np.random.default_rng([seed, size]), 0
         for experiment in range(experiments):
             groups = {name: draw(size, rng) for name, draw in {_PEOPLE: people, **others}.items()}
-            plan = PlannedPairs(groups, pairs, test, experiment, least_permutations=_PERMUTATIONS)
+            scores = {name: np.nanmean(answers, axis=1) for name, answers in groups.items()}
+            by_item = {name: np.ma.masked_invalid(a).mean(axis=0) for name, a in groups.items()}
+            plan = PlannedPairs(
+                scores,
+                pairs,
+                test,
+                experiment,
+                by_items={(a, b): (by_item[a] - by_item[b]).compressed() for a, b in pairs},
+                least_permutations=_PERMUTATIONS,
+            )
             verdict = plan.conclusions()[pairs.index((_PEOPLE, against))].verdict
             if verdict in (Verdict.HIGHER, Verdict.LOWER):
                 found += 1

@@ -11,9 +11,9 @@ from cogmodel.analysis import apa, plotting
 from cogmodel.analysis.people.comparison import Comparison
 from cogmodel.analysis.people.comparison_section import Particulars
 from cogmodel.analysis.people.figures import marked
+from cogmodel.analysis.people.verdicts import summary_of
 from cogmodel.analysis.phrase import mixed_shapes
 from cogmodel.analysis.phrase.agreement import agreement, agreement_by_item, item_scores
-from cogmodel.analysis.report import group_tests
 from cogmodel.analysis.report.document import (
     Block,
     CaptionedFigure,
@@ -96,7 +96,7 @@ def _preference(comparison: Comparison, group: str, best: Counter[tuple[str, ...
             if readings != ("hierarchical",)
         ]
         sentences.append(f"The best fit for the others was {apa.listed(others)}.")
-    summary = group_tests.summary_of(comparison.tests, group)
+    summary = summary_of(comparison, group)
     return " ".join([*sentences, f"Hierarchical answers: {summary}."])
 
 

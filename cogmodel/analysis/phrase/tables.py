@@ -145,7 +145,8 @@ class PhraseTables(Results):
                 plan = PlannedPairs(groups, pairs, self.test)
                 problems = "; ".join(plan.failed_assumptions)
                 rows += [(name, *conclusion, problems) for conclusion in plan.conclusions()]
-        return pd.DataFrame(rows, columns=["contrast", *Conclusion._fields, "failed_assumptions"])
+        columns = ["contrast", *Conclusion._fields, "failed_assumptions"]
+        return pd.DataFrame(rows, columns=columns).drop(columns="p_items")
 
     @cached_property
     def item_answers(self) -> dict[str, pd.DataFrame]:

@@ -46,17 +46,25 @@ def omnibus_sentence(tests: GroupComparison, noun: str) -> str:
         if pd.notna(p):
             statistics = f"permutation {apa.p_value(p)}; {statistics}"
     if pd.isna(p):
-        return f"{subject} could not be tested together ({statistics})."
+        return f"{subject} could not be tested together: {_why_not_together(tests)}."
 
     tested = tests.planned.dropna(subset="p")
     if count == 2 and len(tested) == 1:
         (pair,) = tested.itertuples()
         return verdict_sentence(tests, pair, pair.a, pair.b, subject=f"Of the two {noun}, ")
+    if p < ALPHA and "p_items" in tests.planned:
+        return f"{subject} differed on these items, {statistics}."
     if p < ALPHA:
         return f"{subject} differed, {statistics}."
-    if (tested["verdict"] == Verdict.NOT_SIGNIFICANT).all():
+    if (tests.planned["verdict"] == Verdict.NOT_SIGNIFICANT).all():
         return f"{subject} did not differ significantly, {statistics}."
     return f"The test over all {count} {noun} at once was not significant, {statistics}."
+
+
+def _why_not_together(tests: GroupComparison) -> str:
+    note = tests.welch.note if tests.conclusion_test == "Games-Howell" else tests.anova.note
+    reason = note.removeprefix(f"{NOT_ESTIMABLE}: ")
+    return reason or "the permutation test needs at least two members in each"
 
 
 def verdict_sentence(
@@ -88,7 +96,7 @@ def verdict_sentence(
             "overlap, but the test did not confirm it"
         ),
         Verdict.NOT_ESTIMABLE: (
-            f"the difference between {both} is {NOT_ESTIMABLE}: {_why_not_estimable(tests, pair)}"
+            f"the difference between {both} is {NOT_ESTIMABLE}: {_why_not_estimable(pair)}"
         ),
         Verdict.DIFFERENT_ITEMS: f"{both} saw different items, so their scores cannot be compared",
     }[pair.verdict]
@@ -98,9 +106,10 @@ def verdict_sentence(
     return f"{subject}{claim}." if subject else f"{claim[0].upper()}{claim[1:]}."
 
 
-def _why_not_estimable(tests: GroupComparison, pair: Any) -> str:
-    sizes = tests.groups.set_index("group").loc[[pair.a, pair.b], "n"]
-    if sizes.min() < 2 or "permutation" in pair.test:
+def _why_not_estimable(pair: Any) -> str:
+    if pd.notna(pair.p):
+        return "they share too few items"
+    if min(pair.n_a, pair.n_b) < 2 or "permutation" in pair.test:
         return "each needs at least two members"
     return f"the {pair.test} test needs scores that vary"
 
@@ -112,16 +121,35 @@ def evidence(tests: GroupComparison, pair: Any) -> str:
         parts.append(f"95% CI {apa.interval(pair.bootstrap_low, pair.bootstrap_high)}")
     if pd.notna(pair.hedges_g):
         parts.append(f"g = {apa.number(pair.hedges_g, 2)}")
-    return ", ".join([*parts, f"{pair.test} {apa.p_value(pair.p)}"])
+    text = ", ".join([*parts, f"{pair.test} {apa.p_value(pair.p)}"])
+    if "p_items" in tests.planned:
+        text += f"; by items, {_by_items(pair)}"
+        if pd.notna(pair.min_f):
+            text += f"; {min_f_cell(pair)}"
+    return text
+
+
+def _by_items(pair: Any) -> str:
+    return apa.differences_test(pair.n_items, pair.t_items, pair.p_items)
+
+
+def min_f_cell(pair: Any) -> str:
+    """What `min_f_of` gave."""
+    return apa.min_f(pair.min_f, 1, pair.min_f_df, pair.min_f_p)
 
 
 def summary_of(tests: GroupComparison, group: str) -> str:
-    """``M = 93.2%, SD = 4.1, n = 20``."""
+    """The `summary` of one of the groups."""
     row = tests.groups.set_index("group").loc[group]
-    if row.n == 0:
+    return summary(row.n, row["mean"], row.sd)
+
+
+def summary(n: float, mean: float, sd: float) -> str:
+    """``M = 93.2%, SD = 4.1, n = 20``."""
+    if n == 0:
         return "n = 0"
-    spread = f", SD = {apa.number(row.sd)}" if row.n > 1 else ""
-    return f"M = {apa.number(row['mean'])}%{spread}, n = {row.n:.0f}"
+    spread = f", SD = {apa.number(sd)}" if n > 1 else ""
+    return f"M = {apa.number(mean)}%{spread}, n = {n:.0f}"
 
 
 def results(tests: GroupComparison) -> dict[str, Any]:
@@ -140,10 +168,11 @@ def blocks(tests: GroupComparison, margin: float) -> list[Block]:
     if len(tests.groups) < 2:
         need = "that needs at least two groups of them"
         return [f"Differences between groups of participants or runs are {NOT_ESTIMABLE}: {need}."]
-    return [_why_this_test(tests), _omnibus(tests), _planned(tests, margin), _all_pairs(tests)]
+    return [why_this_test(tests), _omnibus(tests), _planned(tests, margin), _all_pairs(tests)]
 
 
-def _why_this_test(tests: GroupComparison) -> str:
+def why_this_test(tests: GroupComparison) -> str:
+    """Whether the assumptions of ANOVA hold, and which test decides."""
     rest = f"Conclusions rest on {_TESTS_IN_WORDS[tests.conclusion_test]}"
     if tests.fixed_beforehand:
         rest += ", as chosen with --test"
@@ -182,11 +211,21 @@ def _planned(tests: GroupComparison, margin: float) -> Table:
     columns = dict(_PAIR)
     if "bootstrap_low" in tests.planned:
         columns["Bootstrap 95% CI"] = lambda r: apa.interval(r.bootstrap_low, r.bootstrap_high)
-    columns |= {
-        "Hedges' g": lambda r: apa.number(r.hedges_g, 2),
-        "p": lambda r: apa.p(r.p),
-        "Verdict": _verdict_cell,
-    }
+    columns["Hedges' g"] = lambda r: apa.number(r.hedges_g, 2)
+    source = f"The p is from {_TESTS_IN_WORDS[tests.conclusion_test]}"
+    if tests.planned["test"].str.removeprefix("paired ").nunique() > 1:
+        columns["Test"] = lambda r: r.test
+        source = "The p is from the test beside it"
+    columns["p"] = lambda r: apa.p(r.p)
+    by_items = ""
+    if "p_items" in tests.planned:
+        columns["p by items"] = lambda r: apa.p(r.p_items)
+        columns[f"p of {apa.MIN_F}"] = lambda r: apa.p(r.min_f_p)
+        by_items = (
+            " A verdict also needs the paired t test by items, with Holm's correction, and "
+            f"{apa.MIN_F} wherever that is estimable."
+        )
+    columns["Verdict"] = _verdict_cell
     paired = ""
     if tests.planned["test"].str.startswith("paired").any():
         paired = ", or its paired form where both groups are the same people"
@@ -195,10 +234,7 @@ def _planned(tests: GroupComparison, margin: float) -> Table:
         equivalent = (
             f" “Equivalent” means within {margin:g} points on these items, by two one-sided tests."
         )
-    caption = (
-        "Planned comparisons, in percentage points. The p is from "
-        f"{_TESTS_IN_WORDS[tests.conclusion_test]}{paired}.{equivalent}"
-    )
+    caption = f"Planned comparisons, in percentage points. {source}{paired}.{by_items}{equivalent}"
     return Table("planned", caption, tests.planned, columns, folded=len(tests.planned) > 40)
 
 

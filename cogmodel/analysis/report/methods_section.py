@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 import pandas as pd
 
+from cogmodel.analysis.apa import MIN_F
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.report.document import Block, Heading, Section, Table
 from cogmodel.analysis.results import Results
@@ -73,6 +74,13 @@ def _analysis_methods(options: Options, tables: Collection[str]) -> str:
         sentences.append(_between_groups(options))
         if options.same_people:
             sentences.append("Groups with the same people had paired tests and no ANOVA.")
+    if {"planned", "groups"} <= set(tables):
+        sentences.append(
+            "Groups that answered the same items were compared on those, and a difference also "
+            "had to hold in a paired t test by items, with Holm's correction, and by "
+            f"{MIN_F} (Clark, 1973). Groups of people were tested among themselves without the "
+            "models."
+        )
     if "groups" in tables:
         sentences.append(
             f"Bootstrap intervals are percentiles of {BOOTSTRAP_DRAWS:,} draws of both "
@@ -80,10 +88,25 @@ def _analysis_methods(options: Options, tables: Collection[str]) -> str:
         )
     if "over-items" in tables:
         sentences.append(
-            "A pretrained model or a single run counted as one observation. It was compared by a "
-            "paired t test over items and, against a group, also by a one-sample t test over its "
-            "members, each with Holm's correction. A difference had to hold in both."
+            "A pretrained model or a single run counted as one observation. Each answer was set "
+            "against its score on that text, in a paired t test over items and, against a group, "
+            "also over its members, each with Holm's correction. A difference had to hold in both."
         )
+    if {"effects", "model-effects"} & set(tables):
+        sentences.append(
+            "Factors were crossed in ANOVAs by participants or runs (F1) and by items (F2), with "
+            "Type III sums of squares and the Greenhouse-Geisser correction. An effect had to hold "
+            "in both, without a correction for the number of effects. An interaction of answers "
+            "also had to hold in log odds, by logistic GEE with an independence working "
+            "correlation, clustered once by participants and once by items (Liang & Zeger, 1986)."
+        )
+    if "effects-against-models" in tables:
+        sentences.append(
+            "An effect in people was compared with a model's as such an interaction, on the "
+            "difference between each answer and the model's score on that text."
+        )
+    if "response-times" in tables:
+        sentences.append("Times of errors and of interrupted trials were not analysed.")
     return " ".join(sentences)
 
 

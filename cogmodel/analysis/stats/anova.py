@@ -90,11 +90,8 @@ def games_howell_p(groups: Samples, pairs: Sequence[Pair]) -> np.ndarray:
     """The same by Games and Howell, who give each pair its own variances."""
     p = np.full(len(pairs), np.nan)
     for place, pair in enumerate(pairs):
-        first, second = (groups.get(name, np.empty(0)) for name in pair)
-        if not why_pair_not_estimable(first, second):
-            shares = np.array([v.var(ddof=1) / len(v) for v in (first, second)])
-            t = (first.mean() - second.mean()) / np.sqrt(shares.sum())
-            df = shares.sum() ** 2 / (shares**2 / [len(first) - 1, len(second) - 1]).sum()
+        t, df = welch_t(*(groups.get(name, np.empty(0)) for name in pair))
+        if not np.isnan(t):
             p[place] = _range_p(t, len(groups), df)
     return p
 
@@ -106,6 +103,35 @@ def hedges_g(first: np.ndarray, second: np.ndarray) -> float:
     pair = {"first": first, "second": second}
     correction = 1 - 3 / (4 * _df_within(pair) - 1)
     return correction * (first.mean() - second.mean()) / np.sqrt(_pooled_variance(pair))
+
+
+def min_f_prime(
+    df_effect: float, first: tuple[float, float], second: tuple[float, float]
+) -> dict[str, float]:
+    """The min F-prime of Clark (1973) from two tests, each given as F and its error's df.
+
+    The result has `F`, `df_error` and `p`, which are missing if either test is.
+    """
+    (f1, df1), (f2, df2) = first, second
+    if not f1 + f2 > 0:
+        return dict.fromkeys(["F", "df_error", "p"], np.nan)
+    f, df = f1 * f2 / (f1 + f2), (f1 + f2) ** 2 / (f1**2 / df2 + f2**2 / df1)
+    return {"F": f, "df_error": df, "p": stats.f.sf(f, df_effect, df)}
+
+
+def min_f_of(by_members: tuple[float, float], by_items: tuple[float, float]) -> dict[str, float]:
+    """`min_f`, `min_f_df` and `min_f_p` from two tests, each given as t and its df."""
+    test = min_f_prime(1, *((t**2, df) for t, df in (by_members, by_items)))
+    return {"min_f": test["F"], "min_f_df": test["df_error"], "min_f_p": test["p"]}
+
+
+def welch_t(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
+    """Welch's t and its degrees of freedom, or missing values."""
+    if why_pair_not_estimable(first, second):
+        return np.nan, np.nan
+    shares = np.array([v.var(ddof=1) / len(v) for v in (first, second)])
+    df = shares.sum() ** 2 / (shares**2 / [len(first) - 1, len(second) - 1]).sum()
+    return (first.mean() - second.mean()) / np.sqrt(shares.sum()), df
 
 
 def why_pair_not_estimable(first: np.ndarray, second: np.ndarray) -> str:

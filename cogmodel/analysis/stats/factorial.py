@@ -35,15 +35,15 @@ def factorial_anova(table: pd.DataFrame, *, value: str, unit: str, factors: Leve
     }
     within = {f: order for f, order in levels.items() if means.groupby(unit)[f].nunique().max() > 1}
     between = {f: order for f, order in levels.items() if f not in within}
-    cells = means.assign(column=_cell_numbers(means, within), row=_cell_numbers(means, between))
+    cells = means.assign(column=cell_numbers(means, within), row=cell_numbers(means, between))
     wide = cells.pivot(index=[unit, "row"], columns="column", values=value)
-    complete = wide.reindex(columns=range(_size(within))).dropna()
+    complete = wide.reindex(columns=range(count_cells(within))).dropna()
     scores, rows = complete.to_numpy(float), complete.index.get_level_values("row").to_numpy(int)
 
     counts = {"n": len(complete), "incomplete": len(wide) - len(complete)}
-    sizes = np.bincount(rows, minlength=_size(between))
+    sizes = np.bincount(rows, minlength=count_cells(between))
     results = []
-    for effect in _effects(list(factors)):
+    for effect in all_effects(list(factors)):
         if any(len(levels[factor]) < 2 for factor in effect):
             test: dict[str, Any] = {"note": f"{NOT_ESTIMABLE}: a factor has only one level"}
         elif len(wide) == 1:
@@ -51,21 +51,23 @@ def factorial_anova(table: pd.DataFrame, *, value: str, unit: str, factors: Leve
         elif not len(sizes) or not sizes.all() or len(rows) == len(sizes):
             test = {"note": f"{NOT_ESTIMABLE}: too few have every combination of levels"}
         else:
-            test = _test(scores, rows, _contrasts(within, effect), _contrasts(between, effect))
+            test = _test(scores, rows, contrasts(within, effect), contrasts(between, effect))
         results.append({"effect": effect, **counts, **test})
     return pd.DataFrame(results, columns=_COLUMNS)
 
 
-def _effects(factors: list[str]) -> Iterator[Effect]:
+def all_effects(factors: list[str]) -> Iterator[Effect]:
+    """The main effects, then the interactions."""
     for order in range(1, len(factors) + 1):
         yield from combinations(factors, order)
 
 
-def _size(levels: Levels) -> int:
+def count_cells(levels: Levels) -> int:
+    """How many combinations of levels there are."""
     return int(np.prod([len(order) for order in levels.values()]))
 
 
-def _cell_numbers(table: pd.DataFrame, levels: Levels) -> np.ndarray:
+def cell_numbers(table: pd.DataFrame, levels: Levels) -> np.ndarray:
     """Cells are counted with the last factor changing fastest, as in a Kronecker product."""
     numbers = np.zeros(len(table), int)
     for factor, order in levels.items():
@@ -73,7 +75,7 @@ def _cell_numbers(table: pd.DataFrame, levels: Levels) -> np.ndarray:
     return numbers
 
 
-def _contrasts(levels: Levels, effect: Effect) -> np.ndarray:
+def contrasts(levels: Levels, effect: Effect) -> np.ndarray:
     """(contrasts, cells): orthogonal and equally long, and averaging over the other factors."""
     parts = [
         -np.sqrt(2) * linalg.helmert(len(order))

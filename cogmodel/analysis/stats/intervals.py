@@ -23,12 +23,33 @@ def describe(values: np.ndarray) -> dict[str, float]:
     return {"n": len(values), "mean": mean, "sd": sd, "low": mean - margin, "high": mean + margin}
 
 
+def t_against_zero(differences: np.ndarray) -> float:
+    """The one-sample t, which is missing if the differences do not vary."""
+    if not varies(differences):
+        return np.nan
+    return differences.mean() / (differences.std(ddof=1) / np.sqrt(len(differences)))
+
+
 def against_zero(differences: np.ndarray) -> dict[str, float]:
     """A one-sample t test: `n`, the mean `difference` from `low` to `high`, `t` and `p`."""
     summary = describe(differences)
-    t, p = stats.ttest_1samp(differences, 0)[:2] if varies(differences) else (np.nan, np.nan)
+    t = t_against_zero(differences)
+    p = 2 * stats.t.sf(abs(t), len(differences) - 1)
     interval = {name: summary[name] for name in ("low", "high")}
     return {"n": summary["n"], "difference": summary["mean"], **interval, "t": t, "p": p}
+
+
+def differences_p(differences: np.ndarray) -> float:
+    """The p of the t test against 0, or of the exact sign test if all differences are the same.
+
+    It is missing if they are too few for any result to be significant.
+    """
+    if varies(differences):
+        return 2 * stats.t.sf(abs(t_against_zero(differences)), len(differences) - 1)
+    if len(differences) > 1 and differences[0] == 0:
+        return 1.0
+    p = 2 * 0.5 ** len(differences)
+    return p if p < ALPHA else np.nan
 
 
 def exact_interval(count: int, total: int) -> tuple[float, float]:

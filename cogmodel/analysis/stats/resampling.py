@@ -10,41 +10,37 @@ BOOTSTRAP_DRAWS = 2_000
 _BATCH = 100
 
 
-def bootstrap_means(
-    trials: pd.DataFrame, *, value: str, seed: int = 0, paired: bool = False
-) -> pd.DataFrame:
-    """Each group's mean percentage when both participants and items are drawn again.
+def bootstrap_mean(trials: pd.DataFrame, items: pd.Index, *, seed: int, stream: int) -> pd.Series:
+    """The mean of the participants' means, when both participants and items are drawn again.
 
-    `trials` has `group`, `participant`, `item` and a true-or-false `value`. The result has a
-    column per group and a row per draw. A draw gives all groups the same items, so that columns
-    can be subtracted. If `paired`, all groups have the same participants, who are drawn together.
+    `trials` has `participant`, `item_set`, `value` and `weight`. The same `items` and `seed` give
+    any group the same draws of items, so that results can be subtracted. Groups with the same
+    `stream` also share their draws of participants, which suits the same people.
     """
-    rng = np.random.default_rng(seed)
-    columns, items = pd.factorize(trials["item"], sort=True)
-    tables = {}
-    for name, of_group in trials.assign(column=columns).groupby("group", observed=True):
-        rows, participants = pd.factorize(of_group["participant"], sort=True)
-        tables[name] = [
-            sparse.csr_array((cells, (rows, of_group["column"])), (len(participants), len(items)))
-            for cells in (of_group[value].to_numpy(float), np.ones(len(of_group)))
-        ]
+    if trials.empty:
+        return pd.Series(np.nan, range(BOOTSTRAP_DRAWS))
+    rows, participants = pd.factorize(trials["participant"], sort=True)
+    places = rows, items.get_indexer(trials["item_set"])
+    sums, weights = (
+        sparse.csr_array((cells.to_numpy(float), places), (len(participants), len(items)))
+        for cells in (trials["value"] * trials["weight"], trials["weight"])
+    )
+    of_items = np.random.default_rng([seed, 0])
+    of_people = np.random.default_rng([seed, 1, stream])
+    draws = []
+    for _ in range(BOOTSTRAP_DRAWS // _BATCH):
+        item_counts = _redrawn(len(items), of_items)
+        answered = weights @ item_counts
+        people = np.where(answered > 0, _redrawn(len(participants), of_people), 0)
+        scores = (sums @ item_counts) / np.where(answered > 0, answered, 1)
+        with np.errstate(invalid="ignore"):
+            draws.extend((people * scores).sum(axis=0) / people.sum(axis=0))
+    return pd.Series(draws)
 
-    def redrawn(count: int) -> np.ndarray:
-        return rng.multinomial(count, np.full(count, 1 / count), _BATCH).T
 
-    draws: dict[str, list[float]] = {name: [] for name in tables}
-    for _ in range(BOOTSTRAP_DRAWS // _BATCH if tables else 0):
-        item_weights = redrawn(len(items))
-        people = None
-        for name, (hits, answered) in tables.items():
-            counts = answered @ item_weights
-            if people is None or not paired:
-                people = redrawn(len(counts))
-            weights = np.where(counts > 0, people, 0)
-            scores = 100 * (hits @ item_weights) / np.maximum(counts, 1)
-            with np.errstate(invalid="ignore"):
-                draws[name].extend((weights * scores).sum(axis=0) / weights.sum(axis=0))
-    return pd.DataFrame(draws)
+def _redrawn(count: int, rng: np.random.Generator) -> np.ndarray:
+    """(members, draws): how often each is drawn."""
+    return rng.multinomial(count, np.full(count, 1 / count), _BATCH).T
 
 
 def percentile_interval(draws: pd.Series) -> tuple[float, float]:

@@ -1,6 +1,6 @@
 """Which test decides whether two groups differ. The terminal, the report and power all ask here."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -10,8 +10,17 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from cogmodel.analysis.stats.anova import ALPHA, Pair, Samples, games_howell_p, tukey_p, varies
-from cogmodel.analysis.stats.intervals import against_zero
+from cogmodel.analysis.stats.anova import (
+    ALPHA,
+    Pair,
+    Samples,
+    games_howell_p,
+    min_f_of,
+    tukey_p,
+    varies,
+    welch_t,
+)
+from cogmodel.analysis.stats.intervals import against_zero, differences_p, t_against_zero
 from cogmodel.analysis.stats.permutation import (
     PERMUTATIONS,
     PERMUTATIONS_PER_PAIR,
@@ -59,6 +68,29 @@ class Conclusion(NamedTuple):
     p: float
     verdict: Verdict
     needed: int | None
+    p_items: float
+    """By items, where the groups answered the same ones. `p` is by participants or runs."""
+
+
+def joint_verdict(*tests: tuple[float, float]) -> Verdict:
+    """What holds in all of some tests, each given as its difference and its p."""
+    differences, p = np.transpose(tests)
+    if np.isnan(p).any():
+        return Verdict.NOT_ESTIMABLE
+    if (p < ALPHA).all() and (differences > 0).all():
+        return Verdict.HIGHER
+    if (p < ALPHA).all() and (differences < 0).all():
+        return Verdict.LOWER
+    return Verdict.NOT_SIGNIFICANT
+
+
+def mean_of(values: np.ndarray) -> float:
+    """The mean, which is missing if there are no values."""
+    return values.mean() if len(values) else np.nan
+
+
+def _t(differences: np.ndarray) -> tuple[float, float]:
+    return t_against_zero(differences), len(differences) - 1
 
 
 def failed_assumptions(groups: Samples) -> list[str]:
@@ -100,43 +132,70 @@ class PlannedPairs:
     """The pairs among some groups that conclusions are drawn on, and each test of them.
 
     `test` is one of `TEST_NAMES`, or `auto`: Tukey's where its assumptions hold, and otherwise the
-    permutation test. `matched` has the scores of pairs that consist of the same people, in one
-    order. Every p is corrected for the other pairs.
+    permutation test. Every p is corrected for the other pairs.
     """
 
     groups: Samples
     pairs: Sequence[Pair]
     test: str = "auto"
     seed: int = 0
-    matched: Mapping[Pair, TwoSamples] = field(default_factory=dict)
+    own_scores: Mapping[Pair, TwoSamples] = field(default_factory=dict)
+    """For a pair that is compared on part of its groups' members or items, the scores on those."""
+    paired: Collection[Pair] = ()
+    """The pairs whose `own_scores` are of the same people, in one order."""
+    by_items: Mapping[Pair, np.ndarray] = field(default_factory=dict)
+    """For a pair that answered the same items, the difference on each.
+
+    A verdict on such a pair also needs the test by items, and min F-prime where there is one.
+    """
     least_permutations: int = PERMUTATIONS
 
     @cached_property
     def failed_assumptions(self) -> list[str]:
         problems = failed_assumptions(self.groups)
-        return ["the same people are in several groups", *problems] if self.matched else problems
+        return ["the same people are in several groups", *problems] if self.paired else problems
 
     @property
     def deciding(self) -> str:
         """The key in `TEST_NAMES` of the test that decides."""
         if self.test != "auto":
             return self.test
-        return "permutation" if self.failed_assumptions else "tukey"
+        return "permutation" if self.failed_assumptions or len(self.groups) < 2 else "tukey"
 
     def scores(self, pair: Pair) -> TwoSamples:
         """The scores on which a pair is tested."""
         first, second = (self.groups.get(name, np.empty(0)) for name in pair)
-        return self.matched.get(pair, (first, second))
+        return self.own_scores.get(pair, (first, second))
 
     def p(self, test: str) -> np.ndarray:
-        """Each pair's p by one of the tests. Where that is parametric, matched pairs get a t."""
+        """Each pair's p by one of the tests. Where that is parametric, the same people get a t."""
         if test == "permutation":
             return holm(self._permutation_p)
-        p = {"tukey": tukey_p, "welch": games_howell_p}[test](self.groups, self.pairs)
-        paired = {pair: against_zero(a - b)["p"] for pair, (a, b) in self.matched.items()}
+        parametric = {"tukey": tukey_p, "welch": games_howell_p}[test]
+        p = [parametric(self._groups_for(pair), [pair])[0] for pair in self.pairs]
+        paired = {pair: against_zero(found)["p"] for pair, found in self._by_people.items()}
         # Holm's correction counts the other pairs too, and takes none of them as rejected.
         paired_p = holm([paired.get(pair, 1) for pair in self.pairs])
         return np.where([pair in paired for pair in self.pairs], paired_p, p)
+
+    def _groups_for(self, pair: Pair) -> Samples:
+        groups = self.groups | dict(zip(pair, self.scores(pair), strict=True))
+        return {name: scores for name, scores in groups.items() if len(scores)}
+
+    @property
+    def _by_people(self) -> dict[Pair, np.ndarray]:
+        """Each person's difference, in the pairs that have the same people."""
+        return {pair: np.subtract(*self.scores(pair)) for pair in self.pairs if pair in self.paired}
+
+    @cached_property
+    def _p_items(self) -> np.ndarray:
+        return holm([differences_p(self.by_items.get(pair, np.empty(0))) for pair in self.pairs])
+
+    def min_f(self, pair: Pair) -> dict[str, float]:
+        """For a pair in `by_items`: its t by items, joined with Welch's or the paired t."""
+        first, second = self.scores(pair)
+        by_members = _t(first - second) if pair in self.paired else welch_t(first, second)
+        return min_f_of(by_members, _t(self.by_items[pair]))
 
     def conclusions(self) -> list[Conclusion]:
         """A verdict for each pair."""
@@ -145,28 +204,30 @@ class PlannedPairs:
     def _conclusion(self, place: int, p: float) -> Conclusion:
         pair, needed = self.pairs[place], None
         first, second = self.scores(pair)
-        difference = first.mean() - second.mean() if len(first) and len(second) else np.nan
-        if np.isnan(p):
-            verdict = Verdict.NOT_ESTIMABLE
-        elif p < ALPHA:
-            verdict = Verdict.HIGHER if difference > 0 else Verdict.LOWER
-        elif needed := self._needed(place):
+        difference, p_items = mean_of(first) - mean_of(second), self._p_items[place]
+        tests = [(difference, p)]
+        if pair in self.by_items:
+            tests.append((mean_of(self.by_items[pair]), p_items))
+            if not np.isnan(joint := self.min_f(pair)["min_f_p"]):
+                tests.append((difference, joint))
+        verdict = joint_verdict(*tests)
+        if p >= ALPHA and (needed := self._needed(place)):
             verdict = Verdict.TOO_FEW
-        elif first.min() > second.max() or second.min() > first.max():
+        elif verdict == Verdict.NOT_SIGNIFICANT and (
+            first.min() > second.max() or second.min() > first.max()
+        ):
             verdict = Verdict.NO_OVERLAP
-        else:
-            verdict = Verdict.NOT_SIGNIFICANT
         name = TEST_NAMES[self.deciding]
-        if pair in self.matched:
+        if pair in self.paired:
             name = "paired t" if self.deciding in _PARAMETRIC else f"paired {name}"
-        return Conclusion(*pair, difference, name, p, verdict, needed)
+        return Conclusion(*pair, difference, name, p, verdict, needed, p_items)
 
     def _needed(self, place: int) -> int | None:
         """If a permutation test of this pair cannot reach alpha, the group size at which it can."""
         if self.deciding in _PARAMETRIC:
             return None
         pair, at_best = self.pairs[place], self._permutation_p.copy()
-        sizes, paired = [len(values) for values in self.scores(pair)], pair in self.matched
+        sizes, paired = [len(values) for values in self.scores(pair)], pair in self.paired
         at_best[place] = smallest_p(*sizes, paired=paired)
         if holm(at_best)[place] < ALPHA:
             return None
@@ -186,6 +247,6 @@ class PlannedPairs:
         """Before any correction."""
         resampling = {"seed": self.seed, "permutations": self._permutations}
         p = studentized_p(list(map(self.scores, self.pairs)), **resampling)
-        for pair, (first, second) in self.matched.items():
-            p[self.pairs.index(pair)] = sign_flip_p(first - second, **resampling)
+        for pair, differences in self._by_people.items():
+            p[self.pairs.index(pair)] = sign_flip_p(differences, **resampling)
         return p

@@ -12,9 +12,9 @@ from cogmodel.__main__ import main
 from cogmodel.analysis.choice.baselines import best_constant_answer
 from cogmodel.analysis.report import writer
 from cogmodel.runs import choices
-from cogmodel.runs.scoring_version import SCORING
 from stimuli.choice import read_list
 from stimuli.phrase.items import ITEM_LISTS
+from tests.cogmodel.analysis.studies import stored
 
 needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R with lme4")
 CONDITIONS = [f"{n}_{kind}" for kind in ("prep", "rel") for n in ("ss", "sp", "pp", "ps")]
@@ -25,19 +25,6 @@ EFFECTS = ["attractor", "subject", "subject \N{MULTIPLICATION SIGN} attractor", 
 def undrawn(monkeypatch):
     """Drawing takes most of a small report's time."""
     monkeypatch.setattr(writer, "to_image", lambda figure, kind: b"image")
-
-
-def stored(out, items, kind, p_target):
-    """A results folder in which each model's runs gave these probabilities."""
-    about = {"scoring": "Made up.", "parameters": 1, "precision": "float32", **SCORING}
-    conditions = {name: {"model": name, **about} for name in p_target}
-    folder = choices.prepare_folder(
-        out, read_list(items), kind=kind, conditions=conditions, sources={}, hashes={}
-    )
-    for name, runs in p_target.items():
-        for number, p in enumerate(runs, start=1):
-            folder.store(name, number, choices.record(np.log(np.transpose([p, 1 - p]))))
-    return out
 
 
 def results_in(out):
@@ -145,7 +132,7 @@ def test_runs_are_a_sample_and_a_pretrained_model_is_tested_over_items(question,
     assert pretrained["F1"] is None
     assert pretrained["F2"] == pytest.approx(stats.f_oneway(*once.reshape(3, 12))[0])
 
-    times = table.groupby("item")["rt"].median()
+    times = table[right > 0].groupby("item")["rt"].median()
     entropy = stats.entropy([once, 100 - once])
     assert results["items"]["uncertainty"][1]["r"] == pytest.approx(
         stats.pearsonr(times, entropy)[0]

@@ -9,7 +9,7 @@ from cogmodel.analysis.choice.baselines import on_length
 from cogmodel.analysis.choice.sections import choice_methods
 from cogmodel.runs import choices
 from stimuli.choice import BUILT_IN_LISTS, read_list
-from tests.cogmodel.analysis.test_choice_report import stored
+from tests.cogmodel.analysis.studies import stored
 
 
 def results_for(tmp_path, rows, runs):

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cogmodel.analysis.stats.resampling import bootstrap_means, percentile_interval
+from cogmodel.analysis.stats.resampling import bootstrap_mean, percentile_interval
 from cogmodel.analysis.stats.verdicts import PlannedPairs, Verdict
 
 EXPERIMENTS = 600
@@ -36,9 +36,10 @@ def test_groups_with_one_distribution_are_rarely_said_to_differ(mean, sizes, spr
     assert rejections / EXPERIMENTS <= 0.07
 
 
-@pytest.mark.parametrize("varying", ["participant", "item"])
+@pytest.mark.parametrize("varying", ["participant", "item_set"])
 def test_the_bootstrap_draws_both_participants_and_items(varying):
-    grid = pd.MultiIndex.from_product([range(100)] * 2, names=["participant", "item"]).to_frame()
-    trials = grid.reset_index(drop=True).assign(group="a", right=lambda t: t[varying] < 50)
-    interval = percentile_interval(bootstrap_means(trials, value="right")["a"])
+    names = ["participant", "item_set"]
+    grid = pd.MultiIndex.from_product([range(100)] * 2, names=names).to_frame(index=False)
+    trials = grid.assign(value=100 * (grid[varying] < 50), weight=1)
+    interval = percentile_interval(bootstrap_mean(trials, pd.RangeIndex(100), seed=0, stream=0))
     assert interval == pytest.approx((50 - 1.96 * 5, 50 + 1.96 * 5), abs=1)

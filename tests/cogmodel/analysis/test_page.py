@@ -138,6 +138,9 @@ def test_times_are_tested_by_kind_of_trial(tmp_path):
     trials = trials[trials["own_kind"] != "neither"]
     trials.to_csv(tmp_path / "people.csv", index=False)
     write_report(tmp_path / "people.csv", out=tmp_path)
+    right = {(str(t.phrase), t.picture_text): str(t.hierarchical) for t in read_items()}
+    errors = [right[t.phrase, t.picture] != t.response for t in trials.itertuples()]
+    trials = trials[~(np.array(errors) & (trials["own_kind"] == "convergent"))]
     logs = trials.assign(rt=np.log(trials["rt"])).pivot_table("rt", "participant", "own_kind")
     t = stats.ttest_rel(logs["convergent"], logs["divergent"])[0]
     assert f"by participants: F(1, 5) = {t**2:.2f}" in read(tmp_path)[1]

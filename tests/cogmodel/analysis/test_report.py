@@ -183,7 +183,7 @@ def test_a_report_says_what_it_rests_on(tmp_path, models):
     shutil.rmtree(*folder.glob("runs/*baseline"))
     table = people().assign(picture=lambda t: t["picture"].mask(t.index % 96 == 24, UNSHARED))
     findings = " ".join(report(tmp_path, table, folder)[1]["findings"])
-    assert "the 47 of 48 items" in findings
+    assert "Of the 48 texts, a model's answer is missing on 1 " in findings
     assert "no runs of hierarchical-100-baseline" in findings
     with pytest.raises(InputError, match="holds other folders"):
         write_report(tmp_path, out=tmp_path / "out")

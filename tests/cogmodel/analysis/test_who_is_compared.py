@@ -7,10 +7,9 @@ from scipy import stats
 
 from cogmodel.__main__ import main
 from cogmodel.analysis.options import Options
-from cogmodel.analysis.people.answer import headlines
 from cogmodel.analysis.people.comparison import Comparison
 from cogmodel.analysis.people.models import ModelGroup
-from cogmodel.analysis.people.verdicts import cautions, items_sentence, pair_sentence
+from cogmodel.analysis.people.verdicts import cautions, items_sentence
 from cogmodel.analysis.phrase.groups import phrase_groups
 from cogmodel.analysis.phrase.paradigm import PHRASE
 from cogmodel.analysis.phrase.readings import phrase_particulars
@@ -31,6 +30,7 @@ def answers(participant, items, reading="hierarchical", group="human"):
 
 def compared(tables, models=(), **options):
     rest = {"dropped": "", "simulated": False, "rt": np.nan, "item_set": "", "condition": ""}
+    rest["session"] = "1"
     shown = PHRASE.score(pd.concat(tables, ignore_index=True).assign(**rest))
     return Comparison.of(PHRASE, shown, models, "pointing", Options(**options))
 
@@ -104,13 +104,9 @@ def before_and_after(**options):
     return comparison, next(comparison.tests.planned.itertuples()), right
 
 
-def test_recurring_ids_are_named_and_the_verdict_waits_for_an_answer():
-    comparison, pair, _ = before_and_after()
-    assert "p0, p1, p2, p3, p4, p5 and p6" in text(cautions(comparison))
-    assert "--same-people or --different-people" in text(cautions(comparison))
-    assert pair_sentence(comparison, pair).startswith("If they are different people, the group")
-    comparison, pair, _ = before_and_after(same_people=False)
-    assert pair_sentence(comparison, pair).startswith("The group “before” did not differ")
+def test_different_people_with_the_same_ids_are_independent():
+    _, pair, _ = before_and_after(same_people=False)
+    assert (pair.n_a, pair.n_b, pair.verdict) == (7, 8, "not significant")
 
 
 def test_the_same_people_get_a_paired_test():
@@ -119,7 +115,6 @@ def test_the_same_people_get_a_paired_test():
     assert [pair.p, pair.difference] == pytest.approx([2 / 2**7, -5 * 9 / 7])
     assert -15 < pair.bootstrap_low < pair.bootstrap_high < 0
     assert "leaves out 1 participant" in text(cautions(comparison))
-    assert next(headlines(comparison)).text.startswith("The 8 participants gave")
     assert np.isnan([comparison.tests.anova.p, pair.tukey_p]).all()
     _, pair, _ = before_and_after(same_people=True, test="welch")
     assert pair.p == pytest.approx(stats.ttest_rel(right["before"], right["after"][:7]).pvalue)
@@ -131,14 +126,13 @@ def test_groups_that_share_no_item_are_not_said_to_differ():
         return compared(adults + [answers(f"c{n}", items, "linear", "children") for n in range(6)])
 
     apart = with_children_on(DIVERGENT[10:17])
-    assert "saw different items" in pair_sentence(apart, next(apart.tests.planned.itertuples()))
-    assert "“adults” saw 10 and the group “children” saw 7, with none in" in text(cautions(apart))
-    overlapping = with_children_on(DIVERGENT[5:17])
-    assert list(overlapping.tests.planned["verdict"]) == ["higher"]
-    assert "with 5 in common" in text(cautions(overlapping))
+    assert list(apart.tests.planned["verdict"]) == ["different items"]
+    (overlapping,) = with_children_on(DIVERGENT[4:17]).tests.planned.itertuples()
+    assert (overlapping.verdict, overlapping.n_items) == ("higher", 6)
+    assert overlapping.p_items == 2 / 2**6
 
 
-def test_the_order_of_models_does_not_decide_which_items_are_compared():
+def test_each_model_is_compared_on_the_items_that_it_answered():
     def model(name, items):
         runs = pd.concat(answers(run, items, "linear") for run in range(2)).drop(columns="group")
         runs = runs.astype({"phrase": "category", "picture": "category"}).assign(trained_on=False)
@@ -151,8 +145,9 @@ def test_the_order_of_models_does_not_decide_which_items_are_compared():
     ]
     for order in (models, models[::-1]):
         comparison = compared([answers(n, DIVERGENT[:11]) for n in range(2)], order)
-        assert (len(comparison.items), [m.name for m in comparison.left_out]) == (8, ["few"])
-        assert "answered 3 of the 11 items" in text(cautions(comparison))
+        assert len(comparison.items) == 11
+        shared = comparison.tests.planned.set_index("b")["n_items"]
+        assert shared.to_dict() == {"few": 3, "most": 9, "x": 8}
 
 
 def test_the_items_shown_are_all_counted():

@@ -1,0 +1,177 @@
+"""How often the report makes each kind of claim, when it is false and when it is true.
+
+People and items both vary, in their level and in their effects. It prints a table of
+docs/statistics.md:  python benchmarks/claim_rates.py
+"""
+
+import argparse
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from cogmodel.analysis.choice.paradigm import CHOICE
+from cogmodel.analysis.options import Options
+from cogmodel.analysis.people.comparison import Comparison
+from cogmodel.analysis.people.effects import answer_effects, effects_against_models
+from cogmodel.analysis.people.models import ModelGroup
+from cogmodel.analysis.people.over_items import single_tests
+
+PEOPLE, ITEMS, RUNS = 32, 24, 5
+PERSON_SD, ITEM_SD, EFFECT_SD = 0.5, 0.7, 0.5
+"""In log odds. The last is that of each effect over people, over items and over runs."""
+
+_ITEM, _VERSION = np.divmod(np.arange(4 * ITEMS), 4)
+_A, _B = _VERSION // 2 - 0.5, _VERSION % 2 - 0.5
+_CODES = np.array([np.ones(len(_A)), _A, _B, _A * _B])
+"""(terms, texts): the level, two factors, and their interaction."""
+_TEXTS = pd.DataFrame(
+    {
+        "context": [f"text {number}" for number in range(len(_A))],
+        "target": "is",
+        "rival": "are",
+        "item_set": _ITEM.astype(str),
+        "condition": _VERSION.astype(str),
+        "factor a": np.where(_A > 0, "2", "1"),
+        "factor b": np.where(_B > 0, "2", "1"),
+    }
+)
+_DIFFERENT = ("higher", "lower", "significant")
+
+Generator = np.random.Generator
+
+
+def _of_items(rng: Generator, level_sd: float) -> np.ndarray:
+    """Each text's departure from the means."""
+    terms = rng.normal(0, [level_sd, *[EFFECT_SD] * 3], (ITEMS, 4))
+    return (terms[_ITEM] * _CODES.T).sum(axis=1)
+
+
+def _members(rng: Generator, texts: np.ndarray, count: int) -> np.ndarray:
+    """(members, texts): the chance of the target, from the texts' log odds."""
+    return expit(texts + rng.normal(0, [PERSON_SD, *[EFFECT_SD] * 3], (count, 4)) @ _CODES)
+
+
+def _answers(rng: Generator, chances: np.ndarray, group: str) -> pd.DataFrame:
+    """Each person gets one version of each item, in a Latin square."""
+    person, text = np.nonzero((_ITEM + _VERSION) % 4 == np.arange(len(chances))[:, None] % 4)
+    right = rng.random(len(text)) < chances[person, text]
+    return _TEXTS.iloc[text].assign(
+        group=group,
+        participant=[f"{group}{number}" for number in person],
+        response=np.where(right, "is", "are"),
+    )
+
+
+def _model(chances: np.ndarray) -> ModelGroup:
+    texts = _TEXTS[CHOICE.identity].astype("category")
+    answers = pd.concat(texts.assign(participant=n, p_target=p) for n, p in enumerate(chances))
+    answers = answers.assign(trained_on=False, control=False)
+    return ModelGroup(CHOICE, "model", "model", False, False, answers, "", len(chances) > 1)
+
+
+def _compared(
+    people: list[pd.DataFrame], models: list[ModelGroup], factors: str = ""
+) -> Comparison:
+    trials = pd.concat(people, ignore_index=True).assign(dropped="", simulated=True, rt=np.nan)
+    options = Options(factors=list(factors))
+    return Comparison.of(CHOICE, CHOICE.score(trials), models, "choice", options)
+
+
+def between_groups(rng: Generator, size: float, spread: float) -> str:
+    """The groups' difference has this `spread` over items."""
+    shared, apart = 0.5 + _of_items(rng, ITEM_SD), rng.normal(size, spread, ITEMS)[_ITEM]
+    groups = [
+        _answers(rng, _members(rng, shared + side * apart, PEOPLE), name)
+        for name, side in [("a", 0.5), ("b", -0.5)]
+    ]
+    return _compared(groups, []).tests.planned["verdict"].item()
+
+
+def of_a_factor(rng: Generator, size: float) -> str:
+    texts = 0.5 + size * _A + _of_items(rng, ITEM_SD)
+    people = _answers(rng, _members(rng, texts, PEOPLE), "a")
+    return answer_effects(_compared([people], [], "a"))["verdict"].item()
+
+
+def of_an_interaction(rng: Generator, size: float, level: float, main: float) -> str:
+    """Beside two `main` effects, which add up in log odds around this `level`."""
+    texts = np.array([level, main, main, size]) @ _CODES + _of_items(rng, ITEM_SD)
+    people = _answers(rng, _members(rng, texts, PEOPLE), "a")
+    return answer_effects(_compared([people], [], "ab"))["verdict"].iloc[2]
+
+
+def _people_and_model(rng: Generator, extra: np.ndarray, runs: int, factors: str) -> Comparison:
+    """Each side has hard items of its own. A single model is the mean of a population like ours."""
+    shared = 0.5 + _A + _of_items(rng, ITEM_SD)
+    ours, theirs = (shared + _of_items(rng, EFFECT_SD) for _ in range(2))
+    chances = _members(rng, theirs, runs)
+    if runs == 1:
+        chances = _members(rng, theirs, 2_000).mean(axis=0, keepdims=True)
+    people = _answers(rng, _members(rng, ours + extra, PEOPLE), "a")
+    return _compared([people], [_model(chances)], factors)
+
+
+def against_a_model(rng: Generator, size: float, runs: int) -> str:
+    comparison = _people_and_model(rng, size * _CODES[0], runs, "")
+    tests = single_tests(comparison) if runs == 1 else comparison.tests.planned
+    return tests["verdict"].item()
+
+
+def effect_against_a_model(rng: Generator, size: float, runs: int) -> str:
+    return effects_against_models(_people_and_model(rng, size * _A, runs, "a"))["verdict"].item()
+
+
+def against_their_own_model(rng: Generator, size: float) -> str:
+    """People answer with the model's probabilities. They see half the versions, and time out."""
+    chances = _members(rng, 2 * _A + 2 * _B + _of_items(rng, ITEM_SD), 1)
+    own = expit(np.log(chances / (1 - chances)) + size).repeat(PEOPLE, axis=0)
+    people = _answers(rng, own, "a")
+    in_time = rng.random(len(people)) < 0.3 + 0.7 * chances[0, people.index]
+    people = people[in_time & (people["factor a"] == "1")]
+    return single_tests(_compared([people], [_model(chances)]))["verdict"].item()
+
+
+class Claim(NamedTuple):
+    """`verdict` simulates a study with an effect of some size, and `size` is the one for power."""
+
+    name: str
+    verdict: Callable[[Generator, float], str]
+    size: float
+
+
+CLAIMS = [
+    Claim("two groups differ (SD 0.5 over items)", partial(between_groups, spread=0.5), 0.75),
+    Claim("two groups differ (SD 1.5 over items)", partial(between_groups, spread=1.5), 1.5),
+    Claim("a factor has an effect", of_a_factor, 0.75),
+    Claim("two factors interact, at mid-range", partial(of_an_interaction, level=0.5, main=1), 1.5),
+    Claim("two factors interact, near 85%", partial(of_an_interaction, level=2, main=1.5), -1.5),
+    Claim("people differ from a single model", partial(against_a_model, runs=1), 0.75),
+    Claim("people differ from five runs", partial(against_a_model, runs=RUNS), 1),
+    Claim("people differ from the model that they follow", against_their_own_model, 0.75),
+    Claim("an effect differs from a single model's", partial(effect_against_a_model, runs=1), 1),
+    Claim("an effect differs from five runs'", partial(effect_against_a_model, runs=RUNS), 1.5),
+]
+
+
+def rate(claim: Claim, size: float, experiments: int) -> float:
+    """The percentage of seeded studies in which the claim is made."""
+    studies = (np.random.default_rng(seed) for seed in range(experiments))
+    return 100 * sum(claim.verdict(rng, size) in _DIFFERENT for rng in studies) / experiments
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--experiments", type=int, default=1_000, help="a fifth of it for power")
+    experiments = parser.parse_args().experiments
+    print("| claim | made, if false | true size, log odds | power |\n|---|--:|--:|--:|")
+    for claim in CLAIMS:
+        false, true = rate(claim, 0, experiments), rate(claim, claim.size, experiments // 5)
+        print(f"| {claim.name} | {false:.1f}% | {claim.size:g} | {true:.0f}% |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

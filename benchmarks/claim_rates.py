@@ -57,7 +57,7 @@ def _members(rng: Generator, texts: np.ndarray, count: int) -> np.ndarray:
 
 def _answers(rng: Generator, chances: np.ndarray, group: str) -> pd.DataFrame:
     """Each person gets one version of each item, in a Latin square."""
-    person, text = np.nonzero((_ITEM + _VERSION) % 4 == np.arange(len(chances))[:, None] % 4)
+    person, text = np.nonzero(np.arange(len(chances))[:, None] % 4 == (_ITEM + _VERSION) % 4)
     right = rng.random(len(text)) < chances[person, text]
     return _TEXTS.iloc[text].assign(
         group=group,

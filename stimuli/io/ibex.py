@@ -22,7 +22,7 @@ def ibex_rows(text: str, path: Path) -> Iterator[tuple[int, dict[str, str]]]:
     first = _FIRST_CELL.search(text)
     quote, separator = first.groups() if first else ("", ",")
     # Ibex quotes nothing, so a quote is text unless a spreadsheet has saved the file again.
-    quoting = csv.QUOTE_MINIMAL if quote or separator != "," else csv.QUOTE_NONE
+    quotechar = '"' if quote or separator != "," else None
     for number, line in enumerate(text.split("\n"), start=1):
         comment = line.strip(' ",;\t')
         if entry := re.fullmatch(r"# (\d{1,3})\. (.*?)\.?", comment):
@@ -34,7 +34,7 @@ def ibex_rows(text: str, path: Path) -> Iterator[tuple[int, dict[str, str]]]:
             )
         elif comment and not comment.startswith("#"):
             try:
-                (row,) = csv.reader([line], delimiter=separator, quoting=quoting)
+                (row,) = csv.reader([line], delimiter=separator, quotechar=quotechar)
             except csv.Error:
                 raise InputError(f"{path}, row {number}: a cell is too long. Remove it.") from None
             cells = [cell.replace("%2C", ",") for cell in row]

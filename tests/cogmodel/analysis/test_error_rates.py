@@ -1,9 +1,11 @@
-"""A quick version of `benchmarks/error_rates.py`, and the bootstrap."""
+"""Quick versions of `benchmarks/error_rates.py` and `claim_rates.py`, and the bootstrap."""
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
+from benchmarks.claim_rates import CLAIMS, rate
 from cogmodel.analysis.stats.resampling import bootstrap_mean, percentile_interval
 from cogmodel.analysis.stats.verdicts import PlannedPairs, Verdict
 
@@ -34,6 +36,14 @@ def test_groups_with_one_distribution_are_rarely_said_to_differ(mean, sizes, spr
         found = PlannedPairs(groups, pairs, seed=seed, least_permutations=199).conclusions()
         rejections += any(pair.verdict in (Verdict.HIGHER, Verdict.LOWER) for pair in found)
     assert rejections / EXPERIMENTS <= 0.07
+
+
+@pytest.mark.parametrize("claim", CLAIMS, ids=lambda claim: claim.name)
+def test_a_claim_is_rarely_made_when_false_and_mostly_when_true(claim):
+    """Few studies tell only a broken rule. The benchmark has the rates."""
+    studies = 40
+    assert rate(claim, 0, studies) <= 100 * stats.binom.ppf(0.99, studies, 0.05) / studies
+    assert rate(claim, 2 * claim.size, 3) > 50
 
 
 @pytest.mark.parametrize("varying", ["participant", "item_set"])

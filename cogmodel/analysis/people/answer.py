@@ -167,7 +167,7 @@ def _claim(comparison: Comparison, found: Mapping[str, _Against]) -> str:
         if len(found) == 1:
             whom = f"the {comparison.in_words(groups[0])}"
         elif len(groups) == len(found):
-            whom = "each group"
+            whom = "each group" if verdict in _OPPOSITE else "any group"
         elif len(groups) <= 2:
             whom = apa.listed([f"“{group}”" for group in groups])
         else:

@@ -15,12 +15,12 @@ from cogmodel.analysis.report.document import Headline, Rank
 _MOST_IN_OVERVIEW = 6
 _MOST_NAMED = 4
 _IN_MODELS = {
-    Outcome.SIGNIFICANT: "differed significantly in {}",
-    Outcome.NOT_SIGNIFICANT: "did not differ significantly in {}",
-    Outcome.DEPENDS_ON_SCALE: "differed in {} only on one scale, of points and log odds",
-    Outcome.NO_LOG_ODDS: "differed in {} in points, but had no log odds",
-    Outcome.NOT_ESTIMABLE: "could not be tested against {}",
-    Outcome.SAME_INPUT: "could not arise in {}, whose input was the same in both",
+    Outcome.SIGNIFICANT: "the effect was significantly different in {}",
+    Outcome.NOT_SIGNIFICANT: "the effect was not significantly different in {}",
+    Outcome.DEPENDS_ON_SCALE: "whether it was different in {} depends on the scale",
+    Outcome.NO_LOG_ODDS: "the effect was different in {}, but that cannot be tested in log odds",
+    Outcome.NOT_ESTIMABLE: "the effect could not be tested against {}",
+    Outcome.SAME_INPUT: "{} had the same input in both, and so could not show it",
 }
 
 
@@ -47,7 +47,7 @@ def answers_headline(
             for outcome, words in _IN_MODELS.items()
             if len(rows := same[same["verdict"] == outcome])
         ]
-        text += f" This effect {'; it '.join(clauses)}."
+        text += f" As for the models, {'; '.join(clauses)}."
     yield Headline(Rank.RESULT, text)
 
 

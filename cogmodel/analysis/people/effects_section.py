@@ -149,7 +149,7 @@ def _findings(
             tested = rows.loc[rows["verdict"] == Outcome.NOT_SIGNIFICANT, "effect"]
             sentences.append(f"not significant {by}: {apa.listed(list(tested))}.")
         text = " ".join([*sentences, *_open_questions(rows)])
-        yield f"On {measure} in the {comparison.in_words(group)}, {text[0].lower()}{text[1:]}"
+        yield f"For the {comparison.in_words(group)}, on {measure}, {text[0].lower()}{text[1:]}"
 
 
 def _open_questions(tests: pd.DataFrame) -> Iterator[str]:

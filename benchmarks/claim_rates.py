@@ -39,7 +39,7 @@ _TEXTS = pd.DataFrame(
         "factor b": np.where(_B > 0, "2", "1"),
     }
 )
-_DIFFERENT = ("higher", "lower", "significant")
+_DIFFERENT = ("higher", "lower", "significant", "significant in points only")
 
 Generator = np.random.Generator
 

@@ -12,7 +12,8 @@ from cogmodel.analysis.people.comparison import Comparison
 from cogmodel.analysis.people.pairs import above
 from cogmodel.analysis.people.verdicts import summary_of
 from cogmodel.analysis.report.document import Finding, Headline, Part, Rank, Table
-from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
+from cogmodel.analysis.report.group_tests import min_f_cell
+from cogmodel.analysis.stats.anova import NOT_ESTIMABLE, min_f_of
 from cogmodel.analysis.stats.intervals import against_zero, differences_p
 from cogmodel.analysis.stats.verdicts import Verdict, holm, joint_verdict
 
@@ -92,7 +93,8 @@ def against_baselines(comparison: Comparison) -> Part:
     table = Table(
         "baselines",
         "One-sample t tests, in points, with Holm's correction among people and among models. A "
-        f"verdict on a group needs the test by items too. Chance is 50%. {remark}",
+        f"verdict on a group needs the test by items and {apa.MIN_F} too. "
+        f"Chance is 50%. {remark}",
         tests,
         {
             "Group": lambda r: r.group,
@@ -102,6 +104,7 @@ def against_baselines(comparison: Comparison) -> Part:
             "95% CI": lambda r: apa.interval(r.low, r.high),
             "Test": apa.t_test,
             "By items": lambda r: "" if r.unit == "items" else _by_items(r),
+            apa.MIN_F: lambda r: "" if r.unit == "items" else min_f_cell(r),
             "Verdict": lambda r: r.verdict,
         },
         folded=True,
@@ -121,22 +124,25 @@ def _against(comparison: Comparison, group: str, by_text: pd.Series) -> dict[str
     unit = "participants" if group in comparison.people else "runs"
     by_items = above(answers, by_text, "item_set")
     test = against_zero(above(answers, by_text, "participant"))
-    if group in comparison.singles:
-        unit, test = "items", against_zero(by_items)
     items = against_zero(by_items)
+    both = min_f_of(*((one["t"], one["n"] - 1) for one in (test, items)))
+    if group in comparison.singles:
+        unit, test = "items", items
     return {
         "baseline": by_text[answers.by_text.index].mean(),
         "unit": unit,
         **test,
         **{f"{name}_items": items[name] for name in ("n", "difference", "t")},
         "p_items": differences_p(by_items),
+        **both,
     }
 
 
 def _verdict(test: Any) -> Verdict:
     if test.unit == "items":
         return joint_verdict((test.difference, test.p))
-    return joint_verdict((test.difference, test.p), (test.difference_items, test.p_items))
+    both = (test.difference, test.p), (test.difference_items, test.p_items)
+    return joint_verdict(*both, min_f_p=test.min_f_p)
 
 
 def _by_items(test: Any) -> str:
@@ -147,8 +153,12 @@ def _finding(comparison: Comparison, group: str, tests: pd.DataFrame) -> str:
     def clause(test: Any) -> str:
         if test.verdict == Verdict.NOT_ESTIMABLE:
             return f"not testable against {test.against}, since scores are too few or do not vary"
-        by_items = "" if test.unit == "items" else f", and by items {_by_items(test)}"
-        return f"{_SIDES[test.verdict]} {test.against}, {apa.t_test(test)}{by_items}"
+        evidence = [apa.t_test(test)]
+        if test.unit != "items":
+            evidence.append(f"by items, {_by_items(test)}")
+        if pd.notna(test.min_f):
+            evidence.append(min_f_cell(test))
+        return f"{_SIDES[test.verdict]} {test.against} ({'; '.join(evidence)})"
 
     name = comparison.in_words(group)
     if tests["n"].iloc[0] == 0:
@@ -157,7 +167,7 @@ def _finding(comparison: Comparison, group: str, tests: pd.DataFrame) -> str:
         summary = f"{apa.number(comparison.described.set_index('group').loc[group, 'mean'])}%"
     else:
         summary = summary_of(comparison, group)
-    clauses = "; and ".join(map(clause, tests.itertuples()))
+    clauses = ", and ".join(map(clause, tests.itertuples()))
     return f"Target answers of the {name}: {summary}. That is {clauses}."
 
 

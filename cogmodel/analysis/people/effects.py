@@ -28,6 +28,8 @@ class Outcome(StrEnum):
     """An interaction that holds in points or in log odds, but not in both."""
     NO_LOG_ODDS = "not estimable in log odds"
     """An interaction that holds in points, with a cell at 0 or 100%."""
+    POINTS_ONLY = "significant in points only"
+    """An effect's difference between people and a model, which does not hold in log odds too."""
     NOT_ESTIMABLE = "not estimable"
     SAME_INPUT = "same input"
     """A model is given the same texts at each level."""
@@ -148,7 +150,7 @@ def _against_model(
     both = pd.concat([people.assign(side="model", value=expected), people.assign(side="people")])
     with_side = [("side", *effect) for effect in effects]
     table = table.join(_log_odds(both, {"side": ["model", "people"], **factors}, with_side, UNITS))
-    table["verdict"] = [_outcome(row, UNITS, on_both_scales=True) for row in table.itertuples()]
+    table["verdict"] = [_outcome_against_model(row) for row in table.itertuples()]
     return _without_unseen(comparison, table, effects)
 
 
@@ -228,6 +230,14 @@ def _outcome(row: Any, symbols: Collection[str], *, on_both_scales: bool) -> Out
         if in_points < ALPHA and row.difference * row.log_odds < 0:
             return Outcome.DEPENDS_ON_SCALE
     return Outcome.SIGNIFICANT if in_points < ALPHA else Outcome.NOT_SIGNIFICANT
+
+
+def _outcome_against_model(row: Any) -> Outcome:
+    """A model's score is a probability, so points decide. The verdict says if log odds disagree."""
+    in_points = _outcome(row, UNITS, on_both_scales=False)
+    if in_points == Outcome.SIGNIFICANT and _outcome(row, UNITS, on_both_scales=True) != in_points:
+        return Outcome.POINTS_ONLY
+    return in_points
 
 
 def _without_unseen(

@@ -16,9 +16,8 @@ _MOST_IN_OVERVIEW = 6
 _MOST_NAMED = 4
 _IN_MODELS = {
     Outcome.SIGNIFICANT: "the effect was significantly different in {}",
+    Outcome.POINTS_ONLY: "the effect was significantly different in {}, though not in log odds",
     Outcome.NOT_SIGNIFICANT: "the effect was not significantly different in {}",
-    Outcome.DEPENDS_ON_SCALE: "whether it was different in {} depends on the scale",
-    Outcome.NO_LOG_ODDS: "the effect was different in {}, but that cannot be tested in log odds",
     Outcome.NOT_ESTIMABLE: "the effect could not be tested against {}",
     Outcome.SAME_INPUT: "{} had the same input in both, and so could not show it",
 }

@@ -88,7 +88,7 @@ def _introduction(comparison: Comparison) -> str:
 def _against_caption(comparison: Comparison, points: str) -> str:
     caption = (
         f"Effects on {points}: in people minus in a model. Each answer is set against the model's "
-        "score on that text. A difference must hold in points and in log odds."
+        "score on that text. Points decide, and the verdict says if log odds disagree."
     )
     if set(comparison.key_models) - set(comparison.singles):
         caption += f" With several runs, F1 joins participants and runs by {apa.MIN_F}."
@@ -186,18 +186,27 @@ def _with_details(comparison: Comparison, row: Any, unit: str) -> str:
 
 def _against_findings(comparison: Comparison, tests: pd.DataFrame) -> Iterator[str]:
     """Only the differences that hold: the table has the rest."""
-    found = tests[tests["verdict"] == Outcome.SIGNIFICANT] if len(tests) else tests
-    for (group, model), rows in found.groupby(["group", "model"], sort=False):
-        parts = [
-            row.effect
-            if pd.isna(row.in_people)
-            else f"{row.effect} ({row.in_people:+.1f} against {row.in_model:+.1f} points)"
-            for row in rows.itertuples()
+    scales = {
+        Outcome.SIGNIFICANT: "In points and in log odds",
+        Outcome.POINTS_ONLY: "In points only",
+    }
+    for (group, model), rows in tests.groupby(["group", "model"], sort=False):
+        sentences = [
+            f"{words}: {apa.listed([_two_sizes(row) for row in found.itertuples()])}."
+            for outcome, words in scales.items()
+            if len(found := rows[rows["verdict"] == outcome])
         ]
-        yield (
-            f"Effects that differ between the {comparison.in_words(group)} and the "
-            f"{comparison.in_words(model)}, in points and in log odds: {apa.listed(parts)}."
-        )
+        if sentences:
+            yield (
+                f"Effects differed significantly between the {comparison.in_words(group)} and the "
+                f"{comparison.in_words(model)}. {' '.join(sentences)}"
+            )
+
+
+def _two_sizes(row: Any) -> str:
+    if pd.isna(row.in_people):
+        return row.effect
+    return f"{row.effect} ({row.in_people:+.1f} against {row.in_model:+.1f} points)"
 
 
 def _left_out(comparison: Comparison, tests: pd.DataFrame, measure: str) -> Iterator[str]:

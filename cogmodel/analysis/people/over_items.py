@@ -37,7 +37,7 @@ def item_tests(comparison: Comparison, tests: pd.DataFrame) -> Part:
         "Single models against each group, in points. A pretrained model or a single run is one "
         "observation, so each answer of the group is set against the model's score on that text. "
         "A verdict needs the t test of these differences over items, and that over the group's "
-        "members. Each has Holm's correction. Neither generalizes to other models.",
+        f"members, each with Holm's correction, and {apa.MIN_F}. None generalizes to other models.",
         tests,
         columns,
         folded=True,
@@ -91,7 +91,8 @@ def _verdict(comparison: Comparison, test: Any) -> Verdict:
         return Verdict.DIFFERENT_ITEMS
     if test.b in comparison.singles:
         return joint_verdict((test.difference, test.p))
-    return joint_verdict((test.difference_items, test.p), (test.difference, test.p_members))
+    both = (test.difference_items, test.p), (test.difference, test.p_members)
+    return joint_verdict(*both, min_f_p=test.min_f_p)
 
 
 def _over_members(test: Any) -> str:
@@ -119,6 +120,8 @@ def _sentence(comparison: Comparison, model: str, tests: pd.DataFrame) -> str:
         if test.n_members:
             unit = "participants" if test.b in comparison.people else "runs"
             evidence += f"; over {unit}, {_over_members(test)}"
+        if pd.notna(test.min_f):
+            evidence += f"; {min_f_cell(test)}"
         claim = {Verdict.HIGHER: "scored above", Verdict.LOWER: "scored below"}.get(
             test.verdict, "did not differ significantly from"
         )

@@ -90,7 +90,8 @@ def _analysis_methods(options: Options, tables: Collection[str]) -> str:
         sentences.append(
             "A pretrained model or a single run counted as one observation. Each answer was set "
             "against its score on that text, in a paired t test over items and, against a group, "
-            "also over its members, each with Holm's correction. A difference had to hold in both."
+            "also over its members, each with Holm's correction. A difference had to hold in both, "
+            f"and by {MIN_F}."
         )
     if {"effects", "model-effects"} & set(tables):
         sentences.append(
@@ -102,8 +103,9 @@ def _analysis_methods(options: Options, tables: Collection[str]) -> str:
         )
     if "effects-against-models" in tables:
         sentences.append(
-            "An effect in people was compared with a model's as such an interaction, on the "
-            "difference between each answer and the model's score on that text."
+            "An effect in people was compared with a model's by F1 and F2 on the difference, in "
+            "points, between each answer and the model's score on that text. The same GEE showed "
+            "whether that held in log odds too."
         )
     if "response-times" in tables:
         sentences.append("Times of errors and of interrupted trials were not analysed.")

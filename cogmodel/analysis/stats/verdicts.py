@@ -72,16 +72,18 @@ class Conclusion(NamedTuple):
     """By items, where the groups answered the same ones. `p` is by participants or runs."""
 
 
-def joint_verdict(*tests: tuple[float, float]) -> Verdict:
-    """What holds in all of some tests, each given as its difference and its p."""
+def joint_verdict(*tests: tuple[float, float], min_f_p: float = np.nan) -> Verdict:
+    """What holds in all of some tests, each given as its difference and its p.
+
+    Tests over people and over items each take the other as fixed, so both can pass by chance more
+    often than alpha. Min F-prime takes neither as fixed, and counts too wherever it is estimable.
+    """
     differences, p = np.transpose(tests)
     if np.isnan(p).any():
         return Verdict.NOT_ESTIMABLE
-    if (p < ALPHA).all() and (differences > 0).all():
-        return Verdict.HIGHER
-    if (p < ALPHA).all() and (differences < 0).all():
-        return Verdict.LOWER
-    return Verdict.NOT_SIGNIFICANT
+    if (p >= ALPHA).any() or min_f_p >= ALPHA or len(set(np.sign(differences))) > 1:
+        return Verdict.NOT_SIGNIFICANT
+    return Verdict.HIGHER if differences[0] > 0 else Verdict.LOWER
 
 
 def mean_of(values: np.ndarray) -> float:
@@ -205,12 +207,11 @@ class PlannedPairs:
         pair, needed = self.pairs[place], None
         first, second = self.scores(pair)
         difference, p_items = mean_of(first) - mean_of(second), self._p_items[place]
-        tests = [(difference, p)]
         if pair in self.by_items:
-            tests.append((mean_of(self.by_items[pair]), p_items))
-            if not np.isnan(joint := self.min_f(pair)["min_f_p"]):
-                tests.append((difference, joint))
-        verdict = joint_verdict(*tests)
+            by_items = mean_of(self.by_items[pair]), p_items
+            verdict = joint_verdict((difference, p), by_items, min_f_p=self.min_f(pair)["min_f_p"])
+        else:
+            verdict = joint_verdict((difference, p))
         if p >= ALPHA and (needed := self._needed(place)):
             verdict = Verdict.TOO_FEW
         elif verdict == Verdict.NOT_SIGNIFICANT and (

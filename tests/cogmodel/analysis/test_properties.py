@@ -17,7 +17,7 @@ from tests.cogmodel.analysis.studies import FACTORS, answered, item_list, stored
 
 COUNTS = ["agents", "participants-exclusions", "participants-excluded", "participants-lists"]
 RESAMPLED = re.compile("bootstrap|^low|^high|reliability|ceiling|permutation")
-CLAIMS = ["higher", "lower", "significant", "not significant", "depends on the scale"]
+CLAIMS = "^higher|^lower|significant|scale"
 
 
 class Study(NamedTuple):
@@ -165,7 +165,7 @@ def test_what_was_not_tested_is_neither_significant_nor_not(case):
     with_verdicts = [table for table in report.tables.values() if "verdict" in table]
     assert len(with_verdicts) > 1
     for table in with_verdicts:
-        claims = table[table["verdict"].isin(CLAIMS)]
+        claims = table[table["verdict"].str.contains(CLAIMS)]
         p = claims.filter(regex="^p(_items|_members|_F1|_F2)?$")
         if "p_F1" in p:
             p = p.assign(p_F1=p["p_F1"].mask(claims["group"].isin(models), 0))

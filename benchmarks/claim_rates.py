@@ -165,7 +165,7 @@ def rate(claim: Claim, size: float, experiments: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--experiments", type=int, default=1_000, help="a fifth of it for power")
+    parser.add_argument("--experiments", type=int, default=500, help="a fifth of it for power")
     experiments = parser.parse_args().experiments
     print("| claim | made, if false | true size, log odds | power |\n|---|--:|--:|--:|")
     for claim in CLAIMS:

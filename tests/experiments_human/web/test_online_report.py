@@ -98,7 +98,8 @@ def test_every_form_of_the_export_gives_the_same_trials(results, tmp_path):
     saved.write_text(texts[3], encoding="utf-8")
 
     def answers(*paths):
-        return sorted(analysed(paths)[["participant", "picture", "response", "rt"]].values.tolist())
+        trials = analysed(paths).fillna({"rt": -1})  # An interrupted trial has no time.
+        return sorted(trials[["participant", "picture", "response", "rt"]].values.tolist())
 
     assert len(expected := answers(archive)) == 12
     assert answers(joined) == answers(results) == answers(saved, archive, joined) == expected

@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -20,7 +21,6 @@ QUICK = {
 # Small screens cost less to draw without a GPU.
 LAPTOP = {"viewport": {"width": 720, "height": 440}}
 TABLET = {"viewport": {"width": 580, "height": 700}, "has_touch": True, "is_mobile": True}
-
 # Chromium's own toolbars double the cost of a tab. This list replaces Playwright's, so it also has
 # the features that would use the network, or drop a key press just after a page has loaded.
 UNWANTED = (
@@ -38,10 +38,10 @@ FLAGS = [
 def browser():
     from playwright.sync_api import sync_playwright
 
-    if not (shutil.which("chromium") and shutil.which("npm")):
-        pytest.skip("needs chromium and npm")
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs chromium")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
+        browser = playwright.chromium.launch(executable_path=chromium, args=FLAGS)
         yield browser
         browser.close()
 
@@ -77,7 +77,7 @@ def export(tmp_path, server, monkeypatch, request):
             items = write_items(tmp_path / "items.csv", listed).read_text()
         links = {f"{n}_link": f"{server.address}/prolific/{n}" for n in ("completion", "decline")}
         values = {"mode": mode, **QUICK, **links, **settings}
-        text = "".join(f"{name} = {value!r}\n" for name, value in values.items())
+        text = "".join(f"{name} = {json.dumps(value)}\n" for name, value in values.items())
         study = write_study(tmp_path / "study", text + questions, items, **dict(files))
         exported = export_web(tmp_path / "web", settings=study, bundle=bundle)
         server.import_study(exported.archive)
@@ -97,7 +97,7 @@ def visit(browser, server):
     def outside(address):
         return not address.startswith((server.address, "file:"))
 
-    def visit(address, device="keyboard", *, beside=None, cdn=None):
+    def visit(address, device="keyboard", *, beside=None, cdn=None, kind=Visitor):
         def answer(route):
             visit.outside.append(route.request.url)
             if route.request.url != jspsych.CDN:
@@ -109,13 +109,12 @@ def visit(browser, server):
         if beside:
             context = beside.page.context
         else:
-            contexts.append(
-                context := browser.new_context(**TABLET if device == "touch" else LAPTOP)
-            )
+            context = browser.new_context(**TABLET if device == "touch" else LAPTOP)
+            contexts.append(context)
             context.set_default_timeout(1000 * PATIENCE)
             context.route(outside, answer)
             context.on("weberror", lambda fault: faults.append(fault.error))
-        visitor = Visitor(context.new_page(), device)
+        visitor = kind(context.new_page(), device)
         if beside:
             visitor.given = beside.given
         visitor.page.goto(address)

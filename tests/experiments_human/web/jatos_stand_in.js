@@ -1,6 +1,7 @@
 // What the page uses of jatos.js, over the same requests and with the same failures.
 
 window.jatos = (() => {
+  const run = location.pathname.split("/").at(-3);
   const waiting = new Map();
   let [batch, version, channel, ended, invalid, lastId] = [{}, null, null, false, false, 0];
 
@@ -31,7 +32,6 @@ window.jatos = (() => {
   }
 
   function openChannel() {
-    const run = window.jatos.studyResultUuid;
     channel = new WebSocket(`ws://${location.host}/publix/${run}/batch/open`);
     return new Promise((resolve) => {
       channel.onclose = () => {
@@ -41,7 +41,10 @@ window.jatos = (() => {
       };
       channel.onmessage = ({ data }) => {
         const message = JSON.parse(data);
-        invalid ||= message.action === "CLOSED";
+        if (message.action === "CLOSED") {
+          invalid = true;
+          document.body.appendChild(document.createElement("div")).className = "jatosOverlay";
+        }
         batch = message.data ?? batch;
         version = message.version ?? version;
         for (const { path, value } of message.patches ?? []) batch[path.slice(1)] = value;
@@ -66,8 +69,8 @@ window.jatos = (() => {
   }
 
   return {
-    studyResultUuid: location.pathname.split("/").at(-3),
-    workerType: /workerType=(\w+)/.exec(document.cookie)?.[1],
+    studyResultUuid: run,
+    workerType: new RegExp(`${run}[^;]*workerType=(\\w+)`).exec(document.cookie)?.[1],
     batchSessionVersioning: true,
     batchSession: { getAll: () => structuredClone(batch), set },
     onLoad: (callback) => load().then(callback, callback),

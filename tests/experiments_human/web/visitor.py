@@ -26,6 +26,7 @@ _LOOK = """(awaited) => {
 }"""
 _MIDDLE = """(value) => {
   const button = [...document.querySelectorAll("button")].find((one) => one.value === value);
+  if (value !== "next") button.scrollIntoView({ block: "nearest" });
   const { x, y, width, height } = button.getBoundingClientRect();
   return [x + width / 2, y + height / 2];
 }"""
@@ -97,7 +98,7 @@ class Visitor:
     def press(self, response, key, *, answers=True):
         """Give a response by its key or its button. It `answers` if that ends the screen."""
         by_key = self.device == "keyboard" or response is None
-        target = key if by_key else self.page.evaluate(_MIDDLE, response)
+        target = key if by_key else self.middle(response)
         if target == self._last[0] or not by_key:
             time.sleep(max(0, self._last[1] + self.gap - time.monotonic()))
         if answers:
@@ -105,6 +106,9 @@ class Visitor:
             self._last = (target, time.monotonic())
         else:
             self._hit(target)
+
+    def middle(self, response):
+        return self.page.evaluate(_MIDDLE, response)
 
     def _answer_with(self, target):
         self._hit(target)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from experiments_human.display import Choice, Mark, Screen, Shape, Text
+from experiments_human.lettering import LINE_HEIGHT
 from experiments_human.screens import Screens
 from stimuli.phrase.language import ENGLISH, Entries, Language, installed, load_language
 
@@ -16,6 +17,7 @@ _LATER_TEXTS = (
     *("refused_title", "refused", "full_title", "full", "offline"),
 )
 """A language file of format 1 need not have these. They are then shown in English."""
+_MARGIN = 0.2
 
 Offer = tuple[tuple[Choice, ...], tuple[Mark, ...]]
 
@@ -53,6 +55,7 @@ class Catalogue:
         self._font, self._key_hint = screens.font, screens.key_hint
         self._screens: dict[tuple[str, tuple[int, ...], Offer], int] = {}
         self._parts: dict[Shape | Text, int] = {}
+        self._in_trials: set[int] = set()
         self._on_tablets: dict[int, list[int]] = {}
 
     def add(self, screen: Screen) -> int:
@@ -65,6 +68,11 @@ class Catalogue:
                 if any(part == self._key_hint(part.position, key) for key in keys):
                     self.on_tablets(part, [])
         return self._screens[entry]
+
+    def add_to_trial(self, screen: Screen) -> int:
+        """The same, for a screen that must be seen whole however far the browser is zoomed in."""
+        self._in_trials.add(number := self.add(screen))
+        return number
 
     def on_tablets(self, part: Shape | Text, instead: list[Shape | Text]) -> None:
         """Say what a tablet shows in the place of a part that speaks of keys."""
@@ -85,8 +93,9 @@ class Catalogue:
                 "parts": shown,
                 "choices": choices.setdefault(offered, len(choices)),
                 "marks": marks.setdefault(marked, len(marks)),
+                "inTrial": number in self._in_trials,
             }
-            for name, shown, (offered, marked) in self._screens
+            for (name, shown, (offered, marked)), number in self._screens.items()
         ]
         markers = [list(map(self._mark, marked)) for marked in marks]
         outlines: dict[str, int] = {}
@@ -105,6 +114,28 @@ class Catalogue:
             "marks": markers,
             "onTablets": self._on_tablets,
             "screens": screens,
+            "trialArea": self._trial_area(),
+        }
+
+    def _trial_area(self) -> dict[str, float]:
+        """The box around all that the trials draw, with a margin."""
+        parts, used = list(self._parts), set()
+        for (_, shown, (_, marks)), number in self._screens.items():
+            if number in self._in_trials:
+                used |= {*(parts[place] for place in shown), *(p for m in marks for p in m.parts)}
+        xs, ys = [], []
+        for part in used:
+            if isinstance(part, Shape):
+                corners = part.corners
+            else:
+                height = LINE_HEIGHT * part.size * len(self._font.lines(part))
+                corners = ((-part.width / 2, -height / 2), (part.width / 2, height / 2))
+            xs += [abs(part.position[0] + x) for x, _ in corners]
+            ys += [part.position[1] + y for _, y in corners]
+        return {
+            "width": 2 * (max(xs) + _MARGIN),
+            "top": max(ys) + _MARGIN,
+            "bottom": min(ys) - _MARGIN,
         }
 
     def _part(self, part: Shape | Text) -> int:

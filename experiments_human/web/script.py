@@ -115,7 +115,6 @@ class Script:
             return Screen(f"{name}_offline", (*last(name).parts, screens.line(BUTTON_Y, "offline")))
 
         messages = [
-            screens.fixation(),
             # Neither answer has the space bar, which somebody new might press without reading.
             screens.message("returning", ("new_person", "n"), ("same_person", "y")),
             *map(screens.message, ("start", "resume", "paused")),
@@ -126,6 +125,7 @@ class Script:
             last("declined", link=self.settings.decline_link),
         ]
         numbers = {screen.name: self._add(screen) for screen in messages}
+        numbers["fixation"] = self.catalogue.add_to_trial(screens.fixation())
         for name in ("practice", "start"):
             numbers[f"{name}_or_back"] = self._add(screens.with_back(screens.message(name)))
         return numbers
@@ -166,7 +166,7 @@ class Script:
 
     def _trial(self, item: Item, phase: str) -> dict[str, Any]:
         def timed(screen: Screen, seconds: float | None) -> dict[str, Any]:
-            return {"screen": self._add(screen), "seconds": seconds}
+            return {"screen": self.catalogue.add_to_trial(screen), "seconds": seconds}
 
         paradigm = self.paradigm
         screen = paradigm.trial(item, phase)
@@ -174,7 +174,7 @@ class Script:
         return {
             "cells": {**paradigm.cells(item), "phase": phase},
             "leadIn": [timed(*stage) for stage in paradigm.lead_in(item)],
-            "screen": self._add(screen),
+            "screen": self.catalogue.add_to_trial(screen),
             "reactions": [timed(*paradigm.reaction(item, phase, given)) for given in responses],
             "tooSlow": timed(*paradigm.reaction(item, phase, None)),
         }

@@ -90,7 +90,7 @@ class Display {
       if (this.#timed === "covered") throw new Covered();
     } while (this.#notice || performance.now() < earliest);
     this.update(screen, elements);
-    this.#stage.scrollToStart(isReadFromTop(screen));
+    this.#stage.begin(screen);
     this.#waiting = [];
     const onset = performance.now();
     this.presses.begin(onset);

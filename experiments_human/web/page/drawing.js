@@ -139,4 +139,11 @@ function drawNotice(name, save) {
     button.textContent = STUDY.saveLabel;
     button.addEventListener("click", ({ detail }) => detail < 2 && save());
   }
+  if (name === "full" && STUDY.completionLink) {
+    const link = cover
+      .appendChild(document.createElement("p"))
+      .appendChild(document.createElement("a"));
+    link.href = link.textContent = STUDY.completionLink;
+    link.target = "_blank";
+  }
 }

@@ -12,19 +12,30 @@ class Stage {
   #zoom = Number(history.state?.zoom ?? 1);
   #ratio = devicePixelRatio;
   #width = innerWidth;
+  #inTrial = false;
 
   /** @param {Callback} onResize */
   constructor(onResize) {
-    this.#followZoom();
+    this.#draw();
     addEventListener("resize", () => {
       this.#followZoom();
+      this.#draw();
       onResize();
     });
   }
 
   /** One of its 16 by 12 units, in pixels. */
   get unit() {
-    return this.#zoom * Math.min(innerWidth / 16, innerHeight / 12);
+    const zoomed = this.#zoom * this.#fitted;
+    if (!this.#inTrial) return zoomed;
+    // Shapes beyond the window's edge would change what "second" means, so a trial stays whole.
+    const { width, top, bottom } = STUDY.trialArea;
+    const largest = Math.min(innerWidth / width, innerHeight / (top - bottom));
+    return Math.max(this.#fitted, Math.min(zoomed, largest));
+  }
+
+  get #fitted() {
+    return Math.min(innerWidth / 16, innerHeight / 12);
   }
 
   /**
@@ -38,12 +49,13 @@ class Stage {
 
   /**
    * Where the stage is zoomed beyond the window, brings a new screen's beginning into view.
-   * @param {boolean} fromTop
+   * @param {ScreenNumber} screen
    */
-  scrollToStart(fromTop) {
+  begin(screen) {
+    this.#inTrial = STUDY.screens[screen].inTrial;
     if (this.#zoom === 1) return;
-    const { scrollWidth, scrollHeight, clientWidth, clientHeight } = document.documentElement;
-    scrollTo((scrollWidth - clientWidth) / 2, fromTop ? 0 : (scrollHeight - clientHeight) / 2);
+    this.#draw();
+    if (!this.#inTrial) this.#centreOn(isReadFromTop(screen) ? 6 : 0);
   }
 
   /**
@@ -63,6 +75,17 @@ class Stage {
       history.replaceState({ zoom: this.#zoom }, "");
     }
     [this.#ratio, this.#width] = [devicePixelRatio, innerWidth];
-    document.body.style.setProperty("--zoom", String(this.#zoom));
+  }
+
+  #draw() {
+    document.body.style.setProperty("--zoom", String(this.unit / this.#fitted));
+    document.documentElement.style.overflow = this.#zoom > 1 && !this.#inTrial ? "auto" : "hidden";
+    if (this.#inTrial) this.#centreOn((STUDY.trialArea.top + STUDY.trialArea.bottom) / 2);
+  }
+
+  /** @param {number} y */
+  #centreOn(y) {
+    const { scrollWidth, scrollHeight, clientWidth, clientHeight } = document.documentElement;
+    scrollTo((scrollWidth - clientWidth) / 2, (scrollHeight - clientHeight) / 2 - y * this.unit);
   }
 }

@@ -32,7 +32,9 @@ interface Study {
   lists: List[];
   trials: Trial[];
   orders: { list: number; steps: Step[] }[];
-  screens: { name: string; parts: number[]; choices: number; marks: number }[];
+  screens: { name: string; parts: number[]; choices: number; marks: number; inTrial: boolean }[];
+  /** The part of the stage that the trials use. */
+  trialArea: { width: number; top: number; bottom: number };
   parts: (Shape | Lettering)[];
   outlines: string[];
   choices: Choice[][];

@@ -56,6 +56,9 @@ class FirefoxPage:
     def reload(self):
         self._send("browsingContext.reload", context=self._tab, wait="complete")
 
+    def go_back(self):
+        self._send("browsingContext.traverseHistory", context=self._tab, delta=-1)
+
     def evaluate(self, function, arg=None):
         expression = f"JSON.stringify(({function})({json.dumps(arg)}))"
         where = {"context": self._tab}

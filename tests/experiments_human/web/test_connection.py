@@ -43,6 +43,7 @@ def test_a_full_server_lets_the_session_finish_as_a_file(export, visit, server, 
     visitor = visit(server.link("P"))
     visitor.answer(visitor.go_on(trials=1))
     visitor.notice("no room")
+    visitor.notice(f"{server.address}/prolific/completion")
     assert shown_and_given(save(visitor, tmp_path)) == visitor.given
     assert server.followed == []
 

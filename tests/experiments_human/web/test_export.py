@@ -1,6 +1,7 @@
 """What an export holds, and what it refuses. No browser is needed."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -127,6 +128,15 @@ def test_without_npm_jspsych_is_fetched_once_and_checked(export, server, tmp_pat
     assert export().page.with_name("jspsych.js").read_bytes() == expected
     server.lacking = [name]
     assert export().page.with_name("jspsych.js").read_bytes() == expected
+
+
+def test_a_translation_made_for_the_first_release_still_exports(export):
+    later = r"(?m)^(returning|new_person|same_person)\w* = .*$"
+    own = re.sub(later, "", (FOLDER / "nl.toml").read_text(encoding="utf-8"))
+    exported = export(language="af", files={"af_toml": own})
+    content = content_of(exported.page)
+    assert "Was that you?" in words_of(content, content["messages"]["returning"])
+    assert "returning_title, returning, new_person, same_person" in exported.remarks[-1]
 
 
 def test_somebody_elses_page_is_not_replaced(export, tmp_path):

@@ -40,3 +40,16 @@ def test_each_mode_with_a_reload(export, page, server, mode, settings, device):
     assert list(dict.fromkeys(shown_and_given(run.entries))) == visitor.given
     answers = [entry["answer"] for entry in events(run.entries, "answer")]
     assert answers == ["34.5", "No", ANSWERS["guess"]]
+
+
+def test_back_after_declining(export, page, server):
+    export()
+    visitor = Visitor(page, "mouse")
+    page.goto(server.link("P"))
+    visitor.look()
+    visitor.press("decline", None)
+    visitor.go_on("prolific")
+    page.go_back()
+    says = "(words) => document.querySelector('aside')?.innerText.includes(words) ?? false"
+    page.wait_for_function(says, "open the link", polling=50)
+    assert server.entries == []

@@ -78,6 +78,18 @@ def test_those_at_work_count_and_a_new_export_does_not_start_again(export, visit
     assert start_of(late, server, "late")["list"] == "2"
 
 
+def test_a_seat_is_kept_by_working_and_freed_by_leaving(export, visit, server):
+    export(**SHORT)
+    visitor = visit(server.link("P"), "mouse")
+    sight = visitor.go_on(trials=0)
+    ((name, first),) = server.batch.items()
+    visitor.page.evaluate("{ const now = Date.now; Date.now = () => now() + 240_000; } 0")
+    visitor.answer(sight)
+    visitor.wait_until(lambda: server.batch[name]["until"] >= first["until"] + 240_000)
+    visitor.page.goto("about:blank")
+    visitor.wait_until(lambda: server.batch[name] == {"list": "1"})
+
+
 def test_a_link_can_name_a_list_and_a_pilot_takes_no_seat(export, visit, server):
     export(**SHORT)
     visitor = visit(server.link("P") + "&list=3")

@@ -139,8 +139,8 @@ def test_a_reload_on_a_break_interrupts_no_trial(export, visit, server):
     assert list(rows.values()) == [0, 0, 0, 0, 1, 0]
 
 
-def test_zoom_enlarges_the_text_and_the_study_can_still_be_done(export, visit, server):
-    export(items=TWO)
+def test_zoom_enlarges_the_text_but_a_trial_stays_whole(export, visit, server):
+    export("pointing", practice_trials=0)
     visitor = visit(server.link("P"), "mouse", kind=Hasty)
     page = visitor.page
 
@@ -160,7 +160,15 @@ def test_zoom_enlarges_the_text_and_the_study_can_still_be_done(export, visit, s
     assert letters_after(360, 220, 2) == pytest.approx(2 * plain, rel=0.01)
     assert letters_after(720, 440, 1) == pytest.approx(plain, rel=0.01)
     assert letters_after(480, 293, 1.5) == pytest.approx(1.5 * plain, rel=0.01)
+    letters_after(360, 220, 2)
     visitor.press("agree", None)
+    visitor.go_on(trials=0)
+    boxes = page.locator("polygon").evaluate_all(
+        "(all) => all.map((one) => one.getBoundingClientRect().toJSON())"
+    )
+    assert len(boxes) == 9
+    assert all(0 < b["left"] < b["right"] < 360 and 0 < b["top"] < b["bottom"] < 220 for b in boxes)
+    visitor.answer(visitor.seen[-1])
     visitor.go_on("prolific")
     assert shown_and_given(server.entries) == visitor.given
 

@@ -15,6 +15,7 @@ from experiments_human.pictures import render_items
 from experiments_human.settings import Settings, given_settings
 from experiments_human.study import load_study
 from experiments_human.web.export import export_web
+from experiments_human.withdrawal import withdraw
 from stimuli.io.errors import InputError, exit_status
 from stimuli.io.terminal import in_columns
 from stimuli.phrase.language import installed
@@ -53,7 +54,7 @@ def _parser() -> argparse.ArgumentParser:
 
     add = parser.add_argument_group("the session").add_argument
     add("--participant", metavar="ID", help="a code such as P01; default: ask in a dialog")
-    add("--item-list", metavar="N", help="which of the study's lists; default: the least used")
+    add("--item-list", metavar="N", help="which of the study's lists; default: the most needed")
     add("--windowed", action="store_true", help="use a window instead of the whole screen")
     add("--trials-only", action="store_true", help="go straight to the test trials, for piloting")
     add("--verbose", action="store_true", help="name each screen in the terminal as it appears")
@@ -67,6 +68,7 @@ def _parser() -> argparse.ArgumentParser:
         "--check", action="store_true", help="test the study and this computer, and say what to fix"
     )
     add("--list", action="store_true", help="list the sessions in --out with their status")
+    add("--withdraw", metavar="ID", help="delete a person's data from --out, after asking")
     add("--write-defaults", metavar="DIR", type=Path, help="write a study's folder for editing")
     add("--render-items", metavar="DIR", type=Path, help="draw the items and a contact sheet")
     add("--export-web", metavar="DIR", type=Path, help="write the study for a browser and JATOS")
@@ -85,6 +87,8 @@ def _run(options: argparse.Namespace) -> int:
         return _export(options)
     if options.list:
         return _list(options.out)
+    if options.withdraw is not None:
+        return _withdraw(options.out, options.withdraw.strip())
     names = ("settings", "language", "mode", "items", "windowed")
     flags = {name: getattr(options, name) for name in names}
     settings = Settings().changed(given_settings(**flags))
@@ -142,9 +146,22 @@ def _list(folder: Path) -> int:
         for s in list_sessions(folder)
     ]
     print(
-        *in_columns(("participant", "session", "status", "trials", "started", "list"), rows),
+        *in_columns(("participant", "session", "status", "answered", "started", "list"), rows),
         sep="\n",
     )
+    return 0
+
+
+def _withdraw(folder: Path, participant: str) -> int:
+    def confirmed(files: list[Path]) -> bool:
+        print(f"This deletes the data of {participant} for good:", *files, sep="\n  ")
+        print("Type the ID again to delete them: ", end="", flush=True)
+        return sys.stdin.readline().strip() == participant
+
+    if not withdraw(folder, participant, confirmed):
+        print("Nothing was deleted.")
+        return 1
+    print(f"Deleted. Reports, exports and backups made earlier still hold {participant}'s answers.")
     return 0
 
 

@@ -17,7 +17,7 @@ class Console:
     def __init__(self, screens: Screens, display: Display):
         self.screens, self.display = screens, display
         self.last_answer: Press | None = None
-        """The press that ended the last screen. Its double does nothing."""
+        """The latest press, if it ended a screen. Its double does nothing."""
 
     def ask(self, screen: Screen) -> str:
         """Show a screen until it is answered."""
@@ -60,8 +60,13 @@ class Console:
 
     def wait(self, until: float | None = None) -> Press | None:
         """The next press that does not double the last answer, or None if there is none by then."""
+        doubled = False
         while press := self.display.wait(until):
-            if not (self.last_answer and press.doubles(self.last_answer)):
+            if press.text is None:  # A text belongs to the key before it.
+                doubled = self.last_answer is not None and press.doubles(self.last_answer)
+                if not doubled:
+                    self.last_answer = None
+            if not doubled:
                 return press
         return None
 

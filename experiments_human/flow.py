@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from experiments_human.console import Console
 from experiments_human.display import Display, Escape, Screen, Stop
+from experiments_human.folder import FINISHED
 from experiments_human.paradigms.base import Shown, Stage
 from experiments_human.plan import Step
 from experiments_human.questionnaire import Form
@@ -15,7 +16,7 @@ from stimuli.io.errors import InputError
 from stimuli.io.writing import LOCKED
 from stimuli.questionnaire import AFTER, BEFORE
 
-FINISHED, DECLINED = "finished", "consent declined"
+DECLINED = "consent declined"
 
 
 class Flow:
@@ -26,7 +27,8 @@ class Flow:
         self.settings = session.settings
         self.paradigm, self.screens = session.paradigm, session.paradigm.screens
         self.console = Console(self.screens, display)
-        self._interrupted = False
+        self._interrupted = session.next_trial_seen
+        """Whether the trial that is due may have been seen before."""
         self._timeouts = 0
         """In a row, since the last screen that waited for the participant."""
 
@@ -35,10 +37,10 @@ class Flow:
         try:
             return self._run()
         except Stop as stop:
-            self._note_stop(str(stop))
+            self._note_stop(str(stop), trial_seen=self._interrupted)
             return str(stop)
         except OSError as error:
-            self._note_stop("could not save")
+            self._note_stop("could not save", trial_seen=True)
             self._farewell("problem")
             cause = f"({error.strerror}). Make room on the disk"
             if isinstance(error, PermissionError):
@@ -66,10 +68,10 @@ class Flow:
         elif guided and session.remaining:
             self.console.ask(self.screens.message("resume"))
             self._instruct(self.screens.pages("instructions", self.paradigm.task(session.items)))
-        elif session.unasked:
+        elif guided:
             self.console.ask(self.screens.message("resume"))
 
-        self._interrupted = resumed
+        session.note_waiting(False)
         previous = None
         for step in session.remaining:
             if previous and step.block != previous.block:
@@ -83,6 +85,7 @@ class Flow:
             self.console.read(self.screens.pages("debriefing", self.settings.debriefing))
         session.end(FINISHED)
         self._farewell("end")
+        session.restore()
         return FINISHED
 
     def _check_participant(self) -> None:
@@ -102,7 +105,9 @@ class Flow:
         self.console.read(self.screens.bound(pages))
 
     def _wait_at(self, screen: Screen) -> None:
+        self.session.note_waiting(True)
         self.console.ask(screen)
+        self.session.note_waiting(False)
         self._timeouts = 0
 
     def _question(self, *when: str) -> None:
@@ -148,7 +153,7 @@ class Flow:
             answer = Answer(datetime.now(UTC), late, measures=paradigm.measures(shown))
             limit = self.settings.timeout_seconds
             chosen = self.console.choose(screen, onset + limit if limit else None)
-        except Escape:
+        except (Escape, Stop):
             self._interrupted = True
             raise
         if chosen is None:
@@ -177,8 +182,9 @@ class Flow:
         with suppress(Escape, Stop):
             self.console.ask_once(self.screens.farewell(name))
 
-    def _note_stop(self, reason: str) -> None:
+    def _note_stop(self, reason: str, *, trial_seen: bool) -> None:
         """The rows are what counts, so a sidecar that cannot be changed is left as it is."""
         if self.session.notes["starts"]:
             with suppress(OSError):
                 self.session.end(reason)
+                self.session.note_waiting(not trial_seen)

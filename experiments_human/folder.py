@@ -4,19 +4,25 @@ import json
 import os
 import re
 import tempfile
-from collections import Counter
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from experiments_human.settings import Settings
 from stimuli.io.errors import InputError
-from stimuli.io.tables import read_table, read_text
+from stimuli.io.tables import read_text
 from stimuli.io.writing import write_atomically
-from stimuli.responses import COMPLETE, DESCRIPTION, TEST_PHASE, read_notes
+from stimuli.responses import (
+    COMPLETE,
+    DESCRIPTION,
+    planned_trials,
+    read_notes,
+    status_of,
+    stored_responses,
+)
 
 DEFAULT_FOLDER = Path("results", "lab")
+FINISHED = "finished"
+"""Why a start ended that went on to the closing screen."""
 
 _NAME = re.compile(r"participant-([A-Za-z0-9]+)_session-(\d+)_data\.csv")
 
@@ -34,8 +40,16 @@ class Summary(NamedTuple):
 
     @property
     def complete(self) -> bool:
-        """Whether the session reached its end."""
+        """Whether every trial is stored."""
         return self.status == COMPLETE
+
+    @property
+    def resumable(self) -> bool:
+        """Whether anything is left, if only a question or the debriefing."""
+        if not self.complete:
+            return True
+        ended = read_sidecar(self.table)["starts"][-1]["ended"]
+        return not ended or ended["reason"] != FINISHED
 
 
 def checked_id(participant: str) -> str:
@@ -51,7 +65,7 @@ def checked_id(participant: str) -> str:
 
 def table_path(folder: Path, participant: str, session: int) -> Path:
     """Where a session's answers go."""
-    return folder / "data" / f"participant-{_label(participant)}_session-{session}_data.csv"
+    return folder / "data" / f"participant-{label_of(participant)}_session-{session}_data.csv"
 
 
 def list_sessions(folder: Path | str = DEFAULT_FOLDER) -> list[Summary]:
@@ -64,8 +78,9 @@ def list_sessions(folder: Path | str = DEFAULT_FOLDER) -> list[Summary]:
         A named tuple per session, by participant. `pandas.DataFrame` makes a table of them.
 
         - `participant`, `session`: the ID and the session's number.
-        - `status`: such as `complete`, or `damaged` if its files cannot be read.
-        - `answered`, `planned`: numbers of test trials.
+        - `status`: `complete` if every trial is stored, `unfinished`, or `damaged` if its files
+          cannot be read.
+        - `answered`, `planned`: numbers of test trials. A timeout is not answered.
         - `started`: the date and time.
         - `table`: the path of its answers.
 
@@ -80,26 +95,25 @@ def list_sessions(folder: Path | str = DEFAULT_FOLDER) -> list[Summary]:
 
 def sessions_of(folder: Path, participant: str) -> list[Summary]:
     """One participant's sessions, oldest first. An ID that is nearly theirs is refused."""
-    label = _label(participant).lower()
+    label = label_of(participant).lower()
     sessions = [summarise(table) for other, _, table in _tables(folder) if other == label]
-    for session in sessions:
-        if session.participant != participant and session.planned:
-            raise InputError(
-                f"the ID {participant} is too much like {session.participant}, which is used in "
-                f"{folder}. Type it that way for the same person, or choose another ID."
-            )
-    return sessions
+    others = [one for one in sessions if one.participant != participant and one.planned]
+    if others and not any(one.participant == participant for one in sessions):
+        raise InputError(
+            f"the ID {participant} is too much like {others[0].participant}, which is used in "
+            f"{folder}. Type it that way for the same person, or choose another ID."
+        )
+    return [one for one in sessions if one not in others]
 
 
 def summarise(table: Path) -> Summary:
     """Where the session with this table stands. One that cannot be read is called damaged."""
     try:
         notes = read_sidecar(table)
-        rows = [cells for _, cells in read_table(table, ("phase", "mode"))]
-        answered = sum(row["phase"] == TEST_PHASE and row["mode"] != "" for row in rows)
-        planned = sum(step["phase"] == TEST_PHASE for step in notes["plan"])
+        responses = stored_responses(table)
+        answered, planned = sum(map(bool, responses.values())), len(planned_trials(notes))
         who, started = (notes["participant"], notes["session"]), notes["starts"][0]["time"]
-        return Summary(*who, notes["status"], answered, planned, started, table)
+        return Summary(*who, status_of(notes, responses), answered, planned, started, table)
     except (InputError, LookupError, TypeError):
         label, session = _NAME.findall(table.name)[0]
         return Summary(label, int(session), "damaged", 0, 0, "", table)
@@ -115,31 +129,6 @@ def list_of(table: Path) -> str:
     with suppress(InputError):
         return str(read_sidecar(table).get("list", ""))
     return ""
-
-
-def least_used_list(
-    folder: Path, names: Iterable[str], participant: str, settings: Settings
-) -> str:
-    """The list for a new session: one that this person has not had, and that their group needs.
-
-    Every session of this mode counts once it has begun. Between equals, the list with fewer
-    complete sessions comes first.
-    """
-    had, in_group, complete, overall = (Counter[str]() for _ in range(4))
-    for _, _, table in _tables(folder):
-        with suppress(InputError, LookupError, TypeError):
-            notes = read_sidecar(table)
-            name, theirs = notes["list"], notes["settings"]
-            if theirs["mode"] != settings.mode:
-                continue
-            overall[name] += 1
-            if notes["participant"] == participant:
-                had[name] += 1
-            if theirs["group"].casefold() == settings.group.casefold():
-                in_group[name] += 1
-                if notes["status"] == COMPLETE:
-                    complete[name] += 1
-    return min(names, key=lambda name: (had[name], in_group[name], complete[name], overall[name]))
 
 
 def check_writable(folder: Path) -> None:
@@ -175,10 +164,15 @@ def describe_dataset(folder: Path, about: dict[str, str], columns: dict[str, str
 
 def write_json(path: Path, content: dict[str, Any]) -> None:
     """Replace a file in one step, so that a crash leaves the old or the new one."""
-    write_atomically(path, (json.dumps(content, indent=1, ensure_ascii=False) + "\n").encode())
+    write_atomically(path, as_json(content))
 
 
-def _label(participant: str) -> str:
+def as_json(content: dict[str, Any]) -> bytes:
+    """What a JSON file of the folder holds."""
+    return (json.dumps(content, indent=1, ensure_ascii=False) + "\n").encode()
+
+
+def label_of(participant: str) -> str:
     """Psych-DS allows only letters and digits in the values of a file name."""
     return re.sub("[_-]", "", participant)
 
@@ -186,5 +180,12 @@ def _label(participant: str) -> str:
 def _tables(folder: Path) -> list[tuple[str, int, Path]]:
     """Each session's label, number and table, also if only its sidecar is left."""
     paths = {path.with_suffix(".csv") for path in folder.glob("data/*_data.*")}
-    names = ((_NAME.fullmatch(path.name), path) for path in paths)
+    names = ((_NAME.fullmatch(path.name), path) for path in paths if not _never_began(path))
     return sorted((name[1].lower(), int(name[2]), path) for name, path in names if name)
+
+
+def _never_began(table: Path) -> bool:
+    """A crash or a full disk right after consent can leave a table without rows or a sidecar."""
+    if table.with_suffix(".json").exists() or not table.is_file():
+        return False
+    return len(table.read_bytes().splitlines()) < 2

@@ -1,7 +1,7 @@
 """From a command to a running session. Everything is checked before the window opens."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import closing
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,12 +11,12 @@ from experiments_human.folder import (
     Summary,
     check_writable,
     checked_id,
-    least_used_list,
     sessions_of,
     summarise,
 )
 from experiments_human.frontend import dialogs, load_psychopy, open_display
 from experiments_human.proofreading import proofread_session, proofread_study
+from experiments_human.reservation import Reservation
 from experiments_human.session import Session
 from experiments_human.settings import ABOUT_THE_COMPUTER, Settings, given_settings
 from experiments_human.study import item_source, load_study, read_design
@@ -38,10 +38,11 @@ class Outcome(NamedTuple):
             return f"Nothing was stored: {self.reason}."
         who, session, _, answered, planned, _, table = self.summary
         lines = [
-            f"Session {session} of {who} {self.reason}: {answered} of {planned} trials in {table}",
+            f"Session {session} of {who} {self.reason}: "
+            f"{answered} of {planned} trials answered, in {table}",
             *(f"Note: the {check} was not passed." for check in self.failed_checks),
         ]
-        if not self.summary.complete:
+        if self.summary.resumable:
             lines.append("To go on, run the same command with --resume.")
         return "\n".join(lines)
 
@@ -68,7 +69,7 @@ def run_session(
         mode: `pointing`, `verification` or `choice`.
         settings: A study's folder, or its settings file. The other arguments override it.
         items: An item list's file or DataFrame, or for `choice` `question`, `tense` or `passive`.
-        item_list: Which of the item file's lists to run. By default, the least used one.
+        item_list: Which of the item file's lists to run. By default, the one that is needed most.
         out: The folder for the data.
         windowed: Use a window instead of the whole screen.
         trials_only: Go straight to the test trials, without questionnaire or debriefing.
@@ -98,28 +99,26 @@ def run_session(
             return Outcome("the dialog was cancelled")
         participant, decision = checked_id(asked[0]), asked[1]
         resume, new_session = resume or decision == _RESUME, new_session or decision == _NEW_SESSION
-    earlier = sessions_of(folder, participant)
-
-    if resume:
-        computer = {name: given[name] for name in ABOUT_THE_COMPUTER if name in given}
-        session = Session.resume(_unfinished(earlier, participant, folder).table, computer)
-    elif earlier and not new_session:
-        offer = "" if earlier[-1].complete else "--resume to go on with it, or "
+    if resume and not sessions_of(folder, participant):
         raise InputError(
-            f"{_used(earlier[-1])} Add {offer}--new-session to start session "
-            f"{earlier[-1].session + 1}. For another person, choose another ID."
+            f"{folder} has no session of {participant} to resume. Check the ID and --out."
         )
-    else:
-        number = earlier[-1].session + 1 if earlier else 1
-        name = name or least_used_list(folder, study.design.lists, participant, study.settings)
-        session = Session.new(folder, participant, number, study, name, trials_only=trials_only)
+    check_writable(folder)
 
-    with closing(session):
+    with Reservation(folder, participant) as reservation, ExitStack() as held:
+        earlier = sessions_of(folder, participant)
         if resume:
+            computer = {name: given[name] for name in ABOUT_THE_COMPUTER if name in given}
+            session = Session.resume(_to_resume(earlier[-1]), computer)
+            held.callback(session.close)
             _check_unchanged(session, given, items, item_list)
             proofread_session(session)
+            reservation.announce(session)
+        else:
+            number = _next_number(earlier, new_session=new_session)
+            session = reservation.new_session(number, study, name, trials_only=trials_only)
+            held.callback(session.close)
         load_psychopy()
-        check_writable(folder)
         with open_display(session.settings) as display:
             reason = Flow(session, display).run()
     if not session.begun:
@@ -140,7 +139,7 @@ def _ask_who(folder: Path, *, decided: bool) -> tuple[str, str | None] | None:
             continue
         if decided or not earlier:
             return typed, None
-        options = [_NEW_SESSION] if earlier[-1].complete else [_RESUME, _NEW_SESSION]
+        options = [_RESUME, _NEW_SESSION] if earlier[-1].resumable else [_NEW_SESSION]
         if decision := dialogs.ask_choice(_used(earlier[-1]), options):
             return typed, decision
         typed = dialogs.ask_id(typed)
@@ -150,18 +149,27 @@ def _ask_who(folder: Path, *, decided: bool) -> tuple[str, str | None] | None:
 def _used(last: Summary) -> str:
     return (
         f"ID {last.participant} is used: session {last.session} is {last.status}, "
-        f"with {last.answered} of {last.planned} trials."
+        f"with {last.answered} of {last.planned} trials answered."
     )
 
 
-def _unfinished(earlier: Sequence[Summary], participant: str, folder: Path) -> Summary:
+def _to_resume(last: Summary) -> Path:
+    if not last.resumable:
+        raise InputError(f"{_used(last)} There is nothing to resume. See --new-session.")
+    return last.table
+
+
+def _next_number(earlier: Sequence[Summary], *, new_session: bool) -> int:
     if not earlier:
+        return 1
+    last = earlier[-1]
+    if not new_session:
+        offer = "--resume to go on with it, or " if last.resumable else ""
         raise InputError(
-            f"{folder} has no session of {participant} to resume. Check the ID and --out."
+            f"{_used(last)} Add {offer}--new-session to start session {last.session + 1}. "
+            "For another person, choose another ID."
         )
-    if earlier[-1].complete:
-        raise InputError(f"{_used(earlier[-1])} There is nothing to resume. See --new-session.")
-    return earlier[-1]
+    return last.session + 1
 
 
 def _check_unchanged(

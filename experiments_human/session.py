@@ -1,25 +1,27 @@
 """One participant's session: its plan, the answers so far, and the notes in its sidecar."""
 
 from collections.abc import Mapping
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from experiments_human.columns import columns_of
-from experiments_human.folder import describe_dataset, read_sidecar, table_path, write_json
+from experiments_human.folder import as_json, describe_dataset, read_sidecar, table_path, write_json
+from experiments_human.lettering import FONT_SUFFIXES
 from experiments_human.paradigms.base import Item
 from experiments_human.plan import Step, make_plan
 from experiments_human.settings import Settings, paradigm_of
 from experiments_human.study import Study
 from experiments_human.table import Table
 from stimuli.io.errors import InputError, located
-from stimuli.io.writing import LOCKED
+from stimuli.io.writing import LOCKED, write_together
 from stimuli.questionnaire import Question, read_answers, write_answers
-from stimuli.responses import COMPLETE, SESSION_FORMAT_VERSION, TEST_PHASE
+from stimuli.responses import COMPLETE, SESSION_FORMAT_VERSION, TEST_PHASE, UNFINISHED
 
-UNFINISHED = "unfinished"
+_MATERIALS = "materials"
+"""The folder for a copy of the study's font file, with which a session can be resumed."""
 _FORMAT_1_COLUMNS = (
     *("participant", "session", "group", "phase", "block", "trial", "phrase", "picture", "kind"),
     *("response", "rt", "device", "onset", "dropped_frames", "interrupted", "language", "mode"),
@@ -45,14 +47,18 @@ class Session:
         self, path: Path, notes: dict[str, Any], computer: Mapping[str, Any] | None = None
     ):
         self.path, self.notes = path, notes
-        self.settings = Settings().changed({**notes["settings"], **(computer or {})})
+        values = notes["settings"]
+        if _is_font_file(
+            values.get("font", "")
+        ):  # Format 2 has a whole path, which this leaves as it is.
+            values = values | {"font": str(self._materials.absolute() / values["font"])}
+        self.settings = Settings().changed({**values, **(computer or {})})
         self.paradigm = paradigm_of(self.settings, notes.get("language_file"))
         self.columns = _FORMAT_1_COLUMNS if notes["format_version"] == 1 else notes["columns"]
         self.plan = [_step(dict(entry)) for entry in notes["plan"]]
         self.answers: dict[str, str] = {}
         """To the questionnaire, by the question's name."""
         self._table: Table | None = None
-        self._held = ExitStack()
 
     @classmethod
     def new(
@@ -85,12 +91,14 @@ class Session:
             "key_check": None,
             "colour_check": None,
             "starts": [],
-            "settings": asdict(settings) | {"items": Path(settings.items).name},
+            "waiting_after": 0,
+            "settings": asdict(settings)
+            | {"items": Path(settings.items).name, "font": Path(settings.font).name},
             "language_file": study.language,
             "columns": list(columns_of(study.paradigm, items[0])),
             "plan": plan,
         }
-        return cls(table_path(folder, participant, number), notes)
+        return cls(table_path(folder, participant, number), notes, {"font": settings.font})
 
     @classmethod
     def resume(cls, path: Path, computer: Mapping[str, Any] | None = None) -> "Session":
@@ -103,9 +111,8 @@ class Session:
                 raise InputError("an entry is missing. Restore it, or use --new-session.") from None
         with ExitStack() as on_failure:
             on_failure.callback(session.close)
-            session._lock()
             try:
-                session._table = session._keep(Table.reopen(path, session.columns))
+                session._table = Table.reopen(path, session.columns)
             except PermissionError:
                 raise InputError(f"{path}: {LOCKED}, without saving.") from None
             session.answers = read_answers(path)
@@ -126,7 +133,7 @@ class Session:
     @property
     def remaining(self) -> list[Step]:
         """The steps that have no row yet."""
-        return self.plan[len(self._table.rows) if self._table else 0 :]
+        return self.plan[self._rows :]
 
     @property
     def unasked(self) -> list[Question]:
@@ -134,18 +141,32 @@ class Session:
         questions = () if self.notes["trials_only"] else self.settings.questions
         return [question for question in questions if question.name not in self.answers]
 
+    @property
+    def next_trial_seen(self) -> bool:
+        """Whether the next trial may have been on the screen before this start."""
+        return self.notes.get("waiting_after") != self._rows
+
     def begin(self, computer: Mapping[str, Any]) -> None:
         """Create the files if the session is new, and note this start."""
-        if not self._table:
-            self._lock()
-            columns = columns_of(self.paradigm, self.items[0])
-            describe_dataset(self.path.parent.parent, self.paradigm.dataset, columns)
-            self._table = self._keep(Table.create(self.path, self.columns))
-        start = {"time": _now(), "rows_before": len(self._table.rows), "ended": None, **computer}
-        self.note(starts=[*self.notes["starts"], start])
+        self._copy_font()
+        start = {"time": _now(), "rows_before": self._rows, "ended": None, **computer}
+        starts = {"starts": [*self.notes["starts"], start]}
+        if self._table:
+            self.note(**starts)
+            return
+        columns = columns_of(self.paradigm, self.items[0])
+        describe_dataset(self.path.parent.parent, self.paradigm.dataset, columns)
+        sidecar = {self.path.with_suffix(".json"): as_json(self.notes | starts)}
+        self._table = Table.create(self.path, self.columns, sidecar)
+        self.notes |= starts
+
+    def note_waiting(self, waiting: bool) -> None:
+        """Say whether the next trial is still unseen, for a resume after a crash."""
+        self.note(waiting_after=self._rows if waiting else None)
 
     def note(self, **entries: Any) -> None:
         """Change the sidecar."""
+        self.path.parent.mkdir(parents=True, exist_ok=True)
         write_json(self.path.with_suffix(".json"), self.notes | entries)
         self.notes |= entries
 
@@ -174,46 +195,52 @@ class Session:
                 "mode": self.settings.mode,
             }
         )
+        if not self.remaining:
+            self.restore()
 
     def record_answer(self, question: Question, answer: str) -> None:
         """Store an answer to the questionnaire."""
-        answers = self.answers | {question.name: answer}
+        self._write_answers(self.answers | {question.name: answer})
+
+    def end(self, reason: str) -> None:
+        """Note why this start ended."""
+        *earlier, start = self.notes["starts"]
+        self.notes["starts"] = [*earlier, start | {"ended": {"time": _now(), "reason": reason}}]
+        self.restore()
+
+    def restore(self) -> None:
+        """See to it that the files hold everything, whatever another program did to them."""
+        assert self._table, "begin() comes first"
+        self._table.restore()
+        if self.answers:
+            self._write_answers(self.answers)
+        self.note(status=UNFINISHED if self.remaining else COMPLETE)
+
+    def close(self) -> None:
+        """Let go of the table."""
+        if self._table:
+            self._table.close()
+
+    @property
+    def _rows(self) -> int:
+        return len(self._table.rows) if self._table else 0
+
+    @property
+    def _materials(self) -> Path:
+        return self.path.parent.with_name(_MATERIALS)
+
+    def _copy_font(self) -> None:
+        """Under the name that the sidecar has, unless a resume has changed to another font."""
+        font = Path(self.settings.font)
+        if _is_font_file(font.name) and font.name == self.notes["settings"].get("font"):
+            copy, content = self._materials / font.name, font.read_bytes()
+            if not copy.exists() or copy.read_bytes() != content:
+                write_together({copy: content})
+
+    def _write_answers(self, answers: dict[str, str]) -> None:
         asked = [(q, answers[q.name]) for q in self.settings.questions if q.name in answers]
         write_answers(self.path, self.notes["participant"], self.notes["session"], asked)
         self.answers = answers
-
-    def end(self, reason: str) -> None:
-        """Note why this start ended. The session is complete once nothing is left to answer."""
-        *earlier, start = self.notes["starts"]
-        self.note(
-            status=UNFINISHED if self.remaining or self.unasked else COMPLETE,
-            starts=[*earlier, start | {"ended": {"time": _now(), "reason": reason}}],
-        )
-
-    def close(self) -> None:
-        """Let go of the files."""
-        self._held.close()
-
-    def _keep(self, table: Table) -> Table:
-        self._held.callback(table.close)
-        return table
-
-    def _lock(self) -> None:
-        """Keep a second program out. The system frees the lock when this one dies."""
-        from filelock import FileLock, Timeout
-
-        path = self.path.with_name(f".{self.path.stem}.lock")
-        lock = FileLock(path)
-        try:
-            lock.acquire(timeout=0)
-        except Timeout:
-            raise InputError(f"{self.path} is in use. Stop the other session first.") from None
-
-        @self._held.callback
-        def unlock() -> None:
-            lock.release()
-            with suppress(OSError):
-                path.unlink()
 
     def _cells(self, step: Step) -> dict[str, str]:
         """What a step's row must hold, whatever the answer."""
@@ -230,6 +257,10 @@ class Session:
                     f"{self.path}, row {number}: this is not the row that the session wrote. "
                     "Restore the file, or use --new-session."
                 )
+
+
+def _is_font_file(font: str) -> bool:
+    return font.lower().endswith(FONT_SUFFIXES)
 
 
 def _step(entry: dict[str, Any]) -> Step:

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from stimuli.io.errors import InputError
-from stimuli.io.tables import header_key, read_text
+from stimuli.io.formats import Table
+from stimuli.io.tables import header_key, read_table, read_text
 
 REQUIRED_COLUMNS = ("participant", "phrase", "picture", "response")
 """In the phrase task."""
@@ -23,9 +24,11 @@ PRACTICE_PHASE = "practice"
 
 DESCRIPTION = "dataset_description.json"
 """The file that marks a lab folder."""
-SESSION_FORMAT_VERSION = 2
-COMPLETE = "complete"
-"""The `status` of a finished session, in the JSON file beside its table."""
+WITHDRAWALS = "withdrawals.json"
+"""In a lab folder: how many people had their data removed."""
+SESSION_FORMAT_VERSION = 3
+COMPLETE, UNFINISHED = "complete", "unfinished"
+"""The `status` of a session with all its trials, and of any other."""
 
 WEB_FORMAT_VERSION = 1
 WEB_COLUMNS = ("web_format", "web_event", "left_tab")
@@ -43,6 +46,37 @@ def read_notes(table: Path, remedy: str) -> dict[str, Any]:
     if version > SESSION_FORMAT_VERSION:
         raise InputError(f"{path} has format {version}, which is newer. Upgrade cogmodel.")
     return notes
+
+
+def stored_responses(table: Path | Table) -> dict[str, str]:
+    """The response in each whole test row of a session's table, by the trial's number."""
+    rows = read_table(table, ("phase", "trial", "response", "mode"), cut_off=[])
+    return {
+        cells["trial"]: cells["response"]
+        for _, cells in rows
+        if cells["phase"] == TEST_PHASE and cells["mode"]
+    }
+
+
+def planned_trials(notes: Mapping[str, Any]) -> set[str]:
+    """The numbers of a session's test trials."""
+    return {str(step["trial"]) for step in notes["plan"] if step["phase"] == TEST_PHASE}
+
+
+def status_of(notes: Mapping[str, Any], responses: Mapping[str, str]) -> str:
+    """The rows decide, since the sidecar's own `status` knows of no crash and no lost row."""
+    return COMPLETE if planned_trials(notes) <= responses.keys() else UNFINISHED
+
+
+def count_withdrawals(folder: Path) -> int:
+    """How many people have been removed from a lab folder."""
+    path = folder / WITHDRAWALS
+    if not path.is_file():
+        return 0
+    try:
+        return int(json.loads(read_text(path))["participants"])
+    except (ValueError, LookupError, TypeError):
+        raise InputError(f"{path} is damaged. Restore it, or remove it.") from None
 
 
 def is_practice(cells: Mapping[str, str]) -> bool:

@@ -32,6 +32,8 @@ class Inputs:
         """Whether the screen must be drawn again."""
         self._handle, self._clock = handle, clock
         self._down: set[str | None] = set()
+        self._held_over: set[str | None] = set()
+        """Keys that were down when the screen appeared. They type nothing by repeating."""
         self._escape = False
         self._stop: str | None = None
         self._handlers = {number: signal.signal(number, self._on_signal) for number in _SIGNALS}
@@ -63,6 +65,12 @@ class Inputs:
         """Collect what has happened."""
         self._handle.dispatch_events()
 
+    def forget(self) -> None:
+        """Drop all presses so far, with whatever a key that is still down goes on to type."""
+        self.poll()
+        self.presses.clear()
+        self._held_over = set(self._down)
+
     def raise_interruptions(self) -> None:
         """Stops wait for this call, so they never cut into the writing of a row."""
         if self._stop:
@@ -78,6 +86,8 @@ class Inputs:
 
     def on_key_press(self, symbol: int | None, modifiers: int) -> bool:
         name = self._name(symbol)
+        if name not in self._down:
+            self._held_over.clear()  # Only the latest key repeats.
         if name is None or (name == TAB and modifiers & (key.MOD_ALT | key.MOD_COMMAND)):
             return EVENT_HANDLED
         if name not in self._down:
@@ -90,19 +100,21 @@ class Inputs:
 
     def on_key_release(self, symbol: int | None, modifiers: int) -> None:
         self._down.discard(self._name(symbol))
+        self._held_over &= self._down
         self._forget_pyglets_held_keys()
 
     def on_text(self, text: str) -> None:
-        if not self._escape and all(unicodedata.category(sign) != "Cc" for sign in text):
-            self.presses.append(Press(self._clock(), text=" " if text.isspace() else text))
+        if all(unicodedata.category(sign) != "Cc" for sign in text):
+            self._type(" " if text.isspace() else text)
 
     def on_text_motion(self, motion: int) -> None:
-        if not self._escape and motion == key.MOTION_BACKSPACE:
-            self.presses.append(Press(self._clock(), text=BACKSPACE))
+        if motion == key.MOTION_BACKSPACE:
+            self._type(BACKSPACE)
 
     def on_deactivate(self) -> None:
         """A key that is let go in another window sends no release to this one."""
         self._down.clear()
+        self._held_over.clear()
         self._forget_pyglets_held_keys()
 
     def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> bool:
@@ -118,6 +130,10 @@ class Inputs:
 
     def on_expose(self) -> None:
         self.stale = True
+
+    def _type(self, text: str) -> None:
+        if not self._escape and not self._held_over:
+            self.presses.append(Press(self._clock(), text=text))
 
     def _on_signal(self, number: int, frame: object) -> None:
         self._stop = f"stopped by {signal.Signals(number).name}"

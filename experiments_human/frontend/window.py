@@ -86,8 +86,7 @@ class Window:
             self._inputs.raise_interruptions()
         self._window.flip()
         onset = core.getTime()
-        self._inputs.poll()
-        self._inputs.presses.clear()
+        self._inputs.forget()
         self._showing = screen
         _log.info(screen.name)
         return onset

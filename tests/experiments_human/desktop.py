@@ -39,9 +39,17 @@ def watch(event, arguments):
         os._exit(99)
 
 sys.addaudithook(watch)
+import experiments_human.display
+experiments_human.display.DOUBLE_PRESS_SECONDS = {double_seconds}
 {before}
 runpy.run_module("experiments_human", run_name="__main__")
 """
+
+_WAITING = (
+    *("consent", "declined", "key_check", "colour_check", "instructions", "example", "practice"),
+    *("start", "word", "test ", "break", "paused", "resume", "question", "debriefing", "end"),
+    *("quit", "problem"),
+)
 
 Sent = namedtuple("Sent", "trial response device delay")
 
@@ -53,6 +61,8 @@ class Desktop:
         self.environment = os.environ | {"DISPLAY": display, "HOME": str(home)}
         self.environment |= {"QT_QPA_PLATFORM": "xcb", "LP_NUM_THREADS": "1"}
         self.last_press, self.last_screen_time = None, 0.0
+        self.double_seconds = DOUBLE_PRESS_SECONDS
+        """A test that presses twice lengthens it, so that a busy computer does no harm."""
 
     def run(self, *command):
         done = subprocess.run(
@@ -67,17 +77,25 @@ class Desktop:
     def _not_double(self, first, last):
         """The last press came before the screen that it led to, however slow the computer is."""
         if first == self.last_press:
-            time.sleep(max(0, self.last_screen_time + DOUBLE_PRESS_SECONDS - time.monotonic()))
+            time.sleep(max(0, self.last_screen_time + self.double_seconds - time.monotonic()))
         self.last_press = last
 
-    def key(self, *names):
+    def key(self, *names, twice=False):
+        """`twice` doubles the last press, 130 ms later."""
         self._not_double(names[0], names[-1])
-        self.xdotool("key", "--delay", 0, *names)
+        again = ("sleep", 0.13, "key", "--delay", 0, names[-1]) if twice else ()
+        self.xdotool("key", "--delay", 0, *names, *again)
 
-    def click(self, point):
+    def hold(self, name):
+        self._not_double(name, name)
+        self.xdotool("keydown", name)
+
+    def click(self, point, twice=False):
         """An instant click on the stage. The window is in the middle of the screen."""
         self._not_double(self.pixel(point), self.pixel(point))
-        self.xdotool("mousemove", *self.pixel(point), "mousedown", 1, "mouseup", 1)
+        click = ("mousedown", 1, "mouseup", 1)
+        again = ("sleep", 0.13, *click) if twice else ()
+        self.xdotool("mousemove", *self.pixel(point), *click, *again)
 
     def pixel(self, point):
         (width, height), unit = self.size, stage_unit(*self.size)
@@ -111,7 +129,8 @@ class Desktop:
 
     def start(self, *arguments, before=""):
         """Start the experiment, after running some code in its process."""
-        self.programs.append(Program(self, arguments, WATCHED.format(before=before)))
+        code = WATCHED.format(before=before, double_seconds=self.double_seconds)
+        self.programs.append(Program(self, arguments, code))
         return self.programs[-1]
 
 
@@ -146,6 +165,14 @@ class Program:
             if line.startswith(beginnings):
                 return line
         raise AssertionError(f"the program ended before {beginnings}: {self.output}")
+
+    def upcoming(self):
+        """The next screen that waits for an answer."""
+        return self.expect(*_WAITING)
+
+    def has_moved_on(self):
+        """Whether a screen has come after the last one that was waited for."""
+        return not self._lines.empty()
 
     def trial(self):
         return Trial.parse(*self.expect("test ").split(": ")[1:])

@@ -86,11 +86,16 @@ def trials_of(rows):
     return [Trial.parse(row["phrase"], row["picture"]) for row in rows]
 
 
+class Killed(BaseException):
+    """Nothing catches it, so nothing is tidied up."""
+
+
 class ScriptedDisplay:
     """Answers each screen sensibly after one second, unless the script says otherwise.
 
     The script maps the start of a screen's name to what happens there, once: a response, a
     `Press`, a list of those, an exception, a function to call first, or None for no answer.
+    The `time` of a press, unless it is 0, says how long it takes.
     """
 
     frame_seconds = 0.01
@@ -126,7 +131,7 @@ class ScriptedDisplay:
         if action is None:
             self.time = until
             return None
-        self.time += 1
+        self.time += (isinstance(action, Press) and action.time) or 1
         if isinstance(action, Press):
             return action._replace(time=self.time)
         (choice,) = (choice for choice in screen.choices if choice.response == action)

@@ -61,7 +61,7 @@ def test_a_missing_extra_or_display_is_reported_and_uses_up_no_id(command, out, 
     monkeypatch.setattr(sys, "platform", "linux")
     assert "there is no display" in command("--participant", "P01")[1]
     assert "there is no display" in command()[1]
-    assert not out.exists()
+    assert list(out.rglob("participant*")) == []
 
 
 def test_check_says_what_to_fix(command, out, font):

@@ -177,7 +177,7 @@ def test_a_phrase_is_shown_in_its_own_wording_and_scored_as_before(sit, tmp_path
         ("comma", "second blue ball", "the second, blue ball", "divergent"),
         ("plain", "third blue ball", "third blue ball", "hierarchical-only"),
     }
-    assert ["the second, blue ball", "Not there", "key: 0"] in map(words_on, display.shown)
+    assert ["the second, blue ball", "Not there"] in map(words_on, display.shown)
     assert [row["phrase"] for row in stored(out, "practice")[0]] == ["third green ball"]
 
 

@@ -12,7 +12,6 @@ from experiments_human import list_sessions
 from experiments_human.columns import columns_of
 from experiments_human.display import Escape, Press, Stop
 from experiments_human.paradigms import PARADIGMS
-from experiments_human.session import Session
 from experiments_human.settings import Settings, paradigm_of
 from stimuli.io import writing
 from stimuli.io.errors import InputError
@@ -53,6 +52,7 @@ def test_the_folder_follows_psych_ds(run, out):
     run(participant=" P-01 ", settings='group = "kinderen één"')
     assert sorted(path.name for path in out.rglob("*") if path.is_file()) == [
         "dataset_description.json",
+        "folder.lock",
         "participant-P01_session-1_data.csv",
         "participant-P01_session-1_data.json",
     ]
@@ -222,14 +222,14 @@ def test_resume_refuses_another_study(run, options, message):
 def test_a_session_runs_in_one_program_at_a_time(run, out):
     def second_program():
         with pytest.raises(InputError, match="in use"):
-            Session.resume(table_of(out))
+            run(resume=True)
 
     outcome, display = run({"test 2": second_program})
     assert (display.script, outcome.summary.answered) == ({}, 12)
 
 
 @pytest.mark.parametrize(
-    ("content", "message"), [("{", "damaged"), ('{"format_version": 3}', "Upgrade cogmodel")]
+    ("content", "message"), [("{", "damaged"), ('{"format_version": 4}', "Upgrade cogmodel")]
 )
 def test_an_unreadable_sidecar_is_named(run, out, content, message):
     run({"test 5": Stop()})

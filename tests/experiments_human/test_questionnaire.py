@@ -4,11 +4,7 @@ from experiments_human.display import BACKSPACE, Escape, Press, Stop
 from experiments_human.settings import Settings, read_settings, settings_text
 from stimuli.io.errors import InputError
 from stimuli.questionnaire import number_in, read_answers
-from tests.experiments_human.people import QUESTIONS, typed, words_on, write_study
-
-
-class Killed(BaseException):
-    """Nothing catches it, so nothing is tidied up."""
+from tests.experiments_human.people import QUESTIONS, Killed, typed, words_on, write_study
 
 
 def test_answers_are_stored_apart_from_the_trials(sit, choice_study, out):

@@ -24,7 +24,7 @@ def tables(out, **options):
 
 @pytest.fixture
 def lab(sit, tmp_path, out):
-    """Four people on a phrase list with two wordings, and one who leaves early."""
+    """Four people on a phrase list with two wordings, and one who leaves at the second question."""
     rows = ["item,condition,phrase,text,picture,Pause Mark"]
     for item, picture in enumerate([PICTURE, PICTURE.replace("green", "red")]):
         rows.append(f"{item},plain,second blue ball,,{picture},-")
@@ -45,20 +45,22 @@ def test_answers_are_summarised_and_free_text_is_in_no_file(lab, tmp_path):
     report = write_report(lab, out=tmp_path / "report", factors="Pause Mark").parent
     counts = pd.read_csv(report / "tables" / "participants-questionnaire.csv")
     assert counts[["question", "answer", "count"]].to_numpy().tolist() == [
-        *(["age", "(answered)", 3], ["age", "(skipped)", 1]),
+        *(["age", "(answered)", 4], ["age", "(skipped)", 1]),
         *(["native", "Yes", 2], ["native", "No", 1], ["native", "(skipped)", 1]),
+        ["native", "(not asked, or not stored)", 1],
         *(["guess", "(answered)", 3], ["guess", "(skipped)", 1]),
+        ["guess", "(not asked, or not stored)", 1],
     ]
     results = json.loads((report / "results.json").read_text(encoding="utf-8"))
     (age,) = results["participants"]["questionnaire-numbers"]
     assert [age[name] for name in ("group", "n", "mean", "min", "max")] == [
         "-L2 (Dutch)",
-        3,
-        31,
+        4,
+        48,
         20,
-        43,
+        99,
     ]
-    assert age["sd"] == pytest.approx(133**0.5)
+    assert age["sd"] == pytest.approx((3734 / 3) ** 0.5)
     assert "- minus + for pause_mark" in (report / "report.html").read_text(encoding="utf-8")
     assert not any(b"Rumpel" in path.read_bytes() for path in report.rglob("*.*"))
 
@@ -70,7 +72,7 @@ def test_people_are_grouped_by_an_answer(lab):
         return dict(zip(analysed["group"], analysed["count"], strict=True))
 
     assert sizes("Native") == {"native: Yes": 2, "native: No": 1}
-    assert sizes("age=30") == {"age: under 30": 1, "age: 30 or more": 2}
+    assert sizes("age=30") == {"age: under 30": 1, "age: 30 or more": 3}
     counts = tables(lab, group_by="age")["exclusions"].query("fate.str.contains('“age”')")
     assert dict(zip(counts["unit"], counts["count"], strict=True)) == {
         "participants": 1,

@@ -1,6 +1,7 @@
 """Whole sessions and PsychoPy's pitfalls, in a real window."""
 
 import resource
+import shutil
 import signal
 import time
 from datetime import datetime
@@ -8,13 +9,22 @@ from itertools import cycle, pairwise
 
 import pytest
 
+from experiments_human import list_sessions
 from experiments_human.display import DOUBLE_PRESS_SECONDS, Stop
+from experiments_human.folder import list_of
+from experiments_human.lettering import DEFAULT_FONT, load_font
 from experiments_human.paradigms.phrase import item_of
 from experiments_human.settings import Settings, paradigm_of
 from stimuli.phrase.items import ITEM_LISTS, read_items
 from stimuli.phrase.language import load_language
 from stimuli.questionnaire import read_answers
-from tests.experiments_human.desktop import run_whole_session, sit_through, study_flags
+from tests.experiments_human.desktop import (
+    PATIENCE,
+    open_desktop,
+    run_whole_session,
+    sit_through,
+    study_flags,
+)
 from tests.experiments_human.people import QUESTIONS, stored, trials_of
 
 ITEMS = read_items()
@@ -236,6 +246,115 @@ def test_self_paced_words_and_a_typed_answer_survive_a_kill(desktop, out, choice
     first, second = map(float, row["word_times"].split())
     assert (first >= 0.3, second > 0) == (True, True)
     assert read_answers(max(out.glob("data/*.csv"))) == {"age": "21", "native": "", "guess": "qé ê"}
+
+
+def test_a_second_click_on_the_next_page_does_nothing_and_a_mouse_needs_no_keys(
+    desktop, out, choice_study
+):
+    desktop.double_seconds = 10 * PATIENCE
+    study = choice_study(
+        'consent = "One\\n---\\nTwo"\ntimeout_seconds = 0.01\nfeedback_seconds = 0'
+    )
+    program = desktop.start("--participant", "007", "--out", out, "--settings", study)
+    assert program.upcoming() == "consent"
+    desktop.click((-1, -4))
+    assert program.upcoming() == "consent"
+    desktop.xdotool("click", 1)  # It lands on "I do not agree".
+    desktop.click((3, -4))
+    assert program.upcoming() == "instructions"
+    desktop.click((0, -4))
+    assert program.upcoming() == "start"
+    desktop.click((-6, -4))
+    assert program.upcoming() == "instructions"
+    desktop.click((1, -4))
+    assert program.upcoming() == "start"
+    desktop.click((-1, -4))
+    names = [program.upcoming().split(":")[0] for _ in range(4)]
+    assert names == ["test 1", "test 2", "test 3", "paused"]
+    (summary,) = list_sessions(out)
+    assert (responses(out), summary.answered, summary.complete) == (["", "", ""], 0, False)
+
+
+def test_the_marker_is_drawn_under_the_object_that_it_chooses(desktop, out):
+    def marked():
+        picture = desktop.screenshot().convert("L")
+        return [n for n in range(1, 9) if picture.getpixel((90 * n - 5, 350)) < 100]
+
+    program = start_trials(desktop, out, 2, position_keys=[])
+    program.trial()
+    assert marked() == []
+    desktop.key("2", "Left", "Left")
+    deadline = time.monotonic() + PATIENCE
+    while marked() != [3]:
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    desktop.key("space")
+    program.trial()
+    assert responses(out) == ["3"]
+
+
+def test_no_answer_is_lost_to_a_sync_client_a_held_key_or_a_crash_at_the_end(
+    desktop, out, choice_study, tmp_path
+):
+    question = '[[questions]]\nname = "guess"\ntext = "Why?"\ntype = "text"'
+    settings = f'font = "own.ttf"\ndebriefing = "Verbs."\ntimeout_seconds = 0\n{question}'
+    study = choice_study(settings, "context,target,rival\nA,is,are\nB,is,are\n")
+    shutil.copy(load_font(DEFAULT_FONT).file, study / "own.ttf")
+    program = desktop.start("--participant", "007", "--out", out, "--settings", study)
+    program.expect("consent")
+    desktop.click((2, -4))
+    for screen in ("instructions", "start"):
+        program.expect(screen)
+        desktop.key("space")
+    first = program.expect("test 1").split(" | ")[1]
+    (table,) = out.glob("data/*.csv")
+    shutil.copy(table, tmp_path / "copy")
+    desktop.key("j")
+    second = program.expect("test 2").split(" | ")[1]
+    (tmp_path / "copy").replace(table)
+    desktop.hold("j")
+    program.expect("question guess")
+    time.sleep(1.2)  # Long enough for auto-repeat.
+    desktop.xdotool("keyup", "j")
+    desktop.key("j", "a", "Return", "b", "Shift+Return", "c", "Tab", "Return")
+    program.expect("debriefing")
+    program.process.kill()
+    program.finish()
+
+    assert (responses(out), list_sessions(out)[0].complete) == ([first, second], True)
+    assert read_answers(table) == {"guess": "ja\nb\nc"}
+    assert tmp_path.name not in table.with_suffix(".json").read_text()
+
+
+def test_booths_that_start_together_share_no_id_and_no_list(desktop, out, choice_study):
+    flags = ("--out", out, "--settings", choice_study())
+    with open_desktop() as other:
+        booths = [(desktop, "P01"), (other, "P02")]
+        programs = [booth.start("--participant", name, *flags) for booth, name in booths]
+        for program in programs:
+            program.expect("consent")
+        status, output = desktop.start("--participant", "p01", *flags).finish()
+        assert (status, "in use" in output) == (2, True)
+        for program in programs:
+            program.desktop.key("space")
+            program.expect("key_check")
+    assert sorted(list_of(session.table) for session in list_sessions(out)) == ["1", "2"]
+
+
+def test_the_same_command_works_again_after_a_full_disk_at_consent(desktop, out, choice_study):
+    flags = ("--participant", "007", "--out", out, "--settings", choice_study())
+    program = desktop.start(*flags)
+    program.expect("consent")
+    resource.prlimit(program.process.pid, resource.RLIMIT_FSIZE, (0, 0))
+    desktop.key("space")
+    program.expect("problem")
+    desktop.key("space")
+    assert program.finish()[0] == 2
+    program = desktop.start(*flags)
+    program.expect("consent")
+    desktop.key("space")
+    program.expect("key_check")
+    assert [session[:3] for session in list_sessions(out)] == [("007", 1, "unfinished")]
 
 
 def test_check_passes_on_a_working_computer(desktop, out):

@@ -1,6 +1,7 @@
 """Which tables some paths name, and what the lab program noted about them."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from stimuli.io.files import File, files_in
 from stimuli.io.formats import TABLE_SUFFIXES, Table, tables_in
 from stimuli.io.frames import Frame
 from stimuli.io.json_objects import is_json
-from stimuli.responses import COMPLETE, DESCRIPTION, read_notes
+from stimuli.responses import COMPLETE, DESCRIPTION, read_notes, status_of, stored_responses
 
 _SESSION_NAME = "participant-*_session-*_data.csv"
 
@@ -114,6 +115,9 @@ def _sources(file: File, root: Path) -> Iterator[Source]:
         file, cut_off = File(file.path, whole + newline), bool(whole and rest)
     for table in tables_in(file):
         name = root.name if table.path == root else table.path.relative_to(root).as_posix()
+        if sidecar:
+            with suppress(InputError, LookupError, TypeError):  # No plan or rows to go by.
+                sidecar = sidecar | {"status": status_of(sidecar, stored_responses(table))}
         yield Source(table, name, sidecar, cut_off)
 
 

@@ -1,8 +1,9 @@
 """Every stored run of some checkpoints answers a choice list, as a participant would."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,7 +20,7 @@ from cogmodel.seq2seq import authors, forced_choice
 from cogmodel.seq2seq.config import Condition
 from cogmodel.seq2seq.loading import load_model
 from cogmodel.seq2seq.trained import TrainedModel
-from cogmodel.seq2seq.training_set import TrainingSet
+from cogmodel.seq2seq.training_set import TrainingSet, begin_a_text
 from cogmodel.training.own_model import OwnModel
 from stimuli.choice import ItemList
 from stimuli.io.errors import InputError
@@ -86,7 +87,7 @@ def answer_list(
                 choices.TRAINING_CHECKED: run.condition not in unchecked,
                 "why_missing": "they were in its training set",
             }
-            forced_choice.encode_items(model, items, run.condition)
+    trained_on = _trained_on(runs, items, load)
     if failed := next((run for run in runs if run.condition not in conditions), None):
         raise InputError(f"{failed.path.parent}: every run failed in training. Leave it out.")
     folder = choices.prepare_folder(
@@ -100,33 +101,44 @@ def answer_list(
 
     finished = {name: set(folder.finished(name)) for name in conditions}
     missing = [run for run in runs if run.number not in finished[run.condition]]
-    prepared: dict[tuple[str, Tokens, TrainingSet | None], tuple[EncodedExamples, np.ndarray]] = {}
+    examples: dict[tuple[str, Tokens], EncodedExamples] = {}
     progress = Progress(len(missing), len(missing), quiet=quiet)
     with progress:
         for run in missing:
             logs = np.empty(0)
             if not run.failed:
                 model = load(run)
-                if (key := (run.condition, model.vocabulary.words, run.training)) not in prepared:
-                    encoded = forced_choice.encode_items(model, items, run.condition)
-                    prepared = {key: (encoded, _trained_on(run, model, items))}
-                examples, trained_on = prepared[key]
-                logs = forced_choice.log_probabilities(model, examples)
+                if (key := (run.condition, model.vocabulary.words)) not in examples:
+                    examples = {key: forced_choice.encode_items(model, items, run.condition)}
+                logs = forced_choice.log_probabilities(model, examples[key])
                 if not np.isfinite(logs).all():
                     raise InputError(f"{run.path} gives no probabilities. Check its weights.")
-                logs = np.where(trained_on.repeat(2), np.nan, logs)
+                logs = np.where(trained_on[run.condition, run.training].repeat(2), np.nan, logs)
                 folder.note_engine(run.condition, f"torch on {model.engine.device}")
             folder.store(run.condition, run.number, choices.record(logs))
             progress.advance(cost=1, runs=1)
     return folder
 
 
-def _trained_on(run: StoredRun, model: TrainedModel, items: ItemList) -> np.ndarray:
-    """Whether each item is in the run's training set, with either of its choices."""
-    if run.training is None:
-        return np.zeros(len(items), bool)
-    found = run.training.contains(forced_choice.as_examples(model, items, run.condition))
-    return np.reshape(found, (-1, 2)).any(axis=1)
+def _trained_on(
+    runs: Sequence[StoredRun], items: ItemList, load: Callable[[StoredRun], TrainedModel]
+) -> dict[tuple[str, TrainingSet | None], np.ndarray]:
+    """By condition and training set, whether that has each item with either of its choices."""
+    texts = lru_cache(maxsize=1)(TrainingSet.texts)
+    critical = np.array([not item.is_control for item in items])
+    found: dict[tuple[str, TrainingSet | None], np.ndarray] = {}
+    for run in runs:
+        if run.failed or (key := (run.condition, run.training)) in found:
+            continue
+        examples = forced_choice.as_examples(load(run), items, run.condition)
+        seen = np.array(begin_a_text(examples, texts(run.training) if run.training else []))
+        found[key] = seen[::2] | seen[1::2]
+        if critical.any() and found[key][critical].all():
+            raise InputError(
+                f"{run.path.parent} was trained on every critical item of {items.name}, so none "
+                "is left to test it on. Use sentences from outside its training set."
+            )
+    return found
 
 
 def _data_version(run: StoredRun) -> int | None:

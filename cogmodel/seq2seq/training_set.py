@@ -39,15 +39,9 @@ class TrainingSet:
         version = data_version_of(folder.manifest) if has_versions(condition.task) else None
         return cls(path, condition.task, condition.unambiguous_share, version)
 
-    def contains(self, examples: Sequence[Example]) -> list[bool]:
-        """Whether each input and target is a training example, or how one begins."""
-        texts = sorted(self._texts())
-        found = []
-        for example in examples:
-            text = _joined(example.input, example.target)
-            place = bisect_left(texts, text)
-            found.append(place < len(texts) and texts[place].startswith(text))
-        return found
+    def texts(self) -> list[str]:
+        """Each example's input and target, in alphabetical order."""
+        return sorted(self._texts())
 
     def _texts(self) -> Iterator[str]:
         folder = ResultsFolder(self.folder)
@@ -67,6 +61,16 @@ class TrainingSet:
         )
         for example in dataset.train:
             yield _joined(example.input, example.target)
+
+
+def begin_a_text(examples: Sequence[Example], texts: Sequence[str]) -> list[bool]:
+    """Whether each input and target is one of a training set's `texts`, or how one begins."""
+    found = []
+    for example in examples:
+        text = _joined(example.input, example.target)
+        place = bisect_left(texts, text)
+        found.append(place < len(texts) and texts[place].startswith(text))
+    return found
 
 
 def store_training_set(folder: ResultsFolder, task: str, corpus: Corpus) -> None:

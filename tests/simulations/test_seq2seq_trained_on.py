@@ -65,6 +65,15 @@ def test_only_the_run_that_saw_an_item_loses_it_and_the_report_counts_it(tmp_pat
     assert "2 of 14 answers" in write_report(results, out=tmp_path / "report").read_text("utf-8")
 
 
+def test_a_list_with_nothing_new_to_test_is_refused(tmp_path):
+    trained = simulate(out=tmp_path / "runs", **SMALL)
+    data = generate("question", 0, Sizes(*SIZES))
+    table = items([*data.train[:2], data.test[0]]).assign(condition=["a", "b", "filler"])
+    with pytest.raises(InputError, match="every critical item"):
+        choose(trained, table, out=tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
 def test_a_copy_in_training_does_not_give_the_question_away(tmp_path):
     trained = simulate(out=tmp_path / "runs", **SMALL)
     train = generate("question", 0, Sizes(*SIZES)).train

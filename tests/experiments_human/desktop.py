@@ -18,7 +18,7 @@ from pathlib import Path
 
 import pytest
 
-from experiments_human.display import DOUBLE_PRESS_SECONDS, stage_unit
+from experiments_human.display import DOUBLE_PRESS_SECONDS, Press, stage_unit
 from experiments_human.paradigms.phrase import item_of
 from experiments_human.settings import Settings, paradigm_of, settings_text
 from stimuli.phrase.items import ITEM_LISTS, read_items
@@ -76,23 +76,23 @@ class Desktop:
 
     def _not_double(self, first, last):
         """The last press came before the screen that it led to, however slow the computer is."""
-        if first == self.last_press:
+        if self.last_press and first.doubles(self.last_press):
             time.sleep(max(0, self.last_screen_time + self.double_seconds - time.monotonic()))
         self.last_press = last
 
     def key(self, *names, twice=False):
         """`twice` doubles the last press, 130 ms later."""
-        self._not_double(names[0], names[-1])
+        self._not_double(Press(0, key=names[0]), Press(0, key=names[-1]))
         again = ("sleep", 0.13, "key", "--delay", 0, names[-1]) if twice else ()
         self.xdotool("key", "--delay", 0, *names, *again)
 
     def hold(self, name):
-        self._not_double(name, name)
+        self._not_double(Press(0, key=name), Press(0, key=name))
         self.xdotool("keydown", name)
 
     def click(self, point, twice=False):
         """An instant click on the stage. The window is in the middle of the screen."""
-        self._not_double(self.pixel(point), self.pixel(point))
+        self._not_double(Press(0, point=point), Press(0, point=point))
         click = ("mousedown", 1, "mouseup", 1)
         again = ("sleep", 0.13, *click) if twice else ()
         self.xdotool("mousemove", *self.pixel(point), *click, *again)

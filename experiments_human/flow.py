@@ -140,7 +140,7 @@ class Flow:
         due = display.show(self.screens.fixation()) + self.settings.fixation_seconds
         onset, late = self._show(stages[0].screen, due)
         try:
-            shown = []
+            shown: list[Shown] = []
             for stage, following in pairwise(stages):
                 if shown and stage.seconds is None:
                     self.console.last_answer = None  # Reading on is as quick as a double press.

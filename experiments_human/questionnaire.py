@@ -86,8 +86,8 @@ class Form:
             step = _ARROWS[press.key]
             place = options.index(self.entered) + step if self.entered else min(step, 0)
             self.entered, self.refused = options[place % len(options)], False
-        elif not options and press.text == BACKSPACE:
-            self.entered, self.refused = self.entered[:-1], False
+        elif press.text == BACKSPACE:
+            self.entered, self.refused = "" if options else self.entered[:-1], False
         elif not options and press.text:
             self._type(press.text)
         elif self.question.type == TEXT and press.key == ENTER:

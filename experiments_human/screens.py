@@ -24,6 +24,7 @@ TIMEOUTS_BEFORE_PAUSE = 3
 TITLE_Y, PHRASE_Y, ROW_Y, NOTE_Y, BUTTON_Y = 4.6, 1.9, 0.0, -2.0, -4.0
 _BUTTON = (3.9, 1.2)
 _LINES_PER_PAGE = 12
+_DIRECTIONS = {"left": (-1, 0), "right": (1, 0), "up": (0, 1), "down": (0, -1)}
 MESSAGES = (
     *("declined", "practice", "start", "resume", "break", "paused", "end"),
     *("mouse_check", "problem"),
@@ -94,9 +95,11 @@ class Screens:
         parts = [self.title("key_check"), self.line(PHRASE_Y, "key_check")]
         for x, key in zip(spread(len(keys), 1.45), keys, strict=True):
             fill, ink = self.button_colours(marked=key == wanted)
-            label = key_label(key)
             parts.append(Shape((x, ROW_Y), rounded(1.2, 1.2, 0.18), fill))
-            parts.append(Text((x, ROW_Y), label, 0.5 if len(label) == 1 else 0.32, ink))
+            if key in _DIRECTIONS:
+                parts.append(Shape((x, ROW_Y), _arrow(*_DIRECTIONS[key]), ink))
+            else:
+                parts.append(Text((x, ROW_Y), key_label(key), 0.5, ink))
         if missed:
             parts.append(self.line(NOTE_Y, "key_check_wrong"))
         return self.with_buttons(f"key_check {wanted}", parts, [("skip", None)])
@@ -182,6 +185,13 @@ def rounded(width: float, height: float, radius: float) -> tuple[Point, ...]:
         angles = ((quarter + (step + 0.5) / 24) * pi / 2 for step in range(24))
         corners += [(x + radius * cos(angle), y + radius * sin(angle)) for angle in angles]
     return tuple(corners)
+
+
+def _arrow(dx: int, dy: int) -> tuple[Point, ...]:
+    """As on an arrow key. Not every font has one."""
+    half = ((-0.34, 0.05), (0.06, 0.05), (0.06, 0.2))
+    outline = (*half, (0.36, 0), *((along, -across) for along, across in reversed(half)))
+    return tuple((along * dx - across * dy, along * dy + across * dx) for along, across in outline)
 
 
 def _blend(first: str, second: str, share: float) -> str:

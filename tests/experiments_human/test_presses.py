@@ -5,7 +5,7 @@ import re
 import pytest
 
 from experiments_human import check_study
-from experiments_human.display import Press
+from experiments_human.display import BACKSPACE, Press
 from experiments_human.paradigms import PARADIGMS
 from experiments_human.paradigms.phrase import item_of
 from experiments_human.settings import Settings, paradigm_of
@@ -127,6 +127,11 @@ def test_no_key_drops_or_cuts_what_was_entered(sit, choice_study):
     }
     answers = read_answers(sit(choice_study(QUESTIONS), script)[0].summary.table)
     assert answers == {"age": "31", "native": "Yes", "guess": 'One,\n\n"2"'}
+
+
+def test_a_picked_option_can_be_taken_back_and_skipped(sit, choice_study):
+    script = {"question native": [*keys("down"), *typed(BACKSPACE), *keys("tab")]}
+    assert read_answers(sit(choice_study(QUESTIONS), script)[0].summary.table)["native"] == ""
 
 
 def test_a_doubled_answer_key_types_nothing(sit, choice_study):

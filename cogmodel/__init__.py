@@ -1,6 +1,19 @@
 """Does a neural network read language hierarchically, as people do?"""
 
-from cogmodel.api import build_report, load_results, simulate_participants, write_report
+from cogmodel.api import (
+    build_report,
+    export_data,
+    load_results,
+    simulate_participants,
+    write_report,
+)
 from stimuli.io.errors import InputError
 
-__all__ = ["InputError", "build_report", "load_results", "simulate_participants", "write_report"]
+__all__ = [
+    "InputError",
+    "build_report",
+    "export_data",
+    "load_results",
+    "simulate_participants",
+    "write_report",
+]

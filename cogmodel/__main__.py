@@ -4,11 +4,12 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from cogmodel.commands import anova, payments, power, report, simulate_participants, status
+from cogmodel.commands import anova, export, payments, power, report, simulate_participants, status
 from stimuli.io.errors import exit_status
 
 _COMMANDS = {
     "report": report,
+    "export": export,
     "payments": payments,
     "status": status,
     "anova": anova,

@@ -1,5 +1,6 @@
 """The analysis from Python. The commands are a thin layer over this."""
 
+import sys
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
@@ -118,6 +119,8 @@ def build_report(
     min_rt: float = Options.min_rt,
     max_rt: float = Options.max_rt,
     keep_unfinished: bool = False,
+    keep: str | Iterable[str] = (),
+    exclude: str | Iterable[str] = (),
     rt_unit: str = Options.rt_unit,
     margin: float = Options.margin,
     seed: int = Options.seed,
@@ -148,7 +151,10 @@ def build_report(
         min_answered: The share of their trials that a participant must answer within the limits.
         min_rt: Faster trials are dropped, in seconds. 0 sets no limit.
         max_rt: Slower trials are dropped, in seconds.
-        keep_unfinished: Whether to analyse unfinished lab sessions.
+        keep_unfinished: Whether to analyse sessions that lack some of their trials.
+        keep: Other kinds of sessions to analyse, which are otherwise left out and counted:
+            `pilots`, `failed-colour-checks` or `second-finishes`.
+        exclude: Participants to leave out and count, by their ID or online by their recruitment ID.
         rt_unit: Of the tables' response times, `s` or `ms`.
         margin: Of equivalence, in percentage points.
         seed: Of all permutations and resampling.
@@ -163,6 +169,7 @@ def build_report(
         - `answer`: the sentences at the top of the page.
         - `tables`: DataFrames by name. `agents` has a row per participant or run, with its `group`,
           `participant`, scores in percent, `trials`, whether it is `excluded`, and the `reason`.
+          It alone has IDs. Everything else names people by the `code` beside them.
         - `figures`: matplotlib figures by name.
         - `save(out)`: writes what `write_report` does.
 
@@ -188,6 +195,8 @@ def build_report(
         min_rt=min_rt,
         max_rt=max_rt,
         keep_unfinished=keep_unfinished,
+        keep=tuple(as_list(keep)),
+        exclude=tuple(map(str, as_list(exclude))),
         rt_unit=rt_unit,
         margin=margin,
         seed=seed,
@@ -221,6 +230,8 @@ def write_report(
     min_rt: float = Options.min_rt,
     max_rt: float = Options.max_rt,
     keep_unfinished: bool = False,
+    keep: str | Iterable[str] = (),
+    exclude: str | Iterable[str] = (),
     rt_unit: str = Options.rt_unit,
     margin: float = Options.margin,
     seed: int = Options.seed,
@@ -258,6 +269,8 @@ def write_report(
         min_rt=min_rt,
         max_rt=max_rt,
         keep_unfinished=keep_unfinished,
+        keep=keep,
+        exclude=exclude,
         rt_unit=rt_unit,
         margin=margin,
         seed=seed,
@@ -265,6 +278,40 @@ def write_report(
         same_people=same_people,
     )
     return report.save(out)
+
+
+def export_data(
+    paths: PathLike[str] | str | Iterable[PathLike[str] | str],
+    *,
+    out: Path | str,
+    exclude: str | Iterable[str] = (),
+) -> Path:
+    """Write lab or online sessions as tidy tables, in which people have the report's codes.
+
+    A report on the export gives the same numbers as one on its source.
+
+    Args:
+        paths: One or several of: lab folders, JATOS's results archives, and files that online
+            participants sent.
+        out: The folder for the tables. An earlier export is replaced.
+        exclude: Participants to leave out and count, by their ID or online by their recruitment ID.
+
+    Returns:
+        The folder, with `trials.csv`, `participants.csv` and `questionnaire.csv`. Its folder
+        `not-for-sharing` has the IDs and what people typed.
+
+    Example:
+        >>> out = export_data("results/lab", out="results/export")
+        >>> sorted(file.name for file in out.glob("*.csv"))
+        ['participants.csv', 'questionnaire.csv', 'trials.csv']
+    """
+    from cogmodel.analysis.people.export import write_export
+    from cogmodel.analysis.tasks import PARADIGMS
+
+    places = [Path(path) for path in as_list(paths)]
+    for note in write_export(places, Path(out), PARADIGMS, map(str, as_list(exclude))):
+        print(f"Note: {note}", file=sys.stderr)
+    return Path(out)
 
 
 def _sources(paths: Any) -> list[Path | Frame]:

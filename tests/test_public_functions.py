@@ -40,7 +40,7 @@ def test_the_example_runs(name, request, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     if "distilbert/distilgpt2" in function.__doc__:
         shutil.copytree(request.getfixturevalue("tiny")("gpt2")[0], "distilbert/distilgpt2")
-    if name == "experiments_human.list_sessions":
+    if name in ("experiments_human.list_sessions", "cogmodel.export_data"):
         shutil.copytree(Path(__file__).with_name("fixtures") / "lab-format-1", "results/lab")
     if name.startswith("experiments_human"):
         request.getfixturevalue("font")
@@ -64,6 +64,7 @@ def test_the_example_runs(name, request, tmp_path, monkeypatch):
         ("simulations.seq2seq ask", ["simulations.seq2seq.load_model"], "sentence"),
         ("cogmodel report", ["cogmodel.write_report"], ""),
         ("cogmodel report", ["cogmodel.build_report"], "out"),
+        ("cogmodel export", ["cogmodel.export_data"], ""),
         ("cogmodel simulate-participants", ["cogmodel.simulate_participants"], "out"),
         (
             "experiments_human",

@@ -1,5 +1,6 @@
 """From paths to a report."""
 
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -15,12 +16,15 @@ from cogmodel.analysis.people.comparison_section import comparison_sections
 from cogmodel.analysis.people.exclusions import set_aside_reasons
 from cogmodel.analysis.people.group_by import grouped_by
 from cogmodel.analysis.people.layouts import TableReader
+from cogmodel.analysis.people.left_out import LeftOut
 from cogmodel.analysis.people.methods import participants_methods, procedure_methods
 from cogmodel.analysis.people.mixed_model import find_rscript
 from cogmodel.analysis.people.models import ModelGroup, told_apart
 from cogmodel.analysis.people.naming import ON_REQUEST, arranged
+from cogmodel.analysis.people.paradigm import Paradigm
 from cogmodel.analysis.people.participants_section import participants_section
-from cogmodel.analysis.people.responses import read_responses
+from cogmodel.analysis.people.pseudonyms import codes_of, under_codes, with_key
+from cogmodel.analysis.people.responses import Responses, read_responses
 from cogmodel.analysis.people.scope import selection_in_words
 from cogmodel.analysis.people.study import Study
 from cogmodel.analysis.report.document import Headline, Rank, Section
@@ -56,10 +60,7 @@ def build_sections(
         recode=recode,
         select=select,
     )
-    responses = {}
-    if others:
-        declared = options.same_people is not None
-        responses = read_responses(others, reader, rt_unit=options.rt_unit, ids_may_recur=declared)
+    responses, codes = _under_codes(others, reader, options)
     if responses and reader.listed and reader.listed not in responses:
         raise InputError(
             f"{items} is a list for the {reader.listed.name} task, which none of the participants "
@@ -103,8 +104,31 @@ def build_sections(
     parts = _on_people(studies, options) | {"Models": paragraphs}
     methods = methods_section(sections, folders, parts, options)
     if studies:
-        methods.data["agents"] = pd.concat((s.agents() for s in studies), ignore_index=True)
+        agents = (with_key(study.agents(), codes) for study in studies)
+        methods.data["agents"] = pd.concat(agents, ignore_index=True)
     return [*sections, methods]
+
+
+def _under_codes(
+    paths: Sequence[Path | Frame], reader: TableReader, options: Options
+) -> tuple[dict[Paradigm, Responses], dict[str, str]]:
+    """People's answers, and each ID's code. From here on, nothing knows an ID but that key."""
+    left_out = LeftOut(options.exclude, options.keep)
+    if not paths:
+        left_out.check()
+        return {}, {}
+    responses = read_responses(
+        paths,
+        reader,
+        rt_unit=options.rt_unit,
+        ids_may_recur=options.same_people is not None,
+        left_out=left_out,
+    )
+    notes = [note for read in responses.values() for note in read.for_terminal]
+    for note in [*notes, *left_out.notes()]:
+        print(f"Note: {note}", file=sys.stderr)
+    codes = codes_of(responses)
+    return {paradigm: under_codes(read, codes) for paradigm, read in responses.items()}, codes
 
 
 def _people_and_models(

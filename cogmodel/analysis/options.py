@@ -8,6 +8,7 @@ from stimuli.io.tables import header_key
 
 RT_UNITS = ("s", "ms")
 TESTS = ("auto", "tukey", "welch", "permutation")
+KEEPABLE = ("pilots", "failed-colour-checks", "second-finishes")
 MAX_FACTORS = 4
 _NO_FACTORS = ("participant", "group", "item", "response", "correct", "rt")
 
@@ -21,6 +22,8 @@ class Options:
     min_rt: float = 0.2
     max_rt: float = 30.0
     keep_unfinished: bool = False
+    keep: Sequence[str] = ()
+    exclude: Sequence[str] = ()
     rt_unit: str = "s"
     margin: float = 10.0
     seed: int = 0
@@ -38,6 +41,8 @@ class Options:
         check_share("the least share of answered trials", self.min_answered)
         check_choice("unit", self.rt_unit, RT_UNITS)
         check_choice("test", self.test, TESTS)
+        for kind in self.keep:
+            check_choice("kind of session", kind, KEEPABLE)
         check_seed(self.seed)
         if not self.min_rt < self.max_rt:
             raise InputError(f"--min-rt ({self.min_rt}) must be below --max-rt ({self.max_rt}).")

@@ -43,6 +43,14 @@ class Results:
             raise InputError(f"{path} has no finished runs. Repeat the command that made it.")
 
     @property
+    def list_in_words(self) -> str:
+        """The item list as the Methods call it, which is never by the name of a file."""
+        name = self.manifest.sources["items"]
+        if Path(name).suffix:
+            return "the researcher's own list"
+        return name if name.endswith(" list") else f"the list “{name}”"
+
+    @property
     def all_failed(self) -> bool:
         """Whether no run has a score."""
         return False

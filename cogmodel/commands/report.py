@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import fields
 
 from cogmodel import write_report
-from cogmodel.analysis.options import RT_UNITS, TESTS, Options
+from cogmodel.analysis.options import KEEPABLE, RT_UNITS, TESTS, Options
 
 EXAMPLE = "cogmodel report results/lab results/phrase-human-paper --out results/report"
 
@@ -93,7 +93,28 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--min-rt", type=float, metavar="SECONDS", help="0 for none; default: %(default)s")
     add("--max-rt", type=float, metavar="SECONDS", help="default: %(default)s")
     add("--keep-unfinished", action="store_true", help="analyse unfinished sessions too")
-    parser.set_defaults(**vars(Options(factors=[], order=[], leave_out=[])) | {"rename": []})
+    add(
+        "--keep",
+        action="append",
+        type=str.lower,
+        choices=KEEPABLE,
+        metavar="KIND",
+        help=f"analyse such sessions too: {', '.join(KEEPABLE)}; repeatable",
+    )
+    add_exclude_option(add)
+    defaults = Options(factors=[], order=[], leave_out=[], keep=[], exclude=[])
+    parser.set_defaults(**vars(defaults) | {"rename": []})
+
+
+def add_exclude_option(add: Callable[..., object]) -> None:
+    """``--exclude``, for whoever has withdrawn."""
+    add(
+        "--exclude",
+        action="append",
+        default=[],
+        metavar="ID",
+        help="leave a participant out, counted; online also by their recruitment ID; repeatable",
+    )
 
 
 def add_column_option(parser: ArgumentParser) -> None:

@@ -80,8 +80,8 @@ def choice_groups(results: ChoiceResults, options: Options) -> Iterator[ModelGro
 def choice_methods(results: ChoiceResults, number: int) -> str:
     """Which models answered which list, and how their probabilities were found."""
     sentences = [
-        f"In study {number}, models answered the {len(results.items):,} texts of the list "
-        f"“{results.items.name}”."
+        f"In study {number}, models answered the {len(results.items):,} texts of "
+        f"{results.list_in_words}."
     ]
     for scoring, alike in results.models.groupby("scoring", sort=False):
         models = [f"{row.model} ({_origin(results, row)})" for row in alike.itertuples()]

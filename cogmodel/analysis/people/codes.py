@@ -14,6 +14,9 @@ Recoding = Mapping[str, Mapping[str, str]]
 Selection = Mapping[str, str | Iterable[str]]
 """Columns, each with the value or values of the rows to keep."""
 
+PRIVATE_COLUMNS = ("participant",)
+"""A report never shows their values."""
+
 
 class Codes:
     """Recodes rows, whose cells are under each column's `header_key`."""
@@ -61,7 +64,10 @@ class Codes:
                 f"“{old}” as “{new}” ({apa.counted(self._recoded[column, old], 'row')})"
                 for old, new in values.items()
             ]
-            if changes:
+            if changes and column in PRIVATE_COLUMNS:
+                count = sum(self._recoded[column, old] for old in values)
+                yield f"In the column {column}, the report recoded {apa.counted(count, 'row')}."
+            elif changes:
                 yield f"In the column {column}, the report read {apa.listed(changes)}."
 
 

@@ -141,7 +141,7 @@ def _item_sets(trials: pd.DataFrame) -> pd.Series:
 
 
 def _levels(name: str, cells: pd.Series, order: Sequence[str]) -> list[str]:
-    found = _in_natural_order(set(cells) - {""})
+    found = in_natural_order(set(cells) - {""})
     if len(found) > MAX_LEVELS:
         raise InputError(
             f"the factor {name!r} has {len(found):,} levels, and the limit is {MAX_LEVELS}. "
@@ -159,7 +159,7 @@ def _conditions(
     trials: pd.DataFrame, factors: Mapping[str, Sequence[str]]
 ) -> tuple[dict[str, str], pd.DataFrame]:
     """`Design.conditions` and `Design.levels`."""
-    names = _in_natural_order(set(trials["condition"]))
+    names = in_natural_order(set(trials["condition"]))
     levels = {factor_column(name): order for name, order in factors.items()}
     cells = trials[["condition", *levels]].drop_duplicates()
     if not levels or len(cells) > len(names):
@@ -179,6 +179,6 @@ def _joined(levels: pd.DataFrame) -> pd.Series:
     return pd.Series([", ".join(filter(None, row)) for row in rows], levels.index, dtype=str)
 
 
-def _in_natural_order(names: Iterable[str]) -> list[str]:
+def in_natural_order(names: Iterable[str]) -> list[str]:
     """Alphabetical, but with 2 before 10."""
     return sorted(names, key=lambda n: (re.sub(r"\d+", lambda m: m[0].zfill(12), n.casefold()), n))

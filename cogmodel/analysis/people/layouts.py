@@ -59,7 +59,7 @@ class TableReader:
     ):
         self.factors = factors
         particular = [name for p in paradigms for name in (*p.identity, *p.answer_columns)]
-        names = ["participant", *particular, *OPTIONAL_COLUMNS, *LABEL_COLUMNS, *factors]
+        names = ["participant", *particular, *OPTIONAL_COLUMNS, "list", *LABEL_COLUMNS, *factors]
         self._names = list(dict.fromkeys(names))
         self._columns = {header_key(ours): theirs for ours, theirs in (columns or {}).items()}
         for name in self._columns:

@@ -12,6 +12,7 @@ from cogmodel.analysis.options import Options
 from cogmodel.analysis.people.exclusions import People
 from cogmodel.analysis.people.paradigm import AGENT, Paradigm
 from cogmodel.analysis.people.responses import Responses
+from cogmodel.analysis.people.sources import Source
 
 Sidecar = Mapping[str, Any]
 
@@ -31,60 +32,53 @@ def participants_methods(responses: Responses, people: People, options: Options)
         sentences.append(f"The data are from {who}{split}.")
     if simulated := len(everyone) - len(real):
         sentences.append(f"A program simulated {apa.counted(simulated, 'participant')}.")
-    sidecars = _sidecars(responses, people)
-    sentences += _sessions(sidecars)
+    sentences += _sessions(_described(responses, people.trials))
     reasons = everyone.loc[everyone["reason"] != "", "reason"].value_counts()
     if len(reasons):
         counts = apa.listed([f"{count} ({reason})" for reason, count in reasons.items()])
         sentences.append(f"We excluded {counts}, which left {len(everyone) - reasons.sum()}.")
     else:
         sentences.append("Nobody was excluded.")
-    return " ".join(sentences)
+    return " ".join([*sentences, *responses.removals])
 
 
 def procedure_methods(responses: Responses, people: People) -> Iterator[str]:
     """The task, then a paragraph for each way in which sessions were run."""
     paradigm = people.paradigm
     yield paradigm.description
-    sidecars = _sidecars(responses, people)
+    trials = people.trials[people.trials["set_aside"] == ""]
+    sidecars = [source.sidecar or {} for source in _described(responses, trials)]
     procedures = Counter(" ".join(_procedure(s, paradigm)) for s in sidecars if "settings" in s)
-    several = len(procedures) > 1 or procedures.total() < people.trials["file"].nunique()
+    several = len(procedures) > 1 or procedures.total() < trials["file"].nunique()
     for text, count in procedures.most_common():
         yield f"In {apa.counted(count, 'session')}: {text}" if several else text
     described = [n for n, source in enumerate(responses.sources) if source.sidecar]
-    others = people.trials[~people.trials["file"].isin(described) & ~people.trials["simulated"]]
+    others = trials[~trials["file"].isin(described) & ~trials["simulated"]]
     if len(others):
-        trials = _span(list(others.groupby(AGENT).size()))
-        noun = "trial" if trials == "1" else "trials"
-        yield f"{_UNKNOWN} They hold {trials} {noun} for each participant."
+        span = _span(list(others.groupby(AGENT).size()))
+        noun = "trial" if span == "1" else "trials"
+        yield f"{_UNKNOWN} They hold {span} {noun} for each participant."
 
 
-def _sidecars(responses: Responses, people: People) -> list[Sidecar]:
-    """Those of the sessions that are in the report."""
-    sources = [responses.sources[number] for number in people.trials["file"].unique()]
-    return [source.sidecar for source in sources if source.sidecar]
+def _described(responses: Responses, trials: pd.DataFrame) -> list[Source]:
+    """The sessions of these trials that have a sidecar."""
+    sources = [responses.sources[number] for number in trials["file"].unique()]
+    return [source for source in sources if source.sidecar]
 
 
-def _sessions(sidecars: Sequence[Sidecar]) -> Iterator[str]:
+def _sessions(sessions: Sequence[Source]) -> Iterator[str]:
+    sidecars = [session.sidecar or {} for session in sessions]
     starts = [start for sidecar in sidecars for start in sidecar.get("starts", [])]
     if days := sorted({start["time"][:10] for start in starts if "time" in start}):
         when = f"on {days[0]}" if len(days) == 1 else f"from {days[0]} to {days[-1]}"
         yield f"There {_were(len(sidecars))} {apa.counted(len(sidecars), 'session')}, {when}."
-    if minutes := [length for sidecar in sidecars if (length := _minutes(sidecar))]:
+    if minutes := [length for session in sessions if (length := session.minutes)]:
         yield f"A finished session took a median of {median(minutes):.1f} minutes."
     if consented := sum(bool(s.get("consent")) and not s.get("trials_only") for s in sidecars):
         yield f"Consent was given on the screen in {consented} of {len(sidecars)}."
     if checks := [check for sidecar in sidecars if (check := sidecar.get("colour_check"))]:
         passed = sum(bool(check.get("passed")) for check in checks)
         yield f"A check of colour naming was passed in {passed} of {len(checks)}."
-
-
-def _minutes(sidecar: Sidecar) -> float | None:
-    starts = sidecar.get("starts", [])
-    if sidecar.get("status") != "complete" or not all(start.get("ended") for start in starts):
-        return None
-    spans = [pd.Timestamp(s["ended"]["time"]) - pd.Timestamp(s["time"]) for s in starts]
-    return sum(span.total_seconds() for span in spans) / 60
 
 
 def _procedure(sidecar: Sidecar, paradigm: Paradigm) -> Iterator[str]:

@@ -5,13 +5,14 @@ A participant's entries may be spread over several files, and any of them may be
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from cogmodel.analysis import apa
+from cogmodel.analysis.people.remarks import Named
 from cogmodel.analysis.people.sources import Search, Source
 from stimuli.io.errors import InputError, located
 from stimuli.io.formats import Records
@@ -96,8 +97,8 @@ class WebSession:
     def runs(self) -> set[str]:
         return {str(start.get("study_result")) for start in self.all("start")}
 
-    def as_source(self) -> Source:
-        """Its trials as a table, and the rest as a sidecar."""
+    def as_source(self, recruitment_ids: Iterable[str] = (), *, again: bool = False) -> Source:
+        """Its trials as a table, and the rest as a sidecar. `again` marks a second finish."""
         (checks,) = self.all("checks") or [{}]
         starts = self.all("start")
         if len(starts) == 1 and self.all("end"):  # When a page was closed is not known.
@@ -106,13 +107,16 @@ class WebSession:
             **self.notes,
             **checks,
             "status": COMPLETE if self.finished else "unfinished",
+            "participant": self.participant,
+            "pilot": self.pilot,
+            "second_finish": again,
             "starts": starts,
             "plan": list(_plan(self.notes.get("blocks", ()))),
         }
         trials = sorted(self.all("trial"), key=_place)
         table = Records(self.path / self.participant, dict(enumerate(trials, start=1)))
         answers = {str(one["question"]): str(one.get("answer", "")) for one in self.all("answer")}
-        return Source(table, self.participant, sidecar, answers=answers)
+        return Source(table, self.participant, sidecar, False, answers, frozenset(recruitment_ids))
 
 
 def _plan(sizes: Sequence[Any]) -> Iterator[Entry]:
@@ -213,35 +217,42 @@ class OnlineData:
             codes.update(finished[1:])
         return codes
 
+    def sources(self) -> Iterator[Source]:
+        """Each session, like one of the lab."""
+        again = self.second_finishes()
+        for code, session in self.sessions.items():
+            yield session.as_source(self.recruitment_ids(session), again=code in again)
+
     def _runs_of(self, session: WebSession) -> list[Run]:
         return [self.runs[run] for run in session.runs if run in self.runs]
 
-    def remarks(self) -> Iterator[str]:
-        """Sentences on what a reader should know. They name participants only by their code."""
+    def named(self) -> Iterator[Named]:
+        """The sessions of which a reader should know something."""
         sessions = list(self.sessions.values())
         people = Counter(one for session in sessions for one in self.recruitment_ids(session))
         for heading, applies in {
-            "Pilots, for which the page was opened from disk or with JATOS's Run button": (
-                lambda session: session.pilot
-            ),
-            "Got their list at random, since JATOS did not say which was least used": (
+            "Online sessions with a random list, since JATOS did not say which was least used": (
                 lambda session: (
                     session.notes.get("host") == "jatos"
                     and session.notes.get("assigned") == "at random"
                 )
             ),
-            "Reached the end, but count as unfinished since some of their rows are missing": (
+            "Online sessions that reached the end, but are unfinished since rows are missing": (
                 lambda session: session.all("end") and not session.finished
             ),
-            "Share a recruitment ID with another session, so somebody began more than once": (
+            "Online sessions that share a recruitment ID, so somebody began more than once": (
                 lambda session: any(people[one] > 1 for one in self.recruitment_ids(session))
             ),
         }.items():
-            yield from apa.first_few(heading, [s.participant for s in sessions if applies(s)])
-        yield from apa.first_few(
+            yield Named(heading, [s.participant for s in sessions if applies(s)])
+        yield Named(
             "Online participants whose data break off in a row; the whole rows were kept",
             list(dict.fromkeys(self._cut_off)),
         )
+
+    def remarks(self) -> Iterator[str]:
+        """Sentences that name nobody."""
+        sessions = list(self.sessions.values())
         if sessions and (count := sum(run.declined for run in self.runs.values())):
             yield f"Online, consent was declined {apa.counted(count, 'time')}."
         if absent := [session for session in sessions if session.all("away")]:

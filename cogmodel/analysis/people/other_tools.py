@@ -74,6 +74,7 @@ def interpret(rows: Sequence[Row], codes: Codes, *, by_score: bool) -> None:
             cells["participant"] += f"-{cells[_RECEIVED]}"
         if _IBEX_LIST in cells:  # It is the list of the Latin square.
             cells["group"] = ""
+            cells.setdefault("list", cells[_IBEX_LIST])
     codes.recode(rows)
     for _, cells in rows:
         label = cells.get(_IBEX_LABEL, "").lower()

@@ -34,6 +34,7 @@ class _Answer(NamedTuple):
     participant: str
     session: str
     has_session: bool
+    list: str
     rt: str
     simulated: bool
     interrupted: bool
@@ -120,6 +121,7 @@ def _answer(cells: dict[str, str], row: int) -> _Answer:
         _name(cells["participant"]),
         _name(cells.get("session") or "1"),
         bool(cells.get("session")),
+        _label(cells.get("list", ""))[:LONGEST_NAME],
         cells.get("rt", ""),
         _is_simulated(cells.get("simulated", "")),
         not _is_false(cells.get("interrupted", "")),

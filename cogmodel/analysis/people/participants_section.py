@@ -8,6 +8,7 @@ from cogmodel.analysis import apa
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.people.exclusions import People, exclusion_counts, rules_in_words
 from cogmodel.analysis.people.identities import suspect_repeats
+from cogmodel.analysis.people.lists import lists_table
 from cogmodel.analysis.people.questionnaire_tables import questionnaire_blocks
 from cogmodel.analysis.people.responses import Responses
 from cogmodel.analysis.people.times import times_by_kind
@@ -38,7 +39,11 @@ def participants_section(
     if options.same_people and participants["participant"].duplicated().any():
         section.findings.append("A person counts once in each of their groups.")
     section.results |= (oddities := _oddities(people))
-    section.findings += [*_oddity_findings(people, oddities, options), *responses.remarks]
+    section.findings += [
+        *_oddity_findings(people, oddities, options),
+        *responses.removals,
+        *responses.remarks,
+    ]
     section.blocks += [
         *questionnaire_blocks(responses, people),
         rules_in_words(people, options)
@@ -54,16 +59,17 @@ def participants_section(
                 "Count": lambda r: f"{r.count:,}",
             },
         ),
+        *lists_table(people),
     ]
     if excluded.any():
         section.blocks.append(
             Table(
                 "excluded",
-                "Excluded participants.",
-                participants[excluded],
+                "Excluded participants, by their code in agents.csv.",
+                participants[excluded].rename(columns={"participant": "code"}),
                 {
                     "Group": lambda r: r.group,
-                    "Participant": lambda r: r.participant,
+                    "Code": lambda r: r.code,
                     "Reason": lambda r: r.reason,
                     "Accuracy (%)": lambda r: apa.number(r.control_accuracy),
                 },

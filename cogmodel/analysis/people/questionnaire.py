@@ -1,9 +1,12 @@
 """What lab participants said about themselves. Free text is counted, and goes no further."""
 
+from pathlib import Path
 from typing import NamedTuple
 
+from cogmodel.analysis.people.exclusions import set_aside_reasons
 from cogmodel.analysis.people.paradigm import AGENT
 from cogmodel.analysis.people.responses import Responses
+from cogmodel.analysis.people.sources import Source
 from stimuli.io.errors import InputError
 from stimuli.io.tables import header_key
 from stimuli.questionnaire import (
@@ -32,14 +35,12 @@ class Asked(NamedTuple):
 def read_questionnaire(responses: Responses) -> dict[str, Asked]:
     """The questions by name. Of a participant's sessions, the first with an answer counts."""
     asked: dict[str, Asked] = {}
-    sessions = responses.trials.drop_duplicates("file")
+    sessions = responses.trials[set_aside_reasons(responses.trials) == ""].drop_duplicates("file")
     in_order = sessions.sort_values("session", key=lambda n: n.str.zfill(9), kind="stable")
     for file, group, participant in in_order[["file", *AGENT]].itertuples(index=False):
         source = responses.sources[file]
         table, questions = source.path, questions_of(source.sidecar or {})
-        stored, kept_in = source.answers or {}, table
-        if questions and source.answers is None:
-            stored, kept_in = read_answers(table), answers_path(table)
+        stored, kept_in = session_answers(source)
         for question in questions:
             known = asked.setdefault(header_key(question.name), Asked(question, [], {}))
             if known.question.type != question.type:
@@ -49,15 +50,23 @@ def read_questionnaire(responses: Responses) -> dict[str, Asked]:
                 )
             known.options.extend([one for one in question.options if one not in known.options])
             if question.name in stored and not known.answers.get((group, participant)):
-                answer = _checked(stored[question.name], question, kept_in)
+                answer = without_typing(stored[question.name], question, kept_in)
                 known.answers[group, participant] = answer
     return asked
 
 
-def _checked(answer: str, question: Question, path: object) -> str:
-    if not answer or answer in question.options:
+def session_answers(source: Source) -> tuple[dict[str, str], Path]:
+    """A session's answers by the question's name, and where they are stored."""
+    if source.answers is None and questions_of(source.sidecar or {}):
+        return read_answers(source.path), answers_path(source.path)
+    return source.answers or {}, source.path
+
+
+def without_typing(answer: str, question: Question | None, path: Path) -> str:
+    """An option or a number as it is, and `ANSWERED` for free text or an unknown question."""
+    if not answer or (question and answer in question.options):
         return answer
-    if question.type == TEXT:
+    if question is None or question.type == TEXT:
         return ANSWERED
     if question.type == NUMBER and (number := number_in(answer)):
         return number

@@ -13,12 +13,14 @@ from cogmodel.analysis.people.design import factor_column
 from cogmodel.analysis.people.identities import check_identities
 from cogmodel.analysis.people.labels import check_labels, fill_blanks, with_items
 from cogmodel.analysis.people.layouts import Contents, OtherTableError, TableReader
+from cogmodel.analysis.people.left_out import LeftOut
 from cogmodel.analysis.people.online import OnlineData
 from cogmodel.analysis.people.other_tools import in_milliseconds
 from cogmodel.analysis.people.paradigm import Paradigm
 from cogmodel.analysis.people.parsing import LONGEST_NAME, is_trial, parse_trials
+from cogmodel.analysis.people.remarks import Named
 from cogmodel.analysis.people.selection import NOT_SELECTED, UNMET, Candidate
-from cogmodel.analysis.people.sources import Search, Source, session_remarks
+from cogmodel.analysis.people.sources import Search, Source, without_sidecar
 from stimuli import responses as table
 from stimuli.io.errors import InputError
 from stimuli.io.frames import Frame
@@ -35,7 +37,21 @@ class Responses(NamedTuple):
     sources: list[Source]
     """A trial's `file` is its place in this list."""
     passed_over: Counter[str]
+    unread: Counter[str]
+    """Those of them that are in no table of `sources`, since they are torn or copies."""
+    removed: Counter[str]
+    """The people of whom no data are left, by what happened."""
     remarks: list[str]
+    """For the page, so they name no file and nobody."""
+    for_terminal: list[str]
+
+    @property
+    def removals(self) -> list[str]:
+        """Sentences on those who are in no other count."""
+        return [
+            f"Not in these counts: {apa.counted(count, 'participant')} who {what}."
+            for what, count in self.removed.items()
+        ]
 
     @property
     def files(self) -> list[Path]:
@@ -48,21 +64,39 @@ def read_responses(
     *,
     rt_unit: str = "s",
     ids_may_recur: bool = False,
+    left_out: LeftOut | None = None,
+    labels: bool = True,
 ) -> dict[Paradigm, Responses]:
-    """Read and check response tables and lab folders, which may be of several paradigms."""
-    reading = _Reading(reader, rt_unit)
+    """Read and check response tables and lab folders, which may be of several paradigms.
+
+    Without `labels`, a text may have several items or conditions.
+    """
+    left_out = left_out or LeftOut()
+    reading = _Reading(reader, rt_unit, left_out)
     for path in paths:
         reading.add_path(path)
     reading.add_online_sessions()
     reading.parse()
     reading.check()
-    tables = {p: reading.trials(p, ids_may_recur=ids_may_recur) for p in reading.parts}
-    passed_over, remarks = reading.passed_over, list(reading.remarks())
+    tables = {
+        p: reading.trials(p, ids_may_recur=ids_may_recur, labels=labels) for p in reading.parts
+    }
+    named = list(reading.named())
+    remarks = [*(line for one in named for line in one.counted()), *reading.remarks()]
+    notes = [line for one in named for line in one.spelled_out()]
+    unread = reading.unread
+    account = (reading.passed_over + unread, unread, reading.removed, remarks, notes)
     responses = {}
     for paradigm, trials in tables.items():
         if len(trials):
-            responses[paradigm] = Responses(trials, reading.sources, passed_over, remarks)
-            passed_over, remarks = Counter(), []  # They are about the files, and are told once.
+            responses[paradigm] = Responses(trials, reading.sources, *account)
+            account = (
+                Counter(),
+                Counter(),
+                Counter(),
+                [],
+                [],
+            )  # It is of the files, and told once.
     if not responses:
         raise reading.no_trials()
     return responses
@@ -71,11 +105,14 @@ def read_responses(
 class _Reading:
     """The test trials of the tables read so far, and an account of everything else in them."""
 
-    def __init__(self, reader: TableReader, rt_unit: str):
+    def __init__(self, reader: TableReader, rt_unit: str, left_out: LeftOut):
         self.sources: list[Source] = []
         self.parts: dict[Paradigm, list[pd.DataFrame]] = defaultdict(list)
         self.passed_over: Counter[str] = Counter()
-        self._reader, self._rt_unit = reader, rt_unit
+        self.unread: Counter[str] = Counter()
+        self.removed: Counter[str] = Counter()
+        self._reader, self._rt_unit, self._left_out = reader, rt_unit, left_out
+        self._of_exports: list[str] = []
         self._online = OnlineData()
         self._tables: list[tuple[Source, Contents]] = []
         self._others: list[OtherTableError] = []
@@ -106,6 +143,9 @@ class _Reading:
                 self._tables.append((source, contents))
         self._skipped += search.skipped
         self._below += search.below
+        self._of_exports += search.remarks
+        self.unread.update(search.unread)
+        self.removed.update(search.removed)
         self._others += sorted(others, key=lambda error: not error.of_participant)
         if self._count > before:
             return
@@ -118,10 +158,9 @@ class _Reading:
 
     def add_online_sessions(self) -> None:
         """They come last, since any of the paths may hold a part of one."""
-        self.passed_over.update(self._online.passed_over)
-        for session in self._online.sessions.values():
-            source = session.as_source()
-            if session.all("trial"):
+        self.unread.update(self._online.passed_over)
+        for source in self._online.sources():
+            if self._online.sessions[source.participant].all("trial"):
                 self._tables.append((source, self._reader.read(source)))
             else:
                 self._add_without_trials(source, Counter())
@@ -139,7 +178,7 @@ class _Reading:
         while self._tables:
             self._add(*self._tables.pop(0))
 
-    def trials(self, paradigm: Paradigm, *, ids_may_recur: bool) -> pd.DataFrame:
+    def trials(self, paradigm: Paradigm, *, ids_may_recur: bool, labels: bool) -> pd.DataFrame:
         """All of a paradigm's trials in one table, checked as a whole."""
         reader, identity = self._reader, paradigm.identity
         trials = pd.concat(self.parts[paradigm], ignore_index=True)
@@ -147,17 +186,19 @@ class _Reading:
         trials = fill_blanks(trials.assign(group=_group_names(trials)), identity, reader.factors)
         trials["control"] = paradigm.score(trials)["control"]
         trials = reader.selector.settle(trials, self.passed_over)
-        selected = trials[trials["selected"]]
+        selected = trials[trials["selected"] & (trials["set_aside"] == "")]
         if len(selected):
             files = [source.path for source in self.sources]
             check_identities(selected, files, paradigm, ids_may_recur=ids_may_recur)
-            check_labels(selected, identity, self.sources, reader.factors, reader.supplied)
+            if labels:
+                check_labels(selected, identity, self.sources, reader.factors, reader.supplied)
         self._several_presses += int(selected["several_presses"].sum())
         trials = with_items(trials, identity, self.sources)
         return trials.drop(columns=["control", "several_presses", "score_only"])
 
     def no_trials(self) -> InputError:
-        found = f", only {apa.listed(list(self.passed_over))}" if self.passed_over else ""
+        reasons = list(self.passed_over + self.unread)
+        found = f", only {apa.listed(reasons)}" if reasons else ""
         return InputError(
             f"{self.sources[0].path} has no test trials{found}. Give each answer a row, "
             f"with the phase {table.TEST_PHASE!r} if there is such a column."
@@ -176,24 +217,25 @@ class _Reading:
             raise InputError(
                 f"{self.sources[0].path}: no session has a test trial yet. Run a participant first."
             )
-        if not self.parts and self._others and not self.passed_over:
+        if not self.parts and self._others and not self.passed_over + self.unread:
             raise self._others[0]
         if not self.parts and not self.passed_over:
             raise self.no_trials()
         self._reader.codes.check()
         self._reader.selector.check()
+        self._left_out.check()
+
+    def named(self) -> Iterator[Named]:
+        empty = [source.name for source, _ in self._without_trials if source.sidecar is None]
+        yield Named("Files not read, since they are not response tables", self._skipped)
+        yield Named("Files not read, since they lie in a folder below other data", self._below)
+        yield Named("Tables without a test trial", empty)
+        yield Named("Places where data break off in a row; the whole rows were kept", self._cut_off)
+        yield without_sidecar(self.sources)
+        yield from self._online.named()
 
     def remarks(self) -> Iterator[str]:
-        empty = [source.name for source, _ in self._without_trials if source.sidecar is None]
-        yield from apa.first_few("Not read, since they are not response tables", self._skipped)
-        yield from apa.first_few(
-            "Not read, since they lie in a folder below other response tables", self._below
-        )
-        yield from apa.first_few("Tables without a test trial", empty)
-        yield from apa.first_few(
-            "Data that break off in a row; the whole rows were kept", self._cut_off
-        )
-        yield from session_remarks(self.sources)
+        yield from self._of_exports
         yield from self._online.remarks()
         yield from self._reader.codes.remarks()
         yield from self._reader.selector.remarks()
@@ -203,10 +245,10 @@ class _Reading:
     def _add(self, source: Source, contents: Contents) -> None:
         from_lab, reader, reasons = source.sidecar is not None, self._reader, Counter[str]()
         for number in contents.cut_off:
-            reasons["rows that break off"] += 1
+            self.unread["rows that break off"] += 1
             self._cut_off.append(_whose(source, contents.rows, number))
         if source.cut_off:
-            reasons["half-written rows of unfinished sessions"] += 1
+            self.unread["half-written rows of unfinished sessions"] += 1
         rows = _test_trials(contents.rows, contents.paradigm, reader, reasons)
         self.passed_over.update(reasons)
         if not rows:
@@ -214,7 +256,8 @@ class _Reading:
             return
         unit = "ms" if in_milliseconds(rows) else self._rt_unit
         part = parse_trials(source.path, rows, contents.paradigm, reader, "s" if from_lab else unit)
-        part = part.assign(file=len(self.sources), finished=source.finished)
+        aside = self._left_out.reasons(source, part["participant"])
+        part = part.assign(file=len(self.sources), finished=source.finished, set_aside=aside)
         self.parts[contents.paradigm].append(part)
         self.sources.append(source)
         self._beside_trials.update(reasons)
@@ -222,6 +265,7 @@ class _Reading:
     def _add_without_trials(self, source: Source, reasons: Counter[str]) -> None:
         self.sources.append(source)
         self._without_trials.append((source, reasons))
+        self._left_out.excludes(source)
         selected_out = any(reason.startswith(NOT_SELECTED) for reason in reasons)
         if source.sidecar is not None and not selected_out:
             self.passed_over["sessions that ended before their first test trial"] += 1

@@ -12,7 +12,7 @@ import pandas as pd
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.numbers import is_missing
-from cogmodel.analysis.people.codes import Selection, folded
+from cogmodel.analysis.people.codes import PRIVATE_COLUMNS, Selection, folded
 from cogmodel.analysis.people.paradigm import AGENT, Paradigm
 from stimuli.io.arguments import as_list
 from stimuli.io.errors import InputError
@@ -91,6 +91,8 @@ class Selector:
     def reason(self, unmet: str) -> str:
         """Why a row with this `UNMET` is passed over."""
         column = unmet.split()[0]
+        if column in PRIVATE_COLUMNS:
+            return f"{NOT_SELECTED} {column} is not among those selected"
         return f"{NOT_SELECTED} {column} is not {' or '.join(map(repr, self._wanted[column]))}"
 
     def settle(self, trials: pd.DataFrame, passed_over: Counter[str]) -> pd.DataFrame:

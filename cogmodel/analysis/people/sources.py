@@ -1,11 +1,15 @@
 """Which tables some paths name, and what the lab program noted about them."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cogmodel.analysis import apa
+import pandas as pd
+
+from cogmodel.analysis.people import exported
+from cogmodel.analysis.people.remarks import Named
 from cogmodel.analysis.report.files import report_files
 from cogmodel.runs.folder import MANIFEST
 from stimuli.io.errors import InputError
@@ -13,7 +17,14 @@ from stimuli.io.files import File, files_in
 from stimuli.io.formats import TABLE_SUFFIXES, Table, tables_in
 from stimuli.io.frames import Frame
 from stimuli.io.json_objects import is_json
-from stimuli.responses import COMPLETE, DESCRIPTION, read_notes, status_of, stored_responses
+from stimuli.responses import (
+    COMPLETE,
+    DESCRIPTION,
+    count_withdrawals,
+    read_notes,
+    status_of,
+    stored_responses,
+)
 
 _SESSION_NAME = "participant-*_session-*_data.csv"
 
@@ -23,12 +34,14 @@ class Source(NamedTuple):
 
     table: Table
     name: str
-    """What the report calls it: its path inside the folder, archive or workbook."""
+    """What the terminal calls it: its path inside the folder, archive or workbook."""
     sidecar: dict[str, Any] | None = None
     cut_off: bool = False
     """Whether a half-written last row was taken off the table."""
     answers: dict[str, str] | None = None
     """To the questionnaire, if they are not in the lab's file beside the table."""
+    recruitment_ids: frozenset[str] = frozenset()
+    """Those under which an online participant came. Nothing that is written may hold them."""
 
     @property
     def path(self) -> Path:
@@ -38,12 +51,31 @@ class Source(NamedTuple):
     def finished(self) -> bool:
         return self.sidecar is None or self.sidecar.get("status") == COMPLETE
 
+    @property
+    def participant(self) -> str:
+        """Whose session it is, if it is one."""
+        return str((self.sidecar or {}).get("participant", ""))
+
+    @property
+    def minutes(self) -> float | None:
+        """How long a complete session took, if that is known."""
+        notes = self.sidecar or {}
+        if "minutes" in notes:
+            return notes["minutes"]
+        starts = notes.get("starts", [])
+        if not self.finished or not all(start.get("ended") for start in starts):
+            return None
+        spans = [pd.Timestamp(s["ended"]["time"]) - pd.Timestamp(s["time"]) for s in starts]
+        return sum(span.total_seconds() for span in spans) / 60
+
 
 class Search:
     """Goes through a DataFrame, file, folder or archive, from the top down.
 
     Once `found` has been told of a table, the folders below that table's are left alone, since
     they tend to hold pilots and copies. `below` names their tables, and `skipped` all other files.
+    So is an export, unless it is what was named. Then `unread` and `remarks` are its source's.
+    `removed` counts, by reason, the people of whom no data are left.
     """
 
     def __init__(self, place: Path | Frame):
@@ -51,6 +83,9 @@ class Search:
         self.path = path = Path(str(place))
         self.skipped: list[str] = []
         self.below: list[str] = []
+        self.unread: Counter[str] = Counter()
+        self.remarks: list[str] = []
+        self.removed: Counter[str] = Counter()
         self._root = path / "data" if (path / DESCRIPTION).exists() else path
         self._with_data: set[Path] = set()
         self._folder = path
@@ -59,9 +94,15 @@ class Search:
         if self._frame:
             yield Source(self._frame, self._frame.name)
             return
+        if withdrawn := count_withdrawals(self.path):
+            self.removed["withdrew, and had their data deleted"] = withdrawn
         files = files_in(self._root) if self._root.exists() or self._root == self.path else []
         written = set().union(*map(report_files, {file.path.parent for file in files}))
         files = [file for file in files if file.path not in written]
+        if export := self._named_export(files):
+            yield from self._exported(export, files)
+            return
+        files = self._without_exports(files)
         self._check_for_results(files)
         stems = {f.path.with_suffix("") for f in files if f.path.suffix.lower() == ".csv"}
         for file in sorted(files, key=lambda file: len(file.path.parts)):
@@ -71,15 +112,48 @@ class Search:
             elif suffix == ".json" and file.path.with_suffix("") in stems:
                 continue  # A sidecar, or the same trials again.
             elif not _may_hold_tables(file):
-                self.skipped.append(file.path.relative_to(self._root).as_posix())
+                self.skipped.append(self._name(file))
             elif not self._with_data.isdisjoint(self._folder.parents):
-                self.below.append(file.path.relative_to(self._root).as_posix())
+                self.below.append(self._name(file))
             else:
                 yield from _sources(file, self._root)
 
     def found(self) -> None:
         """Note that the latest table is one of those sought."""
         self._with_data.add(self._folder)
+
+    def _named_export(self, files: Sequence[File]) -> Path | None:
+        """The export's folder, if the path is that, an archive of it, or its table of trials."""
+        if self.path.name == exported.TRIALS and self.path.with_name(exported.NOTES).is_file():
+            files = [File(self.path.with_name(exported.NOTES))]
+        for file in filter(exported.is_export_notes, files):
+            if all(other.path.is_relative_to(file.path.parent) for other in files):
+                return file.path.parent
+        return None
+
+    def _exported(self, folder: Path, files: Sequence[File]) -> Iterator[Source]:
+        own = {folder / name for name in exported.FILES}
+        self.skipped += [self._name(file) for file in files if file.path not in own]
+        if self.path in own:
+            files = [File(path) for path in own if path.is_file()]
+        export = exported.read_export(folder, {file.path: file for file in files})
+        self.unread, self.remarks, self.removed = export.unread, export.remarks, export.removed
+        for table, notes, answers in export.sessions:
+            yield Source(table, str(notes.get("participant")), notes, answers=answers)
+
+    def _without_exports(self, files: Sequence[File]) -> list[File]:
+        """An export among other files tends to be a copy of them."""
+        folders = [file.path.parent for file in filter(exported.is_export_notes, files)]
+        own = {folder / name for folder in folders for name in exported.FILES}
+        self.below += [
+            self._name(file)
+            for file in files
+            if file.path.name == exported.TRIALS and file.path in own
+        ]
+        return [file for file in files if file.path not in own]
+
+    def _name(self, file: File) -> str:
+        return file.path.relative_to(self._root).as_posix()
 
     def _check_for_results(self, files: Sequence[File]) -> None:
         for file in files:
@@ -128,18 +202,9 @@ def _sidecar(file: Path) -> dict[str, Any] | None:
     return notes if "format_version" in notes else None  # Other programs write such files too.
 
 
-def session_remarks(sources: Sequence[Source]) -> Iterator[str]:
-    """Sentences on what a reader should know of some lab sessions."""
-    sessions = [(source.name, source.sidecar) for source in sources if source.sidecar]
-    yield from apa.first_few(
-        "Pilot sessions, without instructions or practice",
-        [name for name, sidecar in sessions if sidecar.get("trials_only")],
-    )
-    yield from apa.first_few(
-        "Sessions with a failed colour check, which is no ground for exclusion",
-        [name for name, s in sessions if (s.get("colour_check") or {}).get("passed") is False],
-    )
-    yield from apa.first_few(
+def without_sidecar(sources: Sequence[Source]) -> Named:
+    """The lab's tables of which nothing else is known."""
+    return Named(
         "Sessions without their JSON file, which were taken to be finished",
         [s.name for s in sources if not s.sidecar and s.path.match(_SESSION_NAME)],
     )

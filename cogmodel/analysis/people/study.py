@@ -11,6 +11,7 @@ from cogmodel.analysis.people.comparison import Comparison, agent_scores, withou
 from cogmodel.analysis.people.exclusions import People, apply_exclusions
 from cogmodel.analysis.people.models import ModelGroup
 from cogmodel.analysis.people.paradigm import AGENT, Paradigm
+from cogmodel.analysis.people.pseudonyms import in_order_of_codes
 from cogmodel.analysis.people.responses import Responses
 from stimuli.io.errors import InputError, located
 
@@ -39,6 +40,7 @@ class Study(NamedTuple):
         people = apply_exclusions(responses.trials, paradigm, options)
         in_report = people.trials[people.trials["set_aside"] == ""]
         _check_groups(in_report, responses.files, {model.name for model in models})
+        people = in_order_of_codes(people)
         modes = set(in_report["mode"]) or set(people.trials["mode"])
         comparisons = [
             Comparison.of(paradigm, shown, models, mode, options)

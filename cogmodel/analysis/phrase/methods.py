@@ -24,7 +24,7 @@ def phrase_methods(results: PhraseResults, number: int) -> str:
         "updates on the whole training set, with cross-entropy weighted by class.",
         f"The study has {apa.counted(len(runs), 'condition')} of {each}, each run with new weights "
         "and training trials.",
-        f"Items: {sources['items']}.",
+        f"Items: {results.list_in_words}.",
     ]
     if settings["study"] == "human":
         sentences.append("The list's divergent items were withheld from training.")

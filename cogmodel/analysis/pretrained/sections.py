@@ -83,8 +83,8 @@ def pretrained_methods(results: PretrainedResults, number: int) -> str:
         )
     if "phrase" in tasks:
         sentences.append(
-            f"The phrase task had nine answers, and its items were {sources['items']}. In any "
-            "comparison with people, a model is one observation: the mean of its prompts that "
+            f"The phrase task had nine answers, and its items were {results.list_in_words}. In "
+            "any comparison with people, a model is one observation: the mean of its prompts that "
             "passed the controls, tested over items."
         )
     if papers := sorted({PHENOMENA[task].source for task in tasks - {"phrase"}}):

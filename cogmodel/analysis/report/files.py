@@ -1,4 +1,4 @@
-"""Which files of a folder are a report's, and replacing them all at once."""
+"""Which files of a folder are a report's or an export's, and replacing them all at once."""
 
 import hashlib
 import json
@@ -17,19 +17,21 @@ _COPYING = 2.0
 
 def report_files(folder: Path) -> set[Path]:
     """The files that an earlier report wrote in a folder, whether edited since or not."""
-    return {folder / name for name in _written(folder) if (folder / name).is_file()}
+    return {folder / name for name in _written(folder / _LISTING) if (folder / name).is_file()}
 
 
-def replace_report(out: Path, files: Mapping[str, bytes], inputs: Sequence[Path]) -> None:
-    """Write all files or none, and remove those that only an earlier report there had.
+def replace_files(
+    out: Path, files: Mapping[str, bytes], inputs: Sequence[Path], listing: str = _LISTING
+) -> None:
+    """Write all files or none, and remove those that only the earlier `listing` there had.
 
-    A file that no report wrote, or that was edited since, is never replaced or removed.
+    A file that it does not list, or that was edited since, is never replaced or removed.
     """
     read = {path.resolve() for path in inputs}
     for name in files:
         if (out / name).resolve() in read:
             raise InputError(f"this would overwrite {out / name}, which it reads. Change --out.")
-    written = _written(out)
+    written = _written(out / listing)
     digests = {name: _digest(content) for name, content in files.items()}
     present = {
         n: _digest((out / n).read_bytes()) for n in [*files, *written] if (out / n).is_file()
@@ -46,8 +48,8 @@ def replace_report(out: Path, files: Mapping[str, bytes], inputs: Sequence[Path]
         )
     outdated = [out / name for name in present if name not in files and name not in theirs]
     edited = {name: min(written[name], default="") for name in theirs}
-    listing = {"format_version": _LISTING_FORMAT, "sha256": digests | edited}
-    new = {_LISTING: json.dumps(listing, indent=1).encode(), **files}
+    entries = {"format_version": _LISTING_FORMAT, "sha256": digests | edited}
+    new = {listing: json.dumps(entries, indent=1).encode(), **files}
     left_behind = [file for name in {*new, *written} for file in temporary_files(out / name)]
     write_together(
         {out / name: content for name, content in new.items()},
@@ -61,12 +63,12 @@ def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def _written(folder: Path) -> dict[str, set[str]]:
+def _written(listing: Path) -> dict[str, set[str]]:
     """The digests that each file was written with. A killed report's listing counts too."""
-    listings = [folder / _LISTING, *temporary_files(folder / _LISTING)]
+    folder = listing.parent
     written: dict[str, set[str]] = {}
-    for listing in filter(Path.is_file, listings):
-        for name, digest in _entries(listing).items():
+    for file in filter(Path.is_file, [listing, *temporary_files(listing)]):
+        for name, digest in _entries(file).items():
             if (folder / name).resolve().is_relative_to(folder.resolve()):
                 written.setdefault(name, set()).add(digest)
     return written

@@ -56,7 +56,7 @@ def methods_section(
                 folded=True,
             ),
         ],
-        results={"options": asdict(options)},
+        results={"options": asdict(options) | {"exclude": len(options.exclude)}},  # Never the IDs.
     )
 
 

@@ -24,7 +24,7 @@ from cogmodel.analysis.report.document import (
     Section,
     Table,
 )
-from cogmodel.analysis.report.files import replace_report
+from cogmodel.analysis.report.files import replace_files
 from cogmodel.analysis.report.fonts import FontFallback
 from cogmodel.analysis.report.latex import to_latex
 from cogmodel.analysis.report.workbook import Sheet, to_workbook
@@ -76,7 +76,7 @@ class Report:
 
     def save(self, out: Path | str) -> Path:
         """Write the page, `results.json`, and each table and figure to a folder. Gives the page."""
-        replace_report(Path(out), self._files, self._inputs)
+        replace_files(Path(out), self._files, self._inputs)
         return Path(out, "report.html")
 
     def __repr__(self) -> str:

@@ -147,8 +147,8 @@ def test_an_export_of_jatos(tmp_path, packed):
                 archive.writestr(name, text)
     found = read(path)
     assert is_the_table(found)
-    assert "metadata.json" in found.remarks[0]
-    assert "comp-result_2/data.txt and study_result_3/comp-result_4" in found.remarks[1]
+    assert "metadata.json" in found.for_terminal[0]
+    assert "comp-result_2/data.txt and study_result_3/comp-result_4" in found.for_terminal[1]
 
 
 def test_bad_archives(tmp_path, monkeypatch):
@@ -187,10 +187,11 @@ def test_a_file_per_person_of_whom_some_gave_up(tmp_path):
     }
     found = read(saved(tmp_path, files))
     assert is_the_table(found)
-    assert found.remarks == [
-        "Not read, since they are not response tables: items.csv and order.json.",
-        "Not read, since they lie in a folder below other response tables: pilot/e.csv.",
-        "Tables without a test trial: c.csv and d.csv.",
+    assert [remark.partition(": ")[2] for remark in found.remarks] == ["2.", "1.", "2."]
+    assert [note.partition(": ")[2] for note in found.for_terminal] == [
+        "items.csv and order.json.",
+        "pilot/e.csv.",
+        "c.csv and d.csv.",
     ]
     saved(tmp_path, {"f.csv": CSV.replace("response", "key")})
     with pytest.raises(InputError, match=r"f\.csv, row 1: .*'response'"):
@@ -214,12 +215,12 @@ def test_a_last_row_that_breaks_off(read_one, text, lost):
     found = read_one(text[:-lost], "data.txt")
     assert found.trials[COLUMNS].to_dict("records") == RECORDS[:-1]
     assert found.passed_over == {"rows that break off": 1}
-    assert "participant bo" in found.remarks[0]
+    assert "participant bo" in found.for_terminal[0]
 
 
 def test_one_participant_may_break_off_but_other_damage_is_refused(read_one):
     found = read_one(json.dumps(PEOPLE[0])[:-20] + "\n" + json.dumps(PEOPLE[1]), "all.txt")
-    assert (len(found.trials), "participant Zoë" in found.remarks[0]) == (5, True)
+    assert (len(found.trials), "participant Zoë" in found.for_terminal[0]) == (5, True)
     with pytest.raises(InputError, match="row 2: this is not a whole JSON object"):
         read_one(LINES.replace('"6"', "six"), "all.txt")
 

@@ -118,7 +118,8 @@ def test_names_stay_text(tmp_path):
     table.loc[table["participant"].isin(names.values()), "response"] = "1"
     page, _ = report(tmp_path, table)
     assert "script" not in page.tags
-    assert all(name in page.text for name in [group, *names.values()])
+    assert group in page.text
+    assert {"<script>", "'=1+1"} < set(pd.read_csv(tmp_path / "out" / "agents.csv")["participant"])
     for file in (tmp_path / "out").rglob("*.csv"):
         assert not pd.read_csv(file, dtype=str).stack().str.startswith("=").any()
     latex = (tmp_path / "out" / "tables" / "participants-excluded.tex").read_text("utf-8")

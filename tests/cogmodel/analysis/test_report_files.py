@@ -20,7 +20,7 @@ from cogmodel.__main__ import main
 from cogmodel.analysis import plotting
 from cogmodel.analysis.formats import to_image
 from cogmodel.analysis.report import fonts, writer
-from cogmodel.analysis.report.files import replace_report, report_files
+from cogmodel.analysis.report.files import replace_files, report_files
 from cogmodel.analysis.report.latex import to_latex
 from cogmodel.analysis.report.workbook import Sheet, to_workbook
 
@@ -88,10 +88,10 @@ def test_a_report_replaces_nothing_of_the_users(table, tmp_path, name, earlier_r
 
 
 def test_an_outdated_file_stays_only_if_it_was_edited(tmp_path):
-    replace_report(tmp_path, {"a": b"1", "b/c": b"2", "d": b"3"}, [])
+    replace_files(tmp_path, {"a": b"1", "b/c": b"2", "d": b"3"}, [])
     (tmp_path / "d").write_bytes(b"edited")
     for _ in range(2):
-        replace_report(tmp_path, {"a": b"4"}, [])
+        replace_files(tmp_path, {"a": b"4"}, [])
     assert {file.name: file.read_bytes() for file in report_files(tmp_path)} == {
         "a": b"4",
         "d": b"edited",
@@ -106,22 +106,22 @@ def test_a_listing_without_digests_tells_edits_by_their_time(tmp_path):
     later = (tmp_path / ".files").stat().st_mtime + 60
     os.utime(tmp_path / "script", (later, later))
     with pytest.raises(InputError, match="script"):
-        replace_report(tmp_path, {"page": b"new", "script": b"new"}, [])
-    replace_report(tmp_path, {"page": b"new"}, [])
+        replace_files(tmp_path, {"page": b"new", "script": b"new"}, [])
+    replace_files(tmp_path, {"page": b"new"}, [])
     left = {file.name: file.read_text() for file in tmp_path.glob("[!.]*")}
     assert left == {"page": "new", "script": "earlier"}
 
 
 KILLED = """
 import itertools, os, pathlib, sys
-from cogmodel.analysis.report.files import replace_report
+from cogmodel.analysis.report.files import replace_files
 for step in range(9):
     out = pathlib.Path(sys.argv[1], str(step))
-    replace_report(out, {"a": b"1", "b/c": b"1", "old": b"1"}, [])
+    replace_files(out, {"a": b"1", "b/c": b"1", "old": b"1"}, [])
     if not os.fork():
         calls, replace = itertools.count(), os.replace
         os.replace = lambda *paths: os._exit(9) if next(calls) == step else replace(*paths)
-        replace_report(out, {"a": b"2", "b/c": b"2", "new": b"2"}, [])
+        replace_files(out, {"a": b"2", "b/c": b"2", "new": b"2"}, [])
         os._exit(0)
     os.wait()
 """
@@ -133,7 +133,7 @@ def test_a_report_clears_up_after_one_that_was_killed_at_any_step(tmp_path):
     assert sum(any(out.rglob("*.tmp")) for out in tmp_path.iterdir()) == 8
     for out in tmp_path.iterdir():
         (out / ".mine.12345678.tmp").touch()
-        replace_report(out, {"a": b"3"}, [])
+        replace_files(out, {"a": b"3"}, [])
         assert {file.name for file in contents(out)} == {"a", ".files", ".mine.12345678.tmp"}
 
 

@@ -143,8 +143,8 @@ def test_a_folder_after_a_power_cut(tmp_path):
     (tmp_path / "more.txt").touch()
     found = read_paths([tmp_path])
     assert (len(found.trials), sum(found.passed_over.values())) == (3, 2)
-    assert "more.txt" in found.remarks[0]
-    assert "colour check" in found.remarks[1]
+    assert "more.txt" in found.for_terminal[0]
+    assert set(found.trials["set_aside"]) == {"failed colour check"}
 
 
 def test_simulated_participants_get_a_group_that_says_so(tmp_path):

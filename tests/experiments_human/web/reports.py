@@ -3,6 +3,7 @@
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.people.exclusions import apply_exclusions
 from cogmodel.analysis.people.layouts import TableReader
+from cogmodel.analysis.people.left_out import LeftOut
 from cogmodel.analysis.people.responses import read_responses
 from cogmodel.analysis.tasks import PARADIGMS
 
@@ -16,6 +17,7 @@ def read(paths):
 
 
 def analysed(paths):
-    """The trials that the report's statistics are about."""
-    ((paradigm, responses),) = read_responses(paths, TableReader(PARADIGMS)).items()
+    """The trials that the report's statistics are about, with those of pilots."""
+    found = read_responses(paths, TableReader(PARADIGMS), left_out=LeftOut(keep=["pilots"]))
+    ((paradigm, responses),) = found.items()
     return apply_exclusions(responses.trials, paradigm, Options(**LENIENT)).kept

@@ -125,15 +125,17 @@ def test_a_truncated_export_names_the_participant_and_keeps_the_whole_rows(resul
     responses = read([packed(results)])
     counts = responses.trials.groupby(["participant", "finished"]).size().to_dict()
     assert counts == {(FINISHER, False): 5, (RETURNER, True): 6, (DROPOUT, False): 3}
-    (cut,) = (remark for remark in responses.remarks if "break off" in remark)
+    (cut,) = (remark for remark in responses.for_terminal if "break off" in remark)
     assert [code in cut for code in (FINISHER, RETURNER, DROPOUT)] == [True, False, True]
-    assert any(r.endswith(f"rows are missing: {FINISHER}.") for r in responses.remarks)
+    assert any(r.endswith(f"rows are missing: {FINISHER}.") for r in responses.for_terminal)
 
 
 def test_a_break_after_somebodys_end_is_not_laid_on_them(results, tmp_path):
     first, second, third, *_ = (path.read_text(encoding="utf-8") for path in data_files(results))
     (tmp_path / "all.txt").write_text(first + second + third[:30], encoding="utf-8")
-    (cut,) = (remark for remark in read([tmp_path / "all.txt"]).remarks if "break off" in remark)
+    (cut,) = (
+        remark for remark in read([tmp_path / "all.txt"]).for_terminal if "break off" in remark
+    )
     assert cut.endswith("the one who starts at all.txt, row 17.")
 
 
@@ -166,7 +168,7 @@ def test_the_payment_table(results, tmp_path):
     edit(results / "metadata.json", lambda text: text.replace("made-up-onlooker", "=1+1"))
     edit(results / "metadata.json", lambda text: text.replace("dropout", "finisher"))
     assert payments(tmp_path, results)[-1][0] == "'=1+1"
-    (twice,) = (remark for remark in read([results]).remarks if "recruitment ID" in remark)
+    (twice,) = (remark for remark in read([results]).for_terminal if "recruitment ID" in remark)
     assert [code in twice for code in (FINISHER, RETURNER, DROPOUT)] == [True, False, True]
 
 

@@ -6,11 +6,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from stimuli.io.cells import unguarded
+from cogmodel.analysis.people.codes import folded
+from stimuli.io.cells import header_key, unguarded
 from stimuli.io.errors import InputError
 from stimuli.io.files import File
 from stimuli.io.formats import Records, tables_in
 from stimuli.io.tables import Row, read_table
+from stimuli.responses import TEST_PHASE, UNFINISHED
 
 FORMAT_VERSION = 1
 NOTES, TRIALS, QUESTIONNAIRE = "export.json", "trials.csv", "questionnaire.csv"
@@ -75,8 +77,8 @@ def read_export(folder: Path, files: Mapping[Path, File]) -> Export:
 def _by_record(file: File, columns: list[str]) -> dict[str, list[Row]]:
     rows = defaultdict(list)
     for row in read_table(tables_in(file)[0], [RECORD, *columns], keep_others=True):
-        cells = {unguarded(name): unguarded(cell) for name, cell in row.cells.items()}
-        rows[cells[RECORD]].append(Row(row.number, cells))
+        cells = {header_key(unguarded(name)): unguarded(cell) for name, cell in row.cells.items()}
+        rows[folded(cells[RECORD])].append(Row(row.number, cells))
     return rows
 
 
@@ -84,11 +86,12 @@ def _session(
     folder: Path, notes: Mapping[str, Any], trials: list[Row], answers: list[Row]
 ) -> ExportedSession:
     """It gets only its own columns, since the sessions may be of several tasks."""
-    rows = {
-        number: {name: cells[name] for name in notes["columns"] if name in cells}
-        for number, cells in trials
-    }
+    own = [header_key(name) for name in notes["columns"]]
+    rows = {number: {n: cells[n] for n in own if n in cells} for number, cells in trials}
     plan = [{"phase": phase, "block": int(block)} for phase, block in _steps(notes["plan"])]
+    stored, planned = ([one.get("phase") for one in part] for part in (rows.values(), plan))
+    if stored.count(TEST_PHASE) < planned.count(TEST_PHASE):
+        notes = {**notes, "status": UNFINISHED}
     return ExportedSession(
         Records(folder / TRIALS, rows),
         {**notes, "plan": plan},

@@ -68,7 +68,7 @@ def with_key(agents: pd.DataFrame, codes: Mapping[str, str]) -> pd.DataFrame:
     code = agents["participant"]
     group = agents.groupby(["group", "mode"], sort=False).ngroup()
     order = pd.DataFrame({"group": group, "place": code.map(places)})
-    agents = agents.assign(participant=code.map(ids).fillna(code))
+    agents = agents.assign(participant=code.map(lambda one: ids.get(one, one)))
     agents.insert(list(agents).index("participant") + 1, "code", code.where(code.isin(ids), ""))
     return agents.loc[order.sort_values(["group", "place"], kind="stable").index]
 

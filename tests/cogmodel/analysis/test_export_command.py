@@ -136,6 +136,17 @@ def test_an_export_is_read_as_an_archive_or_by_its_table_and_beside_a_report(stu
         assert found["participants"] == expected["participants"]
 
 
+def test_an_export_that_was_saved_again_counts_by_its_rows(tmp_path):
+    for name in "abc":
+        lab_session(tmp_path / "lab", name)
+    file = export_data(tmp_path / "lab", out=tmp_path / "export") / "trials.csv"
+    before = build_report(file).tables["agents"]
+    read(file).iloc[:-1].rename(columns=str.upper).to_csv(file, sep=";", index=False)
+    after = build_report(file).tables["agents"]
+    assert after["excluded"].tolist() == [False, False, True]
+    pd.testing.assert_frame_equal(after.head(2), before.head(2), check_dtype=False)
+
+
 def test_nobody_counts_twice_beside_their_export(study, tmp_path):
     with pytest.raises(InputError, match="also in an export"):
         build_report([*study, export_data(study, out=tmp_path / "export")])

@@ -37,7 +37,7 @@ def item_tests(comparison: Comparison, tests: pd.DataFrame) -> Part:
         "Single models against each group, in points. A pretrained model or a single run is one "
         "observation, so each answer of the group is set against the model's score on that text. "
         "A verdict needs the t test of these differences over items, and that over the group's "
-        f"members, each with Holm's correction, and {apa.MIN_F}. None generalizes to other models.",
+        f"members, each with Holm's correction, and {apa.MIN_F}. They hold for this model only.",
         tests,
         columns,
         folded=True,

@@ -90,12 +90,16 @@ def _models_alone(
         if model.listed is not None:
             items = frozenset(model.listed[paradigm.identity].itertuples(index=False))
             by_list.setdefault(items, (model.listed, []))[1].append(model)
-    return [
-        Comparison.of(
-            paradigm, without_people(paradigm, listed), its_models, paradigm.default_mode, options
-        )
-        for listed, its_models in by_list.values()
-    ]
+    comparisons = []
+    for listed, its_models in by_list.values():
+        trials, mode = without_people(paradigm, listed), paradigm.default_mode
+        comparisons.append(Comparison.of(paradigm, trials, its_models, mode, options))
+        if not comparisons[-1].models:
+            raise InputError(
+                f"{its_models[0].source}: no model has a score on any item but the controls. "
+                "Score a list with critical items whose choices the model can tell apart."
+            )
+    return comparisons
 
 
 def _check_shared_items(

@@ -8,7 +8,7 @@ import statsmodels.formula.api as smf
 from scipy import stats
 from scipy.special import expit
 
-from cogmodel import build_report, simulate_participants
+from cogmodel import InputError, build_report, simulate_participants
 from cogmodel.runs.choices import PRETRAINED, TRAINED
 from stimuli.phrase import Kind, read_items
 from tests.cogmodel.analysis.studies import FACTORS, answered, item_list, percent_right, stored
@@ -230,6 +230,11 @@ def test_a_model_that_lacks_a_condition_takes_nothing_from_people(rng, tmp_path)
     assert row(report, "comparison-over-items").mean_b == pytest.approx(means["no"])
     assert row(report, "conditions-effects-against-models").verdict == "not estimable"
     assert " 32 " in " ".join(report.answer)
+
+
+def test_a_folder_without_any_score_is_refused(tmp_path):
+    with pytest.raises(InputError, match=tmp_path.name):
+        build_report(stored(tmp_path, ITEMS, PRETRAINED, {"LM": [np.full(len(ITEMS), np.nan)]}))
 
 
 def test_attention_checks_exclude_people_and_are_not_asked_of_models(rng, tmp_path):

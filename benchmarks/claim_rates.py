@@ -125,10 +125,10 @@ def effect_against_a_model(rng: Generator, size: float, runs: int) -> str:
     return effects_against_models(_people_and_model(rng, size * _A, runs, "a"))["verdict"].item()
 
 
-def against_their_own_model(rng: Generator, size: float) -> str:
+def against_their_own_model(rng: Generator, size: float, level: float, count: int) -> str:
     """People answer with the model's probabilities. They see half the versions, and time out."""
-    chances = _members(rng, 2 * _A + 2 * _B + _of_items(rng, ITEM_SD), 1)
-    own = expit(np.log(chances / (1 - chances)) + size).repeat(PEOPLE, axis=0)
+    chances = _members(rng, level + 2 * _A + 2 * _B + _of_items(rng, ITEM_SD), 1)
+    own = expit(np.log(chances / (1 - chances)) + size).repeat(count, axis=0)
     people = _answers(rng, own, "a")
     in_time = rng.random(len(people)) < 0.3 + 0.7 * chances[0, people.index]
     people = people[in_time & (people["factor a"] == "1")]
@@ -151,7 +151,14 @@ CLAIMS = [
     Claim("two factors interact, near 85%", partial(of_an_interaction, level=2, main=1.5), -1.5),
     Claim("people differ from a single model", partial(against_a_model, runs=1), 0.75),
     Claim("people differ from five runs", partial(against_a_model, runs=RUNS), 1),
-    Claim("people differ from the model that they follow", against_their_own_model, 0.75),
+    Claim(
+        "people differ from the model that they follow",
+        partial(against_their_own_model, level=0, count=PEOPLE),
+        0.75,
+    ),
+    Claim(
+        "the same, with 8 people near 98%", partial(against_their_own_model, level=5.5, count=8), -3
+    ),
     Claim("an effect differs from a single model's", partial(effect_against_a_model, runs=1), 1),
     Claim("an effect differs from five runs'", partial(effect_against_a_model, runs=RUNS), 1.5),
 ]

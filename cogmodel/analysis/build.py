@@ -25,7 +25,6 @@ from cogmodel.analysis.people.paradigm import Paradigm
 from cogmodel.analysis.people.participants_section import participants_section
 from cogmodel.analysis.people.pseudonyms import codes_of, under_codes, with_key
 from cogmodel.analysis.people.responses import Responses, read_responses
-from cogmodel.analysis.people.scope import selection_in_words
 from cogmodel.analysis.people.study import Study
 from cogmodel.analysis.report.document import Headline, Rank, Section
 from cogmodel.analysis.report.methods_section import methods_section
@@ -85,8 +84,7 @@ def build_sections(
         if (of_paradigm := [m for m in models if m.paradigm is paradigm]) or paradigm in responses
     ]
 
-    selection = selection_in_words(select or {}, columns or {})
-    sections = list(_people_and_models(studies, options, selection))
+    sections = list(_people_and_models(studies, options, list(reader.selector.in_words())))
     paragraphs = []
     for number, folder in enumerate(folders, start=1):
         task = TASKS[folder.task]
@@ -113,7 +111,7 @@ def _under_codes(
     paths: Sequence[Path | Frame], reader: TableReader, options: Options
 ) -> tuple[dict[Paradigm, Responses], dict[str, str]]:
     """People's answers, and each ID's code. From here on, nothing knows an ID but that key."""
-    left_out = LeftOut(options.exclude, options.keep)
+    left_out = LeftOut(options.exclude, options.keep, same_people=bool(options.same_people))
     if not paths:
         left_out.check()
         return {}, {}
@@ -132,10 +130,16 @@ def _under_codes(
 
 
 def _people_and_models(
-    studies: Sequence[Study], options: Options, selection: str
+    studies: Sequence[Study], options: Options, selection: Sequence[str]
 ) -> Iterator[Section]:
     """Where there are several comparisons, each one's names end in its mode."""
-    comparisons = [replace(c, selection=selection) for study in studies for c in study.comparisons]
+    comparisons = [
+        replace(
+            comparison, remarks=[*selection, *study.responses.removals] if study.responses else []
+        )
+        for study in studies
+        for comparison in study.comparisons
+    ]
     if options.mixed_model and not any(comparison.people for comparison in comparisons):
         raise InputError("--mixed-model needs participants. Add a response table or a lab folder.")
     found = {name for comparison in comparisons for name in comparison.design.factors}

@@ -64,6 +64,7 @@ def run(arguments: Namespace) -> None:
         power.population_scores(people, items),
         others,
         name,
+        models=bool(arguments.against),
         test=arguments.test,
         experiments=arguments.experiments,
         seed=arguments.seed,

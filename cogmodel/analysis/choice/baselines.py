@@ -142,7 +142,7 @@ def _verdict(test: Any) -> Verdict:
     if test.unit == "items":
         return joint_verdict((test.difference, test.p))
     both = (test.difference, test.p), (test.difference_items, test.p_items)
-    return joint_verdict(*both, min_f_p=test.min_f_p)
+    return joint_verdict(*both, also=[test.min_f_p])
 
 
 def _by_items(test: Any) -> str:

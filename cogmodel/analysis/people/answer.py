@@ -129,7 +129,8 @@ def _who(comparison: Comparison, rows: Sequence[ShownGroup]) -> str:
     if count == len(everyone):
         return f"The {who}, some of them simulated," if mixed else f"The {who}"
     who += ", some of them simulated" if mixed else ""
-    return f"Of {who}, the {count:,} who {'was' if count == 1 else 'were'} analysed"
+    fate = "compared" if comparison.paired else "analysed"
+    return f"Of {who}, the {count:,} who {'was' if count == 1 else 'were'} {fate}"
 
 
 def _against_models(comparison: Comparison, singles: pd.DataFrame) -> dict[Pair, _Against]:

@@ -75,8 +75,8 @@ class Comparison:
     options: Options
     suffix: str = ""
     """For the names of sections and files, in a report with several comparisons."""
-    selection: str = ""
-    """A sentence on the rows that the researcher selected, if any."""
+    remarks: Sequence[str] = ()
+    """For the opening: which rows were selected, and who has no row here at all."""
 
     @classmethod
     def of(
@@ -281,6 +281,11 @@ class Comparison:
             own_scores={pair: pairing.scores for pair, pairing in pairings.items()},
             paired=self.paired,
             by_items={pair: pairing.by_items for pair, pairing in pairings.items()},
+            score_p={
+                (a, b): pairing.score_p
+                for (a, b), pairing in pairings.items()
+                if a in self.people and b not in self.people
+            },
         )
         intervals = [
             pairing.interval if min(map(len, pairing.scores)) > 1 else (np.nan, np.nan)

@@ -18,6 +18,7 @@ from cogmodel.analysis.report.document import (
     CaptionedFigure,
     Cell,
     Finding,
+    Headline,
     Section,
     Table,
     number_in,
@@ -75,7 +76,16 @@ def comparison_sections(comparison: Comparison, particulars: Particulars) -> lis
         one.labels = comparison.names
         if comparison.suffix and one is not section:
             one.title += f": {comparison.mode}"
+        if comparison.suffix and comparison.people:
+            one.findings = [_with_mode(finding, comparison.mode) for finding in one.findings]
     return sections
+
+
+def _with_mode(finding: Finding, mode: str) -> Finding:
+    """The opening mixes the sentences of several comparisons."""
+    if isinstance(finding, Headline):
+        return finding._replace(text=f"{mode.capitalize()} task: {finding.text}")
+    return finding
 
 
 def _caption(comparison: Comparison, particulars: Particulars) -> str:

@@ -14,6 +14,7 @@ from cogmodel.analysis.people.times import timed
 from cogmodel.analysis.stats.anova import ALPHA, NOT_ESTIMABLE, min_f_prime
 from cogmodel.analysis.stats.factorial import Effect, Levels, factorial_anova
 from cogmodel.analysis.stats.log_odds import log_odds_tests
+from cogmodel.analysis.stats.score_test import score_p_of_effect
 
 TIMES = " \N{MULTIPLICATION SIGN} "
 UNITS = {"F1": "participant", "F2": "item_set"}
@@ -82,16 +83,17 @@ def effects_against_models(comparison: Comparison) -> pd.DataFrame:
 
 
 def unseen_factors(comparison: Comparison) -> list[str]:
-    """The factors whose levels differ only in what a model is not given, such as intonation."""
-    labels = comparison.labels.merge(comparison.items[["item", "item_set"]])
+    """The factors whose levels differ only in what a model is not given, such as intonation.
+
+    Most texts of each level are then at another level too. With few people, not all were seen so.
+    """
     unseen = []
     for name in comparison.design.factors:
         column = factor_column(name)
-        others = [other for other in comparison.design.columns if other != column]
-        versions = labels[labels[column] != ""].groupby(["item_set", *others])
-        counts = versions[[column, "item"]].nunique()
-        varied = counts[counts[column] > 1]
-        if len(varied) and (varied["item"] == 1).all():
+        texts = comparison.labels[["item", column]].drop_duplicates()
+        texts = texts[texts[column] != ""]
+        at_another_level = texts.duplicated("item", keep=False).groupby(texts[column]).mean()
+        if len(texts) and (at_another_level > 0.5).all():
             unseen.append(name)
     return unseen
 
@@ -150,6 +152,8 @@ def _against_model(
     both = pd.concat([people.assign(side="model", value=expected), people.assign(side="people")])
     with_side = [("side", *effect) for effect in effects]
     table = table.join(_log_odds(both, {"side": ["model", "people"], **factors}, with_side, UNITS))
+    answers, chances = people["value"].to_numpy() / 100, expected.to_numpy() / 100
+    table["p_score"] = [score_p_of_effect(people, answers, chances, factors, e) for e in effects]
     table["verdict"] = [_outcome_against_model(row) for row in table.itertuples()]
     return _without_unseen(comparison, table, effects)
 
@@ -235,6 +239,8 @@ def _outcome(row: Any, symbols: Collection[str], *, on_both_scales: bool) -> Out
 def _outcome_against_model(row: Any) -> Outcome:
     """A model's score is a probability, so points decide. The verdict says if log odds disagree."""
     in_points = _outcome(row, UNITS, on_both_scales=False)
+    if in_points == Outcome.SIGNIFICANT and row.p_score >= ALPHA:
+        return Outcome.NOT_SIGNIFICANT
     if in_points == Outcome.SIGNIFICANT and _outcome(row, UNITS, on_both_scales=True) != in_points:
         return Outcome.POINTS_ONLY
     return in_points

@@ -1,9 +1,10 @@
 """The effects of the factors in plain sentences for the top of the page. Each names its measure."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import expm1
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from cogmodel.analysis import apa
@@ -40,9 +41,8 @@ def answers_headline(
     )
     same = against[(against["group"] == largest.group) & (against["effect"] == largest.effect)]
     if len(same):
-        sign = 1 if largest.difference > 0 else -1
         clauses = [
-            words.format(_models(comparison, rows, sign))
+            words.format(_models(comparison, rows, largest.difference))
             for outcome, words in _IN_MODELS.items()
             if len(rows := same[same["verdict"] == outcome])
         ]
@@ -84,19 +84,28 @@ def _between(comparison: Comparison, effect: Any, *, higher: bool) -> str:
     return f"with the {effect.effect} “{first}” than with “{second}”"
 
 
-def _models(comparison: Comparison, rows: pd.DataFrame, sign: int) -> str:
-    """With their effects, which are negative if they go the other way than people's."""
-    sizes = sign * rows["in_model"]
+def _models(comparison: Comparison, rows: pd.DataFrame, in_people: float) -> str:
+    """With their effects, which are negative if they go the other way than people's.
+
+    On the texts that a model has, people's effect may be another, and is then given beside it.
+    """
+
+    def points(sizes: Sequence[float]) -> str:
+        ends = sorted(np.sign(in_people) * size for size in sizes if pd.notna(size))
+        return " to ".join(dict.fromkeys(apa.number(size, 0) for size in ends[:1] + ends[-1:]))
+
+    def sizes_of(models: pd.DataFrame) -> str:
+        theirs, ours = points(models["in_model"]), points(models["in_people"])
+        if not theirs:
+            return ""
+        if ours == points([in_people]):
+            return f" ({theirs} points)"
+        return f" ({theirs} points, against people's {ours} on the same texts)"
+
     if len(rows) > _MOST_NAMED:
-        ends = dict.fromkeys(apa.number(size, 0) for size in (sizes.min(), sizes.max()))
-        return f"{len(rows)} models" + (f" ({' to '.join(ends)} points)" if sizes.count() else "")
-    return apa.listed(
-        [
-            model_in_brief(comparison, model)
-            + ("" if pd.isna(size) else f" ({apa.number(size, 0)} points)")
-            for model, size in zip(rows["model"], sizes, strict=True)
-        ]
-    )
+        return f"{len(rows)} models{sizes_of(rows)}"
+    by_model = rows.groupby("model", sort=False)
+    return apa.listed([model_in_brief(comparison, name) + sizes_of(row) for name, row in by_model])
 
 
 def _overview(comparison: Comparison, tests: pd.DataFrame, measure: str) -> Iterator[Headline]:

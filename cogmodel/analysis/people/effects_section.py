@@ -11,6 +11,7 @@ from cogmodel.analysis.people.comparison import Comparison
 from cogmodel.analysis.people.effects import UNITS, Outcome
 from cogmodel.analysis.people.effects_answer import answers_headline, times_headline
 from cogmodel.analysis.report.document import Block, Cell, Finding, Part, Table
+from cogmodel.analysis.report.group_tests import score_cell
 
 _MOST_UNFOLDED = 8
 
@@ -88,7 +89,8 @@ def _introduction(comparison: Comparison) -> str:
 def _against_caption(comparison: Comparison, points: str) -> str:
     caption = (
         f"Effects on {points}: in people minus in a model. Each answer is set against the model's "
-        "score on that text. Points decide, and the verdict says if log odds disagree."
+        "score on that text. F1, F2 and the score test decide, in points, and the "
+        "verdict says if log odds disagree."
     )
     if set(comparison.key_models) - set(comparison.singles):
         caption += f" With several runs, F1 joins participants and runs by {apa.MIN_F}."
@@ -127,6 +129,8 @@ def _columns(tests: pd.DataFrame, digits: int) -> dict[str, Cell]:
     columns["By items"] = lambda r: _f_test(r, "F2")
     if tests["min_f"].notna().any():
         columns[f"p of {apa.MIN_F}"] = lambda r: "" if pd.isna(r.min_f_p) else apa.p(r.min_f_p)
+    if "model" in tests:
+        columns["Score test p"] = score_cell
     if "log_odds" in tests:
         columns["In log odds"] = _in_log_odds
     return columns | {"Verdict": lambda r: r.verdict}

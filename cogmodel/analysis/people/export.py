@@ -57,6 +57,11 @@ class _Session(NamedTuple):
     def number(self) -> str:
         return str(self.notes.get("session", 1))
 
+    @property
+    def who(self) -> tuple[str, str]:
+        """The ID and the group."""
+        return self.participant, self.cell("group", DEFAULT_GROUP)
+
     def cell(self, column: str, default: str = "") -> str:
         """What its rows have in a column that is the same for all, or else its notes."""
         noted = self.notes.get(column) or self.notes.get("settings", {}).get(column)
@@ -96,8 +101,8 @@ def write_export(
     read = next(iter(responses.values()))
     everyone = [_session(source) for source in read.sources]
     codes = codes_of(responses, [session.participant for session in everyone])
-    gone = {one.participant for one in everyone if left_out.excludes(one.source, one.participant)}
-    sessions = [one for one in _in_order(everyone, responses, codes) if one.participant not in gone]
+    gone = {one.who for one in everyone if left_out.excludes(one.source, *one.who)}
+    sessions = [one for one in _in_order(everyone, responses, codes) if one.who not in gone]
     if not any(session.rows for session in sessions):
         raise InputError("--exclude leaves no trial to export.")
     removed = read.removed + Counter({"had been left out of the export on request": len(gone)})
@@ -112,7 +117,10 @@ def write_export(
     files[exported.NOTES] = json.dumps(notes, ensure_ascii=True).encode()
     files[exported.README] = resources.files(__package__).joinpath("export.txt").read_bytes()
     replace_files(out, files, read.files, _LISTING)
-    return [*read.for_terminal, *apa.first_few("Left out on request", sorted(gone))]
+    return [
+        *read.for_terminal,
+        *apa.first_few("Left out on request", sorted(name for name, _ in gone)),
+    ]
 
 
 def _in_order(

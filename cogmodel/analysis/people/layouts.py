@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from cogmodel.analysis.people.codes import Codes, Recoding, Selection
+from cogmodel.analysis.people.codes import PRIVATE_COLUMNS, Codes, Recoding, Selection
 from cogmodel.analysis.people.other_tools import interpret, tool_columns
 from cogmodel.analysis.people.paradigm import ItemFinder, Paradigm
 from cogmodel.analysis.people.selection import Selector
@@ -72,7 +72,8 @@ class TableReader:
             if header := self._columns.pop(name).partition("+")[2]:
                 self._columns[name] = header
         self.codes = Codes({self._our_name(c): values for c, values in (recode or {}).items()})
-        self.selector = Selector({self._our_name(c): v for c, v in (select or {}).items()})
+        selection = {self._our_name(column): values for column, values in (select or {}).items()}
+        self.selector = Selector(selection, private=[*PRIVATE_COLUMNS, *self._from_name])
         self._names += [*self.codes.columns, *self.selector.columns]
         self._layouts: list[Layout] = [
             (p, (*p.required, answer)) for p in paradigms for answer in p.answer_columns

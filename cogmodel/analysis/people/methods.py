@@ -38,7 +38,9 @@ def participants_methods(responses: Responses, people: People, options: Options)
         counts = apa.listed([f"{count} ({reason})" for reason, count in reasons.items()])
         sentences.append(f"We excluded {counts}, which left {len(everyone) - reasons.sum()}.")
     else:
-        sentences.append("Nobody was excluded.")
+        sentences.append(
+            "None of them was excluded." if responses.removals else "Nobody was excluded."
+        )
     return " ".join([*sentences, *responses.removals])
 
 

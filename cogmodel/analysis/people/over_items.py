@@ -10,7 +10,7 @@ from cogmodel.analysis import apa
 from cogmodel.analysis.people.comparison import Comparison
 from cogmodel.analysis.people.pairs import above
 from cogmodel.analysis.report.document import Cell, Part, Table
-from cogmodel.analysis.report.group_tests import min_f_cell
+from cogmodel.analysis.report.group_tests import min_f_cell, score_cell, score_test_against
 from cogmodel.analysis.stats.anova import min_f_of
 from cogmodel.analysis.stats.factorial import factorial_anova
 from cogmodel.analysis.stats.groups import both_sides
@@ -30,6 +30,7 @@ def item_tests(comparison: Comparison, tests: pd.DataFrame) -> Part:
         "Over items": lambda r: apa.differences_test(r.n, r.t, r.p),
         "Over participants or runs": lambda r: _over_members(r) if r.n_members else "",
         apa.MIN_F: lambda r: min_f_cell(r) if r.n_members else "",
+        "Score test p": score_cell,
         "Verdict": lambda r: r.verdict,
     }
     table = Table(
@@ -82,6 +83,7 @@ def _pair(comparison: Comparison, a: str, b: str) -> dict[str, Any]:
         "n_members": members["n"],
         "t_members": members["t"],
         "p_members": differences_p(by_members),
+        "p_score": pairing.score_p if b in comparison.people else np.nan,
         **min_f_of(*((test["t"], test["n"] - 1) for test in (members, items))),
     }
 
@@ -92,7 +94,7 @@ def _verdict(comparison: Comparison, test: Any) -> Verdict:
     if test.b in comparison.singles:
         return joint_verdict((test.difference, test.p))
     both = (test.difference_items, test.p), (test.difference, test.p_members)
-    return joint_verdict(*both, min_f_p=test.min_f_p)
+    return joint_verdict(*both, also=[test.min_f_p, test.p_score])
 
 
 def _over_members(test: Any) -> str:
@@ -122,6 +124,7 @@ def _sentence(comparison: Comparison, model: str, tests: pd.DataFrame) -> str:
             evidence += f"; over {unit}, {_over_members(test)}"
         if pd.notna(test.min_f):
             evidence += f"; {min_f_cell(test)}"
+        evidence += score_test_against(test)
         claim = {Verdict.HIGHER: "scored above", Verdict.LOWER: "scored below"}.get(
             test.verdict, "did not differ significantly from"
         )

@@ -9,6 +9,7 @@ import pandas as pd
 
 from cogmodel.analysis.stats.permutation import TwoSamples
 from cogmodel.analysis.stats.resampling import bootstrap_mean, percentile_interval
+from cogmodel.analysis.stats.score_test import score_p
 
 _DIGITS = 10
 """Weights and differences are rounded, so that those that are equal on paper are equal here."""
@@ -86,6 +87,13 @@ class Pairing(NamedTuple):
     def interval(self) -> tuple[float, float]:
         """Of the difference, from the bootstrap over members and items."""
         return percentile_interval(self.first.draws - self.second.draws)
+
+    @property
+    def score_p(self) -> float:
+        """For people and a model: whether they could be drawing from its mean on each text."""
+        trials = self.first.trials
+        chances = trials["item"].map(self.second.by_text).to_numpy(float)
+        return score_p(trials["value"].to_numpy(float) / 100, chances / 100)
 
 
 def between_people(

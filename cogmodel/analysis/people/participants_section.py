@@ -37,7 +37,11 @@ def participants_section(
         inputs=responses.files,
     )
     if options.same_people and participants["participant"].duplicated().any():
-        section.findings.append("A person counts once in each of their groups.")
+        section.findings.insert(
+            0,
+            f"The {participants['participant'].nunique():,} people count once in each of their "
+            f"groups, and so as {len(participants):,} participants.",
+        )
     section.results |= (oddities := _oddities(people))
     section.findings += [
         *_oddity_findings(people, oddities, options),

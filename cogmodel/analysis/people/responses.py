@@ -1,7 +1,7 @@
 """Reading participants' answers from response tables and lab folders."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,6 +41,8 @@ class Responses(NamedTuple):
     """Those of them that are in no table of `sources`, since they are torn or copies."""
     removed: Counter[str]
     """The people of whom no data are left, by what happened."""
+    without_trials: Counter[str]
+    """The people who are in `sources` but have no row in `trials`, likewise."""
     remarks: list[str]
     """For the page, so they name no file and nobody."""
     for_terminal: list[str]
@@ -50,7 +52,7 @@ class Responses(NamedTuple):
         """Sentences on those who are in no other count."""
         return [
             f"Not in these counts: {apa.counted(count, 'participant')} who {what}."
-            for what, count in self.removed.items()
+            for what, count in (self.removed + self.without_trials).items()
         ]
 
     @property
@@ -85,18 +87,16 @@ def read_responses(
     remarks = [*(line for one in named for line in one.counted()), *reading.remarks()]
     notes = [line for one in named for line in one.spelled_out()]
     unread = reading.unread
-    account = (reading.passed_over + unread, unread, reading.removed, remarks, notes)
+    counts = [reading.passed_over + unread, unread, reading.removed, reading.absent(tables)]
     responses = {}
     for paradigm, trials in tables.items():
         if len(trials):
-            responses[paradigm] = Responses(trials, reading.sources, *account)
-            account = (
-                Counter(),
-                Counter(),
-                Counter(),
-                [],
-                [],
-            )  # It is of the files, and told once.
+            passed_over, unread, removed, absent = counts
+            responses[paradigm] = Responses(
+                trials, reading.sources, passed_over, unread, removed, absent, remarks, notes
+            )
+            # The rest is about the files, and is told once.
+            counts, remarks, notes = [Counter() for _ in counts], [], []
     if not responses:
         raise reading.no_trials()
     return responses
@@ -121,6 +121,7 @@ class _Reading:
         self._cut_off: list[str] = []
         self._without_trials: list[tuple[Source, Counter[str]]] = []
         self._beside_trials: set[str] = set()
+        self._stopped_early: set[str] = set()
         self._several_presses = 0
 
     @property
@@ -196,6 +197,15 @@ class _Reading:
         trials = with_items(trials, identity, self.sources)
         return trials.drop(columns=["control", "several_presses", "score_only"])
 
+    def absent(self, tables: Mapping[Paradigm, pd.DataFrame]) -> Counter[str]:
+        """How many took part without a row in these tables, for each reason."""
+        present = {name for trials in tables.values() for name in trials["participant"]}
+        counts = {
+            "stopped before their first test trial": len(self._stopped_early - present),
+            "had no row that was selected": self._reader.selector.people_left_out,
+        }
+        return +Counter(counts)
+
     def no_trials(self) -> InputError:
         reasons = list(self.passed_over + self.unread)
         found = f", only {apa.listed(reasons)}" if reasons else ""
@@ -238,7 +248,6 @@ class _Reading:
         yield from self._of_exports
         yield from self._online.remarks()
         yield from self._reader.codes.remarks()
-        yield from self._reader.selector.remarks()
         if count := self._several_presses:
             yield f"Several keys were pressed in {apa.counted(count, 'trial')}. The first counts."
 
@@ -256,7 +265,7 @@ class _Reading:
             return
         unit = "ms" if in_milliseconds(rows) else self._rt_unit
         part = parse_trials(source.path, rows, contents.paradigm, reader, "s" if from_lab else unit)
-        aside = self._left_out.reasons(source, part["participant"])
+        aside = self._left_out.reasons(source, part)
         part = part.assign(file=len(self.sources), finished=source.finished, set_aside=aside)
         self.parts[contents.paradigm].append(part)
         self.sources.append(source)
@@ -269,6 +278,7 @@ class _Reading:
         selected_out = any(reason.startswith(NOT_SELECTED) for reason in reasons)
         if source.sidecar is not None and not selected_out:
             self.passed_over["sessions that ended before their first test trial"] += 1
+            self._stopped_early.add(source.participant)
 
 
 def _whose(source: Source, rows: list[Row], cut_off: int) -> str:

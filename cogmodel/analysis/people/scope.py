@@ -1,16 +1,12 @@
 """Whom and what the opening sentence and its figure are about."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import pandas as pd
 
 from cogmodel.analysis import apa
-from cogmodel.analysis.people.codes import Selection
 from cogmodel.analysis.people.comparison import Comparison
 from cogmodel.analysis.people.paradigm import AGENT
-from stimuli.io.arguments import as_list
-from stimuli.io.tables import header_key
 
 
 class ShownGroup(NamedTuple):
@@ -46,16 +42,6 @@ def shown_groups(comparison: Comparison) -> list[ShownGroup]:
     return shown
 
 
-def selection_in_words(select: Selection, columns: Mapping[str, str]) -> str:
-    """What ``--select`` kept, without anybody's ID."""
-    private = {"participant", header_key(columns.get("participant", ""))}
-    parts = []
-    for column, values in select.items():
-        shown = " or ".join(f"“{value}”" for value in as_list(values))
-        parts.append(f"{column} is {'as given' if header_key(column) in private else shown}")
-    return f"Only rows whose {apa.listed(parts)} were selected." if parts else ""
-
-
 def scope_sentences(comparison: Comparison) -> list[str]:
     """What a reader must know about the people's scores: who is missing, and which trials count."""
     sentences = []
@@ -67,6 +53,4 @@ def scope_sentences(comparison: Comparison) -> list[str]:
         sentences.append(f"That leaves out {alone:,} with a score in only one group.")
     if (comparison.answers.groupby(AGENT)["session"].nunique() > 1).any():
         sentences.append("A participant's sessions were pooled.")
-    if comparison.selection:
-        sentences.append(comparison.selection)
-    return sentences
+    return [*sentences, *comparison.remarks]

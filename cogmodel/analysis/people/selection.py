@@ -5,7 +5,7 @@ trials in the table, though not `selected`, so that the same people are excluded
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import pandas as pd
@@ -47,7 +47,8 @@ class Candidate(NamedTuple):
 class Selector:
     """Applies a selection to the rows of all tables together, and then to their trials."""
 
-    def __init__(self, select: Selection):
+    def __init__(self, select: Selection, private: Collection[str] = PRIVATE_COLUMNS):
+        self._private = private
         self._wanted = {
             header_key(column): [folded(str(value)) for value in as_list(values)]
             for column, values in select.items()
@@ -55,7 +56,7 @@ class Selector:
         self._seen: dict[str, Counter[str]] = {}
         self._of_items: list[str] = []
         self._perhaps_of_items: list[str] = []
-        self._people_left_out = 0
+        self.people_left_out = 0
 
     @property
     def columns(self) -> list[str]:
@@ -82,7 +83,7 @@ class Selector:
                 row.cells[UNMET] = " ".join(unmet)
         answers = [row for row in rows if row.cells["participant"] and _has_item(row)]
         staying = {row.person for row in answers if self.stays(row.cells)}
-        self._people_left_out = len({row.person for row in answers} - staying)
+        self.people_left_out = len({row.person for row in answers} - staying)
 
     def stays(self, cells: Mapping[str, str]) -> bool:
         """Whether a marked row may yet count, if only for the exclusions."""
@@ -91,7 +92,7 @@ class Selector:
     def reason(self, unmet: str) -> str:
         """Why a row with this `UNMET` is passed over."""
         column = unmet.split()[0]
-        if column in PRIVATE_COLUMNS:
+        if column in self._private:
             return f"{NOT_SELECTED} {column} is not among those selected"
         return f"{NOT_SELECTED} {column} is not {' or '.join(map(repr, self._wanted[column]))}"
 
@@ -109,7 +110,7 @@ class Selector:
             fails = unmet.isin([cell for cell in unmet.unique() if column in cell.split()])
             if fails[control & takes_part].nunique() > 1:
                 gone |= fails
-        self._people_left_out += len(trials[~takes_part].drop_duplicates(AGENT))
+        self.people_left_out += len(trials[~takes_part].drop_duplicates(AGENT))
         passed_over.update(map(self.reason, unmet[gone]))
         kept = trials.drop(columns=UNMET).assign(selected=met | control)[~gone]
         return kept.reset_index(drop=True)
@@ -130,10 +131,14 @@ class Selector:
                         f"Its commonest values are {apa.listed(common)}."
                     )
 
-    def remarks(self) -> Iterator[str]:
-        """Who is in none of the counts of participants."""
-        if count := self._people_left_out:
-            yield f"The selection leaves out every row of {apa.counted(count, 'participant')}."
+    def in_words(self) -> Iterator[str]:
+        """A sentence on what is selected, without the values of `private` columns."""
+        parts = []
+        for column, values in self._wanted.items():
+            shown = " or ".join(f"“{value}”" for value in values)
+            parts.append(f"{column} is {'as given' if column in self._private else shown}")
+        if parts:
+            yield f"Only rows whose {apa.listed(parts)} were selected."
 
     def _fits(self, column: str, rows: Sequence[Candidate]) -> list[bool]:
         """A row without the column fits. The item list counts if it has a value that is sought."""

@@ -40,6 +40,8 @@ class Study(NamedTuple):
         people = apply_exclusions(responses.trials, paradigm, options)
         in_report = people.trials[people.trials["set_aside"] == ""]
         _check_groups(in_report, responses.files, {model.name for model in models})
+        if options.same_people:
+            _check_same_people(people.participants)
         people = in_order_of_codes(people)
         modes = set(in_report["mode"]) or set(people.trials["mode"])
         comparisons = [
@@ -112,6 +114,14 @@ def _check_shared_items(
             f"{files[first['file']]}, row {first['row']}: there are no shared items: the runs in "
             f"{left_out[0].source} answered neither this item nor any other that could be "
             "compared. Run the simulations with --items set to the participants' list."
+        )
+
+
+def _check_same_people(participants: pd.DataFrame) -> None:
+    if participants["group"].nunique() > 1 and participants["participant"].is_unique:
+        raise InputError(
+            "--same-people: no ID is in two groups, so nobody can be paired. Give each person the "
+            "same ID in all of their groups, or leave the option out."
         )
 
 

@@ -18,7 +18,7 @@ def pair_sentence(comparison: Comparison, pair: Any, *, statistics: bool = True)
     tests, measure = comparison.tests, comparison.paradigm.measure
     first, second = (f"the {comparison.in_words(group)}" for group in (pair.a, pair.b))
     limit = _limit(comparison, pair)
-    if statistics and pair.verdict != Verdict.DIFFERENT_ITEMS:
+    if statistics and min(pair.n_a, pair.n_b) > 0:
         first += f" ({group_tests.summary(pair.n_a, pair.mean_a, pair.sd_a)})"
         second += f" ({group_tests.summary(pair.n_b, pair.mean_b, pair.sd_b)})"
     elif limit:

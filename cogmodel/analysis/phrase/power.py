@@ -9,6 +9,7 @@ import pandas as pd
 from cogmodel.analysis.people.models import ModelGroup
 from cogmodel.analysis.phrase.simulated import Readers
 from cogmodel.analysis.stats.intervals import exact_interval
+from cogmodel.analysis.stats.score_test import score_p
 from cogmodel.analysis.stats.verdicts import PlannedPairs, Verdict
 from stimuli.io.errors import InputError
 from stimuli.phrase.scoring import critical
@@ -61,11 +62,15 @@ def power_curve(
     others: Mapping[str, Scores],
     against: str,
     *,
+    models: bool,
     test: str,
     experiments: int,
     seed: int,
 ) -> Iterator[Power]:
-    """How often a report on these groups finds people to differ from one, at rising sizes."""
+    """How often a report on these groups finds people to differ from one, at rising sizes.
+
+    `models` says whether the others are models' runs.
+    """
     pairs = [(_PEOPLE, name) for name in others]
     for size in SIZES:
         rng, found = np.random.default_rng([seed, size]), 0
@@ -79,12 +84,18 @@ def power_curve(
                 test,
                 experiment,
                 by_items={(a, b): (by_item[a] - by_item[b]).compressed() for a, b in pairs},
+                score_p={(a, b): _score_p(groups[a], by_item[b]) for a, b in pairs if models},
                 least_permutations=_PERMUTATIONS,
             )
             verdict = plan.conclusions()[pairs.index((_PEOPLE, against))].verdict
             if verdict in (Verdict.HIGHER, Verdict.LOWER):
                 found += 1
         yield Power(size, 100 * found / experiments, *exact_interval(found, experiments))
+
+
+def _score_p(people: np.ndarray, model: np.ma.MaskedArray) -> float:
+    answers = people[:, ~np.ma.getmaskarray(model)]
+    return score_p(answers.ravel() / 100, np.tile(model.compressed(), len(people)) / 100)
 
 
 def _compared(items: Sequence[Trial], mode: str) -> list[Trial]:

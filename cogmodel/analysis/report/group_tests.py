@@ -126,6 +126,7 @@ def evidence(tests: GroupComparison, pair: Any) -> str:
         text += f"; by items, {_by_items(pair)}"
         if pd.notna(pair.min_f):
             text += f"; {min_f_cell(pair)}"
+        text += score_test_against(pair)
     return text
 
 
@@ -136,6 +137,17 @@ def _by_items(pair: Any) -> str:
 def min_f_cell(pair: Any) -> str:
     """What `min_f_of` gave."""
     return apa.min_f(pair.min_f, 1, pair.min_f_df, pair.min_f_p)
+
+
+def score_cell(pair: Any) -> str:
+    """The p of the score test, which only people against a model have."""
+    return "" if pd.isna(pair.p_score) else apa.p(pair.p_score)
+
+
+def score_test_against(pair: Any) -> str:
+    """For a list of statistics: the score test, where it overrules a significant p."""
+    overrules = pair.p < ALPHA <= pair.p_score
+    return f"; score test {apa.p_value(pair.p_score)}" if overrules else ""
 
 
 def summary_of(tests: GroupComparison, group: str) -> str:
@@ -225,6 +237,9 @@ def _planned(tests: GroupComparison, margin: float) -> Table:
             " A verdict also needs the paired t test by items, with Holm's correction, and "
             f"{apa.MIN_F} wherever that is estimable."
         )
+        if tests.planned["p_score"].notna().any():
+            columns["Score test p"] = score_cell
+            by_items += " Against a model, people must differ by the score test too."
     columns["Verdict"] = _verdict_cell
     paired = ""
     if tests.planned["test"].str.startswith("paired").any():

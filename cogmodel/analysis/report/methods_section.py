@@ -1,6 +1,6 @@
 """The report's Methods, worded from the manifests and the options."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
 import pandas as pd
@@ -32,7 +32,7 @@ def methods_section(
         for part, seed, libraries in [*made, ("This report", options.seed, library_versions())]
     ]
     versions = pd.DataFrame(rows, columns=["part", "seed", "versions"], dtype=object)
-    tables = {b.name for section in sections for b in section.blocks if isinstance(b, Table)}
+    tables = {b.name: b for section in sections for b in section.blocks if isinstance(b, Table)}
     blocks: list[Block] = []
     for title, paragraphs in parts.items():
         if paragraphs:
@@ -67,8 +67,8 @@ def own_model_methods(model: str, results: Results) -> str:
     return f"The model {name} is defined in {manifest.sources[key]} (hash {manifest.hashes[key]})."
 
 
-def _analysis_methods(options: Options, tables: Collection[str]) -> str:
-    """The paragraph of the Methods on the tests behind the report's tables, given by name."""
+def _analysis_methods(options: Options, tables: Mapping[str, Table]) -> str:
+    """The paragraph of the Methods on the tests behind the report's tables."""
     sentences = ["The unit of analysis was the participant or run, and alpha was .05."]
     if "planned" in tables:
         sentences.append(_between_groups(options))
@@ -106,6 +106,11 @@ def _analysis_methods(options: Options, tables: Collection[str]) -> str:
             "An effect in people was compared with a model's by F1 and F2 on the difference, in "
             "points, between each answer and the model's score on that text. The same GEE showed "
             "whether that held in log odds too."
+        )
+    if any(block.data.get("p_score", pd.Series()).notna().any() for block in tables.values()):
+        sentences.append(
+            "People were said to differ from a model only if Rao's score test also rejected that "
+            "their answers were drawn from its probabilities."
         )
     if "response-times" in tables:
         sentences.append("Times of errors and of interrupted trials were not analysed.")

@@ -50,6 +50,7 @@ def compare_groups(
     own_scores: Mapping[Pair, TwoSamples] | None = None,
     paired: Collection[Pair] = (),
     by_items: Mapping[Pair, np.ndarray] | None = None,
+    score_p: Mapping[Pair, float] | None = None,
 ) -> GroupComparison:
     """Compare the `score` of each `group`, with one row per participant or run.
 
@@ -62,7 +63,9 @@ def compare_groups(
         [{"group": g, **describe(found.get(g, np.empty(0)))} for g in scores["group"].unique()],
         columns=["group", "n", "mean", "sd", "low", "high"],
     )
-    plan = PlannedPairs(found, list(pairs), test, seed, own_scores or {}, paired, by_items or {})
+    plan = PlannedPairs(
+        found, list(pairs), test, seed, own_scores or {}, paired, by_items or {}, score_p or {}
+    )
 
     pairwise = tukey(scores, **columns)
     all_pairs = list(zip(pairwise["a"], pairwise["b"], strict=True))
@@ -104,6 +107,7 @@ def _planned(plan: PlannedPairs, margin: float) -> pd.DataFrame:
     if plan.by_items:
         tests = tests.join(pd.DataFrame([_over_items(plan, pair) for pair in plan.pairs]))
         tests["p_items"] = conclusions["p_items"]
+        tests["p_score"] = [plan.score_p.get(pair, np.nan) for pair in plan.pairs]
     return tests
 
 

@@ -72,16 +72,20 @@ class Conclusion(NamedTuple):
     """By items, where the groups answered the same ones. `p` is by participants or runs."""
 
 
-def joint_verdict(*tests: tuple[float, float], min_f_p: float = np.nan) -> Verdict:
+def joint_verdict(*tests: tuple[float, float], also: Sequence[float] = ()) -> Verdict:
     """What holds in all of some tests, each given as its difference and its p.
 
-    Tests over people and over items each take the other as fixed, so both can pass by chance more
-    often than alpha. Min F-prime takes neither as fixed, and counts too wherever it is estimable.
+    Each p in `also` counts wherever it is estimable. One is that of min F-prime: tests over people
+    and over items each take the other as fixed, so both can pass more often than alpha.
     """
     differences, p = np.transpose(tests)
     if np.isnan(p).any():
         return Verdict.NOT_ESTIMABLE
-    if (p >= ALPHA).any() or min_f_p >= ALPHA or len(set(np.sign(differences))) > 1:
+    if (
+        (p >= ALPHA).any()
+        or any(one >= ALPHA for one in also)
+        or len(set(np.sign(differences))) > 1
+    ):
         return Verdict.NOT_SIGNIFICANT
     return Verdict.HIGHER if differences[0] > 0 else Verdict.LOWER
 
@@ -150,6 +154,8 @@ class PlannedPairs:
 
     A verdict on such a pair also needs the test by items, and min F-prime where there is one.
     """
+    score_p: Mapping[Pair, float] = field(default_factory=dict)
+    """For people against a model on the same items, the score test's p, which is needed too."""
     least_permutations: int = PERMUTATIONS
 
     @cached_property
@@ -176,8 +182,9 @@ class PlannedPairs:
         parametric = {"tukey": tukey_p, "welch": games_howell_p}[test]
         p = [parametric(self._groups_for(pair), [pair])[0] for pair in self.pairs]
         paired = {pair: against_zero(found)["p"] for pair, found in self._by_people.items()}
-        # Holm's correction counts the other pairs too, and takes none of them as rejected.
-        paired_p = holm([paired.get(pair, 1) for pair in self.pairs])
+        # Holm's correction counts the other tested pairs too, and takes none of them as rejected.
+        others = np.where(np.isnan(p), np.nan, 1)
+        paired_p = holm([paired.get(*one) for one in zip(self.pairs, others, strict=True)])
         return np.where([pair in paired for pair in self.pairs], paired_p, p)
 
     def _groups_for(self, pair: Pair) -> Samples:
@@ -209,7 +216,8 @@ class PlannedPairs:
         difference, p_items = mean_of(first) - mean_of(second), self._p_items[place]
         if pair in self.by_items:
             by_items = mean_of(self.by_items[pair]), p_items
-            verdict = joint_verdict((difference, p), by_items, min_f_p=self.min_f(pair)["min_f_p"])
+            also = self.min_f(pair)["min_f_p"], self.score_p.get(pair, np.nan)
+            verdict = joint_verdict((difference, p), by_items, also=also)
         else:
             verdict = joint_verdict((difference, p))
         if p >= ALPHA and (needed := self._needed(place)):

@@ -266,3 +266,85 @@ def test_a_factors_column_may_have_an_equals_sign(rng, factor, sign):
     means = percent_right(people).groupby("gap=long")["right"].mean()
     effect = row(build_report(people, factors=factor), "conditions-effects")
     assert effect.difference == pytest.approx(sign * (means["yes"] - means["no"]))
+
+
+@pytest.mark.parametrize(("kind", "runs"), [(PRETRAINED, 1), (TRAINED, 5)])
+def test_a_few_people_without_an_error_do_not_differ_from_a_model_at_98(rng, tmp_path, kind, runs):
+    p = 0.98 - 0.02 * GAP + rng.normal(0, 0.001, (runs, len(ITEMS)))
+    people = answered(ITEMS, 1, 8, rng)
+    report = build_report([people, stored(tmp_path, ITEMS, kind, {"M": p})], factors="gap")
+    chances = percent_right(people)["context"].map(pd.Series(p.mean(axis=0), ITEMS["context"]))
+    z = (1 - chances).sum() / np.sqrt((chances * (1 - chances)).sum())
+    level = row(report, "comparison-over-items" if runs == 1 else "comparison-planned")
+    effect = row(report, "conditions-effects-against-models")
+    assert max(level.p, effect.p_F1, effect.p_F2) < 0.01
+    assert level.p_score == pytest.approx(2 * stats.norm.sf(z))
+    assert level.verdict in ("not significant", "no overlap")
+    assert effect.verdict == "not significant"
+
+
+def test_the_opening_sets_a_models_effect_against_peoples_on_the_same_texts(rng, tmp_path):
+    """People's effect lies wholly in the items that the model lacks."""
+    lacking = ITEMS.index < 32
+    people = answered(ITEMS, 0.6 - 0.8 * GAP * lacking, 40, rng)
+    model = stored(tmp_path, ITEMS[~lacking], PRETRAINED, {"LM": [rng.uniform(0.5, 0.7, 36)]})
+    report = build_report([people, model], factors="gap")
+    shared = row(report, "conditions-effects-against-models").in_people
+    assert abs(shared) < 15 < -row(report, "conditions-effects").difference
+    assert f"people's {round(-shared)} " in " ".join(report.answer)
+
+
+def test_a_factor_between_people_is_no_input_of_a_model(rng, tmp_path):
+    loads = [
+        answered(ITEMS, p, 8, rng, name).assign(load=name) for name, p in [("lo", 1), ("hi", 0.5)]
+    ]
+    model = stored(tmp_path, ITEMS, PRETRAINED, {"LM": [rng.uniform(0.5, 1, len(ITEMS))]})
+    report = build_report([pd.concat(loads).assign(group="human"), model], factors="load")
+    assert row(report, "conditions-effects-against-models").verdict == "same input"
+
+
+@pytest.fixture
+def twice(rng):
+    """Two groups that both number their people from 0."""
+    people = pd.concat([answered(ITEMS, p, 8, rng, group) for group, p in [("a", 0.6), ("b", 0.8)]])
+    return people.assign(participant=people["participant"].str[2:])
+
+
+def test_a_group_without_anybody_counts_in_no_correction(rng, twice):
+    hasty = answered(ITEMS, 0.5, 1, rng, "c").assign(rt=0.01)
+    alone, beside = (
+        row(build_report(table, same_people=True, test="tukey"), "comparison-planned", a="a", b="b")
+        for table in (twice, pd.concat([twice, hasty]))
+    )
+    assert beside.p == alone.p
+
+
+def test_an_id_that_two_people_have_excludes_only_the_one_meant(twice):
+    def excluded(name, same_people):
+        agents = build_report(twice, exclude=name, same_people=same_people).tables["agents"]
+        return agents.loc[agents["excluded"], ["group", "participant"]].to_numpy().tolist()
+
+    with pytest.raises(InputError, match="a:3"):
+        excluded("3", same_people=False)
+    assert excluded("B:3", same_people=False) == [["b", "3"]]
+    assert excluded("3", same_people=True) == [["a", "3"], ["b", "3"]]
+
+
+def test_the_same_people_need_the_same_ids(twice):
+    with pytest.raises(InputError, match="--same-people"):
+        build_report(
+            twice.assign(participant=twice["group"] + twice["participant"]), same_people=True
+        )
+
+
+def test_a_selection_of_people_counts_the_others_and_names_nobody(twice, tmp_path):
+    twice.query("group == 'a'").rename(columns={"participant": "ID"}).to_csv(
+        tmp_path / "secret.csv"
+    )
+    report = build_report(
+        tmp_path / "secret.csv",
+        columns={"Participant": "@file+ID"},
+        select={"ID": ["secret 0", "secret 1", "secret 2"]},
+    )
+    assert all(f" {count} " in report.answer[0] for count in (3, 5))
+    assert "secret" not in report._repr_html_()

@@ -6,7 +6,6 @@ The answers are those of Linzen and Leonard (2018). This needs the lm extra, and
     python examples/agreement_attraction.py RNNvsHumanSyntax/human_behavioral_data
 """
 
-import shutil
 import sys
 from pathlib import Path
 
@@ -47,7 +46,7 @@ def main(folder, out=Path("results/attraction"), models=MODELS, mixed_model=Fals
     trials = pd.concat(
         pd.read_csv(Path(folder, file)).assign(group=group) for group, file in EXPERIMENTS.items()
     )
-    # The files hold recruitment IDs, and the report names those whom it excludes.
+    # The files hold recruitment IDs, which people.csv and agents.csv would repeat.
     trials["participant"] = pd.factorize(trials.pop("ID"))[0] + 1
     out.mkdir(parents=True, exist_ok=True)
     trials.to_csv(out / "people.csv", index=False)
@@ -68,4 +67,4 @@ def main(folder, out=Path("results/attraction"), models=MODELS, mixed_model=Fals
 
 
 if __name__ == "__main__":
-    print(main(sys.argv[1], mixed_model=bool(shutil.which("Rscript"))))
+    print(main(sys.argv[1]))

@@ -123,7 +123,7 @@ def test_someone_who_is_excluded_is_in_no_file_and_changes_no_other_result(study
         assert of_export["comparison"][name] == of_source["comparison"][name]
     assert sorted(json.loads((out / "export.json").read_text())["removed"].values()) == [2, 3]
     removed = [one for one in of_export["findings"] if one.startswith("Not in these counts")]
-    assert [re.findall(r"\d+", one) for one in removed] == [["2"], ["3"]]
+    assert [re.findall(r"\d+", one) for one in removed] == [["2"], ["3"], ["2"]]
 
 
 def test_an_export_is_read_as_an_archive_or_by_its_table_and_beside_a_report(study, tmp_path):

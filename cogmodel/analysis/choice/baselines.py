@@ -12,7 +12,7 @@ from cogmodel.analysis.people.comparison import Comparison
 from cogmodel.analysis.people.pairs import above
 from cogmodel.analysis.people.verdicts import summary_of
 from cogmodel.analysis.report.document import Finding, Headline, Part, Rank, Table
-from cogmodel.analysis.report.group_tests import min_f_cell
+from cogmodel.analysis.report.group_tests import min_f_test
 from cogmodel.analysis.stats.anova import NOT_ESTIMABLE, min_f_of
 from cogmodel.analysis.stats.intervals import against_zero, differences_p
 from cogmodel.analysis.stats.verdicts import Verdict, holm, joint_verdict
@@ -104,7 +104,7 @@ def against_baselines(comparison: Comparison) -> Part:
             "95% CI": lambda r: apa.interval(r.low, r.high),
             "Test": apa.t_test,
             "By items": lambda r: "" if r.unit == "items" else _by_items(r),
-            apa.MIN_F: lambda r: "" if r.unit == "items" else min_f_cell(r),
+            f"p of {apa.MIN_F}": lambda r: "" if r.unit == "items" else apa.p(r.min_f_p),
             "Verdict": lambda r: r.verdict,
         },
         folded=True,
@@ -157,7 +157,7 @@ def _finding(comparison: Comparison, group: str, tests: pd.DataFrame) -> str:
         if test.unit != "items":
             evidence.append(f"by items, {_by_items(test)}")
         if pd.notna(test.min_f):
-            evidence.append(min_f_cell(test))
+            evidence.append(min_f_test(test))
         return f"{_SIDES[test.verdict]} {test.against} ({'; '.join(evidence)})"
 
     name = comparison.in_words(group)

@@ -16,10 +16,10 @@ from cogmodel.analysis.report.document import Headline, Rank
 _MOST_IN_OVERVIEW = 6
 _MOST_NAMED = 4
 _IN_MODELS = {
-    Outcome.SIGNIFICANT: "the effect was significantly different in {}",
-    Outcome.POINTS_ONLY: "the effect was significantly different in {}, though not in log odds",
-    Outcome.NOT_SIGNIFICANT: "the effect was not significantly different in {}",
-    Outcome.NOT_ESTIMABLE: "the effect could not be tested against {}",
+    Outcome.SIGNIFICANT: "it was significantly different in {}",
+    Outcome.POINTS_ONLY: "it was significantly different in {}, though not in log odds",
+    Outcome.NOT_SIGNIFICANT: "it was not significantly different in {}",
+    Outcome.NOT_ESTIMABLE: "it could not be tested against {}",
     Outcome.SAME_INPUT: "{} had the same input in both, and so could not show it",
 }
 
@@ -46,7 +46,7 @@ def answers_headline(
             for outcome, words in _IN_MODELS.items()
             if len(rows := same[same["verdict"] == outcome])
         ]
-        text += f" As for the models, {'; '.join(clauses)}."
+        text += f" As for this effect in the models, {'; '.join(clauses)}."
     yield Headline(Rank.RESULT, text)
 
 

@@ -10,7 +10,7 @@ from cogmodel.analysis import apa
 from cogmodel.analysis.people.comparison import Comparison
 from cogmodel.analysis.people.pairs import above
 from cogmodel.analysis.report.document import Cell, Part, Table
-from cogmodel.analysis.report.group_tests import min_f_cell, score_cell, score_test_against
+from cogmodel.analysis.report.group_tests import min_f_test, score_cell, score_test_against
 from cogmodel.analysis.stats.anova import min_f_of
 from cogmodel.analysis.stats.factorial import factorial_anova
 from cogmodel.analysis.stats.groups import both_sides
@@ -29,7 +29,7 @@ def item_tests(comparison: Comparison, tests: pd.DataFrame) -> Part:
         "Bootstrap 95% CI": lambda r: apa.interval(r.low, r.high),
         "Over items": lambda r: apa.differences_test(r.n, r.t, r.p),
         "Over participants or runs": lambda r: _over_members(r) if r.n_members else "",
-        apa.MIN_F: lambda r: min_f_cell(r) if r.n_members else "",
+        f"p of {apa.MIN_F}": lambda r: apa.p(r.min_f_p) if r.n_members else "",
         "Score test p": score_cell,
         "Verdict": lambda r: r.verdict,
     }
@@ -123,7 +123,7 @@ def _sentence(comparison: Comparison, model: str, tests: pd.DataFrame) -> str:
             unit = "participants" if test.b in comparison.people else "runs"
             evidence += f"; over {unit}, {_over_members(test)}"
         if pd.notna(test.min_f):
-            evidence += f"; {min_f_cell(test)}"
+            evidence += f"; {min_f_test(test)}"
         evidence += score_test_against(test)
         claim = {Verdict.HIGHER: "scored above", Verdict.LOWER: "scored below"}.get(
             test.verdict, "did not differ significantly from"

@@ -125,7 +125,7 @@ def evidence(tests: GroupComparison, pair: Any) -> str:
     if "p_items" in tests.planned:
         text += f"; by items, {_by_items(pair)}"
         if pd.notna(pair.min_f):
-            text += f"; {min_f_cell(pair)}"
+            text += f"; {min_f_test(pair)}"
         text += score_test_against(pair)
     return text
 
@@ -134,7 +134,7 @@ def _by_items(pair: Any) -> str:
     return apa.differences_test(pair.n_items, pair.t_items, pair.p_items)
 
 
-def min_f_cell(pair: Any) -> str:
+def min_f_test(pair: Any) -> str:
     """What `min_f_of` gave."""
     return apa.min_f(pair.min_f, 1, pair.min_f_df, pair.min_f_p)
 

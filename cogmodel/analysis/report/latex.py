@@ -24,6 +24,7 @@ _ESCAPES = str.maketrans(
         "\N{MULTIPLICATION SIGN}": r"$\times$",
         "\N{MINUS SIGN}": "$-$",
         "\N{ZERO WIDTH SPACE}": _BREAK,
+        "\N{PRIME}": "$'$",
         "η": r"$\eta$",
         "²": r"\textsuperscript{2}",
     }

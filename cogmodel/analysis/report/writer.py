@@ -238,7 +238,7 @@ def _template() -> jinja2.Template:
 
 
 def _italic_symbols(text: str) -> Markup:
-    symbol = r"(?<![\w-])(F(?=[12]?\()|t(?=\(\d)|(?:p|M|SD|g|n|r)(?= (?:=|&lt;|&gt;) |$))"
+    symbol = r"(?<![\w-])(F(?=[12]?\(|\N{PRIME})|t(?=\(\d)|(?:p|M|SD|g|n|r)(?= (?:=|&lt;|&gt;) |$))"
     html = re.sub(symbol, r"<i>\1</i>", str(escape(text)))
     html = re.sub(r"(?<=<i>F</i>)[12]", r"<sub>\g<0></sub>", html)
     html = re.sub(r"(\([\d.]+|\[-?[\d.]+%?), ", r"\1,&nbsp;", html)

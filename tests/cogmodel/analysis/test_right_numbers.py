@@ -9,6 +9,7 @@ from scipy import stats
 from scipy.special import expit
 
 from cogmodel import InputError, build_report, simulate_participants
+from cogmodel.analysis.report import writer
 from cogmodel.runs.choices import PRETRAINED, TRAINED
 from stimuli.phrase import Kind, read_items
 from tests.cogmodel.analysis.studies import FACTORS, answered, item_list, percent_right, stored
@@ -348,3 +349,12 @@ def test_a_selection_of_people_counts_the_others_and_names_nobody(twice, tmp_pat
     )
     assert all(f" {count} " in report.answer[0] for count in (3, 5))
     assert "secret" not in report._repr_html_()
+
+
+def test_tables_of_tests_have_no_symbol_that_pdflatex_lacks(rng, tmp_path, monkeypatch):
+    monkeypatch.setattr(writer, "to_image", lambda figure, kind: b"image")
+    model = stored(tmp_path / "lm", ITEMS, PRETRAINED, {"LM": [rng.uniform(0.5, 1, len(ITEMS))]})
+    people = pd.concat([answered(ITEMS, 0.7, 4, rng, group) for group in "ab"])
+    build_report([people, model], factors=FACTORS).save(tmp_path / "out")
+    tables = "".join(file.read_text("utf-8") for file in tmp_path.glob("out/tables/*.tex"))
+    assert {sign for sign in tables if not sign.isascii()} <= set("“”")

@@ -301,4 +301,4 @@ def test_selecting_people_or_a_task_takes_their_controls_out_too(read):
     found = read(table, select={"site": "here", "task": "main"})
     assert (len(found.trials), found.trials["selected"].all()) == (10, True)
     assert sorted(found.passed_over.values()) == [10, 10]
-    assert "1 participant" in found.remarks[-1]
+    assert found.without_trials.total() == 1

@@ -69,7 +69,7 @@ def test_the_example_runs(name, request, tmp_path, monkeypatch):
         (
             "experiments_human",
             ["experiments_human.run_session", "experiments_human.export_web"],
-            "verbose check list write_defaults render_items export_web",
+            "verbose check list withdraw write_defaults render_items export_web",
         ),
     ],
 )

@@ -54,8 +54,8 @@ def test_pairs_that_a_tokenizer_makes_equal_are_missing_and_counted(tiny, tmp_pa
 def test_a_model_that_can_tell_no_pair_apart(tiny, tmp_path):
     results = answered(tiny("bert", "MaskedLM")[0], PAIRS[:2], tmp_path / "out")
     assert list(results.summary["missing"]) == [1, 1]
-    page = write_report(results, out=tmp_path / "report").read_text("utf-8")
-    assert results.missing[0] in page
+    with pytest.raises(InputError, match="no model has a score"):
+        write_report(results, out=tmp_path / "report")
 
 
 @pytest.mark.parametrize(

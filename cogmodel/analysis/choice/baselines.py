@@ -10,9 +10,8 @@ from cogmodel.analysis import apa
 from cogmodel.analysis.people.answer import model_in_brief
 from cogmodel.analysis.people.comparison import Comparison
 from cogmodel.analysis.people.pairs import above
-from cogmodel.analysis.people.verdicts import summary_of
 from cogmodel.analysis.report.document import Finding, Headline, Part, Rank, Table
-from cogmodel.analysis.report.group_tests import min_f_test
+from cogmodel.analysis.report.group_tests import min_f_test, summary_of
 from cogmodel.analysis.stats.anova import NOT_ESTIMABLE, min_f_of
 from cogmodel.analysis.stats.intervals import against_zero, differences_p
 from cogmodel.analysis.stats.verdicts import Verdict, holm, joint_verdict
@@ -166,7 +165,7 @@ def _finding(comparison: Comparison, group: str, tests: pd.DataFrame) -> str:
     if group in comparison.singles:
         summary = f"{apa.number(comparison.described.set_index('group').loc[group, 'mean'])}%"
     else:
-        summary = summary_of(comparison, group)
+        summary = summary_of(comparison.described, group)
     clauses = ", and ".join(map(clause, tests.itertuples()))
     return f"Target answers of the {name}: {summary}. That is {clauses}."
 

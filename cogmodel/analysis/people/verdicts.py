@@ -146,9 +146,3 @@ def items_sentence(comparison: Comparison) -> str:
         kind = " or ".join(sorted(map(str, kinds)))
         text += f" Groups are compared on the {len(comparison.items):,} that are {kind}."
     return text
-
-
-def summary_of(comparison: Comparison, group: str) -> str:
-    """A group's own mean, SD and size."""
-    row = comparison.described.set_index("group").loc[group]
-    return group_tests.summary(row.n, row["mean"], row.sd)

@@ -11,7 +11,6 @@ from cogmodel.analysis import apa, plotting
 from cogmodel.analysis.people.comparison import Comparison
 from cogmodel.analysis.people.comparison_section import Particulars
 from cogmodel.analysis.people.figures import marked
-from cogmodel.analysis.people.verdicts import summary_of
 from cogmodel.analysis.phrase import mixed_shapes
 from cogmodel.analysis.phrase.agreement import agreement, agreement_by_item, item_scores
 from cogmodel.analysis.report.document import (
@@ -23,6 +22,7 @@ from cogmodel.analysis.report.document import (
     Rank,
     Table,
 )
+from cogmodel.analysis.report.group_tests import summary_of
 from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
 from cogmodel.analysis.stats.intervals import exact_interval
 from stimuli.phrase.drawing import plot_trial
@@ -96,7 +96,7 @@ def _preference(comparison: Comparison, group: str, best: Counter[tuple[str, ...
             if readings != ("hierarchical",)
         ]
         sentences.append(f"The best fit for the others was {apa.listed(others)}.")
-    summary = summary_of(comparison, group)
+    summary = summary_of(comparison.described, group)
     return " ".join([*sentences, f"Hierarchical answers: {summary}."])
 
 

@@ -143,8 +143,8 @@ def _against_chance(results: PhraseResults, tests: GroupComparison, pair: Any) -
     return group_tests.verdict_sentence(
         tests,
         pair,
-        f"{model} ({group_tests.summary_of(tests, pair.a)})",
-        f"the baseline ({group_tests.summary_of(tests, pair.b)})",
+        f"{model} ({group_tests.summary_of(tests.groups, pair.a)})",
+        f"the baseline ({group_tests.summary_of(tests.groups, pair.b)})",
     )
 
 

@@ -150,9 +150,9 @@ def score_test_against(pair: Any) -> str:
     return f"; score test {apa.p_value(pair.p_score)}" if overrules else ""
 
 
-def summary_of(tests: GroupComparison, group: str) -> str:
-    """The `summary` of one of the groups."""
-    row = tests.groups.set_index("group").loc[group]
+def summary_of(described: pd.DataFrame, group: str) -> str:
+    """The `summary` of a row in a table of groups."""
+    row = described.set_index("group").loc[group]
     return summary(row.n, row["mean"], row.sd)
 
 

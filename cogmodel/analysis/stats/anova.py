@@ -5,7 +5,7 @@ column `note` says why.
 """
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -161,7 +161,13 @@ def _range_p(t: float, groups: int, df: float) -> float:
     bonferroni = unadjusted * groups * (groups - 1) / 2
     if groups == 2 or bonferroni < 1e-10:  # The integral is slow, and only noise below this bound.
         return bonferroni
-    return float(np.clip(stats.studentized_range.sf(np.sqrt(2) * abs(t), groups, df), 0, 1))
+    return _range_tail(abs(t), groups, df)
+
+
+@lru_cache(maxsize=2**12)
+def _range_tail(t: float, groups: int, df: float) -> float:
+    """A planned pair asks for it again: for its verdict, and beside the other tests."""
+    return float(np.clip(stats.studentized_range.sf(np.sqrt(2) * t, groups, df), 0, 1))
 
 
 @cache

@@ -30,9 +30,7 @@ def factorial_anova(table: pd.DataFrame, *, value: str, unit: str, factors: Leve
     minus the first, or for an interaction the difference of such differences.
     """
     means = table.groupby([unit, *factors], observed=True)[value].mean().dropna().reset_index()
-    levels = {
-        f: [level for level in order if (means[f] == level).any()] for f, order in factors.items()
-    }
+    levels = present_levels(means, factors)
     within = {f: order for f, order in levels.items() if means.groupby(unit)[f].nunique().max() > 1}
     between = {f: order for f, order in levels.items() if f not in within}
     cells = means.assign(column=cell_numbers(means, within), row=cell_numbers(means, between))
@@ -43,7 +41,7 @@ def factorial_anova(table: pd.DataFrame, *, value: str, unit: str, factors: Leve
     counts = {"n": len(complete), "incomplete": len(wide) - len(complete)}
     sizes = np.bincount(rows, minlength=count_cells(between))
     results = []
-    for effect in all_effects(list(factors)):
+    for effect in _effects(list(factors)):
         if any(len(levels[factor]) < 2 for factor in effect):
             test: dict[str, Any] = {"note": f"{NOT_ESTIMABLE}: a factor has only one level"}
         elif len(wide) == 1:
@@ -56,8 +54,19 @@ def factorial_anova(table: pd.DataFrame, *, value: str, unit: str, factors: Leve
     return pd.DataFrame(results, columns=_COLUMNS)
 
 
-def all_effects(factors: list[str]) -> Iterator[Effect]:
-    """The main effects, then the interactions."""
+def present_levels(table: pd.DataFrame, factors: Levels) -> Levels:
+    """The factors without the levels that no row has."""
+    return {f: [x for x in order if (table[f] == x).any()] for f, order in factors.items()}
+
+
+def chi_square_p(estimates: np.ndarray, covariance: np.ndarray) -> float:
+    """The p that some contrasts are all 0. It is missing if their covariance is singular."""
+    if np.linalg.matrix_rank(covariance, tol=1e-18) < len(estimates):
+        return np.nan
+    return stats.chi2.sf(estimates @ np.linalg.solve(covariance, estimates), len(estimates))
+
+
+def _effects(factors: list[str]) -> Iterator[Effect]:
     for order in range(1, len(factors) + 1):
         yield from combinations(factors, order)
 

@@ -4,9 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+from scipy import special
 
-from cogmodel.analysis.stats.factorial import Effect, Levels, cell_numbers, contrasts, count_cells
+from cogmodel.analysis.stats.factorial import (
+    Effect,
+    Levels,
+    cell_numbers,
+    chi_square_p,
+    contrasts,
+    count_cells,
+    present_levels,
+)
 
 
 def log_odds_tests(
@@ -19,7 +27,7 @@ def log_odds_tests(
     factors has an estimate. All is missing if a cell is empty, or its mean is 0 or 1.
     """
     tests = pd.DataFrame(np.nan, range(len(effects)), ["estimate", "se", "p"])
-    factors = {f: [x for x in order if (table[f] == x).any()] for f, order in factors.items()}
+    factors = present_levels(table, factors)
     clusters, names = pd.factorize(table[cluster])
     places = clusters, cell_numbers(table, factors)
     sums, counts = np.zeros((2, len(names), count_cells(factors)))
@@ -37,10 +45,7 @@ def log_odds_tests(
         weights = contrasts(factors, effect)
         estimates, spread = weights @ special.logit(means), influence @ weights.T
         covariance = spread.T @ spread
-        if np.linalg.matrix_rank(covariance, tol=1e-18) < len(estimates):
-            continue
-        wald = estimates @ np.linalg.solve(covariance, estimates)
-        tests.loc[place, "p"] = stats.chi2.sf(wald, len(estimates))
-        if len(estimates) == 1:
+        tests.loc[place, "p"] = p = chi_square_p(estimates, covariance)
+        if len(estimates) == 1 and not np.isnan(p):
             tests.loc[place, ["estimate", "se"]] = estimates[0], np.sqrt(covariance[0, 0])
     return tests

@@ -6,9 +6,16 @@ would call any gap to a model at 98% significant. This test knows how much they 
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
-from cogmodel.analysis.stats.factorial import Effect, Levels, cell_numbers, contrasts, count_cells
+from cogmodel.analysis.stats.factorial import (
+    Effect,
+    Levels,
+    cell_numbers,
+    chi_square_p,
+    contrasts,
+    count_cells,
+    present_levels,
+)
 
 
 def score_p(answers: np.ndarray, chances: np.ndarray) -> float:
@@ -20,7 +27,7 @@ def score_p_of_effect(
     table: pd.DataFrame, answers: np.ndarray, chances: np.ndarray, factors: Levels, effect: Effect
 ) -> float:
     """For an effect of the factors, which are columns of `table`. Missing if a cell is empty."""
-    factors = {f: [x for x in order if (table[f] == x).any()] for f, order in factors.items()}
+    factors = present_levels(table, factors)
     cells = cell_numbers(table, factors)
     if len(set(cells)) < count_cells(factors) or any(len(factors[f]) < 2 for f in effect):
         return np.nan
@@ -33,6 +40,4 @@ def _p(answers: np.ndarray, chances: np.ndarray, cells: np.ndarray, weights: np.
     sizes = np.bincount(cells)
     gaps = weights @ (np.bincount(cells, answers - chances) / sizes)
     covariance = (weights * np.bincount(cells, chances * (1 - chances)) / sizes**2) @ weights.T
-    if np.linalg.matrix_rank(covariance, tol=1e-18) < len(gaps):
-        return np.nan
-    return stats.chi2.sf(gaps @ np.linalg.solve(covariance, gaps), len(gaps))
+    return chi_square_p(gaps, covariance)

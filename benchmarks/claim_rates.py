@@ -14,11 +14,11 @@ import pandas as pd
 from scipy.special import expit
 
 from cogmodel.analysis.choice.paradigm import CHOICE
+from cogmodel.analysis.comparison.comparison import Comparison
+from cogmodel.analysis.comparison.models import ModelGroup
 from cogmodel.analysis.options import Options
-from cogmodel.analysis.people.comparison import Comparison
-from cogmodel.analysis.people.effects import answer_effects, effects_against_models
-from cogmodel.analysis.people.models import ModelGroup
-from cogmodel.analysis.people.over_items import single_tests
+from cogmodel.analysis.sections.effects import answer_effects, effects_against_models
+from cogmodel.analysis.sections.over_items import single_tests
 
 PEOPLE, ITEMS, RUNS = 32, 24, 5
 PERSON_SD, ITEM_SD, EFFECT_SD = 0.5, 0.7, 0.5

@@ -18,7 +18,7 @@ import pandas as pd
 from scipy.special import expit
 from scipy.stats import binomtest
 
-from cogmodel.analysis.people.mixed_model import Fit, find_rscript
+from cogmodel.analysis.sections.mixed_model import Fit, find_rscript
 from cogmodel.analysis.stats.anova import ALPHA
 
 PEOPLE, ITEMS = 24, 24
@@ -71,7 +71,7 @@ def study(factors: tuple[str, ...], effect: float, rng: np.random.Generator) -> 
 def p_values(claim: Claim, effect: float, studies: int, seed: int) -> pd.Series:
     """That of the claim in each study, or NaN if its model was not estimable."""
     rng = np.random.default_rng([seed, len(claim.factors), effect > 0])
-    script = resources.files("cogmodel.analysis.people").joinpath("model.R").read_bytes()
+    script = resources.files("cogmodel.analysis.sections").joinpath("model.R").read_bytes()
     levels = [(name, name, level) for name in claim.factors for level in (0, 1)]
     factors = pd.DataFrame(levels, columns=["factor", "column", "level"])
     with tempfile.TemporaryDirectory() as root:

@@ -86,7 +86,7 @@ def simulate_participants(
         >>> people["participant"].nunique(), bool(people["simulated"].all())
         (4, True)
     """
-    from cogmodel.analysis.people import simulated
+    from cogmodel.analysis import simulated
     from cogmodel.analysis.populations import any_population
 
     people, tested = any_population(
@@ -305,7 +305,7 @@ def export_data(
         >>> sorted(file.name for file in out.glob("*.csv"))
         ['participants.csv', 'questionnaire.csv', 'trials.csv']
     """
-    from cogmodel.analysis.people.export import write_export
+    from cogmodel.analysis.responses.export import write_export
     from cogmodel.analysis.tasks import PARADIGMS
 
     places = [Path(path) for path in as_list(paths)]

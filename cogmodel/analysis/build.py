@@ -9,26 +9,26 @@ from pathlib import Path
 import pandas as pd
 
 from cogmodel.analysis import apa
+from cogmodel.analysis.comparison.models import ModelGroup, told_apart
+from cogmodel.analysis.comparison.study import Study
 from cogmodel.analysis.naming import Naming
 from cogmodel.analysis.options import Options, readings_of
-from cogmodel.analysis.people.codes import Recoding, Selection
-from cogmodel.analysis.people.comparison_section import comparison_sections
-from cogmodel.analysis.people.exclusions import set_aside_reasons
-from cogmodel.analysis.people.group_by import grouped_by
-from cogmodel.analysis.people.layouts import TableReader
-from cogmodel.analysis.people.left_out import LeftOut
-from cogmodel.analysis.people.methods import participants_methods, procedure_methods
-from cogmodel.analysis.people.mixed_model import find_rscript
-from cogmodel.analysis.people.models import ModelGroup, told_apart
-from cogmodel.analysis.people.naming import ON_REQUEST, arranged
-from cogmodel.analysis.people.paradigm import Paradigm
-from cogmodel.analysis.people.participants_section import participants_section
-from cogmodel.analysis.people.pseudonyms import codes_of, under_codes, with_key
-from cogmodel.analysis.people.responses import Responses, read_responses
-from cogmodel.analysis.people.study import Study
+from cogmodel.analysis.paradigm import Paradigm
 from cogmodel.analysis.report.document import Headline, Rank, Section
 from cogmodel.analysis.report.methods_section import methods_section
+from cogmodel.analysis.responses.codes import Recoding, Selection
+from cogmodel.analysis.responses.exclusions import set_aside_reasons
+from cogmodel.analysis.responses.group_by import grouped_by
+from cogmodel.analysis.responses.layouts import TableReader
+from cogmodel.analysis.responses.left_out import LeftOut
+from cogmodel.analysis.responses.naming import ON_REQUEST, arranged
+from cogmodel.analysis.responses.pseudonyms import codes_of, under_codes, with_key
+from cogmodel.analysis.responses.responses import Responses, read_responses
 from cogmodel.analysis.results import Results
+from cogmodel.analysis.sections.comparison_section import comparison_sections
+from cogmodel.analysis.sections.methods import participants_methods, procedure_methods
+from cogmodel.analysis.sections.mixed_model import find_rscript
+from cogmodel.analysis.sections.participants_section import participants_section
 from cogmodel.analysis.tasks import PARADIGMS, TASKS, load_results
 from cogmodel.runs.folder import MANIFEST
 from stimuli.io.errors import InputError

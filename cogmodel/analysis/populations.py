@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from cogmodel.analysis.choice.simulated import Choosers
-from cogmodel.analysis.people.simulated import Population
 from cogmodel.analysis.phrase.simulated import Readers
+from cogmodel.analysis.simulated import Population
 from stimuli.choice import read_list
 from stimuli.io.errors import InputError, as_spelled_in, check_choice
 from stimuli.io.frames import Frame

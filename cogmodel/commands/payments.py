@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from cogmodel.analysis.formats import to_csv
-    from cogmodel.analysis.people.payments import read_payments
+    from cogmodel.analysis.responses.payments import read_payments
     from stimuli.io.errors import InputError
     from stimuli.io.writing import write_atomically
 

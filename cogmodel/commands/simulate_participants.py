@@ -71,7 +71,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from cogmodel.analysis.people.simulated import save_simulated
+    from cogmodel.analysis.simulated import save_simulated
 
     out = arguments.out
     if out.is_dir() or not out.suffix:

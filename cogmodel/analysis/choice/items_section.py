@@ -10,9 +10,10 @@ from matplotlib.figure import Figure
 from scipy import special
 
 from cogmodel.analysis import apa, plotting
-from cogmodel.analysis.people.answer import model_in_brief
-from cogmodel.analysis.people.comparison import Comparison
-from cogmodel.analysis.people.correlations import (
+from cogmodel.analysis.comparison.comparison import Comparison
+from cogmodel.analysis.report.document import CaptionedFigure, Cell, Headline, Rank, Section, Table
+from cogmodel.analysis.sections.answer import model_in_brief
+from cogmodel.analysis.sections.correlations import (
     correlations_listed,
     correlations_of,
     correlations_table,
@@ -20,8 +21,7 @@ from cogmodel.analysis.people.correlations import (
     times_against_uncertainty,
     with_interval,
 )
-from cogmodel.analysis.people.figures import group_panels, marked
-from cogmodel.analysis.report.document import CaptionedFigure, Cell, Headline, Rank, Section, Table
+from cogmodel.analysis.sections.figures import group_panels, marked
 from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
 from cogmodel.analysis.stats.correlation import SPLITS, split_half_reliability
 

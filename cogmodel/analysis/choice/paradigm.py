@@ -12,7 +12,7 @@ import pandas as pd
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.numbers import is_false, is_missing, is_true
-from cogmodel.analysis.people.paradigm import (
+from cogmodel.analysis.paradigm import (
     KEY,
     SESSION,
     Doubt,

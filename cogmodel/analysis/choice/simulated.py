@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from cogmodel.analysis.people.simulated import Population
+from cogmodel.analysis.simulated import Population
 from stimuli.choice import Item
 
 

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from cogmodel.analysis.people.comparison import Comparison
+from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.stats.anova import varies
 from stimuli.phrase.trials import READINGS
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from functools import partial
 
+from cogmodel.analysis.comparison.models import ModelGroup
 from cogmodel.analysis.options import Options
-from cogmodel.analysis.people.models import ModelGroup
 from cogmodel.analysis.phrase.labels import (
     condition_in_brief,
     condition_in_words,

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 
-from cogmodel.analysis.people.paradigm import common_cells
+from cogmodel.analysis.paradigm import common_cells
 from stimuli.io.errors import InputError
 from stimuli.io.frames import Frame
 from stimuli.io.tables import MissingColumnError, header_key

@@ -6,8 +6,8 @@ from itertools import combinations
 import pandas as pd
 
 from cogmodel.analysis import apa
-from cogmodel.analysis.people.comparison import Comparison
-from cogmodel.analysis.people.paradigm import AGENT
+from cogmodel.analysis.comparison.comparison import Comparison
+from cogmodel.analysis.paradigm import AGENT
 from cogmodel.analysis.report.document import Cell, Table, number_in
 from stimuli.phrase.trials import ALL_READINGS, reading_name
 

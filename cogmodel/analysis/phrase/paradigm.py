@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from cogmodel.analysis.numbers import is_missing
-from cogmodel.analysis.people.paradigm import SESSION, Doubt, ItemFinder, Paradigm, how_answered
+from cogmodel.analysis.paradigm import SESSION, Doubt, ItemFinder, Paradigm, how_answered
 from cogmodel.analysis.phrase.item_list import PhraseList, spelled_alike
 from stimuli.io.errors import InputError
 from stimuli.io.frames import Frame

@@ -8,9 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from cogmodel.analysis import apa, plotting
-from cogmodel.analysis.people.comparison import Comparison
-from cogmodel.analysis.people.comparison_section import Particulars
-from cogmodel.analysis.people.figures import marked
+from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.phrase import mixed_shapes
 from cogmodel.analysis.phrase.agreement import agreement, agreement_by_item, item_scores
 from cogmodel.analysis.report.document import (
@@ -23,6 +21,8 @@ from cogmodel.analysis.report.document import (
     Table,
 )
 from cogmodel.analysis.report.group_tests import summary_of
+from cogmodel.analysis.sections.comparison_section import Particulars
+from cogmodel.analysis.sections.figures import marked
 from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
 from cogmodel.analysis.stats.intervals import exact_interval
 from stimuli.phrase.drawing import plot_trial

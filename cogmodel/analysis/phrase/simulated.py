@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cogmodel.analysis.people.simulated import Population
+from cogmodel.analysis.simulated import Population
 from stimuli.phrase.trials import ABSENT, ANSWERS, Trial, answer_text
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from cogmodel.analysis import apa
+from cogmodel.analysis.comparison.models import ModelGroup
 from cogmodel.analysis.options import Options
-from cogmodel.analysis.people.models import ModelGroup
 from cogmodel.analysis.phrase.paradigm import PHRASE
 from cogmodel.analysis.pretrained.figure import pretrained_figure
 from cogmodel.analysis.pretrained.results import UNABLE, PretrainedResults, note, summary_table

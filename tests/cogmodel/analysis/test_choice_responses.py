@@ -4,10 +4,10 @@ import pytest
 from cogmodel import InputError
 from cogmodel.analysis.choice.paradigm import CHOICE
 from cogmodel.analysis.options import Options
-from cogmodel.analysis.people.exclusions import apply_exclusions
-from cogmodel.analysis.people.layouts import TableReader
-from cogmodel.analysis.people.participants_section import participants_section
-from cogmodel.analysis.people.responses import read_responses
+from cogmodel.analysis.responses.exclusions import apply_exclusions
+from cogmodel.analysis.responses.layouts import TableReader
+from cogmodel.analysis.responses.responses import read_responses
+from cogmodel.analysis.sections.participants_section import participants_section
 from cogmodel.analysis.tasks import PARADIGMS
 
 ITEMS = """item,condition,context,target,rival,Subject,list

@@ -5,7 +5,7 @@ import pytest
 
 from cogmodel import InputError, build_report
 from cogmodel.analysis.options import KEEPABLE
-from cogmodel.analysis.people.left_out import EXCLUDED, REASONS
+from cogmodel.analysis.responses.left_out import EXCLUDED, REASONS
 from tests.cogmodel.analysis.sessions import ITEMS, archive, lab_session, trials, web_session
 
 UNFINISHED = "unfinished session"

@@ -10,11 +10,11 @@ import pytest
 from cogmodel import InputError
 from cogmodel.__main__ import main
 from cogmodel.analysis.options import Options
-from cogmodel.analysis.people.exclusions import apply_exclusions, rules_in_words
-from cogmodel.analysis.people.layouts import TableReader
-from cogmodel.analysis.people.participants_section import participants_section
-from cogmodel.analysis.people.responses import read_responses
 from cogmodel.analysis.phrase.paradigm import PHRASE
+from cogmodel.analysis.responses.exclusions import apply_exclusions, rules_in_words
+from cogmodel.analysis.responses.layouts import TableReader
+from cogmodel.analysis.responses.responses import read_responses
+from cogmodel.analysis.sections.participants_section import participants_section
 from cogmodel.analysis.tasks import PARADIGMS
 
 DIVERGENT = " ".join(["green-ball blue-ball"] * 4)

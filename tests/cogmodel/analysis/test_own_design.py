@@ -8,7 +8,7 @@ from scipy import stats
 
 from cogmodel import build_report, simulate_participants
 from cogmodel.analysis.choice.paradigm import CHOICE
-from cogmodel.analysis.people.design import designed
+from cogmodel.analysis.design import designed
 from experiments_human import check_study
 
 FACTORS = ["licensor", "intruder"]

@@ -14,10 +14,10 @@ from scipy import stats
 from cogmodel import InputError, write_report
 from cogmodel.__main__ import main
 from cogmodel.analysis import plotting
-from cogmodel.analysis.people.simulated import simulate_participants
 from cogmodel.analysis.phrase.simulated import Readers
 from cogmodel.analysis.report import writer
 from cogmodel.analysis.report.document import Headline, Rank, Section
+from cogmodel.analysis.simulated import simulate_participants
 from stimuli.phrase import read_items
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"

@@ -12,8 +12,8 @@ from scipy import stats
 
 from cogmodel import InputError, write_report
 from cogmodel.__main__ import main
-from cogmodel.analysis.people.simulated import simulate_participants
 from cogmodel.analysis.phrase.simulated import Readers
+from cogmodel.analysis.simulated import simulate_participants
 from simulations.phrase import simulate
 from stimuli.phrase import Kind, Trial, read_items
 from stimuli.phrase.items import ITEM_LISTS, MODES

@@ -7,10 +7,10 @@ import pytest
 
 from cogmodel import InputError
 from cogmodel.analysis.options import Options
-from cogmodel.analysis.people.exclusions import apply_exclusions, exclusion_counts
-from cogmodel.analysis.people.layouts import TableReader
-from cogmodel.analysis.people.responses import read_responses
 from cogmodel.analysis.phrase.paradigm import PHRASE
+from cogmodel.analysis.responses.exclusions import apply_exclusions, exclusion_counts
+from cogmodel.analysis.responses.layouts import TableReader
+from cogmodel.analysis.responses.responses import read_responses
 from cogmodel.analysis.tasks import PARADIGMS
 
 DIVERGENT = "green-ball blue-ball " * 3 + "green-ball blue-ball"

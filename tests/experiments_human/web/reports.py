@@ -1,10 +1,10 @@
 """Looking into the report on some online data."""
 
 from cogmodel.analysis.options import Options
-from cogmodel.analysis.people.exclusions import apply_exclusions
-from cogmodel.analysis.people.layouts import TableReader
-from cogmodel.analysis.people.left_out import LeftOut
-from cogmodel.analysis.people.responses import read_responses
+from cogmodel.analysis.responses.exclusions import apply_exclusions
+from cogmodel.analysis.responses.layouts import TableReader
+from cogmodel.analysis.responses.left_out import LeftOut
+from cogmodel.analysis.responses.responses import read_responses
 from cogmodel.analysis.tasks import PARADIGMS
 
 LENIENT = {"min_rt": 0, "min_accuracy": 0}

@@ -1,1 +1,0 @@
-"""Participants in any paradigm: reading their answers, and comparing them with models."""

@@ -1,0 +1,1 @@
+"""Files in, one checked table out: who answered what, and who is left out."""

@@ -1,0 +1,238 @@
+"""Lab and online sessions as tidy tables under codes. Only what is named here is passed on."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from importlib import resources
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from cogmodel.analysis import apa
+from cogmodel.analysis.options import Options
+from cogmodel.analysis.paradigm import Paradigm
+from cogmodel.analysis.report.files import replace_files
+from cogmodel.analysis.responses import exported
+from cogmodel.analysis.responses.exclusions import apply_exclusions
+from cogmodel.analysis.responses.exported import RECORD
+from cogmodel.analysis.responses.layouts import Contents, OtherTableError, TableReader
+from cogmodel.analysis.responses.left_out import LeftOut, kinds_of
+from cogmodel.analysis.responses.pseudonyms import codes_of, in_order_of_codes
+from cogmodel.analysis.responses.questionnaire import session_answers, without_typing
+from cogmodel.analysis.responses.responses import Responses, read_responses
+from cogmodel.analysis.responses.sources import Source
+from stimuli.io.cells import clean, guarded, unguarded
+from stimuli.io.errors import InputError
+from stimuli.io.tables import read_table
+from stimuli.questionnaire import TEXT, questions_of
+from stimuli.responses import COMPLETE, DEFAULT_GROUP, UNFINISHED
+
+Cells = dict[str, Any]
+
+_LISTING = ".export-files"
+_WITHHELD = ("onset", "web_format", "web_event")
+"""The time of day of a trial tells who it was to anybody who has the bookings."""
+_TEXT_SETTINGS = ("mode", "language", "presentation")
+"""And the keys. Other settings in words can hold paths, links and contact details."""
+_FLAGS = {
+    "pilots": "pilot",
+    "failed-colour-checks": "failed_colour_check",
+    "second-finishes": "second_finish",
+}
+_ANSWER_COLUMNS = [RECORD, "participant", "session", "question", "type", "answer"]
+
+
+class _Session(NamedTuple):
+    source: Source
+    participant: str
+    rows: list[Cells]
+
+    @property
+    def notes(self) -> Mapping[str, Any]:
+        return self.source.sidecar or {}
+
+    @property
+    def number(self) -> str:
+        return str(self.notes.get("session", 1))
+
+    @property
+    def who(self) -> tuple[str, str]:
+        """The ID and the group."""
+        return self.participant, self.cell("group", DEFAULT_GROUP)
+
+    def cell(self, column: str, default: str = "") -> str:
+        """What its rows have in a column that is the same for all, or else its notes."""
+        noted = self.notes.get(column) or self.notes.get("settings", {}).get(column)
+        return str((self.rows[0].get(column) if self.rows else noted) or default)
+
+
+class _SessionReader(TableReader):
+    """Refuses other tools' tables, since any of their columns might identify someone."""
+
+    def read(self, source: Source) -> Contents:
+        if source.sidecar is not None:
+            return super().read(source)
+        message = (
+            f"{source.path} is no session of the lab program or of its web page. Name a lab "
+            "folder, with each session's JSON file, or the results of an online study."
+        )
+        try:
+            super().read(source)
+        except OtherTableError:
+            raise OtherTableError(message, of_participant=False) from None
+        except InputError:
+            pass
+        raise InputError(message)
+
+
+def write_export(
+    paths: Sequence[Path], out: Path, paradigms: Iterable[Paradigm], exclude: Iterable[str]
+) -> list[str]:
+    """Write all files or none. Gives the notes for the terminal, which name people and files."""
+    if not paths:
+        raise InputError("there is nothing to export. Name a lab folder or an online archive.")
+    if out.resolve() in {path.resolve() for path in paths}:
+        raise InputError(f"{out} holds the data itself. Give --out a folder of its own.")
+    left_out = LeftOut(exclude)
+    reader = _SessionReader(list(paradigms))
+    responses = read_responses(paths, reader, left_out=left_out, ids_may_recur=True, labels=False)
+    read = next(iter(responses.values()))
+    everyone = [_session(source) for source in read.sources]
+    codes = codes_of(responses, [session.participant for session in everyone])
+    gone = {one.who for one in everyone if left_out.excludes(one.source, *one.who)}
+    sessions = [one for one in _in_order(everyone, responses, codes) if one.who not in gone]
+    if not any(session.rows for session in sessions):
+        raise InputError("--exclude leaves no trial to export.")
+    removed = read.removed + Counter({"had been left out of the export on request": len(gone)})
+    notes = {
+        "export_format": exported.FORMAT_VERSION,
+        "unread": read.unread,
+        "removed": removed,
+        "remarks": read.remarks,
+        "sessions": {record: _notes(one, codes) for record, one in enumerate(sessions, start=1)},
+    }
+    files = {name: _to_csv(table) for name, table in _tables(sessions, codes).items()}
+    files[exported.NOTES] = json.dumps(notes, ensure_ascii=True).encode()
+    files[exported.README] = resources.files(__package__).joinpath("export.txt").read_bytes()
+    replace_files(out, files, read.files, _LISTING)
+    return [
+        *read.for_terminal,
+        *apa.first_few("Left out on request", sorted(name for name, _ in gone)),
+    ]
+
+
+def _in_order(
+    sessions: Sequence[_Session], responses: Mapping[Paradigm, Responses], codes: Mapping[str, str]
+) -> list[_Session]:
+    """The groups as a report has them, and their people by code. Those without a trial end it."""
+    places = dict.fromkeys(range(len(sessions)), len(sessions))
+    for paradigm, read in responses.items():
+        trials = in_order_of_codes(apply_exclusions(read.trials, paradigm, Options())).trials
+        files = trials.drop_duplicates("file")
+        places.update(zip(files["file"], files["group"].factorize()[0], strict=True))
+    order = sorted(places, key=lambda file: (places[file], codes[sessions[file].participant]))
+    return [sessions[file] for file in order]
+
+
+def _session(source: Source) -> _Session:
+    """A column that somebody has added to a lab's table, such as their notes, stays behind."""
+    own = (source.sidecar or {}).get("columns")
+    rows = []
+    if any(any(header.cells) for header in source.table.headers):
+        for _, cells in read_table(source.table, ["participant"], keep_others=True, cut_off=[]):
+            named = (name for name in own or cells if name in cells and name not in _WITHHELD)
+            rows.append({name: unguarded(cells[name]) for name in named})
+    names = {clean(row["participant"]) for row in rows} or {source.participant}
+    if len(names) > 1:
+        raise InputError(f"{source.path} has rows of several participants. Restore the file.")
+    return _Session(source, names.pop(), rows)
+
+
+def _tables(sessions: Sequence[_Session], codes: Mapping[str, str]) -> dict[str, pd.DataFrame]:
+    trials, participants, answers, typed = [], [], [], []
+    for record, session in enumerate(sessions, start=1):
+        who = {RECORD: record, "participant": codes[session.participant]}
+        trials += [who | row | who for row in session.rows]
+        who["session"] = session.number
+        participants.append(who | _described(session))
+        for shared, private in _answers(session.source):
+            answers.append(who | shared)
+            typed += [who | private] if private else []
+    named = {session.participant for session in sessions}
+    key = [(name, code) for name, code in codes.items() if name in named]
+    return {
+        exported.TRIALS: pd.DataFrame(trials, dtype=object),
+        exported.PARTICIPANTS: pd.DataFrame(participants),
+        exported.QUESTIONNAIRE: pd.DataFrame(answers, columns=_ANSWER_COLUMNS),
+        exported.TYPED: pd.DataFrame(typed, columns=_ANSWER_COLUMNS),
+        exported.KEY: pd.DataFrame(key, columns=["participant", "code"]),
+    }
+
+
+def _described(session: _Session) -> Cells:
+    minutes = session.source.minutes
+    return {
+        "group": session.cell("group", DEFAULT_GROUP),
+        **{name: session.cell(name) for name in ("list", "mode", "language")},
+        "trials": len(session.rows),
+        "minutes": "" if minutes is None else round(minutes, 1),
+        "finished": int(session.source.finished),
+        **{_FLAGS[kind]: int(holds) for kind, holds in kinds_of(session.source).items()},
+    }
+
+
+def _answers(source: Source) -> Iterator[tuple[Cells, Cells | None]]:
+    """Each answer as it may be shared, and if it was typed, as it is."""
+    questions = {question.name: question for question in questions_of(source.sidecar or {})}
+    stored, kept_in = session_answers(source)
+    for name, answer in stored.items():
+        kind = questions[name].type if name in questions else TEXT
+        row = {"question": name, "type": kind, "answer": answer}
+        shared = without_typing(answer, questions.get(name), kept_in)
+        yield row | {"answer": shared}, row if kind == TEXT and answer != shared else None
+
+
+def _notes(session: _Session, codes: Mapping[str, str]) -> Cells:
+    """What a report needs of a sidecar, with days for times."""
+    notes, kinds = session.notes, kinds_of(session.source)
+    steps = ((step["phase"], step["block"]) for step in notes.get("plan", ()))
+    shared = {
+        "participant": codes[session.participant],
+        "session": session.number,
+        "list": session.cell("list"),
+        "columns": list(dict.fromkeys(name for row in session.rows for name in row)),
+        "plan": [[*step, len(list(alike))] for step, alike in groupby(steps)],
+        "starts": [_start(start) for start in notes.get("starts", ())],
+        "status": COMPLETE if session.source.finished else UNFINISHED,
+        "minutes": session.source.minutes,
+        "consent": bool(notes.get("consent")),
+        "pilot": kinds["pilots"],
+        "second_finish": kinds["second-finishes"],
+        **{name: notes[name] for name in ("trials_only", "web_format") if name in notes},
+    }
+    for name, part in [("colour_check", "passed"), ("item_file", "sha256")]:
+        if notes.get(name):
+            shared[name] = {part: notes[name].get(part)}
+    if "settings" in notes:
+        shared["settings"] = {
+            name: value
+            for name, value in notes["settings"].items()
+            if not isinstance(value, str) or name in _TEXT_SETTINGS or name.endswith("_key")
+        }
+    return shared
+
+
+def _start(start: Mapping[str, Any]) -> Cells:
+    """The lab's screen is apparatus, but a participant's own helps to recognize them."""
+    shared = {"time": start["time"][:10]} if "time" in start else {}
+    if version := start.get("versions", {}).get("psychopy"):
+        shared |= {"versions": {"psychopy": version}, "screen": start.get("screen")}
+    return shared
+
+
+def _to_csv(table: pd.DataFrame) -> bytes:
+    """Cells are guarded as in the lab's own files, so that they are read back as they were."""
+    safe = table.fillna("").astype(str).map(guarded).rename(columns=guarded)
+    return safe.to_csv(index=False, lineterminator="\n").encode()

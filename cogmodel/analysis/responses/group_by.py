@@ -1,0 +1,90 @@
+"""Splitting groups of people by their answers to a question, for ``--group-by``."""
+
+from bisect import bisect_right
+from collections.abc import Mapping
+from itertools import pairwise
+
+import pandas as pd
+
+from cogmodel.analysis.paradigm import MAX_GROUPS_OF_PEOPLE, Paradigm
+from cogmodel.analysis.responses.exclusions import set_aside
+from cogmodel.analysis.responses.questionnaire import Asked, read_questionnaire
+from cogmodel.analysis.responses.responses import Responses
+from stimuli.io.errors import InputError
+from stimuli.io.tables import header_key
+from stimuli.questionnaire import (
+    CHOICE,
+    NUMBER,
+    TEXT,
+    number_in,
+)
+
+
+def grouped_by(responses: Mapping[Paradigm, Responses], group_by: str) -> dict[Paradigm, Responses]:
+    """Split each group by its answers to a question. ``age=30,60`` cuts a number into ranges."""
+    name, _, cuts = group_by.partition("=")
+    questionnaires = {paradigm: read_questionnaire(read) for paradigm, read in responses.items()}
+    regrouped = {
+        paradigm: _split(responses[paradigm], asked[header_key(name)], cuts)
+        for paradigm, asked in questionnaires.items()
+        if header_key(name) in asked
+    }
+    if not regrouped:
+        names = sorted({key for asked in questionnaires.values() for key in asked})
+        remedy = f"Use one of: {', '.join(names)}." if names else "It needs a lab's questionnaire."
+        raise InputError(f"--group-by: no participant was asked {name!r}. {remedy}")
+    return {**responses, **regrouped}
+
+
+def _split(responses: Responses, asked: Asked, cuts: str) -> Responses:
+    """Those without an answer are left out. A group that never had the question stays as it is."""
+    question, trials = asked.question, responses.trials
+    levels = _levels(asked, cuts)
+    agents = zip(trials["group"], trials["participant"], strict=True)
+    level = pd.Series([levels.get(asked.answers.get(agent, "")) for agent in agents], trials.index)
+    is_split = trials["group"].isin({group for group, _ in asked.answers})
+    if level.isna().all():
+        raise InputError(f"nobody answered {question.name!r}. Give --group-by another question.")
+
+    names = f"{question.name}: " + level.fillna("")
+    if trials["group"].nunique() > 1 or trials["simulated"].any():
+        names = trials["group"] + ", " + names
+    left_out = is_split & level.isna()
+    place = level.map({name: place for place, name in enumerate(levels.values())})
+    grouped = trials.assign(group=names.where(is_split & ~left_out, trials["group"]))
+    grouped = set_aside(grouped, left_out, f"no answer to the question “{question.name}”")
+    if (count := grouped.loc[~left_out, "group"].nunique()) > MAX_GROUPS_OF_PEOPLE:
+        remedy = f"Cut it into ranges, as in --group-by {question.name}=30,60."
+        raise InputError(
+            f"{question.name!r} makes {count} groups, and the limit is {MAX_GROUPS_OF_PEOPLE}. "
+            f"{remedy if question.type == NUMBER else 'Report on fewer groups at once.'}"
+        )
+    remarks = [*responses.remarks, f"Participants were grouped by the question “{question.text}”"]
+    grouped = grouped.loc[place.sort_values(kind="stable").index].reset_index(drop=True)
+    return responses._replace(trials=grouped, remarks=remarks)
+
+
+def _levels(asked: Asked, cuts: str) -> dict[str, str]:
+    """What each answer is called in a group's name, in the order of the groups."""
+    question = asked.question
+    if question.type == TEXT:
+        raise InputError(
+            f"the answers to {question.name!r} are free text, which a report never shows. "
+            "Give --group-by a choice or a number."
+        )
+    if question.type == CHOICE:
+        if cuts:
+            raise InputError(
+                "only a number can be cut into ranges. Leave out the = and its values."
+            )
+        return dict(zip(asked.options, asked.options, strict=True))
+    given = sorted(set(asked.answers.values()) - {""}, key=float)
+    if not cuts:
+        return {answer: f"{float(answer):.12g}" for answer in given}
+    numbers = [number_in(cut) for cut in cuts.split(",")]
+    if None in numbers:
+        raise InputError(f"{cuts!r} are not numbers. Write them as in --group-by age=30,60.")
+    limits = sorted({float(number) for number in numbers if number})
+    names = [f"{low:.12g} to under {high:.12g}" for low, high in pairwise(limits)]
+    names = [f"under {limits[0]:.12g}", *names, f"{limits[-1]:.12g} or more"]
+    return {answer: names[bisect_right(limits, float(answer))] for answer in given}

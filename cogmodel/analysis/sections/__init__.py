@@ -1,0 +1,1 @@
+"""The analyses of a report, a module each."""

@@ -1,0 +1,163 @@
+"""The mixed logistic model: the files for lme4, and running them through Rscript."""
+
+import csv
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Mapping
+from importlib import resources
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from cogmodel.analysis import apa
+from cogmodel.analysis.comparison.comparison import Comparison
+from cogmodel.analysis.design import factor_column
+from cogmodel.analysis.formats import to_csv
+from cogmodel.analysis.report.document import Section, Table
+from cogmodel.analysis.sections.effects import TIMES
+from stimuli.io.errors import InputError
+
+_NO_LME4 = 3  # The exit status that model.R has for it.
+_NUMBERS = ["estimate", "se", "z", "p", "sd"]
+
+
+def find_rscript() -> str:
+    """The path of R's command."""
+    if not (path := shutil.which("Rscript")):
+        raise InputError(
+            "--mixed-model needs R, but Rscript is not on the PATH. Install R with lme4, "
+            "or leave the option out and run the report's lme4/model.R on another computer."
+        )
+    return path
+
+
+def lme4_files(comparison: Comparison) -> dict[str, bytes]:
+    """The script, the answers that are 1 or 0, and the factors' levels; or no files at all."""
+    paradigm, design = comparison.paradigm, comparison.design
+    labels = ["condition", *design.columns]
+    parts = [comparison.answers.assign(unit="participant")]
+    if not paradigm.graded:
+        trained = [model.name for model in comparison.models if model.is_sample]
+        runs = comparison.trials[comparison.trials["group"].isin(trained)]
+        certain = comparison.labels.drop_duplicates("item", keep=False)
+        about = comparison.items.merge(certain, how="left").drop(columns="item_set")
+        parts.append(runs.merge(about, how="left", on="item").assign(unit="run"))
+    elif not comparison.people:
+        return {}
+    columns = ["group", "participant", "item_set", paradigm.outcome, "unit", *paradigm.identity]
+    data = pd.concat(part.reindex(columns=[*columns, "response", "rt", *labels]) for part in parts)
+    data = data.rename(columns={"item_set": "item"}).astype({paradigm.outcome: int})
+    if comparison.paired:
+        data["same_people"] = True
+    if comparison.without_common_items:
+        data["different_items"] = True
+    headers = {name: factor_column(name) if name in data else name for name in design.factors}
+    data = data.rename(columns={factor_column(name): header for name, header in headers.items()})
+    levels = [
+        (name, headers[name], level) for name, order in design.factors.items() for level in order
+    ]
+    return {
+        "model.R": resources.files(__package__).joinpath("model.R").read_bytes(),
+        "data.csv": to_csv(data),
+        "factors.csv": to_csv(pd.DataFrame(levels, columns=["factor", "column", "level"])),
+    }
+
+
+class Fit(NamedTuple):
+    """The tables that model.R writes."""
+
+    estimates: pd.DataFrame
+    random: pd.DataFrame
+    """The SD of each random effect that the design allows, or why it was `dropped`."""
+    notes: pd.DataFrame
+
+    @classmethod
+    def read(cls, folder: Path) -> "Fit":
+        tables = []
+        for name in cls._fields:
+            file = folder / f"{name}.tsv"
+            table = pd.read_csv(file, sep="\t", dtype=str, na_filter=False, quoting=csv.QUOTE_NONE)
+            for column in table.columns.intersection(_NUMBERS):
+                table[column] = pd.to_numeric(table[column], errors="coerce")
+            if "term" in table:
+                table["term"] = table["term"].str.replace(" * ", TIMES)
+            tables.append(table)
+        return cls(*tables)
+
+
+def mixed_model_section(comparison: Comparison) -> Section:
+    """What lme4 estimates, with which random effects, and whatever it warns of."""
+    section = Section("mixed-model", "Mixed model")
+    fit = fit_in_r(lme4_files(comparison))
+    section.results["warnings"] = fit.notes
+    section.findings += [f"On the model of {n.model}: {n.note}" for n in fit.notes.itertuples()]
+    section.blocks.append(_introduction(comparison))
+    if len(fit.estimates):
+        section.blocks += [_fixed_effects(fit), _random_effects(fit)]
+    return section
+
+
+def _introduction(comparison: Comparison) -> str:
+    text = (
+        f"Logistic models of {comparison.paradigm.measure} answers were fitted with lme4's glmer "
+        "(Bates et al., 2015) and the bobyqa optimizer. Each started with random intercepts for "
+        "participants and items, and with every random slope that the design allows, without "
+        "correlations (Barr et al., 2013). After a singular fit the slopes without variance were "
+        "dropped, and after a failed fit the slope with the least variance. Predictors are centred "
+        "(-0.5 and 0.5 for two levels)."
+    )
+    if comparison.design.factors:
+        text += " Each group of people has its own model, in which the factors are crossed."
+    if comparison.models and comparison.paradigm.graded:
+        text += " The networks give probabilities and not answers, so they are not included."
+    return text
+
+
+def _fixed_effects(fit: Fit) -> Table:
+    doubt = " Mind the remarks above before using these." if len(fit.notes) else ""
+    return Table(
+        "estimates",
+        f"Fixed effects in log odds, with Wald tests.{doubt}",
+        fit.estimates,
+        {
+            "Model": lambda r: r.model,
+            "Term": lambda r: r.term,
+            "Estimate": lambda r: apa.number(r.estimate, 3),
+            "SE": lambda r: apa.number(r.se, 3),
+            "z": lambda r: apa.number(r.z, 2),
+            "p": lambda r: apa.p(r.p),
+        },
+    )
+
+
+def _random_effects(fit: Fit) -> Table:
+    return Table(
+        "random",
+        "Random effects in log odds: all that the design allows, and which were dropped.",
+        fit.random,
+        {
+            "Model": lambda r: r.model,
+            "By": lambda r: r.unit,
+            "Term": lambda r: r.term,
+            "SD": lambda r: f"dropped: {r.dropped} fit" if r.dropped else apa.number(r.sd, 3),
+        },
+        folded=True,
+    )
+
+
+def fit_in_r(files: Mapping[str, bytes]) -> Fit:
+    """Run the script among `lme4_files`."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for file, content in files.items():
+            (folder / file).write_bytes(content)
+        command = [find_rscript(), "model.R", "--tables"]
+        done = subprocess.run(command, cwd=folder, capture_output=True, check=False)
+        if done.returncode == _NO_LME4:
+            raise InputError('R lacks the package lme4. In R, run install.packages("lme4").')
+        if done.returncode:
+            message = " ".join(done.stderr.decode(errors="replace").split())
+            raise InputError(f"Rscript failed ({message}). Mend R, or leave out --mixed-model.")
+        return Fit.read(folder)

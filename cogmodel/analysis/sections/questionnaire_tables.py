@@ -1,0 +1,82 @@
+"""The report's tables on the questionnaire."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pandas as pd
+
+from cogmodel.analysis import apa
+from cogmodel.analysis.paradigm import AGENT
+from cogmodel.analysis.report.document import Block, Table
+from cogmodel.analysis.responses.exclusions import People
+from cogmodel.analysis.responses.questionnaire import ANSWERED, Asked, read_questionnaire
+from cogmodel.analysis.responses.responses import Responses
+from stimuli.questionnaire import (
+    NUMBER,
+)
+
+_SKIPPED, _MISSING = "(skipped)", "(not asked, or not stored)"
+
+
+def questionnaire_blocks(responses: Responses, people: People) -> list[Block]:
+    """The answers of the participants who are analysed, by group."""
+    asked = read_questionnaire(responses._replace(trials=people.trials)).values()
+    kept = people.participants[people.participants["reason"] == ""]
+    groups = {
+        group: list(rows.itertuples(index=False, name=None))
+        for group, rows in kept[AGENT].groupby("group", sort=False)
+    }
+    counts, numbers = [], []
+    for one in asked:
+        for group, members in groups.items():
+            answers = [one.answers.get(member) for member in members]
+            about = {"question": one.question.name, "text": one.question.text, "group": group}
+            counts += [about | row for row in _counts(one, answers)]
+            if one.question.type == NUMBER and any(answers):
+                values = pd.Series([float(answer) for answer in answers if answer])
+                summary = values.agg(["mean", "std", "min", "max"]).rename({"std": "sd"})
+                numbers.append(about | {"n": len(values), **summary})
+    return list(_tables(pd.DataFrame(counts), pd.DataFrame(numbers)))
+
+
+def _counts(asked: Asked, answers: Sequence[str | None]) -> Iterator[dict[str, Any]]:
+    def outcome(answer: str | None) -> str:
+        if not answer:
+            return _MISSING if answer is None else _SKIPPED
+        return answer if asked.options else ANSWERED
+
+    counts = Counter(map(outcome, answers))
+    gaps = [name for name in (_SKIPPED, _MISSING) if counts[name]]
+    for name in [*(asked.options or [ANSWERED]), *gaps]:
+        yield {"answer": name, "count": counts[name], "percent": 100 * counts[name] / len(answers)}
+
+
+def _tables(counts: pd.DataFrame, numbers: pd.DataFrame) -> Iterator[Table]:
+    about = {"Question": lambda r: r.text, "Group": lambda r: r.group}
+    if len(counts):
+        yield Table(
+            "questionnaire",
+            "The questionnaire, for the participants who were analysed. Free text is only counted.",
+            counts,
+            about
+            | {
+                "Answer": lambda r: r.answer,
+                "Count": lambda r: f"{r.count:,}",
+                "Percent": lambda r: apa.number(r.percent),
+            },
+            folded=len(counts) > 40,
+        )
+    if len(numbers):
+        yield Table(
+            "questionnaire-numbers",
+            "The numbers that those participants gave.",
+            numbers,
+            about
+            | {
+                "n": lambda r: r.n,
+                "Mean": lambda r: apa.number(r.mean, 2),
+                "SD": lambda r: apa.number(r.sd, 2),
+                "Range": lambda r: f"{r.min:.12g} to {r.max:.12g}",
+            },
+        )

@@ -7,18 +7,18 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from experiments_human.check import PROBLEM, check_computer
-from experiments_human.folder import DEFAULT_FOLDER, list_of, list_sessions
 from experiments_human.launch import run_session
-from experiments_human.materials import write_defaults
 from experiments_human.paradigms import PARADIGMS
-from experiments_human.pictures import render_items
-from experiments_human.settings import Settings, given_settings
-from experiments_human.study import load_study
+from experiments_human.session.folder import DEFAULT_FOLDER, list_of, list_sessions
+from experiments_human.study.contact_sheets import render_items
+from experiments_human.study.defaults import write_defaults
+from experiments_human.study.settings_file import Settings, given_settings
+from experiments_human.study.study import load_study
 from experiments_human.web.export import export_web
 from experiments_human.withdrawal import withdraw
 from stimuli.io.errors import InputError, exit_status
 from stimuli.io.terminal import in_columns
-from stimuli.phrase.language import installed
+from stimuli.languages import installed
 
 _EXAMPLES = """examples:
   python -m experiments_human --check

@@ -6,16 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from experiments_human.console import Console
-from experiments_human.design import Design
-from experiments_human.display import Display, Escape, Stop
-from experiments_human.folder import check_writable
 from experiments_human.frontend import open_display
 from experiments_human.launch import run_session
 from experiments_human.paradigms.base import Paradigm
-from experiments_human.proofreading import proofread_study
-from experiments_human.settings import Settings, given_settings
-from experiments_human.study import Study, load_study
+from experiments_human.screens.console import Console
+from experiments_human.screens.display import Display, Escape, Stop
+from experiments_human.session.folder import check_writable
+from experiments_human.study.lists import Design
+from experiments_human.study.proofreading import proofread_study
+from experiments_human.study.settings_file import Settings, given_settings
+from experiments_human.study.study import Study, load_study
 from experiments_human.web.fonts import page_font
 from stimuli.choice import LIST_COLUMNS
 from stimuli.io.docstrings import shares_parameters

@@ -5,8 +5,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from experiments_human.flow import Flow
-from experiments_human.folder import (
+from experiments_human.frontend import dialogs, load_psychopy, open_display
+from experiments_human.session.flow import Flow
+from experiments_human.session.folder import (
     DEFAULT_FOLDER,
     Summary,
     check_writable,
@@ -14,13 +15,12 @@ from experiments_human.folder import (
     sessions_of,
     summarise,
 )
-from experiments_human.frontend import dialogs, load_psychopy, open_display
-from experiments_human.proofreading import proofread_session, proofread_study
-from experiments_human.reservation import Reservation
-from experiments_human.session import Session
-from experiments_human.settings import ABOUT_THE_COMPUTER, Settings, given_settings
-from experiments_human.study import item_source, load_study, read_design
-from stimuli.io.errors import InputError
+from experiments_human.session.reservation import Reservation
+from experiments_human.session.session import Session
+from experiments_human.study.proofreading import proofread_session, proofread_study
+from experiments_human.study.settings_file import ABOUT_THE_COMPUTER, Settings, given_settings
+from experiments_human.study.study import item_source, load_study, read_design
+from stimuli.io.errors import InputError, located
 from stimuli.io.frames import Frame, TableLike
 
 _RESUME, _NEW_SESSION = "Resume the unfinished session", "Start a new session"
@@ -112,7 +112,9 @@ def run_session(
             session = Session.resume(_to_resume(earlier[-1]), computer)
             held.callback(session.close)
             _check_unchanged(session, given, items, item_list)
-            proofread_session(session)
+            with located(session.path.with_suffix(".json")):
+                remaining = (step.item for step in session.remaining)
+                proofread_session(session.paradigm, session.items, remaining)
             reservation.announce(session)
         else:
             number = _next_number(earlier, new_session=new_session)

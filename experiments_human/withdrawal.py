@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from experiments_human.folder import checked_id, label_of, sessions_of, write_json
-from experiments_human.reservation import Reservation, alone_in
-from experiments_human.table import REPLACED
+from experiments_human.session.folder import checked_id, label_of, sessions_of, write_json
+from experiments_human.session.reservation import Reservation, alone_in
+from experiments_human.session.table import REPLACED
 from stimuli.io.errors import InputError
 from stimuli.responses import WITHDRAWALS, count_withdrawals
 

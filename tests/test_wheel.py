@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from experiments_human.settings import Settings
+from experiments_human.study.settings_file import Settings
 from stimuli.phrase import read_items
 from tests.experiments_human.desktop import open_desktop, sit_through, study_flags
 from tests.experiments_human.people import QUICK, stored

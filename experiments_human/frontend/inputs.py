@@ -14,8 +14,8 @@ from typing import Any
 from pyglet.event import EVENT_HANDLED
 from pyglet.window import key, mouse
 
-from experiments_human.display import BACKSPACE, Escape, Press, Stop, on_stage
 from experiments_human.keys import ESCAPE, TAB, key_name
+from experiments_human.screens.display import BACKSPACE, Escape, Press, Stop, on_stage
 
 _SIGNALS = [
     signal.Signals[name] for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)

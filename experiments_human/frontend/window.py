@@ -13,10 +13,10 @@ from typing import Any
 import pyglet
 from psychopy import core, visual
 
-from experiments_human.display import Point, Press, Screen, Shape, Text, stage_unit
 from experiments_human.frontend.inputs import Inputs
-from experiments_human.lettering import load_font, top_left
-from experiments_human.settings import Settings
+from experiments_human.screens.display import Point, Press, Screen, Shape, Text, stage_unit
+from experiments_human.screens.lettering import load_font, top_left
+from experiments_human.study.settings_file import Settings
 from stimuli.io.errors import InputError
 
 _ASSUMED_FRAME_RATE = 60

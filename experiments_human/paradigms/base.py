@@ -6,14 +6,14 @@ from pathlib import Path
 from random import Random
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
-from experiments_human.common_settings import CommonSettings
-from experiments_human.console import Console
-from experiments_human.display import Screen
-from experiments_human.options import check_distinct
-from experiments_human.screens import Screens
+from experiments_human.screens.console import Console
+from experiments_human.screens.display import Screen
+from experiments_human.screens.layout import Screens
+from experiments_human.settings.common import CommonSettings
+from experiments_human.settings.declaration import check_distinct
 from stimuli.io.frames import Frame
 from stimuli.io.tables import Row
-from stimuli.phrase.language import Language
+from stimuli.languages import Language
 from stimuli.responses import PRACTICE_PHASE
 
 Item = Mapping[str, str]

@@ -6,12 +6,12 @@ from pathlib import Path
 from random import Random
 from typing import ClassVar
 
-from experiments_human.common_settings import CommonSettings
-from experiments_human.display import STAGE_HEIGHT, STAGE_WIDTH, Choice, Screen, Shape, Text
 from experiments_human.keys import SPACE, key_label
-from experiments_human.options import key, number, one_of, setting
 from experiments_human.paradigms.base import Item, Paradigm, Shown, Stage
-from experiments_human.screens import PHRASE_Y, Parts, rounded, spread
+from experiments_human.screens.display import STAGE_HEIGHT, STAGE_WIDTH, Choice, Screen, Shape, Text
+from experiments_human.screens.layout import PHRASE_Y, Parts, rounded, spread
+from experiments_human.settings.common import CommonSettings
+from experiments_human.settings.declaration import key, number, one_of, setting
 from stimuli.choice import BUILT_IN_LISTS, TEXT_COLUMNS, read_list
 from stimuli.io.errors import InputError
 from stimuli.io.frames import Frame

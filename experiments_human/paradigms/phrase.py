@@ -9,19 +9,19 @@ from pathlib import Path
 from random import Random
 from typing import Any, ClassVar, TypeVar
 
-from experiments_human.common_settings import CommonSettings
-from experiments_human.console import Console
-from experiments_human.display import Screen, Shape, Text
-from experiments_human.options import check_distinct, colour, number, setting
 from experiments_human.paradigms.base import Item, Paradigm
-from experiments_human.screens import GO_ON, NOTE_Y, PHRASE_Y, ROW_Y, Parts, rounded, spread
+from experiments_human.screens.console import Console
+from experiments_human.screens.display import Screen, Shape, Text
+from experiments_human.screens.layout import GO_ON, NOTE_Y, PHRASE_Y, ROW_Y, Parts, rounded, spread
+from experiments_human.settings.common import CommonSettings
+from experiments_human.settings.declaration import check_distinct, colour, number, setting
 from stimuli.io.cells import clean_optional
 from stimuli.io.errors import InputError
 from stimuli.io.frames import Frame
 from stimuli.io.tables import MissingColumnError, Row
+from stimuli.languages import installed, load_language
 from stimuli.phrase.drawing import INK, RADIUS, TRIANGLE
 from stimuli.phrase.items import BUILT_IN_LISTS, read_item_rows
-from stimuli.phrase.language import installed, load_language
 from stimuli.phrase.sampling import Pool
 from stimuli.phrase.trials import COLOURS, ORDINALS, PICTURE_LENGTH, Kind, Object, Phrase, Trial
 

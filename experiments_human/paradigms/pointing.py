@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from experiments_human.display import Choice, Mark, Screen, Shape, Text
 from experiments_human.keys import key_label
-from experiments_human.options import key, list_of, setting, switch
 from experiments_human.paradigms.base import Item
 from experiments_human.paradigms.phrase import SPACING, PhraseParadigm, PhraseSettings, trial_of
-from experiments_human.screens import ROW_Y, rounded, spread
+from experiments_human.screens.display import Choice, Mark, Screen, Shape, Text
+from experiments_human.screens.layout import ROW_Y, rounded, spread
+from experiments_human.settings.declaration import key, list_of, setting, switch
 from stimuli.phrase.items import ITEM_LISTS
 from stimuli.phrase.trials import PICTURE_LENGTH, answer_text
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from experiments_human.display import Screen
 from experiments_human.keys import key_label
-from experiments_human.options import key, setting
 from experiments_human.paradigms.base import Item
 from experiments_human.paradigms.phrase import PhraseParadigm, PhraseSettings, trial_of
+from experiments_human.screens.display import Screen
+from experiments_human.settings.declaration import key, setting
 from stimuli.io.errors import InputError
 from stimuli.io.frames import Frame
 from stimuli.io.tables import Row

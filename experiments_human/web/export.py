@@ -9,9 +9,9 @@ from string import Template
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from experiments_human.proofreading import proofread_study
-from experiments_human.settings import Settings, given_settings, settings_file
-from experiments_human.study import Study, load_study
+from experiments_human.study.proofreading import proofread_study
+from experiments_human.study.settings_file import Settings, given_settings, settings_file
+from experiments_human.study.study import Study, load_study
 from experiments_human.web import jatos, jspsych
 from experiments_human.web.fonts import font_files, page_font
 from experiments_human.web.screens import online_wording

@@ -6,8 +6,9 @@ from functools import lru_cache
 from importlib.util import find_spec
 from string import printable
 
-from experiments_human.display import Text
-from experiments_human.lettering import DEFAULT_FONT, Face, Font
+from experiments_human.screens.display import Text
+from experiments_human.screens.lettering import Face, Font
+from experiments_human.settings.common import DEFAULT_FONT
 
 WITHOUT_PSYCHOPY = "DejaVu Sans"
 """It comes with Matplotlib, as the lab's default font comes with PsychoPy."""

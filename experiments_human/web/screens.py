@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from experiments_human.display import Choice, Mark, Screen, Shape, Text
-from experiments_human.lettering import LINE_HEIGHT
-from experiments_human.screens import Screens
-from stimuli.phrase.language import ENGLISH, Entries, Language, installed, load_language
+from experiments_human.screens.display import Choice, Mark, Screen, Shape, Text
+from experiments_human.screens.layout import Screens
+from experiments_human.screens.lettering import LINE_HEIGHT
+from stimuli.languages import ENGLISH, Entries, Language, installed, load_language
 
 _ALWAYS_REPLACED = ("declined", "end")
 _REPLACED_UNLESS_REWORDED = ("consent", "key_check_wrong", "choice_self_paced")

@@ -6,14 +6,19 @@ from math import ceil
 from pathlib import Path
 from typing import Any
 
-from experiments_human.columns import columns_of
-from experiments_human.display import DOUBLE_CLICK_DISTANCE, DOUBLE_PRESS_SECONDS, Screen, Text
 from experiments_human.keys import SPACE, TAB
 from experiments_human.paradigms.base import Item, Paradigm
-from experiments_human.plan import make_plan
-from experiments_human.questionnaire import CURSOR, Form
-from experiments_human.screens import BUTTON_Y, TIMEOUTS_BEFORE_PAUSE
-from experiments_human.study import Study
+from experiments_human.screens.display import (
+    DOUBLE_CLICK_DISTANCE,
+    DOUBLE_PRESS_SECONDS,
+    Screen,
+    Text,
+)
+from experiments_human.screens.form import CURSOR, Form
+from experiments_human.screens.layout import BUTTON_Y, TIMEOUTS_BEFORE_PAUSE
+from experiments_human.session.plan import make_plan
+from experiments_human.study.columns import columns_of
+from experiments_human.study.study import Study
 from experiments_human.web import jspsych
 from experiments_human.web.screens import Catalogue, online_wording
 from stimuli.io.errors import InputError

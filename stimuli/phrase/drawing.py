@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from stimuli.io.errors import check_choice
-from stimuli.phrase.language import ENGLISH, load_language
+from stimuli.languages import ENGLISH, load_language
 from stimuli.phrase.trials import ABSENT, PICTURE_LENGTH, READINGS, Trial
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from stimuli.io.errors import InputError, check_choice
-from stimuli.phrase.language import ENGLISH, closest_language, to_english
+from stimuli.languages import ENGLISH, closest_language, to_english
 
 ORDINALS = {"second": 2, "third": 3, "fourth": 4, "fifth": 5, "sixth": 6, "seventh": 7}
 COLOURS = ("blue", "green", "red")

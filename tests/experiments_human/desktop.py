@@ -18,9 +18,9 @@ from pathlib import Path
 
 import pytest
 
-from experiments_human.display import DOUBLE_PRESS_SECONDS, Press, stage_unit
 from experiments_human.paradigms.phrase import item_of
-from experiments_human.settings import Settings, paradigm_of, settings_text
+from experiments_human.screens.display import DOUBLE_PRESS_SECONDS, Press, stage_unit
+from experiments_human.study.settings_file import Settings, paradigm_of, settings_text
 from stimuli.phrase.items import ITEM_LISTS, read_items
 from stimuli.phrase.trials import Trial
 from tests.experiments_human.people import QUICK, reading, write_items
@@ -39,8 +39,8 @@ def watch(event, arguments):
         os._exit(99)
 
 sys.addaudithook(watch)
-import experiments_human.display
-experiments_human.display.DOUBLE_PRESS_SECONDS = {double_seconds}
+import experiments_human.screens.display
+experiments_human.screens.display.DOUBLE_PRESS_SECONDS = {double_seconds}
 {before}
 runpy.run_module("experiments_human", run_name="__main__")
 """

@@ -3,7 +3,7 @@
 import csv
 import json
 
-from experiments_human.display import Press, Text
+from experiments_human.screens.display import Press, Text
 from stimuli.phrase.trials import ABSENT, Trial, answer_text
 
 QUICK = {

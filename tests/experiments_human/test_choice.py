@@ -2,7 +2,7 @@
 
 import pytest
 
-from experiments_human.display import Escape, Press, Stop
+from experiments_human.screens.display import Escape, Press, Stop
 from tests.experiments_human.people import agreement_items, stored, words_on
 
 ONE = "context,target,rival\nThe old key,is,are\n"

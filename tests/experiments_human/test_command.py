@@ -12,7 +12,7 @@ from experiments_human import frontend
 from experiments_human.__main__ import main
 from experiments_human.check import PROBLEM, WARNING, check_inputs, check_screen
 from experiments_human.paradigms import PARADIGMS
-from experiments_human.settings import Settings, paradigm_of
+from experiments_human.study.settings_file import Settings, paradigm_of
 from stimuli.phrase.items import DEFAULT_ITEMS, read_items
 from tests.experiments_human.people import ScriptedDisplay, stored, trials_of, words_on, write_items
 

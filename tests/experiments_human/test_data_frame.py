@@ -3,7 +3,7 @@ import io
 import pandas as pd
 import pytest
 
-from experiments_human.display import Stop
+from experiments_human.screens.display import Stop
 from stimuli import InputError
 from tests.experiments_human.people import agreement_items, stored
 

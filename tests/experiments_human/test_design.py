@@ -9,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from experiments_human.check import check_design
-from experiments_human.design import make_design
-from experiments_human.display import Stop
-from experiments_human.folder import read_sidecar
-from experiments_human.plan import make_plan
-from experiments_human.settings import Settings, paradigm_of
-from experiments_human.study import load_study
+from experiments_human.screens.display import Stop
+from experiments_human.session.folder import read_sidecar
+from experiments_human.session.plan import make_plan
+from experiments_human.study.lists import make_design
+from experiments_human.study.settings_file import Settings, paradigm_of
+from experiments_human.study.study import load_study
 from stimuli.io.errors import InputError
 from stimuli.io.tables import Row
 from tests.experiments_human.people import agreement_items, stored, words_on, write_study

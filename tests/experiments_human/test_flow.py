@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 from experiments_human import list_sessions
-from experiments_human.columns import columns_of
-from experiments_human.display import Escape, Press, Stop
 from experiments_human.paradigms import PARADIGMS
-from experiments_human.settings import Settings, paradigm_of
+from experiments_human.screens.display import Escape, Press, Stop
+from experiments_human.study.columns import columns_of
+from experiments_human.study.settings_file import Settings, paradigm_of
 from stimuli.io import writing
 from stimuli.io.errors import InputError
 from stimuli.phrase.items import DEFAULT_ITEMS

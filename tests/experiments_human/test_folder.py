@@ -16,13 +16,14 @@ import pytest
 from cogmodel.analysis.responses.sources import Search
 from experiments_human import list_sessions
 from experiments_human.__main__ import main
-from experiments_human.display import Stop
-from experiments_human.folder import check_writable, list_of
-from experiments_human.lettering import DEFAULT_FONT, load_font
-from experiments_human.reservation import Reservation
-from experiments_human.session import Answer
-from experiments_human.settings import Settings, read_settings
-from experiments_human.study import load_study
+from experiments_human.screens.display import Stop
+from experiments_human.screens.lettering import load_font
+from experiments_human.session.folder import check_writable, list_of
+from experiments_human.session.reservation import Reservation
+from experiments_human.session.session import Answer
+from experiments_human.settings.common import DEFAULT_FONT
+from experiments_human.study.settings_file import Settings, read_settings
+from experiments_human.study.study import load_study
 from stimuli.io.errors import InputError
 from stimuli.questionnaire import read_answers
 from stimuli.responses import count_withdrawals

@@ -7,7 +7,7 @@ import pytest
 
 from experiments_human import list_sessions
 from experiments_human.paradigms.phrase import item_of
-from experiments_human.settings import Settings, paradigm_of, read_settings
+from experiments_human.study.settings_file import Settings, paradigm_of, read_settings
 from stimuli.phrase.items import ITEM_LISTS, read_items
 from stimuli.phrase.trials import Trial
 from stimuli.questionnaire import read_answers

@@ -1,6 +1,6 @@
 import pytest
 
-from experiments_human.lettering import _width, load_font
+from experiments_human.screens.lettering import _width, load_font
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\x0b", "\x85", "\N{PARAGRAPH SEPARATOR}"])

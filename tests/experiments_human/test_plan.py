@@ -4,8 +4,8 @@ from itertools import groupby
 import pytest
 
 from experiments_human.paradigms.phrase import item_of, teaching_items, trial_of
-from experiments_human.plan import make_plan
-from experiments_human.settings import Settings, paradigm_of
+from experiments_human.session.plan import make_plan
+from experiments_human.study.settings_file import Settings, paradigm_of
 from stimuli.phrase.items import ITEM_LISTS, MODES, read_items
 from stimuli.phrase.trials import Kind, Trial
 

@@ -5,12 +5,12 @@ import re
 import pytest
 
 from experiments_human import check_study
-from experiments_human.display import BACKSPACE, Press
 from experiments_human.paradigms import PARADIGMS
 from experiments_human.paradigms.phrase import item_of
-from experiments_human.settings import Settings, paradigm_of
+from experiments_human.screens.display import BACKSPACE, Press
+from experiments_human.study.settings_file import Settings, paradigm_of
+from stimuli.languages import FOLDER, LATER_SENTENCES, LATER_TEXTS
 from stimuli.phrase.items import read_items
-from stimuli.phrase.language import FOLDER, LATER_SENTENCES, LATER_TEXTS
 from stimuli.questionnaire import read_answers
 from tests.experiments_human.people import QUESTIONS, stored, typed, words_on
 

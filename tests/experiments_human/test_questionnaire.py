@@ -1,7 +1,7 @@
 import pytest
 
-from experiments_human.display import BACKSPACE, Escape, Press, Stop
-from experiments_human.settings import Settings, read_settings, settings_text
+from experiments_human.screens.display import BACKSPACE, Escape, Press, Stop
+from experiments_human.study.settings_file import Settings, read_settings, settings_text
 from stimuli.io.errors import InputError
 from stimuli.questionnaire import number_in, read_answers
 from tests.experiments_human.people import QUESTIONS, Killed, typed, words_on, write_study

@@ -9,7 +9,7 @@ from cogmodel import write_report
 from cogmodel.analysis.build import build_sections
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.report.document import Table
-from experiments_human.display import Stop
+from experiments_human.screens.display import Stop
 from stimuli.io.errors import InputError
 from tests.experiments_human.people import QUESTIONS, typed, write_study
 

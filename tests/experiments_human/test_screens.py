@@ -3,9 +3,9 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from experiments_human.display import Press, on_stage
 from experiments_human.paradigms.phrase import item_of
-from experiments_human.settings import Settings, paradigm_of
+from experiments_human.screens.display import Press, on_stage
+from experiments_human.study.settings_file import Settings, paradigm_of
 from stimuli.phrase.items import read_items
 from tests.experiments_human.people import words_on
 

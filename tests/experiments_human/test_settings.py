@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from experiments_human.keys import key_name
-from experiments_human.settings import Settings, read_settings, settings_text
+from experiments_human.study.settings_file import Settings, read_settings, settings_text
 from stimuli.io.errors import InputError
 
 

@@ -10,13 +10,14 @@ from itertools import cycle, pairwise
 import pytest
 
 from experiments_human import list_sessions
-from experiments_human.display import DOUBLE_PRESS_SECONDS, Stop
-from experiments_human.folder import list_of
-from experiments_human.lettering import DEFAULT_FONT, load_font
 from experiments_human.paradigms.phrase import item_of
-from experiments_human.settings import Settings, paradigm_of
+from experiments_human.screens.display import DOUBLE_PRESS_SECONDS, Stop
+from experiments_human.screens.lettering import load_font
+from experiments_human.session.folder import list_of
+from experiments_human.settings.common import DEFAULT_FONT
+from experiments_human.study.settings_file import Settings, paradigm_of
+from stimuli.languages import load_language
 from stimuli.phrase.items import ITEM_LISTS, read_items
-from stimuli.phrase.language import load_language
 from stimuli.questionnaire import read_answers
 from tests.experiments_human.desktop import (
     PATIENCE,

@@ -7,12 +7,12 @@ import matplotlib
 import numpy as np
 import pytest
 
-from experiments_human import lettering
-from experiments_human.display import Stop, Text
-from experiments_human.lettering import load_font
-from experiments_human.settings import read_settings
+from experiments_human.screens import lettering
+from experiments_human.screens.display import Stop, Text
+from experiments_human.screens.lettering import load_font
+from experiments_human.study.settings_file import read_settings
 from stimuli.io.errors import InputError
-from stimuli.phrase.language import FOLDER
+from stimuli.languages import FOLDER
 from tests.experiments_human.people import QUESTIONS, agreement_items, stored, words_on, write_study
 
 DEJAVU = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")

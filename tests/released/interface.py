@@ -28,7 +28,7 @@ RETURNED = [
     "cogmodel.analysis.pretrained.results.PretrainedResults",
     "cogmodel.analysis.seq2seq.results.Seq2SeqResults",
     "cogmodel.seq2seq.trained.TrainedModel",
-    "experiments_human.folder.Summary",
+    "experiments_human.session.folder.Summary",
     "experiments_human.launch.Outcome",
     "experiments_human.web.export.Export",
 ]

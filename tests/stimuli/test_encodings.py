@@ -1,7 +1,7 @@
 # ruff: noqa: RUF001
 import pytest
 
-from experiments_human.settings import read_settings
+from experiments_human.study.settings_file import read_settings
 from stimuli.choice import read_list
 from stimuli.io.files import read_text, read_toml
 from stimuli.syntax.files import read_examples

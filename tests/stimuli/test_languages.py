@@ -3,9 +3,9 @@ import unicodedata
 
 import pytest
 
+from stimuli import languages
 from stimuli.io.errors import InputError
-from stimuli.phrase import language
-from stimuli.phrase.language import installed, load_language
+from stimuli.languages import installed, load_language
 from stimuli.phrase.trials import COLOURS, ORDINALS, SHAPES, Trial
 
 PICTURE = "green-ball blue-ball " * 4
@@ -21,13 +21,13 @@ def add_language(tmp_path, monkeypatch):
             text = text.replace(old, new)
         (folder / "xx.toml").write_text(text, encoding="utf-8")
         load_language.cache_clear()
-        language._meanings.cache_clear()
+        languages._meanings.cache_clear()
 
-    folder = shutil.copytree(language.FOLDER, tmp_path / "languages")
-    monkeypatch.setattr(language, "FOLDER", folder)
+    folder = shutil.copytree(languages.FOLDER, tmp_path / "languages")
+    monkeypatch.setattr(languages, "FOLDER", folder)
     yield add
     load_language.cache_clear()
-    language._meanings.cache_clear()
+    languages._meanings.cache_clear()
 
 
 @pytest.mark.parametrize("code", installed())

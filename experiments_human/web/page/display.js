@@ -1,4 +1,4 @@
-// Showing screens on time, and waiting for their answers. It follows experiments_human/console.py.
+// Showing screens on time, and waiting for their answers. It follows experiments_human/screens/console.py.
 
 /** @param {number} milliseconds */
 function pause(milliseconds) {

@@ -1,4 +1,4 @@
-// What is left of a session, as a jsPsych timeline. It follows experiments_human/flow.py.
+// What is left of a session, as a jsPsych timeline. It follows experiments_human/session/flow.py.
 
 /**
  * A jsPsych trial that draws through the display.

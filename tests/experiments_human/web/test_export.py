@@ -12,11 +12,11 @@ import platformdirs
 import pytest
 
 from experiments_human.__main__ import main
-from experiments_human.plan import make_plan
-from experiments_human.settings import Settings, read_settings
-from experiments_human.study import load_study
+from experiments_human.session.plan import make_plan
+from experiments_human.study.settings_file import Settings, read_settings
+from experiments_human.study.study import load_study
 from experiments_human.web import jspsych
-from stimuli.phrase.language import FOLDER
+from stimuli.languages import FOLDER
 from tests.experiments_human.people import agreement_items, write_study
 
 ROOT = Path(__file__).parents[3]

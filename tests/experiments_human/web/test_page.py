@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from experiments_human.columns import columns_of
-from experiments_human.settings import Settings, paradigm_of
+from experiments_human.study.columns import columns_of
+from experiments_human.study.settings_file import Settings, paradigm_of
 from experiments_human.web import jspsych
 from stimuli.questionnaire import number_in
 from tests.experiments_human.people import QUESTIONS, agreement_items

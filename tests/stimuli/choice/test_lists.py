@@ -4,8 +4,8 @@ from collections import Counter
 import openpyxl
 import pytest
 
-from experiments_human.settings import Settings
-from experiments_human.study import load_study
+from experiments_human.study.settings_file import Settings
+from experiments_human.study.study import load_study
 from stimuli import InputError
 from stimuli.choice import Item, read_list
 from stimuli.choice.spelling import as_tokens, as_written

@@ -7,8 +7,8 @@ from math import ceil
 from random import Random
 from typing import NamedTuple
 
-from experiments_human.design import FILLER
 from experiments_human.paradigms.base import Item, Paradigm
+from experiments_human.study.lists import FILLER
 from stimuli.responses import PRACTICE_PHASE, TEST_PHASE
 
 LONGEST_RUN = 3

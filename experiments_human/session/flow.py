@@ -4,14 +4,14 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import pairwise
 
-from experiments_human.console import Console
-from experiments_human.display import Display, Escape, Screen, Stop
-from experiments_human.folder import FINISHED
 from experiments_human.paradigms.base import Shown, Stage
-from experiments_human.plan import Step
-from experiments_human.questionnaire import Form
-from experiments_human.screens import TIMEOUTS_BEFORE_PAUSE
-from experiments_human.session import Answer, Session
+from experiments_human.screens.console import Console
+from experiments_human.screens.display import Display, Escape, Screen, Stop
+from experiments_human.screens.form import Form
+from experiments_human.screens.layout import TIMEOUTS_BEFORE_PAUSE
+from experiments_human.session.folder import FINISHED
+from experiments_human.session.plan import Step
+from experiments_human.session.session import Answer, Session
 from stimuli.io.errors import InputError
 from stimuli.io.writing import LOCKED
 from stimuli.questionnaire import AFTER, BEFORE

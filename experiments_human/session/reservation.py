@@ -11,9 +11,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from experiments_human.folder import label_of, list_sessions, read_sidecar, write_json
-from experiments_human.session import Session
-from experiments_human.study import Study
+from experiments_human.session.folder import label_of, list_sessions, read_sidecar, write_json
+from experiments_human.session.session import Session
+from experiments_human.study.study import Study
 from stimuli.io.errors import InputError
 
 if TYPE_CHECKING:

@@ -3,10 +3,10 @@
 import unicodedata
 from math import ceil, inf
 
-from experiments_human.console import Console
-from experiments_human.display import BACKSPACE, Choice, Press, Screen, Shape, Text
 from experiments_human.keys import ENTER, TAB
-from experiments_human.screens import Button, Parts, Screens, rounded, spread
+from experiments_human.screens.console import Console
+from experiments_human.screens.display import BACKSPACE, Choice, Press, Screen, Shape, Text
+from experiments_human.screens.layout import Button, Parts, Screens, rounded, spread
 from stimuli.questionnaire import CHOICE, NUMBER, TEXT, Question, number_in
 
 _ARROWS = {"up": -1, "down": 1}

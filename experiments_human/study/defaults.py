@@ -5,16 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from experiments_human.paradigms import PARADIGMS
-from experiments_human.settings import FILE_NAME, Settings, settings_text
+from experiments_human.study.settings_file import FILE_NAME, Settings, settings_text
+from stimuli import languages
 from stimuli.io.errors import InputError, check_choice
-from stimuli.phrase import language
 
 
 def write_defaults(folder: Path, settings: Settings) -> list[Path]:
     """Write a study's folder: settings, item list and wording. Never over a lab's edits."""
-    check_choice("language", settings.language, language.installed())
+    check_choice("language", settings.language, languages.installed())
     items = PARADIGMS[settings.mode].item_file(settings.items)
-    wording = language.FOLDER / f"{settings.language}.toml"
+    wording = languages.FOLDER / f"{settings.language}.toml"
     copies = {folder / f"items{items.suffix}": items, folder / wording.name: wording}
     paths = [folder / FILE_NAME, *copies]
     for path in paths:

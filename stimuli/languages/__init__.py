@@ -1,4 +1,4 @@
-"""The languages of the task. Each is one file in `languages/`, with its words and screen texts."""
+"""What participants read. Each language is one file here, with its words and screen texts."""
 
 import unicodedata
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ from typing import Any
 from stimuli.io.errors import InputError, check_choice, located
 from stimuli.io.files import read_toml
 
-FOLDER = Path(__file__).with_name("languages")
+FOLDER = Path(__file__).parent
 ENGLISH = "en"
 _SLOTS = ("ordinal", "colour", "shape")
 

@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from experiments_human.display import Screen, Text
 from experiments_human.paradigms.base import Item, Paradigm
-from experiments_human.questionnaire import Form
-from experiments_human.questions import row_of
-from experiments_human.screens import MESSAGES, Screens
-from experiments_human.session import Session
-from experiments_human.settings import settings_file
-from experiments_human.study import Study
+from experiments_human.screens.display import Screen, Text
+from experiments_human.screens.form import Form
+from experiments_human.screens.layout import MESSAGES, Screens
+from experiments_human.settings.questions import row_of
+from experiments_human.study.settings_file import settings_file
+from experiments_human.study.study import Study
 from stimuli.io.errors import InputError, located
 from stimuli.io.tables import read_text
 
@@ -33,15 +32,14 @@ def proofread_study(study: Study, source: Path | str | None = None) -> None:
             _check(_trial(paradigm, study.item(row)), screens)
 
 
-def proofread_session(session: Session) -> None:
+def proofread_session(paradigm: Paradigm, items: Sequence[Item], remaining: Iterable[Item]) -> None:
     """The same for what a resumed session may still show, perhaps on another computer."""
-    paradigm, screens = session.paradigm, session.paradigm.screens
-    with located(session.path.with_suffix(".json")):
-        _check_named(_around_the_trials(paradigm, session.items), screens)
-        for form in _forms(screens):
-            _check(form, screens)
-        for step in session.remaining:
-            _check(_trial(paradigm, step.item), screens)
+    screens = paradigm.screens
+    _check_named(_around_the_trials(paradigm, items), screens)
+    for form in _forms(screens):
+        _check(form, screens)
+    for item in remaining:
+        _check(_trial(paradigm, item), screens)
 
 
 def _around_the_trials(paradigm: Paradigm, items: Sequence[Item]) -> Iterator[Screen]:

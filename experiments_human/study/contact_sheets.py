@@ -5,14 +5,15 @@ from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from experiments_human.display import STAGE_HEIGHT, STAGE_WIDTH, Screen, Shape
-from experiments_human.lettering import DEFAULT_FONT, top_left
 from experiments_human.paradigms.base import Item
 from experiments_human.paradigms.choice import WHOLE
 from experiments_human.paradigms.phrase import PhraseParadigm, trial_of
-from experiments_human.screens import Screens
-from experiments_human.settings import paradigm_of
-from experiments_human.study import Study
+from experiments_human.screens.display import STAGE_HEIGHT, STAGE_WIDTH, Screen, Shape
+from experiments_human.screens.layout import Screens
+from experiments_human.screens.lettering import top_left
+from experiments_human.settings.common import DEFAULT_FONT
+from experiments_human.study.settings_file import paradigm_of
+from experiments_human.study.study import Study
 from stimuli.phrase.drawing import draw_trial, plot_trial
 from stimuli.phrase.trials import Trial, reading_name
 

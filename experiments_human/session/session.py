@@ -7,14 +7,20 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from experiments_human.columns import columns_of
-from experiments_human.folder import as_json, describe_dataset, read_sidecar, table_path, write_json
-from experiments_human.lettering import FONT_SUFFIXES
 from experiments_human.paradigms.base import Item
-from experiments_human.plan import Step, make_plan
-from experiments_human.settings import Settings, paradigm_of
-from experiments_human.study import Study
-from experiments_human.table import Table
+from experiments_human.session.folder import (
+    as_json,
+    describe_dataset,
+    read_sidecar,
+    table_path,
+    write_json,
+)
+from experiments_human.session.plan import Step, make_plan
+from experiments_human.session.table import Table
+from experiments_human.settings.common import FONT_SUFFIXES
+from experiments_human.study.columns import columns_of
+from experiments_human.study.settings_file import Settings, paradigm_of
+from experiments_human.study.study import Study
 from stimuli.io.errors import InputError, located
 from stimuli.io.writing import LOCKED, write_together
 from stimuli.questionnaire import Question, read_answers, write_answers

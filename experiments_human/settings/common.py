@@ -3,12 +3,22 @@
 from dataclasses import dataclass
 from typing import Any
 
-from experiments_human.lettering import DEFAULT_FONT
-from experiments_human.options import colour, list_of, matching, number, setting, switch, whole
-from experiments_human.questions import read_questions
-from stimuli.phrase.language import ENGLISH, installed
+from experiments_human.settings.declaration import (
+    colour,
+    list_of,
+    matching,
+    number,
+    setting,
+    switch,
+    whole,
+)
+from experiments_human.settings.questions import read_questions
+from stimuli.languages import ENGLISH, installed
 from stimuli.questionnaire import Question
 from stimuli.responses import DEFAULT_GROUP
+
+DEFAULT_FONT = "Noto Sans"
+FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
 
 _long_text = matching(".{0,20000}", "a text of at most 20,000 characters")
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
-from experiments_human.display import Display, Escape, Press, Screen, Stop
 from experiments_human.keys import ENTER, SPACE
-from experiments_human.screens import BACK, Screens
+from experiments_human.screens.display import Display, Escape, Press, Screen, Stop
+from experiments_human.screens.layout import BACK, Screens
 
 T = TypeVar("T")
 

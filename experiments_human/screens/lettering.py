@@ -13,14 +13,13 @@ from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from experiments_human.display import Text
+from experiments_human.screens.display import Text
+from experiments_human.settings.common import DEFAULT_FONT, FONT_SUFFIXES
 from stimuli.io.errors import InputError
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-DEFAULT_FONT = "Noto Sans"
-FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
 LINE_HEIGHT = 1.36
 """From one line to the next, in letter sizes."""
 NO_PSYCHOPY = (

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from functools import cache
 from math import cos, pi, sin
 
-from experiments_human.common_settings import CommonSettings
-from experiments_human.display import Choice, Point, Screen, Shape, Text
 from experiments_human.keys import BACK_KEY, ESCAPE, SPACE, key_label
-from experiments_human.lettering import Font, load_font
-from stimuli.phrase.language import Language
+from experiments_human.screens.display import Choice, Point, Screen, Shape, Text
+from experiments_human.screens.lettering import Font, load_font
+from experiments_human.settings.common import CommonSettings
+from stimuli.languages import Language
 
 Parts = list[Shape | Text]
 Button = tuple[str, str | None]

@@ -10,19 +10,19 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from experiments_human.lettering import FONT_SUFFIXES
-from experiments_human.options import one_of, setting
 from experiments_human.paradigms import PARADIGMS
 from experiments_human.paradigms.base import Paradigm
 from experiments_human.paradigms.choice import ChoiceSettings
 from experiments_human.paradigms.pointing import PointingSettings
 from experiments_human.paradigms.verification import VerificationSettings
-from experiments_human.questions import EXAMPLES, QuestionError, row_of
+from experiments_human.settings.common import FONT_SUFFIXES
+from experiments_human.settings.declaration import one_of, setting
+from experiments_human.settings.questions import EXAMPLES, QuestionError, row_of
 from stimuli.io.errors import InputError, located
 from stimuli.io.files import read_toml
 from stimuli.io.frames import ITEMS, TableLike, as_source, is_data_frame
 from stimuli.io.tables import read_text
-from stimuli.phrase.language import installed, make_language
+from stimuli.languages import installed, make_language
 
 FORMAT_VERSION = 1
 FILE_NAME = "settings.toml"

@@ -1,0 +1,1 @@
+"""Running one person through a study, and storing their answers."""

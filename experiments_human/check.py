@@ -21,7 +21,7 @@ from stimuli.choice import LIST_COLUMNS
 from stimuli.io.docstrings import shares_parameters
 from stimuli.io.errors import InputError
 from stimuli.io.frames import TableLike
-from stimuli.slips import Labelled, stray_levels
+from stimuli.typos import Labelled, stray_levels
 
 OK, WARNING, PROBLEM = "ok", "warning", "problem"
 PATIENCE_SECONDS = 15

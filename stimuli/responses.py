@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from stimuli.io.errors import InputError
-from stimuli.io.formats import Table
+from stimuli.io.formats import RawTable
 from stimuli.io.tables import header_key, read_table, read_text
 
 REQUIRED_COLUMNS = ("participant", "phrase", "picture", "response")
@@ -48,7 +48,7 @@ def read_notes(table: Path, remedy: str) -> dict[str, Any]:
     return notes
 
 
-def stored_responses(table: Path | Table) -> dict[str, str]:
+def stored_responses(table: Path | RawTable) -> dict[str, str]:
     """The response in each whole test row of a session's table, by the trial's number."""
     rows = read_table(table, ("phase", "trial", "response", "mode"), cut_off=[])
     return {

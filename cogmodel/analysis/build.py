@@ -16,14 +16,14 @@ from cogmodel.analysis.options import Options, readings_of
 from cogmodel.analysis.paradigm import Paradigm
 from cogmodel.analysis.report.document import Headline, Rank, Section
 from cogmodel.analysis.report.methods_section import methods_section
-from cogmodel.analysis.responses.codes import Recoding, Selection
 from cogmodel.analysis.responses.exclusions import set_aside_reasons
 from cogmodel.analysis.responses.group_by import grouped_by
-from cogmodel.analysis.responses.layouts import TableReader
 from cogmodel.analysis.responses.left_out import LeftOut
 from cogmodel.analysis.responses.naming import ON_REQUEST, arranged
 from cogmodel.analysis.responses.pseudonyms import codes_of, under_codes, with_key
-from cogmodel.analysis.responses.responses import Responses, read_responses
+from cogmodel.analysis.responses.rows.columns import TableReader
+from cogmodel.analysis.responses.rows.recoding import Recoding, Selection
+from cogmodel.analysis.responses.table import Responses, read_responses
 from cogmodel.analysis.results import Results
 from cogmodel.analysis.sections.comparison_section import comparison_sections
 from cogmodel.analysis.sections.methods import participants_methods, procedure_methods

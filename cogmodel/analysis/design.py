@@ -10,7 +10,7 @@ from cogmodel.analysis import apa
 from cogmodel.analysis.options import readings_of
 from cogmodel.analysis.paradigm import Paradigm
 from stimuli.io.errors import InputError
-from stimuli.slips import Labelled, stray_levels
+from stimuli.typos import Labelled, stray_levels
 
 MAX_LEVELS = 20
 NO_CONDITION = "all"

@@ -8,10 +8,10 @@ from typing import Any
 import pandas as pd
 
 from cogmodel.analysis import apa
+from cogmodel.analysis.responses.scores import Scores
 from cogmodel.analysis.stats.anova import anova, tukey
 from cogmodel.analysis.stats.intervals import describe
 from cogmodel.analysis.stats.repeated import paired_tests, repeated_anova
-from cogmodel.analysis.tidy import Scores
 from stimuli.io.errors import InputError
 
 _DIGITS = 3

@@ -29,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from cogmodel.analysis.formats import to_json
     from cogmodel.analysis.one_way import in_words, one_way
-    from cogmodel.analysis.tidy import read_scores
+    from cogmodel.analysis.responses.scores import read_scores
     from stimuli.io.errors import located
 
     scores = read_scores(

@@ -17,7 +17,7 @@ from simulations.options import (
 )
 from simulations.seq2seq.api import DEFAULT_CHOICES, DEFAULT_OUT, DEFAULT_RUNS
 from simulations.seq2seq.studies import STUDIES
-from stimuli.choice.reading import BUILT_IN_LISTS
+from stimuli.choice.item_list import BUILT_IN_LISTS
 from stimuli.syntax.tasks import TASKS
 
 _PROGRAM = "python -m simulations.seq2seq"

@@ -41,7 +41,7 @@ class Header(NamedTuple):
     way: str = ""
 
 
-class Table(ABC):
+class RawTable(ABC):
     """Rows of cells. Messages call it `path`, which for one of several sheets ends in its name."""
 
     path: Path
@@ -56,7 +56,7 @@ class Table(ABC):
         """The rows below a header. Given a list, those that break off are noted there instead."""
 
 
-def tables_in(file: File, max_bytes: int = MAX_BYTES) -> Sequence[Table]:
+def tables_in(file: File, max_bytes: int = MAX_BYTES) -> Sequence[RawTable]:
     """A workbook's sheets, or the one table of any other file."""
     suffix = file.path.suffix.lower()
     if suffix in WORKBOOKS:
@@ -75,7 +75,7 @@ def tables_in(file: File, max_bytes: int = MAX_BYTES) -> Sequence[Table]:
     return [Separated(file.path, text)]
 
 
-class Separated(Table):
+class Separated(RawTable):
     """CSV and its relatives."""
 
     def __init__(self, path: Path, text: str):
@@ -198,7 +198,7 @@ def _swallows_rows(cells: list[str], header: Header) -> bool:
     return False
 
 
-class Sheet(Table):
+class Sheet(RawTable):
     """One sheet of a workbook."""
 
     def __init__(self, path: Path, rows: list[list[str]]):
@@ -212,7 +212,7 @@ class Sheet(Table):
         return enumerate(self._rows[header.number :], start=header.number + 1)
 
 
-class Records(Table):
+class Records(RawTable):
     """Objects by their row. The header is every key that any of them has.
 
     If the columns are not among those, they are sought in the objects' lists of objects, as in

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from stimuli.io.cells import Converted, Number, Uncalculated, header_key
 from stimuli.io.errors import InputError, located
 from stimuli.io.files import MAX_BYTES, File, read_text
-from stimuli.io.formats import Header, Table, tables_in
+from stimuli.io.formats import Header, RawTable, tables_in
 
 __all__ = ["MissingColumnError", "Row", "header_key", "read_table", "read_text", "titles_of"]
 
@@ -24,7 +24,7 @@ class Row(NamedTuple):
 
 
 def read_table(
-    source: Path | Table,
+    source: Path | RawTable,
     required: Collection[str],
     optional: Collection[str] = (),
     *,
@@ -48,7 +48,7 @@ def read_table(
         column: header_key((headers or {}).get(column, column)) for column in (*required, *optional)
     }
     needed = {names[column] for column in (*required, *(headers or {}))}
-    if isinstance(source, Table):
+    if isinstance(source, RawTable):
         table = source
     else:
         table = _only_table(source, tables_in(File(source), max_bytes), needed)
@@ -82,7 +82,7 @@ def read_table(
         yield Row(number, row)
 
 
-def titles_of(table: Table, wanted: Collection[str]) -> set[str]:
+def titles_of(table: RawTable, wanted: Collection[str]) -> set[str]:
     """The `header_key` of each cell in the row that has most of some headers."""
     header = _closest_header(table, set(map(header_key, wanted)))
     return set(map(header_key, header.cells))
@@ -130,14 +130,14 @@ def _checked(cell: str, as_typed: bool) -> str:
     return cell
 
 
-def _only_table(path: Path, tables: Sequence[Table], needed: set[str]) -> Table:
+def _only_table(path: Path, tables: Sequence[RawTable], needed: set[str]) -> RawTable:
     missing = [len(needed - titles_of(table, needed)) for table in tables]
     if missing.count(0) > 1:
         raise InputError(f"{path}: several sheets hold such a table. Save each as its own file.")
     return tables[missing.index(min(missing))]
 
 
-def _closest_header(table: Table, needed: set[str]) -> Header:
+def _closest_header(table: RawTable, needed: set[str]) -> Header:
     def distance(header: Header) -> tuple[int, int, int]:
         return len(needed - set(map(header_key, header.cells))), header.number, -len(header.cells)
 
@@ -145,7 +145,7 @@ def _closest_header(table: Table, needed: set[str]) -> Header:
     return min(filled, key=distance, default=Header(0, []))
 
 
-def _find_header(table: Table, needed: set[str]) -> Header:
+def _find_header(table: RawTable, needed: set[str]) -> Header:
     header = _closest_header(table, needed)
     if not header.cells:
         raise InputError(

@@ -13,7 +13,7 @@ from random import Random
 
 import pytest
 
-from cogmodel.analysis.responses.sources import Search
+from cogmodel.analysis.responses.sources.search import Search
 from experiments_human import list_sessions
 from experiments_human.__main__ import main
 from experiments_human.screens.display import Stop

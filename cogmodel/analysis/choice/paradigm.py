@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from cogmodel.analysis import apa
-from cogmodel.analysis.numbers import is_false, is_missing, is_true
 from cogmodel.analysis.paradigm import (
     KEY,
     SESSION,
@@ -24,6 +23,7 @@ from cogmodel.analysis.paradigm import (
 from stimuli.choice import CONTROL_CONDITIONS, TEXT_COLUMNS, Item, read_list
 from stimuli.io.errors import InputError
 from stimuli.io.frames import Frame
+from stimuli.io.numbers import is_false, is_missing, is_true
 
 _UNTIMED_BY_CHANCE = 4
 

@@ -12,7 +12,7 @@ from cogmodel.analysis.options import Options
 from cogmodel.analysis.paradigm import AGENT, MAX_GROUPS_OF_PEOPLE, Paradigm
 from cogmodel.analysis.responses.exclusions import People, apply_exclusions
 from cogmodel.analysis.responses.pseudonyms import in_order_of_codes
-from cogmodel.analysis.responses.responses import Responses
+from cogmodel.analysis.responses.table import Responses
 from stimuli.io.errors import InputError, located
 
 

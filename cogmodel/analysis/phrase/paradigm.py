@@ -9,11 +9,11 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from cogmodel.analysis.numbers import is_missing
 from cogmodel.analysis.paradigm import SESSION, Doubt, ItemFinder, Paradigm, how_answered
 from cogmodel.analysis.phrase.item_list import PhraseList, spelled_alike
 from stimuli.io.errors import InputError
 from stimuli.io.frames import Frame
+from stimuli.io.numbers import is_missing
 from stimuli.phrase.items import BUILT_IN_LISTS
 from stimuli.phrase.scoring import critical, score
 from stimuli.phrase.trials import ANSWERS, ORDINALS, READINGS, Kind, answer_text

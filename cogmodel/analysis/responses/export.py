@@ -14,15 +14,15 @@ from cogmodel.analysis import apa
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.paradigm import Paradigm
 from cogmodel.analysis.report.files import replace_files
-from cogmodel.analysis.responses import exported
 from cogmodel.analysis.responses.exclusions import apply_exclusions
-from cogmodel.analysis.responses.exported import RECORD
-from cogmodel.analysis.responses.layouts import Contents, OtherTableError, TableReader
 from cogmodel.analysis.responses.left_out import LeftOut, kinds_of
 from cogmodel.analysis.responses.pseudonyms import codes_of, in_order_of_codes
 from cogmodel.analysis.responses.questionnaire import session_answers, without_typing
-from cogmodel.analysis.responses.responses import Responses, read_responses
-from cogmodel.analysis.responses.sources import Source
+from cogmodel.analysis.responses.rows.columns import Contents, OtherTableError, TableReader
+from cogmodel.analysis.responses.sources import exports as exported
+from cogmodel.analysis.responses.sources.exports import RECORD
+from cogmodel.analysis.responses.sources.source import Source
+from cogmodel.analysis.responses.table import Responses, read_responses
 from stimuli.io.cells import clean, guarded, unguarded
 from stimuli.io.errors import InputError
 from stimuli.io.tables import read_table

@@ -9,7 +9,7 @@ import pandas as pd
 from cogmodel.analysis.paradigm import MAX_GROUPS_OF_PEOPLE, Paradigm
 from cogmodel.analysis.responses.exclusions import set_aside
 from cogmodel.analysis.responses.questionnaire import Asked, read_questionnaire
-from cogmodel.analysis.responses.responses import Responses
+from cogmodel.analysis.responses.table import Responses
 from stimuli.io.errors import InputError
 from stimuli.io.tables import header_key
 from stimuli.questionnaire import (

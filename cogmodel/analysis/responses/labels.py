@@ -6,7 +6,7 @@ import pandas as pd
 
 from cogmodel.analysis.design import factor_column
 from cogmodel.analysis.paradigm import AGENT, SESSION
-from cogmodel.analysis.responses.sources import Source
+from cogmodel.analysis.responses.sources.source import Source
 from stimuli.io.errors import InputError
 
 _FEW = 1 / 5

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 import pandas as pd
 
 from cogmodel.analysis import apa
-from cogmodel.analysis.responses.sources import Source
+from cogmodel.analysis.responses.sources.source import Source
 from stimuli.io.cells import clean
 from stimuli.io.errors import InputError
 

@@ -3,7 +3,7 @@
 from cogmodel.analysis.naming import Naming
 from cogmodel.analysis.paradigm import USUAL_GROUPS
 from cogmodel.analysis.responses.exclusions import set_aside
-from cogmodel.analysis.responses.responses import Responses
+from cogmodel.analysis.responses.table import Responses
 
 ON_REQUEST = "group left out on request"
 _SIMULATED = " (simulated)"

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from cogmodel.analysis.responses.online import RECRUITMENT_ID, OnlineData, WebSession
-from cogmodel.analysis.responses.sources import Search
+from cogmodel.analysis.responses.sources.online import RECRUITMENT_ID, OnlineData, WebSession
+from cogmodel.analysis.responses.sources.search import Search
 from stimuli.io.errors import InputError
 
 STATUSES = FINISHED, UNFINISHED, DECLINED, NO_DATA = (

@@ -14,7 +14,7 @@ import pandas as pd
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.paradigm import AGENT, Paradigm
 from cogmodel.analysis.responses.exclusions import People, set_aside_reasons
-from cogmodel.analysis.responses.responses import Responses
+from cogmodel.analysis.responses.table import Responses
 from stimuli.io.errors import InputError
 
 _SIGNS = "23456789BCDFGHJKMNPQRSTVWXZ"

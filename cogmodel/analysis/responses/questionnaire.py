@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from cogmodel.analysis.paradigm import AGENT
 from cogmodel.analysis.responses.exclusions import set_aside_reasons
-from cogmodel.analysis.responses.responses import Responses
-from cogmodel.analysis.responses.sources import Source
+from cogmodel.analysis.responses.sources.source import Source
+from cogmodel.analysis.responses.table import Responses
 from stimuli.io.errors import InputError
 from stimuli.io.tables import header_key
 from stimuli.questionnaire import (

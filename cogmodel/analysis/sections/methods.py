@@ -11,8 +11,8 @@ from cogmodel.analysis import apa
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.paradigm import AGENT, Paradigm
 from cogmodel.analysis.responses.exclusions import People
-from cogmodel.analysis.responses.responses import Responses
-from cogmodel.analysis.responses.sources import Source
+from cogmodel.analysis.responses.sources.source import Source
+from cogmodel.analysis.responses.table import Responses
 
 Sidecar = Mapping[str, Any]
 

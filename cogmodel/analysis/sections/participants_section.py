@@ -9,7 +9,7 @@ from cogmodel.analysis.options import Options
 from cogmodel.analysis.report.document import Section, Table
 from cogmodel.analysis.responses.exclusions import People, exclusion_counts, rules_in_words
 from cogmodel.analysis.responses.identities import suspect_repeats
-from cogmodel.analysis.responses.responses import Responses
+from cogmodel.analysis.responses.table import Responses
 from cogmodel.analysis.sections.lists import lists_table
 from cogmodel.analysis.sections.questionnaire_tables import questionnaire_blocks
 from cogmodel.analysis.sections.times import times_by_kind

@@ -11,7 +11,7 @@ from cogmodel.analysis.paradigm import AGENT
 from cogmodel.analysis.report.document import Block, Table
 from cogmodel.analysis.responses.exclusions import People
 from cogmodel.analysis.responses.questionnaire import ANSWERED, Asked, read_questionnaire
-from cogmodel.analysis.responses.responses import Responses
+from cogmodel.analysis.responses.table import Responses
 from stimuli.questionnaire import (
     NUMBER,
 )

@@ -12,8 +12,8 @@ from cogmodel.__main__ import main
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.phrase.paradigm import PHRASE
 from cogmodel.analysis.responses.exclusions import apply_exclusions, rules_in_words
-from cogmodel.analysis.responses.layouts import TableReader
-from cogmodel.analysis.responses.responses import read_responses
+from cogmodel.analysis.responses.rows.columns import TableReader
+from cogmodel.analysis.responses.table import read_responses
 from cogmodel.analysis.sections.participants_section import participants_section
 from cogmodel.analysis.tasks import PARADIGMS
 

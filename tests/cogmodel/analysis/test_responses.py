@@ -9,8 +9,8 @@ from cogmodel import InputError
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.phrase.paradigm import PHRASE
 from cogmodel.analysis.responses.exclusions import apply_exclusions, exclusion_counts
-from cogmodel.analysis.responses.layouts import TableReader
-from cogmodel.analysis.responses.responses import read_responses
+from cogmodel.analysis.responses.rows.columns import TableReader
+from cogmodel.analysis.responses.table import read_responses
 from cogmodel.analysis.tasks import PARADIGMS
 
 DIVERGENT = "green-ball blue-ball " * 3 + "green-ball blue-ball"

@@ -10,8 +10,8 @@ from cogmodel.analysis.choice.paradigm import CHOICE
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.responses.exclusions import apply_exclusions
 from cogmodel.analysis.responses.identities import suspect_repeats
-from cogmodel.analysis.responses.layouts import TableReader
-from cogmodel.analysis.responses.responses import read_responses
+from cogmodel.analysis.responses.rows.columns import TableReader
+from cogmodel.analysis.responses.table import read_responses
 from cogmodel.analysis.tasks import PARADIGMS
 
 NOUNS = ["oak", "elm", "fir", "ash", "yew", "bay"]

@@ -2,9 +2,9 @@
 
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.responses.exclusions import apply_exclusions
-from cogmodel.analysis.responses.layouts import TableReader
 from cogmodel.analysis.responses.left_out import LeftOut
-from cogmodel.analysis.responses.responses import read_responses
+from cogmodel.analysis.responses.rows.columns import TableReader
+from cogmodel.analysis.responses.table import read_responses
 from cogmodel.analysis.tasks import PARADIGMS
 
 LENIENT = {"min_rt": 0, "min_accuracy": 0}

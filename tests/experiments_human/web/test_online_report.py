@@ -15,8 +15,8 @@ import pytest
 
 from cogmodel import write_report
 from cogmodel.__main__ import main
-from cogmodel.analysis.responses.online import OnlineData
-from cogmodel.analysis.responses.sources import Search
+from cogmodel.analysis.responses.sources.online import OnlineData
+from cogmodel.analysis.responses.sources.search import Search
 from stimuli.io.errors import InputError
 from stimuli.phrase.items import read_items
 from tests.experiments_human.people import QUESTIONS, write_items, write_study

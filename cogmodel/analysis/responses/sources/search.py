@@ -4,17 +4,16 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import pandas as pd
+from typing import Any
 
 from cogmodel.analysis.report.files import report_files
-from cogmodel.analysis.responses import exported
 from cogmodel.analysis.responses.remarks import Named
+from cogmodel.analysis.responses.sources import exports as exported
+from cogmodel.analysis.responses.sources.source import Source
 from cogmodel.runs.folder import MANIFEST
 from stimuli.io.errors import InputError
 from stimuli.io.files import File, files_in
-from stimuli.io.formats import TABLE_SUFFIXES, Table, tables_in
+from stimuli.io.formats import TABLE_SUFFIXES, tables_in
 from stimuli.io.frames import Frame
 from stimuli.io.json_objects import is_json
 from stimuli.responses import (
@@ -27,46 +26,6 @@ from stimuli.responses import (
 )
 
 _SESSION_NAME = "participant-*_session-*_data.csv"
-
-
-class Source(NamedTuple):
-    """A table, with its JSON sidecar if the lab program wrote it."""
-
-    table: Table
-    name: str
-    """What the terminal calls it: its path inside the folder, archive or workbook."""
-    sidecar: dict[str, Any] | None = None
-    cut_off: bool = False
-    """Whether a half-written last row was taken off the table."""
-    answers: dict[str, str] | None = None
-    """To the questionnaire, if they are not in the lab's file beside the table."""
-    recruitment_ids: frozenset[str] = frozenset()
-    """Those under which an online participant came. Nothing that is written may hold them."""
-
-    @property
-    def path(self) -> Path:
-        return self.table.path
-
-    @property
-    def finished(self) -> bool:
-        return self.sidecar is None or self.sidecar.get("status") == COMPLETE
-
-    @property
-    def participant(self) -> str:
-        """Whose session it is, if it is one."""
-        return str((self.sidecar or {}).get("participant", ""))
-
-    @property
-    def minutes(self) -> float | None:
-        """How long a complete session took, if that is known."""
-        notes = self.sidecar or {}
-        if "minutes" in notes:
-            return notes["minutes"]
-        starts = notes.get("starts", [])
-        if not self.finished or not all(start.get("ended") for start in starts):
-            return None
-        spans = [pd.Timestamp(s["ended"]["time"]) - pd.Timestamp(s["time"]) for s in starts]
-        return sum(span.total_seconds() for span in spans) / 60
 
 
 class Search:

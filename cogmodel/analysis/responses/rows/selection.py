@@ -11,11 +11,11 @@ from typing import NamedTuple
 import pandas as pd
 
 from cogmodel.analysis import apa
-from cogmodel.analysis.numbers import is_missing
 from cogmodel.analysis.paradigm import AGENT, Paradigm
-from cogmodel.analysis.responses.codes import PRIVATE_COLUMNS, Selection, folded
+from cogmodel.analysis.responses.rows.recoding import PRIVATE_COLUMNS, Selection, folded
 from stimuli.io.arguments import as_list
 from stimuli.io.errors import InputError
+from stimuli.io.numbers import is_missing
 from stimuli.io.tables import Row, header_key
 from stimuli.responses import LABEL_COLUMNS, OPTIONAL_COLUMNS, PRACTICE_PHASE
 

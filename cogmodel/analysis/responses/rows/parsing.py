@@ -8,7 +8,14 @@ from typing import NamedTuple
 import pandas as pd
 
 from cogmodel.analysis.design import factor_column
-from cogmodel.analysis.numbers import (
+from cogmodel.analysis.paradigm import KEY, Paradigm
+from cogmodel.analysis.responses.rows.columns import TableReader
+from cogmodel.analysis.responses.rows.other_tools import SEVERAL_PRESSES
+from cogmodel.analysis.responses.rows.selection import UNMET
+from stimuli import responses as table
+from stimuli.io.cells import clean, unguarded
+from stimuli.io.errors import InputError, located
+from stimuli.io.numbers import (
     could_be_thousands,
     decimal_mark,
     is_false,
@@ -16,13 +23,6 @@ from cogmodel.analysis.numbers import (
     is_true,
     parse_number,
 )
-from cogmodel.analysis.paradigm import KEY, Paradigm
-from cogmodel.analysis.responses.layouts import TableReader
-from cogmodel.analysis.responses.other_tools import SEVERAL_PRESSES
-from cogmodel.analysis.responses.selection import UNMET
-from stimuli import responses as table
-from stimuli.io.cells import clean, unguarded
-from stimuli.io.errors import InputError, located
 from stimuli.io.tables import Row
 
 LONGEST_NAME = 100

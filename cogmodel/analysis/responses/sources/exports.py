@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cogmodel.analysis.responses.codes import folded
+from cogmodel.analysis.responses.rows.recoding import folded
 from stimuli.io.cells import header_key, unguarded
 from stimuli.io.errors import InputError
 from stimuli.io.files import File

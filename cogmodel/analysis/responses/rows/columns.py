@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cogmodel.analysis.paradigm import ItemFinder, Paradigm
-from cogmodel.analysis.responses.codes import PRIVATE_COLUMNS, Codes, Recoding, Selection
-from cogmodel.analysis.responses.other_tools import interpret, tool_columns
-from cogmodel.analysis.responses.selection import Selector
-from cogmodel.analysis.responses.sources import Source
+from cogmodel.analysis.responses.rows.other_tools import interpret, tool_columns
+from cogmodel.analysis.responses.rows.recoding import PRIVATE_COLUMNS, Codes, Recoding, Selection
+from cogmodel.analysis.responses.rows.selection import Selector
+from cogmodel.analysis.responses.sources.source import Source
 from stimuli.io.errors import InputError, check_choice
 from stimuli.io.formats import TABLE_SUFFIXES
 from stimuli.io.frames import Frame

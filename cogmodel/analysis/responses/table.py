@@ -9,21 +9,22 @@ import pandas as pd
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.design import factor_column
-from cogmodel.analysis.numbers import is_missing
 from cogmodel.analysis.paradigm import Paradigm
 from cogmodel.analysis.responses.identities import check_identities
 from cogmodel.analysis.responses.labels import check_labels, fill_blanks, with_items
-from cogmodel.analysis.responses.layouts import Contents, OtherTableError, TableReader
 from cogmodel.analysis.responses.left_out import LeftOut
-from cogmodel.analysis.responses.online import OnlineData
-from cogmodel.analysis.responses.other_tools import in_milliseconds
-from cogmodel.analysis.responses.parsing import LONGEST_NAME, is_trial, parse_trials
 from cogmodel.analysis.responses.remarks import Named
-from cogmodel.analysis.responses.selection import NOT_SELECTED, UNMET, Candidate
-from cogmodel.analysis.responses.sources import Search, Source, without_sidecar
+from cogmodel.analysis.responses.rows.columns import Contents, OtherTableError, TableReader
+from cogmodel.analysis.responses.rows.other_tools import in_milliseconds
+from cogmodel.analysis.responses.rows.parsing import LONGEST_NAME, is_trial, parse_trials
+from cogmodel.analysis.responses.rows.selection import NOT_SELECTED, UNMET, Candidate
+from cogmodel.analysis.responses.sources.online import OnlineData
+from cogmodel.analysis.responses.sources.search import Search, without_sidecar
+from cogmodel.analysis.responses.sources.source import Source
 from stimuli import responses as table
 from stimuli.io.errors import InputError
 from stimuli.io.frames import Frame
+from stimuli.io.numbers import is_missing
 from stimuli.io.tables import Row
 
 _OF_PHASE = "rows of the phase"

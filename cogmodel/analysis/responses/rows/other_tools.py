@@ -6,11 +6,11 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 
-from cogmodel.analysis.numbers import is_missing, is_true
 from cogmodel.analysis.paradigm import KEY
-from cogmodel.analysis.responses.codes import Codes
+from cogmodel.analysis.responses.rows.recoding import Codes
 from stimuli.io.cells import header_key
-from stimuli.io.formats import IbexResults, Table
+from stimuli.io.formats import IbexResults, RawTable
+from stimuli.io.numbers import is_missing, is_true
 from stimuli.io.tables import Row
 from stimuli.responses import PRACTICE_PHASE
 
@@ -34,7 +34,7 @@ _ONE_QUESTION = re.compile(r'\{\s*"[^"]*"\s*:[^{}]*\}')
 
 
 def tool_columns(
-    table: Table, titles: Collection[str], mapped: Mapping[str, str]
+    table: RawTable, titles: Collection[str], mapped: Mapping[str, str]
 ) -> dict[str, str]:
     """The headers that a tool's own conventions need, beside or in place of the user's."""
     columns = {_CHOICES: "choices", _PLUGIN: "trial_type"}

@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.responses.remarks import Named
-from cogmodel.analysis.responses.sources import Search, Source
+from cogmodel.analysis.responses.sources.search import Search
+from cogmodel.analysis.responses.sources.source import Source
 from stimuli.io.errors import InputError, located
 from stimuli.io.formats import Records
 from stimuli.responses import COMPLETE, PRACTICE_PHASE, TEST_PHASE, WEB_FORMAT_VERSION

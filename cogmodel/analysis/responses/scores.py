@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from cogmodel.analysis.numbers import could_be_thousands, decimal_mark, is_missing, parse_number
-from cogmodel.analysis.responses.sources import Search
+from cogmodel.analysis.responses.sources.search import Search
 from stimuli.io.cells import clean
 from stimuli.io.errors import InputError, located
+from stimuli.io.numbers import could_be_thousands, decimal_mark, is_missing, parse_number
 from stimuli.io.tables import MissingColumnError, Row, header_key, read_table, titles_of
 
 MAX_GROUPS = 50

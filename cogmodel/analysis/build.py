@@ -15,7 +15,6 @@ from cogmodel.analysis.naming import Naming
 from cogmodel.analysis.options import Options, readings_of
 from cogmodel.analysis.paradigm import Paradigm
 from cogmodel.analysis.report.document import Headline, Rank, Section
-from cogmodel.analysis.report.methods_section import methods_section
 from cogmodel.analysis.responses.exclusions import set_aside_reasons
 from cogmodel.analysis.responses.group_by import grouped_by
 from cogmodel.analysis.responses.left_out import LeftOut
@@ -27,6 +26,7 @@ from cogmodel.analysis.responses.table import Responses, read_responses
 from cogmodel.analysis.results import Results
 from cogmodel.analysis.sections.comparison_section import comparison_sections
 from cogmodel.analysis.sections.methods import participants_methods, procedure_methods
+from cogmodel.analysis.sections.methods_section import methods_section
 from cogmodel.analysis.sections.mixed_model import find_rscript
 from cogmodel.analysis.sections.participants_section import participants_section
 from cogmodel.analysis.tasks import PARADIGMS, TASKS, load_results

@@ -2,7 +2,7 @@
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.phrase.results import PhraseResults
-from cogmodel.analysis.report.methods_section import own_model_methods
+from cogmodel.analysis.sections.methods_section import own_model_methods
 from cogmodel.models.constants import PHRASE_LEARNING_RATE
 
 

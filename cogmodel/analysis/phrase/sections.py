@@ -19,7 +19,6 @@ from cogmodel.analysis.phrase.labels import (
 )
 from cogmodel.analysis.phrase.results import PhraseResults
 from cogmodel.analysis.phrase.text import means_table, published_note
-from cogmodel.analysis.report import group_tests
 from cogmodel.analysis.report.document import (
     CaptionedFigure,
     Finding,
@@ -28,6 +27,7 @@ from cogmodel.analysis.report.document import (
     Section,
     Table,
 )
+from cogmodel.analysis.sections import group_tests
 from cogmodel.analysis.stats.groups import GroupComparison, compare_groups
 from cogmodel.analysis.stats.verdicts import Verdict
 from stimuli.phrase.designs import GENERALIZATIONS, NOVEL_PHRASE

@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 
 from cogmodel.analysis import apa
 
-Cell = Callable[[Any], object]
-"""Words one cell from a row of data."""
+Cell = str | Callable[[Any], object]
+"""A column of the data that is shown as it is, or a function that words the cell of a row."""
 
 _HEADINGS_OF_GROUPS = ("Group", "Against", "With", "Model")
 
@@ -44,7 +44,8 @@ class Table:
         """The rows as text, in which groups have their readable names."""
 
         def text(heading: str, row: Any) -> str:
-            cell = str(self.columns[heading](row))
+            shown = self.columns[heading]
+            cell = str(getattr(row, shown) if isinstance(shown, str) else shown(row))
             return labels.get(cell, cell) if heading in _HEADINGS_OF_GROUPS else cell
 
         return [[text(heading, row) for heading in self.columns] for row in self.data.itertuples()]
@@ -100,10 +101,12 @@ Finding = str | Headline
 
 
 class Part(NamedTuple):
-    """What one analysis adds to a section."""
+    """What one analysis adds to a section: its sentences, with the tables that they rest on."""
 
     findings: Sequence[Finding]
     blocks: list[Block]
+    methods: Sequence[str] = ()
+    """How it was done, in sentences for the Methods. Each is shown once in a report."""
 
 
 @dataclass
@@ -125,3 +128,12 @@ class Section:
     """Whether all its blocks are diagnostics."""
     inputs: Sequence[Path] = ()
     """The files that it was made from, which the report must not overwrite."""
+    methods: list[str] = field(default_factory=list)
+
+    def add(self, *parts: Part) -> "Section":
+        """Append what these analyses found."""
+        for part in parts:
+            self.findings += part.findings
+            self.blocks += part.blocks
+            self.methods += part.methods
+        return self

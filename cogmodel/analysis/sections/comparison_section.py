@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.comparison.comparison import Comparison
-from cogmodel.analysis.report import group_tests
 from cogmodel.analysis.report.document import (
     Block,
     CaptionedFigure,
@@ -16,6 +15,7 @@ from cogmodel.analysis.report.document import (
     Table,
     number_in,
 )
+from cogmodel.analysis.sections import group_tests
 from cogmodel.analysis.sections.answer import headlines
 from cogmodel.analysis.sections.conditions_section import conditions_section
 from cogmodel.analysis.sections.correlations import stored_uncertainty, times_against_uncertainty

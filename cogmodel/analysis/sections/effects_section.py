@@ -8,10 +8,10 @@ import pandas as pd
 from cogmodel.analysis import apa
 from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.report.document import Block, Cell, Finding, Part, Table
-from cogmodel.analysis.report.group_tests import score_cell
 from cogmodel.analysis.sections import effects
 from cogmodel.analysis.sections.effects import UNITS, Outcome
 from cogmodel.analysis.sections.effects_answer import answers_headline, times_headline
+from cogmodel.analysis.sections.group_tests import score_cell
 
 _MOST_UNFOLDED = 8
 

@@ -10,7 +10,7 @@ from cogmodel.analysis import apa
 from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.comparison.pairs import above
 from cogmodel.analysis.report.document import Cell, Part, Table
-from cogmodel.analysis.report.group_tests import min_f_test, score_cell, score_test_against
+from cogmodel.analysis.sections.group_tests import min_f_test, score_cell, score_test_against
 from cogmodel.analysis.stats.anova import min_f_of
 from cogmodel.analysis.stats.factorial import factorial_anova
 from cogmodel.analysis.stats.groups import both_sides

@@ -7,8 +7,8 @@ from typing import Any
 from cogmodel.analysis import apa
 from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.paradigm import AGENT
-from cogmodel.analysis.report import group_tests
 from cogmodel.analysis.report.document import Finding, Headline, Rank
+from cogmodel.analysis.sections import group_tests
 from cogmodel.analysis.stats.anova import ALPHA
 from cogmodel.analysis.stats.verdicts import Verdict
 

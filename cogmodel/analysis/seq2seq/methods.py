@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from cogmodel.analysis import apa
-from cogmodel.analysis.report.methods_section import own_model_methods
+from cogmodel.analysis.sections.methods_section import own_model_methods
 from cogmodel.analysis.seq2seq.results import Seq2SeqResults
 from cogmodel.analysis.seq2seq.text import phenomena_of, share_in_percent
 from cogmodel.models.architecture import DROPOUT, HEADS, LM, OWN, TRANSFORMER, is_in_paper

@@ -9,8 +9,8 @@ import pandas as pd
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.options import Options
-from cogmodel.analysis.report import group_tests
 from cogmodel.analysis.report.document import CaptionedFigure, Headline, Rank, Section, Table
+from cogmodel.analysis.sections import group_tests
 from cogmodel.analysis.seq2seq import dose
 from cogmodel.analysis.seq2seq.coverage import (
     RULES_HEADING,

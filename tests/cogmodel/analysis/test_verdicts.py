@@ -11,7 +11,7 @@ from scipy import stats
 from cogmodel import InputError, write_report
 from cogmodel.__main__ import main
 from cogmodel.analysis.options import TESTS
-from cogmodel.analysis.report import group_tests
+from cogmodel.analysis.sections import group_tests
 from cogmodel.analysis.stats.groups import compare_groups
 from cogmodel.analysis.stats.permutation import studentized_p
 from cogmodel.analysis.stats.verdicts import PlannedPairs, Verdict

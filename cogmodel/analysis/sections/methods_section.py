@@ -33,6 +33,7 @@ def methods_section(
     ]
     versions = pd.DataFrame(rows, columns=["part", "seed", "versions"], dtype=object)
     tables = {b.name: b for section in sections for b in section.blocks if isinstance(b, Table)}
+    of_sections = [sentence for section in sections for sentence in section.methods]
     blocks: list[Block] = []
     for title, paragraphs in parts.items():
         if paragraphs:
@@ -43,7 +44,7 @@ def methods_section(
         blocks=[
             *blocks,
             Heading("Analysis"),
-            _analysis_methods(options, tables),
+            " ".join([_analysis_methods(options, tables), *dict.fromkeys(of_sections)]),
             Table(
                 "versions",
                 "Seeds and software.",

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
+from cogmodel.analysis.measures import Link, Measure
 from stimuli.io.frames import Frame
 
 AGENT = ["group", "participant"]
@@ -20,7 +21,7 @@ SIMULATED_ID = "simulated-"
 KEY = "pressed key"
 """Beside `correct`, the cell with the key that gave the answer. It is empty after a timeout."""
 
-Doubt = tuple[pd.DataFrame, str]
+BadRows = tuple[pd.DataFrame, str]
 """Rows that cannot be right, and a message in which a row's cells fill the braces."""
 ItemFinder = Callable[[Mapping[str, str]], Mapping[str, str]]
 """Gives the row of an item list that some cells of a response table are about."""
@@ -38,48 +39,58 @@ def how_answered(action: str, keys: str, settings: Mapping[str, Any]) -> str:
 
 
 class Paradigm(ABC):
-    """A kind of trial: which columns identify its items, and what an answer means."""
+    """A kind of trial: which columns identify its items, and what an answer means.
+
+    A row of its tables is an observation: a trial, or in reading one word of a trial.
+    """
 
     name: ClassVar[str]
     default_mode: ClassVar[str]
+    observation: ClassVar[str] = "trial"
+    """What a row is called wherever rows are counted."""
     identity: ClassVar[list[str]]
-    """The columns that tell items apart."""
+    """The columns that tell apart what was shown."""
     required: ClassVar[tuple[str, ...]]
     """Those of them that a response table needs, unless it comes with an item list."""
     answer_columns: ClassVar[tuple[str, ...]] = ("response",)
     """A response table needs one of these."""
+    optional_columns: ClassVar[tuple[str, ...]] = ()
+    """Further columns that a table or its item list may have, which `parse` gets too."""
     derived: ClassVar[Mapping[str, Sequence[str]]] = {}
     """Columns that `score` adds and that can be factors, with their values in order."""
     built_in_lists: ClassVar[tuple[str, ...]] = ()
     """Names that stand for an item list of this paradigm."""
-    measures: ClassVar[dict[str, str]]
-    """Each percentage of a participant, and the column of scored trials that it is the mean of.
 
-    Groups are compared on the first.
-    """
-
-    graded: ClassVar[bool] = False
-    """Whether a model's `outcome` is a probability, where a participant's is 1 or 0."""
+    measures: ClassVar[tuple[Measure, ...]]
+    """What each participant is scored on. Groups are compared on the first."""
+    times: ClassVar[Measure]
+    """The times that are analysed. Its `limits` say which rows are too fast or too slow."""
+    links: ClassVar[tuple[Link, ...]]
+    """How a model can be set against the first measure."""
 
     description: ClassVar[str]
     """For the Methods."""
     measures_in_words: ClassVar[str]
     controls_in_words: ClassVar[str]
-    critical_in_words: ClassVar[str]
-    times_in_words: ClassVar[str]
-    """The response times that are analysed, which are never those of errors."""
-    no_critical_answer: ClassVar[str]
+    """The rows that can be `passed`."""
+    critical_in_words: ClassVar[str] = "critical texts"
+    no_critical_answer: ClassVar[str] = "no answer to a critical item"
     """Why someone who answered only controls is excluded."""
 
     @property
-    def measure(self) -> str:
-        """The percentage on which groups are compared."""
-        return next(iter(self.measures))
+    def measure(self) -> Measure:
+        """The one on which groups are compared."""
+        return self.measures[0]
 
     @property
-    def outcome(self) -> str:
-        """The column of scored trials behind `measure`. On a control, it says "right"."""
-        return self.measures[self.measure]
+    def link(self) -> Link:
+        """The first of `links`. They are all of one kind."""
+        return self.links[0]
+
+    def time_limits(self, least: float | None, most: float | None) -> tuple[float, float]:
+        """In seconds: those that the user set, or else those that suit the times."""
+        usual_least, usual_most = self.times.limits
+        return usual_least if least is None else least, usual_most if most is None else most
 
     @abstractmethod
     def read_list(self, source: Path | Frame, columns: Mapping[str, str]) -> ItemFinder:
@@ -89,29 +100,29 @@ class Paradigm(ABC):
     def parse(self, cells: Mapping[str, str]) -> tuple[str, ...]:
         """A row's `identity` and its response, each in one spelling. A timeout is empty."""
 
-    def doubts(self, trials: pd.DataFrame) -> Iterator[Doubt]:
+    def bad_rows(self, trials: pd.DataFrame) -> Iterator[BadRows]:
         """Checks on a whole table, beyond those that all paradigms have."""
         yield from ()
 
     @abstractmethod
     def score(self, answers: pd.DataFrame) -> pd.DataFrame:
-        """Add the columns of `measures`, the trial's `kind`, and whether it is a `control`."""
+        """Add the measures' columns, and three facts about each row.
 
-    @abstractmethod
+        `kind` names its sort of trial. A `control` is no part of any comparison. `passed` is 1 or
+        0 where the row tests a participant's attention, and missing elsewhere.
+        """
+
     def score_runs(self, answers: pd.DataFrame, mode: str) -> pd.DataFrame:
-        """The same for a model's answers, as if it had done the task in this mode."""
+        """The same for a model on people's scale, as if it had done the task in this mode."""
+        return self.score(answers)
 
-    @abstractmethod
     def modes(self, trials: pd.DataFrame) -> pd.Series:
         """Each trial's way of answering. Only trials of one mode are compared."""
+        return pd.Series(self.default_mode, trials.index)
 
-    @abstractmethod
     def compared(self, scored: pd.DataFrame, mode: str) -> pd.Series:
-        """Which trials groups are compared on."""
-
-    def errors(self, scored: pd.DataFrame) -> pd.Series:
-        """Which trials had a right answer, and got another."""
-        return ~scored[self.outcome].astype(bool)
+        """Which rows groups are compared on."""
+        return ~scored["control"]
 
     def procedure(self, settings: Mapping[str, Any]) -> Iterator[str]:
         """For the Methods: how a session with these settings showed a trial and took its answer."""

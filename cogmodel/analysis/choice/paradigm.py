@@ -11,10 +11,11 @@ import numpy as np
 import pandas as pd
 
 from cogmodel.analysis import apa
+from cogmodel.analysis.measures import Link, response_times, share_of
 from cogmodel.analysis.paradigm import (
     KEY,
     SESSION,
-    Doubt,
+    BadRows,
     ItemFinder,
     Paradigm,
     common_cells,
@@ -35,8 +36,9 @@ class ChoiceParadigm(Paradigm):
     identity: ClassVar = list(TEXT_COLUMNS)
     required = ("target", "rival")
     answer_columns = ("response", "correct")
-    measures: ClassVar = {"target": "correct"}
-    graded = True
+    measures = (share_of("target", "correct"),)
+    times = response_times("response times of target answers", lambda rows: rows["correct"] == 1)
+    links = (Link("p_target", "probability", "mean target probability"),)
 
     description = (
         "In the sentence-choice task, an item is a context and two continuations: the target, "
@@ -45,9 +47,6 @@ class ChoiceParadigm(Paradigm):
     )
     measures_in_words = "Percent of target answers; for a model, the target's mean probability."
     controls_in_words = "fillers and controls"
-    critical_in_words = "critical texts"
-    times_in_words = "response times of target answers"
-    no_critical_answer = "no answer to a critical item"
 
     def read_list(self, source: Path | Frame, columns: Mapping[str, str]) -> ItemFinder:
         items = read_list(source, columns, strict=False)
@@ -64,7 +63,7 @@ class ChoiceParadigm(Paradigm):
             choice = _implied(item, cells["correct"], cells.get(KEY))
         return item.context, item.target, item.rival, choice
 
-    def doubts(self, trials: pd.DataFrame) -> Iterator[Doubt]:
+    def bad_rows(self, trials: pd.DataFrame) -> Iterator[BadRows]:
         lone_words = (trials["context"] == "") & ~trials["target"].str.contains(r"\W")
         bare = trials[lone_words.groupby(trials["file"]).transform("all")]
         yield (
@@ -80,18 +79,12 @@ class ChoiceParadigm(Paradigm):
         condition = answers["condition"].str.lower()
         control = condition.isin(CONTROL_CONDITIONS)
         correct = (answers["response"] == answers["target"]).astype(float)
-        kind = condition.where(control, "critical")
-        return answers.assign(correct=correct, control=control, kind=kind)
+        kind, passed = condition.where(control, "critical"), correct.where(control)
+        return answers.assign(correct=correct, control=control, kind=kind, passed=passed)
 
     def score_runs(self, answers: pd.DataFrame, mode: str) -> pd.DataFrame:
         likelier = np.where(answers["p_target"] > 0.5, answers["target"], answers["rival"])
         return answers.assign(correct=answers["p_target"], response=likelier)
-
-    def modes(self, trials: pd.DataFrame) -> pd.Series:
-        return pd.Series(self.default_mode, trials.index)
-
-    def compared(self, scored: pd.DataFrame, mode: str) -> pd.Series:
-        return ~scored["control"]
 
     def procedure(self, settings: Mapping[str, Any]) -> Iterator[str]:
         match settings:
@@ -149,7 +142,7 @@ def _implied(item: Item, correct: str, key: str | None) -> str:
     return "" if timed_out else item.rival
 
 
-def _untimed_errors(trials: pd.DataFrame) -> Doubt:
+def _untimed_errors(trials: pd.DataFrame) -> BadRows:
     """Without the keys, such a 0 cannot be told from an error whose time was removed."""
     timed = trials["rt"].notna()
     has_times = timed.groupby([trials[key] for key in SESSION]).transform("any")

@@ -34,7 +34,7 @@ def agent_scores(trials: pd.DataFrame, paradigm: Paradigm) -> pd.DataFrame:
     Trials count by their `weight`, if they have one.
     """
     weight = trials.get("weight", pd.Series(1.0, trials.index))
-    parts = {name: 100 * weight * trials[column] for name, column in paradigm.measures.items()}
+    parts = {m.name: 100 * weight * trials[m.column] for m in paradigm.measures}
     agents = [trials[key] for key in AGENT]
     grouped = pd.DataFrame({**parts, "weight": weight}).groupby(agents, sort=False, observed=True)
     sums = grouped.sum().astype(float)
@@ -94,7 +94,7 @@ class Comparison:
         items = items.merge(trials[["item", "item_set"]].drop_duplicates())
         answers = trials[trials["dropped"] == ""]
 
-        columns = [*AGENT, "item", "item_set", "response", *paradigm.measures.values()]
+        columns = [*AGENT, "item", "item_set", "response", *(m.column for m in paradigm.measures)]
         runs = {model.name: model.trials(mode, items)[columns] for model in models}
         everyone = [answers[columns].assign(weight=1.0)]
         everyone += [of.assign(weight=_weights(answers, of["item"])) for of in runs.values()]
@@ -193,7 +193,7 @@ class Comparison:
     def answers_of(self) -> dict[str, GroupAnswers]:
         """Each group's answers on the measure that is compared."""
         trials = self._pooled[[*AGENT, "item", "item_set", "weight"]]
-        trials = trials.assign(value=100 * self._pooled[self.paradigm.outcome].astype(float))
+        trials = trials.assign(value=100 * self._pooled[self.paradigm.measure.column].astype(float))
         found = dict(list(trials.groupby("group", sort=False)))
         item_sets = pd.Index(self.items["item_set"].unique())
         return {
@@ -299,7 +299,7 @@ class Comparison:
     @cached_property
     def described(self) -> pd.DataFrame:
         """A row per group: its members' mean with its intervals, and the other measures."""
-        measure, *others = self.paradigm.measures
+        measure, *others = (m.name for m in self.paradigm.measures)
         rows = []
         for group, members in self.scores.groupby("group", sort=False):
             row = describe(members[measure].dropna().to_numpy(float))

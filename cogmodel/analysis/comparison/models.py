@@ -53,9 +53,11 @@ class ModelGroup(NamedTuple):
             known = np.all([items[c].isin(answers[c].cat.categories) for c in identity], axis=0)
             answers = answers.merge(items[known].astype(dict(answers[identity].dtypes)))
         scored = self.paradigm.score_runs(answers, mode)
-        outcome = scored[self.paradigm.outcome]
-        if self.paradigm.graded and (outcome - outcome.round()).abs().mean() < _CERTAIN:
-            scored[self.paradigm.outcome] = outcome.round()
+        outcome = scored[self.paradigm.measure.column]
+        if (self.paradigm.link.kind == "probability") and (
+            outcome - outcome.round()
+        ).abs().mean() < _CERTAIN:
+            scored[self.paradigm.measure.column] = outcome.round()
         return scored.astype({"participant": str, "response": str}).assign(group=self.name)
 
 

@@ -74,11 +74,19 @@ class Study(NamedTuple):
         agents = pd.concat(parts, ignore_index=True)
         agents["excluded"] = agents["reason"] != ""
         agents["trials"] = agents["trials"].fillna(0).astype(int)
-        columns = [*AGENT, *paradigm.measures, "excluded", "reason", "trials", "mode", "simulated"]
+        columns = [
+            *AGENT,
+            *(m.name for m in paradigm.measures),
+            "excluded",
+            "reason",
+            "trials",
+            "mode",
+            "simulated",
+        ]
         if not self.comparisons:
             return agents[columns]
         compared = pd.concat(c.scores.assign(mode=c.mode) for c in self.comparisons).dropna()
-        compared = compared.set_index([*AGENT, "mode"])[[paradigm.measure, "trials"]]
+        compared = compared.set_index([*AGENT, "mode"])[[paradigm.measure.name, "trials"]]
         return agents[columns].join(compared.add_prefix("compared_"), on=[*AGENT, "mode"])
 
 

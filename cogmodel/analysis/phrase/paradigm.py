@@ -9,7 +9,8 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from cogmodel.analysis.paradigm import SESSION, Doubt, ItemFinder, Paradigm, how_answered
+from cogmodel.analysis.measures import Link, response_times, share_of
+from cogmodel.analysis.paradigm import SESSION, BadRows, ItemFinder, Paradigm, how_answered
 from cogmodel.analysis.phrase.item_list import PhraseList, spelled_alike
 from stimuli.io.errors import InputError
 from stimuli.io.frames import Frame
@@ -31,7 +32,10 @@ class PhraseParadigm(Paradigm):
     required = ("phrase", "picture")
     derived: ClassVar = {"kind": [kind.value for kind in Kind], "ordinal": list(ORDINALS)}
     built_in_lists = tuple(BUILT_IN_LISTS)
-    measures: ClassVar = {reading: reading for reading in READINGS}
+    measures = tuple(share_of(reading, reading) for reading in READINGS)
+    # Where the readings differ, the answer is what is in question, and none is an error.
+    times = response_times("response times", lambda rows: rows["passed"] != 0)
+    links = (Link("answer", "answer", "hierarchical answers"),)
 
     description = (
         "A trial is a phrase such as “second blue ball” and a row of eight objects. On the "
@@ -41,7 +45,6 @@ class PhraseParadigm(Paradigm):
     measures_in_words = "Percent of answers that follow each reading."
     controls_in_words = "trials where the readings agree"
     critical_in_words = "items that tell the readings apart"
-    times_in_words = "response times"
     no_critical_answer = "no answer that separates the readings"
 
     def read_list(self, source: Path | Frame, columns: Mapping[str, str]) -> ItemFinder:
@@ -51,12 +54,15 @@ class PhraseParadigm(Paradigm):
         _check_none(cells["response"], cells.get("rt"))
         return *spelled_alike(cells["phrase"], cells["picture"]), _response(cells["response"])
 
-    def doubts(self, trials: pd.DataFrame) -> Iterator[Doubt]:
+    def bad_rows(self, trials: pd.DataFrame) -> Iterator[BadRows]:
         yield _stray_verdicts(trials)
 
     def score(self, answers: pd.DataFrame) -> pd.DataFrame:
         scored = score(answers)
-        return scored.assign(control=~scored["readings_differ"])
+        control = ~scored["readings_differ"]
+        return scored.assign(
+            control=control, passed=scored["hierarchical"].astype(float).where(control)
+        )
 
     def score_runs(self, answers: pd.DataFrame, mode: str) -> pd.DataFrame:
         if mode == "verification":
@@ -74,10 +80,6 @@ class PhraseParadigm(Paradigm):
 
     def compared(self, scored: pd.DataFrame, mode: str) -> pd.Series:
         return critical(scored["kind"], mode)
-
-    def errors(self, scored: pd.DataFrame) -> pd.Series:
-        """Where the readings differ, the answer is what is in question, and none is an error."""
-        return super().errors(scored) & scored["control"]
 
     def procedure(self, settings: Mapping[str, Any]) -> Iterator[str]:
         match settings:
@@ -119,7 +121,7 @@ def _check_none(response: str, rt: str | None) -> None:
         )
 
 
-def _stray_verdicts(trials: pd.DataFrame) -> Doubt:
+def _stray_verdicts(trials: pd.DataFrame) -> BadRows:
     answered = trials[trials["response"] != ""]
     verdict = answered["response"].isin(VERDICTS)
     usual = verdict.groupby([answered[key] for key in SESSION]).transform("mean") > 0.5

@@ -70,7 +70,7 @@ def apply_exclusions(responses: pd.DataFrame, paradigm: Paradigm, options: Optio
         trials.assign(
             aside=aside,
             unfinished=rules["unfinished session"] | aside,
-            control=trials[paradigm.outcome].astype(float).where(valid & ~critical),
+            control=trials["passed"].where(valid),
             critical=valid & critical & selected,
             answered=answered,
             controls_answered=answered.where(~critical),

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from cogmodel.analysis.paradigm import SESSION, SIMULATED_ID, Doubt, Paradigm
+from cogmodel.analysis.paradigm import SESSION, SIMULATED_ID, BadRows, Paradigm
 from stimuli.io.errors import InputError, located
 
 _EQUAL_TIMES_BY_CHANCE = 4
@@ -21,7 +21,7 @@ def check_identities(
     for rows, problem in [
         _case_twins(trials),
         *([] if ids_may_recur else [_several_groups(trials)]),
-        *paradigm.doubts(trials),
+        *paradigm.bad_rows(trials),
         _repeated_sessions(trials, paradigm.identity),
         _repeated_lists(trials, paradigm.identity),
         _two_lists(trials, paradigm.identity),
@@ -40,7 +40,7 @@ def suspect_repeats(trials: pd.DataFrame, identity: list[str]) -> pd.DataFrame:
     return repeats[~(repeats["control"] & few)]
 
 
-def _case_twins(trials: pd.DataFrame) -> Doubt:
+def _case_twins(trials: pd.DataFrame) -> BadRows:
     people = trials.drop_duplicates("participant")
     same = people.groupby(people["participant"].str.lower())["participant"]
     return people.assign(first=same.transform("first"))[same.cumcount() > 0], (
@@ -49,7 +49,7 @@ def _case_twins(trials: pd.DataFrame) -> Doubt:
     )
 
 
-def _several_groups(trials: pd.DataFrame) -> Doubt:
+def _several_groups(trials: pd.DataFrame) -> BadRows:
     """Each group that `simulate-participants` makes is new people, numbered from 1."""
     people = trials.drop_duplicates(["group", "participant"])
     people = people[~(people["simulated"] & people["participant"].str.startswith(SIMULATED_ID))]
@@ -62,7 +62,7 @@ def _several_groups(trials: pd.DataFrame) -> Doubt:
     )
 
 
-def _repeated_sessions(trials: pd.DataFrame, identity: list[str]) -> Doubt:
+def _repeated_sessions(trials: pd.DataFrame, identity: list[str]) -> BadRows:
     """A session may be split over files or repeat an item, but not be there twice."""
     item, session = SESSION + identity, [trials[key] for key in SESSION]
     first = trials.groupby(item, sort=False)[["file", "row"]].transform("first")
@@ -81,7 +81,7 @@ def _repeated_sessions(trials: pd.DataFrame, identity: list[str]) -> Doubt:
     )
 
 
-def _repeated_lists(trials: pd.DataFrame, identity: list[str]) -> Doubt:
+def _repeated_lists(trials: pd.DataFrame, identity: list[str]) -> BadRows:
     """Every item twice may be two people, two sessions, or two rows for each trial."""
     item, session = SESSION + identity, [trials[key] for key in SESSION]
     again = trials.duplicated(item)
@@ -94,7 +94,7 @@ def _repeated_lists(trials: pd.DataFrame, identity: list[str]) -> Doubt:
     )
 
 
-def _two_lists(trials: pd.DataFrame, identity: list[str]) -> Doubt:
+def _two_lists(trials: pd.DataFrame, identity: list[str]) -> BadRows:
     """Files of a Latin square's lists may each number their people from 1."""
     item = [*SESSION, "item_set"]
     texts = trials[~trials["control"] & (trials["item_set"] != "")]

@@ -93,20 +93,22 @@ def model_in_brief(comparison: Comparison, name: str) -> str:
 
 
 def _answers(comparison: Comparison) -> str:
-    return f"{comparison.paradigm.measure} answers"
+    return f"{comparison.paradigm.measure.name} answers"
 
 
 def _probability(comparison: Comparison) -> str:
     """What a model's score is called, if it is no share of answers."""
     paradigm = comparison.paradigm
-    return f"mean {paradigm.measure} probability" if paradigm.graded else ""
+    return (
+        f"mean {paradigm.measure.name} probability" if (paradigm.link.kind == "probability") else ""
+    )
 
 
 def _people(comparison: Comparison) -> str:
     rows = [row for row in shown_groups(comparison) if row.group in comparison.people]
     rows = [row for row in rows if len(row.members)]
     who, answers = _who(comparison, rows), _answers(comparison)
-    means = [row.members[comparison.paradigm.measure].mean() for row in rows]
+    means = [row.members[comparison.paradigm.measure.name].mean() for row in rows]
     if len(rows) > _MOST_NAMED:
         groups = len({row.group for row in rows})
         return f"{who} gave {apa.percent_range(means)} {answers}, in {groups} groups"

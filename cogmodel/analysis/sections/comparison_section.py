@@ -159,7 +159,7 @@ def _groups(comparison: Comparison) -> Table:
     def interval(group: str, low: float, high: float) -> str:
         return "one observation" if group in comparison.singles else apa.cut_interval(low, high)
 
-    first, *others = comparison.paradigm.measures
+    first, *others = (m.name for m in comparison.paradigm.measures)
     columns: dict[str, Cell] = {
         "Group": lambda r: r.group,
         "n": lambda r: r.n,

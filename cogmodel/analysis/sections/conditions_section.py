@@ -32,7 +32,9 @@ def conditions_section(comparison: Comparison) -> Iterator[Section]:
     """Means by condition, the effects of the factors, and response times."""
     count = len(comparison.design.conditions)
     # One condition says nothing new, but a choice report always has its conditions.csv.
-    wanted = count > 1 or comparison.design.factors or comparison.paradigm.graded
+    wanted = (
+        count > 1 or comparison.design.factors or (comparison.paradigm.link.kind == "probability")
+    )
     if comparison.trials.empty or not wanted:
         return
     section, factors = Section("conditions", "By condition"), effects_part(comparison)
@@ -44,7 +46,7 @@ def conditions_section(comparison: Comparison) -> Iterator[Section]:
         section.blocks += factors.blocks
     else:
         means = condition_means(comparison)
-        named = means.rename(columns={"mean": comparison.paradigm.measure})
+        named = means.rename(columns={"mean": comparison.paradigm.measure.name})
         section.data[f"conditions{comparison.suffix}"] = named
         section.blocks += [*_answers(comparison, means), *factors.blocks, *_times(comparison)]
     yield section
@@ -67,7 +69,7 @@ def condition_means(comparison: Comparison) -> pd.DataFrame:
 
     The interval is over those too, except that of a single model, which is over items.
     """
-    outcome, rows = comparison.paradigm.outcome, []
+    outcome, rows = comparison.paradigm.measure.column, []
     for (group, condition), cell in comparison.labelled(["condition"]).groupby(
         ["group", "condition"]
     ):
@@ -86,7 +88,7 @@ def _in_order(comparison: Comparison, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _answers(comparison: Comparison, means: pd.DataFrame) -> Iterator[Block]:
-    measure = f"{comparison.paradigm.measure.capitalize()} answers"
+    measure = f"{comparison.paradigm.measure.name.capitalize()} answers"
     caption = f"{measure} in each condition, with 95% intervals over participants or runs"
     if comparison.singles:
         caption += ", or for a single model over items"

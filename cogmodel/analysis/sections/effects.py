@@ -100,7 +100,7 @@ def unseen_factors(comparison: Comparison) -> list[str]:
 
 def _answers(comparison: Comparison) -> pd.DataFrame:
     trials = _with_levels(comparison, comparison.labelled(comparison.design.columns))
-    return trials.assign(value=100 * trials[comparison.paradigm.outcome].astype(float))
+    return trials.assign(value=100 * trials[comparison.paradigm.measure.column].astype(float))
 
 
 def _with_levels(comparison: Comparison, trials: pd.DataFrame) -> pd.DataFrame:

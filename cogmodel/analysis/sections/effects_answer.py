@@ -30,7 +30,7 @@ def answers_headline(
     """The first group's largest effect of a two-level factor, and its test against each model."""
     if tests.empty or not comparison.people:
         return
-    measure = f"{comparison.paradigm.measure} answers"
+    measure = f"{comparison.paradigm.measure.name} answers"
     largest = _largest(comparison, tests)
     if largest is None:
         yield from _overview(comparison, tests, measure)
@@ -54,7 +54,7 @@ def times_headline(comparison: Comparison, tests: pd.DataFrame) -> Iterator[Head
     """The same for response times, if any effect on them is significant."""
     if tests.empty or not (tests["verdict"] == Outcome.SIGNIFICANT).any():
         return
-    measure, largest = comparison.paradigm.times_in_words, _largest(comparison, tests)
+    measure, largest = comparison.paradigm.times.noun, _largest(comparison, tests)
     if largest is None:
         yield from _overview(comparison, tests[tests["verdict"] == Outcome.SIGNIFICANT], measure)
         return

@@ -25,7 +25,7 @@ def effects_part(comparison: Comparison) -> Part:
     simple = effects.simple_effects(comparison) if len(comparison.design.factors) == 2 else []
     by_people = answers["group"].isin(comparison.people)
 
-    measure, speed = f"{comparison.paradigm.measure} answers", comparison.paradigm.times_in_words
+    measure, speed = f"{comparison.paradigm.measure.name} answers", comparison.paradigm.times.noun
     points = f"{measure}, in percentage points"
     blocks: list[Block] = [_introduction(comparison)]
     for name, caption, tests, digits in [

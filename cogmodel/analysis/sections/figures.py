@@ -17,7 +17,7 @@ def scores_figure(comparison: Comparison) -> Figure:
     """A row per group: its means on the first two measures as a bar, and its members as dots."""
     shown = shown_groups(comparison)
     names = [", ".join(filter(None, [comparison.label(row.group), row.part])) for row in shown]
-    measures = list(comparison.paradigm.measures)[:2]
+    measures = [m.name for m in comparison.paradigm.measures][:2]
     height = 0.75 + max(plotting.rows_height(names, _NAME_WIDTH), 0.27 * len(names))
     figure = Figure(figsize=(plotting.COLUMN, height), layout="constrained")
     axes = figure.subplots()

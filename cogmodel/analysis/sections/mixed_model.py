@@ -38,7 +38,7 @@ def lme4_files(comparison: Comparison) -> dict[str, bytes]:
     paradigm, design = comparison.paradigm, comparison.design
     labels = ["condition", *design.columns]
     parts = [comparison.answers.assign(unit="participant")]
-    if not paradigm.graded:
+    if paradigm.link.kind != "probability":
         trained = [model.name for model in comparison.models if model.is_sample]
         runs = comparison.trials[comparison.trials["group"].isin(trained)]
         certain = comparison.labels.drop_duplicates("item", keep=False)
@@ -46,9 +46,16 @@ def lme4_files(comparison: Comparison) -> dict[str, bytes]:
         parts.append(runs.merge(about, how="left", on="item").assign(unit="run"))
     elif not comparison.people:
         return {}
-    columns = ["group", "participant", "item_set", paradigm.outcome, "unit", *paradigm.identity]
+    columns = [
+        "group",
+        "participant",
+        "item_set",
+        paradigm.measure.column,
+        "unit",
+        *paradigm.identity,
+    ]
     data = pd.concat(part.reindex(columns=[*columns, "response", "rt", *labels]) for part in parts)
-    data = data.rename(columns={"item_set": "item"}).astype({paradigm.outcome: int})
+    data = data.rename(columns={"item_set": "item"}).astype({paradigm.measure.column: int})
     if comparison.paired:
         data["same_people"] = True
     if comparison.without_common_items:
@@ -101,7 +108,7 @@ def mixed_model_section(comparison: Comparison) -> Section:
 
 def _introduction(comparison: Comparison) -> str:
     text = (
-        f"Logistic models of {comparison.paradigm.measure} answers were fitted with lme4's glmer "
+        f"Logistic models of {comparison.paradigm.measure.noun} were fitted with lme4's glmer "
         "(Bates et al., 2015) and the bobyqa optimizer. Each started with random intercepts for "
         "participants and items, and with every random slope that the design allows, without "
         "correlations (Barr et al., 2013). After a singular fit the slopes without variance were "
@@ -110,7 +117,7 @@ def _introduction(comparison: Comparison) -> str:
     )
     if comparison.design.factors:
         text += " Each group of people has its own model, in which the factors are crossed."
-    if comparison.models and comparison.paradigm.graded:
+    if comparison.models and (comparison.paradigm.link.kind == "probability"):
         text += " The networks give probabilities and not answers, so they are not included."
     return text
 

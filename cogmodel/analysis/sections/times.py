@@ -15,7 +15,7 @@ from cogmodel.analysis.stats.intervals import describe
 
 def timed(trials: pd.DataFrame, paradigm: Paradigm) -> pd.DataFrame:
     """The trials whose times are analysed: those that have one, and are no error."""
-    return trials[(trials["rt"] > 0) & ~paradigm.errors(trials)]
+    return paradigm.times.observed(trials)
 
 
 def median_times(trials: pd.DataFrame, by: str) -> pd.DataFrame:

@@ -15,7 +15,7 @@ from cogmodel.analysis.stats.verdicts import Verdict
 
 def pair_sentence(comparison: Comparison, pair: Any, *, statistics: bool = True) -> str:
     """The verdict on a row of `comparison.tests.planned`."""
-    tests, measure = comparison.tests, comparison.paradigm.measure
+    tests, measure = comparison.tests, comparison.paradigm.measure.name
     first, second = (f"the {comparison.in_words(group)}" for group in (pair.a, pair.b))
     limit = _limit(comparison, pair)
     if statistics and min(pair.n_a, pair.n_b) > 0:

@@ -68,7 +68,7 @@ def test_versions_of_an_item_may_differ_in_letter_case_alone():
 
 
 def test_a_stray_level_is_pointed_out_before_and_after_the_study(items, people, report):
-    def doubts(table):
+    def bad_rows(table):
         return [f.detail for f in check_study(mode="choice", items=table) if f.subject == "factors"]
 
     def slipped(table):

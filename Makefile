@@ -28,7 +28,7 @@ gpu: export PYTHONPATH := $(CURDIR)
 gpu: export NUMBA_CACHE_DIR ?= $(CURDIR)/.numba_cache
 gpu:
 	$(PYTHON) -m pytest -q -m gpu $$(grep -rlw --include='test_*.py' cuda tests)
-	$(PYTHON) benchmarks/gpu.py
+	$(PYTHON) -m benchmarks.gpu
 
 # The package allows a range of torch versions. This is the one that it is tested with.
 .venv/installed: pyproject.toml

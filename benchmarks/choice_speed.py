@@ -4,9 +4,9 @@ The pairs are evenly spaced through the lists that are named, such as all of BLi
 minicons gets its sentences sorted by length, so that it pads little. Both have the model in memory
 before the clock starts. Only pairs that end in punctuation are taken, so that both compute the same
 number: a choice that ends in a word also has the probability of that word's end. Run it on an idle
-computer, after `pip install minicons`:
+computer:
 
-    python benchmarks/choice_speed.py blimp/data/*.jsonl
+    python -m benchmarks.choice_speed blimp/data/*.jsonl
 """
 
 import argparse
@@ -19,6 +19,7 @@ import torch
 from minicons.scorer import IncrementalLMScorer
 from scipy.special import expit
 
+from benchmarks.sizes import sized
 from cogmodel.pretrained.language_model import LanguageModel
 from cogmodel.pretrained.scoring import choice_rows
 from stimuli import InputError
@@ -57,8 +58,8 @@ def with_cogmodel(model: LanguageModel, items: ItemList) -> np.ndarray:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="+")
-    parser.add_argument("--pairs", type=int, default=2_000)
+    parser.add_argument("files", nargs="*", default=["question"])
+    parser.add_argument("--pairs", type=int, default=sized(2_000, 8))
     parser.add_argument("--cores", type=int, default=os.cpu_count())
     parser.add_argument("--batch-size", type=int, default=16, help="of minicons")
     options = parser.parse_args()

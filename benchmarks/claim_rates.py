@@ -1,10 +1,11 @@
 """How often the report makes each kind of claim, when it is false and when it is true.
 
 People and items both vary, in their level and in their effects. It prints a table of
-docs/statistics.md:  python benchmarks/claim_rates.py
+docs/statistics.md:  python -m benchmarks.claim_rates
 """
 
 import argparse
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -13,6 +14,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from benchmarks.sizes import sized
 from cogmodel.analysis.choice.paradigm import CHOICE
 from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.comparison.models import ModelGroup
@@ -172,11 +174,14 @@ def rate(claim: Claim, size: float, experiments: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--experiments", type=int, default=500, help="a fifth of it for power")
+    parser.add_argument(
+        "--experiments", type=int, default=sized(500, 1), help="a fifth of it for power"
+    )
     experiments = parser.parse_args().experiments
     print("| claim | made, if false | true size, log odds | power |\n|---|--:|--:|--:|")
     for claim in CLAIMS:
-        false, true = rate(claim, 0, experiments), rate(claim, claim.size, experiments // 5)
+        false = rate(claim, 0, experiments)
+        true = rate(claim, claim.size, math.ceil(experiments / 5))
         print(f"| {claim.name} | {false:.1f}% | {claim.size:g} | {true:.0f}% |", flush=True)
 
 

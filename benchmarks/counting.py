@@ -1,11 +1,11 @@
 """The operations and bytes of an update in torch, counted on tensors that hold no values."""
 
 import numpy as np
-import stacks
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
+from benchmarks import stacks
 from cogmodel.models.seq2seq import Seq2Seq
 from cogmodel.training.engines import Engine
 from cogmodel.training.phrase.torch_engine import TorchLearner

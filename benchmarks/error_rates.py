@@ -1,6 +1,6 @@
 """How often the default test finds a difference between groups whose true means are equal.
 
-It prints the tables of docs/statistics.md:  python benchmarks/error_rates.py
+It prints the tables of docs/statistics.md:  python -m benchmarks.error_rates
 """
 
 import argparse
@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from benchmarks.sizes import sized
 from cogmodel.analysis.options import TESTS
 from cogmodel.analysis.stats.verdicts import PlannedPairs, Verdict
 
@@ -56,7 +57,7 @@ def rejection_rate(case: Case, test: str, experiments: int, permutations: int) -
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--experiments", type=int, default=2_000)
+    parser.add_argument("--experiments", type=int, default=sized(2_000, 1))
     parser.add_argument("--permutations", type=int, default=999)
     parser.add_argument("--test", nargs="+", choices=TESTS, default=["auto"])
     options = parser.parse_args()

@@ -10,15 +10,16 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 import numba
-import stacks
 import torch
-from counting import count_update
 
+from benchmarks import stacks
+from benchmarks.counting import count_update
+from benchmarks.sizes import sized
 from cogmodel.training.engines import Engine, available_cores
 
 MODELS = (stacks.PHRASE, *stacks.UNITS)
-STACKS = (1, 10, 100)
-GPU_UPDATES, KERNEL_UPDATES = 250, 100
+STACKS = sized((1, 10, 100), (1, 2))
+GPU_UPDATES, KERNEL_UPDATES = sized((250, 100), (1, 1))
 """So many are timed at once, with the recording of graphs and the transfer of weights."""
 
 

@@ -15,10 +15,11 @@ from Xlib import XK, X
 from Xlib.display import Display
 from Xlib.ext.xtest import fake_input
 
+from benchmarks.sizes import sized
 from tests.experiments_human.desktop import open_desktop
 from tests.experiments_human.people import stored, write_study
 
-TRIALS, WORDS, DELAYS = 20, 5, (0.2, 0.35, 0.5, 0.8)
+TRIALS, WORDS, DELAYS = sized(20, 2), 5, (0.2, 0.35, 0.5, 0.8)
 SETTINGS = 'mode = "choice"\npresentation = "word-by-word"\nblocks = 1\necho_seconds = 0\n'
 ITEMS = "context,target,rival\n" + "".join(
     f"The label{n} on the bottles,is,are\n" for n in range(TRIALS)

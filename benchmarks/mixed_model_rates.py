@@ -1,7 +1,7 @@
 """How often the mixed model finds an effect that is absent, and one that is there.
 
 People and items vary, in their level and in every effect. Each study is fitted by the report's own
-model.R. It prints a table of docs/statistics.md:  python benchmarks/mixed_model_rates.py
+model.R. It prints a table of docs/statistics.md:  python -m benchmarks.mixed_model_rates
 """
 
 import argparse
@@ -18,10 +18,11 @@ import pandas as pd
 from scipy.special import expit
 from scipy.stats import binomtest
 
+from benchmarks.sizes import sized
 from cogmodel.analysis.sections.mixed_model import Fit, find_rscript
 from cogmodel.analysis.stats.anova import ALPHA
 
-PEOPLE, ITEMS = 24, 24
+PEOPLE, ITEMS = sized((24, 24), (8, 8))
 MEAN, SD_OF_PEOPLE, SD_OF_ITEMS = 0.5, 0.5, 0.7
 SD_OF_EFFECTS = {"participant": 0.5, "item": 1.0}
 """All in log odds."""
@@ -97,7 +98,9 @@ def rate(p: pd.Series) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--times", type=float, default=1, help="so many times as many studies")
+    parser.add_argument(
+        "--times", type=float, default=sized(1, 0.001), help="so many times as many studies"
+    )
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     print("| claim | found when absent | effect in log odds | found then |")

@@ -1,6 +1,6 @@
 """Time per update on one core: a plain `nn.LSTM` loop, the torch engine and the numba kernel.
 
-Run it on an idle computer:  python benchmarks/phrase_speed.py
+Run it on an idle computer:  python -m benchmarks.phrase_speed
 """
 
 from collections.abc import Callable
@@ -8,9 +8,9 @@ from random import Random
 
 import numpy as np
 import torch
-from timing import milliseconds_per_update, use_one_core_fairly
 from torch import nn
 
+from benchmarks.timing import milliseconds_per_update, use_one_core_fairly
 from cogmodel.inputs.encoding import Encoder
 from cogmodel.inputs.word_vectors import built_in_vectors
 from cogmodel.models.initial_weights import phrase_lstm_weights

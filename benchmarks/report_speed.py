@@ -1,10 +1,10 @@
 """Time and memory of a report on 200 participants and 2,000 runs, and on ten times that.
 
 The baseline only loads the same files with pandas. The participants are simulated, and the runs
-are copies of 20 per condition. Run it on an idle Linux computer:  python benchmarks/report_speed.py
+are copies of 20 per condition. Run it on an idle Linux computer:  python -m benchmarks.report_speed
 
 Given the folder that examples/agreement_attraction.py wrote, it times that report instead, without
-R:  python benchmarks/report_speed.py results/attraction
+R:  python -m benchmarks.report_speed results/attraction
 """
 
 import csv
@@ -16,8 +16,10 @@ import tempfile
 import time
 from pathlib import Path
 
-SIZES = [(200, 2_000), (2_000, 20_000)]
-CONDITIONS, TRAINED = 10, 20
+from benchmarks.sizes import sized
+
+SIZES = sized([(200, 2_000), (2_000, 20_000)], [(4, 20)])
+CONDITIONS, TRAINED, UPDATES = 10, sized(20, 1), sized(300, 1)
 
 AGREEMENT = (
     "--items items.csv --column context=Preamble --rt-unit ms --min-rt 0 --min-accuracy 0.8 "
@@ -61,7 +63,7 @@ def time_agreement_report(folder: str) -> None:
 
 def time_phrase_reports() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        study = f"--study human --runs {TRAINED} --updates 300 --quiet --out models"
+        study = f"--study human --runs {TRAINED} --updates {UPDATES} --quiet --out models"
         measure(folder, "-m", "simulations.phrase", *study.split())
         for participants, runs in SIZES:
             for condition in Path(folder).glob("models/runs/*"):

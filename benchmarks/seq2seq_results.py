@@ -1,6 +1,6 @@
 """Fills in the tables of docs/results/seq2seq.md from seq2seq.csv beside it.
 
-    python benchmarks/seq2seq_results.py [FOLDER ...]
+    python -m benchmarks.seq2seq_results [FOLDER ...]
 
 The runs of any results folders are first added to the CSV file, or replace their rows there.
 """

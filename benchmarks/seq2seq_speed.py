@@ -4,7 +4,7 @@ The unit is an update of a stock `nn.GRU` encoder-decoder (batch 5, teacher forc
 same sentences. The shares come from runs that stop after a few checks, with updates and checks
 scaled to a typical run's length; `--whole` trains those runs to the stopping rule instead.
 
-Run it on an idle computer:  python benchmarks/seq2seq_speed.py
+Run it on an idle computer:  python -m benchmarks.seq2seq_speed
 """
 
 import argparse
@@ -20,16 +20,17 @@ from typing import Any
 
 import numpy as np
 import torch
-from timing import milliseconds_per_update, use_one_core_fairly
 from torch import nn
 
+from benchmarks.sizes import sized
+from benchmarks.timing import milliseconds_per_update, use_one_core_fairly
 from cogmodel.seq2seq.config import Condition
 from cogmodel.seq2seq.corpus import Corpus
 from cogmodel.seq2seq.run import Simulation
 from cogmodel.seq2seq.trainers import trainer_for
 from cogmodel.training.engines import Engine
 from cogmodel.training.seq2seq.early_stopping import Trainer
-from stimuli.syntax.tasks import PAPER_SIZES, generate
+from stimuli.syntax.tasks import PAPER_SIZES, Sizes, generate
 from stimuli.syntax.trees import MAX_TOKENS
 
 MODELS = {
@@ -42,6 +43,7 @@ MODELS = {
 }
 CHECKS = {"GRU": 4, "tree to tree": 1}
 """The models whose runs are timed, and the checks after which a short run stops."""
+SIZES = sized(PAPER_SIZES, Sizes(500, 5, 5, 5))
 ENGINE = Engine("numba", "cpu")
 PLAIN_UPDATES, KERNEL_UPDATES, ROUNDS = 50, 300, 5
 
@@ -53,7 +55,7 @@ class TimedSimulation(Simulation):
         self.seconds: dict[str, float] = defaultdict(float)
         with self.timing("data"):
             trees = condition.architecture().trees(condition.parse_strategy)
-            corpus = Corpus(generate(condition.task, 0, PAPER_SIZES), trees)
+            corpus = Corpus(generate(condition.task, 0, SIZES), trees)
         super().__init__(condition, corpus, 0, out)
 
     @contextmanager
@@ -129,7 +131,7 @@ def print_updates(simulations: dict[str, Simulation]) -> None:
 def print_share(name: str, simulation: TimedSimulation, whole: bool) -> None:
     """Whatever is not an update, the data or the final answers counts towards the checks."""
     if not whole:
-        last = CHECKS[name] * simulation.training.check_every
+        last = sized(CHECKS[name] * simulation.training.check_every, 2)
         simulation.training = replace(simulation.training, max_updates=last)
     with simulation.timing("run"):
         ((_, record),) = simulation.run([1], ENGINE, lambda _: None)

@@ -5,8 +5,8 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from phrase_speed import make_setup
 
+from benchmarks.phrase_speed import make_setup
 from cogmodel.seq2seq.config import Condition
 from cogmodel.seq2seq.corpus import Corpus
 from cogmodel.seq2seq.run import Simulation

@@ -9,6 +9,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import torch
 
+from benchmarks.sizes import sized
+
 Loop = tuple[Callable[[int], None], int]
 """A function that makes some updates, and how many of them to time at once."""
 
@@ -26,12 +28,12 @@ def use_one_core_fairly() -> None:
 def milliseconds_per_update(loops: Sequence[Loop], rounds: int) -> list[float]:
     """The median of each loop. They take turns, so that a change in clock speed falls on all."""
     for update, _ in loops:
-        update(5)
-    times = [[_milliseconds(*loop) for loop in loops] for _ in range(rounds)]
+        update(sized(5, 1))
+    times = [[_milliseconds(*loop) for loop in loops] for _ in range(sized(rounds, 1))]
     return [statistics.median(own) for own in zip(*times, strict=True)]
 
 
 def _milliseconds(update: Callable[[int], None], count: int) -> float:
-    start = time.perf_counter()
+    count, start = sized(count, 1), time.perf_counter()
     update(count)
     return 1000 * (time.perf_counter() - start) / count

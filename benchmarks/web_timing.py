@@ -1,6 +1,6 @@
 """How far the page's response times are from scripted delays. Run it on an idle machine.
 
-    python benchmarks/web_timing.py
+    python -m benchmarks.web_timing
 
 Chromium runs an export from disk. Some time after each trial appears, a key, a click or a tap goes
 through the browser's own input. The scripted delay runs from the frame in which the page changed to
@@ -19,6 +19,7 @@ from statistics import median
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
+from benchmarks.sizes import TINY, sized
 from experiments_human import export_web
 
 LIMIT_MILLISECONDS = 20
@@ -78,7 +79,7 @@ def errors_of(browser: Browser, address: str, device: str) -> list[float]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--trials", type=int, default=30, help="for each device")
+    parser.add_argument("--trials", type=int, default=sized(30, 1), help="for each device")
     trials, worst = parser.parse_args().trials, 0.0
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         address = write_study(Path(folder), trials).as_uri()
@@ -90,7 +91,7 @@ def main() -> int:
             span = f"{min(errors):+.1f} to {max(errors):+.1f}"
             print(f"{device:9}{len(errors)} trials, median {median(errors):+.1f} ms, from {span}")
     print(f"The largest error is {worst:.1f} ms, and the limit {LIMIT_MILLISECONDS} ms.")
-    return int(worst > LIMIT_MILLISECONDS)
+    return int(worst > LIMIT_MILLISECONDS and not TINY)
 
 
 if __name__ == "__main__":

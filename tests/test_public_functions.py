@@ -1,10 +1,13 @@
 """Each public function names and describes its options, and has an example that runs."""
 
+import argparse
 import doctest
 import inspect
 import shutil
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
+from importlib import import_module
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -13,12 +16,24 @@ from stimuli.io.docstrings import described_parameters
 from tests.cogmodel.pretrained.conftest import tiny, transformers  # noqa: F401
 from tests.experiments_human.conftest import font  # noqa: F401
 from tests.experiments_human.people import ScriptedDisplay
-from tests.released.interface import parser_of, public_names
 
+PUBLIC_MODULES = [
+    "cogmodel",
+    "experiments_human",
+    "simulations.phrase",
+    "simulations.pretrained",
+    "simulations.seq2seq",
+    "stimuli",
+    "stimuli.choice",
+    "stimuli.phrase",
+    "stimuli.syntax",
+    "stimuli.syntax.metrics",
+]
 FUNCTIONS = {
-    name: thing
-    for name, thing in public_names()
-    if inspect.isfunction(thing) and not name.startswith("stimuli.io.")
+    f"{module.__name__}.{name}": getattr(module, name)
+    for module in map(import_module, PUBLIC_MODULES)
+    for name in module.__all__
+    if inspect.isfunction(getattr(module, name))
 }
 each_function = pytest.mark.parametrize("name", FUNCTIONS)
 
@@ -51,6 +66,17 @@ def test_the_example_runs(name, request, tmp_path, monkeypatch):
     failed, attempted = doctest.DocTestRunner(verbose=False).run(example)
     assert attempted
     assert not failed
+
+
+def parser_of(command):
+    """The parser that a command would use."""
+    package, *words = command.split()
+    stop = mock.patch.object(
+        argparse.ArgumentParser, "parse_args", autospec=True, side_effect=StopIteration
+    )
+    with stop as parse, suppress(StopIteration):
+        import_module(f"{package}.__main__").main(words)
+    return parse.call_args.args[0]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,6 @@ Scoring needs pandas, which is slow to load, so it is imported from `stimuli.syn
 from stimuli.syntax.examples import SPLITS, Dataset, Example
 from stimuli.syntax.files import parse_input, read_dataset, read_examples, write_dataset
 from stimuli.syntax.grammar_file import read_grammar
-from stimuli.syntax.inputs import move_first_tree
 from stimuli.syntax.tasks import TASKS, Sizes, generate
 from stimuli.syntax.trees import MAX_TOKENS, Tree
 
@@ -19,7 +18,6 @@ __all__ = [
     "Sizes",
     "Tree",
     "generate",
-    "move_first_tree",
     "parse_input",
     "read_dataset",
     "read_examples",

@@ -4,10 +4,9 @@ from collections.abc import Collection, Sequence
 
 from stimuli.io.errors import InputError
 from stimuli.syntax.examples import Example
-from stimuli.syntax.grammar import MCCOY, Grammar, grammar_of
+from stimuli.syntax.grammar import Grammar, grammar_of
 from stimuli.syntax.parsing import parse
 from stimuli.syntax.phenomena import ASKED_BY, PHENOMENA, TASK_TOKENS, TREE_CONTROLS
-from stimuli.syntax.phenomena.question import move_first
 from stimuli.syntax.trees import Tokens, Tree, without_brackets
 
 
@@ -39,24 +38,6 @@ def implied_token(
         return best.copy_token
     tokens = [p.task_token for p in phenomena if p.could_give(target, grammar)]
     return max(tokens, key=lambda token: token in known)
-
-
-def move_first_tree(tokens: Sequence[str], grammar: Grammar | None = None) -> Tree:
-    """The tree of the question that the linear rule makes.
-
-    Args:
-        tokens: An input that asks for a question.
-        grammar: From `read_grammar`, in place of the task's own.
-
-    Returns:
-        Nested pairs of words.
-
-    Example:
-        >>> move_first_tree("my yak does read . quest".split())
-        (('does', (('my', 'yak'), 'read')), '?')
-    """
-    sentence, _ = split_input(without_brackets(tokens))
-    return parse(move_first(sentence, grammar or MCCOY), grammar)
 
 
 def as_control(example: Example, grammar: Grammar | None = None) -> Example:

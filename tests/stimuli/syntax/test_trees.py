@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stimuli import InputError
-from stimuli.syntax import move_first_tree
-from stimuli.syntax.inputs import input_tree
+from stimuli.syntax import parse_input
+from stimuli.syntax.inputs import as_control, input_tree
 from stimuli.syntax.parsing import parse
 from stimuli.syntax.trees import bracketed, from_brackets, leaves, right_branching
 
@@ -39,7 +39,8 @@ def test_the_forms_of_an_input():
     text = "my yak that does read doesn't wait . quest"
     tokens = text.split()
     assert shown(input_tree(tokens)) == "[[[[[my yak] [that [does read]]] [doesn't wait]] .] quest]"
-    assert shown(move_first_tree(tokens)) == "[[does [[[my yak] [that read]] [doesn't wait]]] ?]"
+    control = as_control(parse_input(text, task="question"))
+    assert shown(control.target_tree) == "[[does [[[my yak] [that read]] [doesn't wait]]] ?]"
     assert shown(right_branching(tokens[:4])) == "[my [yak [that does]]]"
 
 

@@ -17,10 +17,10 @@ from scipy.special import expit
 from benchmarks.sizes import sized
 from cogmodel.analysis.choice.paradigm import CHOICE
 from cogmodel.analysis.comparison.comparison import Comparison
-from cogmodel.analysis.comparison.models import ModelGroup
+from cogmodel.analysis.comparison.groups import ModelGroup
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.sections.effects import answer_effects, effects_against_models
-from cogmodel.analysis.sections.over_items import single_tests
+from cogmodel.analysis.sections.single_models import single_tests
 
 PEOPLE, ITEMS, RUNS = 32, 24, 5
 PERSON_SD, ITEM_SD, EFFECT_SD = 0.5, 0.7, 0.5

@@ -9,8 +9,8 @@ from pathlib import Path
 import pandas as pd
 
 from cogmodel.analysis import apa
-from cogmodel.analysis.comparison.models import ModelGroup, told_apart
-from cogmodel.analysis.comparison.study import Study
+from cogmodel.analysis.comparison.dataset import Dataset
+from cogmodel.analysis.comparison.groups import ModelGroup, told_apart
 from cogmodel.analysis.naming import Naming
 from cogmodel.analysis.options import Options, readings_of
 from cogmodel.analysis.paradigm import Paradigm
@@ -24,10 +24,10 @@ from cogmodel.analysis.responses.rows.columns import TableReader
 from cogmodel.analysis.responses.rows.recoding import Recoding, Selection
 from cogmodel.analysis.responses.table import Responses, read_responses
 from cogmodel.analysis.results import Results
-from cogmodel.analysis.sections.comparison_section import comparison_sections
 from cogmodel.analysis.sections.methods import participants_methods, procedure_methods
 from cogmodel.analysis.sections.methods_section import methods_section
 from cogmodel.analysis.sections.mixed_model import find_rscript
+from cogmodel.analysis.sections.outline import comparison_sections
 from cogmodel.analysis.sections.participants_section import participants_section
 from cogmodel.analysis.tasks import PARADIGMS, TASKS, load_results
 from cogmodel.runs.folder import MANIFEST
@@ -79,7 +79,7 @@ def build_sections(
     models = _model_groups(folders, options)
     models.sort(key=lambda model: naming.place([model.name, model.label]))
     studies = [
-        Study.of(paradigm, responses.get(paradigm), of_paradigm, options)
+        Dataset.of(paradigm, responses.get(paradigm), of_paradigm, options)
         for paradigm in PARADIGMS
         if (of_paradigm := [m for m in models if m.paradigm is paradigm]) or paradigm in responses
     ]
@@ -130,7 +130,7 @@ def _under_codes(
 
 
 def _people_and_models(
-    studies: Sequence[Study], options: Options, selection: Sequence[str]
+    studies: Sequence[Dataset], options: Options, selection: Sequence[str]
 ) -> Iterator[Section]:
     """Where there are several comparisons, each one's names end in its mode."""
     comparisons = [
@@ -163,7 +163,7 @@ def _people_and_models(
             yield participants_section(study.responses, study.people, options, suffix)
 
 
-def _on_people(studies: Sequence[Study], options: Options) -> dict[str, list[str]]:
+def _on_people(studies: Sequence[Dataset], options: Options) -> dict[str, list[str]]:
     """The first parts of the Methods, by their headings."""
     parts: dict[str, list[str]] = {"Participants": [], "Procedure": []}
     for study in studies:

@@ -22,7 +22,7 @@ def factor_column(name: str) -> str:
     return f"factor {name}"
 
 
-class Design(NamedTuple):
+class FactorialDesign(NamedTuple):
     """The levels of each factor, and the conditions, in the order in which they are shown."""
 
     factors: dict[str, list[str]]
@@ -32,7 +32,7 @@ class Design(NamedTuple):
     """Each condition's level of each factor. It has no columns unless the labels are the levels."""
     respelled: list[tuple[str, str]]
     """Each spelling of a level or condition that was read as another, with that other."""
-    doubts: list[str]
+    typos: list[str]
     """A sentence for each level that looks mistyped."""
 
     @property
@@ -54,7 +54,7 @@ class Design(NamedTuple):
 
 def designed(
     trials: pd.DataFrame, paradigm: Paradigm, wanted: Sequence[str]
-) -> tuple[pd.DataFrame, Design]:
+) -> tuple[pd.DataFrame, FactorialDesign]:
     """Trials in which each has a `condition` and an `item_set`, and the design that they show.
 
     `wanted` has the factors as they were given. Without conditions of their own, trials have
@@ -79,8 +79,8 @@ def designed(
     blank = NO_CONDITION if (trials["condition"] == "").all() else "(none)"
     trials["condition"] = trials["condition"].replace("", blank)
     conditions, levels = _conditions(trials, factors)
-    doubts = [doubt for name in factors for doubt in _doubts(trials, name, paradigm.identity)]
-    return trials, Design(factors, conditions, levels, respelled, doubts)
+    typos = [typo for name in factors for typo in _typos(trials, name, paradigm.identity)]
+    return trials, FactorialDesign(factors, conditions, levels, respelled, typos)
 
 
 def _level_orders(
@@ -122,7 +122,7 @@ def _versions_by_case(trials: pd.DataFrame) -> list[str]:
     return list(versions.loc[differ, "condition"].unique())
 
 
-def _doubts(trials: pd.DataFrame, factor: str, identity: Sequence[str]) -> Iterator[str]:
+def _typos(trials: pd.DataFrame, factor: str, identity: Sequence[str]) -> Iterator[str]:
     cells = trials[["condition", factor_column(factor), *identity]].drop_duplicates()
     items = (
         Labelled(condition, level, f"“{' '.join(texts[:2]).strip()[:_QUOTED]}”")
@@ -158,7 +158,7 @@ def _levels(name: str, cells: pd.Series, order: Sequence[str]) -> list[str]:
 def _conditions(
     trials: pd.DataFrame, factors: Mapping[str, Sequence[str]]
 ) -> tuple[dict[str, str], pd.DataFrame]:
-    """`Design.conditions` and `Design.levels`."""
+    """`FactorialDesign.conditions` and `FactorialDesign.levels`."""
     names = in_natural_order(set(trials["condition"]))
     levels = {factor_column(name): order for name, order in factors.items()}
     cells = trials[["condition", *levels]].drop_duplicates()

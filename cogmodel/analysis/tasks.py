@@ -9,7 +9,7 @@ from cogmodel.analysis.choice.paradigm import CHOICE
 from cogmodel.analysis.choice.results import ChoiceResults
 from cogmodel.analysis.choice.sections import choice_groups, choice_methods, choice_particulars
 from cogmodel.analysis.comparison.comparison import Comparison
-from cogmodel.analysis.comparison.models import ModelGroup
+from cogmodel.analysis.comparison.groups import ModelGroup
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.paradigm import Paradigm
 from cogmodel.analysis.phrase.groups import phrase_groups
@@ -27,7 +27,7 @@ from cogmodel.analysis.pretrained.sections import (
 )
 from cogmodel.analysis.report.document import Section
 from cogmodel.analysis.results import Results
-from cogmodel.analysis.sections.comparison_section import Particulars
+from cogmodel.analysis.sections.outline import Particulars
 from cogmodel.analysis.seq2seq.methods import seq2seq_methods
 from cogmodel.analysis.seq2seq.results import Seq2SeqResults
 from cogmodel.analysis.seq2seq.sections import seq2seq_sections

@@ -10,8 +10,8 @@ from cogmodel.analysis import apa
 from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.comparison.pairs import above
 from cogmodel.analysis.report.document import Finding, Headline, Part, Rank, Table
-from cogmodel.analysis.sections.answer import model_in_brief
 from cogmodel.analysis.sections.group_tests import min_f_test, summary_of
+from cogmodel.analysis.sections.opening import model_in_brief
 from cogmodel.analysis.stats.anova import NOT_ESTIMABLE, min_f_of
 from cogmodel.analysis.stats.intervals import against_zero, differences_p
 from cogmodel.analysis.stats.verdicts import Verdict, holm, joint_verdict

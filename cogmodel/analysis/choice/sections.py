@@ -8,14 +8,14 @@ import pandas as pd
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.choice.baselines import against_baselines, on_controls
-from cogmodel.analysis.choice.items_section import items_section
+from cogmodel.analysis.choice.by_item import items_section
 from cogmodel.analysis.choice.paradigm import CHOICE
 from cogmodel.analysis.choice.results import ChoiceResults
 from cogmodel.analysis.comparison.comparison import Comparison
-from cogmodel.analysis.comparison.models import ModelGroup
+from cogmodel.analysis.comparison.groups import ModelGroup
 from cogmodel.analysis.design import factor_column
 from cogmodel.analysis.options import Options
-from cogmodel.analysis.sections.comparison_section import Particulars
+from cogmodel.analysis.sections.outline import Particulars
 from stimuli.choice import ATTENTION, CONTROL_CONDITIONS, ItemList
 from stimuli.io.tables import header_key
 

@@ -8,7 +8,7 @@ from itertools import combinations, product
 import numpy as np
 import pandas as pd
 
-from cogmodel.analysis.comparison.models import ModelGroup
+from cogmodel.analysis.comparison.groups import ModelGroup
 from cogmodel.analysis.comparison.pairs import (
     GroupAnswers,
     Pairing,
@@ -17,7 +17,7 @@ from cogmodel.analysis.comparison.pairs import (
     common_items,
     text_weights,
 )
-from cogmodel.analysis.design import Design, designed
+from cogmodel.analysis.design import FactorialDesign, designed
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.paradigm import AGENT, USUAL_GROUPS, Paradigm
 from cogmodel.analysis.responses.exclusions import set_aside_reasons
@@ -68,7 +68,7 @@ class Comparison:
     """The answers of everyone, people first. A run's `weight` is the text's among the people."""
     labels: pd.DataFrame
     """Each combination of item, condition and factors that was shown."""
-    design: Design
+    design: FactorialDesign
     options: Options
     suffix: str = ""
     """For the names of sections and files, in a report with several comparisons."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from cogmodel.analysis.comparison.models import ModelGroup
+from cogmodel.analysis.comparison.groups import ModelGroup
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.phrase.labels import (
     condition_in_brief,

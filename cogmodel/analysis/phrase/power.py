@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cogmodel.analysis.comparison.models import ModelGroup
+from cogmodel.analysis.comparison.groups import ModelGroup
 from cogmodel.analysis.phrase.simulated import Readers
 from cogmodel.analysis.stats.intervals import exact_interval
 from cogmodel.analysis.stats.score_test import score_p

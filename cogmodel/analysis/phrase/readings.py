@@ -20,9 +20,9 @@ from cogmodel.analysis.report.document import (
     Rank,
     Table,
 )
-from cogmodel.analysis.sections.comparison_section import Particulars
 from cogmodel.analysis.sections.figures import marked
 from cogmodel.analysis.sections.group_tests import summary_of
+from cogmodel.analysis.sections.outline import Particulars
 from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
 from cogmodel.analysis.stats.intervals import exact_interval
 from stimuli.phrase.drawing import plot_trial

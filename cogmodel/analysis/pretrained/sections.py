@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from cogmodel.analysis import apa
-from cogmodel.analysis.comparison.models import ModelGroup
+from cogmodel.analysis.comparison.groups import ModelGroup
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.phrase.paradigm import PHRASE
 from cogmodel.analysis.pretrained.figure import pretrained_figure

@@ -10,8 +10,8 @@ import pandas as pd
 from cogmodel.analysis import apa
 from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.report.document import Headline, Rank
-from cogmodel.analysis.sections.answer import model_in_brief
 from cogmodel.analysis.sections.effects import Outcome
+from cogmodel.analysis.sections.opening import model_in_brief
 
 _MOST_IN_OVERVIEW = 6
 _MOST_NAMED = 4

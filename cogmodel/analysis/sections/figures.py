@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from cogmodel.analysis import apa, plotting
 from cogmodel.analysis.comparison.comparison import Comparison
-from cogmodel.analysis.sections.scope import shown_groups
+from cogmodel.analysis.sections.scores import shown_groups
 
 _NAME_WIDTH = 30
 

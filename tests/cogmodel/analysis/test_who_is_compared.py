@@ -7,13 +7,13 @@ from scipy import stats
 
 from cogmodel.__main__ import main
 from cogmodel.analysis.comparison.comparison import Comparison
-from cogmodel.analysis.comparison.models import ModelGroup
+from cogmodel.analysis.comparison.groups import ModelGroup
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.phrase.groups import phrase_groups
 from cogmodel.analysis.phrase.paradigm import PHRASE
 from cogmodel.analysis.phrase.readings import phrase_particulars
 from cogmodel.analysis.report.document import Table
-from cogmodel.analysis.sections.verdicts import cautions, items_sentence
+from cogmodel.analysis.sections.differences import cautions, items_sentence
 from simulations.phrase import simulate
 from stimuli.phrase import Kind, Trial, read_items
 from stimuli.phrase.items import ITEM_LISTS

@@ -9,8 +9,8 @@ import pandas as pd
 from cogmodel.analysis import apa
 from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.report.document import Headline, Rank
-from cogmodel.analysis.sections.scope import ShownGroup, scope_sentences, shown_groups
-from cogmodel.analysis.sections.verdicts import pair_sentence
+from cogmodel.analysis.sections.differences import pair_sentence
+from cogmodel.analysis.sections.scores import ShownGroup, scope_sentences, shown_groups
 from cogmodel.analysis.stats.anova import Pair
 from cogmodel.analysis.stats.verdicts import Verdict
 

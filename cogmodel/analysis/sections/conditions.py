@@ -8,7 +8,7 @@ import pandas as pd
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.comparison.comparison import Comparison
-from cogmodel.analysis.design import Design
+from cogmodel.analysis.design import FactorialDesign
 from cogmodel.analysis.report.document import (
     Block,
     CaptionedFigure,
@@ -52,11 +52,11 @@ def conditions_section(comparison: Comparison) -> Iterator[Section]:
     yield section
 
 
-def _slips(design: Design) -> Iterator[Finding]:
-    if design.doubts:
+def _slips(design: FactorialDesign) -> Iterator[Finding]:
+    if design.typos:
         yield Headline(Rank.WARNING, "A factor's level may be mistyped: see “By condition”.")
-    yield from design.doubts[:_MOST_DOUBTS]
-    if (more := len(design.doubts) - _MOST_DOUBTS) > 0:
+    yield from design.typos[:_MOST_DOUBTS]
+    if (more := len(design.typos) - _MOST_DOUBTS) > 0:
         yield f"There are such doubts about {apa.counted(more, 'more level')}."
     yield from apa.first_few(
         "Labels that differ only in letter case were read as one",
@@ -127,5 +127,5 @@ def _times(comparison: Comparison) -> Iterator[Block]:
     yield replace(table, columns={**table.columns, **named})
 
 
-def _heading(design: Design) -> str:
+def _heading(design: FactorialDesign) -> str:
     return f"Condition ({design.labelled_by})" if design.labelled_by else "Condition"

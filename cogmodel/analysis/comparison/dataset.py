@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from cogmodel.analysis.comparison.comparison import Comparison, agent_scores, without_people
-from cogmodel.analysis.comparison.models import ModelGroup
+from cogmodel.analysis.comparison.groups import ModelGroup
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.paradigm import AGENT, MAX_GROUPS_OF_PEOPLE, Paradigm
 from cogmodel.analysis.responses.exclusions import People, apply_exclusions
@@ -16,7 +16,7 @@ from cogmodel.analysis.responses.table import Responses
 from stimuli.io.errors import InputError, located
 
 
-class Study(NamedTuple):
+class Dataset(NamedTuple):
     """There is a comparison for each mode in which people answered, or else for each item list."""
 
     paradigm: Paradigm
@@ -32,7 +32,7 @@ class Study(NamedTuple):
         responses: Responses | None,
         models: Sequence[ModelGroup],
         options: Options,
-    ) -> "Study":
+    ) -> "Dataset":
         if responses is None:
             return cls(paradigm, None, None, models, _models_alone(paradigm, models, options))
         people = apply_exclusions(responses.trials, paradigm, options)

@@ -16,13 +16,13 @@ from cogmodel.analysis.report.document import (
     number_in,
 )
 from cogmodel.analysis.sections import group_tests
-from cogmodel.analysis.sections.answer import headlines
-from cogmodel.analysis.sections.conditions_section import conditions_section
+from cogmodel.analysis.sections.conditions import conditions_section
 from cogmodel.analysis.sections.correlations import stored_uncertainty, times_against_uncertainty
+from cogmodel.analysis.sections.differences import cautions, items_sentence, pair_sentence
 from cogmodel.analysis.sections.figures import scores_figure
 from cogmodel.analysis.sections.mixed_model import lme4_files, mixed_model_section
-from cogmodel.analysis.sections.over_items import item_tests, single_tests
-from cogmodel.analysis.sections.verdicts import cautions, items_sentence, pair_sentence
+from cogmodel.analysis.sections.opening import headlines
+from cogmodel.analysis.sections.single_models import item_tests, single_tests
 from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
 
 

@@ -12,7 +12,6 @@ from scipy import special
 from cogmodel.analysis import apa, plotting
 from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.report.document import CaptionedFigure, Cell, Headline, Rank, Section, Table
-from cogmodel.analysis.sections.answer import model_in_brief
 from cogmodel.analysis.sections.correlations import (
     correlations_listed,
     correlations_of,
@@ -22,6 +21,7 @@ from cogmodel.analysis.sections.correlations import (
     with_interval,
 )
 from cogmodel.analysis.sections.figures import group_panels, marked
+from cogmodel.analysis.sections.opening import model_in_brief
 from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
 from cogmodel.analysis.stats.correlation import SPLITS, split_half_reliability
 

@@ -10,9 +10,10 @@ from experiments_human.check import PROBLEM, check_computer
 from experiments_human.launch import run_session
 from experiments_human.paradigms import PARADIGMS
 from experiments_human.session.folder import DEFAULT_FOLDER, list_of, list_sessions
+from experiments_human.settings.common import Settings
 from experiments_human.study.contact_sheets import render_items
 from experiments_human.study.defaults import write_defaults
-from experiments_human.study.settings_file import Settings, given_settings
+from experiments_human.study.settings_file import given_settings, make_settings
 from experiments_human.study.study import load_study
 from experiments_human.web.export import export_web
 from experiments_human.withdrawal import withdraw
@@ -91,7 +92,7 @@ def _run(options: argparse.Namespace) -> int:
         return _withdraw(options.out, options.withdraw.strip())
     names = ("settings", "language", "mode", "items", "windowed")
     flags = {name: getattr(options, name) for name in names}
-    settings = Settings().changed(given_settings(**flags))
+    settings = make_settings(**given_settings(**flags))
 
     if folder := options.write_defaults:
         written = ", ".join(path.name for path in write_defaults(folder, settings))

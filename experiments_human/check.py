@@ -12,9 +12,10 @@ from experiments_human.paradigms.base import Paradigm
 from experiments_human.screens.console import Console
 from experiments_human.screens.display import Display, Escape, Stop
 from experiments_human.session.folder import check_writable
+from experiments_human.settings.common import Settings
 from experiments_human.study.lists import Design
 from experiments_human.study.proofreading import proofread_study
-from experiments_human.study.settings_file import Settings, given_settings
+from experiments_human.study.settings_file import given_settings, make_settings
 from experiments_human.study.study import Study, load_study
 from experiments_human.web.fonts import page_font
 from stimuli.choice import LIST_COLUMNS
@@ -73,7 +74,7 @@ def check_study(
         >>> findings[0].detail
         '52 trials: 16 control, 12 intransitive, 12 object, 12 transitive'
     """
-    given = Settings().changed(given_settings(settings, language=language, mode=mode, items=items))
+    given = make_settings(**given_settings(settings, language=language, mode=mode, items=items))
     study = load_study(replace(given, font=page_font(given.font)), settings, items)
     return Findings([*check_design(study), *check_texts(study, settings)])
 
@@ -140,7 +141,7 @@ def check_texts(study: Study, source: Path | str | None) -> Iterator[Finding]:
     proofread_study(study, source)
     yield Finding(OK, "texts", f"all fit, and {study.paradigm.screens.font.name} can draw them")
     language = study.paradigm.language
-    if names := ", ".join(language.untranslated):
+    if names := ", ".join(sorted(language.texts.untranslated)):
         detail = f"{language.code}.toml lacks {names}. They are in English, or left out."
         yield Finding(WARNING, "texts", f"{detail} Translate them from --write-defaults.")
 

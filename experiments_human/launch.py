@@ -1,6 +1,6 @@
 """From a command to a running session. Everything is checked before the window opens."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,7 +18,7 @@ from experiments_human.session.folder import (
 from experiments_human.session.reservation import Reservation
 from experiments_human.session.session import Session
 from experiments_human.study.proofreading import proofread_session, proofread_study
-from experiments_human.study.settings_file import ABOUT_THE_COMPUTER, Settings, given_settings
+from experiments_human.study.settings_file import ABOUT_THE_COMPUTER, given_settings, make_settings
 from experiments_human.study.study import item_source, load_study, read_design
 from stimuli.io.errors import InputError, located
 from stimuli.io.frames import Frame, TableLike
@@ -90,7 +90,7 @@ def run_session(
     if participant is not None:
         participant = checked_id(participant)
     if not resume:
-        study = load_study(Settings().changed(given), settings, items)
+        study = load_study(make_settings(**given), settings, items)
         name = None if item_list is None else study.design.named(item_list)
         proofread_study(study, settings)
 
@@ -176,15 +176,16 @@ def _next_number(earlier: Sequence[Summary], *, new_session: bool) -> int:
 
 def _check_unchanged(
     session: Session,
-    given: Mapping[str, Any],
+    given: dict[str, Any],
     items: "TableLike | None",
     item_list: str | int | None,
 ) -> None:
     """A resumed session keeps its settings and items, so others are refused rather than ignored."""
-    wanted, own_list = session.settings.changed(given), session.notes.get("list", "1")
-    pairs = {name: (getattr(session.settings, name), getattr(wanted, name)) for name in given}
+    began = vars(session.settings)
+    wanted = vars(make_settings(**(began | given)))
+    pairs = {name: (began[name], wanted[name]) for name in began if name in wanted}
     if item_list is not None:
-        pairs["list"] = (own_list.casefold(), str(item_list).casefold())
+        pairs["list"] = (session.notes.get("list", "1").casefold(), str(item_list).casefold())
     for name, (old, new) in pairs.items():
         if old != new and name != "items":
             raise InputError(

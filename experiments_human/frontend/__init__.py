@@ -9,7 +9,7 @@ from importlib.util import find_spec
 
 from experiments_human.screens.display import Display
 from experiments_human.screens.lettering import NO_PSYCHOPY
-from experiments_human.study.settings_file import Settings
+from experiments_human.settings.common import Settings
 from stimuli.io.errors import InputError
 
 

@@ -16,7 +16,7 @@ from psychopy import core, visual
 from experiments_human.frontend.inputs import Inputs
 from experiments_human.screens.display import Point, Press, Screen, Shape, Text, stage_unit
 from experiments_human.screens.lettering import load_font, top_left
-from experiments_human.study.settings_file import Settings
+from experiments_human.settings.common import Settings
 from stimuli.io.errors import InputError
 
 _ASSUMED_FRAME_RATE = 60

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 from experiments_human.screens.console import Console
 from experiments_human.screens.display import Screen
 from experiments_human.screens.layout import Screens
-from experiments_human.settings.common import CommonSettings
+from experiments_human.settings.common import Settings
 from experiments_human.settings.declaration import check_distinct
 from stimuli.io.frames import Frame
 from stimuli.io.tables import Row
@@ -19,7 +19,7 @@ from stimuli.responses import PRACTICE_PHASE
 Item = Mapping[str, str]
 """What one trial shows, by column. It is plain text, so a plan can be stored as it is."""
 
-S = TypeVar("S", bound=CommonSettings)
+S = TypeVar("S", bound=Settings)
 
 
 class Stage(NamedTuple):
@@ -40,7 +40,7 @@ class Shown(NamedTuple):
 class Paradigm(ABC, Generic[S]):
     """A kind of trial, with a study's settings and language."""
 
-    settings_class: ClassVar[type[CommonSettings]]
+    settings_class: ClassVar[type[Settings]]
     default_items: ClassVar[Path]
     built_in_items: ClassVar[Mapping[str, Path]] = {}
     """Other lists that `--items` knows by name."""

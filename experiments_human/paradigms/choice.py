@@ -10,7 +10,7 @@ from experiments_human.keys import SPACE, key_label
 from experiments_human.paradigms.base import Item, Paradigm, Shown, Stage
 from experiments_human.screens.display import STAGE_HEIGHT, STAGE_WIDTH, Choice, Screen, Shape, Text
 from experiments_human.screens.layout import PHRASE_Y, Parts, rounded, spread
-from experiments_human.settings.common import CommonSettings
+from experiments_human.settings.common import Settings
 from experiments_human.settings.declaration import key, number, one_of, setting
 from stimuli.choice import BUILT_IN_LISTS, TEXT_COLUMNS, read_list
 from stimuli.io.errors import InputError
@@ -24,7 +24,7 @@ _ANYWHERE = Choice("next", SPACE, (0, 0), (10 * STAGE_WIDTH, 10 * STAGE_HEIGHT))
 
 
 @dataclass(frozen=True, kw_only=True)
-class ChoiceSettings(CommonSettings):
+class ChoiceSettings(Settings):
     """The keys, and the pace of the context."""
 
     left_key: str = setting("f", key, "The keys for the two choices.")

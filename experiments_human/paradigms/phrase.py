@@ -13,7 +13,7 @@ from experiments_human.paradigms.base import Item, Paradigm
 from experiments_human.screens.console import Console
 from experiments_human.screens.display import Screen, Shape, Text
 from experiments_human.screens.layout import GO_ON, NOTE_Y, PHRASE_Y, ROW_Y, Parts, rounded, spread
-from experiments_human.settings.common import CommonSettings
+from experiments_human.settings.common import Settings
 from experiments_human.settings.declaration import check_distinct, colour, number, setting
 from stimuli.io.cells import clean_optional
 from stimuli.io.errors import InputError
@@ -32,7 +32,7 @@ _parse = lru_cache(maxsize=2**12)(Trial.parse)
 
 
 @dataclass(frozen=True, kw_only=True)
-class PhraseSettings(CommonSettings):
+class PhraseSettings(Settings):
     """The look of the objects."""
 
     blue: str = setting(INK["blue"], colour, "The colours of the shapes.")

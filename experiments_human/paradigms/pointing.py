@@ -2,24 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from experiments_human.keys import key_label
 from experiments_human.paradigms.base import Item
 from experiments_human.paradigms.phrase import SPACING, PhraseParadigm, PhraseSettings, trial_of
 from experiments_human.screens.display import Choice, Mark, Screen, Shape, Text
 from experiments_human.screens.layout import ROW_Y, rounded, spread
-from experiments_human.settings.declaration import key, list_of, setting, switch
+from experiments_human.settings.declaration import key, list_of, or_empty, setting, switch
 from stimuli.phrase.items import ITEM_LISTS
 from stimuli.phrase.trials import PICTURE_LENGTH, answer_text
-
-
-def _position_keys(name: str, value: Any) -> tuple[str, ...]:
-    return () if value in ([], ()) else list_of(PICTURE_LENGTH, key)(name, value)
-
-
-def _key_or_none(name: str, value: Any) -> str:
-    return value if value == "" else key(name, value)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,12 +19,12 @@ class PointingSettings(PhraseSettings):
 
     position_keys: tuple[str, ...] = setting(
         (),
-        _position_keys,
+        or_empty(list_of(PICTURE_LENGTH, key), ()),
         "Empty: people point, or move a marker with the arrow keys. Otherwise a key for each of "
         "the eight shapes. Digits invite the linear reading: 2 for 'second'.",
     )
     absent_key: str = setting(
-        "", _key_or_none, "A key for 'not there'. Empty: 0 if there are position_keys."
+        "", or_empty(key), "A key for 'not there'. Empty: 0 if there are position_keys."
     )
     label_positions: bool = setting(False, switch, "Print the position_keys under the shapes.")
 

@@ -8,7 +8,7 @@ from math import cos, pi, sin
 from experiments_human.keys import BACK_KEY, ESCAPE, SPACE, key_label
 from experiments_human.screens.display import Choice, Point, Screen, Shape, Text
 from experiments_human.screens.lettering import Font, load_font
-from experiments_human.settings.common import CommonSettings
+from experiments_human.settings.common import Settings
 from stimuli.languages import Language
 
 Parts = list[Shape | Text]
@@ -35,7 +35,7 @@ MESSAGES = (
 class Screens:
     """Builds the screens in a session's language and colours."""
 
-    def __init__(self, settings: CommonSettings, language: Language):
+    def __init__(self, settings: Settings, language: Language):
         self.settings = settings
         self.texts = language.texts
         self.soft = _blend(settings.background, settings.text, 0.68)

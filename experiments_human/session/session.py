@@ -19,7 +19,7 @@ from experiments_human.session.plan import Step, make_plan
 from experiments_human.session.table import Table
 from experiments_human.settings.common import FONT_SUFFIXES
 from experiments_human.study.columns import columns_of
-from experiments_human.study.settings_file import Settings, paradigm_of
+from experiments_human.study.settings_file import make_settings, paradigm_of
 from experiments_human.study.study import Study
 from stimuli.io.errors import InputError, located
 from stimuli.io.writing import LOCKED, write_together
@@ -58,7 +58,7 @@ class Session:
             values.get("font", "")
         ):  # Format 2 has a whole path, which this leaves as it is.
             values = values | {"font": str(self._materials.absolute() / values["font"])}
-        self.settings = Settings().changed({**values, **(computer or {})})
+        self.settings = make_settings(**values | dict(computer or {}))
         self.paradigm = paradigm_of(self.settings, notes.get("language_file"))
         self.columns = _FORMAT_1_COLUMNS if notes["format_version"] == 1 else notes["columns"]
         self.plan = [_step(dict(entry)) for entry in notes["plan"]]

@@ -8,9 +8,11 @@ from experiments_human.settings.declaration import (
     list_of,
     matching,
     number,
+    or_empty,
     setting,
     switch,
     whole,
+    word,
 )
 from experiments_human.settings.questions import read_questions
 from stimuli.languages import ENGLISH, installed
@@ -37,14 +39,11 @@ def _link(name: str, value: Any) -> str:
     return matching(r"((?i:https?)://[\w\[][\w.:\[\]-]*([/?#]\S*)?)?", wanted)(name, value)
 
 
-def _group_or_none(name: str, value: Any) -> str:
-    return value if value == "" else _group(name, value)
-
-
 @dataclass(frozen=True, kw_only=True)
-class CommonSettings:
-    """The settings that every paradigm has."""
+class Settings:
+    """The settings that every paradigm has. Each paradigm's own class adds to these."""
 
+    mode: str = setting("pointing", word)
     language: str = setting(
         ENGLISH,
         _language,
@@ -101,5 +100,5 @@ class CommonSettings:
     )
     decline_link: str = setting("", _link)
     online_group: str = setting(
-        "", _group_or_none, "What the report calls them. Empty: the group, followed by 'online'."
+        "", or_empty(_group), "What the report calls them. Empty: the group, followed by 'online'."
     )

@@ -12,13 +12,21 @@ Reader = Callable[[str, Any], Any]
 """Takes a setting's name and what the user wrote. Returns the value, or refuses it."""
 
 
+def word(name: str, value: Any) -> str:
+    return re.sub(r"[ _]+", "-", str(value).strip().lower())
+
+
 def one_of(valid: Collection[str]) -> Reader:
     def read(name: str, value: Any) -> str:
-        word = re.sub(r"[ _]+", "-", str(value).strip().lower())
-        check_choice(name, word, valid)
-        return word
+        check_choice(name, word(name, value), valid)
+        return word(name, value)
 
     return read
+
+
+def or_empty(read: Reader, empty: Any = "") -> Reader:
+    """For a setting that may also be left empty."""
+    return lambda name, value: empty if value in ("", [], ()) else read(name, value)
 
 
 def whole(lowest: int, highest: int) -> Reader:

@@ -1,6 +1,5 @@
 """Pictures of a study's items, one by one and on contact sheets."""
 
-from dataclasses import replace
 from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +11,7 @@ from experiments_human.screens.display import STAGE_HEIGHT, STAGE_WIDTH, Screen,
 from experiments_human.screens.layout import Screens
 from experiments_human.screens.lettering import top_left
 from experiments_human.settings.common import DEFAULT_FONT
-from experiments_human.study.settings_file import paradigm_of
+from experiments_human.study.settings_file import make_settings, paradigm_of
 from experiments_human.study.study import Study
 from stimuli.phrase.drawing import draw_trial, plot_trial
 from stimuli.phrase.trials import Trial, reading_name
@@ -66,7 +65,9 @@ def _draw_screens(path: Path, items: dict[int, Item], study: Study) -> None:
     """With the whole context, however the study paces it."""
     from PIL import Image
 
-    paradigm = paradigm_of(replace(study.settings, presentation=WHOLE), study.language)
+    paradigm = paradigm_of(
+        make_settings(**vars(study.settings) | {"presentation": WHOLE}), study.language
+    )
     width, height = STAGE_WIDTH * _UNIT // 2 + 4, STAGE_HEIGHT * _UNIT // 2 + 4
     sheet = Image.new("RGB", (width * _COLUMNS, height * ceil(len(items) / _COLUMNS)), "grey")
     for index, (number, item) in enumerate(items.items()):

@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from experiments_human.paradigms import PARADIGMS
-from experiments_human.study.settings_file import FILE_NAME, Settings, settings_text
+from experiments_human.settings.common import Settings
+from experiments_human.study.settings_file import FILE_NAME, settings_text
 from stimuli import languages
 from stimuli.io.errors import InputError, check_choice
 

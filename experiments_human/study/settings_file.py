@@ -5,18 +5,15 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, fields
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from experiments_human.paradigms import PARADIGMS
 from experiments_human.paradigms.base import Paradigm
-from experiments_human.paradigms.choice import ChoiceSettings
-from experiments_human.paradigms.pointing import PointingSettings
-from experiments_human.paradigms.verification import VerificationSettings
-from experiments_human.settings.common import FONT_SUFFIXES
-from experiments_human.settings.declaration import one_of, setting
+from experiments_human.settings.common import FONT_SUFFIXES, Settings
+from experiments_human.settings.declaration import Reader, one_of
 from experiments_human.settings.questions import EXAMPLES, QuestionError, row_of
 from stimuli.io.errors import InputError, located
 from stimuli.io.files import read_toml
@@ -31,23 +28,31 @@ ABOUT_THE_COMPUTER = ("fullscreen", "screen", "window_size", "font")
 """The only settings that may change when a session is resumed."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Settings(ChoiceSettings, VerificationSettings, PointingSettings):
-    """The contents of a settings file."""
+def make_settings(**values: Any) -> Settings:
+    """The settings of the paradigm that `mode` names: these values, checked, and its defaults.
 
-    mode: str = setting("pointing", one_of(PARADIGMS), f"One of: {', '.join(PARADIGMS)}.")
+    Those of other paradigms are checked and passed over, so that one file can serve several modes.
+    """
+    mode = one_of(PARADIGMS)("mode", values.get("mode", Settings.mode))
+    paradigm, checked = PARADIGMS[mode], _checked(values, mode)
+    own = {entry.name for entry in fields(paradigm.settings_class)}
+    settings = paradigm.settings_class(**{name: checked[name] for name in checked.keys() & own})
+    paradigm.check_settings(settings)
+    return settings
 
-    def changed(self, values: Mapping[str, Any]) -> "Settings":
-        """These settings with some others in their place, each checked."""
-        readers = {entry.name: entry.metadata["read"] for entry in fields(self)}
-        for name in values:
-            if name not in readers:
-                close = get_close_matches(name.lower(), readers, n=1)
-                remedy = f"Did you mean {close[0]}?" if close else "--write-defaults lists all."
-                raise InputError(f"there is no setting called {name!r}. {remedy}")
-        new = replace(self, **{name: readers[name](name, values[name]) for name in values})
-        PARADIGMS[new.mode].check_settings(new)
-        return new
+
+def _checked(values: Mapping[str, Any], mode: str) -> dict[str, Any]:
+    """Each value as this mode reads it, or else as the first paradigm does that has the setting."""
+    readers: dict[str, Reader] = {}
+    for paradigm in (PARADIGMS[mode], *PARADIGMS.values()):
+        for entry in fields(paradigm.settings_class):
+            readers.setdefault(entry.name, entry.metadata["read"])
+    for name in values:
+        if name not in readers:
+            close = get_close_matches(name.lower(), readers, n=1)
+            remedy = f"Did you mean {close[0]}?" if close else "--write-defaults lists all."
+            raise InputError(f"there is no setting called {name!r}. {remedy}")
+    return {name: readers[name](name, value) for name, value in values.items()}
 
 
 def paradigm_of(settings: Settings, language: Mapping[str, Any] | None = None) -> Paradigm:
@@ -75,9 +80,8 @@ def read_settings(source: Path | str) -> dict[str, Any]:
                 "Upgrade cogmodel, or start from a new file made with --write-defaults."
             )
         folder = path.absolute().parent
-        checked = Settings().changed(
-            {n: _resolved(n, value, folder) for n, value in values.items()}
-        )
+        values = {name: _resolved(name, value, folder) for name, value in values.items()}
+        checked = make_settings(**values)
         if checked.language not in installed() and not _language_file(path, checked.language):
             raise InputError(
                 f"unknown language {checked.language!r}. Use one of {', '.join(installed())}, "
@@ -89,7 +93,7 @@ def read_settings(source: Path | str) -> dict[str, Any]:
     except InputError:
         with located(path):
             raise
-    return {name: getattr(checked, name) for name in values}
+    return _checked(values, checked.mode)
 
 
 def given_settings(
@@ -131,15 +135,12 @@ def settings_text(settings: Settings) -> str:
         "# Settings for python -m experiments_human. A line that you remove keeps its default.",
         f"format_version = {FORMAT_VERSION}",
     ]
-    entries = {entry.name: entry for entry in fields(settings)}
-    for name in (
-        "mode",
-        *(entry.name for entry in fields(PARADIGMS[settings.mode].settings_class)),
-    ):
-        if note := entries[name].metadata["note"]:
+    modes = f"One of: {', '.join(PARADIGMS)}."
+    for entry in fields(settings):
+        if note := modes if entry.name == "mode" else entry.metadata["note"]:
             lines += ["", *textwrap.wrap(note, 100, initial_indent="# ", subsequent_indent="# ")]
-        if name != "questions":
-            lines.append(_assignment(name, getattr(settings, name)))
+        if entry.name != "questions":
+            lines.append(_assignment(entry.name, getattr(settings, entry.name)))
     for question in settings.questions:
         given = {name: value for name, value in asdict(question).items() if value not in (None, ())}
         lines += ["", "[[questions]]", *map(_assignment, given, given.values())]

@@ -6,9 +6,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from experiments_human.paradigms.base import Item, Paradigm
+from experiments_human.settings.common import Settings
 from experiments_human.study.columns import columns_of
 from experiments_human.study.lists import Design, make_design
-from experiments_human.study.settings_file import Settings, own_language, paradigm_of, settings_file
+from experiments_human.study.settings_file import (
+    own_language,
+    paradigm_of,
+    settings_file,
+)
 from stimuli.io.cells import clean_optional
 from stimuli.io.errors import located
 from stimuli.io.frames import ITEMS, Frame, TableLike, as_source, is_data_frame

@@ -9,12 +9,12 @@ from string import Template
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from experiments_human.settings.common import Settings
 from experiments_human.study.proofreading import proofread_study
-from experiments_human.study.settings_file import Settings, given_settings, settings_file
+from experiments_human.study.settings_file import given_settings, make_settings, settings_file
 from experiments_human.study.study import Study, load_study
 from experiments_human.web import jatos, jspsych
 from experiments_human.web.fonts import font_files, page_font
-from experiments_human.web.screens import online_wording
 from experiments_human.web.script import Script
 from stimuli.io.errors import InputError, located
 from stimuli.io.frames import TableLike
@@ -67,7 +67,7 @@ def export_web(
         'study.jzip'
     """
     folder = Path(folder)
-    given = Settings().changed(given_settings(settings, language=language, mode=mode, items=items))
+    given = make_settings(**given_settings(settings, language=language, mode=mode, items=items))
     study = load_study(replace(given, font=page_font(given.font)), settings, items)
     proofread_study(_online(study), settings)
     own_files = _study_files(study, settings)
@@ -86,7 +86,7 @@ def export_web(
 
 
 def _online(study: Study) -> Study:
-    language = online_wording(study.paradigm.language)
+    language = study.paradigm.language.online()
     return study._replace(paradigm=type(study.paradigm)(study.settings, language))
 
 
@@ -144,7 +144,7 @@ def _remarks(given: Settings, study: Study, bundle: bool) -> tuple[str, ...]:
         remarks.append(f"without bundle, the page calls {host} for jsPsych, before consent.")
     if given.font != used.font:
         remarks.append(f"the page is set in {used.font}, since {given.font} comes with PsychoPy.")
-    if lacking := online_wording(study.paradigm.language).untranslated:
+    if lacking := sorted(study.paradigm.language.texts.untranslated):
         remarks.append(
             f"{used.language}.toml lacks these texts, which are shown in English or left out: "
             f"{', '.join(lacking)}. Translate them from en.toml."

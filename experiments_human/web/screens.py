@@ -1,51 +1,14 @@
-"""The lab's screens as plain data for the page, with the wording that a browser needs."""
+"""The lab's screens as plain data for the page."""
 
-from dataclasses import replace
 from typing import Any
 
 from experiments_human.screens.display import Choice, Mark, Screen, Shape, Text
 from experiments_human.screens.layout import Screens
 from experiments_human.screens.lettering import LINE_HEIGHT
-from stimuli.languages import ENGLISH, Entries, Language, installed, load_language
 
-_ALWAYS_REPLACED = ("declined", "end")
-_REPLACED_UNLESS_REWORDED = ("consent", "key_check_wrong", "choice_self_paced")
-_REPLACED_ON_TABLETS = ("choice_self_paced", "answer_choice")
-_LATER_TEXTS = (
-    *("turn_title", "turn", "no_such_list_title", "no_such_list", "closed_title", "closed"),
-    *("returning_title", "returning", "new_person", "same_person"),
-    *("refused_title", "refused", "full_title", "full", "offline"),
-)
-"""A language file of format 1 need not have these. They are then shown in English."""
 _MARGIN = 0.2
 
 Offer = tuple[tuple[Choice, ...], tuple[Mark, ...]]
-
-
-def online_wording(language: Language, *, tablet: bool = False) -> Language:
-    """Each `online_` text in its namesake's place, but never over what a lab itself says there.
-
-    On a tablet, the same goes for each `tablet_` text.
-    """
-    lacking = [name for name in _LATER_TEXTS if name not in language.texts]
-    texts = {name: load_language(ENGLISH).texts[name] for name in lacking} | language.texts
-    built_in = load_language(language.code).texts if language.code in installed() else {}
-
-    def reworded(name: str) -> bool:
-        return language.texts.get(name) != built_in.get(name)
-
-    def replace_unless_reworded(name: str, variant: str, *others: str) -> None:
-        if texts.get(variant) and (reworded(variant) or not any(map(reworded, (name, *others)))):
-            texts[name] = texts[variant]
-
-    for name in _ALWAYS_REPLACED:
-        texts[name] = language.texts[f"online_{name}"]
-    for name in _REPLACED_UNLESS_REWORDED:
-        replace_unless_reworded(name, f"online_{name}")
-    for name in _REPLACED_ON_TABLETS if tablet else ():
-        replace_unless_reworded(name, f"tablet_{name}", f"online_{name}")
-    untranslated = (*language.untranslated, *lacking)
-    return replace(language, texts=Entries(language.code, texts), untranslated=untranslated)
 
 
 class Catalogue:

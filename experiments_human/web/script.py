@@ -20,7 +20,7 @@ from experiments_human.session.plan import make_plan
 from experiments_human.study.columns import columns_of
 from experiments_human.study.study import Study
 from experiments_human.web import jspsych
-from experiments_human.web.screens import Catalogue, online_wording
+from experiments_human.web.screens import Catalogue
 from stimuli.io.errors import InputError
 from stimuli.questionnaire import Question
 from stimuli.responses import WEB_COLUMNS, WEB_FORMAT_VERSION
@@ -40,9 +40,9 @@ class Script:
     def __init__(self, study: Study):
         self.study, self.settings = study, study.settings
         kind, language = type(study.paradigm), study.paradigm.language
-        self.paradigm = kind(study.settings, online_wording(language))
+        self.paradigm = kind(study.settings, language.online())
         self._on_tablets = kind(
-            replace(study.settings, use_keys=False), online_wording(language, tablet=True)
+            replace(study.settings, use_keys=False), language.online(tablet=True)
         )
         self.screens = self.paradigm.screens
         self.catalogue = Catalogue(self.screens)

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -11,29 +11,26 @@ from typing import Any
 
 from stimuli.io.errors import InputError, check_choice, located
 from stimuli.io.files import read_toml
+from stimuli.languages.texts import Texts
 
 FOLDER = Path(__file__).parent
 ENGLISH = "en"
 _SLOTS = ("ordinal", "colour", "shape")
 
-LATER_TEXTS = ("back", "paused_title", "paused")
-"""A file of format 1 need not have these. They are then shown in English."""
-LATER_SENTENCES = ("deadline", "pointing_marker")
-"""Nor these, which are then left out of the instructions."""
-
 Words = tuple[str, ...]
 
 
-class Entries(dict[Any, str]):
-    """A language needs only the entries that a study shows, so a lack is found on use."""
+class Phrases(dict[Words, str]):
+    """A language for sentence choices needs no phrases, so their lack is found on use."""
 
-    def __init__(self, code: str, entries: Mapping[Any, str]):
-        super().__init__(entries)
+    def __init__(self, code: str, phrases: Mapping[Words, str]):
+        super().__init__(phrases)
         self.code = code
 
-    def __missing__(self, key: Any) -> str:
-        what = f"texts.{key} is" if isinstance(key, str) else "the words of the phrases are"
-        raise InputError(f"{self.code}.toml: {what} missing. Translate from {ENGLISH}.toml.")
+    def __missing__(self, _: Words) -> str:
+        raise InputError(
+            f"{self.code}.toml: the words of the phrases are missing. Translate from en.toml."
+        )
 
 
 @dataclass(frozen=True)
@@ -46,9 +43,11 @@ class Language:
     """By slot (ordinal, colour, shape), then by English word."""
     phrases: dict[Words, str]
     """By the three English words."""
-    texts: dict[str, str]
-    untranslated: Words = ()
-    """The later texts and sentences that its file lacks."""
+    texts: Texts
+
+    def online(self, *, tablet: bool = False) -> "Language":
+        """With the wording that a browser needs."""
+        return replace(self, texts=self.texts.online(tablet=tablet))
 
 
 def installed() -> list[str]:
@@ -91,12 +90,9 @@ def _language(code: str, content: dict[str, Any]) -> Language:
         phrases = {phrase: _say(phrase, content) for phrase in product(*words.values())}
     if len({split(text) for text in phrases.values()}) < len(phrases):
         raise InputError("two phrases read the same. Give each word its own translation.")
-    own = content.get("texts", {})
-    stand_ins = {name: english["texts"][name] for name in LATER_TEXTS}
-    stand_ins |= dict.fromkeys(LATER_SENTENCES, "")
-    texts = Entries(code, stand_ins | own)
-    lacking = tuple(name for name in stand_ins if name not in own)
-    return Language(code, content.get("name", code), words, Entries(code, phrases), texts, lacking)
+    built_in = _content(code)["texts"] if code in installed() else {}
+    texts = Texts(code, content.get("texts", {}), built_in, english["texts"])
+    return Language(code, content.get("name", code), words, Phrases(code, phrases), texts)
 
 
 def split(phrase: str) -> Words:

@@ -20,7 +20,7 @@ import pytest
 
 from experiments_human.paradigms.phrase import item_of
 from experiments_human.screens.display import DOUBLE_PRESS_SECONDS, Press, stage_unit
-from experiments_human.study.settings_file import Settings, paradigm_of, settings_text
+from experiments_human.study.settings_file import make_settings, paradigm_of, settings_text
 from stimuli.phrase.items import ITEM_LISTS, read_items
 from stimuli.phrase.trials import Trial
 from tests.experiments_human.people import QUICK, reading, write_items
@@ -210,7 +210,7 @@ def open_desktop(size=(800, 600)):
 def study_flags(desktop, items, **changes):
     """The flags for a quick study with these items and settings."""
     path = desktop.home / "settings.toml"
-    path.write_text(settings_text(Settings().changed(QUICK | changes)), encoding="utf-8")
+    path.write_text(settings_text(make_settings(**(QUICK | changes))), encoding="utf-8")
     return "--settings", path, "--items", write_items(desktop.home / "items.csv", items)
 
 
@@ -299,7 +299,7 @@ def run_whole_session(
     `changes` are settings, such as language="nl". `answer(trial, mode)` gives each response; by
     default the hierarchical one. The default items are every eighth of the mode's list.
     """
-    settings = Settings().changed(QUICK | changes)
+    settings = make_settings(**(QUICK | changes))
     with open_desktop(size) as desktop:
         flags = study_flags(desktop, items or read_items(ITEM_LISTS[settings.mode])[::8], **changes)
         program = desktop.start("--participant", participant, "--out", folder, *flags)

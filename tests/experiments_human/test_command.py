@@ -12,7 +12,7 @@ from experiments_human import frontend
 from experiments_human.__main__ import main
 from experiments_human.check import PROBLEM, WARNING, check_inputs, check_screen
 from experiments_human.paradigms import PARADIGMS
-from experiments_human.study.settings_file import Settings, paradigm_of
+from experiments_human.study.settings_file import make_settings, paradigm_of
 from stimuli.phrase.items import DEFAULT_ITEMS, read_items
 from tests.experiments_human.people import ScriptedDisplay, stored, trials_of, words_on, write_items
 
@@ -78,7 +78,7 @@ def test_check_says_what_to_fix(command, out, font):
 
 def test_check_names_dead_keys_and_an_unknown_frame_rate():
     display = ScriptedDisplay({"key_check right": None, "mouse_check": None})
-    keyboard, mouse = check_inputs(paradigm_of(Settings()), display)
+    keyboard, mouse = check_inputs(paradigm_of(make_settings()), display)
     assert (keyboard.verdict, mouse.verdict) == (PROBLEM, PROBLEM)
     assert "no press of right arrived" in keyboard.detail
     assert list(check_screen(display.computer["screen"]))[-1].verdict == WARNING

@@ -13,7 +13,7 @@ from experiments_human.screens.display import Stop
 from experiments_human.session.folder import read_sidecar
 from experiments_human.session.plan import make_plan
 from experiments_human.study.lists import make_design
-from experiments_human.study.settings_file import Settings, paradigm_of
+from experiments_human.study.settings_file import make_settings, paradigm_of
 from experiments_human.study.study import load_study
 from stimuli.io.errors import InputError
 from stimuli.io.tables import Row
@@ -25,7 +25,7 @@ PICTURE = "green-ball blue-ball " * 4
 
 def study_of(tmp_path, items, mode="choice"):
     (tmp_path / "items.csv").write_text(items, encoding="utf-8")
-    return load_study(Settings(mode=mode, items=str(tmp_path / "items.csv")))
+    return load_study(make_settings(mode=mode, items=str(tmp_path / "items.csv")))
 
 
 def contexts(study):
@@ -52,7 +52,7 @@ def test_a_full_set_of_lists_has_each_version_once(
     cells = [{"item": n, "condition": c, "target": "is"} for n, c in versions + others]
     shuffle.shuffle(cells)
     design = make_design([Row(*row) for row in enumerate(cells, start=2)], "items.csv")
-    paradigm, seen = paradigm_of(Settings(mode="choice", seed=seed, blocks=blocks)), []
+    paradigm, seen = paradigm_of(make_settings(mode="choice", seed=seed, blocks=blocks)), []
     for name, rows in design.lists.items():
         items = [step.item for step in make_plan([row.cells for row in rows], paradigm, name, 1)]
         critical = [(i["item"], i["condition"]) for i in items if i["condition"] != "filler"]
@@ -67,7 +67,9 @@ def test_a_full_set_of_lists_has_each_version_once(
 
 
 def test_fillers_keep_the_items_of_linzen_and_leonard_apart(reference):
-    study = load_study(Settings(mode="choice", items=str(reference / "agreement" / "items.csv")))
+    study = load_study(
+        make_settings(mode="choice", items=str(reference / "agreement" / "items.csv"))
+    )
     assert list(study.design.lists) == list("12345678")
     for name in study.design.lists:
         plan = make_plan(study.items(name), study.paradigm, name, 1)

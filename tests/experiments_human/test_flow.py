@@ -12,7 +12,7 @@ from experiments_human import list_sessions
 from experiments_human.paradigms import PARADIGMS
 from experiments_human.screens.display import Escape, Press, Stop
 from experiments_human.study.columns import columns_of
-from experiments_human.study.settings_file import Settings, paradigm_of
+from experiments_human.study.settings_file import make_settings, paradigm_of
 from stimuli.io import writing
 from stimuli.io.errors import InputError
 from stimuli.phrase.items import DEFAULT_ITEMS
@@ -68,7 +68,7 @@ def test_the_guide_explains_every_column(mode):
     guide = (Path(__file__).parents[2] / "docs" / "lab.md").read_text(encoding="utf-8")
     assert [
         column
-        for column in columns_of(paradigm_of(Settings(mode=mode)))
+        for column in columns_of(paradigm_of(make_settings(mode=mode)))
         if f"`{column}`" not in guide
     ] == []
 

@@ -22,7 +22,7 @@ from experiments_human.session.folder import check_writable, list_of
 from experiments_human.session.reservation import Reservation
 from experiments_human.session.session import Answer
 from experiments_human.settings.common import DEFAULT_FONT
-from experiments_human.study.settings_file import Settings, read_settings
+from experiments_human.study.settings_file import make_settings, read_settings
 from experiments_human.study.study import load_study
 from stimuli.io.errors import InputError
 from stimuli.questionnaire import read_answers
@@ -169,7 +169,7 @@ def test_lists_are_balanced_over_those_who_finish(choice_study, out, font, monke
     """Up to four booths work at once. Of 40 recruits, 10 drop out and are replaced."""
     monkeypatch.setattr(os, "fsync", lambda descriptor: None)
     folder = choice_study(items=agreement_items(4, "abcd", fillers=0))
-    study = load_study(Settings().changed(read_settings(folder)), folder)
+    study = load_study(make_settings(**read_settings(folder)), folder)
     check_writable(out)
     rng = Random(seed)
     dropouts, recruits, at_work, finishers = rng.sample(range(39), 10), 0, [], 0

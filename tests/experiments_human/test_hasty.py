@@ -7,7 +7,7 @@ import pytest
 
 from experiments_human import list_sessions
 from experiments_human.paradigms.phrase import item_of
-from experiments_human.study.settings_file import Settings, paradigm_of, read_settings
+from experiments_human.study.settings_file import make_settings, paradigm_of, read_settings
 from stimuli.phrase.items import ITEM_LISTS, read_items
 from stimuli.phrase.trials import Trial
 from stimuli.questionnaire import read_answers
@@ -40,7 +40,7 @@ class Hasty:
     def __init__(self, desktop, study, out, seed):
         self.desktop, self.rng = desktop, Random(seed)
         self.flags = ("--participant", "007", "--out", out, "--settings", study)
-        self.paradigm = paradigm_of(Settings().changed(read_settings(study)))
+        self.paradigm = paradigm_of(make_settings(**read_settings(study)))
         self.screens = self.paradigm.screens
         self.meant, self.kills, self.steps = {}, set(self.rng.sample(range(2, 14), 2)), 0
 

@@ -5,7 +5,7 @@ import pytest
 
 from experiments_human.paradigms.phrase import item_of, teaching_items, trial_of
 from experiments_human.session.plan import make_plan
-from experiments_human.study.settings_file import Settings, paradigm_of
+from experiments_human.study.settings_file import make_settings, paradigm_of
 from stimuli.phrase.items import ITEM_LISTS, MODES, read_items
 from stimuli.phrase.trials import Kind, Trial
 
@@ -13,7 +13,7 @@ ITEMS = read_items()
 
 
 def planned(items=ITEMS, participant="P01", session=1, **settings):
-    paradigm = paradigm_of(Settings(**settings))
+    paradigm = paradigm_of(make_settings(**settings))
     return make_plan(list(map(item_of, items)), paradigm, participant, session)
 
 

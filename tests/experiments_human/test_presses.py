@@ -8,8 +8,8 @@ from experiments_human import check_study
 from experiments_human.paradigms import PARADIGMS
 from experiments_human.paradigms.phrase import item_of
 from experiments_human.screens.display import BACKSPACE, Press
-from experiments_human.study.settings_file import Settings, paradigm_of
-from stimuli.languages import FOLDER, LATER_SENTENCES, LATER_TEXTS
+from experiments_human.study.settings_file import make_settings, paradigm_of
+from stimuli.languages import FOLDER
 from stimuli.phrase.items import read_items
 from stimuli.questionnaire import read_answers
 from tests.experiments_human.people import QUESTIONS, stored, typed, words_on
@@ -104,7 +104,7 @@ def test_a_mouse_user_gets_no_key_check_and_one_click_ends_it(run, out):
 @pytest.mark.parametrize("mode", PARADIGMS)
 @pytest.mark.parametrize(("seconds", "numbers"), [(1.5, ["1.5"]), (15, ["15"]), (0, [])])
 def test_the_instructions_name_the_deadline_and_no_other_number(mode, seconds, numbers):
-    paradigm = paradigm_of(Settings(mode=mode, timeout_seconds=seconds))
+    paradigm = paradigm_of(make_settings(mode=mode, timeout_seconds=seconds))
     item = {**item_of(read_items()[0]), "context": "The key"}
     assert re.findall(r"\d[\d.]*", paradigm.task([item])) == numbers
 
@@ -143,7 +143,7 @@ def test_a_doubled_answer_key_types_nothing(sit, choice_study):
 
 
 def test_a_language_file_without_the_later_texts_still_runs(sit, tmp_path, out):
-    later = "|".join([*LATER_TEXTS, *LATER_SENTENCES])
+    later = "back|paused_title|paused|deadline|pointing_marker"
     dutch = (FOLDER / "nl.toml").read_text(encoding="utf-8")
     study = tmp_path / "own"
     study.mkdir()

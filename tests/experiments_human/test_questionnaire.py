@@ -1,7 +1,7 @@
 import pytest
 
 from experiments_human.screens.display import BACKSPACE, Escape, Press, Stop
-from experiments_human.study.settings_file import Settings, read_settings, settings_text
+from experiments_human.study.settings_file import make_settings, read_settings, settings_text
 from stimuli.io.errors import InputError
 from stimuli.questionnaire import number_in, read_answers
 from tests.experiments_human.people import QUESTIONS, Killed, typed, words_on, write_study
@@ -71,10 +71,9 @@ def test_numbers_as_people_type_them(text, number):
 
 
 def test_written_questions_read_back_the_same(tmp_path):
-    settings = Settings().changed(read_settings(write_study(tmp_path, QUESTIONS)))
+    settings = make_settings(**read_settings(write_study(tmp_path, QUESTIONS)))
     assert (
-        Settings().changed(read_settings(write_study(tmp_path, settings_text(settings))))
-        == settings
+        make_settings(**read_settings(write_study(tmp_path, settings_text(settings)))) == settings
     )
 
 

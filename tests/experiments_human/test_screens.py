@@ -5,7 +5,7 @@ import pytest
 
 from experiments_human.paradigms.phrase import item_of
 from experiments_human.screens.display import Press, on_stage
-from experiments_human.study.settings_file import Settings, paradigm_of
+from experiments_human.study.settings_file import make_settings, paradigm_of
 from stimuli.phrase.items import read_items
 from tests.experiments_human.people import words_on
 
@@ -28,13 +28,13 @@ def test_the_colours_stay_apart(vision):
         x, y, z = np.cbrt(TO_XYZ @ np.clip(VISION[vision] @ linear, 0, 1) / TO_XYZ.sum(axis=1))
         return np.array([116 * y - 16, 500 * (x - y), 200 * (y - z)])
 
-    colours = [*Settings().ink.values(), Settings().background]
+    colours = [*make_settings().ink.values(), make_settings().background]
     assert min(np.linalg.norm(cielab(a) - cielab(b)) for a, b in combinations(colours, 2)) > 25
 
 
 def test_positions_are_not_numbered_unless_the_lab_asks():
-    assert words_on(paradigm_of(Settings()).trial(TRIAL, "")) == [TRIAL["phrase"], "Not there"]
-    lettered = Settings(label_positions=True, position_keys=tuple("asdfhjkl"))
+    assert words_on(paradigm_of(make_settings()).trial(TRIAL, "")) == [TRIAL["phrase"], "Not there"]
+    lettered = make_settings(label_positions=True, position_keys=tuple("asdfhjkl"))
     assert words_on(paradigm_of(lettered).trial(TRIAL, ""))[1:9] == list("ASDFHJKL")
 
 
@@ -42,7 +42,7 @@ def test_positions_are_not_numbered_unless_the_lab_asks():
 def test_a_click_means_the_same_at_any_pixel_density(scale):
     def clicked(x, y):
         press = Press(0, point=on_stage(x * scale, y * scale, 1440 * scale, 900 * scale))
-        choices = paradigm_of(Settings()).trial(TRIAL, "").choices
+        choices = paradigm_of(make_settings()).trial(TRIAL, "").choices
         return [choice.response for choice in choices if choice.given_by(press)]
 
     assert [clicked(250, 450), clicked(1190, 470), clicked(720, 150), clicked(720, 800)] == [
@@ -55,7 +55,7 @@ def test_a_click_means_the_same_at_any_pixel_density(scale):
 
 def test_a_long_consent_text_is_paged_and_asked_at_the_end(font):
     text = "\n\n".join(f"Part {n}. " + "Some more words. " * 7 * n for n in range(1, 10)).strip()
-    pages = paradigm_of(Settings(consent=text)).screens.consent()
+    pages = paradigm_of(make_settings(consent=text)).screens.consent()
     assert " ".join(words_on(page)[1] for page in pages).split() == text.split()
     assert max(len(words_on(page)[1]) for page in pages) < 900
     assert [len(page.choices) for page in pages] == [1, *[2] * (len(pages) - 2), 3]

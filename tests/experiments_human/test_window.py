@@ -15,7 +15,7 @@ from experiments_human.screens.display import DOUBLE_PRESS_SECONDS, Stop
 from experiments_human.screens.lettering import load_font
 from experiments_human.session.folder import list_of
 from experiments_human.settings.common import DEFAULT_FONT
-from experiments_human.study.settings_file import Settings, paradigm_of
+from experiments_human.study.settings_file import make_settings, paradigm_of
 from stimuli.languages import load_language
 from stimuli.phrase.items import ITEM_LISTS, read_items
 from stimuli.questionnaire import read_answers
@@ -131,7 +131,7 @@ def test_no_way_of_stopping_loses_or_repeats_a_trial(desktop, out):
         assert program.trial() == waiting
 
     desktop.key("0")
-    sit_through(program, Settings(position_keys=tuple("12345678")))
+    sit_through(program, make_settings(position_keys=tuple("12345678")))
     assert program.finish()[0] == 0
     rows, notes = stored(out)
     assert sorted(trials_of(rows)) == sorted(ITEMS[:12])
@@ -178,7 +178,7 @@ def test_presses_before_onset_are_forgotten_and_a_full_disk_stops(desktop, out):
     program = start_trials(desktop, out, 4, fixation_seconds=2)
     program.expect("fixation")
     desktop.key("1")
-    desktop.click(paradigm_of(Settings()).trial(item_of(ITEMS[0]), "").choices[0].centre)
+    desktop.click(paradigm_of(make_settings()).trial(item_of(ITEMS[0]), "").choices[0].centre)
     program.trial()
     desktop.key("2")
     program.trial()
@@ -364,7 +364,7 @@ def test_check_passes_on_a_working_computer(desktop, out):
         program.expect(f"key_check {key}")
         desktop.key(key)
     program.expect("mouse_check")
-    desktop.click(paradigm_of(Settings()).screens.message("mouse_check").choices[0].centre)
+    desktop.click(paradigm_of(make_settings()).screens.message("mouse_check").choices[0].centre)
     status, output = program.finish()
     assert status == 0
     assert "every answer key works" in output
@@ -382,7 +382,7 @@ def test_an_unusable_display_or_monitor_is_reported(desktop, out):
 
 def test_objects_are_drawn_smooth_and_where_they_are_clicked(desktop, out):
     trial = start_trials(desktop, out, 1).trial()
-    picture, settings = desktop.screenshot(), Settings()
+    picture, settings = desktop.screenshot(), make_settings()
     places = paradigm_of(settings).trial(item_of(trial), "").choices
     pixels = [picture.getpixel((round(400 + 50 * place.centre[0]), 300)) for place in places[:8]]
     assert [f"#{bytes(rgb).hex()}" for rgb in pixels] == [

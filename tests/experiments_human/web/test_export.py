@@ -13,7 +13,7 @@ import pytest
 
 from experiments_human.__main__ import main
 from experiments_human.session.plan import make_plan
-from experiments_human.study.settings_file import Settings, read_settings
+from experiments_human.study.settings_file import make_settings, read_settings
 from experiments_human.study.study import load_study
 from experiments_human.web import jspsych
 from stimuli.languages import FOLDER
@@ -40,7 +40,7 @@ def properties_of(archive):
 @pytest.mark.parametrize("mode", ["pointing", "verification", "choice"])
 def test_the_orders_are_the_labs_and_go_round_the_lists(export, tmp_path, mode):
     content = content_of(export(mode).page)
-    study = load_study(Settings().changed(read_settings(tmp_path / "study")))
+    study = load_study(make_settings(**read_settings(tmp_path / "study")))
     names = list(study.design.lists)
     assert len(content["orders"]) == 4
     for place, order in enumerate(content["orders"]):
@@ -136,7 +136,7 @@ def test_a_translation_made_for_the_first_release_still_exports(export):
     exported = export(language="af", files={"af_toml": own})
     content = content_of(exported.page)
     assert "Was that you?" in words_of(content, content["messages"]["returning"])
-    assert "returning_title, returning, new_person, same_person" in exported.remarks[-1]
+    assert "new_person, returning, returning_title, same_person" in exported.remarks[-1]
 
 
 def test_somebody_elses_page_is_not_replaced(export, tmp_path):

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from experiments_human.study.columns import columns_of
-from experiments_human.study.settings_file import Settings, paradigm_of
+from experiments_human.study.settings_file import make_settings, paradigm_of
 from experiments_human.web import jspsych
 from stimuli.questionnaire import number_in
 from tests.experiments_human.people import QUESTIONS, agreement_items
@@ -46,7 +46,7 @@ def test_each_mode_from_disk_and_on_jatos(
     assert file.read_bytes().isascii()
     assert "".join(run.data.values()).isascii()
     assert visit.outside == []
-    columns = columns_of(paradigm_of(Settings(mode=mode)))
+    columns = columns_of(paradigm_of(make_settings(mode=mode)))
     for visitor, entries in ((pilot, from_disk), (recruit, run.entries)):
         rows = events(entries, "trial")
         assert len(visitor.given) == 6

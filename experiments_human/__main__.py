@@ -101,7 +101,7 @@ def _run(options: argparse.Namespace) -> int:
     if options.render_items:
         study = load_study(settings, options.settings)
         sheets = render_items(options.render_items, study)
-        print(f"Drew {len(study.design.rows)} items in {options.render_items}. See {sheets[0]}.")
+        print(f"Drew {len(study.lists.rows)} items in {options.render_items}. See {sheets[0]}.")
         return 0
     if options.check:
         findings = list(check_computer(settings, options.out, options.settings))

@@ -11,13 +11,13 @@ from experiments_human.launch import run_session
 from experiments_human.paradigms.base import Paradigm
 from experiments_human.screens.console import Console
 from experiments_human.screens.display import Display, Escape, Stop
+from experiments_human.screens.lettering import available_font
 from experiments_human.session.folder import check_writable
 from experiments_human.settings.common import Settings
-from experiments_human.study.lists import Design
+from experiments_human.study.lists import ItemLists
 from experiments_human.study.proofreading import proofread_study
 from experiments_human.study.settings_file import given_settings, make_settings
 from experiments_human.study.study import Study, load_study
-from experiments_human.web.fonts import page_font
 from stimuli.choice import LIST_COLUMNS
 from stimuli.io.docstrings import shares_parameters
 from stimuli.io.errors import InputError
@@ -75,8 +75,8 @@ def check_study(
         '52 trials: 16 control, 12 intransitive, 12 object, 12 transitive'
     """
     given = make_settings(**given_settings(settings, language=language, mode=mode, items=items))
-    study = load_study(replace(given, font=page_font(given.font)), settings, items)
-    return Findings([*check_design(study), *check_texts(study, settings)])
+    study = load_study(replace(given, font=available_font(given.font)), settings, items)
+    return Findings([*check_lists(study), *check_texts(study, settings)])
 
 
 def check_computer(
@@ -91,7 +91,7 @@ def check_computer(
     subject = "study"
     try:
         study = load_study(settings, source)
-        yield from check_design(study)
+        yield from check_lists(study)
         subject = "texts"
         yield from check_texts(study, source)
         subject = "window"
@@ -104,14 +104,14 @@ def check_computer(
         yield Finding(PROBLEM, "input", "the check was stopped. Run it again to the end.")
 
 
-def check_design(study: Study) -> Iterator[Finding]:
+def check_lists(study: Study) -> Iterator[Finding]:
     """What each list holds, so that the experimenter can see whether it is what they meant."""
-    for name in study.design.lists:
+    for name in study.lists.by_name:
         items = study.items(name)
         counts = Counter(study.paradigm.kind(item) or "without a condition" for item in items)
         kinds = ", ".join(f"{count} {kind}" for kind, count in sorted(counts.items()))
         yield Finding(OK, f"list {name}", f"{len(items)} trials: {kinds}")
-    yield from _check_factors(study.design)
+    yield from _check_factors(study.lists)
     if not study.settings.practice_trials:
         return
     if study.practice:
@@ -121,9 +121,9 @@ def check_design(study: Study) -> Iterator[Finding]:
         yield Finding(WARNING, "practice", f"there is none. {remedy}")
 
 
-def _check_factors(design: Design) -> Iterator[Finding]:
+def _check_factors(lists: ItemLists) -> Iterator[Finding]:
     """Any of the list's own columns may later be a factor."""
-    rows = {row.number: row.cells for listed in design.lists.values() for row in listed}
+    rows = {row.number: row.cells for listed in lists.by_name.values() for row in listed}
     columns = dict.fromkeys(name for cells in rows.values() for name in cells)
     for name in columns:
         if name not in (*LIST_COLUMNS, "list"):

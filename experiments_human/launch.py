@@ -19,7 +19,7 @@ from experiments_human.session.reservation import Reservation
 from experiments_human.session.session import Session
 from experiments_human.study.proofreading import proofread_session, proofread_study
 from experiments_human.study.settings_file import ABOUT_THE_COMPUTER, given_settings, make_settings
-from experiments_human.study.study import item_source, load_study, read_design
+from experiments_human.study.study import item_source, load_study, read_lists
 from stimuli.io.errors import InputError, located
 from stimuli.io.frames import Frame, TableLike
 
@@ -91,7 +91,7 @@ def run_session(
         participant = checked_id(participant)
     if not resume:
         study = load_study(make_settings(**given), settings, items)
-        name = None if item_list is None else study.design.named(item_list)
+        name = None if item_list is None else study.lists.named(item_list)
         proofread_study(study, settings)
 
     if participant is None:
@@ -206,7 +206,7 @@ def _has_items(session: Session, file: Path | Frame) -> bool:
     if session.notes["format_version"] == 1:
         rows, columns = paradigm.read_rows(file), list(session.items[0])
     else:
-        rows = read_design(paradigm, file).lists.get(session.notes["list"], [])
+        rows = read_lists(paradigm, file).by_name.get(session.notes["list"], [])
         columns = list(paradigm.list_columns)
     listed = {tuple(map(row.cells.get, columns)) for row in rows}
     return listed == {tuple(map(item.get, columns)) for item in session.items}

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from experiments_human.screens.console import Console
 from experiments_human.screens.display import Screen
-from experiments_human.screens.layout import Screens
+from experiments_human.screens.layout import Parts, Screens
 from experiments_human.settings.common import Settings
 from experiments_human.settings.declaration import check_distinct
 from stimuli.io.frames import Frame
@@ -155,6 +155,14 @@ class Paradigm(ABC, Generic[S]):
             note = note or ("right" if response == marked else "wrong")
         seconds = self.settings.feedback_seconds if note else self.settings.echo_seconds
         return self.trial(item, note or "echo", marked=marked, note=note), seconds
+
+    def preview(self, item: Item) -> Screen:
+        """An item on one screen, for `--render-items`."""
+        return self.trial(item, "")
+
+    def annotation(self, item: Item) -> Parts:
+        """What a contact sheet adds to that screen, for the experimenter."""
+        return []
 
     def cells(self, item: Item) -> Item:
         """What the data says of an item."""

@@ -1,7 +1,7 @@
 """Sentence choice: a context, whole or word by word, and two continuations to pick from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 from typing import ClassVar
@@ -154,6 +154,10 @@ class SentenceChoice(Paradigm[ChoiceSettings]):
 
     def right_answer(self, item: Item) -> str:
         return item["target"]
+
+    def preview(self, item: Item) -> Screen:
+        whole = SentenceChoice(replace(self.settings, presentation=WHOLE), self.language)
+        return whole.trial(item, "")
 
     def cells(self, item: Item) -> Item:
         return {**item, "presentation": self.settings.presentation}

@@ -20,10 +20,19 @@ from stimuli.io.errors import InputError
 from stimuli.io.frames import Frame
 from stimuli.io.tables import MissingColumnError, Row
 from stimuli.languages import installed, load_language
-from stimuli.phrase.drawing import INK, RADIUS, TRIANGLE
+from stimuli.phrase.drawing import INK, RADIUS, TRIANGLE, reading_marks
 from stimuli.phrase.items import BUILT_IN_LISTS, read_item_rows
 from stimuli.phrase.sampling import Pool
-from stimuli.phrase.trials import COLOURS, ORDINALS, PICTURE_LENGTH, Kind, Object, Phrase, Trial
+from stimuli.phrase.trials import (
+    COLOURS,
+    ORDINALS,
+    PICTURE_LENGTH,
+    Kind,
+    Object,
+    Phrase,
+    Trial,
+    reading_name,
+)
 
 SPACING = 1.8
 """From one object to the next."""
@@ -140,6 +149,17 @@ class PhraseParadigm(Paradigm[S]):
             load_language(code).phrases[trial.phrase] if code in installed() else item["phrase"]
         )
         return {**item, "phrase": phrase, "text": self.wording(item), "kind": trial.kind}
+
+    def annotation(self, item: Item) -> Parts:
+        """The kind, the readings that the item cannot tell apart, and each reading's target."""
+        trial, ink = trial_of(item), self.screens.soft
+        alike = trial.confounded if trial.has_mixed_shapes else ()
+        heading = " · ".join([trial.kind, *(" = ".join(map(reading_name, same)) for same in alike)])
+        parts: Parts = [Text((0, 3.2), heading, 0.4, ink)]
+        places = spread(len(trial.picture), SPACING)
+        for place, names in reading_marks(trial).items():
+            parts.append(Text((places[place - 1], -1.7), "\n".join(names), 0.32, ink))
+        return parts
 
     def wording(self, item: Item) -> str:
         """What is shown for an item's phrase."""

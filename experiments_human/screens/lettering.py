@@ -114,6 +114,13 @@ def top_left(text: Text, picture: "Image", unit: float) -> tuple[float, float]:
     return text.position[0] * unit - picture.width / 2, text.position[1] * unit + above
 
 
+def available_font(name: str) -> str:
+    """The font that stands for this setting. The default one comes with PsychoPy."""
+    if name.lower() == DEFAULT_FONT.lower() and find_spec("psychopy") is None:
+        return "DejaVu Sans"  # It comes with Matplotlib.
+    return name
+
+
 @cache
 def load_font(name: str) -> Font:
     """The font in a file, or the installed family of this name."""

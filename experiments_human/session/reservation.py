@@ -85,7 +85,7 @@ class Reservation:
         had = Counter(use.list for use in uses if use.participant == self._participant)
         counted = Counter(use.list for use in group if use.counts)
         begun = Counter(use.list for use in uses)
-        return min(study.design.lists, key=lambda name: (had[name], counted[name], begun[name]))
+        return min(study.lists.by_name, key=lambda name: (had[name], counted[name], begun[name]))
 
     def _uses(self) -> list[Use]:
         """Of the stored sessions, and of those that still wait for consent."""

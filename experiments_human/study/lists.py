@@ -19,29 +19,29 @@ Versions = dict[str, Row]
 """One item's rows, by condition."""
 
 
-class Design(NamedTuple):
+class ItemLists(NamedTuple):
     """The test rows of each list, by the list's name, and the practice rows that all share."""
 
-    lists: dict[str, list[Row]]
+    by_name: dict[str, list[Row]]
     practice: list[Row]
 
     @property
     def rows(self) -> list[Row]:
         """Every row that anyone sees, once."""
-        parts = (self.practice, *self.lists.values())
+        parts = (self.practice, *self.by_name.values())
         return sorted({row.number: row for part in parts for row in part}.values())
 
     def named(self, wanted: str | int) -> str:
         """The name of the list that a user asks for."""
-        for name in self.lists:
+        for name in self.by_name:
             if name.casefold() == _label(str(wanted)).casefold():
                 return name
         raise InputError(
-            f"there is no list {wanted}. Give --item-list one of: {', '.join(self.lists)}."
+            f"there is no list {wanted}. Give --item-list one of: {', '.join(self.by_name)}."
         )
 
 
-def make_design(rows: Sequence[Row], path: Path) -> Design:
+def make_lists(rows: Sequence[Row], path: Path) -> ItemLists:
     """Follow the `list` column or, if there is none, rotate each item's conditions."""
     practice = _without_copies([row for row in rows if is_practice(row.cells)])
     test = [row for row in rows if not is_practice(row.cells)]
@@ -54,7 +54,7 @@ def make_design(rows: Sequence[Row], path: Path) -> Design:
             f"{path} would give a participant {longest:,} trials, and the limit is "
             f"{MAX_TRIALS:,}. Shorten it, or split it with a 'list' column."
         )
-    return Design(lists, practice)
+    return ItemLists(lists, practice)
 
 
 def _without_copies(practice: Sequence[Row]) -> list[Row]:

@@ -18,7 +18,7 @@ def proofread_study(study: Study, source: Path | str | None = None) -> None:
     """Refuse a text that the font cannot draw, or that is too long. `source` has the settings."""
     paradigm, screens = study.paradigm, study.paradigm.screens
     path = settings_file(source) if source else None
-    lists = [study.items(name) for name in study.design.lists]
+    lists = [study.items(name) for name in study.lists.by_name]
     with located(path or "the built-in settings"):
         _check_named(screens.consent(), screens)
         for items in lists:
@@ -27,7 +27,7 @@ def proofread_study(study: Study, source: Path | str | None = None) -> None:
         start = row_of(read_text(path), place) if path else None
         with located(path or "the settings", start):
             _check(form, screens)
-    for row in study.design.rows:
+    for row in study.lists.rows:
         with located(study.items_file, row.number):
             _check(_trial(paradigm, study.item(row)), screens)
 

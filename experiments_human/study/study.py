@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from experiments_human.paradigms.base import Item, Paradigm
 from experiments_human.settings.common import Settings
 from experiments_human.study.columns import columns_of
-from experiments_human.study.lists import Design, make_design
+from experiments_human.study.lists import ItemLists, make_lists
 from experiments_human.study.settings_file import (
     own_language,
     paradigm_of,
@@ -32,7 +32,7 @@ class Study(NamedTuple):
     """What the study's own language file holds, if it has one."""
     paradigm: Paradigm
     items_file: Path | Frame
-    design: Design
+    lists: ItemLists
 
     @property
     def source(self) -> dict[str, str]:
@@ -42,12 +42,12 @@ class Study(NamedTuple):
 
     def items(self, name: str) -> list[Item]:
         """The test items of one list."""
-        return list(map(self.item, self.design.lists[name]))
+        return list(map(self.item, self.lists.by_name[name]))
 
     @property
     def practice(self) -> list[Item]:
         """The item file's own practice items."""
-        return list(map(self.item, self.design.practice))
+        return list(map(self.item, self.lists.practice))
 
     def item(self, row: Row) -> Item:
         """A row without the cells that only say who gets it and when."""
@@ -64,7 +64,7 @@ def load_study(
     language = own_language(settings_file(source), settings.language) if source else {}
     paradigm = paradigm_of(settings, language)
     file = item_source(paradigm, settings.items, items)
-    return Study(settings, language, paradigm, file, read_design(paradigm, file))
+    return Study(settings, language, paradigm, file, read_lists(paradigm, file))
 
 
 def item_source(paradigm: Paradigm, name: str, items: "TableLike | None") -> Path | Frame:
@@ -72,7 +72,7 @@ def item_source(paradigm: Paradigm, name: str, items: "TableLike | None") -> Pat
     return as_source(items, ITEMS) if is_data_frame(items) else paradigm.item_file(name)
 
 
-def read_design(paradigm: Paradigm, path: Path | Frame) -> Design:
+def read_lists(paradigm: Paradigm, path: Path | Frame) -> ItemLists:
     """The lists that an item file makes."""
     rows = paradigm.read_rows(path)
     taken = {*columns_of(paradigm), *_READ_BY_THE_REPORT}
@@ -90,7 +90,7 @@ def read_design(paradigm: Paradigm, path: Path | Frame) -> Design:
     for row in (row for row in rows if is_practice(row.cells)):
         with located(path, row.number):
             paradigm.check_practice(row.cells)
-    return make_design(rows, Path(str(path)))
+    return make_lists(rows, Path(str(path)))
 
 
 def _cell(name: str, cell: str, paradigm: Paradigm) -> str:

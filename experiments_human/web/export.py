@@ -9,12 +9,13 @@ from string import Template
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from experiments_human.screens.lettering import available_font
 from experiments_human.settings.common import Settings
 from experiments_human.study.proofreading import proofread_study
 from experiments_human.study.settings_file import given_settings, make_settings, settings_file
 from experiments_human.study.study import Study, load_study
 from experiments_human.web import jatos, jspsych
-from experiments_human.web.fonts import font_files, page_font
+from experiments_human.web.fonts import font_files
 from experiments_human.web.script import Script
 from stimuli.io.errors import InputError, located
 from stimuli.io.frames import TableLike
@@ -25,7 +26,7 @@ _INDEX, _ARCHIVE, _BUNDLED = "index.html", "study.jzip", "jspsych.js"
 _SIGNATURE = b'<meta name="generator" content="cogmodel">'
 
 
-class Export(NamedTuple):
+class WebExport(NamedTuple):
     """The files to open and to import, and what the researcher should know before recruiting."""
 
     page: Path
@@ -48,7 +49,7 @@ def export_web(
     mode: str | None = None,
     items: "TableLike | None" = None,
     bundle: bool = True,
-) -> Export:
+) -> WebExport:
     """Write a study as a web page, and as an archive for JATOS. See ``docs/online.md``.
 
     Args:
@@ -68,7 +69,7 @@ def export_web(
     """
     folder = Path(folder)
     given = make_settings(**given_settings(settings, language=language, mode=mode, items=items))
-    study = load_study(replace(given, font=page_font(given.font)), settings, items)
+    study = load_study(replace(given, font=available_font(given.font)), settings, items)
     proofread_study(_online(study), settings)
     own_files = _study_files(study, settings)
     files = {_BUNDLED: jspsych.bundled()} if bundle else {}
@@ -82,7 +83,7 @@ def export_web(
     packed = jatos.archive(files, title, jatos.identity_of(folder / _ARCHIVE))
     for name, content in (files | {_ARCHIVE: packed}).items():
         write_atomically(folder / name, content)
-    return Export(folder / _INDEX, folder / _ARCHIVE, _remarks(given, study, bundle))
+    return WebExport(folder / _INDEX, folder / _ARCHIVE, _remarks(given, study, bundle))
 
 
 def _online(study: Study) -> Study:

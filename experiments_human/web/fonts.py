@@ -3,22 +3,10 @@
 import io
 from collections.abc import Iterable
 from functools import lru_cache
-from importlib.util import find_spec
 from string import printable
 
 from experiments_human.screens.display import Text
 from experiments_human.screens.lettering import Face, Font
-from experiments_human.settings.common import DEFAULT_FONT
-
-WITHOUT_PSYCHOPY = "DejaVu Sans"
-"""It comes with Matplotlib, as the lab's default font comes with PsychoPy."""
-
-
-def page_font(name: str) -> str:
-    """The font that stands for this setting."""
-    if name.lower() == DEFAULT_FONT.lower() and find_spec("psychopy") is None:
-        return WITHOUT_PSYCHOPY
-    return name
 
 
 def font_files(font: Font, texts: Iterable[Text]) -> dict[str, bytes]:

@@ -51,7 +51,7 @@ class Script:
     def content(self) -> dict[str, Any]:
         """Plain data, but for the `id`, which is made from it."""
         settings, screens, texts = self.settings, self.screens, self.screens.texts
-        lists = {name: self.study.items(name) for name in self.study.design.lists}
+        lists = {name: self.study.items(name) for name in self.study.lists.by_name}
         keys = list(self.paradigm.answer_keys.values())
         content = {
             "format": WEB_FORMAT_VERSION,

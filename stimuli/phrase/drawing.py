@@ -83,14 +83,14 @@ def plot_trial(
         patch = Circle((x, 0), RADIUS) if shown.shape == "ball" else Polygon(corners)
         axes.add_patch(patch).set(facecolor=ink[shown.colour], linewidth=0)
     if readings:
-        for x, names in _marks(trial).items():
+        for x, names in reading_marks(trial).items():
             label = "\n".join(["▲", *names])
             axes.text(x, -0.42, label, ha="center", va="top", size=0.6 * font_size, linespacing=1)
     axes.set(xlim=(0.2, PICTURE_LENGTH + 0.8), ylim=(-1.2 if readings else -0.65, 1.3), aspect=1)
     axes.set_axis_off()
 
 
-def _marks(trial: Trial) -> dict[int, list[str]]:
+def reading_marks(trial: Trial) -> dict[int, list[str]]:
     """The readings that pick each object: all four if the picture has several shapes."""
     mixed = trial.has_mixed_shapes
     marks: dict[int, list[str]] = {}

@@ -41,7 +41,7 @@ def properties_of(archive):
 def test_the_orders_are_the_labs_and_go_round_the_lists(export, tmp_path, mode):
     content = content_of(export(mode).page)
     study = load_study(make_settings(**read_settings(tmp_path / "study")))
-    names = list(study.design.lists)
+    names = list(study.lists.by_name)
     assert len(content["orders"]) == 4
     for place, order in enumerate(content["orders"]):
         name = content["lists"][order["list"]]["name"]

@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from experiments_human.check import check_design
+from experiments_human.check import check_lists
 from experiments_human.screens.display import Stop
 from experiments_human.session.folder import read_sidecar
 from experiments_human.session.plan import make_plan
-from experiments_human.study.lists import make_design
+from experiments_human.study.lists import make_lists
 from experiments_human.study.settings_file import make_settings, paradigm_of
 from experiments_human.study.study import load_study
 from stimuli.io.errors import InputError
@@ -29,7 +29,7 @@ def study_of(tmp_path, items, mode="choice"):
 
 
 def contexts(study):
-    return {name: [item["context"] for item in study.items(name)] for name in study.design.lists}
+    return {name: [item["context"] for item in study.items(name)] for name in study.lists.by_name}
 
 
 def longest_run(values, wanted):
@@ -51,9 +51,9 @@ def test_a_full_set_of_lists_has_each_version_once(
     others = [(str(n), "filler") for n in range(fillers)]
     cells = [{"item": n, "condition": c, "target": "is"} for n, c in versions + others]
     shuffle.shuffle(cells)
-    design = make_design([Row(*row) for row in enumerate(cells, start=2)], "items.csv")
+    lists = make_lists([Row(*row) for row in enumerate(cells, start=2)], "items.csv")
     paradigm, seen = paradigm_of(make_settings(mode="choice", seed=seed, blocks=blocks)), []
-    for name, rows in design.lists.items():
+    for name, rows in lists.by_name.items():
         items = [step.item for step in make_plan([row.cells for row in rows], paradigm, name, 1)]
         critical = [(i["item"], i["condition"]) for i in items if i["condition"] != "filler"]
         assert len(critical) == len(dict(critical)) == len(items) - fillers
@@ -70,8 +70,8 @@ def test_fillers_keep_the_items_of_linzen_and_leonard_apart(reference):
     study = load_study(
         make_settings(mode="choice", items=str(reference / "agreement" / "items.csv"))
     )
-    assert list(study.design.lists) == list("12345678")
-    for name in study.design.lists:
+    assert list(study.lists.by_name) == list("12345678")
+    for name in study.lists.by_name:
         plan = make_plan(study.items(name), study.paradigm, name, 1)
         fillers = [step.item["condition"] == "filler" for step in plan]
         assert (len(plan), sum(fillers)) == (88, 56)
@@ -93,7 +93,7 @@ def test_a_list_column_is_followed(tmp_path):
         "A": ["One a", "Two", "All", "Each"],
         "b": ["One b", "Two", "All", "Each"],
     }
-    assert study.design.named("B") == "b"
+    assert study.lists.named("B") == "b"
 
 
 @pytest.mark.parametrize("other", ["test", "", "main"])
@@ -107,7 +107,7 @@ def test_lists_that_are_written_out_in_full_have_their_practice_once(tmp_path):
     rows += ["1,a,A,is,are,1", "1,b,B,is,are,2"]
     study = study_of(tmp_path, "\n".join([f"{HEADER},list", *rows]))
     assert [item["context"] for item in study.practice] == ["P", "Q"]
-    assert str(list(check_design(study))[-1]).split()[:3] == ["ok", "practice", "2"]
+    assert str(list(check_lists(study))[-1]).split()[:3] == ["ok", "practice", "2"]
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, fields
-from math import isfinite
+from math import inf, isfinite
 from typing import Any
 
-from stimuli.io.errors import InputError, check_choice
+from experiments_human.settings.declaration import word
+from stimuli.io.errors import InputError
 from stimuli.questionnaire import AFTER, BEFORE, CHOICE, NUMBER, TYPES, Question
 
 MAX_QUESTIONS, MAX_OPTIONS = 100, 12
@@ -72,67 +73,40 @@ def row_of(source: str, place: int, entry: str | None = None) -> int | None:
 
 
 def _question(block: Mapping[str, Any], place: int) -> Question:
+    def need(holds: object, entry: str, message: str) -> None:
+        if not holds:
+            raise QuestionError(message, place, entry)
+
     known = [entry.name for entry in fields(Question)]
+    remedy = f"Use {', '.join(known)}, and put all other settings above the first question."
     for entry in block:
-        if entry not in known:
-            raise QuestionError(
-                f"unknown entry {entry!r}. Use {', '.join(known)}, and put all other settings "
-                "above the first question.",
-                place,
-                entry,
-            )
-    values: dict[str, Any] = {}
-    for entry in known:
-        try:
-            values[entry] = _entry(entry, block.get(entry), values)
-        except InputError as error:
-            raise QuestionError(str(error), place, entry) from None
-    return Question(**values)
+        need(entry in known, entry, f"unknown entry {entry!r}. {remedy}")
+    words = {entry: value.strip() for entry, value in block.items() if isinstance(value, str)}
+    name, text = words.get("name", ""), words.get("text", "")
+    is_name = re.fullmatch(r"\w[\w -]{0,39}", name)
+    need(is_name, "name", 'it needs a short name for the data, as in name = "age".')
+    need(text, "text", 'it needs its wording, as in text = "How old are you?".')
+    kind, when = word("type", block.get("type", "")), word("when", block.get("when") or AFTER)
+    need(kind in TYPES, "type", f"unknown type {kind!r}. Use one of: {', '.join(TYPES)}.")
+    need(when in (BEFORE, AFTER), "when", f"unknown when {when!r}. Use {BEFORE} or {AFTER}.")
 
-
-def _entry(entry: str, value: Any, earlier: Mapping[str, Any]) -> Any:
-    match entry:
-        case "name":
-            if not isinstance(value, str) or not re.fullmatch(r"\w[\w -]{0,39}", value.strip()):
-                raise InputError('it needs a short name for the data, as in name = "age".')
-            return value.strip()
-        case "text":
-            if not isinstance(value, str) or not value.strip():
-                raise InputError('it needs its wording, as in text = "How old are you?".')
-            return value.strip()
-        case "type":
-            check_choice("type", word := str(value or "").strip().lower(), TYPES)
-            return word
-        case "when":
-            check_choice("when", word := str(value or AFTER).strip().lower(), (BEFORE, AFTER))
-            return word
-        case "options":
-            return _options(value, earlier["type"])
-        case _:
-            return _limit(entry, value, earlier)
-
-
-def _options(value: Any, kind: str) -> tuple[str, ...]:
-    if kind != CHOICE:
-        if value:
-            raise InputError('only a choice has options. Remove them, or set type = "choice".')
-        return ()
-    listed = value if isinstance(value, list | tuple) else []
+    listed = block.get("options") or ()
+    remedy = 'Remove them, or set type = "choice".'
+    need(kind == CHOICE or not listed, "options", f"only a choice has options. {remedy}")
+    listed = listed if isinstance(listed, list | tuple) else ()
     options = tuple(" ".join(str(option).split()) for option in listed)
-    if not 2 <= len(options) <= MAX_OPTIONS or len(set(options) - {""}) < len(options):
-        raise InputError(
-            f'a choice needs 2 to {MAX_OPTIONS} different options, as in options = ["Yes", "No"].'
+    enough = 2 <= len(set(options) - {""}) == len(options) <= MAX_OPTIONS
+    wanted = f'2 to {MAX_OPTIONS} different options, as in options = ["Yes", "No"]'
+    need(kind != CHOICE or enough, "options", f"a choice needs {wanted}.")
+
+    limits = {entry: block[entry] for entry in ("min", "max") if block.get(entry) is not None}
+    for entry, limit in limits.items():
+        need(
+            kind == NUMBER,
+            entry,
+            f'only a number has a {entry}. Remove it, or set type = "number".',
         )
-    return options
-
-
-def _limit(entry: str, value: Any, earlier: Mapping[str, Any]) -> float | None:
-    if value is None:
-        return None
-    if earlier["type"] != NUMBER:
-        raise InputError(f'only a number has a {entry}. Remove it, or set type = "number".')
-    if type(value) not in (int, float) or not isfinite(value):
-        raise InputError(f"{entry} must be a number, without quotes, not {value!r}.")
-    if earlier.get("min") is not None and value < earlier["min"]:
-        raise InputError("max is below min. Swap them.")
-    return value
+        is_number = type(limit) in (int, float) and isfinite(limit)
+        need(is_number, entry, f"{entry} must be a number, without quotes, not {limit!r}.")
+    need(limits.get("min", -inf) <= limits.get("max", inf), "max", "max is below min. Swap them.")
+    return Question(name, text, kind, options, when=when, **limits)

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from cogmodel.analysis.seq2seq.learning import LEAST_ACCURACY
 from cogmodel.analysis.seq2seq.results import Seq2SeqResults
+from cogmodel.analysis.seq2seq.tables import LEAST_ACCURACY
 from cogmodel.analysis.seq2seq.text import model_name
 from cogmodel.runs.data_version import data_version_of
 from simulations.seq2seq.studies import published

@@ -1,24 +1,17 @@
 """Tables as CSV and JSON, and figures as images. Whatever users typed stays text."""
 
-import html
 import io
 import json
 import math
-import re
 import warnings
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
-
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_NUMBERS = re.compile(r"[-+<>\[ ]*\.?\d([\d.,%()\[\] +-]| of )*")
-_LONGEST_NUMBERS = 30
 _DOTS_AN_INCH = 300
 _SCREEN_DOTS = 115
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
@@ -37,18 +30,6 @@ def to_csv(table: pd.DataFrame, separator: str = ",") -> bytes:
     return content.getvalue()
 
 
-def number_columns(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[bool]:
-    """Which columns hold numbers, intervals or the like, apart from a few words for none."""
-    numeric = []
-    for place in range(len(header)):
-        cells = {row[place] for row in rows} - {""}
-        words = [cell for cell in cells if not _NUMBERS.fullmatch(cell)]
-        short = all(len(cell) <= _LONGEST_NUMBERS for cell in cells)
-        remarks = len(words) < min(len(cells), 3) or words == [NOT_ESTIMABLE]
-        numeric.append(place > 0 and short and remarks)
-    return numeric
-
-
 def to_image(figure: "Figure", kind: str) -> bytes:
     """A figure as `png` or `pdf`. It keeps the layout of its first drawing, which is slow."""
     with warnings.catch_warnings():
@@ -63,20 +44,6 @@ def to_image(figure: "Figure", kind: str) -> bytes:
 def for_notebook(figure: "Figure") -> tuple[bytes, dict[str, int]]:
     """A figure as PNG, with the width at which a notebook is to show it."""
     return to_image(figure, "png"), {"width": round(_SCREEN_DOTS * figure.get_figwidth())}
-
-
-def to_html(table: pd.DataFrame) -> str:
-    """A table of text, with its numbers on the right."""
-    header, rows = list(table.columns), table.astype(str).to_numpy().tolist()
-    sides = ["right" if numeric else "left" for numeric in number_columns(header, rows)]
-
-    def line(tag: str, cells: Sequence[str]) -> str:
-        pairs = zip(sides, map(html.escape, cells), strict=True)
-        shown = (f'<{tag} style="text-align: {side}">{cell}</{tag}>' for side, cell in pairs)
-        return f"<tr>{''.join(shown)}</tr>"
-
-    body = "".join(line("td", row) for row in rows)
-    return f"<table><thead>{line('th', header)}</thead><tbody>{body}</tbody></table>"
 
 
 def to_json(value: Any) -> str:

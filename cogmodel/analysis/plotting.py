@@ -60,6 +60,22 @@ def styled(draw: Callable[_Arguments, Figure]) -> Callable[_Arguments, Figure]:
     return drawn
 
 
+def panels(
+    titles: Sequence[str], height: float, *, sharex: bool = False, sharey: bool = True
+) -> tuple[Figure, list[Axes]]:
+    """A panel under each title, so many inches high, in rows of up to three or four."""
+    rows = -(-len(titles) // (3 if len(titles) < 10 else 4))
+    columns = -(-len(titles) // rows)
+    figure = Figure((PAGE if columns > 1 else COLUMN, 0.6 + height * rows), layout="constrained")
+    grid = list(figure.subplots(rows, columns, sharex=sharex, sharey=sharey, squeeze=False).flat)
+    for axes, title in zip(grid, titles, strict=False):
+        axes.set_title(wrapped(title, 100 // (columns + 1)), size=_TICKS, parse_math=False)
+        axes.tick_params(labelbottom=True)
+    for axes in grid[len(titles) :]:
+        axes.remove()
+    return figure, grid[: len(titles)]
+
+
 def note(figure: Figure, text: str) -> None:
     """A remark below a figure."""
     width = round(18 * figure.get_figwidth())

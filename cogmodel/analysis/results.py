@@ -6,18 +6,17 @@ import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import pandas as pd
+from matplotlib.figure import Figure
 
 from cogmodel.analysis import apa
-from cogmodel.analysis.formats import for_notebook, to_csv, to_html, to_image
+from cogmodel.analysis.formats import for_notebook, to_csv, to_image
+from cogmodel.models.architecture import OWN
 from cogmodel.runs.folder import ResultsFolder
 from stimuli.io.errors import InputError
 from stimuli.io.writing import LOCKED, write_atomically
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 class Results:
@@ -50,6 +49,13 @@ class Results:
             return "the researcher's own list"
         return name if name.endswith(" list") else f"the list “{name}”"
 
+    def where_defined(self, model: str) -> str:
+        """For the Methods: the source of a researcher's own model."""
+        name = model.removeprefix(OWN)
+        key = f"source lines of {name}"
+        source, digest = self.manifest.sources[key], self.manifest.hashes[key]
+        return f"The model {name} is defined in {source} (hash {digest})."
+
     @property
     def all_failed(self) -> bool:
         """Whether no run has a score."""
@@ -77,7 +83,7 @@ class Results:
             if label:
                 self.conditions[name]["label"] = label
 
-    def figure(self) -> "Figure":
+    def figure(self) -> Figure:
         """The main figure."""
         raise NotImplementedError
 
@@ -99,7 +105,7 @@ class Results:
         parts = [
             f'<div style="white-space: pre-wrap">{html.escape(part) or " "}</div>'
             if isinstance(part, str)
-            else to_html(part)
+            else part.to_html(index=False, border=0)
             for part in self.overview()
         ]
         png, size = for_notebook(self.figure())
@@ -107,7 +113,7 @@ class Results:
         parts.append(f'<img src="{source}" width="{size["width"]}" alt="The main figure">')
         return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
-    def figures(self) -> dict[str, "Figure"]:
+    def figures(self) -> dict[str, Figure]:
         """Those that `save` writes, by the name of their files."""
         return {"figure": self.figure()}
 

@@ -7,9 +7,8 @@ import pytest
 from cogmodel import write_report
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.report.document import Headline, Rank
-from cogmodel.analysis.seq2seq.coverage import rules_table
-from cogmodel.analysis.seq2seq.learning import DID_NOT_LEARN, stragglers, unlearned
 from cogmodel.analysis.seq2seq.sections import seq2seq_sections
+from cogmodel.analysis.seq2seq.tables import DID_NOT_LEARN
 from cogmodel.seq2seq.run import Simulation
 from simulations.seq2seq import simulate
 from stimuli.syntax.phenomena.question import move_first
@@ -48,9 +47,9 @@ def test_it_is_neither_linear_nor_the_most_hierarchical(scripted):
             6: ([95, 90, 10, 97], "linear"),
         }
     )
-    assert list(rules_table(results)["mostly"]) == [DID_NOT_LEARN, DID_NOT_LEARN, "linear"]
-    assert list(unlearned(results).values()) == pytest.approx([0.015, 0.49])
-    assert stragglers(results) == 1
+    assert list(results.rules["mostly"]) == [DID_NOT_LEARN, DID_NOT_LEARN, "linear"]
+    assert list(results.unlearned.values()) == pytest.approx([0.015, 0.49])
+    assert results.unlearned_runs == 1
     findings = next(seq2seq_sections(results, 1, Options())).findings
     headlines = {f.rank: f.text for f in findings if isinstance(f, Headline)}
     named = {
@@ -62,7 +61,7 @@ def test_it_is_neither_linear_nor_the_most_hierarchical(scripted):
 
 def test_models_that_never_vary_get_no_test_statistic(scripted, tmp_path):
     results = scripted({4: ([100] * 4, "hierarchical"), 5: ([100] * 4, "linear")})
-    assert list(rules_table(results)["mostly"]) == ["hierarchical", "linear"]
+    assert list(results.rules["mostly"]) == ["hierarchical", "linear"]
     page = write_report(results, out=tmp_path / "report")
     numbers = []
     json.loads(page.with_name("results.json").read_text(), parse_float=numbers.append)

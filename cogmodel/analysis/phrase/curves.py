@@ -30,14 +30,14 @@ def curves_figure(results: PhraseTables) -> Figure:
         )
     conditions = list(_diagnostic_curves(results))
     readings = [reading for reading in _COLOURS if reading in results.curves]
-    columns = min(len(conditions), 3)
-    rows = -(-len(conditions) // columns)
-    size = (plotting.PAGE if columns > 1 else plotting.COLUMN, 0.8 + 1.9 * rows)
-    figure = Figure(figsize=size, layout="constrained")
-    panels = list(figure.subplots(rows, columns, sharey=True, squeeze=False).flat)
+    titles = [
+        f"{condition_label(results.conditions[name])}\non {_TRIALS.get(test, 'own test trials')}"
+        for name, test, _ in conditions
+    ]
+    figure, panels = plotting.panels(titles, 2)
     key = [Line2D([], [], color=_COLOURS[r], label=reading_name(r)) for r in readings]
     marks = []
-    for axes, (name, test, checks) in zip(panels, conditions, strict=False):
+    for axes, (name, test, checks) in zip(panels, conditions, strict=True):
         for reading in readings:
             by_run = _by_run(checks, reading)
             alpha = max(0.08, 0.6 * by_run.shape[1] ** -0.5)
@@ -45,17 +45,13 @@ def curves_figure(results: PhraseTables) -> Figure:
             axes.plot(by_run.mean(axis=1), color=_COLOURS[reading], lw=1.5, zorder=3)
         if _tells_readings_apart(results, name, test) and (updates := _overtaken_at(checks)):
             marks.append(axes.axvline(updates, label="hierarchical stays ahead", **_OVERTAKING))
-        title = plotting.wrapped(condition_label(results.conditions[name]), 100 // max(columns, 2))
-        axes.set_title(
-            f"{title}\non {_TRIALS.get(test, 'own test trials')}", size=7, parse_math=False
-        )
-        plotting.percent_axes(axes, "Answers (%)" if axes in panels[::columns] else "")
+        plotting.percent_axes(axes, "Answers (%)")
+        axes.label_outer()
+        axes.tick_params(labelbottom=True)
         first_check = checks["updates"][checks["updates"] > 0].min()
         axes.set_xscale("symlog", linthresh=first_check, linscale=0.3)
         axes.set(xlim=(0, checks["updates"].max()), xlabel="Updates")
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    for axes in panels[len(conditions) :]:
-        axes.remove()
     figure.legend(handles=key + marks[:1], loc="outside upper center", ncols=3)
     plotting.note(
         figure, "Thin lines are runs, and thick ones their mean. Updates are on a log scale."

@@ -2,7 +2,6 @@
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.phrase.results import PhraseResults
-from cogmodel.analysis.sections.methods_section import own_model_methods
 from cogmodel.models.constants import PHRASE_LEARNING_RATE
 
 
@@ -41,4 +40,4 @@ def _model_methods(model: str, results: PhraseResults) -> str:
         "flat": "In the flat model, colour and shape picked out objects, and the ordinal chose by "
         "a recurrent state that stepped at every object.",
     }
-    return built_in.get(model) or own_model_methods(model, results)
+    return built_in.get(model) or results.where_defined(model)

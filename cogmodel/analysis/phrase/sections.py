@@ -1,9 +1,7 @@
 """The report's sections on a folder of phrase simulations."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,12 +21,14 @@ from cogmodel.analysis.report.document import (
     CaptionedFigure,
     Finding,
     Headline,
+    Part,
     Rank,
     Section,
     Table,
 )
 from cogmodel.analysis.sections import group_tests
-from cogmodel.analysis.stats.groups import GroupComparison, compare_groups
+from cogmodel.analysis.sections.between_runs import compare_runs, runs_section
+from cogmodel.analysis.stats.groups import GroupComparison
 from cogmodel.analysis.stats.verdicts import Verdict
 from stimuli.phrase.designs import GENERALIZATIONS, NOVEL_PHRASE
 from stimuli.phrase.items import LAB_TEST
@@ -43,109 +43,106 @@ _STUDIES = {
 }
 
 
+class _AgainstChance(NamedTuple):
+    """A test's conditions against their baseline. `anova` is its row of the folder's table."""
+
+    anova: Any
+    tests: GroupComparison
+
+
 def phrase_sections(results: PhraseResults, number: int, options: Options) -> Iterator[Section]:
-    """The folder's means and figure, then each of its tests against chance."""
-    settings, means = results.manifest.settings, means_table(results.means)
-    name = f"study-{number}"
-    tested_on = _tested_on(results)
-    caption = (
-        f"Percent of answers: mean (SD) over runs. {tested_on} {published_note(results)}".strip()
-    )
-    labels = {stored: condition_label(c) for stored, c in results.conditions.items()}
-    main = Section(
-        name,
-        f"Study {number}: {_STUDIES.get(settings['study'], settings['study'])}",
-        blocks=[
-            CaptionedFigure("figure", f"Each condition's runs. {tested_on}", results.figure()),
-            Table.of_text("means", caption, means),
-        ],
-        findings=list(_training_findings(results)),
-        results={"conditions": results.means},
-    )
-    if not results.curves.empty:
-        course = "Each reading's share of the answers to target-present trials, during training."
-        main.blocks.append(CaptionedFigure("curves", course, results.curves_figure()))
-        main.findings += curve_findings(results)
-    verdicts, against_chance = [], []
-    for (title, contrast, runs), test in zip(
+    """The folder's means and figure, then its models against each other and against chance."""
+    chance = list(_against_chance(results, options))
+    yield _means_section(results, chance, number)
+    for regime, runs in _same_trials(results):
+        tests = compare_runs(runs["model"].map(model_in_words), runs["hierarchical"], options)
+        yield runs_section(
+            f"study-{number}-{regime.replace('.', '')}",
+            f"Study {number} across models: {_regime_in_words(runs.iloc[0])}",
+            "The score is the percentage of hierarchical answers. Runs with the same "
+            "number had the same trials, but are tested as independent.",
+            [group_tests.omnibus_sentence(tests, "models")],
+            tests,
+            options,
+        )
+    for result in chance:
+        yield _chance_section(result, results.conditions, number, options)
+
+
+def _against_chance(results: PhraseResults, options: Options) -> Iterator[_AgainstChance]:
+    for (_, contrast, runs), anova in zip(
         results.contrasts(), results.anova.itertuples(), strict=True
     ):
-        scores = pd.DataFrame({"group": runs["condition"], "score": runs[contrast["measure"]]})
-        baseline = contrast["baseline"]
-        groups = list(scores["group"].unique())
-        if baseline not in groups:
-            continue
-        pairs = [(group, baseline) for group in groups if group != baseline]
-        tests = compare_groups(
-            scores, pairs, margin=options.margin, seed=options.seed, test=options.test
+        groups, scores, baseline = (
+            runs["condition"],
+            runs[contrast["measure"]],
+            contrast["baseline"],
         )
-        findings = []
-        if len(groups) > 2:
-            findings.append(group_tests.omnibus_sentence(tests, "conditions"))
-        findings += [_against_chance(results, tests, pair) for pair in tests.planned.itertuples()]
-        verdicts.append(tests)
-        constant = (
-            f"Always answering {test.constant_answer} would score {test.constant_score:.1f}%."
-        )
-        published = (
-            f" Published, with all three inputs: {test.published}." if test.published else ""
-        )
-        section = group_tests.section(
-            f"{name}-{'-'.join(title.replace(',', '').split())}",
-            f"Study {number} against chance: {title}",
-            f"Chance is the baseline: a model trained on random labels. {constant}{published}",
-            tests,
-            options.margin,
-            [*findings, constant],
-        )
-        against_chance.append(replace(section, labels=labels, folded=True))
-    main.findings += _headlines(results, verdicts)
-    yield main
-    yield from _across_models(results, number, options)
-    yield from against_chance
+        if baseline in set(groups):
+            yield _AgainstChance(anova, compare_runs(groups, scores, options, baseline))
 
 
-def _across_models(results: PhraseResults, number: int, options: Options) -> Iterator[Section]:
-    """Models that had the same trials, on the test that tells the readings apart."""
+def _same_trials(results: PhraseResults) -> list[tuple[str, pd.DataFrame]]:
+    """The runs of models that had the same trials, on the test that tells the readings apart."""
     runs = results.summary.query("input != 'baseline' and study != 'learning-curve'")
     diagnostic = [LAB_TEST] if (runs["study"] == "human").any() else ["divergent", *GENERALIZATIONS]
     runs = runs[runs["test"].isin(diagnostic)]
     regimes = [
         c.removesuffix(f"-{m}") for c, m in zip(runs["condition"], runs["model"], strict=True)
     ]
-    for regime, alike in runs.assign(regime=regimes).groupby("regime", sort=False):
-        scores = pd.DataFrame(
-            {"group": alike["model"].map(model_in_words), "score": alike["hierarchical"]}
+    alike = runs.assign(regime=regimes).groupby("regime", sort=False)
+    return [(str(regime), own) for regime, own in alike if own["model"].nunique() > 1]
+
+
+def _means_section(results: PhraseResults, chance: list[_AgainstChance], number: int) -> Section:
+    study, tested_on = results.manifest.settings["study"], _tested_on(results)
+    caption = f"Percent of answers: mean (SD) over runs. {tested_on} {published_note(results)}"
+    section = Section(
+        f"study-{number}",
+        f"Study {number}: {_STUDIES.get(study, study)}",
+        blocks=[
+            CaptionedFigure("figure", f"Each condition's runs. {tested_on}", results.figure()),
+            Table.of_text("means", caption.strip(), means_table(results.means)),
+        ],
+        findings=list(_training_findings(results)),
+        results={"conditions": results.means},
+    )
+    if not results.curves.empty:
+        course = "Each reading's share of the answers to target-present trials, during training."
+        figure = CaptionedFigure("curves", course, results.curves_figure())
+        section.add(Part(list(curve_findings(results)), [figure]))
+    section.findings += _headlines(results, [result.tests for result in chance])
+    return section
+
+
+def _chance_section(
+    result: _AgainstChance, conditions: dict[str, Any], number: int, options: Options
+) -> Section:
+    anova, tests = result
+    findings = [group_tests.omnibus_sentence(tests, "conditions")] if len(tests.groups) > 2 else []
+    for pair in tests.planned.itertuples():
+        scores = [group_tests.summary_of(tests.groups, group) for group in (pair.a, pair.b)]
+        model = f"the {condition_in_words(conditions[pair.a])} ({scores[0]})"
+        findings.append(
+            group_tests.verdict_sentence(tests, pair, model, f"the baseline ({scores[1]})")
         )
-        if pairs := list(combinations(scores["group"].unique(), 2)):
-            tests = compare_groups(
-                scores, pairs, margin=options.margin, seed=options.seed, test=options.test
-            )
-            section = group_tests.section(
-                f"study-{number}-{regime.replace('.', '')}",
-                f"Study {number} across models: {_regime_in_words(alike.iloc[0])}",
-                "The score is the percentage of hierarchical answers. Runs with the same "
-                "number had the same trials, but are tested as independent.",
-                tests,
-                options.margin,
-                [group_tests.omnibus_sentence(tests, "models")],
-            )
-            yield replace(section, folded=True)
+    constant = f"Always answering {anova.constant_answer} would score {anova.constant_score:.1f}%."
+    published = f" Published, with all three inputs: {anova.published}." if anova.published else ""
+    section = runs_section(
+        f"study-{number}-{'-'.join(anova.contrast.replace(',', '').split())}",
+        f"Study {number} against chance: {anova.contrast}",
+        f"Chance is the baseline: a model trained on random labels. {constant}{published}",
+        [*findings, constant],
+        tests,
+        options,
+    )
+    section.labels = {name: condition_label(condition) for name, condition in conditions.items()}
+    return section
 
 
 def _regime_in_words(run: pd.Series) -> str:
     share = "" if pd.isna(run.ambiguous_share) else f", {run.ambiguous_share:.0%} ambiguous"
     return f"{run.training} training ({run.train_size} trials{share}, {run.input})"
-
-
-def _against_chance(results: PhraseResults, tests: GroupComparison, pair: Any) -> str:
-    model = f"the {condition_in_words(results.conditions[pair.a])}"
-    return group_tests.verdict_sentence(
-        tests,
-        pair,
-        f"{model} ({group_tests.summary_of(tests.groups, pair.a)})",
-        f"the baseline ({group_tests.summary_of(tests.groups, pair.b)})",
-    )
 
 
 def _tested_on(results: PhraseResults) -> str:

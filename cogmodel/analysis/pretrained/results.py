@@ -1,20 +1,18 @@
 """A folder of pretrained models' answers as tables."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.options import Options
+from cogmodel.analysis.pretrained.figure import pretrained_figure
 from cogmodel.analysis.results import Results
 from cogmodel.analysis.stats.intervals import exact_interval
 from cogmodel.runs.scoring_version import outdated_warnings
 from stimuli.phrase.scoring import critical, score
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 UNABLE = "fails the controls"
 
@@ -81,10 +79,8 @@ class PretrainedResults(Results):
             )
         return pd.DataFrame(rows)
 
-    def figure(self) -> "Figure":
+    def figure(self) -> Figure:
         """Control accuracy beside the two readings."""
-        from cogmodel.analysis.pretrained.figure import pretrained_figure
-
         return pretrained_figure(self.summary, Options.min_accuracy)
 
     def overview(self) -> list[str | pd.DataFrame]:

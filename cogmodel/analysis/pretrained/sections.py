@@ -10,7 +10,14 @@ from cogmodel.analysis.options import Options
 from cogmodel.analysis.phrase.paradigm import PHRASE
 from cogmodel.analysis.pretrained.figure import pretrained_figure
 from cogmodel.analysis.pretrained.results import UNABLE, PretrainedResults, note, summary_table
-from cogmodel.analysis.report.document import CaptionedFigure, Headline, Rank, Section, Table
+from cogmodel.analysis.report.document import (
+    CaptionedFigure,
+    Finding,
+    Headline,
+    Rank,
+    Section,
+    Table,
+)
 from stimuli.syntax.phenomena import PHENOMENA
 
 
@@ -20,6 +27,7 @@ def pretrained_sections(
     """Each prompt's control accuracy and preference, and its text."""
     summary = results.judged(options.min_accuracy)
     figure = pretrained_figure(summary, options.min_accuracy)
+    conditions = summary.groupby("condition", sort=False)
     prompts = results.prompts.drop_duplicates(["task", "prompt"])
     yield Section(
         f"study-{number}",
@@ -31,10 +39,7 @@ def pretrained_sections(
                 "prompts", "Each prompt, on its first item and answer.", prompts, folded=True
             ),
         ],
-        findings=[
-            *(_headline(rows) for _, rows in summary.groupby("condition", sort=False)),
-            *(_finding(rows) for _, rows in summary.groupby("condition", sort=False)),
-        ],
+        findings=[one for _, rows in conditions for one in _findings(rows)],
         results={"conditions": summary},
     )
 
@@ -101,29 +106,26 @@ def pretrained_methods(results: PretrainedResults, number: int) -> str:
     return " ".join([*sentences, *results.warnings])
 
 
-def _headline(prompts: pd.DataFrame) -> Headline:
+def _findings(prompts: pd.DataFrame) -> Iterator[Finding]:
+    """On one model and task."""
     first, able = prompts.iloc[0], prompts[prompts["verdict"] != UNABLE]
-    outcome = "failed the controls, so its answers show no preference"
-    if len(able):
-        outcome = f"gave {apa.percent_range(able['hierarchical'])} hierarchical answers"
-    return Headline(Rank.RESULT, f"On the {first.task} task, {first.model} {outcome}.")
-
-
-def _finding(rows: pd.DataFrame) -> str:
-    first, able = rows.iloc[0], rows[rows["verdict"] != UNABLE]
-    opening = f"On the {first.task} task, {first.model}"
+    model = f"On the {first.task} task, {first.model}"
     if able.empty:
-        return (
-            f"{opening} failed the controls under every prompt (at best "
-            f"{apa.number(rows['control_accuracy'].max())}% right), so its answers cannot be read "
-            "as a preference."
+        yield Headline(
+            Rank.RESULT, f"{model} failed the controls, so its answers show no preference."
         )
+        yield (
+            f"{model} failed the controls under every prompt (at best "
+            f"{apa.number(prompts['control_accuracy'].max())}% right), so its answers cannot be "
+            "read as a preference."
+        )
+        return
+    span = apa.percent_range(able["hierarchical"])
+    yield Headline(Rank.RESULT, f"{model} gave {span} hierarchical answers.")
     parts = [
         f"{apa.number(row.hierarchical)}% hierarchical and {apa.number(row.linear)}% linear "
         f"answers under the prompt “{row.prompt}” ({row.verdict})"
         for row in able.itertuples()
     ]
-    return (
-        f"{opening} passed the controls under {len(able)} of {apa.counted(len(rows), 'prompt')}, "
-        f"and gave {apa.listed(parts)}."
-    )
+    passed = f"{len(able)} of {apa.counted(len(prompts), 'prompt')}"
+    yield f"{model} passed the controls under {passed}, and gave {apa.listed(parts)}."

@@ -11,6 +11,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from cogmodel.analysis import apa
+from cogmodel.analysis.report.columns import Column
 
 Cell = str | Callable[[Any], object]
 """A column of the data that is shown as it is, or a function that words the cell of a row."""
@@ -40,15 +41,15 @@ class Table:
         titles = (title.replace("_", " ").capitalize() for title in data)
         return cls(name, caption, data, {t: itemgetter(n) for n, t in enumerate(titles, 1)}, folded)
 
-    def cells(self, labels: Mapping[str, str]) -> list[list[str]]:
-        """The rows as text, in which groups have their readable names."""
-
-        def text(heading: str, row: Any) -> str:
-            shown = self.columns[heading]
-            cell = str(getattr(row, shown) if isinstance(shown, str) else shown(row))
-            return labels.get(cell, cell) if heading in _HEADINGS_OF_GROUPS else cell
-
-        return [[text(heading, row) for heading in self.columns] for row in self.data.itertuples()]
+    def shown(self, labels: Mapping[str, str]) -> list[Column]:
+        """The columns as text, in which groups have their readable names."""
+        rows, columns = list(self.data.itertuples()), list[Column]()
+        for heading, cell in self.columns.items():
+            cells = [str(getattr(r, cell) if isinstance(cell, str) else cell(r)) for r in rows]
+            if heading in _HEADINGS_OF_GROUPS:
+                cells = [labels.get(name, name) for name in cells]
+            columns.append(Column.of(heading, cells, first=not columns))
+        return columns
 
 
 @dataclass(frozen=True)
@@ -66,14 +67,7 @@ class Heading(NamedTuple):
     title: str
 
 
-class Folded(NamedTuple):
-    """Diagnostics, which the screen shows only on request."""
-
-    summary: str
-    blocks: Sequence["Block"]
-
-
-Block = str | Heading | Table | CaptionedFigure | Folded
+Block = str | Heading | Table | CaptionedFigure
 
 
 class Rank(IntEnum):

@@ -1,10 +1,9 @@
 """All tables of a report as one xlsx workbook. Text never becomes a formula or a number."""
 
 import io
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
-import pandas as pd
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
@@ -12,27 +11,20 @@ from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 
 from cogmodel.analysis.formats import plain
+from cogmodel.analysis.report.layout import NumberedTable
 
 _COLUMNS_OF_GROUPS = ("group", "a", "b", "people", "other", "model")
 _LEAST_WIDTH, _MOST_WIDTH = 9, 60
 
 
-class Sheet(NamedTuple):
-    """A table's data, with the readable names of its groups."""
-
-    name: str
-    caption: str
-    data: pd.DataFrame
-    labels: Mapping[str, str]
-
-
-def to_workbook(sheets: Sequence[Sheet]) -> bytes:
+def to_workbook(tables: Sequence[NumberedTable]) -> bytes:
     """A sheet of contents, then each table under its number on the page."""
     workbook = Workbook(write_only=True)
-    numbered = {f"Table {number}": sheet for number, sheet in enumerate(sheets, start=1)}
-    contents = [[title, sheet.name, sheet.caption] for title, sheet in numbered.items()]
+    numbered = {f"Table {table.number}": table for table in tables}
+    contents = [[title, table.name, table.caption] for title, table in numbered.items()]
     _add(workbook, "Contents", ["sheet", "file", "caption"], contents)
-    for title, (_, _, data, labels) in numbered.items():
+    for title, table in numbered.items():
+        data, labels = table.data, table.section.labels
         readable = {
             c: data[c].astype(object).replace(labels) for c in _COLUMNS_OF_GROUPS if c in data
         }

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from cogmodel.analysis import apa
-from cogmodel.analysis.report.document import Block, Cell, Section, Table
+from cogmodel.analysis.report.document import Block, Cell, Table
 from cogmodel.analysis.stats.anova import ALPHA, NOT_ESTIMABLE
 from cogmodel.analysis.stats.groups import GroupComparison
 from cogmodel.analysis.stats.verdicts import Verdict
@@ -15,19 +15,6 @@ _TESTS_IN_WORDS = {
     "Games-Howell": "the Games-Howell test",
     "permutation": "studentized permutation tests with Holm's correction",
 }
-
-
-def section(
-    name: str, title: str, opening: str, tests: GroupComparison, margin: float, findings: list[str]
-) -> Section:
-    """A section that is one comparison of models."""
-    return Section(
-        name,
-        title,
-        blocks=[opening, *blocks(tests, margin)],
-        findings=list(findings),
-        results=results(tests) | {"groups": tests.groups},
-    )
 
 
 def omnibus_sentence(tests: GroupComparison, noun: str) -> str:

@@ -12,7 +12,6 @@ from cogmodel.analysis.results import Results
 from cogmodel.analysis.stats.permutation import PERMUTATIONS, PERMUTATIONS_PER_PAIR
 from cogmodel.analysis.stats.resampling import BOOTSTRAP_DRAWS
 from cogmodel.analysis.stats.verdicts import MAX_SIZE_RATIO, MAX_VARIANCE_RATIO
-from cogmodel.models.architecture import OWN
 from cogmodel.runs.manifest import library_versions
 
 
@@ -59,13 +58,6 @@ def methods_section(
         ],
         results={"options": asdict(options) | {"exclude": len(options.exclude)}},  # Never the IDs.
     )
-
-
-def own_model_methods(model: str, results: Results) -> str:
-    """Where a researcher's model is defined."""
-    name, manifest = model.removeprefix(OWN), results.manifest
-    key = f"source lines of {name}"
-    return f"The model {name} is defined in {manifest.sources[key]} (hash {manifest.hashes[key]})."
 
 
 def _analysis_methods(options: Options, tables: Mapping[str, Table]) -> str:

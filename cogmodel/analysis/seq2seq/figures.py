@@ -1,6 +1,7 @@
 """Figures of seq2seq runs."""
 
 import textwrap
+from itertools import cycle
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -9,7 +10,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from cogmodel.analysis import plotting
 from cogmodel.analysis.seq2seq.tables import PERPLEXITIES, Seq2SeqTables
-from cogmodel.analysis.seq2seq.text import control_caveats, model_name
+from cogmodel.analysis.seq2seq.text import control_caveats, model_name, share_in_percent
 from cogmodel.models.architecture import GIVEN_THE_TREE
 
 _NAME_WIDTH = 40
@@ -29,6 +30,8 @@ _CURVES = {
     "gen_key": ("gen: key word", plotting.ORANGE),
     "dev_perplexity": ("dev: perplexity", plotting.GREEN),
 }
+_COLOURS = (plotting.ORANGE, plotting.BLUE, plotting.GREEN, plotting.PINK, plotting.GREY)
+_MARKERS = "osD^v<"
 
 
 @plotting.styled
@@ -69,53 +72,81 @@ def scores_figure(results: Seq2SeqTables) -> Figure:
     if medians["published"].notna().any():
         key.append(Line2D([], [], label="published median", **plotting.PUBLISHED))
     figure.legend(handles=key, loc="outside upper right", ncols=3)
-    return _with_note(figure, results, *caveats)
+    return _with_note(figure, results.summary, *caveats)
 
 
 @plotting.styled
 def curves_figure(results: Seq2SeqTables) -> Figure:
     """A panel per condition, with a line per run for dev and for gen accuracy."""
     conditions = list(results.curves.groupby("condition", sort=False))
-    columns = min(len(conditions), 3 if len(conditions) < 10 else 4)
-    rows = -(-len(conditions) // columns)
-    size = (plotting.PAGE if columns > 1 else plotting.COLUMN, 0.6 + 1.6 * rows)
-    figure = Figure(figsize=size, layout="constrained")
     lines = {m: line for m, line in _CURVES.items() if _has(results.curves, m)}
-    one_scale = "dev_perplexity" not in lines
-    panels = list(figure.subplots(rows, columns, sharey=one_scale, squeeze=False).flat)
-    for axes, (name, checks) in zip(panels, conditions, strict=False):
+    titles = [_title(results, name) for name, _ in conditions]
+    figure, panels = plotting.panels(titles, 1.6, sharey="dev_perplexity" not in lines)
+    for axes, (_, checks) in zip(panels, conditions, strict=True):
         for measure, (_, colour) in lines.items():
             by_run = checks.pivot(index="updates", columns="run", values=measure)
             alpha = max(0.15, by_run.shape[1] ** -0.5)
             axes.plot(
                 by_run, color=colour, alpha=alpha, lw=1, marker="." if len(by_run) == 1 else ""
             )
-        axes.set_title(
-            textwrap.fill(_title(results, name), 100 // max(columns, 2) - 2),
-            size=7,
-            parse_math=False,
-        )
         axes.set(
             xlim=(0, None), ylim=(0, None) if _has(checks, "dev_perplexity") else (-0.03, 1.03)
         )
         axes.set_xlabel("Updates", size=7)
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.xaxis.set_major_locator(MaxNLocator(3, integer=True))
-    for axes in panels[len(conditions) :]:
-        axes.remove()
     key = [Line2D([], [], color=colour, label=label) for label, colour in lines.values()]
     figure.legend(handles=key, loc="outside upper right", ncols=3)
-    return _with_note(figure, results)
+    return _with_note(figure, results.summary)
+
+
+def sweeps(results: Seq2SeqTables) -> dict[str, pd.DataFrame]:
+    """The scored runs of each task and model that has several shares, by its name."""
+    if "unambiguous_share" not in results.summary:
+        return {}
+    names = {}
+    for name, condition in results.conditions.items():
+        undosed = {k: v for k, v in condition.items() if k != "label"} | {"unambiguous_share": 0}
+        names[name] = f"{condition['task']}: {model_name(undosed)}"
+    scored = results.summary.dropna(subset="gen_key")
+    groups = scored.groupby(scored["condition"].map(names), sort=False)
+    return {str(name): runs for name, runs in groups if runs["unambiguous_share"].nunique() > 1}
+
+
+@plotting.styled
+def dose_figure(results: Seq2SeqTables) -> Figure:
+    """How generalization responds to the share of unambiguous sentences: a line per sweep."""
+    models = sweeps(results)
+    shares = sorted({share for runs in models.values() for share in runs["unambiguous_share"]})
+    figure = Figure(figsize=(plotting.PAGE, 2.5 + 0.16 * len(models)), layout="constrained")
+    panels = figure.subplots(1, 2, sharey=True)
+    for axes, measure in zip(panels, ["gen_key", "test_full"], strict=True):
+        styles = zip(models.values(), cycle(_COLOURS), cycle(_MARKERS))
+        for place, (runs, colour, marker) in enumerate(styles):
+            shift = 0.4 * ((place + 0.5) / len(models) - 0.5)
+            by_place = runs.groupby(runs["unambiguous_share"].map(shares.index) + shift)[measure]
+            for x, scores in by_place:
+                plotting.dots(axes, x, scores.to_numpy(), colour, 0.2 / len(models))
+            axes.plot(by_place.median(), color=colour, lw=1.2, marker=marker, ms=4, mfc="white")
+        rotation = 45 if len(shares) > 7 else 0
+        axes.set_xticks(range(len(shares)), map(share_in_percent, shares), rotation=rotation)
+        axes.set(
+            title=_PANELS[measure][0],
+            xlabel="Unambiguous share of the training set",
+            ylim=(-0.03, 1.03),
+        )
+        axes.grid(axis="y", color="#eee")
+    panels[0].set_ylabel("Accuracy")
+    legend = figure.legend(panels[0].lines, models, loc="outside upper center")
+    for text in legend.get_texts():
+        text.set_parse_math(False)
+    return _with_note(figure, pd.concat(models.values()))
 
 
 def _shown(results: Seq2SeqTables) -> list[str]:
     """The measures that get a panel. Whole gen sentences do for a control, or if no word does."""
-    summary = results.summary
-    shown = [
-        measure
-        for measure in _PANELS
-        if measure in set(results.medians.query("runs > 0")["measure"])
-    ]
+    summary, scored = results.summary, set(results.medians.query("runs > 0")["measure"])
+    shown = [measure for measure in _PANELS if measure in scored]
     keyless = summary["gen_key"].isna() & summary["gen_full"].notna()
     if "gen_full" in shown and "control_full" not in shown and not keyless.any():
         shown.remove("gen_full")
@@ -131,7 +162,7 @@ def _title(results: Seq2SeqTables, name: str) -> str:
     return f"{condition['task']}: {model_name(condition)}"
 
 
-def _with_note(figure: Figure, results: Seq2SeqTables, *caveats: str) -> Figure:
-    if results.summary["given_target_tree"].any():
+def _with_note(figure: Figure, runs: pd.DataFrame, *caveats: str) -> Figure:
+    if runs["given_target_tree"].any():
         plotting.note(figure, " ".join([f"* {GIVEN_THE_TREE}", *caveats]))
     return figure

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import pandas as pd
 
 from cogmodel.analysis import apa
-from cogmodel.analysis.sections.methods_section import own_model_methods
 from cogmodel.analysis.seq2seq.results import Seq2SeqResults
 from cogmodel.analysis.seq2seq.text import phenomena_of, share_in_percent
 from cogmodel.models.architecture import DROPOUT, HEADS, LM, OWN, TRANSFORMER, is_in_paper
@@ -74,7 +73,7 @@ def _models(conditions: pd.DataFrame, results: Seq2SeqResults) -> Iterator[str]:
         )
     if (conditions["decoder"] == TRANSFORMER).any():
         yield f"Transformers had {HEADS} heads, sinusoidal positions and layer norm first."
-    yield from (own_model_methods(m, results) for m in conditions.loc[own, "decoder"].unique())
+    yield from map(results.where_defined, conditions.loc[own, "decoder"].unique())
     if len(others := conditions[plain_module]):
         yield (
             f"{_training(others)}, with mean cross-entropy, teacher forcing, and gradients clipped "

@@ -1,99 +1,68 @@
 """The report's sections on a folder of seq2seq simulations."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import combinations
 from string import digits
 
 import pandas as pd
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.options import Options
-from cogmodel.analysis.report.document import CaptionedFigure, Headline, Rank, Section, Table
+from cogmodel.analysis.report.document import Block, CaptionedFigure, Headline, Rank, Section, Table
 from cogmodel.analysis.sections import group_tests
-from cogmodel.analysis.seq2seq import dose
-from cogmodel.analysis.seq2seq.coverage import (
-    RULES_HEADING,
-    RULES_NOTE,
-    coverage_notes,
-    rules_table,
-)
-from cogmodel.analysis.seq2seq.figures import curves_figure
-from cogmodel.analysis.seq2seq.learning import DID_NOT_LEARN, unlearned
+from cogmodel.analysis.sections.between_runs import compare_runs, runs_section
+from cogmodel.analysis.seq2seq import text
+from cogmodel.analysis.seq2seq.figures import curves_figure, dose_figure, sweeps
 from cogmodel.analysis.seq2seq.results import Seq2SeqResults
-from cogmodel.analysis.seq2seq.text import (
-    HEADINGS,
-    key_notes,
-    learning_notes,
-    medians_heading,
-    medians_table,
-    model_name,
-    notes,
-    rules_text,
-)
-from cogmodel.analysis.stats.groups import compare_groups
+from cogmodel.analysis.seq2seq.tables import DID_NOT_LEARN
+from cogmodel.analysis.seq2seq.text import named
 from cogmodel.models.architecture import GIVEN_THE_TREE
 from stimuli.syntax.phenomena import ERROR_TABLES, TREE_CONTROLS
 from stimuli.syntax.tasks import TASKS
 
+_DOSE = (
+    "Accuracy by the share of training sentences that tell the two rules apart. Dots are runs, and "
+    "lines join their medians. The shares are evenly spaced, whatever their values. The test and "
+    "gen sets are the same at every share, and none of their inputs is trained on."
+)
+_CURVES = "Learning curves, a line per run. The gen set never decides when a run stops."
+
 
 def seq2seq_sections(results: Seq2SeqResults, number: int, options: Options) -> Iterator[Section]:
     """The folder's medians, curves, errors and examples, then a comparison within each task."""
-    name, medians = f"study-{number}", medians_table(results, intervals=True)
-    heading = f"{medians_heading(results)}, with 95% intervals from six runs on."
-    caption = " ".join([heading, *key_notes(results), *notes(results), *learning_notes(results)])
     plain = all(map(results.is_plain, results.summary["task"].unique()))
-    measure = "perplexity" if plain else "accuracy"
+    scores = f"{'Perplexity' if plain else 'Accuracy'} of each run."
     yield Section(
-        name,
+        f"study-{number}",
         f"Study {number}: learning to {'predict' if plain else 'transform'} sentences",
-        blocks=[
-            CaptionedFigure("scores", f"{measure.capitalize()} of each run.", results.figure()),
-            Table.of_text("medians", caption, medians),
-            *_dose_figure(results),
-            *_rules_table(results),
-            CaptionedFigure(
-                "curves",
-                "Learning curves, a line per run. The gen set never decides when a run stops.",
-                curves_figure(results),
-            ),
-            *_error_tables(results),
-            *_examples_table(results),
-        ],
+        blocks=[CaptionedFigure("scores", scores, results.figure()), *_blocks(results)],
         findings=[
             *_headlines(results),
             *_own_headlines(results),
-            *(Headline(Rank.WARNING, note) for note in learning_notes(results)),
+            *(Headline(Rank.WARNING, note) for note in text.learning_notes(results)),
             *_findings(results),
-            *coverage_notes(results),
-            *(n for n in notes(results) if n.startswith(("*", *digits))),
+            *text.coverage_notes(results),
+            *(note for note in text.notes(results) if note.startswith(("*", *digits))),
         ],
         results={"conditions": results.medians},
     )
     scored = results.summary.dropna(subset="gen_key")
     for task, runs in scored.groupby(scored["task"].map(_phenomenon), sort=False):
-        if runs["condition"].nunique() > 1:
-            named = _named(runs, results)
-            labels = named["model"]
-            if named["task"].nunique() > 1:
-                labels = named["task"] + ": " + labels
-            scores = pd.DataFrame({"group": labels, "score": 100 * runs["gen_key"]})
-            pairs = list(combinations(scores["group"].unique(), 2))
-            tests = compare_groups(
-                scores, pairs, margin=options.margin, seed=options.seed, test=options.test
-            )
-            failures = list(labels[runs["condition"].isin(unlearned(results))].unique())
-            subject = f"models' gen accuracies on {task}"
-            section = group_tests.section(
-                f"{name}-{task}",
-                f"Study {number} across architectures: {task}",
-                f"The score is gen accuracy on the key word, in percent.{_star(runs, results)}"
-                + (f" {apa.listed(failures)} {DID_NOT_LEARN}." if failures else ""),
-                tests,
-                options.margin,
-                [group_tests.omnibus_sentence(tests, subject)],
-            )
-            yield replace(section, folded=True)
+        if runs["condition"].nunique() < 2:
+            continue
+        models = named(runs, results)["model"]
+        if runs["task"].nunique() > 1:
+            models = runs["task"] + ": " + models
+        tests = compare_runs(models, 100 * runs["gen_key"], options)
+        failures = list(models[runs["condition"].isin(results.unlearned)].unique())
+        yield runs_section(
+            f"study-{number}-{task}",
+            f"Study {number} across architectures: {task}",
+            f"The score is gen accuracy on the key word, in percent.{_star(runs, results)}"
+            + (f" {apa.listed(failures)} {DID_NOT_LEARN}." if failures else ""),
+            [group_tests.omnibus_sentence(tests, f"models' gen accuracies on {task}")],
+            tests,
+            options,
+        )
 
 
 def _phenomenon(task: str) -> str:
@@ -101,41 +70,32 @@ def _phenomenon(task: str) -> str:
     return TASKS[task].family if task in TASKS and TASKS[task].source.ambiguous else task
 
 
-def _named(table: pd.DataFrame, results: Seq2SeqResults) -> pd.DataFrame:
-    """A table with the task and model in words, in place of the condition's name."""
-    conditions = [results.conditions[name] for name in table["condition"]]
-    words = {"task": [c["task"] for c in conditions], "model": list(map(model_name, conditions))}
-    rest = table.drop(columns=["condition", "task"], errors="ignore")
-    return pd.DataFrame(words, index=table.index).join(rest)
-
-
 def _learned(table: pd.DataFrame, results: Seq2SeqResults) -> pd.DataFrame:
     """The rows of the conditions whose gen scores can show a preference for a rule."""
-    return table[~table["condition"].isin(unlearned(results))]
+    return table[~table["condition"].isin(results.unlearned)]
 
 
 def _star(table: pd.DataFrame, results: Seq2SeqResults) -> str:
-    starred = any("*" in model for model in _named(table, results)["model"])
+    starred = any("*" in model for model in named(table, results)["model"])
     return f" * {GIVEN_THE_TREE}" if starred else ""
 
 
-def _dose_figure(results: Seq2SeqResults) -> Iterator[CaptionedFigure]:
-    if models := dose.sweeps(results):
-        yield CaptionedFigure("dose", dose.CAPTION, dose.dose_figure(models))
-
-
-def _rules_table(results: Seq2SeqResults) -> Iterator[Table]:
-    if len(rules := rules_text(results)):
-        caption = f"{RULES_HEADING} {RULES_NOTE}{_star(rules_table(results), results)}"
-        yield Table.of_text(
-            "rules", caption, rules, folded=not any(map(results.is_own, rules["task"]))
-        )
-
-
-def _examples_table(results: Seq2SeqResults) -> Iterator[Table]:
+def _blocks(results: Seq2SeqResults) -> Iterator[Block]:
+    heading = f"{text.medians_heading(results)}, with 95% intervals from six runs on."
+    notes = [*text.key_notes(results), *text.notes(results), *text.learning_notes(results)]
+    medians = text.medians_table(results, intervals=True)
+    yield Table.of_text("medians", " ".join([heading, *notes]), medians)
+    if sweeps(results):
+        yield CaptionedFigure("dose", _DOSE, dose_figure(results))
+    if len(rules := text.rules_text(results)):
+        caption = f"{text.RULES_HEADING} {text.RULES_NOTE}{_star(results.rules, results)}"
+        own_data = any(map(results.is_own, rules["task"]))
+        yield Table.of_text("rules", caption, rules, folded=not own_data)
+    yield CaptionedFigure("curves", _CURVES, curves_figure(results))
+    yield from _error_tables(results)
     if len(examples := results.examples):
         caption = f"Gen outputs of each condition's median run.{_star(examples, results)}"
-        yield Table.of_text("examples", caption, _named(examples, results), folded=True)
+        yield Table.of_text("examples", caption, named(examples, results), folded=True)
 
 
 def _error_tables(results: Seq2SeqResults) -> Iterator[Table]:
@@ -143,17 +103,17 @@ def _error_tables(results: Seq2SeqResults) -> Iterator[Table]:
         heading, caption = ERROR_TABLES[name].row_heading, ERROR_TABLES[name].caption
         cells = cells.assign(row=cells["row"].str.replace("_", " "))
         wide = cells.pivot_table("share", ["condition", "row"], "column", sort=False)
-        text = wide.map(apa.number, digits=2).reset_index().rename(columns={"row": heading})
+        shown = wide.map(apa.number, digits=2).reset_index().rename(columns={"row": heading})
         yield Table.of_text(
             name.replace(" ", "-"),
             f"{caption} Shares are means over runs.{_star(cells, results)}",
-            _named(text.drop(columns="", errors="ignore"), results),
+            named(shown.drop(columns="", errors="ignore"), results),
             folded=True,
         )
 
 
 def _headlines(results: Seq2SeqResults) -> Iterator[Headline]:
-    medians = _named(_learned(results.medians, results), results)
+    medians = named(_learned(results.medians, results), results)
     medians = medians.query("runs > 0 and measure == 'gen_key'")
     for task, own in medians.groupby("task", sort=False):
         ends = own.sort_values("median").iloc[[0, -1]].drop_duplicates("model")
@@ -173,7 +133,7 @@ def _headlines(results: Seq2SeqResults) -> Iterator[Headline]:
 
 def _own_headlines(results: Seq2SeqResults) -> Iterator[Headline]:
     """Which rule each model of own data follows; or else the score that its task does have."""
-    for row in _named(_learned(rules_table(results), results), results).itertuples():
+    for row in named(_learned(results.rules, results), results).itertuples():
         if results.is_own(row.task):
             known, which = results.coverage(row.task), "the"
             if known.with_rules < known.sentences:
@@ -185,14 +145,16 @@ def _own_headlines(results: Seq2SeqResults) -> Iterator[Headline]:
                 f"{apa.percent(100 * row.hierarchical)}, the linear rule in "
                 f"{apa.percent(100 * row.linear)} and neither in {apa.percent(100 * row.other)}.",
             )
-    for task, own in _named(results.medians, results).query("runs > 0").groupby("task", sort=False):
+    for task, own in named(results.medians, results).query("runs > 0").groupby("task", sort=False):
         if "gen_key" in set(own["measure"]):
             continue
         lacks = "has no word that is known to tell two rules apart"
         if results.is_plain(task):
             lacks = "is plain sentences, on which rules are told apart only by minimal pairs"
         for model, rows in own.groupby("model", sort=False):
-            scores = [f"{row.median:.2f} ({HEADINGS[row.measure]})" for row in rows.itertuples()]
+            scores = [
+                f"{row.median:.2f} ({text.HEADINGS[row.measure]})" for row in rows.itertuples()
+            ]
             yield Headline(
                 Rank.RESULT,
                 f"The task “{task}” {lacks}. {model} had a median of {apa.listed(scores)}.",
@@ -218,7 +180,7 @@ def _control_findings(task: str, medians: pd.DataFrame) -> Iterator[str]:
 
 
 def _findings(results: Seq2SeqResults) -> Iterator[str]:
-    medians = _named(results.medians, results).query("runs > 0")
+    medians = named(results.medians, results).query("runs > 0")
     learned = _learned(results.medians, results)
     for task, own in medians.groupby("task", sort=False):
         split = "test" if "test" in results.splits(task) else "dev"

@@ -24,6 +24,9 @@ _FACTORS += ["objective", "layers"]
 _SCORES = [*MEASURES, "test_pos", "gen_pos", *CONTROLS, *RULES, "gen_linear_full"]
 _COUNTS = ["gen_sentences", "gen_key_sentences", "gen_rule_sentences"]
 _EXAMPLES = 3
+LEAST_ACCURACY = 0.5
+"""Of whole test sentences. McCoy et al. (2020) grey out the gen score of a model below it."""
+DID_NOT_LEARN = "did not learn the task"
 
 
 class _Scored(NamedTuple):
@@ -72,6 +75,37 @@ class Seq2SeqTables(Results):
                 rows.append((name, measure, len(scores), *spread, published.get((name, measure))))
         columns = ["condition", "measure", "runs", "median", "low", "high", "published"]
         return self._with_factors(pd.DataFrame(rows, columns=columns).astype({"published": float}))
+
+    @cached_property
+    def unlearned(self) -> dict[str, float]:
+        """The conditions whose median run did not learn the task, with that median accuracy.
+
+        Their gen scores show no preference for a rule.
+        """
+        medians = self._accuracy.groupby(self.summary["condition"], sort=False).median()
+        return medians[medians < LEAST_ACCURACY].to_dict()
+
+    @property
+    def unlearned_runs(self) -> int:
+        """How many runs of the other conditions did not learn it."""
+        others = ~self.summary["condition"].isin(self.unlearned)
+        return int((self._accuracy[others] < LEAST_ACCURACY).sum())
+
+    @property
+    def _accuracy(self) -> pd.Series:
+        """Each run's share of whole sentences right in the test set, or else in the dev set."""
+        return self.summary["test_full"].fillna(self.summary.get("dev_full", np.nan))
+
+    @cached_property
+    def rules(self) -> pd.DataFrame:
+        """A row per condition whose gen set tells the rules apart: mean shares and the majority."""
+        runs = self.summary.dropna(subset="gen_linear").groupby("condition", sort=False)
+        means = runs[[*RULES, "gen_linear_full"]].mean()
+        means.columns = pd.Index(["hierarchical", "linear", "other", "linear, full"])
+        over_half = [means[rule] > 0.5 for rule in ("hierarchical", "linear", "other")]
+        majorities = [DID_NOT_LEARN, "hierarchical", "linear", "neither"]
+        mostly = np.select([means.index.isin(self.unlearned), *over_half], majorities, "mixed")
+        return means.assign(mostly=mostly).reset_index()
 
     @cached_property
     def curves(self) -> pd.DataFrame:

@@ -6,15 +6,9 @@ from typing import Any
 import pandas as pd
 
 from cogmodel.analysis import apa
-from cogmodel.analysis.seq2seq.coverage import (
-    RULES_HEADING,
-    RULES_NOTE,
-    coverage_notes,
-    rules_table,
-)
-from cogmodel.analysis.seq2seq.learning import DID_NOT_LEARN, LEAST_ACCURACY, stragglers, unlearned
-from cogmodel.analysis.seq2seq.tables import Seq2SeqTables
+from cogmodel.analysis.seq2seq.tables import DID_NOT_LEARN, LEAST_ACCURACY, Seq2SeqTables
 from cogmodel.models.architecture import GIVEN_THE_TREE, LM, OWN, TREE
+from stimuli.syntax.coverage import HOW_TO_GET_A_KEY, Coverage
 from stimuli.syntax.phenomena import TREE_CONTROLS
 from stimuli.syntax.phenomena.base import Phenomenon
 from stimuli.syntax.tasks import TASKS, built_in_name
@@ -32,6 +26,12 @@ HEADINGS = {
     "test_perplexity": "test, perplexity",
     "gen_perplexity": "gen, perplexity",
 }
+RULES_HEADING = "The rule that gen outputs follow, at the first word where the two rules differ."
+RULES_NOTE = "Shares are means over runs. “Linear, full” is the linear rule's whole output."
+PERPLEXITY = (
+    "Perplexity is per token, end marks included; lower is better. Plain sentences have no target "
+    "and no key word, so there is no accuracy: test the model on minimal pairs with `choose`."
+)
 CONTROL = (
     "Control: the decoder is given the tree of the linear rule's output instead, and is scored "
     "against the target and against that output."
@@ -66,6 +66,14 @@ def model_name(condition: dict[str, Any]) -> str:
     if details:
         parts.append(f"({', '.join(details)})")
     return " ".join(parts)
+
+
+def named(table: pd.DataFrame, results: Seq2SeqTables) -> pd.DataFrame:
+    """A table with the task and model in words, in place of the condition's name."""
+    conditions = [results.conditions[name] for name in table["condition"]]
+    words = {"task": [c["task"] for c in conditions], "model": list(map(model_name, conditions))}
+    rest = table.drop(columns=["condition", "task"], errors="ignore")
+    return pd.DataFrame(words, index=table.index).join(rest)
 
 
 def share_in_percent(share: float) -> str:
@@ -103,11 +111,8 @@ def medians_heading(results: Seq2SeqTables) -> str:
 
 def rules_text(results: Seq2SeqTables) -> pd.DataFrame:
     """A row of text per condition with the shares of the two rules, if they are known."""
-    table = rules_table(results)
-    conditions = [results.conditions[name] for name in table.pop("condition")]
-    names = {"task": [c["task"] for c in conditions], "model": list(map(model_name, conditions))}
-    shares = table.drop(columns="mostly").map(apa.number, digits=2)
-    return pd.DataFrame(names).join(shares).join(table["mostly"])
+    shares = results.rules.select_dtypes("number").map(apa.number, digits=2)
+    return named(results.rules.assign(**shares), results)
 
 
 def phenomena_of(results: Seq2SeqTables) -> list[Phenomenon]:
@@ -123,6 +128,40 @@ def key_notes(results: Seq2SeqTables) -> Iterator[str]:
     yield from coverage_notes(results)
 
 
+def coverage_notes(results: Seq2SeqTables) -> Iterator[str]:
+    """A sentence for each score of an own task: how many sentences it has, or why none."""
+    tasks = [task for task in results.summary["task"].unique() if results.is_own(task)]
+    if any(map(results.is_plain, tasks)):
+        yield PERPLEXITY
+    for task in tasks:
+        if results.is_plain(task):
+            continue
+        splits = results.splits(task)
+        if "test" not in splits:
+            yield f"{task} has no test set, so the dev set is shown, on which runs were checked."
+        if "gen" not in splits:
+            yield f"{task} has no gen set, so it has no gen scores."
+            continue
+        yield f"{task}: {' '.join(_notes(results, task, results.coverage(task)))}"
+
+
+def _notes(results: Seq2SeqTables, task: str, coverage: Coverage) -> Iterator[str]:
+    runs = results.summary[results.summary["task"] == task]
+    yield coverage.key_sentence("gen sentences")
+    if not coverage.with_key:
+        yield f"{HOW_TO_GET_A_KEY} Then repeat the command: stored runs are only scored again."
+    elif coverage.with_key < coverage.sentences and runs["gen_key"].notna().any():
+        yield coverage.bounds_sentence(runs["gen_key"].min(), runs["gen_key"].max())
+    yield from coverage.rule_sentences("gen sentences")
+    curves = results.curves[results.curves["condition"].isin(runs["condition"])]
+    lacking = curves[curves["gen_key"].isna()].drop_duplicates(["condition", "run"])
+    if coverage.with_key and len(lacking):
+        yield (
+            f"The learning curves of {apa.counted(len(lacking), 'run')} lack the key word, since "
+            "this one was not what training recorded."
+        )
+
+
 def control_caveats(results: Seq2SeqTables) -> list[str]:
     """What the trees alone decide in each tree control that a run has."""
     return [c.caveat for c in TREE_CONTROLS.values() if results.summary[c.measure].notna().any()]
@@ -131,7 +170,7 @@ def control_caveats(results: Seq2SeqTables) -> list[str]:
 def learning_notes(results: Seq2SeqTables) -> Iterator[str]:
     """For each task, the models that did not learn it."""
     failures: dict[str, list[str]] = {}
-    for name, median in unlearned(results).items():
+    for name, median in results.unlearned.items():
         condition = results.conditions[name]
         model = f"{model_name(condition)} ({apa.percent(100 * median)})"
         failures.setdefault(condition["task"], []).append(model)
@@ -159,7 +198,7 @@ def notes(results: Seq2SeqTables) -> Iterator[str]:
     if results.summary["control_full"].notna().any():
         yield CONTROL
     yield from control_caveats(results)
-    if count := stragglers(results):
+    if count := results.unlearned_runs:
         yield (
             f"{apa.counted(count, 'run')} stayed under {LEAST_ACCURACY:.0%} of sentences right "
             "where the model's median run learned the task. The scores include them."

@@ -2,7 +2,9 @@
 
 import errno
 import io
+import json
 import os
+import shutil
 import subprocess
 import sys
 from itertools import pairwise
@@ -15,14 +17,16 @@ from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from matplotlib.figure import Figure
 
-from cogmodel import InputError, load_results, write_report
+from cogmodel import InputError, build_report, load_results, write_report
 from cogmodel.__main__ import main
 from cogmodel.analysis import plotting
 from cogmodel.analysis.formats import to_image
 from cogmodel.analysis.report import fonts, writer
+from cogmodel.analysis.report.document import Section, Table
 from cogmodel.analysis.report.files import replace_files, report_files
 from cogmodel.analysis.report.latex import to_latex
-from cogmodel.analysis.report.workbook import Sheet, to_workbook
+from cogmodel.analysis.report.layout import Layout
+from cogmodel.analysis.report.workbook import to_workbook
 
 
 @pytest.fixture
@@ -140,7 +144,8 @@ def test_a_report_clears_up_after_one_that_was_killed_at_any_step(tmp_path):
 def test_the_workbook_keeps_text_as_text_and_numbers_as_numbers():
     texts = ["=1+1", "007", "#N/A", "a\x07b"]
     data = pd.DataFrame({"=x": texts, "group": "g", "mean": [1.5, None, 2, float("inf")]})
-    book = openpyxl.load_workbook(io.BytesIO(to_workbook([Sheet("t", "=A", data, {"g": "Good"})])))
+    section = Section("s", "S", [Table.of_text("t", "=A", data)], labels={"g": "Good"})
+    book = openpyxl.load_workbook(io.BytesIO(to_workbook(Layout([section]).tables)))
     assert book.sheetnames == ["Contents", "Table 1"]
     names, groups, means = book["Table 1"].columns
     assert [cell.value for cell in names] == ["=x", "=1+1", "007", "#N/A", "a b"]
@@ -148,22 +153,59 @@ def test_the_workbook_keeps_text_as_text_and_numbers_as_numbers():
     assert [groups[1].value, *(cell.value for cell in means[1:])] == ["Good", 1.5, None, 2, None]
 
 
+def latex_of(name, rows):
+    table = Table.of_text(name, "A $1 caption_with % signs.", pd.DataFrame(rows))
+    return to_latex(name, table.caption, table.shown({})).decode()
+
+
 def test_latex_has_a_label_and_aligned_numbers():
-    rows = [["a", "100.0 (12.5)"], ["b", "-9.5 (2.5)"]]
-    latex = to_latex("study-1-means", "Means.", ["Group", "M (SD)"], rows).decode()
+    latex = latex_of("study-1-means", {"group": ["a", "b"], "m": ["100.0 (12.5)", "-9.5 (2.5)"]})
     assert r"\label{tab:study-1-means}" in latex
-    assert r"\begin{tabular}{lr}" in latex
-    assert r"b & \phantom{1}$-$9.5 (\phantom{1}2.5) \\" in latex
+    assert r"b & $-$9.5 (\phantom{0}2.5) \\" in latex
 
 
-def test_a_large_latex_table_continues_and_loses_nothing():
-    header = ["Text", *(f"Column{n}" for n in range(20))]
-    rows = [[f"row{r} " + "word " * 40, *(f"{r}.{n:02}" for n in range(20))] for r in range(30)]
-    latex = to_latex("t", "Large.", header, rows).decode()
-    assert latex.count(r"\label") == 1
-    assert "continued" in latex
-    assert all(f"{cell} " in latex for row in rows for cell in row[1:])
-    assert max(line.count("&") for line in latex.splitlines()) < 12
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_latex_keeps_every_cell_on_the_page_and_text_as_text(tmp_path):
+    numbers = {f"column {n}": [f"{r}.{n:02} [1.5, 22.5]" for r in range(70)] for n in range(12)}
+    texts = ["[x] 50% & \\input{a}", "*#1", "<b>|~^", "w" * 90]
+    tables = [
+        latex_of("large", {"text": [f"row{r} " + "word " * 9 for r in range(70)], **numbers}),
+        latex_of("small", {"text": texts, "p": ["< .001", ".500", "", "not estimable"]}),
+    ]
+    (tmp_path / "paper.tex").write_text(
+        r"\documentclass{article}\usepackage[margin=1in]{geometry}\usepackage{booktabs,xltabular}"
+        rf"\begin{{document}}{''.join(tables)}See \ref{{tab:small}}.\end{{document}}"
+    )
+    for _ in range(2):
+        subprocess.run(["pdflatex", "-halt-on-error", "paper"], cwd=tmp_path, check=True)
+    subprocess.run(["pdftotext", "paper.pdf"], cwd=tmp_path, check=True)
+    text = (tmp_path / "paper.txt").read_text()
+    assert "Overfull" not in (tmp_path / "paper.log").read_text("latin-1")
+    assert all(cell.split()[0] in text for cells in numbers.values() for cell in cells)
+    assert "[x] 50% & \\input{a}" in text
+    assert "See 2." in text
+
+
+def test_a_users_section_reaches_the_page_and_the_files(table, tmp_path):
+    report = build_report(table)
+    report.save(tmp_path / "out")
+    spans = pd.DataFrame({"who": ["=a", "<b>"], "span": [3.14159, None]})
+    spans["day"] = pd.to_datetime(["2020-01-02", None])
+    tables = {"Spans.": spans, "Means.": spans.groupby("who")[["span"]].agg(["mean", "size"])}
+    figures = {"A line.": Figure().subplots()}
+    report.add_section("Reading span", "One & <i>.\n\nTwo.", tables=tables, figures=figures)
+    page = report.save(tmp_path / "out").read_text()
+    assert page.index("<p>One &amp; &lt;i&gt;.</p>") < page.index('<h2 id="methods"')
+    assert "<b></td>" not in page
+    assert list(report.tables["own-reading-span-table-2"])[:3] == ["who", "span mean", "span size"]
+    stored = json.loads((tmp_path / "out" / "results.json").read_text())["own-reading-span"]
+    assert stored["table-1"][0] == {"who": "=a", "span": 3.14159, "day": "2020-01-02 00:00:00"}
+    saved = {file.suffix for file in (tmp_path / "out").glob("*/*own-reading-span*")}
+    assert saved == {".csv", ".tex", ".png", ".pdf"}
+    for title, content in [("reading span", {}), ("?", {}), ("New", {"tables": spans})]:
+        with pytest.raises(InputError):
+            report.add_section(title, **content)
 
 
 def named_rows(names):

@@ -1,0 +1,65 @@
+"""A table's columns as text, in the form that the page, LaTeX and a notebook all show."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
+
+_NUMBERS = re.compile(r"[-+<>\[ ]*\.?\d([\d.,%()\[\] +-]| of )*")
+_WHOLE_PART = re.compile(r"(?<![\w.])(-?\d[\d,]*(?<!,)|-?(?=\.\d))")
+# These are in letters. A line is that of 6.5 inches at 9 points.
+_LONGEST_NUMBERS, _LONGEST_UNWRAPPED, _LINE, _GAP = 30, 16, 96, 2
+
+
+class Column(NamedTuple):
+    """A heading and its cells."""
+
+    heading: str
+    cells: Sequence[str]
+    numeric: bool
+
+    @classmethod
+    def of(cls, heading: str, cells: Sequence[str], first: bool = False) -> "Column":
+        """It is numeric if it has numbers, intervals or the like, and only a few words for none."""
+        values = set(cells) - {""}
+        words = [cell for cell in values if not _NUMBERS.fullmatch(cell)]
+        short = all(len(cell) <= _LONGEST_NUMBERS for cell in values)
+        remarks = len(words) < min(len(values), 3) or words == [NOT_ESTIMABLE]
+        return cls(heading, cells, not first and short and remarks)
+
+    @property
+    def wraps(self) -> bool:
+        """Whether its cells are text that is too long for one line."""
+        return not self.numeric and any(len(cell) > _LONGEST_UNWRAPPED for cell in self.cells)
+
+    @property
+    def width(self) -> int:
+        """The letters that it needs at least."""
+        words = [min(len(word), _LONGEST_UNWRAPPED) for word in self.heading.split()]
+        return _LONGEST_UNWRAPPED if self.wraps else max([1, *words, *map(len, self.cells)])
+
+    def aligned(self) -> Sequence[str]:
+        """Numbers get true minus signs, and padding that lines up those after a cell's first."""
+        if not self.numeric:
+            return self.cells
+        split = [_WHOLE_PART.split(cell) for cell in self.cells]
+        wholes = zip_longest(*(pieces[3::2] for pieces in split), fillvalue="")
+        widths = [max(map(len, in_one_place)) for in_one_place in wholes]
+        for pieces in split:
+            pairs = zip(pieces[3::2], widths, strict=False)
+            pieces[3::2] = [whole.rjust(width, "\N{FIGURE SPACE}") for whole, width in pairs]
+            pieces[1::2] = [whole.replace("-", "\N{MINUS SIGN}") for whole in pieces[1::2]]
+        return ["".join(pieces) for pieces in split]
+
+
+def side_by_side(columns: Sequence[Column]) -> Iterator[list[Column]]:
+    """As many columns as fit across a page. Each further part repeats the first."""
+    part = [columns[0]]
+    for column in columns[1:]:
+        if len(part) > 1 and sum(one.width + _GAP for one in [*part, column]) > _LINE:
+            yield part
+            part = [columns[0]]
+        part.append(column)
+    yield part

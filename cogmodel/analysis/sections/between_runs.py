@@ -1,0 +1,43 @@
+"""A comparison of the runs of some conditions, which any folder of simulations can have."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import pandas as pd
+
+from cogmodel.analysis.options import Options
+from cogmodel.analysis.report.document import Section
+from cogmodel.analysis.sections import group_tests
+from cogmodel.analysis.stats.groups import GroupComparison, compare_groups
+
+
+def compare_runs(
+    groups: pd.Series, percentages: pd.Series, options: Options, baseline: str | None = None
+) -> GroupComparison:
+    """Each group against the baseline or, without one, against each other."""
+    pairs = list(combinations(groups.unique(), 2))
+    if baseline:
+        pairs = [(group, baseline) for group in groups.unique() if group != baseline]
+    scores = pd.DataFrame({"group": groups, "score": percentages})
+    return compare_groups(
+        scores, pairs, margin=options.margin, seed=options.seed, test=options.test
+    )
+
+
+def runs_section(
+    name: str,
+    title: str,
+    opening: str,
+    findings: Sequence[str],
+    tests: GroupComparison,
+    options: Options,
+) -> Section:
+    """The findings, over tables that are folded away."""
+    return Section(
+        name,
+        title,
+        blocks=[opening, *group_tests.blocks(tests, options.margin)],
+        findings=list(findings),
+        results=group_tests.results(tests) | {"groups": tests.groups},
+        folded=True,
+    )

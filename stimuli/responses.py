@@ -9,8 +9,6 @@ from stimuli.io.errors import InputError
 from stimuli.io.formats import RawTable
 from stimuli.io.tables import header_key, read_table, read_text
 
-REQUIRED_COLUMNS = ("participant", "phrase", "picture", "response")
-"""In the phrase task."""
 OPTIONAL_COLUMNS = ("rt", "group", "session", "phase", "simulated", "interrupted")
 LABEL_COLUMNS = ("item", "condition")
 """Optional too. They come from the item list, where the versions of one item share its `item`."""

@@ -34,7 +34,7 @@ def stray_levels(factor: str, items: Iterable[Labelled]) -> Iterator[str]:
                 others = f" and {len(its_places) - 1} more" if len(its_places) > 1 else ""
                 yield (
                     f"In the condition {condition!r}, {factor} is {usual!r} {len(levels[usual])} "
-                    f"times, but {level!r} in {its_places[0]}{others}. Is that a slip?"
+                    f"times, but {level!r} in {its_places[0]}{others}. Is that a typo?"
                 )
 
 

@@ -16,19 +16,19 @@ from cogmodel.analysis.options import Options, readings_of
 from cogmodel.analysis.paradigm import Paradigm
 from cogmodel.analysis.report.document import Headline, Rank, Section
 from cogmodel.analysis.responses.exclusions import set_aside_reasons
-from cogmodel.analysis.responses.group_by import grouped_by
+from cogmodel.analysis.responses.groups import ON_REQUEST, arranged, grouped_by
 from cogmodel.analysis.responses.left_out import LeftOut
-from cogmodel.analysis.responses.naming import ON_REQUEST, arranged
 from cogmodel.analysis.responses.pseudonyms import codes_of, under_codes, with_key
 from cogmodel.analysis.responses.rows.columns import TableReader
-from cogmodel.analysis.responses.rows.recoding import Recoding, Selection
+from cogmodel.analysis.responses.rows.recoding import Recoding
+from cogmodel.analysis.responses.rows.selection import Selection
 from cogmodel.analysis.responses.table import Responses, read_responses
 from cogmodel.analysis.results import Results
 from cogmodel.analysis.sections.methods import participants_methods, procedure_methods
 from cogmodel.analysis.sections.methods_section import methods_section
 from cogmodel.analysis.sections.mixed_model import find_rscript
 from cogmodel.analysis.sections.outline import comparison_sections
-from cogmodel.analysis.sections.participants_section import participants_section
+from cogmodel.analysis.sections.participants_section import participants_section, removals
 from cogmodel.analysis.tasks import PARADIGMS, TASKS, load_results
 from cogmodel.runs.folder import MANIFEST
 from stimuli.io.errors import InputError
@@ -122,7 +122,7 @@ def _under_codes(
         ids_may_recur=options.same_people is not None,
         left_out=left_out,
     )
-    notes = [note for read in responses.values() for note in read.for_terminal]
+    notes = [note for read in responses.values() for note in read.account.for_terminal]
     for note in [*notes, *left_out.notes()]:
         print(f"Note: {note}", file=sys.stderr)
     codes = codes_of(responses)
@@ -135,7 +135,7 @@ def _people_and_models(
     """Where there are several comparisons, each one's names end in its mode."""
     comparisons = [
         replace(
-            comparison, remarks=[*selection, *study.responses.removals] if study.responses else []
+            comparison, remarks=[*selection, *removals(study.responses)] if study.responses else []
         )
         for study in studies
         for comparison in study.comparisons

@@ -27,11 +27,6 @@ ItemFinder = Callable[[Mapping[str, str]], Mapping[str, str]]
 """Gives the row of an item list that some cells of a response table are about."""
 
 
-def common_cells(rows: Sequence[Mapping[str, str]]) -> dict[str, str]:
-    """What all of an item's rows agree on. It may recur in several lists, for example."""
-    return {name: cell for name, cell in rows[0].items() if all(r[name] == cell for r in rows)}
-
-
 def how_answered(action: str, keys: str, settings: Mapping[str, Any]) -> str:
     """The Methods' sentence on the mouse and, if the settings allowed them, the keys."""
     or_keys = f", or used the keys {keys}" if settings.get("use_keys", True) else ""
@@ -97,8 +92,11 @@ class Paradigm(ABC):
         """Read an item list. Raises `MissingColumnError` if it is not of this paradigm."""
 
     @abstractmethod
-    def parse(self, cells: Mapping[str, str]) -> tuple[str, ...]:
-        """A row's `identity` and its response, each in one spelling. A timeout is empty."""
+    def parse(self, cells: Mapping[str, str]) -> dict[str, Any]:
+        """A row's `identity`, `response` and further columns, each in one spelling.
+
+        The response of a timeout is empty.
+        """
 
     def bad_rows(self, trials: pd.DataFrame) -> Iterator[BadRows]:
         """Checks on a whole table, beyond those that all paradigms have."""

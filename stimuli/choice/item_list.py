@@ -1,18 +1,16 @@
-"""Choice lists: reading them, and finding the item that a row of responses is about."""
+"""Reading and checking a choice list."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from stimuli.choice.items import TEXT_COLUMNS, Item, folded
-from stimuli.io.cells import clean, clean_optional
+from stimuli.choice.items import TEXT_COLUMNS, Item
+from stimuli.io.cells import clean
 from stimuli.io.errors import InputError, check_choice, located
 from stimuli.io.frames import ITEMS, Frame, TableLike, as_source
-from stimuli.io.tables import MissingColumnError, Row, header_key, read_table
+from stimuli.io.tables import header_key, read_table, titles_of
 
-_IDENTIFYING = (*TEXT_COLUMNS, "item", "condition")
-LIST_COLUMNS = (*_IDENTIFYING, "after")
+LIST_COLUMNS = (*TEXT_COLUMNS, "item", "condition", "after")
 """The columns that have a meaning. A list needs `target` and `rival`, and may have any others."""
 BUILT_IN_LISTS = {p.stem: p for p in sorted(Path(__file__).with_name("lists").glob("*.csv"))}
 MAX_ITEMS = 100_000
@@ -51,7 +49,6 @@ class ItemList:
         if not first:
             raise InputError(f"{self.path} has no items. Add a row for each below the header.")
         self.items = tuple(first)
-        self._indexes: dict[tuple[str, ...], dict[tuple[str, ...], list[Item]]] = {}
 
     def __iter__(self) -> Iterator[Item]:
         return iter(self.items)
@@ -71,44 +68,6 @@ class ItemList:
         """Each column's cells, ready for a data frame."""
         rows = [item.cells for item in self.items]
         return {column: [row.get(column, "") for row in rows] for column in self.columns}
-
-    def find(self, cells: Mapping[str, str]) -> Item:
-        """The one item that fits a row of responses.
-
-        The row's texts decide. Its `item` and `condition` count where the texts fit several items,
-        or where it has none. Empty cells and other columns are ignored.
-        """
-        given = {name: clean_optional(cells.get(name, "")) for name in _IDENTIFYING}
-        given = {name: cell for name, cell in given.items() if cell and name in self.columns}
-        if not given:
-            raise InputError(
-                f"nothing says which item of {self.name} this is. "
-                "Give its context, or its item and condition."
-            )
-        texts = {name: cell for name, cell in given.items() if name in TEXT_COLUMNS}
-        matches = self._matches(texts or given)
-        if len(matches) > 1:
-            matches = self._matches(given) or matches
-        if len(matches) > 1:
-            matches = [m for m in matches if texts.items() <= m.cells.items()] or matches
-        if len(matches) == 1:
-            return matches[0]
-        sought = " and ".join(f"the {name} {cell!r}" for name, cell in (texts or given).items())
-        if not matches:
-            raise InputError(f"no item of {self.name} has {sought}. Correct the row or the list.")
-        raise InputError(
-            f"{len(matches)} items of {self.name} have {sought}, such as those in its rows "
-            f"{matches[0].row} and {matches[1].row}. Add a column that tells them apart: "
-            f"{', '.join(c for c in _IDENTIFYING if c in self.columns and c not in given)}."
-        )
-
-    def _matches(self, cells: Mapping[str, str]) -> list[Item]:
-        names = tuple(cells)
-        if names not in self._indexes:
-            self._indexes[names] = defaultdict(list)
-            for item in self.items:
-                self._indexes[names][_lookup_key(item.cells, names)].append(item)
-        return self._indexes[names].get(_lookup_key(cells, names), [])
 
     def _check_repeat(self, item: Item, first: Item) -> None:
         with located(self.path, item.row):
@@ -154,8 +113,13 @@ def read_list(
             f"{path}: there is no such file. Check the path, or name a built-in list: "
             f"{', '.join(BUILT_IN_LISTS)}."
         )
+    titles = titles_of(path, [*LIST_COLUMNS, *_BLIMP.values(), *mapping.values()])
     if not strict:
-        mapping = _applicable(path, mapping)
+        mapping = {
+            n: h for n, h in mapping.items() if n in LIST_COLUMNS and header_key(h) in titles
+        }
+    if titles.issuperset(_BLIMP.values()) and not titles.issuperset(_BLIMP):
+        mapping = _BLIMP | mapping
 
     name = built_in.stem if built_in else path.name
     equal_pairs: list[int] = []
@@ -165,7 +129,10 @@ def read_list(
 def _items(path: Path | Frame, mapping: dict[str, str], equal_pairs: list[int]) -> Iterator[Item]:
     """Lone words without a column for their context mean that it has another header."""
     only_lone_words, item = True, None
-    for number, cells in _rows(path, [mapping, _BLIMP | mapping]):
+    as_typed = (*TEXT_COLUMNS, "after")
+    for number, cells in read_table(
+        path, _CHOICES, LIST_COLUMNS, headers=mapping, keep_others=True, as_typed=as_typed
+    ):
         if _is_equal_pair(cells):
             equal_pairs.append(number)
             continue
@@ -181,54 +148,7 @@ def _items(path: Path | Frame, mapping: dict[str, str], equal_pairs: list[int]) 
 
 
 def _is_equal_pair(cells: Mapping[str, str]) -> bool:
-    """Generated sets, such as BLiMP, have a few. After a context, equal choices are a slip."""
+    """Generated sets, such as BLiMP, have a few. After a context, equal choices are a mistake."""
     sentence = clean(cells["target"])
     is_whole = bool(sentence) and not cells.get("context") and not _WORD.fullmatch(sentence)
     return is_whole and sentence == clean(cells["rival"])
-
-
-def _rows(path: Path | Frame, mappings: list[dict[str, str]]) -> Iterator[Row]:
-    """The rows under the first mapping whose headers the file has."""
-    errors = []
-    for headers in mappings:
-        try:
-            yield from read_table(
-                path,
-                _CHOICES,
-                LIST_COLUMNS,
-                headers=headers,
-                keep_others=True,
-                as_typed=(*TEXT_COLUMNS, "after"),
-            )
-            return
-        except MissingColumnError as error:
-            errors.append(error)
-    raise errors[0]
-
-
-def _applicable(path: Path | Frame, mapping: Mapping[str, str]) -> dict[str, str]:
-    """The part of a mapping that names headers of this list."""
-    choices = {name: mapping[name] for name in _CHOICES if name in mapping}
-    for tried in (choices, {}):
-        try:
-            first = next(_rows(path, [tried, _BLIMP | tried]), Row(0, {}))
-        except MissingColumnError:
-            continue
-        headers = {header_key(header) for header in first.cells}
-        return tried | {
-            name: header
-            for name, header in mapping.items()
-            if name in LIST_COLUMNS and name not in _CHOICES and header_key(header) in headers
-        }
-    return choices
-
-
-def _lookup_key(cells: Mapping[str, str], names: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(_whole_number(folded(cells.get(name, ""))) for name in names)
-
-
-def _whole_number(text: str) -> str:
-    """Item 7 is the same as pandas' 7.0 and a spreadsheet's 7.00E+00."""
-    if re.fullmatch(r"\d([.,]\d+)?e\+0\d", text):
-        text = str(float(text.replace(",", ".")))
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", text)

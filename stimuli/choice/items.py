@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from stimuli.choice.spelling import joined
-from stimuli.io.cells import clean, clean_optional
+from stimuli.io.cells import clean, clean_optional, folded
 from stimuli.io.errors import InputError
 
 TEXT_COLUMNS = ("context", "target", "rival")
@@ -14,7 +14,6 @@ ATTENTION = "attention"
 CONTROL_CONDITIONS = ("filler", "control", "fillers", "controls", ATTENTION)
 """The conditions whose items show whether someone can do the task."""
 MAX_CHARACTERS = 10_000
-_STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
 
 @dataclass(frozen=True, order=True)
@@ -93,8 +92,3 @@ class Item:
             f"the response {response[:200]!r} is neither {self.target!r} nor {self.rival!r}. "
             "Write the text that was chosen, or leave the cell empty for a timeout."
         )
-
-
-def folded(text: str) -> str:
-    """A text without what typing changes: spacing, letter case and the shape of quotes."""
-    return clean(text).casefold().translate(_STRAIGHT_QUOTES)

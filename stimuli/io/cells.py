@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import Self
 
 _MISSING = "NA"  # How R writes an empty cell.
+_STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 _FORMULA = re.compile(r"'*(?![+-]?\d+([.,]\d+)?$)[=+@\t\r-]")
 
 
@@ -47,6 +49,17 @@ def unguarded(cell: str) -> str:
 def clean(text: str) -> str:
     """A text with single spaces, and with one encoding for each accented letter."""
     return " ".join(unicodedata.normalize("NFC", text.replace("\0", "")).split())
+
+
+def folded(text: str) -> str:
+    """A text without what typing changes: spacing, letter case and the shape of quotes."""
+    return clean(text).casefold().translate(_STRAIGHT_QUOTES)
+
+
+@lru_cache(maxsize=2**12)
+def without_zeros(cell: str) -> str:
+    """pandas writes 7 as 7.0."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", cell)
 
 
 def clean_optional(cell: str) -> str:

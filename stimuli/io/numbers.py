@@ -3,9 +3,8 @@
 import math
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 
-from stimuli.io.cells import Number
+from stimuli.io.cells import Number, without_zeros
 from stimuli.io.errors import InputError
 
 _MISSING = {"", "none", "na", "n/a", "#n/a", "nan", "null", ".", "#null!"}
@@ -23,17 +22,12 @@ def is_missing(cell: str) -> bool:
 
 def is_true(cell: str) -> bool:
     """Whether a cell says yes."""
-    return _without_zeros(cell) in _TRUE
+    return without_zeros(cell.lower()) in _TRUE
 
 
 def is_false(cell: str) -> bool:
     """Whether a cell says no. An empty one says neither."""
-    return _without_zeros(cell) in _FALSE
-
-
-@lru_cache(maxsize=2**8)
-def _without_zeros(cell: str) -> str:
-    return re.sub(r"[.,]0+$", "", cell.lower())
+    return without_zeros(cell.lower()) in _FALSE
 
 
 def could_be_thousands(cell: str) -> bool:

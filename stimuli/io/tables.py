@@ -82,10 +82,12 @@ def read_table(
         yield Row(number, row)
 
 
-def titles_of(table: RawTable, wanted: Collection[str]) -> set[str]:
-    """The `header_key` of each cell in the row that has most of some headers."""
-    header = _closest_header(table, set(map(header_key, wanted)))
-    return set(map(header_key, header.cells))
+def titles_of(source: Path | RawTable, wanted: Collection[str]) -> set[str]:
+    """The `header_key` of each cell in the row, of any sheet, that has most of some headers."""
+    sought = set(map(header_key, wanted))
+    tables = [source] if isinstance(source, RawTable) else tables_in(File(source))
+    titles = (set(map(header_key, _closest_header(table, sought).cells)) for table in tables)
+    return max(titles, key=lambda found: len(found & sought))
 
 
 def _places(names: Mapping[str, str], titles: Sequence[str]) -> dict[str, int]:

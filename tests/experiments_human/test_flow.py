@@ -16,7 +16,6 @@ from experiments_human.study.settings_file import make_settings, paradigm_of
 from stimuli.io import writing
 from stimuli.io.errors import InputError
 from stimuli.phrase.items import DEFAULT_ITEMS
-from stimuli.responses import REQUIRED_COLUMNS
 from tests.experiments_human.people import stored, trials_of
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "lab-format-1"
@@ -60,7 +59,7 @@ def test_the_folder_follows_psych_ds(run, out):
     assert (row["participant"], row["group"], row["rt"]) == ("P-01", "kinderen één", "1.0000")
     described = json.loads((out / "dataset_description.json").read_text())["variableMeasured"]
     assert [variable["name"] for variable in described] == list(row)
-    assert set(REQUIRED_COLUMNS) <= set(row)
+    assert {"participant", "phrase", "picture", "response"} <= set(row)
 
 
 @pytest.mark.parametrize("mode", PARADIGMS)

@@ -13,6 +13,7 @@ from random import Random
 
 import pytest
 
+from cogmodel.analysis.responses.account import Account
 from cogmodel.analysis.responses.sources.search import Search
 from experiments_human import list_sessions
 from experiments_human.__main__ import main
@@ -42,7 +43,7 @@ def replace(path, content):
 
 
 def finished_in_a_report(out):
-    return [source.finished for source in Search(out)]
+    return [source.finished for source in Search(out, Account())]
 
 
 @pytest.mark.parametrize("screen", ["test 3", "test 6", "question guess", "end"])

@@ -1,7 +1,6 @@
 """The sentence-choice task as participants and models do it."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -18,13 +17,14 @@ from cogmodel.analysis.paradigm import (
     BadRows,
     ItemFinder,
     Paradigm,
-    common_cells,
     how_answered,
 )
 from stimuli.choice import CONTROL_CONDITIONS, TEXT_COLUMNS, Item, read_list
 from stimuli.io.errors import InputError
 from stimuli.io.frames import Frame
+from stimuli.io.lookup import ItemIndex
 from stimuli.io.numbers import is_false, is_missing, is_true
+from stimuli.io.tables import Row
 
 _UNTIMED_BY_CHANCE = 4
 
@@ -50,18 +50,21 @@ class ChoiceParadigm(Paradigm):
 
     def read_list(self, source: Path | Frame, columns: Mapping[str, str]) -> ItemFinder:
         items = read_list(source, columns, strict=False)
-        rows = defaultdict(list)
-        for row in items.rows:
-            rows[row].append(row.cells)
-        return lambda cells: common_cells(rows[items.find(cells)])
+        rows = [Row(item.row or 0, item.cells) for item in items.rows]
+        return ItemIndex(rows, self.identity, items.name).find
 
-    def parse(self, cells: Mapping[str, str]) -> tuple[str, ...]:
+    def parse(self, cells: Mapping[str, str]) -> dict[str, Any]:
         item = _item(*(cells.get(name, "") for name in TEXT_COLUMNS))
         if "response" in cells:
             choice = _chosen(item, cells["response"])
         else:
             choice = _implied(item, cells["correct"], cells.get(KEY))
-        return item.context, item.target, item.rival, choice
+        return {
+            "context": item.context,
+            "target": item.target,
+            "rival": item.rival,
+            "response": choice,
+        }
 
     def bad_rows(self, trials: pd.DataFrame) -> Iterator[BadRows]:
         lone_words = (trials["context"] == "") & ~trials["target"].str.contains(r"\W")

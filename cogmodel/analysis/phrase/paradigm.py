@@ -11,7 +11,7 @@ import pandas as pd
 
 from cogmodel.analysis.measures import Link, response_times, share_of
 from cogmodel.analysis.paradigm import SESSION, BadRows, ItemFinder, Paradigm, how_answered
-from cogmodel.analysis.phrase.item_list import PhraseList, spelled_alike
+from cogmodel.analysis.phrase.item_list import phrase_finder, spelled_alike
 from stimuli.io.errors import InputError
 from stimuli.io.frames import Frame
 from stimuli.io.numbers import is_missing
@@ -48,11 +48,11 @@ class PhraseParadigm(Paradigm):
     no_critical_answer = "no answer that separates the readings"
 
     def read_list(self, source: Path | Frame, columns: Mapping[str, str]) -> ItemFinder:
-        return PhraseList(source, columns).find
+        return phrase_finder(source, columns)
 
-    def parse(self, cells: Mapping[str, str]) -> tuple[str, ...]:
+    def parse(self, cells: Mapping[str, str]) -> dict[str, Any]:
         _check_none(cells["response"], cells.get("rt"))
-        return *spelled_alike(cells["phrase"], cells["picture"]), _response(cells["response"])
+        return {**spelled_alike(cells), "response": _response(cells["response"])}
 
     def bad_rows(self, trials: pd.DataFrame) -> Iterator[BadRows]:
         yield _stray_verdicts(trials)

@@ -1,12 +1,10 @@
 """Which participants and trials are analysed, and a count of all that are not."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from cogmodel.analysis import apa
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.paradigm import AGENT, Paradigm
 
@@ -53,11 +51,12 @@ def apply_exclusions(responses: pd.DataFrame, paradigm: Paradigm, options: Optio
     trials["set_aside"] = set_aside_reasons(trials)
     trials["rt"] = trials["rt"].mask(trials["interrupted"])
     aside = trials["set_aside"] != ""
+    least, most = paradigm.time_limits(options.min_rt, options.max_rt)
     rules = {
         "unfinished session": ~trials["finished"] & (not options.keep_unfinished),
         "timeout": trials["response"] == "",
-        f"faster than {options.min_rt:g} s": (trials["rt"] < options.min_rt) & (options.min_rt > 0),
-        f"slower than {options.max_rt:g} s": trials["rt"] > options.max_rt,
+        f"faster than {least:g} s": (trials["rt"] < least) & (least > 0),
+        f"slower than {most:g} s": trials["rt"] > most,
     }
     trials["dropped"] = np.select(list(rules.values()), list(rules), "")
     trials["dropped"] = trials["dropped"].mask(aside, trials["set_aside"])
@@ -136,42 +135,3 @@ def exclusion_counts(people: People) -> pd.DataFrame:
     ]
     counts = pd.concat(parts).assign(dropped=lambda table: table["fate"] != "analysed")
     return counts.sort_values(["group", "unit", "dropped"])[["group", "unit", "fate", "count"]]
-
-
-def rules_in_words(people: People, options: Options) -> str:
-    """The rules for the Methods: only those that the data gave something to apply to."""
-    limits, timed = [], people.trials["rt"].notna() | people.trials["negative_rt"]
-    if options.min_rt > 0:
-        limits.append(f"under {options.min_rt:g} s")
-    if math.isfinite(options.max_rt):
-        limits.append(f"over {options.max_rt:g} s")
-    took = f", or took {' or '.join(limits)}" if limits and timed.any() else ""
-    sentences = [f"Trials were dropped if they timed out{took}."]
-    if not timed.any():
-        sentences.append("No response times were read, so no trial was dropped for its speed.")
-    elif untimed := (~timed & (people.trials["response"] != "")).sum():
-        sentences.append(f"No limit applied to {apa.counted(untimed, 'answer')} without a time.")
-    sentences.append(
-        f"Unfinished sessions were {'kept' if options.keep_unfinished else 'dropped'}."
-    )
-
-    least, controls = f"{100 * options.min_answered:g}%", people.paradigm.controls_in_words
-    grounds = []
-    if options.min_answered > 0:
-        grounds.append(f"if under {least} of their trials were usable")
-    if options.min_accuracy > 0 and people.unchecked < len(people.participants):
-        left = f"under {least}" if options.min_answered > 0 else "none"
-        grounds.append(
-            f"if under {100 * options.min_accuracy:g}% of their answers were right on the "
-            f"{controls}, or {left} of those were usable"
-        )
-    if grounds:
-        sentences.append(f"Participants were excluded {'; or '.join(grounds)}.")
-    if people.unchecked == len(people.participants):
-        sentences.append(f"There were no {controls}, so nobody was excluded for accuracy.")
-    elif people.unchecked:
-        sentences.append(
-            f"Accuracy could not be checked for {apa.counted(people.unchecked, 'participant')} "
-            "who had no such trials."
-        )
-    return " ".join(sentences)

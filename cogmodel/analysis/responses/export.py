@@ -11,18 +11,16 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from cogmodel.analysis import apa
-from cogmodel.analysis.options import Options
 from cogmodel.analysis.paradigm import Paradigm
 from cogmodel.analysis.report.files import replace_files
-from cogmodel.analysis.responses.exclusions import apply_exclusions
-from cogmodel.analysis.responses.left_out import LeftOut, kinds_of
-from cogmodel.analysis.responses.pseudonyms import codes_of, in_order_of_codes
-from cogmodel.analysis.responses.questionnaire import session_answers, without_typing
+from cogmodel.analysis.responses.left_out import LeftOut
+from cogmodel.analysis.responses.pseudonyms import codes_of
+from cogmodel.analysis.responses.questionnaire import without_typing
 from cogmodel.analysis.responses.rows.columns import Contents, OtherTableError, TableReader
-from cogmodel.analysis.responses.sources import exports as exported
+from cogmodel.analysis.responses.sources import exports
 from cogmodel.analysis.responses.sources.exports import RECORD
 from cogmodel.analysis.responses.sources.source import Source
-from cogmodel.analysis.responses.table import Responses, read_responses
+from cogmodel.analysis.responses.table import read_responses
 from stimuli.io.cells import clean, guarded, unguarded
 from stimuli.io.errors import InputError
 from stimuli.io.tables import read_table
@@ -36,11 +34,6 @@ _WITHHELD = ("onset", "web_format", "web_event")
 """The time of day of a trial tells who it was to anybody who has the bookings."""
 _TEXT_SETTINGS = ("mode", "language", "presentation")
 """And the keys. Other settings in words can hold paths, links and contact details."""
-_FLAGS = {
-    "pilots": "pilot",
-    "failed-colour-checks": "failed_colour_check",
-    "second-finishes": "second_finish",
-}
 _ANSWER_COLUMNS = [RECORD, "participant", "session", "question", "type", "answer"]
 
 
@@ -50,12 +43,8 @@ class _Session(NamedTuple):
     rows: list[Cells]
 
     @property
-    def notes(self) -> Mapping[str, Any]:
-        return self.source.sidecar or {}
-
-    @property
     def number(self) -> str:
-        return str(self.notes.get("session", 1))
+        return str(self.source.sidecar.get("session", 1))
 
     @property
     def who(self) -> tuple[str, str]:
@@ -64,7 +53,8 @@ class _Session(NamedTuple):
 
     def cell(self, column: str, default: str = "") -> str:
         """What its rows have in a column that is the same for all, or else its notes."""
-        noted = self.notes.get(column) or self.notes.get("settings", {}).get(column)
+        notes = self.source.sidecar
+        noted = notes.get(column) or notes.get("settings", {}).get(column)
         return str((self.rows[0].get(column) if self.rows else noted) or default)
 
 
@@ -72,19 +62,17 @@ class _SessionReader(TableReader):
     """Refuses other tools' tables, since any of their columns might identify someone."""
 
     def read(self, source: Source) -> Contents:
-        if source.sidecar is not None:
+        if source.sidecar:
             return super().read(source)
         message = (
             f"{source.path} is no session of the lab program or of its web page. Name a lab "
             "folder, with each session's JSON file, or the results of an online study."
         )
         try:
-            super().read(source)
-        except OtherTableError:
-            raise OtherTableError(message, of_participant=False) from None
-        except InputError:
-            pass
-        raise InputError(message)
+            has_answers = super().read(source).paradigm is not None
+        except InputError as error:
+            has_answers = not isinstance(error, OtherTableError)
+        raise InputError(message) if has_answers else OtherTableError(message)
 
 
 def write_export(
@@ -102,43 +90,42 @@ def write_export(
     everyone = [_session(source) for source in read.sources]
     codes = codes_of(responses, [session.participant for session in everyone])
     gone = {one.who for one in everyone if left_out.excludes(one.source, *one.who)}
-    sessions = [one for one in _in_order(everyone, responses, codes) if one.who not in gone]
+    sessions = _in_order([one for one in everyone if one.who not in gone], codes)
     if not any(session.rows for session in sessions):
         raise InputError("--exclude leaves no trial to export.")
-    removed = read.removed + Counter({"had been left out of the export on request": len(gone)})
+    removed = read.account.removed + Counter(
+        {"had been left out of the export on request": len(gone)}
+    )
     notes = {
-        "export_format": exported.FORMAT_VERSION,
-        "unread": read.unread,
+        "export_format": exports.FORMAT_VERSION,
+        "unread": read.account.unread,
         "removed": removed,
-        "remarks": read.remarks,
+        "remarks": read.account.notes,
         "sessions": {record: _notes(one, codes) for record, one in enumerate(sessions, start=1)},
     }
     files = {name: _to_csv(table) for name, table in _tables(sessions, codes).items()}
-    files[exported.NOTES] = json.dumps(notes, ensure_ascii=True).encode()
-    files[exported.README] = resources.files(__package__).joinpath("export.txt").read_bytes()
+    files[exports.NOTES] = json.dumps(notes, ensure_ascii=True).encode()
+    files[exports.README] = resources.files(__package__).joinpath("export.txt").read_bytes()
     replace_files(out, files, read.files, _LISTING)
     return [
-        *read.for_terminal,
+        *read.account.for_terminal,
         *apa.first_few("Left out on request", sorted(name for name, _ in gone)),
     ]
 
 
-def _in_order(
-    sessions: Sequence[_Session], responses: Mapping[Paradigm, Responses], codes: Mapping[str, str]
-) -> list[_Session]:
+def _in_order(sessions: Sequence[_Session], codes: Mapping[str, str]) -> list[_Session]:
     """The groups as a report has them, and their people by code. Those without a trial end it."""
-    places = dict.fromkeys(range(len(sessions)), len(sessions))
-    for paradigm, read in responses.items():
-        trials = in_order_of_codes(apply_exclusions(read.trials, paradigm, Options())).trials
-        files = trials.drop_duplicates("file")
-        places.update(zip(files["file"], files["group"].factorize()[0], strict=True))
-    order = sorted(places, key=lambda file: (places[file], codes[sessions[file].participant]))
-    return [sessions[file] for file in order]
+    groups = list(dict.fromkeys(session.who[1].lower() for session in sessions if session.rows))
+
+    def place(one: _Session) -> tuple[int, str]:
+        return groups.index(one.who[1].lower()) if one.rows else len(groups), codes[one.participant]
+
+    return sorted(sessions, key=place)
 
 
 def _session(source: Source) -> _Session:
     """A column that somebody has added to a lab's table, such as their notes, stays behind."""
-    own = (source.sidecar or {}).get("columns")
+    own = source.sidecar.get("columns")
     rows = []
     if any(any(header.cells) for header in source.table.headers):
         for _, cells in read_table(source.table, ["participant"], keep_others=True, cut_off=[]):
@@ -163,11 +150,11 @@ def _tables(sessions: Sequence[_Session], codes: Mapping[str, str]) -> dict[str,
     named = {session.participant for session in sessions}
     key = [(name, code) for name, code in codes.items() if name in named]
     return {
-        exported.TRIALS: pd.DataFrame(trials, dtype=object),
-        exported.PARTICIPANTS: pd.DataFrame(participants),
-        exported.QUESTIONNAIRE: pd.DataFrame(answers, columns=_ANSWER_COLUMNS),
-        exported.TYPED: pd.DataFrame(typed, columns=_ANSWER_COLUMNS),
-        exported.KEY: pd.DataFrame(key, columns=["participant", "code"]),
+        exports.TRIALS: pd.DataFrame(trials, dtype=object),
+        exports.PARTICIPANTS: pd.DataFrame(participants),
+        exports.QUESTIONNAIRE: pd.DataFrame(answers, columns=_ANSWER_COLUMNS),
+        exports.TYPED: pd.DataFrame(typed, columns=_ANSWER_COLUMNS),
+        exports.KEY: pd.DataFrame(key, columns=["participant", "code"]),
     }
 
 
@@ -179,14 +166,14 @@ def _described(session: _Session) -> Cells:
         "trials": len(session.rows),
         "minutes": "" if minutes is None else round(minutes, 1),
         "finished": int(session.source.finished),
-        **{_FLAGS[kind]: int(holds) for kind, holds in kinds_of(session.source).items()},
+        **{flag: int(holds) for flag, holds in session.source.flags.items()},
     }
 
 
 def _answers(source: Source) -> Iterator[tuple[Cells, Cells | None]]:
     """Each answer as it may be shared, and if it was typed, as it is."""
-    questions = {question.name: question for question in questions_of(source.sidecar or {})}
-    stored, kept_in = session_answers(source)
+    questions = {question.name: question for question in questions_of(source.sidecar)}
+    stored, kept_in = source.questionnaire()
     for name, answer in stored.items():
         kind = questions[name].type if name in questions else TEXT
         row = {"question": name, "type": kind, "answer": answer}
@@ -196,7 +183,7 @@ def _answers(source: Source) -> Iterator[tuple[Cells, Cells | None]]:
 
 def _notes(session: _Session, codes: Mapping[str, str]) -> Cells:
     """What a report needs of a sidecar, with days for times."""
-    notes, kinds = session.notes, kinds_of(session.source)
+    notes, flags = session.source.sidecar, session.source.flags
     steps = ((step["phase"], step["block"]) for step in notes.get("plan", ()))
     shared = {
         "participant": codes[session.participant],
@@ -208,8 +195,8 @@ def _notes(session: _Session, codes: Mapping[str, str]) -> Cells:
         "status": COMPLETE if session.source.finished else UNFINISHED,
         "minutes": session.source.minutes,
         "consent": bool(notes.get("consent")),
-        "pilot": kinds["pilots"],
-        "second_finish": kinds["second-finishes"],
+        "pilot": flags["pilot"],
+        "second_finish": flags["second_finish"],
         **{name: notes[name] for name in ("trials_only", "web_format") if name in notes},
     }
     for name, part in [("colour_check", "passed"), ("item_file", "sha256")]:

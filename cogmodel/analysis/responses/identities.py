@@ -1,11 +1,11 @@
 """Refusing tables in which it is unclear who answered, or a session is there twice."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import pandas as pd
 
 from cogmodel.analysis.paradigm import SESSION, SIMULATED_ID, BadRows, Paradigm
+from cogmodel.analysis.responses.sources.source import Source
 from stimuli.io.errors import InputError, located
 
 _EQUAL_TIMES_BY_CHANCE = 4
@@ -15,7 +15,11 @@ _TWO_PEOPLE = "If they are two people, rename one, or add --column participant=@
 
 
 def check_identities(
-    trials: pd.DataFrame, files: Sequence[Path], paradigm: Paradigm, *, ids_may_recur: bool = False
+    trials: pd.DataFrame,
+    sources: Sequence[Source],
+    paradigm: Paradigm,
+    *,
+    ids_may_recur: bool = False,
 ) -> None:
     """Raise an `InputError` that names the first row in doubt."""
     for rows, problem in [
@@ -27,8 +31,8 @@ def check_identities(
         _two_lists(trials, paradigm.identity),
     ]:
         for row in rows.head(1).to_dict("records"):
-            earlier = files[row.get("file_before", row["file"])]
-            with located(files[row["file"]], row["row"]):
+            earlier = sources[row.get("file_before", row["file"])].path
+            with located(sources[row["file"]].path, row["row"]):
                 raise InputError(problem.format(earlier=earlier, **row))
 
 
@@ -63,7 +67,10 @@ def _several_groups(trials: pd.DataFrame) -> BadRows:
 
 
 def _repeated_sessions(trials: pd.DataFrame, identity: list[str]) -> BadRows:
-    """A session may be split over files or repeat an item, but not be there twice."""
+    """A session may be split over files and repeat items, but not be there twice.
+
+    A second file gives it again if it repeats mostly items, or many controls, or an answer's time.
+    """
     item, session = SESSION + identity, [trials[key] for key in SESSION]
     first = trials.groupby(item, sort=False)[["file", "row"]].transform("first")
     answer = [*item, "response", "rt"]
@@ -74,7 +81,15 @@ def _repeated_sessions(trials: pd.DataFrame, identity: list[str]) -> BadRows:
     recurs = trials.duplicated([*item, "file"]).groupby([trials[key] for key in identity])
     is_check = trials["control"] & recurs.transform("any")
     elsewhere = (trials["file"] != first["file"]) & ~is_check
-    return trials.join(first.add_suffix("_before"))[elsewhere | pasted], (
+    in_file = elsewhere.groupby([*session, trials["file"]])
+    mostly = (in_file.transform("mean") >= 1 / 2) & (in_file.transform("sum") > _MOST_CHECKS)
+    controls = (elsewhere & trials["control"] & ~trials.duplicated([*item, "file"])).groupby(
+        session
+    )
+    given_again = (
+        mostly | (controls.transform("sum") > _MOST_CHECKS) | (copy & trials["rt"].notna())
+    )
+    return trials.join(first.add_suffix("_before"))[(elsewhere & given_again) | pasted], (
         "this session of participant {participant!r} is also in {earlier}, row {row_before}. Give "
         "it once, or tell the two apart with a 'session' column (--column session=block). "
         + _TWO_PEOPLE

@@ -1,4 +1,4 @@
-"""A text's item, condition and levels, which all of its rows should agree on."""
+"""Labels that rows should agree on: a text's item, condition and levels, and a group's name."""
 
 from collections.abc import Collection, Sequence
 
@@ -9,11 +9,22 @@ from cogmodel.analysis.paradigm import AGENT, SESSION
 from cogmodel.analysis.responses.sources.source import Source
 from stimuli.io.errors import InputError
 
+SIMULATED = " (simulated)"
 _FEW = 1 / 5
-"""Up to this share of texts with two labels are slips. With more, the label is the trial's."""
+"""Up to this share of texts with two labels have a typo. With more, the label is the trial's."""
 _OF_TRIALS = ("block", "trial", "target_side", "device", "interrupted")
 """The lab's own columns that change within a session."""
 _QUOTED = 120
+
+
+def group_names(trials: pd.DataFrame) -> pd.Series:
+    """A group's commonest spelling. Simulated participants get a group that says so."""
+    folded = trials["group"].str.lower()
+    spellings = trials["group"].value_counts().sort_index().sort_values(kind="stable").index
+    names = folded.map({spelling.lower(): spelling for spelling in spellings})
+    with_real = ~trials["simulated"].groupby(folded).transform("all")
+    unmarked = trials["simulated"] & (with_real | ~folded.str.contains("simulated"))
+    return names.mask(unmarked, names + SIMULATED)
 
 
 def fill_blanks(trials: pd.DataFrame, identity: list[str], factors: Sequence[str]) -> pd.DataFrame:
@@ -21,6 +32,7 @@ def fill_blanks(trials: pd.DataFrame, identity: list[str], factors: Sequence[str
 
     A factor that is empty for many texts is so on purpose.
     """
+    trials = trials.fillna(dict.fromkeys(map(factor_column, factors), ""))
     text = trials.groupby(identity).ngroup()
     filled = {}
     for column in ("item_set", "condition", *map(factor_column, factors)):
@@ -28,8 +40,8 @@ def fill_blanks(trials: pd.DataFrame, identity: list[str], factors: Sequence[str
             given = trials[column].mask(blank).groupby(text)
             levels = given.transform("nunique")
             fillable = blank & (levels == 1)
-            is_slip = (levels <= 1).all() and text[fillable].nunique() <= _FEW * text.nunique()
-            if is_slip or column in ("item_set", "condition", factor_column("condition")):
+            is_typo = (levels <= 1).all() and text[fillable].nunique() <= _FEW * text.nunique()
+            if is_typo or column in ("item_set", "condition", factor_column("condition")):
                 filled[column] = trials[column].mask(fillable, given.transform("first"))
     return trials.assign(**filled)
 
@@ -43,7 +55,7 @@ def with_items(
     if not (numbered.any() and blank.any()):
         return trials
     beside = numbered.groupby([trials[key] for key in [*AGENT, "condition"]]).transform("any")
-    from_lab = trials["file"].map(lambda file: sources[file].sidecar is not None)
+    from_lab = trials["file"].map(lambda file: bool(sources[file].sidecar))
     for row in trials[blank & beside & trials["selected"] & ~from_lab].head(1).to_dict("records"):
         raise InputError(
             f"{sources[row['file']].path}, row {row['row']}: the item is empty, and no other row "
@@ -61,7 +73,7 @@ def check_labels(
     settled: Collection[str],
 ) -> None:
     """Refuse a text with two labels, as after a correction. The item list has `settled` some."""
-    versions = [(source.sidecar or {}).get("item_file", {}).get("sha256") for source in sources]
+    versions = [source.sidecar.get("item_file", {}).get("sha256") for source in sources]
     trials = trials.assign(
         text=trials.groupby(identity).ngroup(), version=trials["file"].map(versions.__getitem__)
     )
@@ -73,8 +85,8 @@ def check_labels(
         labelled = trials.assign(label=trials[column].str.casefold())[trials[column] != ""]
         if name == "item":  # Each group may have a list of its own, numbered from 1.
             labelled["text"] = labelled.groupby(["group", "text"]).ngroup()
-        if len(slips := _slips(labelled)):
-            rows = slips[slips["text"] == slips["text"].iloc[0]].drop_duplicates("label")
+        if len(typos := _typos(labelled)):
+            rows = typos[typos["text"] == typos["text"].iloc[0]].drop_duplicates("label")
             first, second = rows.head(2).to_dict("records")
             text = " ".join(first[part] for part in identity[:2]).strip()[:_QUOTED]
             raise InputError(
@@ -86,7 +98,7 @@ def check_labels(
             )
 
 
-def _slips(trials: pd.DataFrame) -> pd.DataFrame:
+def _typos(trials: pd.DataFrame) -> pd.DataFrame:
     """The rows of texts with several labels, unless that is the design."""
 
     def varies(rows: pd.DataFrame, within: list[str]) -> pd.Series:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from cogmodel.analysis.responses.account import Account
 from cogmodel.analysis.responses.sources.online import RECRUITMENT_ID, OnlineData, WebSession
 from cogmodel.analysis.responses.sources.search import Search
 from stimuli.io.errors import InputError
@@ -23,14 +24,14 @@ class Payments(NamedTuple):
     """The table, and sentences on those whom it could get paid wrongly. Both hold IDs."""
 
     table: pd.DataFrame
-    doubts: list[str]
+    warnings: list[str]
 
 
 def read_payments(paths: Sequence[Path], parameter: str = RECRUITMENT_ID) -> Payments:
     """A row for each recruitment ID, and one for each session that has none. Finishers lead."""
-    online = OnlineData()
+    online = OnlineData(account := Account())
     for path in paths:
-        list(online.sift(Search(path)))  # Other tables say nothing about payment.
+        list(online.sift(Search(path, account)))  # Other tables say nothing about payment.
     _check(online, paths[0], parameter)
 
     recruits = online.by_recruit(parameter)
@@ -44,7 +45,7 @@ def read_payments(paths: Sequence[Path], parameter: str = RECRUITMENT_ID) -> Pay
             listed.add(recruit)
             rows.append((recruit, "", DECLINED if run.declined else NO_DATA, 0, "", ""))
     table = pd.DataFrame(sorted(rows, key=lambda row: STATUSES.index(row[2])), columns=_COLUMNS)
-    return Payments(table, list(_doubts(online, table, parameter)))
+    return Payments(table, list(_warnings(online, table, parameter)))
 
 
 def _best(sessions: list[WebSession]) -> WebSession:
@@ -59,7 +60,7 @@ def _row(recruit: str, session: WebSession) -> tuple[str, str, str, int, object,
     return recruit, session.participant, status, session.answered, planned, started
 
 
-def _doubts(online: OnlineData, table: pd.DataFrame, parameter: str) -> Iterator[str]:
+def _warnings(online: OnlineData, table: pd.DataFrame, parameter: str) -> Iterator[str]:
     finishers = list(table.loc[table["status"] == FINISHED, "recruitment_id"])
     ended = {run.recruitment_id(parameter) for run in online.runs.values() if run.finished}
     repeated = []

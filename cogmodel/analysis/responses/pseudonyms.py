@@ -11,7 +11,6 @@ from itertools import count, islice
 
 import pandas as pd
 
-from cogmodel.analysis.options import Options
 from cogmodel.analysis.paradigm import AGENT, Paradigm
 from cogmodel.analysis.responses.exclusions import People, set_aside_reasons
 from cogmodel.analysis.responses.table import Responses
@@ -25,8 +24,8 @@ _LENGTH = 5
 def codes_of(responses: Mapping[Paradigm, Responses], others: Iterable[str] = ()) -> dict[str, str]:
     """Each ID's code, in the order of reading. `others` are the IDs of those without a trial."""
     answers = pd.concat(_answers(one.trials, paradigm) for paradigm, one in responses.items())
-    best = answers.groupby("participant")["doubt"].transform("min")
-    sums = answers[answers["doubt"] == best].groupby("participant")["hash"].sum()
+    best = answers.groupby("participant")["dropped"].transform("min")
+    sums = answers[answers["dropped"] == best].groupby("participant")["hash"].sum()
     ids = list(dict.fromkeys([*answers["participant"].unique(), *others]))
     alike = defaultdict(list)
     for name in sorted(ids):
@@ -74,13 +73,14 @@ def with_key(agents: pd.DataFrame, codes: Mapping[str, str]) -> pd.DataFrame:
 
 
 def _answers(trials: pd.DataFrame, paradigm: Paradigm) -> pd.DataFrame:
-    """Only someone's least doubtful rows count, so that rows which are left out change no code."""
+    """Only someone's most usable rows count, so that rows which are left out change no code."""
     times = trials["rt"].round(6)
-    dropped = (trials["response"] == "") | (times < Options.min_rt) | (times > Options.max_rt)
+    least, most = paradigm.times.limits
+    dropped = (trials["response"] == "") | (times < least) | (times > most)
     dropped_whole = ~trials["finished"] | (set_aside_reasons(trials) != "")
     content = trials[[*paradigm.identity, "response"]].assign(rt=times.fillna(0))
     hashes = pd.util.hash_pandas_object(content, index=False) % 2**40  # Sums must not overflow.
-    return trials[["participant"]].assign(hash=hashes, doubt=2 * dropped + dropped_whole)
+    return trials[["participant"]].assign(hash=hashes, dropped=2 * dropped + dropped_whole)
 
 
 def _candidates(total: int) -> Iterator[str]:

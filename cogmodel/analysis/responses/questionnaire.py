@@ -5,19 +5,10 @@ from typing import NamedTuple
 
 from cogmodel.analysis.paradigm import AGENT
 from cogmodel.analysis.responses.exclusions import set_aside_reasons
-from cogmodel.analysis.responses.sources.source import Source
 from cogmodel.analysis.responses.table import Responses
 from stimuli.io.errors import InputError
 from stimuli.io.tables import header_key
-from stimuli.questionnaire import (
-    NUMBER,
-    TEXT,
-    Question,
-    answers_path,
-    number_in,
-    questions_of,
-    read_answers,
-)
+from stimuli.questionnaire import NUMBER, TEXT, Question, number_in, questions_of
 
 ANSWERED = "(answered)"
 """What stands for any answer in free text."""
@@ -39,8 +30,8 @@ def read_questionnaire(responses: Responses) -> dict[str, Asked]:
     in_order = sessions.sort_values("session", key=lambda n: n.str.zfill(9), kind="stable")
     for file, group, participant in in_order[["file", *AGENT]].itertuples(index=False):
         source = responses.sources[file]
-        table, questions = source.path, questions_of(source.sidecar or {})
-        stored, kept_in = session_answers(source)
+        table, questions = source.path, questions_of(source.sidecar)
+        stored, kept_in = source.questionnaire()
         for question in questions:
             known = asked.setdefault(header_key(question.name), Asked(question, [], {}))
             if known.question.type != question.type:
@@ -53,13 +44,6 @@ def read_questionnaire(responses: Responses) -> dict[str, Asked]:
                 answer = without_typing(stored[question.name], question, kept_in)
                 known.answers[group, participant] = answer
     return asked
-
-
-def session_answers(source: Source) -> tuple[dict[str, str], Path]:
-    """A session's answers by the question's name, and where they are stored."""
-    if source.answers is None and questions_of(source.sidecar or {}):
-        return read_answers(source.path), answers_path(source.path)
-    return source.answers or {}, source.path
 
 
 def without_typing(answer: str, question: Question | None, path: Path) -> str:

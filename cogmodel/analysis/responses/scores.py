@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from cogmodel.analysis.responses.account import BELOW, NOT_TABLES, Account
 from cogmodel.analysis.responses.sources.search import Search
 from stimuli.io.cells import clean
 from stimuli.io.errors import InputError, located
@@ -95,7 +96,7 @@ def _tables(
     path: Path, headers: Mapping[str, str]
 ) -> tuple[list[tuple[Path, list[Row]]], list[str]]:
     """The rows of each table that has the columns, and the names of the others."""
-    search, tables, others, errors = Search(path), [], [], []
+    search, tables, errors = Search(path, account := Account()), [], []
     for source in search:
         try:
             rows = list(read_table(source.table, list(headers), ["participant"], headers=headers))
@@ -103,13 +104,13 @@ def _tables(
             if not isinstance(error, MissingColumnError) and titles_of(source.table, ()):
                 raise
             errors.append(error)
-            others.append(source.name)
+            account.names[NOT_TABLES].append(source.name)
         else:
             search.found()
             tables.append((source.path, rows))
     if not tables:
         raise errors[0] if errors else InputError(f"{path} holds no tables. Name a file.")
-    return tables, others + search.skipped + search.below
+    return tables, account.names[NOT_TABLES] + account.names[BELOW]
 
 
 def _numbers(file: Path, rows: list[Row], mark: str | None) -> Iterator[float]:

@@ -13,6 +13,7 @@ from cogmodel.analysis.paradigm import AGENT, Paradigm
 from cogmodel.analysis.responses.exclusions import People
 from cogmodel.analysis.responses.sources.source import Source
 from cogmodel.analysis.responses.table import Responses
+from cogmodel.analysis.sections.participants_section import removals
 
 Sidecar = Mapping[str, Any]
 
@@ -39,9 +40,9 @@ def participants_methods(responses: Responses, people: People, options: Options)
         sentences.append(f"We excluded {counts}, which left {len(everyone) - reasons.sum()}.")
     else:
         sentences.append(
-            "None of them was excluded." if responses.removals else "Nobody was excluded."
+            "None of them was excluded." if removals(responses) else "Nobody was excluded."
         )
-    return " ".join([*sentences, *responses.removals])
+    return " ".join([*sentences, *removals(responses)])
 
 
 def procedure_methods(responses: Responses, people: People) -> Iterator[str]:
@@ -49,7 +50,7 @@ def procedure_methods(responses: Responses, people: People) -> Iterator[str]:
     paradigm = people.paradigm
     yield paradigm.description
     trials = people.trials[people.trials["set_aside"] == ""]
-    sidecars = [source.sidecar or {} for source in _described(responses, trials)]
+    sidecars = [source.sidecar for source in _described(responses, trials)]
     procedures = Counter(" ".join(_procedure(s, paradigm)) for s in sidecars if "settings" in s)
     several = len(procedures) > 1 or procedures.total() < trials["file"].nunique()
     for text, count in procedures.most_common():
@@ -69,7 +70,7 @@ def _described(responses: Responses, trials: pd.DataFrame) -> list[Source]:
 
 
 def _sessions(sessions: Sequence[Source]) -> Iterator[str]:
-    sidecars = [session.sidecar or {} for session in sessions]
+    sidecars = [session.sidecar for session in sessions]
     starts = [start for sidecar in sidecars for start in sidecar.get("starts", [])]
     if days := sorted({start["time"][:10] for start in starts if "time" in start}):
         when = f"on {days[0]}" if len(days) == 1 else f"from {days[0]} to {days[-1]}"

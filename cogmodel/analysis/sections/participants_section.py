@@ -1,5 +1,6 @@
 """The report's section on participants: who they were, exclusions and response times."""
 
+import math
 from collections.abc import Iterator
 
 import pandas as pd
@@ -7,7 +8,7 @@ import pandas as pd
 from cogmodel.analysis import apa
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.report.document import Section, Table
-from cogmodel.analysis.responses.exclusions import People, exclusion_counts, rules_in_words
+from cogmodel.analysis.responses.exclusions import People, exclusion_counts
 from cogmodel.analysis.responses.identities import suspect_repeats
 from cogmodel.analysis.responses.table import Responses
 from cogmodel.analysis.sections.lists import lists_table
@@ -21,7 +22,9 @@ def participants_section(
     """An account of every row that was read."""
     participants = people.participants
     simulated, excluded = participants["simulated"].sum(), participants["reason"] != ""
-    passed_over = [f"{reason}: {count:,}" for reason, count in responses.passed_over.items()]
+    passed_over = [
+        f"{reason}: {count:,}" for reason, count in responses.account.passed_over.items()
+    ]
     section = Section(
         f"participants{suffix}",
         f"Participants{suffix.replace('-', ': ')}",
@@ -32,7 +35,7 @@ def participants_section(
             f"Of their {apa.counted(len(people.trials), 'trial')}, {len(people.kept):,} "
             f"{'was' if len(people.kept) == 1 else 'were'} analysed."
         ],
-        results={"files": len(responses.files), "passed_over": dict(responses.passed_over)},
+        results={"files": len(responses.files), "passed_over": dict(responses.account.passed_over)},
         simulated=bool(simulated),
         inputs=responses.files,
     )
@@ -45,8 +48,8 @@ def participants_section(
     section.results |= (oddities := _oddities(people))
     section.findings += [
         *_oddity_findings(people, oddities, options),
-        *responses.removals,
-        *responses.remarks,
+        *removals(responses),
+        *responses.account.notes,
     ]
     section.blocks += [
         *questionnaire_blocks(responses, people),
@@ -84,6 +87,53 @@ def participants_section(
     section.findings += times.findings
     section.blocks += times.blocks
     return section
+
+
+def removals(responses: Responses) -> list[str]:
+    """Sentences on those who are in no other count."""
+    return [
+        f"Not in these counts: {apa.counted(count, 'participant')} who {what}."
+        for what, count in responses.account.absent.items()
+    ]
+
+
+def rules_in_words(people: People, options: Options) -> str:
+    """The rules for the Methods: only those that the data gave something to apply to."""
+    limits, timed = [], people.trials["rt"].notna() | people.trials["negative_rt"]
+    if options.min_rt > 0:
+        limits.append(f"under {options.min_rt:g} s")
+    if math.isfinite(options.max_rt):
+        limits.append(f"over {options.max_rt:g} s")
+    took = f", or took {' or '.join(limits)}" if limits and timed.any() else ""
+    sentences = [f"Trials were dropped if they timed out{took}."]
+    if not timed.any():
+        sentences.append("No response times were read, so no trial was dropped for its speed.")
+    elif untimed := (~timed & (people.trials["response"] != "")).sum():
+        sentences.append(f"No limit applied to {apa.counted(untimed, 'answer')} without a time.")
+    sentences.append(
+        f"Unfinished sessions were {'kept' if options.keep_unfinished else 'dropped'}."
+    )
+
+    least, controls = f"{100 * options.min_answered:g}%", people.paradigm.controls_in_words
+    grounds = []
+    if options.min_answered > 0:
+        grounds.append(f"if under {least} of their trials were usable")
+    if options.min_accuracy > 0 and people.unchecked < len(people.participants):
+        left = f"under {least}" if options.min_answered > 0 else "none"
+        grounds.append(
+            f"if under {100 * options.min_accuracy:g}% of their answers were right on the "
+            f"{controls}, or {left} of those were usable"
+        )
+    if grounds:
+        sentences.append(f"Participants were excluded {'; or '.join(grounds)}.")
+    if people.unchecked == len(people.participants):
+        sentences.append(f"There were no {controls}, so nobody was excluded for accuracy.")
+    elif people.unchecked:
+        sentences.append(
+            f"Accuracy could not be checked for {apa.counted(people.unchecked, 'participant')} "
+            "who had no such trials."
+        )
+    return " ".join(sentences)
 
 
 def _oddities(people: People) -> dict[str, int]:

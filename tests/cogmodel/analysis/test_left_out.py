@@ -5,9 +5,10 @@ import pytest
 
 from cogmodel import InputError, build_report
 from cogmodel.analysis.options import KEEPABLE
-from cogmodel.analysis.responses.left_out import EXCLUDED, REASONS
+from cogmodel.analysis.responses.left_out import EXCLUDED, KINDS
 from tests.cogmodel.analysis.sessions import ITEMS, archive, lab_session, trials, web_session
 
+REASONS = dict(KINDS.values())
 UNFINISHED = "unfinished session"
 
 

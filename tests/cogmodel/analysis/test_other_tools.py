@@ -11,10 +11,10 @@ from cogmodel import InputError
 from cogmodel.__main__ import main
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.phrase.paradigm import PHRASE
-from cogmodel.analysis.responses.exclusions import apply_exclusions, rules_in_words
+from cogmodel.analysis.responses.exclusions import apply_exclusions
 from cogmodel.analysis.responses.rows.columns import TableReader
 from cogmodel.analysis.responses.table import read_responses
-from cogmodel.analysis.sections.participants_section import participants_section
+from cogmodel.analysis.sections.participants_section import participants_section, rules_in_words
 from cogmodel.analysis.tasks import PARADIGMS
 
 DIVERGENT = " ".join(["green-ball blue-ball"] * 4)
@@ -147,8 +147,10 @@ def test_an_export_of_jatos(tmp_path, packed):
                 archive.writestr(name, text)
     found = read(path)
     assert is_the_table(found)
-    assert "metadata.json" in found.for_terminal[0]
-    assert "comp-result_2/data.txt and study_result_3/comp-result_4" in found.for_terminal[1]
+    assert "metadata.json" in found.account.for_terminal[0]
+    assert (
+        "comp-result_2/data.txt and study_result_3/comp-result_4" in found.account.for_terminal[1]
+    )
 
 
 def test_bad_archives(tmp_path, monkeypatch):
@@ -187,8 +189,8 @@ def test_a_file_per_person_of_whom_some_gave_up(tmp_path):
     }
     found = read(saved(tmp_path, files))
     assert is_the_table(found)
-    assert [remark.partition(": ")[2] for remark in found.remarks] == ["2.", "1.", "2."]
-    assert [note.partition(": ")[2] for note in found.for_terminal] == [
+    assert [remark.partition(": ")[2] for remark in found.account.notes] == ["2.", "1.", "2."]
+    assert [note.partition(": ")[2] for note in found.account.for_terminal] == [
         "items.csv and order.json.",
         "pilot/e.csv.",
         "c.csv and d.csv.",
@@ -214,13 +216,13 @@ def test_a_sheet_per_person(tmp_path):
 def test_a_last_row_that_breaks_off(read_one, text, lost):
     found = read_one(text[:-lost], "data.txt")
     assert found.trials[COLUMNS].to_dict("records") == RECORDS[:-1]
-    assert found.passed_over == {"rows that break off": 1}
-    assert "participant bo" in found.for_terminal[0]
+    assert found.account.passed_over == {"rows that break off": 1}
+    assert "participant bo" in found.account.for_terminal[0]
 
 
 def test_one_participant_may_break_off_but_other_damage_is_refused(read_one):
     found = read_one(json.dumps(PEOPLE[0])[:-20] + "\n" + json.dumps(PEOPLE[1]), "all.txt")
-    assert (len(found.trials), "participant Zoë" in found.for_terminal[0]) == (5, True)
+    assert (len(found.trials), "participant Zoë" in found.account.for_terminal[0]) == (5, True)
     with pytest.raises(InputError, match="row 2: this is not a whole JSON object"):
         read_one(LINES.replace('"6"', "six"), "all.txt")
 
@@ -238,7 +240,7 @@ def test_a_labs_own_codes(read_one):
         coded.rename(columns={"response": "Key"}), columns={"response": "key"}, recode=recode
     )
     assert is_the_table(found)
-    assert "“j” as “6” (2 rows)" in found.remarks[1]
+    assert "“j” as “6” (2 rows)" in found.account.notes[1]
 
 
 def test_selecting_rows_counts_the_rest(read_one, tmp_path):

@@ -85,7 +85,10 @@ def test_order_files_and_ids_change_nothing(tmp_path, seed):
     renamed = table.assign(participant=table["participant"].map(new))
     found, people = analysed(laid_out(renamed, rng, tmp_path), select)
 
-    assert (found.passed_over, found.remarks) == (plain.passed_over, plain.remarks)
+    assert (found.account.passed_over, found.account.notes) == (
+        plain.account.passed_over,
+        plain.account.notes,
+    )
     for part, keys in [("trials", TRIAL), ("participants", TRIAL[:2])]:
         expected = getattr(plain_people, part)
         expected = expected.assign(participant=expected["participant"].map(new))
@@ -100,11 +103,11 @@ def test_every_row_is_analysed_or_counted_once(tmp_path, seed):
     table = random_study(rng)
     found, people = analysed(laid_out(table, rng, tmp_path), select)
 
-    fates = Counter(people.trials["dropped"]) + found.passed_over
+    fates = Counter(people.trials["dropped"]) + found.account.passed_over
     assert fates.total() == len(table)
     assert not people.trials.duplicated(TRIAL).any()
     assert 0 < fates[""] == len(people.kept)
     if not select:
         is_trial = table["context"].notna() & (table["condition"] != "practice")
-        assert found.passed_over.total() == (~is_trial).sum()
+        assert found.account.passed_over.total() == (~is_trial).sum()
         assert fates["timeout"] == (table.loc[is_trial, "response"] == "").sum()

@@ -74,7 +74,7 @@ def test_psychopy_files(tmp_path, reference):
     columns = {"picture": "colours", "response": "resp"}
     found = read(tmp_path, psychopy_file(reference, "escape_after_2_trials.csv"), columns=columns)
     assert list(found.trials["response"]) == ["3", "3"]
-    assert sum(found.passed_over.values()) == 2
+    assert sum(found.account.passed_over.values()) == 2
     with pytest.raises(InputError, match="row 7: a quote"):
         read(tmp_path, psychopy_file(reference, "unescaped_quote.csv"), columns=columns)
 
@@ -142,8 +142,8 @@ def test_a_folder_after_a_power_cut(tmp_path):
         (tmp_path / f"{name}_data.json").write_text(json.dumps(notes))
     (tmp_path / "more.txt").touch()
     found = read_paths([tmp_path])
-    assert (len(found.trials), sum(found.passed_over.values())) == (3, 2)
-    assert "more.txt" in found.for_terminal[0]
+    assert (len(found.trials), sum(found.account.passed_over.values())) == (3, 2)
+    assert "more.txt" in found.account.for_terminal[0]
     assert set(found.trials["set_aside"]) == {"failed colour check"}
 
 

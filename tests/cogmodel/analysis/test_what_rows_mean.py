@@ -132,7 +132,7 @@ def test_the_first_of_several_presses_counts(read):
     found = read(table, recode={"response": {"z": "grows", "m": "grow"}})
     assert list(found.trials["response"]) == ANSWERS
     assert list(found.trials["rt"].dropna()) == [0.5, 0.6, 0.7, 0.8]
-    assert "2 trials" in found.remarks[-1]
+    assert "2 trials" in found.account.notes[-1]
 
 
 def ibex(*sessions):
@@ -154,7 +154,7 @@ def test_in_ibex_a_person_is_an_address_at_a_time_and_a_group_is_a_list(read, wh
     columns = {"context": "Question", "response": "Answer"} | ({"participant": who} if who else {})
     found = read(text, items=LIST, columns=columns)
     assert list(found.trials.groupby(["group", "participant"]).size()) == [10, 10, 10]
-    assert (set(found.trials["group"]), sum(found.passed_over.values())) == ({"human"}, 3)
+    assert (set(found.trials["group"]), sum(found.account.passed_over.values())) == ({"human"}, 3)
     trials = read(text, items=LIST, columns=columns | {"group": "Group"}).trials
     assert set(trials["group"]) == {"0", "1"}
 
@@ -266,7 +266,7 @@ def test_practice_is_counted_and_left_out_wherever_it_is_marked(read, in_table, 
     )
     items = None if in_list is None else pd.concat([LIST, WARM_UP.assign(**in_list)])
     found = read(table, items=items)
-    assert (len(found.trials), list(found.passed_over.values())) == (10, [1])
+    assert (len(found.trials), list(found.account.passed_over.values())) == (10, [1])
     assert (found.trials["response"] == found.trials["target"]).all()
 
 
@@ -285,7 +285,7 @@ def test_selecting_items_leaves_the_exclusions_as_they_were(read, select, listed
 
     def analysed(**options):
         found = read(table, items=LIST if listed else None, **options)
-        assert not found.passed_over
+        assert not found.account.passed_over
         return apply_exclusions(found.trials, CHOICE, Options())
 
     everything, part = analysed(), analysed(select=select)
@@ -300,5 +300,5 @@ def test_selecting_people_or_a_task_takes_their_controls_out_too(read):
     table = pd.concat([table, other.assign(context="Then " + other["context"])])
     found = read(table, select={"site": "here", "task": "main"})
     assert (len(found.trials), found.trials["selected"].all()) == (10, True)
-    assert sorted(found.passed_over.values()) == [10, 10]
-    assert found.without_trials.total() == 1
+    assert sorted(found.account.passed_over.values()) == [10, 10]
+    assert found.account.without_trials.total() == 1

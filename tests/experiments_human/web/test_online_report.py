@@ -15,6 +15,7 @@ import pytest
 
 from cogmodel import write_report
 from cogmodel.__main__ import main
+from cogmodel.analysis.responses.account import Account
 from cogmodel.analysis.responses.sources.online import OnlineData
 from cogmodel.analysis.responses.sources.search import Search
 from stimuli.io.errors import InputError
@@ -49,7 +50,7 @@ def edit(path, change):
 
 
 def online(path):
-    list((data := OnlineData()).sift(Search(path)))
+    list((data := OnlineData(Account())).sift(Search(path, Account())))
     return data
 
 
@@ -103,7 +104,7 @@ def test_every_form_of_the_export_gives_the_same_trials(results, tmp_path):
 
     assert len(expected := answers(archive)) == 12
     assert answers(joined) == answers(results) == answers(saved, archive, joined) == expected
-    assert read([archive]).passed_over["repeated rows, of which the first counts"] == 6
+    assert read([archive]).account.passed_over["repeated rows, of which the first counts"] == 6
 
 
 def test_a_saved_file_completes_what_the_server_lacks(results, tmp_path):
@@ -112,7 +113,7 @@ def test_a_saved_file_completes_what_the_server_lacks(results, tmp_path):
     edit(last, lambda text: "".join(text.splitlines(keepends=True)[:-6]))
     assert set(analysed([results])["participant"]) == {FINISHER}
     assert set(analysed([results, saved])["participant"]) == {FINISHER, RETURNER}
-    assert "made-up" not in " ".join(read([results, saved]).remarks)
+    assert "made-up" not in " ".join(read([results, saved]).account.notes)
     assert ["made-up-returner", RETURNER, "finished", "8", "8"] in payments(
         tmp_path, results, saved
     )
@@ -125,23 +126,28 @@ def test_a_truncated_export_names_the_participant_and_keeps_the_whole_rows(resul
     responses = read([packed(results)])
     counts = responses.trials.groupby(["participant", "finished"]).size().to_dict()
     assert counts == {(FINISHER, False): 5, (RETURNER, True): 6, (DROPOUT, False): 3}
-    (cut,) = (remark for remark in responses.for_terminal if "break off" in remark)
+    (cut,) = (remark for remark in responses.account.for_terminal if "break off" in remark)
     assert [code in cut for code in (FINISHER, RETURNER, DROPOUT)] == [True, False, True]
-    assert any(r.endswith(f"rows are missing: {FINISHER}.") for r in responses.for_terminal)
+    assert any(r.endswith(f"rows are missing: {FINISHER}.") for r in responses.account.for_terminal)
 
 
 def test_a_break_after_somebodys_end_is_not_laid_on_them(results, tmp_path):
     first, second, third, *_ = (path.read_text(encoding="utf-8") for path in data_files(results))
     (tmp_path / "all.txt").write_text(first + second + third[:30], encoding="utf-8")
     (cut,) = (
-        remark for remark in read([tmp_path / "all.txt"]).for_terminal if "break off" in remark
+        remark
+        for remark in read([tmp_path / "all.txt"]).account.for_terminal
+        if "break off" in remark
     )
     assert cut.endswith("the one who starts at all.txt, row 17.")
 
 
 def test_someone_who_left_before_the_first_trial_is_counted(results):
     edit(data_files(results)[-1], lambda text: text.split("\n")[0])
-    assert read([results]).passed_over["sessions that ended before their first test trial"] == 1
+    assert (
+        read([results]).account.passed_over["sessions that ended before their first test trial"]
+        == 1
+    )
 
 
 @pytest.mark.parametrize(
@@ -168,7 +174,9 @@ def test_the_payment_table(results, tmp_path):
     edit(results / "metadata.json", lambda text: text.replace("made-up-onlooker", "=1+1"))
     edit(results / "metadata.json", lambda text: text.replace("dropout", "finisher"))
     assert payments(tmp_path, results)[-1][0] == "'=1+1"
-    (twice,) = (remark for remark in read([results]).for_terminal if "recruitment ID" in remark)
+    (twice,) = (
+        remark for remark in read([results]).account.for_terminal if "recruitment ID" in remark
+    )
     assert [code in twice for code in (FINISHER, RETURNER, DROPOUT)] == [True, False, True]
 
 

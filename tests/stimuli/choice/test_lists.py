@@ -7,8 +7,10 @@ import pytest
 from experiments_human.study.settings_file import Settings
 from experiments_human.study.study import load_study
 from stimuli import InputError
-from stimuli.choice import Item, read_list
+from stimuli.choice import TEXT_COLUMNS, Item, read_list
 from stimuli.choice.spelling import as_tokens, as_written
+from stimuli.io.lookup import ItemIndex
+from stimuli.io.tables import Row
 from stimuli.syntax import TASKS
 from stimuli.syntax.phenomena.passive import move_object, move_second
 from stimuli.syntax.phenomena.question import move_first, move_main
@@ -85,11 +87,12 @@ def test_bad_lists(tmp_path, name, text, message):
 
 
 def test_a_row_finds_its_item(tmp_path):
-    items = read_list(saved(tmp_path, ROWS))
-    assert items.find({"context": "the key to  the cabinet", "condition": "other"}).row == 3
-    assert items.find({"item": "1.0", "condition": "SP", "context": "NA"}).row == 2
-    assert items.find({"item": "1.00E+00", "condition": "sp"}).row == 2
-    assert items.find({"target": "is", "condition": "ss"}).row == 3
+    rows = [Row(item.row, item.cells) for item in read_list(saved(tmp_path, ROWS)).rows]
+    items = ItemIndex(rows, TEXT_COLUMNS, "the list")
+    assert items.find({"context": "the key to  the cabinet", "condition": "other"}) == rows[1].cells
+    assert items.find({"item": "1.0", "condition": "SP", "context": "NA"}) == rows[0].cells
+    assert items.find({"item": "1.00E+00", "condition": "sp"}) == rows[0].cells
+    assert items.find({"target": "is", "condition": "ss"}) == rows[1].cells
     with pytest.raises(InputError, match=r"2 items .* rows 2 and 3"):
         items.find({"item": "1"})
     with pytest.raises(InputError, match=r"no item .* the context 'A dog'"):

@@ -5,14 +5,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cogmodel.analysis.paradigm import ItemFinder, Paradigm
-from cogmodel.analysis.responses.rows.other_tools import interpret, tool_columns
-from cogmodel.analysis.responses.rows.recoding import PRIVATE_COLUMNS, Codes, Recoding, Selection
-from cogmodel.analysis.responses.rows.selection import Selector
+from cogmodel.analysis.responses.rows.other_tools import in_milliseconds, interpret, tool_columns
+from cogmodel.analysis.responses.rows.recoding import PRIVATE_COLUMNS, Codes, Recoding
+from cogmodel.analysis.responses.rows.selection import Candidate, Selection, Selector
 from cogmodel.analysis.responses.sources.source import Source
+from stimuli.io.cells import header_key
 from stimuli.io.errors import InputError, check_choice
 from stimuli.io.formats import TABLE_SUFFIXES
 from stimuli.io.frames import Frame
-from stimuli.io.tables import MissingColumnError, Row, header_key, read_table, titles_of
+from stimuli.io.tables import MissingColumnError, Row, read_table, titles_of
 from stimuli.responses import LABEL_COLUMNS, OPTIONAL_COLUMNS
 
 Layout = tuple[Paradigm, tuple[str, ...]]
@@ -25,18 +26,25 @@ FILE_NAME = "@file"
 class Contents(NamedTuple):
     """A table's rows under our column names, and the numbers of those that break off."""
 
-    paradigm: Paradigm
+    source: Source
+    paradigm: Paradigm | None
+    """None if it may be all that someone left who gave up before the first trial."""
     rows: list[Row]
     cut_off: list[int]
+    rt_unit: str = ""
+    """If its tool is known to use one."""
+    error: InputError | None = None
+    """Why it is of no paradigm."""
+
+    @property
+    def group(self) -> str:
+        """That of a session of the lab program or its web page. Other tables may have several."""
+        cells = self.rows[0].cells if self.rows and self.source.sidecar else {}
+        return cells.get("group", "").lower()
 
 
 class OtherTableError(InputError):
-    """A table is about something else than answers to items, or is empty."""
-
-    def __init__(self, message: str, *, of_participant: bool):
-        super().__init__(message)
-        self.of_participant = of_participant
-        """Whether it may be all that someone left who gave up before the first trial."""
+    """A table is about something else than participants' answers."""
 
 
 class TableReader:
@@ -58,7 +66,9 @@ class TableReader:
         select: Selection | None = None,
     ):
         self.factors = factors
-        particular = [name for p in paradigms for name in (*p.identity, *p.answer_columns)]
+        particular = [
+            n for p in paradigms for n in (*p.identity, *p.answer_columns, *p.optional_columns)
+        ]
         names = ["participant", *particular, *OPTIONAL_COLUMNS, "list", *LABEL_COLUMNS, *factors]
         self._names = list(dict.fromkeys(names))
         self._columns = {header_key(ours): theirs for ours, theirs in (columns or {}).items()}
@@ -79,7 +89,10 @@ class TableReader:
             (p, (*p.required, answer)) for p in paradigms for answer in p.answer_columns
         ]
         self._identities = ", or ".join(" and ".join(map(repr, p.required)) for p in paradigms)
-        self._finders: dict[Paradigm, ItemFinder] = {}
+        self.listed: Paradigm | None = None
+        """The paradigm of the item list, if there is one."""
+        self._listed_columns: tuple[str, ...] = ()
+        self._find: ItemFinder = lambda _: {}
         self._found: dict[tuple[str, ...], dict[str, str]] = {}
         self.supplied: set[str] = set()
         """The columns that the item list has filled in so far."""
@@ -88,32 +101,26 @@ class TableReader:
 
     def read(self, source: Source) -> Contents:
         """A table's paradigm and rows. The lab program's own files need no mapping."""
-        from_lab = source.sidecar is not None
-        columns, from_name = ({}, []) if from_lab else (self._columns, self._from_name)
-        who = [] if "participant" in from_name else ["participant"]
+        columns, from_name = ({}, []) if source.sidecar else (self._columns, self._from_name)
         titles = titles_of(source.table, [*self._names, *columns.values()])
         if not titles:
             message = f"{source.path} is empty. It needs a header, and a row for each answer."
-            raise OtherTableError(message, of_participant=True)
-        if not from_lab:
+            return Contents(source, None, [], [], error=InputError(message))
+        columns = {  # A mapping that may be meant for the item list need not fit the table.
+            ours: theirs
+            for ours, theirs in columns.items()
+            if ours not in self._listed_columns or header_key(theirs) in titles
+        }
+        if not source.sidecar:
             own = dict.fromkeys(from_name, FILE_NAME) | columns
-            columns = columns | tool_columns(source.table, titles, own)
+            columns |= tool_columns(source.table, titles, own)
         found = {name for name in self._names if header_key(columns.get(name, name)) in titles}
-        found |= {name for name in self._listed_columns if name in titles}
         errors = []
-        for paradigm, needed in sorted(self._layouts, key=lambda way: _misfit(way[1], found)):
+        for layout in sorted(self._layouts, key=lambda way: _misfit(way[1], found)):
             try:
-                rows, cut_off = self._rows(source, paradigm, [*who, *needed], columns)
+                return self._contents(source, layout, columns, from_name)
             except MissingColumnError as error:
                 errors.append(error)
-                continue
-            for name in from_name:
-                _name_after_file(rows, name, _without_suffix(source.name), name in columns)
-            self.selector.note(rows)
-            if not from_lab:
-                by_score = "correct" in columns and "correct" in paradigm.answer_columns
-                interpret(rows, self.codes, by_score=by_score)
-            return Contents(paradigm, rows, cut_off)
         message = (
             f"{errors[0]} --column maps another header. An item is named by {self._identities}, "
             "or by less if its list is given with --items."
@@ -122,40 +129,48 @@ class TableReader:
         answers = {needed[-1] for _, needed in self._layouts}
         if found & items and found & {"participant", *answers}:
             raise InputError(message)
-        raise OtherTableError(message, of_participant="participant" in found)
+        if "participant" in found:
+            return Contents(source, None, [], [], error=InputError(message))
+        raise OtherTableError(message)
 
-    @property
-    def listed(self) -> Paradigm | None:
-        """The paradigm of the item list, if there is one."""
-        return next(iter(self._finders), None)
+    def mark_selection(self, tables: Sequence[Contents]) -> None:
+        """Only all tables together show what a selection is of."""
+        if self.selector.columns:
+            rows = [
+                Candidate(cells, self.listed_row(table.paradigm, cells), table.paradigm)
+                for table in tables
+                if table.paradigm
+                for _, cells in table.rows
+            ]
+            self.selector.mark(rows)
 
     def item_columns(self, paradigm: Paradigm, cells: Mapping[str, str]) -> list[str]:
         """The columns of a row that say which item it is about."""
-        labels = LABEL_COLUMNS if paradigm in self._finders else ()
-        return [name for name in (*paradigm.identity, *labels) if name in cells]
+        names = self._listed_columns if paradigm is self.listed else paradigm.identity
+        return [name for name in names if name in cells]
 
     def completed(self, paradigm: Paradigm, cells: dict[str, str]) -> dict[str, str]:
         """A row with its item's texts, labels and factors from the item list, if there is one."""
-        if paradigm not in self._finders:
+        if paradigm is not self.listed:
             return cells
-        listed = self._listed_row(paradigm, cells)
+        listed = self._listed_row(cells)
         found = {name: listed[name] for name in self.factors if name in listed}
-        found |= {n: listed[n] for n in (*paradigm.identity, *LABEL_COLUMNS) if listed.get(n)}
+        names = (*self._listed_columns, *paradigm.optional_columns)
+        found |= {name: listed[name] for name in names if listed.get(name)}
         self.supplied.update(found)
         return cells | found
 
     def listed_row(self, paradigm: Paradigm, cells: Mapping[str, str]) -> Mapping[str, str]:
         """The cells that the item list has for a row, if there is a list and it has the item."""
         try:
-            return self._listed_row(paradigm, cells) if paradigm in self._finders else {}
+            return self._listed_row(cells) if paradigm is self.listed else {}
         except InputError:
             return {}
 
-    def _listed_row(self, paradigm: Paradigm, cells: Mapping[str, str]) -> dict[str, str]:
-        known = {name: cells.get(name, "") for name in (*paradigm.identity, *LABEL_COLUMNS)}
-        key = tuple(known.values())
+    def _listed_row(self, cells: Mapping[str, str]) -> dict[str, str]:
+        key = tuple(cells.get(name, "") for name in self._listed_columns)
         if key not in self._found:
-            listed = self._finders[paradigm](known)
+            listed = self._find(dict(zip(self._listed_columns, key, strict=True)))
             self._found[key] = {header_key(header): cell for header, cell in listed.items()}
         return self._found[key]
 
@@ -164,9 +179,10 @@ class TableReader:
         knowing = [p for p in paradigms if str(items).lower() in p.built_in_lists]
         for paradigm in knowing or paradigms:
             try:
-                self._finders[paradigm] = paradigm.read_list(items, self._columns)
+                self._find = paradigm.read_list(items, self._columns)
             except MissingColumnError:
                 continue
+            self.listed, self._listed_columns = paradigm, (*paradigm.identity, *LABEL_COLUMNS)
             keys = (*paradigm.identity, "item")
             self._layouts += [(paradigm, (k, a)) for k in keys for a in paradigm.answer_columns]
             return
@@ -179,33 +195,32 @@ class TableReader:
         key = header_key(column)
         return key if key in self._columns else ours.get(key, key)
 
-    @property
-    def _listed_columns(self) -> list[str]:
-        return [name for p in self._finders for name in (*p.identity, *LABEL_COLUMNS)]
-
-    def _rows(
-        self, source: Source, paradigm: Paradigm, required: list[str], columns: Mapping[str, str]
-    ) -> tuple[list[Row], list[int]]:
-        """A mapping that may be meant for the item list need not fit the table."""
-        unsure = [name for name in self._listed_columns if name in columns]
-        headers = {name: theirs for name, theirs in columns.items() if name not in unsure}
-        titles = titles_of(source.table, [*self._names, *columns.values()])
-        headers |= {name: columns[name] for name in unsure if header_key(columns[name]) in titles}
-        cut_off: list[int] = []
-        names = [*self._names, *headers]
-        if "group" not in headers and "group" in {
-            header_key(headers.get(n, "")) for n in self._names
-        }:
-            names = [name for name in names if name != "group"]  # It stands for something else.
-        rows = read_table(
-            source.table,
-            required,
-            names,
-            headers=headers,
-            as_typed=paradigm.identity,
-            cut_off=cut_off,
+    def _contents(
+        self, source: Source, layout: Layout, columns: Mapping[str, str], from_name: list[str]
+    ) -> Contents:
+        (paradigm, needed), names, cut_off = layout, [*self._names, *columns], list[int]()
+        mapped = {header_key(columns.get(name, "")) for name in self._names}
+        if "group" in mapped and "group" not in columns:  # That header stands for something else.
+            names = [name for name in names if name != "group"]
+        required = needed if "participant" in from_name else ("participant", *needed)
+        rows = list(
+            read_table(
+                source.table,
+                required,
+                names,
+                headers=columns,
+                as_typed=paradigm.identity,
+                cut_off=cut_off,
+            )
         )
-        return list(rows), cut_off
+        for name in from_name:
+            _name_after_file(rows, name, _without_suffix(source.name), name in columns)
+        self.selector.note(rows)
+        if source.sidecar:
+            return Contents(source, paradigm, rows, cut_off, "s")
+        by_score = "correct" in columns and "correct" in paradigm.answer_columns
+        interpret(rows, self.codes, by_score=by_score)
+        return Contents(source, paradigm, rows, cut_off, "ms" if in_milliseconds(rows) else "")
 
 
 def _misfit(needed: Sequence[str], found: set[str]) -> tuple[bool, int]:

@@ -1,150 +1,155 @@
 """From the cells of a response table to trials: who answered, what, and how fast."""
 
 import re
+from collections import Counter
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 import pandas as pd
 
+from cogmodel.analysis import apa
 from cogmodel.analysis.design import factor_column
 from cogmodel.analysis.paradigm import KEY, Paradigm
-from cogmodel.analysis.responses.rows.columns import TableReader
+from cogmodel.analysis.responses.rows.columns import Contents, TableReader
 from cogmodel.analysis.responses.rows.other_tools import SEVERAL_PRESSES
 from cogmodel.analysis.responses.rows.selection import UNMET
-from stimuli import responses as table
+from stimuli.io import numbers
 from stimuli.io.cells import clean, unguarded
 from stimuli.io.errors import InputError, located
-from stimuli.io.numbers import (
-    could_be_thousands,
-    decimal_mark,
-    is_false,
-    is_missing,
-    is_true,
-    parse_number,
-)
-from stimuli.io.tables import Row
+from stimuli.responses import DEFAULT_GROUP, PRACTICE_PHASE, TEST_PHASE, is_practice
 
 LONGEST_NAME = 100
+OF_PHASE = "rows of the phase"
+"""How the reason starts for which the rows of an unknown phase are passed over."""
 _IMPLAUSIBLE_SECONDS = 100
 
 
-class _Answer(NamedTuple):
-    group: str
-    participant: str
-    session: str
-    has_session: bool
-    list: str
-    rt: str
-    simulated: bool
-    interrupted: bool
-    several_presses: bool
-    score_only: bool
-    """Whether the row says if the answer was right, but not what it was."""
-    row: int
-
-
 def parse_trials(
-    file: Path, rows: list[Row], paradigm: Paradigm, reader: TableReader, rt_unit: str
+    table: Contents, reader: TableReader, rt_unit: str, passed_over: Counter[str]
 ) -> pd.DataFrame:
-    """A file's test trials. A factor that neither it nor the item list has gets no column."""
-    has_groups = any(cells.get("group") for _, cells in rows)
-    sought = {"item_set": "item", "condition": "condition"}
-    sought |= {factor_column(name): name for name in reader.factors}
-    answers, meanings, labels = [], [], []
-    for row, cells in rows:
-        with located(file, row):
-            if has_groups and not cells["group"]:
-                raise InputError("the group is missing. Fill it in on every row, or on none.")
-            answers.append(_answer(cells, row))
-            cells = reader.completed(paradigm, cells)
-            meanings.append(paradigm.parse(cells))
-        labels.append([_label(cells[name]) if name in cells else None for name in sought.values()])
-    about = pd.DataFrame(labels, columns=list(sought)).fillna({"item_set": "", "condition": ""})
-    return (
-        pd.DataFrame(answers, columns=_Answer._fields)
-        .assign(rt=pd.array(_seconds(file, answers, rt_unit), float))
-        .join(pd.DataFrame(meanings, columns=[*paradigm.identity, "response"]))
-        .join(about.dropna(axis="columns", how="all"))
-        .assign(**{UNMET: [cells.get(UNMET, "") for _, cells in rows]})
-    )
+    """A table's test trials. A factor that neither it nor the item list has gets no column.
+
+    A row that is not selected stays if it is a trial that the exclusions may need.
+    """
+    paradigm, file, rows = table.paradigm, table.source.path, []
+    if not (paradigm and table.rows):
+        return pd.DataFrame()
+    about = reader.item_columns(paradigm, table.rows[0].cells)
+    for number, cells in table.rows:
+        reason, unmet = _why_no_trial(cells, about, paradigm, reader), cells.get(UNMET)
+        if not reason and reader.selector.stays(cells):
+            try:
+                rows.append(_trial(cells, number, paradigm, reader))
+                continue
+            except InputError as error:
+                if not unmet:
+                    raise InputError(f"{file}, row {number}: {error}") from None
+        passed_over[reader.selector.reason(unmet) if unmet else reason] += 1
+    trials = pd.DataFrame(rows)
+    if not rows:
+        return trials
+    if (grouped := trials["group"] != "").any() and not grouped.all():
+        with located(file, trials["row"][grouped.idxmin()]):
+            raise InputError("the group is missing. Fill it in on every row, or on none.")
+    times = _seconds(file, [(row["rt"], row["row"]) for row in rows], table.rt_unit or rt_unit)
+    return trials.assign(group=trials["group"].where(grouped, DEFAULT_GROUP), rt=times)
 
 
-def is_trial(cells: dict[str, str], paradigm: Paradigm, reader: TableReader) -> bool:
-    """Whether a row can be read as an answer. One that is not selected need not be."""
-    time = cells.get("rt", "")
-    try:
-        _answer(cells, 0)
-        paradigm.parse(reader.completed(paradigm, cells))
-        parse_number(time, decimal_mark([time]) or ".")
-    except InputError:
-        return False
-    return True
+def _why_no_trial(
+    cells: Mapping[str, str], about: list[str], paradigm: Paradigm, reader: TableReader
+) -> str:
+    """Empty for a test trial. The columns `about` say which item it is."""
+    if all(numbers.is_missing(cells[name]) for name in about):
+        return f"rows without a {apa.listed(about)}"
+    answers = (cells.get(name, "") for name in paradigm.answer_columns)
+    if not cells["participant"] and all(map(numbers.is_missing, answers)):
+        return "rows without a participant and response"  # As PsychoPy's last, after Escape.
+    if not reader.selector.wants_practice and (
+        is_practice(cells) or is_practice(reader.listed_row(paradigm, cells))
+    ):
+        return "practice rows"
+    phase = cells.get("phase", "").lower()
+    if phase not in ("", TEST_PHASE, PRACTICE_PHASE) and "phase" not in reader.selector.columns:
+        return f"{OF_PHASE} {phase[:LONGEST_NAME]!r}"
+    return ""
 
 
-def _seconds(file: Path, answers: list[_Answer], rt_unit: str) -> list[float]:
-    mark = decimal_mark(answer.rt for answer in answers)
-    if mark is None and rt_unit == "s":
-        _check_thousands(file, answers)
-    times = []
-    for answer in answers:
-        with located(file, answer.row):
-            # Without other evidence, 1,234 and 1.234 are about a second in either unit.
-            likely = "," if ("," in answer.rt) == (rt_unit == "s") else "."
-            times.append(parse_number(answer.rt, mark or likely) / (1000 if rt_unit == "ms" else 1))
-    slow = [a.row for a, time in zip(answers, times, strict=True) if time > _IMPLAUSIBLE_SECONDS]
-    if len(slow) > pd.notna(times).sum() / 2:
-        raise InputError(
-            f"{file}, row {slow[0]}: most response times are over "
-            f"{_IMPLAUSIBLE_SECONDS} seconds. If they are milliseconds, add --rt-unit ms."
-        )
-    return times
-
-
-def _check_thousands(file: Path, answers: list[_Answer]) -> None:
-    """Beside 987, a time of 1,502 is hardly in seconds."""
-    marked = [answer for answer in answers if could_be_thousands(answer.rt)]
-    whole = [answer for answer in answers if re.fullmatch(r"[1-9]\d\d", answer.rt)]
-    if marked and whole:
-        raise InputError(
-            f"{file}, row {whole[0].row}: response times such as {whole[0].rt} and {marked[0].rt} "
-            f"look like milliseconds. Add --rt-unit ms, or if they are seconds, write "
-            f"{marked[0].rt}0 in row {marked[0].row}."
-        )
-
-
-def _answer(cells: dict[str, str], row: int) -> _Answer:
+def _trial(
+    cells: dict[str, str], row: int, paradigm: Paradigm, reader: TableReader
+) -> dict[str, Any]:
+    """Its time is still text, since only the whole column shows the decimal mark."""
     if not cells["participant"]:
         raise InputError("the participant is missing. Fill it in on every row.")
-    return _Answer(
-        _name(cells.get("group") or table.DEFAULT_GROUP),
-        _name(cells["participant"]),
-        _name(cells.get("session") or "1"),
-        bool(cells.get("session")),
-        _label(cells.get("list", ""))[:LONGEST_NAME],
-        cells.get("rt", ""),
-        _is_simulated(cells.get("simulated", "")),
-        not _is_false(cells.get("interrupted", "")),
-        SEVERAL_PRESSES in cells,
-        "response" not in cells and KEY not in cells,
-        row,
-    )
+    time = cells.get("rt", "")
+    if UNMET in cells:  # It need not be an answer at all.
+        numbers.parse_number(time, numbers.decimal_mark([time]) or ".")
+    listed = reader.completed(paradigm, cells)
+    return {
+        "group": _name(cells.get("group", "")),
+        "participant": _name(cells["participant"]),
+        "session": _name(cells.get("session") or "1"),
+        "has_session": bool(cells.get("session")),
+        "list": _label(cells.get("list", ""))[:LONGEST_NAME],
+        "rt": time,
+        "simulated": _is_simulated(cells.get("simulated", "")),
+        "interrupted": not _is_false(cells.get("interrupted", "")),
+        "several_presses": SEVERAL_PRESSES in cells,
+        "score_only": "response" not in cells and KEY not in cells,  # Right or wrong, but not what.
+        "row": row,
+        **paradigm.parse(listed),
+        "item_set": _label(listed.get("item", "")),
+        "condition": _label(listed.get("condition", "")),
+        **{factor_column(name): _label(listed[name]) for name in reader.factors if name in listed},
+        UNMET: cells.get(UNMET, ""),
+    }
+
+
+def _seconds(file: Path, cells: list[tuple[str, int]], unit: str) -> pd.Series:
+    """Each cell comes with its row."""
+    mark, times = numbers.decimal_mark(cell for cell, _ in cells), []
+    if mark is None and unit == "s":
+        _check_thousands(file, dict(reversed(cells)))
+    for cell, row in cells:
+        with located(file, row):
+            # Without other evidence, 1,234 and 1.234 are about a second in either unit.
+            likely = "," if ("," in cell) == (unit == "s") else "."
+            times.append(numbers.parse_number(cell, mark or likely))
+    seconds = pd.Series(times) / (1000 if unit == "ms" else 1)
+    if (slow := seconds > _IMPLAUSIBLE_SECONDS).sum() > seconds.count() / 2:
+        raise InputError(
+            f"{file}, row {cells[slow.argmax()][1]}: most response times are over "
+            f"{_IMPLAUSIBLE_SECONDS} seconds. If they are milliseconds, add --rt-unit ms."
+        )
+    return seconds
+
+
+def _check_thousands(file: Path, rows: Mapping[str, int]) -> None:
+    """Beside 987, a time of 1,502 is hardly in seconds."""
+    cells = sorted(rows, key=rows.__getitem__)
+    marked = next(filter(numbers.could_be_thousands, cells), None)
+    whole = next((cell for cell in cells if re.fullmatch(r"[1-9]\d\d", cell)), None)
+    if marked and whole:
+        raise InputError(
+            f"{file}, row {rows[whole]}: response times such as {whole} and {marked} look like "
+            f"milliseconds. Add --rt-unit ms, or if they are seconds, write {marked}0 in row "
+            f"{rows[marked]}."
+        )
 
 
 @lru_cache(maxsize=2**6)
 def _is_false(cell: str) -> bool:
-    return is_missing(cell) or is_false(cell)
+    return numbers.is_missing(cell) or numbers.is_false(cell)
 
 
 def _is_simulated(cell: str) -> bool:
-    if _is_false(cell):
-        return False
-    if not is_true(cell):
+    if not (_is_false(cell) or numbers.is_true(cell)):
         raise InputError(
             f"{cell[:LONGEST_NAME]!r} does not say whether the participant is simulated. "
             "Write 1 or 0, or say what it means with --recode simulated:VALUE=0."
         )
-    return True
+    return not _is_false(cell)
 
 
 @lru_cache(maxsize=2**14)

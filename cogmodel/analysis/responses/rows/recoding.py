@@ -2,17 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from cogmodel.analysis import apa
+from stimuli.io.cells import without_zeros
 from stimuli.io.errors import InputError
 from stimuli.io.tables import Row, header_key
 
 Recoding = Mapping[str, Mapping[str, str]]
 """Columns, each with what some of its values stand for."""
-Selection = Mapping[str, str | Iterable[str]]
-"""Columns, each with the value or values of the rows to keep."""
 
 PRIVATE_COLUMNS = ("participant",)
 """A report never shows their values."""
@@ -23,7 +22,7 @@ class Codes:
 
     def __init__(self, recode: Recoding):
         self._recode = {
-            header_key(column): {folded(str(old)): str(new) for old, new in values.items()}
+            header_key(column): {as_code(str(old)): str(new) for old, new in values.items()}
             for column, values in recode.items()
         }
         self._seen: set[str] = set()
@@ -36,7 +35,7 @@ class Codes:
 
     def recodes(self, column: str, cell: str) -> bool:
         """Whether the user has said what a cell stands for."""
-        return folded(cell) in self._recode.get(column, ())
+        return as_code(cell) in self._recode.get(column, ())
 
     def recode(self, rows: Sequence[Row]) -> None:
         """Replace the values in place. Each is replaced once, so two can be swapped."""
@@ -44,7 +43,7 @@ class Codes:
             if rows and column in rows[0].cells:
                 self._seen.add(column)
                 for _, cells in rows:
-                    if (old := folded(cells[column])) in values:
+                    if (old := as_code(cells[column])) in values:
                         cells[column] = values[old]
                         self._recoded[column, old] += 1
 
@@ -57,7 +56,7 @@ class Codes:
                     "A lab folder is never recoded."
                 )
 
-    def remarks(self) -> Iterator[str]:
+    def notes(self) -> Iterator[str]:
         """What was recoded, and how often."""
         for column, values in self._recode.items():
             changes = [
@@ -72,7 +71,8 @@ class Codes:
 
 
 @lru_cache(maxsize=2**12)
-def folded(cell: str) -> str:
+def as_code(cell: str) -> str:
     """Letter case and spaces make no difference. pandas writes 7 as 7.0, and PsychoPy as ['7']."""
-    text = re.sub(r"""^\[\s*(['"]?)([^,]*?)\1\]$""", r"\2", " ".join(cell.lower().split()))
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", text)
+    return without_zeros(
+        re.sub(r"""^\[\s*(['"]?)([^,]*?)\1\]$""", r"\2", " ".join(cell.lower().split()))
+    )

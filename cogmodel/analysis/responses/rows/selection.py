@@ -5,19 +5,22 @@ trials in the table, though not `selected`, so that the same people are excluded
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import pandas as pd
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.paradigm import AGENT, Paradigm
-from cogmodel.analysis.responses.rows.recoding import PRIVATE_COLUMNS, Selection, folded
+from cogmodel.analysis.responses.rows.recoding import PRIVATE_COLUMNS, as_code
 from stimuli.io.arguments import as_list
 from stimuli.io.errors import InputError
 from stimuli.io.numbers import is_missing
 from stimuli.io.tables import Row, header_key
 from stimuli.responses import LABEL_COLUMNS, OPTIONAL_COLUMNS, PRACTICE_PHASE
+
+Selection = Mapping[str, str | Iterable[str]]
+"""Columns, each with the value or values of the rows to keep."""
 
 NOT_SELECTED = "rows whose"
 """How the reason starts for which such rows are passed over."""
@@ -50,7 +53,7 @@ class Selector:
     def __init__(self, select: Selection, private: Collection[str] = PRIVATE_COLUMNS):
         self._private = private
         self._wanted = {
-            header_key(column): [folded(str(value)) for value in as_list(values)]
+            header_key(column): [as_code(str(value)) for value in as_list(values)]
             for column, values in select.items()
         }
         self._seen: dict[str, Counter[str]] = {}
@@ -87,7 +90,8 @@ class Selector:
 
     def stays(self, cells: Mapping[str, str]) -> bool:
         """Whether a marked row may yet count, if only for the exclusions."""
-        return set(cells.get(UNMET, "").split()) <= {*self._of_items, *self._perhaps_of_items}
+        of_items = self._of_items + self._perhaps_of_items
+        return all(column in of_items for column in cells.get(UNMET, "").split())
 
     def reason(self, unmet: str) -> str:
         """Why a row with this `UNMET` is passed over."""
@@ -146,13 +150,13 @@ class Selector:
         own = [row.cells.get(_noted(column)) for row in rows]
         listed = [row.listed.get(column) for row in rows]
         in_tables = any(cell is not None for cell in own)
-        in_list = any(cell and folded(cell) in wanted for cell in listed)
+        in_list = any(cell and as_code(cell) in wanted for cell in listed)
         from_list = not in_tables or (in_list and column not in _NEVER_OF_ITEMS)
         cells = own
         if from_list:
             cells = [b if a is None else a for a, b in zip(listed, own, strict=True)]
-        self._seen[column] = Counter(folded(cell) for cell in cells if cell is not None)
-        fits = [cell is None or folded(cell) in wanted for cell in cells]
+        self._seen[column] = Counter(as_code(cell) for cell in cells if cell is not None)
+        fits = [cell is None or as_code(cell) in wanted for cell in cells]
         if from_list or column in LABEL_COLUMNS:
             self._of_items.append(column)
         elif column not in _NEVER_OF_ITEMS and _follows_the_item(rows, fits):

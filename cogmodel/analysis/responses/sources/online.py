@@ -4,7 +4,7 @@ A participant's entries may be spread over several files, and any of them may be
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cogmodel.analysis import apa
-from cogmodel.analysis.responses.remarks import Named
+from cogmodel.analysis.responses.account import BROKEN_OFF, Account
 from cogmodel.analysis.responses.sources.search import Search
 from cogmodel.analysis.responses.sources.source import Source
 from stimuli.io.errors import InputError, located
@@ -26,6 +26,7 @@ _UNFILLED = re.compile(r"[{}%]")
 """As in {{%PROLIFIC_PID%}}, where the recruiter should have put an ID. The page has it too."""
 _MAX_BLOCKS, _MAX_STEPS = 101, 2_000
 """No study has more, whatever a file that was sent in may say."""
+_CUT_OFF = "Online participants whose data break off in a row; the whole rows were kept"
 _NAMED_BY = {
     "start": ("time",),
     "checks": (),
@@ -117,7 +118,7 @@ class WebSession:
         trials = sorted(self.all("trial"), key=_place)
         table = Records(self.path / self.participant, dict(enumerate(trials, start=1)))
         answers = {str(one["question"]): str(one.get("answer", "")) for one in self.all("answer")}
-        return Source(table, self.participant, sidecar, False, answers, frozenset(recruitment_ids))
+        return Source(table, self.participant, sidecar, answers, frozenset(recruitment_ids))
 
 
 def _plan(sizes: Sequence[Any]) -> Iterator[Entry]:
@@ -134,13 +135,12 @@ def _place(trial: Entry) -> tuple[bool, str]:
 class OnlineData:
     """Gathers the page's entries, and JATOS's metadata, from any number of tables."""
 
-    def __init__(self) -> None:
+    def __init__(self, account: Account):
         self.sessions: dict[str, WebSession] = {}
         self.runs: dict[str, Run] = {}
         """By the UUID of the study result."""
         self.tables = 0
-        self.passed_over: Counter[str] = Counter()
-        self._cut_off: list[str] = []
+        self._account = account
 
     def sift(self, search: Search) -> Iterator[Source]:
         """Keep what is from the page, and pass on the other tables."""
@@ -171,8 +171,10 @@ class OnlineData:
                 if table.objects[row]["web_event"] == "end":  # Anyone's data may follow.
                     who = ""
             else:
-                self.passed_over["rows that break off"] += 1
-                self._cut_off.append(who or f"the one who starts at {source.name}, row {row}")
+                self._account.unread[BROKEN_OFF] += 1
+                whose = who or f"the one who starts at {source.name}, row {row}"
+                if whose not in self._account.names[_CUT_OFF]:
+                    self._account.names[_CUT_OFF].append(whose)
         return True
 
     def _take_metadata(self, source: Source) -> bool:
@@ -210,49 +212,31 @@ class OnlineData:
                 sessions[recruit].append(session)
         return dict(sessions)
 
-    def second_finishes(self) -> set[str]:
-        """The codes of the finished sessions of somebody who had finished before."""
-        codes = set()
-        for sessions in self.by_recruit().values():
-            finished = [session.participant for session in sessions if session.finished]
-            codes.update(finished[1:])
-        return codes
-
     def sources(self) -> Iterator[Source]:
-        """Each session, like one of the lab."""
-        again = self.second_finishes()
+        """Each session, like one of the lab. The account gets what a reader should know of them."""
+        recruits, names = self.by_recruit().values(), self._account.names
+        again = {s.participant for own in recruits for s in [s for s in own if s.finished][1:]}
+        sharing = {s.participant for own in recruits if len(own) > 1 for s in own}
         for code, session in self.sessions.items():
+            at_random = session.notes.get("assigned") == "at random"
+            for heading, applies in {
+                "with a random list, since JATOS did not say which was least used": (
+                    at_random and session.notes.get("host") == "jatos"
+                ),
+                "that reached the end, but are unfinished since rows are missing": (
+                    session.all("end") and not session.finished
+                ),
+                "that share a recruitment ID, so somebody began more than once": code in sharing,
+            }.items():
+                if applies:
+                    names[f"Online sessions {heading}"].append(code)
             yield session.as_source(self.recruitment_ids(session), again=code in again)
+        self._account.sentences += self._notes()
 
     def _runs_of(self, session: WebSession) -> list[Run]:
         return [self.runs[run] for run in session.runs if run in self.runs]
 
-    def named(self) -> Iterator[Named]:
-        """The sessions of which a reader should know something."""
-        sessions = list(self.sessions.values())
-        people = Counter(one for session in sessions for one in self.recruitment_ids(session))
-        for heading, applies in {
-            "Online sessions with a random list, since JATOS did not say which was least used": (
-                lambda session: (
-                    session.notes.get("host") == "jatos"
-                    and session.notes.get("assigned") == "at random"
-                )
-            ),
-            "Online sessions that reached the end, but are unfinished since rows are missing": (
-                lambda session: session.all("end") and not session.finished
-            ),
-            "Online sessions that share a recruitment ID, so somebody began more than once": (
-                lambda session: any(people[one] > 1 for one in self.recruitment_ids(session))
-            ),
-        }.items():
-            yield Named(heading, [s.participant for s in sessions if applies(s)])
-        yield Named(
-            "Online participants whose data break off in a row; the whole rows were kept",
-            list(dict.fromkeys(self._cut_off)),
-        )
-
-    def remarks(self) -> Iterator[str]:
-        """Sentences that name nobody."""
+    def _notes(self) -> Iterator[str]:
         sessions = list(self.sessions.values())
         if sessions and (count := sum(run.declined for run in self.runs.values())):
             yield f"Online, consent was declined {apa.counted(count, 'time')}."
@@ -279,5 +263,5 @@ class OnlineData:
         known = self.sessions.setdefault(who, WebSession(who, path)).entries[event]
         if (earlier := known.setdefault(tuple(name), entry)) is not entry:
             kind = "repeated rows" if earlier == entry else "second answers to the same screen"
-            self.passed_over[f"{kind}, of which the first counts"] += 1
+            self._account.unread[f"{kind}, of which the first counts"] += 1
         return who

@@ -1,14 +1,13 @@
-"""Which tables some paths name, and what the lab program noted about them."""
+"""Which tables a path names, and what the lab program noted about them."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from cogmodel.analysis.report.files import report_files
-from cogmodel.analysis.responses.remarks import Named
-from cogmodel.analysis.responses.sources import exports as exported
+from cogmodel.analysis.responses.account import BELOW, NOT_TABLES, Account
+from cogmodel.analysis.responses.sources import exports
 from cogmodel.analysis.responses.sources.source import Source
 from cogmodel.runs.folder import MANIFEST
 from stimuli.io.errors import InputError
@@ -25,106 +24,98 @@ from stimuli.responses import (
     stored_responses,
 )
 
-_SESSION_NAME = "participant-*_session-*_data.csv"
+SESSION_NAME = "participant-*_session-*_data.csv"
 
 
 class Search:
     """Goes through a DataFrame, file, folder or archive, from the top down.
 
     Once `found` has been told of a table, the folders below that table's are left alone, since
-    they tend to hold pilots and copies. `below` names their tables, and `skipped` all other files.
-    So is an export, unless it is what was named. Then `unread` and `remarks` are its source's.
-    `removed` counts, by reason, the people of whom no data are left.
+    they tend to hold pilots and copies. So is an export, unless it is what was named.
     """
 
-    def __init__(self, place: Path | Frame):
-        self._frame = place if isinstance(place, Frame) else None
-        self.path = path = Path(str(place))
-        self.skipped: list[str] = []
-        self.below: list[str] = []
-        self.unread: Counter[str] = Counter()
-        self.remarks: list[str] = []
-        self.removed: Counter[str] = Counter()
+    def __init__(self, place: Path | Frame, account: Account):
+        self._place, self._account = place, account
+        self._path = self._folder = path = Path(str(place))
         self._root = path / "data" if (path / DESCRIPTION).exists() else path
         self._with_data: set[Path] = set()
-        self._folder = path
 
     def __iter__(self) -> Iterator[Source]:
-        if self._frame:
-            yield Source(self._frame, self._frame.name)
+        if isinstance(self._place, Frame):
+            yield Source(self._place, self._place.name)
             return
-        if withdrawn := count_withdrawals(self.path):
-            self.removed["withdrew, and had their data deleted"] = withdrawn
-        files = files_in(self._root) if self._root.exists() or self._root == self.path else []
+        if withdrawn := count_withdrawals(self._path):
+            self._account.removed["withdrew, and had their data deleted"] += withdrawn
+        files = files_in(self._root) if self._root.exists() or self._root == self._path else []
         written = set().union(*map(report_files, {file.path.parent for file in files}))
         files = [file for file in files if file.path not in written]
-        if export := self._named_export(files):
-            yield from self._exported(export, files)
-            return
-        files = self._without_exports(files)
-        self._check_for_results(files)
-        stems = {f.path.with_suffix("") for f in files if f.path.suffix.lower() == ".csv"}
-        for file in sorted(files, key=lambda file: len(file.path.parts)):
-            self._folder, suffix = file.path.parent, file.path.suffix.lower()
-            if file.path == self.path:
-                yield from _sources(file, self.path)
-            elif suffix == ".json" and file.path.with_suffix("") in stems:
-                continue  # A sidecar, or the same trials again.
-            elif not _may_hold_tables(file):
-                self.skipped.append(self._name(file))
-            elif not self._with_data.isdisjoint(self._folder.parents):
-                self.below.append(self._name(file))
-            else:
-                yield from _sources(file, self._root)
+        if self._path.name == exports.TRIALS and exports.folders_in(beside := self._beside()):
+            files = beside
+        folders = exports.folders_in(files)
+        exported = {folder / name for folder in folders for name in exports.FILES}
+        others = [file for file in files if file.path not in exported]
+        for folder in folders:
+            if all(file.path.is_relative_to(folder) for file in files):
+                self._pass_over(NOT_TABLES, *others)
+                yield from exports.read_export(folder, files, self._account)
+                return
+        self._pass_over(BELOW, *(File(folder / exports.TRIALS) for folder in folders))
+        self._check_for_results(others)
+        yield from self._tables(others)
 
     def found(self) -> None:
         """Note that the latest table is one of those sought."""
         self._with_data.add(self._folder)
 
-    def _named_export(self, files: Sequence[File]) -> Path | None:
-        """The export's folder, if the path is that, an archive of it, or its table of trials."""
-        if self.path.name == exported.TRIALS and self.path.with_name(exported.NOTES).is_file():
-            files = [File(self.path.with_name(exported.NOTES))]
-        for file in filter(exported.is_export_notes, files):
-            if all(other.path.is_relative_to(file.path.parent) for other in files):
-                return file.path.parent
-        return None
-
-    def _exported(self, folder: Path, files: Sequence[File]) -> Iterator[Source]:
-        own = {folder / name for name in exported.FILES}
-        self.skipped += [self._name(file) for file in files if file.path not in own]
-        if self.path in own:
-            files = [File(path) for path in own if path.is_file()]
-        export = exported.read_export(folder, {file.path: file for file in files})
-        self.unread, self.remarks, self.removed = export.unread, export.remarks, export.removed
-        for table, notes, answers in export.sessions:
-            yield Source(table, str(notes.get("participant")), notes, answers=answers)
-
-    def _without_exports(self, files: Sequence[File]) -> list[File]:
-        """An export among other files tends to be a copy of them."""
-        folders = [file.path.parent for file in filter(exported.is_export_notes, files)]
-        own = {folder / name for folder in folders for name in exported.FILES}
-        self.below += [
-            self._name(file)
-            for file in files
-            if file.path.name == exported.TRIALS and file.path in own
+    def _beside(self) -> list[File]:
+        """The files of the export, if the path is its table of trials."""
+        return [
+            File(path) for name in exports.FILES if (path := self._path.parent / name).is_file()
         ]
-        return [file for file in files if file.path not in own]
 
-    def _name(self, file: File) -> str:
-        return file.path.relative_to(self._root).as_posix()
+    def _tables(self, files: Sequence[File]) -> Iterator[Source]:
+        stems = {f.path.with_suffix("") for f in files if f.path.suffix.lower() == ".csv"}
+        for file in sorted(files, key=lambda file: len(file.path.parts)):
+            self._folder, suffix = file.path.parent, file.path.suffix.lower()
+            if suffix == ".json" and file.path.with_suffix("") in stems:
+                continue  # A sidecar, or the same trials again.
+            if file.path != self._path and not _may_hold_tables(file):
+                self._pass_over(NOT_TABLES, file)
+            elif not self._with_data.isdisjoint(self._folder.parents):
+                self._pass_over(BELOW, file)
+            else:
+                yield from self._sources(file)
+
+    def _sources(self, file: File) -> Iterator[Source]:
+        sidecar = _sidecar(file.path)
+        if sidecar and sidecar.get("status") != COMPLETE:  # A power cut may have torn the last row.
+            whole, newline, rest = file.read_bytes().rpartition(b"\n")
+            file = File(file.path, whole + newline)
+            if whole and rest:
+                self._account.unread["half-written rows of unfinished sessions"] += 1
+        for table in tables_in(file):
+            if sidecar:
+                with suppress(InputError, LookupError, TypeError):  # No plan or rows to go by.
+                    sidecar = sidecar | {"status": status_of(sidecar, stored_responses(table))}
+            yield Source(table, self._name(table.path), sidecar)
+
+    def _name(self, path: Path) -> str:
+        return path.name if path == self._root else path.relative_to(self._root).as_posix()
+
+    def _pass_over(self, heading: str, *files: File) -> None:
+        self._account.names[heading] += [self._name(file.path) for file in files]
 
     def _check_for_results(self, files: Sequence[File]) -> None:
         for file in files:
             marks_folder = file.path.name in (MANIFEST, DESCRIPTION)
-            is_sidecar = file.path.match(_SESSION_NAME.replace(".csv", ".json"))
+            is_sidecar = file.path.match(SESSION_NAME.replace(".csv", ".json"))
             if file.content is not None and (marks_folder or is_sidecar):
                 raise InputError(
-                    f"{self.path} holds a lab or results folder. Unpack it, and name that folder."
+                    f"{self._path} holds a lab or results folder. Unpack it, and name that folder."
                 )
             if marks_folder and file.path.parent.parent == self._root:
                 raise InputError(
-                    f"{self.path} holds other folders of results, such as {file.path.parent}. "
+                    f"{self._path} holds other folders of results, such as {file.path.parent}. "
                     "Name each folder and file that belongs in the report."
                 )
 
@@ -141,29 +132,8 @@ def _may_hold_tables(file: File) -> bool:
     return suffix == ".txt" or is_json(text) or not text.strip()
 
 
-def _sources(file: File, root: Path) -> Iterator[Source]:
-    sidecar, cut_off = _sidecar(file.path), False
-    if sidecar and sidecar.get("status") != COMPLETE:  # A power cut may have torn the last row.
-        whole, newline, rest = file.read_bytes().rpartition(b"\n")
-        file, cut_off = File(file.path, whole + newline), bool(whole and rest)
-    for table in tables_in(file):
-        name = root.name if table.path == root else table.path.relative_to(root).as_posix()
-        if sidecar:
-            with suppress(InputError, LookupError, TypeError):  # No plan or rows to go by.
-                sidecar = sidecar | {"status": status_of(sidecar, stored_responses(table))}
-        yield Source(table, name, sidecar, cut_off)
-
-
-def _sidecar(file: Path) -> dict[str, Any] | None:
+def _sidecar(file: Path) -> dict[str, Any]:
     if not (file.name.endswith("_data.csv") and file.with_suffix(".json").is_file()):
-        return None
+        return {}
     notes = read_notes(file, "Restore it, or remove it to count the session as finished.")
-    return notes if "format_version" in notes else None  # Other programs write such files too.
-
-
-def without_sidecar(sources: Sequence[Source]) -> Named:
-    """The lab's tables of which nothing else is known."""
-    return Named(
-        "Sessions without their JSON file, which were taken to be finished",
-        [s.name for s in sources if not s.sidecar and s.path.match(_SESSION_NAME)],
-    )
+    return notes if "format_version" in notes else {}  # Other programs write such files too.

@@ -1,4 +1,4 @@
-"""Splitting groups of people by their answers to a question, for ``--group-by``."""
+"""Splitting groups of people by a question, and renaming, ordering and leaving them out."""
 
 from bisect import bisect_right
 from collections.abc import Mapping
@@ -6,18 +6,35 @@ from itertools import pairwise
 
 import pandas as pd
 
-from cogmodel.analysis.paradigm import MAX_GROUPS_OF_PEOPLE, Paradigm
+from cogmodel.analysis.naming import Naming
+from cogmodel.analysis.paradigm import MAX_GROUPS_OF_PEOPLE, USUAL_GROUPS, Paradigm
 from cogmodel.analysis.responses.exclusions import set_aside
+from cogmodel.analysis.responses.labels import SIMULATED
 from cogmodel.analysis.responses.questionnaire import Asked, read_questionnaire
 from cogmodel.analysis.responses.table import Responses
 from stimuli.io.errors import InputError
 from stimuli.io.tables import header_key
-from stimuli.questionnaire import (
-    CHOICE,
-    NUMBER,
-    TEXT,
-    number_in,
-)
+from stimuli.questionnaire import CHOICE, NUMBER, TEXT, number_in
+
+ON_REQUEST = "group left out on request"
+
+
+def arranged(responses: Responses, naming: Naming) -> Responses:
+    """The groups in order, with their new names. Simulated people say so under any name."""
+    trials = responses.trials
+    groups = list(trials["group"].unique())
+    kept = naming.arrange({g: [USUAL_GROUPS.get(g, g), g.removesuffix(SIMULATED)] for g in groups})
+    if list(kept) == groups and not any(kept.values()):
+        return responses
+    names = {old: new or old for old, new in kept.items()}
+    for old in set(trials.loc[trials["simulated"], "group"]) & names.keys():
+        if "simulated" not in names[old].lower():
+            names[old] += SIMULATED
+    places = {group: place for place, group in enumerate(kept)}
+    trials = set_aside(trials, ~trials["group"].isin(kept), ON_REQUEST)
+    trials = trials.sort_values("group", key=lambda column: column.map(places), kind="stable")
+    trials = trials.assign(group=trials["group"].replace(names))
+    return responses._replace(trials=trials.reset_index(drop=True))
 
 
 def grouped_by(responses: Mapping[Paradigm, Responses], group_by: str) -> dict[Paradigm, Responses]:
@@ -59,9 +76,11 @@ def _split(responses: Responses, asked: Asked, cuts: str) -> Responses:
             f"{question.name!r} makes {count} groups, and the limit is {MAX_GROUPS_OF_PEOPLE}. "
             f"{remedy if question.type == NUMBER else 'Report on fewer groups at once.'}"
         )
-    remarks = [*responses.remarks, f"Participants were grouped by the question “{question.text}”"]
+    responses.account.sentences.append(
+        f"Participants were grouped by the question “{question.text}”"
+    )
     grouped = grouped.loc[place.sort_values(kind="stable").index].reset_index(drop=True)
-    return responses._replace(trials=grouped, remarks=remarks)
+    return responses._replace(trials=grouped)
 
 
 def _levels(asked: Asked, cuts: str) -> dict[str, str]:

@@ -79,6 +79,16 @@ def test_released_data_is_exported_whole(name, tmp_path):
     assert of_export == results(FIXTURES / name, tmp_path / "b", min_rt=0)
 
 
+def test_interleaved_groups_have_one_order_whoever_is_excluded(tmp_path):
+    lab = tmp_path / "lab"
+    lab_session(lab, "a", group="young", rows=4)
+    for name, group in zip("bcde", ["old", "young"] * 2, strict=True):
+        lab_session(lab, name, group=group)
+    for path in (lab, export_data(lab, out=tmp_path / "export")):
+        agents = build_report(path, keep_unfinished=True, min_accuracy=0).tables["agents"]
+        assert list(agents["group"].unique()) == ["old", "young"]
+
+
 def test_a_stored_export_still_opens():
     stored, source = FIXTURES / "export-format-1", FIXTURES / "web-format-1"
     first, second = (build_report(path, min_rt=0).tables for path in (stored, source))
@@ -116,7 +126,7 @@ def test_someone_who_is_excluded_is_in_no_file_and_changes_no_other_result(study
     key = read(out / "not-for-sharing" / "agents.csv").set_index("participant")["code"]
     export_data(study, out=out, exclude=["001", "r0"])
     text = "".join(file.read_text() for file in out.rglob("*") if file.is_file())
-    assert [name for name, code in key.items() if code not in text] == ["001", "W0", "W5"]
+    assert {name for name, code in key.items() if code not in text} == {"001", "W0", "W5"}
     of_export, _ = results(out, tmp_path / "a")
     of_source, _ = results(study, tmp_path / "b", exclude=["001", "r0"])
     for name in ("groups", "planned"):

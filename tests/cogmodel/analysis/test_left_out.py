@@ -83,10 +83,10 @@ def test_each_list_is_counted(lab):
     lab_session(lab, "ed", list_number=2)
     lab_session(lab, "flo", list_number=2, group="children")
     assert build_report(lab, exclude="ann").tables["participants-lists"].values.tolist() == [
+        ["children", "2", 1, 1, 1],
         ["human", "1", 2, 2, 1],
         ["human", "2", 2, 2, 2],
         ["human", "10", 1, 0, 0],
-        ["children", "2", 1, 1, 1],
     ]
 
 

@@ -15,11 +15,11 @@ from cogmodel.analysis.tasks import PARADIGMS
 
 SEEDS = range(12)
 SELECTIONS = [{}, {"level": "l0"}, {"condition": "c1"}, {"group": "young", "level": "l1"}]
-TRIAL = ["group", "participant", "session", "context"]
+TRIAL = ["group", "participant", "session", "context", "rt"]
 
 
 def random_study(rng):
-    """Lists, groups, sessions, timeouts, dropouts, practice, empty labels and other screens."""
+    """Lists, groups, sessions, timeouts, dropouts, repeats, practice, empty labels and other screens."""
     versions, items, fillers = rng.integers(2, 5), rng.integers(6, 10), rng.choice([0, 4])
     rows = []
     for number in range(3 * versions):
@@ -30,6 +30,7 @@ def random_study(rng):
                 (item + 1, f"c{version}", f"Noun {item} form {version}", f"l{version % 2}")
             )
         texts += [(100 + n, "filler", f"Filler {n}", "") for n in range(fillers)]
+        texts += [texts[n] for n in rng.choice(range(1, items), rng.integers(3), replace=False)]
         shown = len(texts) if number < 2 * versions else rng.integers(1, len(texts) + 1)
         group, skill = ["young", "old"][number % 3 == 2], rng.choice([0.5, 0.95])
         who = {"participant": f"p{number}", "group": group, "site": "here"}
@@ -105,7 +106,7 @@ def test_every_row_is_analysed_or_counted_once(tmp_path, seed):
 
     fates = Counter(people.trials["dropped"]) + found.account.passed_over
     assert fates.total() == len(table)
-    assert not people.trials.duplicated(TRIAL).any()
+    assert not people.trials.dropna(subset="rt").duplicated(TRIAL).any()
     assert 0 < fates[""] == len(people.kept)
     if not select:
         is_trial = table["context"].notna() & (table["condition"] != "practice")

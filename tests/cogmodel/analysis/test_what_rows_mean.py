@@ -178,6 +178,14 @@ def test_two_lists_that_each_number_their_people(read, fillers):
     assert read(*lists, columns={"session": "@file"}).trials["participant"].nunique() == 2
 
 
+@pytest.mark.parametrize("rows", [[0, 1, 2, 3], [6, 7, 8, 9]])
+def test_a_second_file_may_repeat_a_few_items_but_not_begin_the_session_again(read, rows):
+    again = person("ada").iloc[rows].assign(rt=2.5)
+    assert len(read(person("ada"), again.head(3)).trials) == 13
+    with pytest.raises(InputError, match=r"b\.csv, row 2: .*also in .*a\.csv"):
+        read(person("ada"), again)
+
+
 def test_a_recurring_check_is_no_sign_of_a_second_person(read):
     def suspects(*rows):
         table = pd.concat([person("ada"), person("ada").iloc[list(rows)].assign(rt=None)])

@@ -19,7 +19,7 @@ TRIAL = ["group", "participant", "session", "context", "rt"]
 
 
 def random_study(rng):
-    """Lists, groups, sessions, timeouts, dropouts, repeats, practice, empty labels and other screens."""
+    """Lists, groups, sessions, timeouts, dropouts, repeats, practice, blanks and other screens."""
     versions, items, fillers = rng.integers(2, 5), rng.integers(6, 10), rng.choice([0, 4])
     rows = []
     for number in range(3 * versions):

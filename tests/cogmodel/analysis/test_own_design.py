@@ -74,8 +74,8 @@ def test_a_stray_level_is_pointed_out_before_and_after_the_study(items, people, 
     def slipped(table):
         return table.assign(licensor=table["licensor"].mask(table["context"] == "Start 1c", "yes"))
 
-    assert not doubts(items)
+    assert not bad_rows(items)
     assert "mistyped" not in " ".join(report.answer)
-    (doubt,) = doubts(slipped(items))
+    (doubt,) = bad_rows(slipped(items))
     assert "condition 'c', licensor is 'no' 7 times, but 'yes' in row" in doubt
     assert "mistyped" in " ".join(report_on(slipped(people)).answer)

@@ -13,9 +13,9 @@ from experiments_human.screens.console import Console
 from experiments_human.screens.display import Display, Escape, Stop
 from experiments_human.screens.lettering import available_font
 from experiments_human.session.folder import check_writable
+from experiments_human.session.proofreading import proofread_study
 from experiments_human.settings.common import Settings
 from experiments_human.study.lists import ItemLists
-from experiments_human.study.proofreading import proofread_study
 from experiments_human.study.settings_file import given_settings, make_settings
 from experiments_human.study.study import Study, load_study
 from stimuli.choice import LIST_COLUMNS

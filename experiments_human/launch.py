@@ -15,9 +15,9 @@ from experiments_human.session.folder import (
     sessions_of,
     summarise,
 )
+from experiments_human.session.proofreading import proofread_session, proofread_study
 from experiments_human.session.reservation import Reservation
 from experiments_human.session.session import Session
-from experiments_human.study.proofreading import proofread_session, proofread_study
 from experiments_human.study.settings_file import ABOUT_THE_COMPUTER, given_settings, make_settings
 from experiments_human.study.study import item_source, load_study, read_lists
 from stimuli.io.errors import InputError, located
@@ -113,8 +113,7 @@ def run_session(
             held.callback(session.close)
             _check_unchanged(session, given, items, item_list)
             with located(session.path.with_suffix(".json")):
-                remaining = (step.item for step in session.remaining)
-                proofread_session(session.paradigm, session.items, remaining)
+                proofread_session(session)
             reservation.announce(session)
         else:
             number = _next_number(earlier, new_session=new_session)

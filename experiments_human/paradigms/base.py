@@ -4,11 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from random import Random
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
-from experiments_human.screens.console import Console
 from experiments_human.screens.display import Screen
 from experiments_human.screens.layout import Parts, Screens
+from experiments_human.screens.steps import NO_ANSWER, Check, Outcome, Step
 from experiments_human.settings.common import Settings
 from experiments_human.settings.declaration import check_distinct
 from stimuli.io.frames import Frame
@@ -20,21 +20,6 @@ Item = Mapping[str, str]
 """What one trial shows, by column. It is plain text, so a plan can be stored as it is."""
 
 S = TypeVar("S", bound=Settings)
-
-
-class Stage(NamedTuple):
-    """A screen before the one to answer. Without `seconds` it stays until a press."""
-
-    screen: Screen
-    seconds: float | None
-
-
-class Shown(NamedTuple):
-    """How long a stage took, and whether it came or went a refresh or more too late."""
-
-    screen: Screen
-    seconds: float
-    late: bool
 
 
 class Paradigm(ABC, Generic[S]):
@@ -50,6 +35,8 @@ class Paradigm(ABC, Generic[S]):
     """The name and description of a folder of its data."""
     columns: ClassVar[dict[str, str]]
     """Its own columns in the data, `response` included, each with its meaning."""
+    decisive: ClassVar[tuple[str, ...]] = ()
+    """Its settings, besides times, that may not change while an online session is under way."""
 
     def __init__(self, settings: S, language: Language):
         self.settings, self.language = settings, language
@@ -92,15 +79,9 @@ class Paradigm(ABC, Generic[S]):
         """Items to practise on before these, if the list has none of its own."""
         return []
 
-    def colour_questions(self, items: Sequence[Item], seed: str) -> list[tuple[Screen, str]]:
-        """If the task needs colour vision: screens that ask for a colour, each with its answer."""
+    def checks(self, items: Sequence[Item], seed: str) -> list[Check]:
+        """Tests of what the task needs of a person, such as colour vision."""
         return []
-
-    def check_participant(
-        self, console: Console, items: Sequence[Item], seed: str
-    ) -> dict[str, Any]:
-        """Test what the task needs of a person. Returns entries for the sidecar."""
-        return {}
 
     @abstractmethod
     def instructions(self, items: Sequence[Item]) -> str:
@@ -118,23 +99,6 @@ class Paradigm(ABC, Generic[S]):
         """Screens that follow the instructions."""
         return []
 
-    def introduction(self, items: Sequence[Item]) -> list[Screen]:
-        """The instructions and the examples, which can be paged back."""
-        pages = self.screens.pages("instructions", self.task(items))
-        return self.screens.bound([*pages, *self.examples(items)])
-
-    def own_screens(self, items: Sequence[Item]) -> list[Screen]:
-        """One of each screen that it adds outside the trials, for proofreading."""
-        return self.examples(items)
-
-    def lead_in(self, item: Item) -> list[Stage]:
-        """What comes between the cross and the screen to answer."""
-        return []
-
-    def measures(self, shown: Sequence[Shown]) -> Item:
-        """What the data says of the lead-in."""
-        return {}
-
     @abstractmethod
     def describe(self, item: Item) -> str:
         """An item in one line, for the experimenter."""
@@ -147,14 +111,22 @@ class Paradigm(ABC, Generic[S]):
     def right_answer(self, item: Item) -> str:
         """The response that practice calls right."""
 
-    def reaction(self, item: Item, phase: str, response: str | None) -> tuple[Screen, float]:
-        """The given answer marked, and for how long. Only practice says whether it was right."""
-        marked, note = response, "" if response else "too_slow"
-        if phase == PRACTICE_PHASE:
-            marked = self.right_answer(item)
-            note = note or ("right" if response == marked else "wrong")
-        seconds = self.settings.feedback_seconds if note else self.settings.echo_seconds
-        return self.trial(item, note or "echo", marked=marked, note=note), seconds
+    def steps(self, item: Item, phase: str, name: str) -> list[Step]:
+        """A trial from beginning to end. Unless a paradigm has more, a cross and one answer."""
+        return [self.screens.fixation(), self.answer_step(item, phase, name)]
+
+    def answer_step(self, item: Item, phase: str, name: str) -> Step:
+        """The screen to answer, and then the answer marked. Only practice says if it was right."""
+        settings, screen, outcomes = self.settings, self.trial(item, name), {}
+        for response in (*(choice.response for choice in screen.choices), NO_ANSWER):
+            marked, note = response, "" if response else "too_slow"
+            if phase == PRACTICE_PHASE:
+                marked = self.right_answer(item)
+                note = note or ("right" if response == marked else "wrong")
+            feedback = self.trial(item, note or "echo", marked=marked, note=note)
+            seconds = settings.feedback_seconds if note else settings.echo_seconds
+            outcomes[response] = Outcome(feedback=feedback, seconds=seconds)
+        return Step(screen, settings.timeout_seconds or None, row={}, outcomes=outcomes)
 
     def preview(self, item: Item) -> Screen:
         """An item on one screen, for `--render-items`."""

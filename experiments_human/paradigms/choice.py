@@ -7,9 +7,10 @@ from random import Random
 from typing import ClassVar
 
 from experiments_human.keys import SPACE, key_label
-from experiments_human.paradigms.base import Item, Paradigm, Shown, Stage
+from experiments_human.paradigms.base import Item, Paradigm
 from experiments_human.screens.display import STAGE_HEIGHT, STAGE_WIDTH, Choice, Screen, Shape, Text
 from experiments_human.screens.layout import PHRASE_Y, Parts, rounded, spread
+from experiments_human.screens.steps import Step
 from experiments_human.settings.common import Settings
 from experiments_human.settings.declaration import key, number, one_of, setting
 from stimuli.choice import BUILT_IN_LISTS, TEXT_COLUMNS, read_list
@@ -20,6 +21,7 @@ from stimuli.io.tables import Row, header_key
 WHOLE, WORD_BY_WORD, SELF_PACED = PRESENTATIONS = ("whole", "word-by-word", "self-paced")
 SIDES = ("left", "right")
 
+_WORD_COLUMNS = ("word_times", "late_words")
 _ANYWHERE = Choice("next", SPACE, (0, 0), (10 * STAGE_WIDTH, 10 * STAGE_HEIGHT))
 
 
@@ -45,6 +47,7 @@ class SentenceChoice(Paradigm[ChoiceSettings]):
     default_items = Path(__file__).with_name("agreement.csv")
     built_in_items = BUILT_IN_LISTS
     list_columns = (*TEXT_COLUMNS, "segments")
+    decisive = ("presentation",)
     dataset: ClassVar = {
         "name": "Sentence choice",
         "description": "Which of two continuations people choose after a context.",
@@ -107,25 +110,19 @@ class SentenceChoice(Paradigm[ChoiceSettings]):
     def describe(self, item: Item) -> str:
         return f"{item['context']}: {' | '.join(_in_order(item))}"
 
-    def lead_in(self, item: Item) -> list[Stage]:
-        settings, stages = self.settings, []
+    def steps(self, item: Item, phase: str, name: str) -> list[Step]:
+        """Reading on is as quick as a double press, so only the first word guards against one."""
+        settings, steps = self.settings, [self.screens.fixation()]
         for place, word in enumerate(self._words(item), start=1):
-            parts = (Text((0, PHRASE_Y), word, 0.7, settings.text),)
+            screen = Screen(f"word {place}", (Text((0, PHRASE_Y), word, 0.7, settings.text),))
             if settings.presentation == SELF_PACED:
-                stages.append(Stage(Screen(f"word {place}", parts, (_ANYWHERE,)), None))
+                screen, guard = screen._replace(choices=(_ANYWHERE,)), 0 if place > 1 else None
+                steps.append(Step(screen, listed_in=_WORD_COLUMNS, double_seconds=guard))
                 continue
-            stages.append(Stage(Screen(f"word {place}", parts), settings.word_seconds))
+            steps.append(Step(screen, settings.word_seconds, listed_in=_WORD_COLUMNS))
             if settings.gap_seconds:
-                stages.append(Stage(Screen("gap", ()), settings.gap_seconds))
-        return stages
-
-    def measures(self, shown: Sequence[Shown]) -> Item:
-        words = [stage for stage in shown if stage.screen.parts]
-        late = [str(place) for place, word in enumerate(words, start=1) if word.late]
-        return {
-            "word_times": " ".join(f"{word.seconds:.4f}" for word in words),
-            "late_words": " ".join(late),
-        }
+                steps.append(Step(Screen("gap", ()), settings.gap_seconds))
+        return [*steps, self.answer_step(item, phase, name)]
 
     def trial(self, item: Item, name: str, *, marked: str | None = None, note: str = "") -> Screen:
         screens, ink = self.screens, self.settings.text

@@ -7,12 +7,12 @@ from itertools import product
 from math import ceil
 from pathlib import Path
 from random import Random
-from typing import Any, ClassVar, TypeVar
+from typing import ClassVar, TypeVar
 
 from experiments_human.paradigms.base import Item, Paradigm
-from experiments_human.screens.console import Console
 from experiments_human.screens.display import Screen, Shape, Text
 from experiments_human.screens.layout import GO_ON, NOTE_Y, PHRASE_Y, ROW_Y, Parts, rounded, spread
+from experiments_human.screens.steps import Check
 from experiments_human.settings.common import Settings
 from experiments_human.settings.declaration import check_distinct, colour, number, setting
 from stimuli.io.cells import clean_optional
@@ -114,30 +114,17 @@ class PhraseParadigm(Paradigm[S]):
     def practice(self, items: Sequence[Item]) -> list[Item]:
         return teaching_items(items, self.settings.practice_trials, "practice")
 
-    def colour_questions(self, items: Sequence[Item], seed: str) -> list[tuple[Screen, str]]:
+    def checks(self, items: Sequence[Item], seed: str) -> list[Check]:
+        """Have the colour of each object of the list named twice."""
         objects = 2 * sorted({shown for item in items for shown in trial_of(item).picture})
         Random(seed).shuffle(objects)
-        return [(self._colour_check(shown), shown.colour) for shown in objects]
-
-    def check_participant(
-        self, console: Console, items: Sequence[Item], seed: str
-    ) -> dict[str, Any]:
-        """Have each object of the list named twice. A mistake is noted, and stops nothing."""
-        answers = []
-        for screen, shown in self.colour_questions(items, seed):
-            console.hold(self.screens.fixation(), self.settings.fixation_seconds)
-            answers.append({"shown": shown, "named": console.ask(screen)})
-        passed = all(answer["shown"] == answer["named"] for answer in answers)
-        return {"colour_check": {"passed": passed, "answers": answers}}
+        questions = [(self._colour_check(shown), shown.colour) for shown in objects]
+        return [Check("colour_check", self.screens.fixation(), questions)]
 
     def examples(self, items: Sequence[Item]) -> list[Screen]:
         """A trial with a target and one without, each with its answer explained."""
         present, absent = teaching_items(items, 2, "examples")
         return [self._example(present, "example_present"), self._example(absent, "example_absent")]
-
-    def own_screens(self, items: Sequence[Item]) -> list[Screen]:
-        practice = [self.trial(item, "practice") for item in self.practice(items)]
-        return [self._colour_check(trial_of(items[0]).picture[0]), *self.examples(items), *practice]
 
     def describe(self, item: Item) -> str:
         return f"{item['phrase']}: {item['picture']}"

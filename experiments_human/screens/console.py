@@ -58,23 +58,26 @@ class Console:
                     continue
             raise Stop("stopped with Escape")
 
-    def wait(self, until: float | None = None) -> Press | None:
+    def wait(self, until: float | None = None, double_seconds: float | None = None) -> Press | None:
         """The next press that does not double the last answer, or None if there is none by then."""
         doubled = False
         while press := self.display.wait(until):
             if press.text is None:  # A text belongs to the key before it.
-                doubled = self.last_answer is not None and press.doubles(self.last_answer)
+                last = self.last_answer
+                doubled = last is not None and press.doubles(last, double_seconds)
                 if not doubled:
                     self.last_answer = None
             if not doubled:
                 return press
         return None
 
-    def choose(self, screen: Screen, until: float | None = None) -> tuple[str, Press] | None:
+    def choose(
+        self, screen: Screen, until: float | None = None, double_seconds: float | None = None
+    ) -> tuple[str, Press] | None:
         """Wait for a press that gives one of the screen's responses, and move its marker."""
         mark = screen.marks[0] if screen.marks else None
-        while press := self.wait(until):
-            response = next((c.response for c in screen.choices if c.given_by(press)), None)
+        while press := self.wait(until, double_seconds):
+            response = screen.response_to(press)
             if response is None and mark:
                 if press.key in (SPACE, ENTER):
                     response = mark.response

@@ -37,6 +37,8 @@ class Text(NamedTuple):
     lines: int = 1
     """How many there is room for."""
     paragraphs: bool = False
+    key: str | None = None
+    """The key that it names, if any. A tablet then leaves it out."""
 
 
 class Press(NamedTuple):
@@ -47,9 +49,9 @@ class Press(NamedTuple):
     point: Point | None = None
     text: str | None = None
 
-    def doubles(self, earlier: "Press") -> bool:
+    def doubles(self, earlier: "Press", within: float | None = None) -> bool:
         """Whether this is the second half of a double click or press."""
-        if self.time - earlier.time >= DOUBLE_PRESS_SECONDS:
+        if self.time - earlier.time >= (DOUBLE_PRESS_SECONDS if within is None else within):
             return False
         if self.point and earlier.point:
             return dist(self.point, earlier.point) < DOUBLE_CLICK_DISTANCE
@@ -89,6 +91,10 @@ class Screen(NamedTuple):
     choices: tuple[Choice, ...] = ()
     marks: tuple[Mark, ...] = ()
     """The marker starts at the first, where it is not seen and gives no response."""
+
+    def response_to(self, press: Press) -> str | None:
+        """That of the choice which the press gives, if any."""
+        return next((choice.response for choice in self.choices if choice.given_by(press)), None)
 
 
 class Escape(Exception):

@@ -1,6 +1,7 @@
 """Putting a question to the participant, who types or picks an answer, or skips it."""
 
 import unicodedata
+from copy import copy
 from math import ceil, inf
 
 from experiments_human.keys import ENTER, TAB
@@ -32,7 +33,7 @@ class Form:
             while True:
                 press = console.wait()
                 assert press, "there is no time limit"
-                response = next((c.response for c in screen.choices if c.given_by(press)), None)
+                response = screen.response_to(press)
                 if press.key == TAB and self.entered:
                     response = "go_on"
                 if response == "skip" or (response == "go_on" and self._answer()):
@@ -59,6 +60,15 @@ class Form:
         name = f"question {self.question.name}"
         screen = screens.with_buttons(name, parts, self._buttons())
         return screen._replace(choices=(*options, *screen.choices))
+
+    def states(self) -> list[Screen]:
+        """The question at first, after an answer that is refused, and with each option picked."""
+        form, screens = copy(self), []
+        picked = ((option, False) for option in self.question.options)
+        for entered, refused in (("", False), ("", True), *picked):
+            form.entered, form.refused = entered, refused
+            screens.append(form.screen())
+        return screens
 
     def _buttons(self) -> list[Button]:
         """No key drops what has been entered, and in a text Enter starts a new line."""
@@ -130,3 +140,9 @@ class Form:
         limits = {"min": question.min, "max": question.max}
         given = {name: f"{limit:.12g}" for name, limit in limits.items() if limit is not None}
         return texts["_".join(["answer", question.type, *given])].format(**given)
+
+
+def forms(screens: Screens, when: str) -> list[Form]:
+    """The questions that come before the trials, or those that come after."""
+    questions = [question for question in screens.settings.questions if question.when == when]
+    return [Form(screens, one, n, len(questions)) for n, one in enumerate(questions, start=1)]

@@ -8,6 +8,7 @@ from math import cos, pi, sin
 from experiments_human.keys import BACK_KEY, ESCAPE, SPACE, key_label
 from experiments_human.screens.display import Choice, Point, Screen, Shape, Text
 from experiments_human.screens.lettering import Font, load_font
+from experiments_human.screens.steps import Step
 from experiments_human.settings.common import Settings
 from stimuli.languages import Language
 
@@ -18,18 +19,11 @@ Button = tuple[str, str | None]
 GO_ON: Button = ("go_on", SPACE)
 BACK = "back"
 """The response that leads to the page before."""
-TIMEOUTS_BEFORE_PAUSE = 3
-"""After so many in a row, the message `paused` waits for the participant."""
 
 TITLE_Y, PHRASE_Y, ROW_Y, NOTE_Y, BUTTON_Y = 4.6, 1.9, 0.0, -2.0, -4.0
 _BUTTON = (3.9, 1.2)
 _LINES_PER_PAGE = 12
 _DIRECTIONS = {"left": (-1, 0), "right": (1, 0), "up": (0, 1), "down": (0, -1)}
-MESSAGES = (
-    *("declined", "practice", "start", "resume", "break", "paused", "end"),
-    *("mouse_check", "problem"),
-)
-"""The screens that are a title and a few lines from the language file."""
 
 
 class Screens:
@@ -104,10 +98,11 @@ class Screens:
             parts.append(self.line(NOTE_Y, "key_check_wrong"))
         return self.with_buttons(f"key_check {wanted}", parts, [("skip", None)])
 
-    def fixation(self) -> Screen:
-        """A cross where the phrase will be, so that it draws the eye to no object."""
+    def fixation(self, position: Point = (0, PHRASE_Y)) -> Step:
+        """A cross where the words will be, so that it draws the eye to no object."""
         bars = (rounded(0.6, 0.06, 0.02), rounded(0.06, 0.6, 0.02))
-        return Screen("fixation", tuple(Shape((0, PHRASE_Y), b, self.settings.text) for b in bars))
+        cross = Screen("fixation", tuple(Shape(position, bar, self.settings.text) for bar in bars))
+        return Step(cross, self.settings.fixation_seconds, neutral=True)
 
     def _page(self, name: str, words: str, buttons: Sequence[Button]) -> Screen:
         return self.with_buttons(name, [self.title(name), self._column(words)], buttons)
@@ -163,7 +158,9 @@ class Screens:
     def key_hint(self, position: Point, key: str) -> Text:
         """The name of a button's key."""
         label = self.texts["space"] if key == SPACE else key_label(key)
-        return Text(position, self.texts["key"].format(key=label), 0.28, self.soft, width=4.2)
+        return Text(
+            position, self.texts["key"].format(key=label), 0.28, self.soft, width=4.2, key=key
+        )
 
     def button_colours(self, *, marked: bool) -> tuple[str, str]:
         """Fill and lettering. They are never blue, green or red, which belong to the objects."""

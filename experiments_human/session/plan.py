@@ -15,13 +15,18 @@ LONGEST_RUN = 3
 """Trials of one kind in a row, unless the list has too few of the other kinds."""
 
 
-class Step(NamedTuple):
-    """A trial and its place in the session. `number` counts from 1 in each phase."""
+class Trial(NamedTuple):
+    """An item and its place in the session. `number` counts from 1 in each phase."""
 
     phase: str
     block: int
     number: int
     item: Item
+
+    @property
+    def key(self) -> tuple[str, int]:
+        """What tells it from the session's other trials."""
+        return self.phase, self.number
 
 
 def make_plan(
@@ -30,7 +35,7 @@ def make_plan(
     participant: str,
     session: int,
     own_practice: Sequence[Item] = (),
-) -> list[Step]:
+) -> list[Trial]:
     """Practice, then every item once, in blocks that each hold their share of every kind."""
     settings, kind = paradigm.settings, paradigm.kind
     rng = Random(f"{settings.seed} {participant} {session}")
@@ -38,7 +43,7 @@ def make_plan(
     rng.shuffle(practice)
     practice = practice or _pseudorandomized(paradigm.practice(items), [], kind, rng)
     numbered = enumerate(practice if settings.practice_trials else [], start=1)
-    plan = [Step(PRACTICE_PHASE, 0, number, item) for number, item in numbered]
+    plan = [Trial(PRACTICE_PHASE, 0, number, item) for number, item in numbered]
 
     deck = rng.sample(paradigm.arrange(items, rng), len(items))
     deck.sort(key=lambda item: (kind(item) == FILLER, kind(item)))
@@ -51,7 +56,7 @@ def make_plan(
         )
         for item in _interleaved(fillers, others, rng):
             order.append(item)
-            plan.append(Step(TEST_PHASE, block + 1, len(order), item))
+            plan.append(Trial(TEST_PHASE, block + 1, len(order), item))
     return plan
 
 

@@ -1,13 +1,16 @@
 """One participant's session: its plan, the answers so far, and the notes in its sidecar."""
 
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from experiments_human.paradigms.base import Item
+from experiments_human.screens.steps import Cells, Step
 from experiments_human.session.folder import (
     as_json,
     describe_dataset,
@@ -15,8 +18,9 @@ from experiments_human.session.folder import (
     table_path,
     write_json,
 )
-from experiments_human.session.plan import Step, make_plan
-from experiments_human.session.table import Table
+from experiments_human.session.plan import Trial, make_plan
+from experiments_human.session.table import SessionTable
+from experiments_human.session.timeline import Timeline, make_timeline, trials_due
 from experiments_human.settings.common import FONT_SUFFIXES
 from experiments_human.study.columns import columns_of
 from experiments_human.study.settings_file import make_settings, paradigm_of
@@ -34,18 +38,6 @@ _FORMAT_1_COLUMNS = (
 )
 
 
-class Answer(NamedTuple):
-    """What happened in a trial. A timeout has no response, rt or device."""
-
-    onset: datetime
-    dropped_frames: int
-    response: str | None = None
-    rt: float | None = None
-    device: str | None = None
-    measures: Mapping[str, str] = {}
-    """The paradigm's own cells."""
-
-
 class Session:
     """A new session touches no file until `begin`, which follows consent."""
 
@@ -54,17 +46,18 @@ class Session:
     ):
         self.path, self.notes = path, notes
         values = notes["settings"]
-        if _is_font_file(
-            values.get("font", "")
-        ):  # Format 2 has a whole path, which this leaves as it is.
+        if _is_font_file(values.get("font", "")):
+            # Format 2 has a whole path, which this leaves as it is.
             values = values | {"font": str(self._materials.absolute() / values["font"])}
         self.settings = make_settings(**values | dict(computer or {}))
         self.paradigm = paradigm_of(self.settings, notes.get("language_file"))
         self.columns = _FORMAT_1_COLUMNS if notes["format_version"] == 1 else notes["columns"]
-        self.plan = [_step(dict(entry)) for entry in notes["plan"]]
+        self.plan = [_trial(dict(entry)) for entry in notes["plan"]]
+        self.stored: dict[tuple[str, int], Sequence[Cells]] = {}
+        """The rows of each trial that is done."""
         self.answers: dict[str, str] = {}
         """To the questionnaire, by the question's name."""
-        self._table: Table | None = None
+        self._table: SessionTable | None = None
 
     @classmethod
     def new(
@@ -79,10 +72,10 @@ class Session:
     ) -> "Session":
         """Plan a session on one of the study's lists."""
         items, settings = study.items(item_list), study.settings
-        steps = make_plan(items, study.paradigm, participant, number, study.practice)
+        trials = make_plan(items, study.paradigm, participant, number, study.practice)
         plan = [
             {"phase": phase, "block": block, "trial": n, **item}
-            for phase, block, n, item in steps
+            for phase, block, n, item in trials
             if phase == TEST_PHASE or not trials_only
         ]
         notes = {
@@ -118,11 +111,11 @@ class Session:
         with ExitStack() as on_failure:
             on_failure.callback(session.close)
             try:
-                session._table = Table.reopen(path, session.columns)
+                session._table = SessionTable.reopen(path, session.columns)
             except PermissionError:
                 raise InputError(f"{path}: {LOCKED}, without saving.") from None
             session.answers = read_answers(path)
-            session._check_rows(session._table.rows)
+            session._replay(session._table)
             on_failure.pop_all()
         return session
 
@@ -134,23 +127,28 @@ class Session:
     @property
     def items(self) -> list[Item]:
         """The test trials."""
-        return [step.item for step in self.plan if step.phase == TEST_PHASE]
+        return [trial.item for trial in self.plan if trial.phase == TEST_PHASE]
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        """All of the session, whatever is done of it."""
+        trials_only = self.notes["trials_only"]
+        return make_timeline(self.paradigm, self.plan, self.path.name, trials_only=trials_only)
 
     @property
-    def remaining(self) -> list[Step]:
-        """The steps that have no row yet."""
-        return self.plan[self._rows :]
-
-    @property
-    def unasked(self) -> list[Question]:
-        """The questions that are neither answered nor skipped. A pilot has none."""
-        questions = () if self.notes["trials_only"] else self.settings.questions
-        return [question for question in questions if question.name not in self.answers]
+    def complete(self) -> bool:
+        """Whether no trial is due."""
+        return not any(trials_due(self.timeline.blocks, self.stored))
 
     @property
     def next_trial_seen(self) -> bool:
         """Whether the next trial may have been on the screen before this start."""
         return self.notes.get("waiting_after") != self._rows
+
+    def steps_of(self, trial: Trial) -> list[Step]:
+        """They are made when they are needed. Their name is what `--verbose` prints."""
+        name = f"{trial.phase} {trial.number}: {self.paradigm.describe(trial.item)}"
+        return self.paradigm.steps(trial.item, trial.phase, name)
 
     def begin(self, computer: Mapping[str, Any]) -> None:
         """Create the files if the session is new, and note this start."""
@@ -163,12 +161,14 @@ class Session:
         columns = columns_of(self.paradigm, self.items[0])
         describe_dataset(self.path.parent.parent, self.paradigm.dataset, columns)
         sidecar = {self.path.with_suffix(".json"): as_json(self.notes | starts)}
-        self._table = Table.create(self.path, self.columns, sidecar)
+        self._table = SessionTable.create(self.path, self.columns, sidecar)
         self.notes |= starts
 
     def note_waiting(self, waiting: bool) -> None:
         """Say whether the next trial is still unseen, for a resume after a crash."""
-        self.note(waiting_after=self._rows if waiting else None)
+        after = self._rows if waiting else None
+        if after != self.notes.get("waiting_after"):
+            self.note(waiting_after=after)
 
     def note(self, **entries: Any) -> None:
         """Change the sidecar."""
@@ -176,32 +176,22 @@ class Session:
         write_json(self.path.with_suffix(".json"), self.notes | entries)
         self.notes |= entries
 
-    def record(self, answer: Answer, *, interrupted: bool = False) -> None:
-        """Store the answer to the next step."""
+    def record(self, trial: Trial, rows: Sequence[Cells]) -> None:
+        """Store what happened in a trial."""
         assert self._table, "begin() comes first"
-        phase, block, number, item = self.remaining[0]
-        self._table.append(
-            {
-                "participant": self.notes["participant"],
-                "session": self.notes["session"],
-                "group": self.settings.group,
-                "phase": phase,
-                "block": block,
-                "trial": number,
-                "list": self.notes.get("list"),
-                **self.paradigm.cells(item),
-                **answer.measures,
-                "response": answer.response,
-                "rt": None if answer.rt is None else f"{answer.rt:.4f}",
-                "device": answer.device,
-                "onset": answer.onset.isoformat(timespec="milliseconds"),
-                "dropped_frames": answer.dropped_frames,
-                "interrupted": int(interrupted),
-                "language": self.settings.language,
-                "mode": self.settings.mode,
-            }
-        )
-        if not self.remaining:
+        settings = self.settings
+        shared = {
+            "session": str(self.notes["session"]),
+            "group": settings.group,
+            "block": str(trial.block),
+            "list": self.notes.get("list", ""),
+            "language": settings.language,
+            "mode": settings.mode,
+            **self._planned(trial),
+        }
+        self._table.append([{**shared, **row} for row in rows])
+        self.stored[trial.key] = rows
+        if trial is self.plan[-1]:
             self.restore()
 
     def record_answer(self, question: Question, answer: str) -> None:
@@ -220,7 +210,7 @@ class Session:
         self._table.restore()
         if self.answers:
             self._write_answers(self.answers)
-        self.note(status=UNFINISHED if self.remaining else COMPLETE)
+        self.note(status=COMPLETE if self.complete else UNFINISHED)
 
     def close(self) -> None:
         """Let go of the table."""
@@ -248,29 +238,52 @@ class Session:
         write_answers(self.path, self.notes["participant"], self.notes["session"], asked)
         self.answers = answers
 
-    def _cells(self, step: Step) -> dict[str, str]:
-        """What a step's row must hold, whatever the answer."""
-        place = {"participant": self.notes["participant"], "trial": str(step.number)}
-        cells = {**self.paradigm.cells(step.item), **place}
-        return {column: cell for column, cell in cells.items() if column in self.columns}
+    def _planned(self, trial: Trial) -> Cells:
+        """What a trial's rows must hold, whatever the answers."""
+        place = {"phase": trial.phase, "trial": str(trial.number)}
+        return {
+            "participant": self.notes["participant"],
+            **place,
+            **self.paradigm.cells(trial.item),
+        }
 
-    def _check_rows(self, rows: list[dict[str, str]]) -> None:
-        planned = iter(self.plan)
-        for number, row in enumerate(rows, start=2):
-            step = next(planned, None)
-            if not step or not self._cells(step).items() <= row.items():
-                raise InputError(
-                    f"{self.path}, row {number}: this is not the row that the session wrote. "
-                    "Restore the file, or use --new-session."
-                )
+    def _replay(self, table: SessionTable) -> None:
+        """Go through the timeline with the stored answers, to where they end.
+
+        If a power cut has left only some rows of the last trial, they are taken out.
+        """
+        left = deque(table.rows)
+        for _, trial in trials_due(self.timeline.blocks, self.stored):
+            rows: list[Cells] = []
+            for step in (step for step in self.steps_of(trial) if step.row is not None):
+                if not left:
+                    table.drop_last(len(rows))
+                    return
+                planned = {**self._planned(trial), **(step.row or {})}
+                if any(
+                    left[0].get(name) != planned[name] for name in planned.keys() & self.columns
+                ):
+                    raise self._foreign(len(left))
+                rows.append(left.popleft())
+                if step.outcome(rows[-1].get("response", "")).ends_trial:
+                    break
+            self.stored[trial.key] = rows
+        if left:
+            raise self._foreign(len(left))
+
+    def _foreign(self, from_the_end: int) -> InputError:
+        return InputError(
+            f"{self.path}, row {self._rows - from_the_end + 2}: this is not the row that the "
+            "session wrote. Restore the file, or use --new-session."
+        )
 
 
 def _is_font_file(font: str) -> bool:
     return font.lower().endswith(FONT_SUFFIXES)
 
 
-def _step(entry: dict[str, Any]) -> Step:
-    return Step(entry.pop("phase"), entry.pop("block"), entry.pop("trial"), entry)
+def _trial(entry: dict[str, Any]) -> Trial:
+    return Trial(entry.pop("phase"), entry.pop("block"), entry.pop("trial"), entry)
 
 
 def _now() -> str:

@@ -1,4 +1,4 @@
-"""A session's CSV file. Every row is on disk, whole, before the next screen appears."""
+"""A session's CSV file. A trial's rows are on disk, whole, before the next trial starts."""
 
 import csv
 import io
@@ -17,7 +17,7 @@ REPLACED = "replaced"
 """The folder for what another program put in a running session's place."""
 
 
-class Table:
+class SessionTable:
     """A response table that only grows, and is written anew if something else takes its place."""
 
     def __init__(self, path: Path, columns: Sequence[str], rows: list[dict[str, str]]):
@@ -27,13 +27,15 @@ class Table:
         self.rows = rows
 
     @classmethod
-    def create(cls, path: Path, columns: Sequence[str], along: Mapping[Path, bytes]) -> "Table":
+    def create(
+        cls, path: Path, columns: Sequence[str], along: Mapping[Path, bytes]
+    ) -> "SessionTable":
         """Start a file, `along` with others. If one cannot be written, none is."""
         write_together({path: _line(columns), **along})
         return cls(path, columns, [])
 
     @classmethod
-    def reopen(cls, path: Path, columns: Sequence[str]) -> "Table":
+    def reopen(cls, path: Path, columns: Sequence[str]) -> "SessionTable":
         """Go on with a file. A last row that a power cut left half written is taken out."""
         # Not read as a user's file: a power cut may have split a character.
         content = path.read_bytes().decode("utf-8-sig", "replace").replace("\r\n", "\n")
@@ -50,18 +52,21 @@ class Table:
         if whole:
             table._write(b"\n")
         elif lines[-1]:
-            table._content = table._content[: table._content.rindex(b"\n") + 1]
-            table._file.truncate(len(table._content))
+            table._cut_after_line(table._content)
         return table
 
-    def append(self, row: Mapping[str, object]) -> None:
-        """Add a row. If that fails, the file stays as it was."""
-        cells = {
-            column: "" if row.get(column) is None else str(row[column]) for column in self._columns
-        }
+    def append(self, rows: Iterable[Mapping[str, str]]) -> None:
+        """Add some rows. If that fails, the file stays as it was."""
+        whole = [{column: row.get(column, "") for column in self._columns} for row in rows]
         self.restore()
-        self._write(_line(cells.values()))
-        self.rows.append(cells)
+        self._write(b"".join(_line(row.values()) for row in whole))
+        self.rows += whole
+
+    def drop_last(self, count: int) -> None:
+        """Take out so many rows at the end."""
+        for _ in range(count):
+            self._cut_after_line(self._content.rstrip())
+            self.rows.pop()
 
     def restore(self) -> None:
         """Put all rows back, if a sync client or an editor has replaced or changed the file.
@@ -84,6 +89,11 @@ class Table:
     def close(self) -> None:
         """Let go of the file."""
         self._file.close()
+
+    def _cut_after_line(self, start: bytes) -> None:
+        """Keep only the lines that are whole in this start of the file."""
+        self._content = start[: start.rindex(b"\n") + 1]
+        self._file.truncate(len(self._content))
 
     def _is_still_open(self) -> bool:
         """Whether the path leads to the file that is written to, and not to a copy of it."""

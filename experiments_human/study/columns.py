@@ -20,7 +20,7 @@ _LAST_COLUMNS = {
     "dropped_frames": "Screen refreshes by which the onset was late.",
     "interrupted": "1 if the trial may have been seen before, because of Escape or a resume.",
     "language": "The code of the session's language.",
-    "mode": "pointing, verification or choice.",
+    "mode": "The paradigm, by the name that --mode takes.",
 }
 
 

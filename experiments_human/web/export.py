@@ -10,8 +10,8 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from experiments_human.screens.lettering import available_font
+from experiments_human.session.proofreading import proofread_study
 from experiments_human.settings.common import Settings
-from experiments_human.study.proofreading import proofread_study
 from experiments_human.study.settings_file import given_settings, make_settings, settings_file
 from experiments_human.study.study import Study, load_study
 from experiments_human.web import jatos, jspsych

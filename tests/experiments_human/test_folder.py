@@ -7,7 +7,6 @@ import os
 import shutil
 from collections import Counter
 from contextlib import ExitStack
-from datetime import UTC, datetime
 from pathlib import Path
 from random import Random
 
@@ -21,7 +20,6 @@ from experiments_human.screens.display import Stop
 from experiments_human.screens.lettering import load_font
 from experiments_human.session.folder import check_writable, list_of
 from experiments_human.session.reservation import Reservation
-from experiments_human.session.session import Answer
 from experiments_human.settings.common import DEFAULT_FONT
 from experiments_human.study.settings_file import make_settings, read_settings
 from experiments_human.study.study import load_study
@@ -189,8 +187,8 @@ def test_lists_are_balanced_over_those_who_finish(choice_study, out, font, monke
         drops_out, session, booth = at_work.pop(rng.randrange(len(at_work)))
         with booth:
             session.begin({})
-            for _ in range(2 if drops_out else 4):
-                session.record(Answer(datetime.now(UTC), 0, "is", 1.0, "mouse"))
+            for trial in session.plan[: 2 if drops_out else 4]:
+                session.record(trial, [{"response": "is"}])
         finishers += not drops_out
     counts = Counter(list_of(one.table) for one in list_sessions(out) if one.complete)
     assert (recruits, sorted(counts.values())) == (40, [7, 7, 8, 8])

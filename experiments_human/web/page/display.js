@@ -80,9 +80,10 @@ class Display {
    * Shows a screen at the next refresh, or at the one nearest to `due`. Forgets earlier presses.
    * @param {ScreenNumber} screen
    * @param {number | null} due
-   * @returns {Promise<{onset: number, late: number}>} `late` counts refreshes.
+   * @param {number | null} doubleSeconds
+   * @returns {Promise<Onset>}
    */
-  async show(screen, due = null) {
+  async show(screen, due = null, doubleSeconds = null) {
     const elements = drawScreen(screen);
     const earliest = (due ?? 0) - this.frameMilliseconds / 2;
     do {
@@ -92,10 +93,10 @@ class Display {
     this.update(screen, elements);
     this.#stage.begin(screen);
     this.#waiting = [];
-    const onset = performance.now();
-    this.presses.begin(onset);
-    const late = Math.round((onset - (due ?? onset)) / this.frameMilliseconds);
-    return { onset, late: Math.max(0, late) };
+    const time = performance.now();
+    this.presses.begin(time, doubleSeconds);
+    const late = Math.round((time - (due ?? time)) / this.frameMilliseconds);
+    return { time, late: Math.max(0, late), date: new Date() };
   }
 
   /**

@@ -65,16 +65,6 @@ function choicesOf(number) {
 }
 
 /**
- * On a tablet, words about keys are left out or replaced.
- * @param {ScreenNumber} number
- */
-function partsOf(number) {
-  const { parts } = STUDY.screens[number];
-  const shown = isTablet() ? parts.flatMap((part) => STUDY.onTablets[part] ?? part) : parts;
-  return shown.map((part) => STUDY.parts[part]);
-}
-
-/**
  * Whether a screen begins near the top of the stage, as pages and questions do.
  * @param {ScreenNumber} number
  */
@@ -84,8 +74,8 @@ function isReadFromTop(number) {
 
 /** @param {ScreenNumber} number */
 function drawScreen(number) {
-  const parts = partsOf(number);
-  const texts = parts.filter((part) => "lines" in part);
+  const parts = STUDY.screens[number].parts.map((part) => STUDY.parts[part]);
+  const texts = parts.filter((part) => "lines" in part).filter(({ key }) => !(key && isTablet()));
   return [
     drawShapes(parts.filter((part) => "outline" in part)),
     ...texts.map(drawText),

@@ -33,10 +33,10 @@ async function briefly(condition) {
  * @param {number} seconds
  */
 async function leaveBy(display, name, link, seconds = STUDY.feedbackSeconds) {
-  const { onset } = await display.show(STUDY.messages[name]);
+  const onset = await display.show(STUDY.messages[name]);
   if (!link) return;
   display.element.append(drawLink(link));
-  await display.choose(onset + 1000 * seconds);
+  await display.choose(onset.time + 1000 * seconds);
   do {
     // Without a connection, the browser's error page would take the link's place.
     if (!(await reach(PROBE))) {
@@ -48,11 +48,13 @@ async function leaveBy(display, name, link, seconds = STUDY.feedbackSeconds) {
   } while (await display.choose());
 }
 
-/** @implements {Host} */
 class OnJatos {
   name = "jatos";
+  /** The UUID under which JATOS's metadata has this opening of the link. */
   run = jatos.studyResultUuid;
+  /** Whether the researcher is trying the study. */
   pilot = jatos.workerType === "Jatos";
+  /** Whether Back or a reload led here from a run that is over. */
   cameBack = location.hash === CLOSED;
   #parameters;
   #submission;
@@ -68,6 +70,7 @@ class OnJatos {
    */
   constructor(parameters, ahead) {
     const recruit = parameters.PROLIFIC_PID ?? "";
+    /** Whether the link says who has opened it. */
     this.recruited = recruit.trim() !== "" && !UNFILLED.test(recruit);
     this.list = listNamed(parameters.list);
     this.#parameters = parameters;
@@ -77,15 +80,20 @@ class OnJatos {
     this.shelf = new Shelf(() => localStorage, JSON.stringify([jatos.studyCode, who]));
   }
 
+  /** Whether this person has opened the link again after finishing. */
   get finished() {
     return this.recruited && this.shelf.get("finished") === `submission ${this.#submission}`;
   }
 
+  /** False if the shelf is from an earlier submission on Prolific. */
   get sameSubmission() {
     return (this.shelf.get("submission") ?? this.#submission) === this.#submission;
   }
 
-  /** @param {SessionRecord} earlier */
+  /**
+   * Clears the shelf for a new session.
+   * @param {SessionRecord} earlier
+   */
   makeRoom(earlier) {
     new Sender(this.shelf, earlier).handOver();
     this.shelf.set("submission", this.#submission);
@@ -97,6 +105,7 @@ class OnJatos {
   }
 
   /**
+   * From the record's next entry on, stores them all.
    * @param {Display} display
    * @param {SessionRecord} record
    */
@@ -174,10 +183,7 @@ class OnJatos {
   }
 }
 
-/**
- * A reload goes on. A new tab, or a new export, starts anew. No link is followed.
- * @implements {Host}
- */
+/** A reload goes on. A new tab, or a new export, starts anew. No link is followed. */
 class FromDisk {
   name = "disk";
   run = "";

@@ -7,10 +7,11 @@
  */
 async function newSession(host, record) {
   const { order, assigned } = await host.pickOrder(record);
-  const { list, steps } = STUDY.orders[order];
-  const plan = { list: STUDY.lists[list].name, order: order + 1, assigned, planned: steps.length };
+  const { list, blocks } = STUDY.orders[order];
+  const planned = blocks.flatMap((block) => block.trials).length;
+  const plan = { list: STUDY.lists[list].name, order: order + 1, assigned, planned };
   const where = { study: STUDY.id, host: host.name, pilot: host.pilot };
-  return { ...where, ...plan, blocks: blockSizes(steps), ...STUDY.notes };
+  return { ...where, ...plan, blocks: blockSizes(blocks), ...STUDY.notes };
 }
 
 /** @param {Display} display */
@@ -66,7 +67,7 @@ async function runStudy() {
 
   main.replaceChildren();
   const jsPsych = jsPsychModule.initJsPsych({ display_element: main, use_webaudio: false });
-  await jsPsych.run(new Flow(display, record, shelf).timeline(host.recruited));
+  await jsPsych.run(new Flow(display, record, shelf).forJsPsych(host.recruited));
   return host.finish(display, record);
 }
 

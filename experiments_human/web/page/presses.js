@@ -32,19 +32,6 @@ function distance(first, second) {
   return Math.hypot(first[0] - second[0], first[1] - second[1]);
 }
 
-/**
- * Whether a press is the second half of a double one, as `Press.doubles` of the lab.
- * @param {Press} press
- * @param {Press | null} earlier
- */
-function doubles(press, earlier) {
-  if (!earlier || press.time - earlier.time >= 1000 * STUDY.doublePress.seconds) return false;
-  if (press.point && earlier.point) {
-    return distance(press.point, earlier.point) < STUDY.doublePress.distance;
-  }
-  return press.key !== undefined && press.key === earlier.key;
-}
-
 class Presses {
   /**
    * What the screen offers.
@@ -69,6 +56,7 @@ class Presses {
   /** @type {Set<string>} The keys that went down on this screen. */
   #keys = new Set();
   #onset = 0;
+  #doubleSeconds = 0;
   #stage;
   #onPress;
 
@@ -102,8 +90,10 @@ class Presses {
   /**
    * What went down before this time was meant for an earlier screen.
    * @param {number} onset
+   * @param {number | null} doubleSeconds As a step has it.
    */
-  begin(onset) {
+  begin(onset, doubleSeconds) {
+    this.#doubleSeconds = doubleSeconds ?? STUDY.doublePress.seconds;
     this.#onset = onset;
     this.#keys.clear();
     this.tap = null;
@@ -116,7 +106,7 @@ class Presses {
     if (key === "shift" || (target instanceof Element && target.closest("aside"))) return;
     const press = { time: event.timeStamp, device: "keyboard", key };
     const heldOver = event.repeat && !this.#keys.has(key);
-    if (heldOver || press.time < this.#onset || doubles(press, this.lastAnswer)) {
+    if (heldOver || press.time < this.#onset || this.#doubles(press)) {
       return event.preventDefault();
     }
     this.#keys.add(key);
@@ -169,8 +159,19 @@ class Presses {
     return this.choices.find((choice) => choice.response === target.value);
   }
 
+  /**
+   * Whether a press is the second half of a double one, as `Press.doubles` of the lab.
+   * @param {Press} press
+   */
+  #doubles({ time, point, key }) {
+    const last = this.lastAnswer;
+    if (!last || time - last.time >= 1000 * this.#doubleSeconds) return false;
+    if (point && last.point) return distance(point, last.point) < STUDY.doublePress.distance;
+    return key !== undefined && key === last.key;
+  }
+
   /** @param {Press} press */
   #add(press) {
-    if (press.time >= this.#onset && !doubles(press, this.lastAnswer)) this.#onPress(press);
+    if (press.time >= this.#onset && !this.#doubles(press)) this.#onPress(press);
   }
 }

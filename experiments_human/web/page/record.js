@@ -39,7 +39,7 @@ class SessionRecord {
 
   /** A session counts once its trials are done. */
   get finished() {
-    return this.all("trial").length === this.entries[0]?.planned;
+    return this.entries.length > 0 && !trialDue(this);
   }
 
   /** @param {EventName} name */

@@ -8,16 +8,17 @@ declare const jatos: Jatos;
 type Point = [x: number, y: number];
 /** A place in `Study.screens`. */
 type ScreenNumber = number;
+type Cells = Record<string, string>;
 
 interface Study {
   id: string;
   format: number;
   notes: Notes;
-  blankRow: Record<string, string>;
+  /** A session cannot go on under an export that has changed one of these. */
+  decisiveSettings: string[];
+  blankRow: Cells;
   completionLink: string;
   declineLink: string;
-  fixationSeconds: number;
-  timeoutSeconds: number;
   feedbackSeconds: number;
   timeoutsBeforePause: number;
   doublePress: { seconds: number; distance: number };
@@ -25,13 +26,10 @@ interface Study {
   notices: Record<Notice, [title: string, words: string]>;
   messages: Record<Message, ScreenNumber>;
   consent: ScreenNumber[];
-  debriefing: ScreenNumber[];
-  breaks: ScreenNumber[];
-  keyCheck: { key: string; screen: ScreenNumber; missed: ScreenNumber }[];
-  questions: Question[];
-  lists: List[];
-  trials: Trial[];
-  orders: { list: number; steps: Step[] }[];
+  keyCheck: Record<string, [asking: ScreenNumber, missed: ScreenNumber]>;
+  lists: { name: string; byKeys: Timeline; byTouch: Timeline }[];
+  orders: { list: number; blocks: Block[] }[];
+  trials: { cells: Cells; steps: Step[] }[];
   screens: { name: string; parts: number[]; choices: number; marks: number; inTrial: boolean }[];
   /** The part of the stage that the trials use. */
   trialArea: { width: number; top: number; bottom: number };
@@ -39,8 +37,6 @@ interface Study {
   outlines: string[];
   choices: Choice[][];
   marks: Mark[][];
-  /** For a part that speaks of keys, the parts that a tablet shows in its place. */
-  onTablets: Record<number, number[]>;
 }
 
 interface Notes {
@@ -60,13 +56,9 @@ type Notice =
 type Message =
   | "fixation"
   | "returning"
-  | "practice_or_back"
-  | "start_or_back"
   | "paused"
   | "end_offline"
   | "declined_offline"
-  | "start"
-  | "resume"
   | "sending"
   | "unsent"
   | "end"
@@ -87,6 +79,7 @@ interface Lettering {
   width: number;
   bold: boolean;
   paragraphs: boolean;
+  key: string | null;
 }
 
 interface Choice {
@@ -96,19 +89,6 @@ interface Choice {
   size: Point;
 }
 
-interface List {
-  name: string;
-  colourCheck: { screen: ScreenNumber; shown: string }[];
-  byKeys: Teaching;
-  byTouch: Teaching;
-}
-
-interface Teaching {
-  /** With the examples. */
-  introduction: ScreenNumber[];
-  instructions: ScreenNumber[];
-}
-
 /** A place of the keyboard's marker. `moves` gives the mark that each key leads to. */
 interface Mark {
   response: string | null;
@@ -116,29 +96,68 @@ interface Mark {
   moves: Record<string, number>;
 }
 
-/** Block 0 is the practice, and `trial` is a place in `Study.trials`. */
-type Step = [block: number, number: number, trial: number];
+// The next five are explained in session/timeline.py and screens/steps.py.
 
-interface Trial {
-  cells: Record<string, string>;
-  /** Without seconds, a screen stays until a press. */
-  leadIn: { screen: ScreenNumber; seconds: number | null }[];
-  screen: ScreenNumber;
-  /** One for each of the screen's choices. */
-  reactions: Reaction[];
-  tooSlow: Reaction;
+interface Timeline {
+  questions_before: Question[];
+  keys: string[];
+  checks: { name: string; pause: Step; questions: [ScreenNumber, right: string][] }[];
+  introduction: ScreenNumber[];
+  welcome_back: ScreenNumber[];
+  reminder: ScreenNumber[];
+  questions_after: Question[];
+  debriefing: ScreenNumber[];
 }
 
-interface Reaction {
+interface Block {
+  phase: string;
+  opening: ScreenNumber;
+  opening_after_pages: ScreenNumber;
+  trials: Trial[];
+  criterion: { column: string; share: number } | null;
+}
+
+/** `place` is one in `Study.trials`. */
+type Trial = [block: number, number: number, place: number];
+
+interface Step {
   screen: ScreenNumber;
+  seconds: number | null;
+  row: Cells | null;
+  outcomes: Record<string, Outcome | undefined>;
+  listed_in: [times: string, late: string] | null;
+  neutral: boolean;
+  same_clock: boolean;
+  double_seconds: number | null;
+}
+
+interface Outcome {
+  cells: Cells;
+  feedback: ScreenNumber | null;
   seconds: number;
+  ends_trial: boolean;
+}
+
+/** When a screen appeared, and by how many refreshes that was late. */
+interface Onset {
+  time: number;
+  late: number;
+  date: Date;
+}
+
+/** What happened at a step. Its times count from `start`. */
+interface Taken {
+  step: Step;
+  onset: Onset;
+  start: Onset;
+  press: Press | null;
+  outcome?: Outcome;
 }
 
 interface Question {
   name: string;
   text: string;
   type: "text" | "number" | "choice";
-  when: "before" | "after";
   options: string[];
   min: number | null;
   max: number | null;
@@ -175,33 +194,7 @@ interface Entry {
   [column: string]: unknown;
 }
 
-/** Where the page runs: on JATOS, or from disk. */
-interface Host {
-  name: string;
-  /** The UUID under which JATOS's metadata has this opening of the link. */
-  run: string;
-  /** Whether the researcher is trying the study. */
-  pilot: boolean;
-  /** Where this participant's entries wait for a reload. */
-  shelf: Shelf;
-  /** Whether the link says who has opened it. */
-  recruited: boolean;
-  /** Whether this person has opened the link again after finishing. */
-  finished: boolean;
-  /** False if the shelf is from an earlier submission on Prolific. */
-  sameSubmission: boolean;
-  /** Whether Back or a reload led here from a run that is over. */
-  cameBack: boolean;
-  /** As `listNamed` gives it. */
-  list: number | null;
-  /** Clears the shelf for a new session. */
-  makeRoom(earlier: SessionRecord): void;
-  pickOrder(record: SessionRecord): Promise<Assignment>;
-  /** From the record's next entry on, stores them all. */
-  follow(display: Display, record: SessionRecord): void;
-  decline(display: Display, earlier: SessionRecord): Promise<void>;
-  finish(display: Display, record: SessionRecord): Promise<void>;
-}
+type Host = OnJatos | FromDisk;
 
 /** A place in `Study.orders`, and how it was picked. */
 interface Assignment {

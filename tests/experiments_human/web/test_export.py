@@ -47,8 +47,8 @@ def test_the_orders_are_the_labs_and_go_round_the_lists(export, tmp_path, mode):
         name = content["lists"][order["list"]]["name"]
         assert name == names[place % len(names)]
         plan = make_plan(study.items(name), study.paradigm, f"online-{place + 1}", 1)
-        steps = [(b, n, content["trials"][trial]["cells"]) for b, n, trial in order["steps"]]
-        assert steps == [
+        trials = [trial for block in order["blocks"] for trial in block["trials"]]
+        assert [(b, n, content["trials"][place]["cells"]) for b, n, place in trials] == [
             (block, n, {**study.paradigm.cells(item), "phase": phase})
             for phase, block, n, item in plan
         ]

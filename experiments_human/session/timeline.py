@@ -1,0 +1,106 @@
+"""A session after consent, as data. `flow.py` follows it in the lab, and `flow.js` in a browser."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from experiments_human.paradigms.base import Paradigm
+from experiments_human.screens.display import Screen
+from experiments_human.screens.form import Form, forms
+from experiments_human.screens.steps import Cells, Check
+from experiments_human.session.plan import Trial
+from stimuli.questionnaire import AFTER, BEFORE
+from stimuli.responses import TEST_PHASE
+
+TIMEOUTS_BEFORE_PAUSE = 3
+"""After so many trials in a row, the screen `paused` waits for the participant."""
+
+Stored = Mapping[tuple[str, int], Sequence[Cells]]
+"""The rows of each trial that is done, by the trial's `key`."""
+
+
+class Criterion(NamedTuple):
+    """It is met if this share of a block's trials has a 1 in this column."""
+
+    column: str
+    share: float
+
+
+class Block(NamedTuple):
+    """Trials that follow each other without a break."""
+
+    phase: str
+    opening: Screen | None
+    trials: list[Trial]
+    criterion: Criterion | None = None
+    """A block repeats as further blocks of its phase. They are left out once this is met."""
+
+
+class Timeline(NamedTuple):
+    """What a participant meets, in this order. Lists of screens are pages, with a way back."""
+
+    questions_before: Sequence[Form] = ()
+    keys: Sequence[str] = ()
+    """Each must be pressed once."""
+    checks: Sequence[Check] = ()
+    introduction: Sequence[Screen] = ()
+    welcome_back: Sequence[Screen] = ()
+    """Whoever has stored a trial and comes back gets this and the `reminder`, for all above."""
+    reminder: Sequence[Screen] = ()
+    blocks: Sequence[Block] = ()
+    questions_after: Sequence[Form] = ()
+    debriefing: Sequence[Screen] = ()
+
+
+def make_timeline(
+    paradigm: Paradigm, plan: Sequence[Trial], seed: str, *, trials_only: bool = False
+) -> Timeline:
+    """The session around a plan. `seed` orders the questions of the checks."""
+    screens, blocks = paradigm.screens, make_blocks(paradigm, plan)
+    if trials_only:
+        return Timeline(blocks=[blocks[0]._replace(opening=None), *blocks[1:]])
+    items = [trial.item for trial in plan if trial.phase == TEST_PHASE]
+    instructions = screens.pages("instructions", paradigm.task(items))
+    return Timeline(
+        questions_before=forms(screens, BEFORE),
+        keys=list(paradigm.answer_keys.values()),
+        checks=paradigm.checks(items, seed),
+        introduction=screens.bound([*instructions, *paradigm.examples(items)]),
+        welcome_back=[screens.message("resume")],
+        reminder=instructions,
+        blocks=blocks,
+        questions_after=forms(screens, AFTER),
+        debriefing=screens.pages("debriefing", paradigm.settings.debriefing),
+    )
+
+
+def make_blocks(paradigm: Paradigm, plan: Sequence[Trial]) -> list[Block]:
+    """A plan's trials in their blocks, each with the screen that announces it."""
+    screens, blocks = paradigm.screens, []
+    for (phase, number), trials in groupby(plan, lambda trial: (trial.phase, trial.block)):
+        if phase != TEST_PHASE:
+            opening = screens.message(phase)
+        elif number == 1:
+            opening = screens.message("start")
+        else:
+            opening = screens.message("break", done=number - 1, total=plan[-1].block)
+        blocks.append(Block(phase, opening, list(trials)))
+    return blocks
+
+
+def trials_due(blocks: Sequence[Block], stored: Stored) -> Iterator[tuple[Block, Trial]]:
+    """The trials that are not yet stored, each with its block.
+
+    A criterion is judged on what is stored by the end of its block, however long ago. So a resumed
+    session takes the same way as one that never stopped.
+    """
+    passed = None
+    for block in blocks:
+        if block.phase == passed:
+            continue
+        yield from ((block, trial) for trial in block.trials if trial.key not in stored)
+        if block.criterion:
+            column, share = block.criterion
+            rows = [stored[trial.key][-1] for trial in block.trials if trial.key in stored]
+            if sum(row[column] == "1" for row in rows) / len(block.trials) >= share:
+                passed = block.phase

@@ -17,7 +17,7 @@ from stimuli.io.errors import InputError, check_choice, check_whole_number
 
 if TYPE_CHECKING:
     from cogmodel.runs.folder import ResultsFolder
-    from cogmodel.training.dispatch import Simulation, Study
+    from cogmodel.training.dispatch import Simulation, SimulationStudy
     from simulations.cluster import Wanted
 
 CLUSTERS = ("slurm",)
@@ -26,7 +26,7 @@ _RUNS_PER_CORE, _RUNS_PER_GPU = 10, 100
 _FOR_A_CLUSTER = ("partition", "time", "gpus", "runs_per_job", "sbatch", "wait")
 
 
-StudyFactory = Callable[[Sequence[Any]], "Study"]
+StudyFactory = Callable[[Sequence[Any]], "SimulationStudy"]
 """Makes a study of some conditions. It is small, so that each job on a cluster can carry it."""
 
 
@@ -131,7 +131,7 @@ class Execution:
             return max(peak, memory.beside_a_gpu(footprint, runs=runs))
         return peak
 
-    def train(self, study: "Study", runs: Sequence[int]) -> "ResultsFolder":
+    def train(self, study: "SimulationStudy", runs: Sequence[int]) -> "ResultsFolder":
         """Train a study's missing runs on this computer."""
         from cogmodel.training.dispatch import train_missing
 

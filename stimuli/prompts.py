@@ -7,7 +7,7 @@ from pathlib import Path
 
 from stimuli.choice.spelling import as_written
 from stimuli.phrase.trials import ABSENT, ANSWERS, Trial
-from stimuli.syntax.choices import Choice
+from stimuli.syntax.choices import ForcedChoice
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,7 +22,9 @@ class Prompt:
     separator: str = ""
     absent: str = ""
 
-    def texts(self, item: Trial | Choice, solved: Sequence[Trial | Choice]) -> list[str]:
+    def texts(
+        self, item: Trial | ForcedChoice, solved: Sequence[Trial | ForcedChoice]
+    ) -> list[str]:
         """The whole text with each answer. The first few of `solved` serve as examples."""
         examples = [
             self._with_answers(one)[one.hierarchical - 1 if isinstance(one, Trial) else 0] + "\n\n"
@@ -30,8 +32,8 @@ class Prompt:
         ]
         return ["".join([self.start, *examples, text]) for text in self._with_answers(item)]
 
-    def _with_answers(self, item: Trial | Choice) -> list[str]:
-        if isinstance(item, Choice):
+    def _with_answers(self, item: Trial | ForcedChoice) -> list[str]:
+        if isinstance(item, ForcedChoice):
             sentence, answers = as_written(item.input[:-1]), (item.target, item.rival)
             return [self.item.format(sentence=sentence, answer=as_written(a)) for a in answers]
         objects = self.separator.join(

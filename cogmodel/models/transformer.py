@@ -12,7 +12,7 @@ from cogmodel.models.architecture import DROPOUT, HEADS
 Cache = dict[nn.Module, Tensor]
 
 
-class Attention(nn.Module):
+class MultiHeadAttention(nn.Module):
     """Multi-head attention, from (batch, words, size) to the same shape."""
 
     def __init__(self, size: int):
@@ -50,12 +50,12 @@ class Block(nn.Module):
         super().__init__()
         self._causal = causal
         self.norms = nn.ModuleList(nn.LayerNorm(size) for _ in range(3 if cross_attention else 2))
-        self.own = Attention(size)  # Stored weights call `self_attention` by this name.
-        self.cross = Attention(size) if cross_attention else None
+        self.own = MultiHeadAttention(size)  # Stored weights call `self_attention` by this name.
+        self.cross = MultiHeadAttention(size) if cross_attention else None
         self.feed = nn.Sequential(nn.Linear(size, 4 * size), nn.ReLU(), nn.Linear(4 * size, size))
 
     @property
-    def self_attention(self) -> Attention:
+    def self_attention(self) -> MultiHeadAttention:
         return self.own
 
     def forward(self, x: Tensor, source: Tensor | None, cache: Cache) -> Tensor:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from cogmodel.training.own_model import OwnModel
 
 
-class Study:
+class PhraseStudy:
     """Conditions with their items and vectors. Creating one checks everything that can be wrong."""
 
     def __init__(

@@ -19,7 +19,7 @@ from stimuli.phrase.trials import Kind
 from stimuli.prompts import PROMPTS
 
 
-class Study:
+class PretrainedStudy:
     """Models with their items. Creating one checks them, and loads no weights."""
 
     def __init__(

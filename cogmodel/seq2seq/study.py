@@ -29,7 +29,7 @@ from stimuli.syntax.tasks import Sizes, built_in_name, generate, has_versions
 _TIMED_UPDATES = 20
 
 
-class Study:
+class Seq2SeqStudy:
     """Conditions with their data. Creating one checks everything that can be wrong.
 
     With `data`, the conditions' task is the user's files; otherwise it is generated, from the

@@ -41,7 +41,7 @@ class Simulation(Protocol):
         """Train a stack of runs, and give each with its number once it is finished."""
 
 
-class Study(Protocol):
+class SimulationStudy(Protocol):
     """Conditions with their data. Creating one checks everything that can be wrong."""
 
     @property
@@ -61,7 +61,7 @@ class _Stack(NamedTuple):
 
 
 def train_missing(
-    study: Study,
+    study: SimulationStudy,
     runs: Sequence[int],
     wanted: Engine,
     *,

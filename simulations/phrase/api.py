@@ -126,10 +126,10 @@ def simulate(
     if vectors is not None and not any(c.input.startswith("word2vec") for c in conditions):
         raise InputError("--vectors has no effect on one-hot input. Add --input word2vec.")
 
-    from cogmodel.phrase.study import Study
+    from cogmodel.phrase.study import PhraseStudy
 
     make_study = partial(
-        Study,
+        PhraseStudy,
         settings,
         out=Path(out or f"results/phrase-{study}-{design}"),
         items=items,

@@ -130,9 +130,9 @@ def simulate(
     if items is not None and "phrase" not in tasks:
         raise InputError("--items belongs to --task phrase or choice. Use one of them, or drop it.")
 
-    from cogmodel.pretrained.study import Study
+    from cogmodel.pretrained.study import PretrainedStudy
 
     make_study = partial(
-        Study, out=Path(out or DEFAULT_OUT), items=items, sentences=sentences, seed=seed
+        PretrainedStudy, out=Path(out or DEFAULT_OUT), items=items, sentences=sentences, seed=seed
     )
     return execution.carry_out(make_study, conditions)

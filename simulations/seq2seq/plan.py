@@ -17,7 +17,7 @@ from stimuli.syntax.grammar_file import read_grammar
 from stimuli.syntax.tasks import PAPER_SIZES, TASKS, Sizes, name_with_grammar
 
 if TYPE_CHECKING:
-    from cogmodel.seq2seq.study import Study
+    from cogmodel.seq2seq.study import Seq2SeqStudy
 
 _CHOSEN_BY_A_STUDY = ("task", "encoder", "decoder", "attention", "parse_strategy", "objective")
 _OF_THE_STUDY = {
@@ -90,7 +90,7 @@ def plan(
     model: str | type | None = None,
     key_word: int | None = None,
     **options: Any,
-) -> "tuple[Callable[..., Study], list[Condition]]":
+) -> "tuple[Callable[..., Seq2SeqStudy], list[Condition]]":
     own = None
     if model is not None:
         clash = [name for name in _CHOSEN_BY_A_MODEL if name in options]
@@ -115,10 +115,10 @@ def plan(
     grammar = read_grammar(options["grammar"]) if options.get("grammar") is not None else None
 
     from cogmodel.runs.data_version import data_version_for
-    from cogmodel.seq2seq.study import Study
+    from cogmodel.seq2seq.study import Seq2SeqStudy
 
     make_study = partial(
-        Study,
+        Seq2SeqStudy,
         seed=seed,
         data_seed=data_seed,
         data_version=data_version_for(out, data_version),

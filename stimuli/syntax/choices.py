@@ -10,7 +10,7 @@ from stimuli.syntax.tasks import TASKS, Sizes, generate
 from stimuli.syntax.trees import Tokens
 
 
-class Choice(NamedTuple):
+class ForcedChoice(NamedTuple):
     """An input, the hierarchical rule's output, and another."""
 
     input: Tokens
@@ -18,7 +18,7 @@ class Choice(NamedTuple):
     rival: Tokens
 
 
-def choices(task: str, count: int, seed: int) -> dict[str, list[Choice]]:
+def choices(task: str, count: int, seed: int) -> dict[str, list[ForcedChoice]]:
     """`count` choices for `gen` and for `control`, and some to serve as `examples`.
 
     On gen, the rival follows the linear rule. Elsewhere the rules agree, and reject the rival.
@@ -32,17 +32,17 @@ def choices(task: str, count: int, seed: int) -> dict[str, list[Choice]]:
     }
 
 
-def _critical(examples: Iterable[Example], phenomenon: Phenomenon) -> Iterator[Choice]:
+def _critical(examples: Iterable[Example], phenomenon: Phenomenon) -> Iterator[ForcedChoice]:
     for tokens, target, *_ in examples:
         if rival := phenomenon.linear_rival(tokens[:-1], phenomenon.grammar):
-            yield Choice(tokens, target, rival)
+            yield ForcedChoice(tokens, target, rival)
 
 
-def _controls(examples: Iterable[Example], phenomenon: Phenomenon) -> Iterator[Choice]:
+def _controls(examples: Iterable[Example], phenomenon: Phenomenon) -> Iterator[ForcedChoice]:
     grammar = phenomenon.grammar
     for tokens, target, *_ in examples:
         sentence = tokens[:-1]
         if tokens[-1] != phenomenon.task_token or phenomenon.linear(sentence, grammar) != target:
             continue
         if rival := phenomenon.wrong_by_both_rules(sentence, grammar):
-            yield Choice(tokens, target, rival)
+            yield ForcedChoice(tokens, target, rival)

@@ -27,7 +27,7 @@ NO_TAB = (
 )
 
 
-class Row(NamedTuple):
+class Fields(NamedTuple):
     """A line's cells. A plain sentence is a target without an input."""
 
     input: str = ""
@@ -36,11 +36,11 @@ class Row(NamedTuple):
     linear: str = ""
 
 
-class Layout(NamedTuple):
+class FileShape(NamedTuple):
     """How the lines of one file are read."""
 
     columns: tuple[str, ...]
-    """A field of `Row` for each cell, or else the title of a column that is not used."""
+    """A field of `Fields` for each cell, or else the title of a column that is not used."""
     separator: str | None = "\t"
     """None for JSON lines."""
     header: int = 0
@@ -54,12 +54,12 @@ class Layout(NamedTuple):
         """``input, task token, target``"""
         if self.plain:
             return "plain sentences"
-        used = ", ".join(_IN_WORDS.get(c, c) for c in self.columns if c in Row._fields)
-        if unused := [repr(c) for c in self.columns if c and c not in Row._fields]:
+        used = ", ".join(_IN_WORDS.get(c, c) for c in self.columns if c in Fields._fields)
+        if unused := [repr(c) for c in self.columns if c and c not in Fields._fields]:
             used += f" (without {', '.join(unused)})"
         return used if self.separator else f"JSON lines of {used}"
 
-    def row(self, line: str) -> Row:
+    def row(self, line: str) -> Fields:
         """The cells of a line that is neither empty nor the header."""
         if self.separator is None:
             return _named(_record(line))
@@ -82,7 +82,7 @@ class Layout(NamedTuple):
                     "there is a tab, but the file starts with a plain sentence. Give every line "
                     "an input, a tab and a target, or else one sentence alone."
                 )
-            return Row(target="".join(cells))
+            return Fields(target="".join(cells))
         if "\t" not in line:
             raise InputError(NO_TAB)
         needed = [column for column in self.columns if column != "linear"]
@@ -95,10 +95,10 @@ class Layout(NamedTuple):
                 f"{self._replace(columns=tuple(needed)).describe()}, with tabs between them. One "
                 "more column may hold the linear rule's output; any other needs a header."
             )
-        return Row(**dict(zip([*needed, "linear"], cells, strict=False)))
+        return Fields(**dict(zip([*needed, "linear"], cells, strict=False)))
 
 
-def layout_of(path: Path, lines: Sequence[str]) -> Layout:
+def layout_of(path: Path, lines: Sequence[str]) -> FileShape:
     """What a header says, or else what the first line shows.
 
     Of three cells, the second is a task token if it is one word, since a target has an end mark
@@ -106,31 +106,31 @@ def layout_of(path: Path, lines: Sequence[str]) -> Layout:
     """
     number, first = next(((n, line) for n, line in enumerate(lines, 1) if line.strip()), (0, ""))
     if not first:
-        return Layout(("input", "target"))
+        return FileShape(("input", "target"))
     if re.match(r'\s*\[\s*\{\s*"', "".join(lines[number - 1 : number + 2])):
         raise InputError(f"{path} is one JSON list. Save it as JSON lines, with an example a line.")
     for place, line in enumerate(lines[number - 1 :][:_LINES_BEFORE_HEADER], start=number):
         if re.match(r'\s*\{\s*"\w+"\s*:', line):
             with located(f"{path}, line {place}"):
-                return Layout(tuple(_record(line)), separator=None)
+                return FileShape(tuple(_record(line)), separator=None)
         if titled := _header(line):
             columns, separator = titled
-            if twice := [c for c in Row._fields if columns.count(c) > 1]:
+            if twice := [c for c in Fields._fields if columns.count(c) > 1]:
                 raise InputError(
                     f"{path}, line {place}: two columns hold the {twice[0]}. Keep one."
                 )
             if place == number or not _looks_like_an_example(first):
-                return Layout(columns, separator, header=place)
+                return FileShape(columns, separator, header=place)
     cells = [cell for cell in _cells(first, "\t") if cell]
     if len(cells) <= 1:
         titled_list = "".join(cells).lower() in _SENTENCE_TITLES
-        return Layout(("target",), header=number if titled_list else 0)
+        return FileShape(("target",), header=number if titled_list else 0)
     if len(cells) > 2 and len(cells[1].split()) == 1 and not cells[1].endswith(ENDS):
-        return Layout(("input", "task", "target"))
-    return Layout(("input", "target"))
+        return FileShape(("input", "task", "target"))
+    return FileShape(("input", "target"))
 
 
-def data_lines(lines: Sequence[str], layout: Layout) -> Iterator[tuple[int, str]]:
+def data_lines(lines: Sequence[str], layout: FileShape) -> Iterator[tuple[int, str]]:
     """The numbered lines that hold examples. Joined files may repeat their header."""
     header = lines[layout.header - 1] if layout.header else None
     for number, line in enumerate(lines[layout.header :], start=layout.header + 1):
@@ -180,13 +180,13 @@ def _record(line: str) -> dict[str, object]:
     return fields
 
 
-def _named(cells: dict[str, object] | dict[str, str]) -> Row:
+def _named(cells: dict[str, object] | dict[str, str]) -> Fields:
     texts = []
-    for column in Row._fields:
+    for column in Fields._fields:
         cell = cells.get(column)
         if cell is None or (column == "linear" and cell == "NA"):  # How R writes an empty cell.
             cell = ""
         if not isinstance(cell, str):
             raise InputError(f"the {column} is not text. Give it as one string.")
         texts.append(cell)
-    return Row(*texts)
+    return Fields(*texts)

@@ -4,7 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from stimuli.syntax.verdicts import FIRST_WORD, MAIN_VERB, MISSING, Judge
+from stimuli.syntax.judge import FIRST_WORD, MAIN_VERB, MISSING, Judge
 
 HOW_TO_GET_A_KEY = (
     "To score it, give its position with --key-word N, or add a column with the linear rule's "

@@ -13,7 +13,7 @@ from stimuli.io.errors import InputError, check_choice, located
 from stimuli.io.frames import EXAMPLES, Frame, TableLike, as_source
 from stimuli.io.tables import read_text
 from stimuli.io.writing import write_atomically
-from stimuli.syntax.columns import NO_TAB, Layout, Row, data_lines, layout_of
+from stimuli.syntax.columns import NO_TAB, Fields, FileShape, data_lines, layout_of
 from stimuli.syntax.examples import SPLITS, Dataset, Example
 from stimuli.syntax.grammar import ENDS, Grammar
 from stimuli.syntax.inputs import input_tree, split_input
@@ -282,7 +282,7 @@ def _lines(path: Path | Frame) -> list[str]:
     return lines
 
 
-def _check_kind(layout: Layout, plain: bool | None) -> None:
+def _check_kind(layout: FileShape, plain: bool | None) -> None:
     if layout.plain and plain is False:
         raise InputError(
             f"{NO_TAB} Plain sentences are for a language model (--objective lm) that has no "
@@ -295,7 +295,7 @@ def _check_kind(layout: Layout, plain: bool | None) -> None:
         )
 
 
-def _with_task_token(row: Row, seen: set[str]) -> Row:
+def _with_task_token(row: Fields, seen: set[str]) -> Fields:
     """The row as two columns have it: the task token last, and end marks as tokens."""
     token = row.task.lower().strip().removesuffix(":")
     seen.add(token)
@@ -308,7 +308,7 @@ def _with_task_token(row: Row, seen: set[str]) -> Row:
         raise InputError("the input or the target is empty. Give a sentence.")
     mark = "?" if token == "quest" else "."
     linear = _ended(row.linear, mark) if row.linear.strip() else ""
-    return Row(f"{_ended(row.input, '.')} {token}", "", _ended(row.target, mark), linear)
+    return Fields(f"{_ended(row.input, '.')} {token}", "", _ended(row.target, mark), linear)
 
 
 def _ended(text: str, mark: str) -> str:
@@ -342,7 +342,7 @@ def _linear_output(text: str, known: frozenset[str] | None) -> Tokens:
 
 
 def _example(
-    row: Row,
+    row: Fields,
     known: frozenset[str] | None,
     input_trees: bool,
     target_trees: bool,

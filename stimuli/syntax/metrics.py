@@ -11,10 +11,10 @@ from stimuli.io.errors import check_whole_number
 from stimuli.syntax.beyond_grammar import fronted_words
 from stimuli.syntax.coverage import Coverage
 from stimuli.syntax.grammar import BUILT_IN, Grammar
+from stimuli.syntax.judge import MISSING, Judge, Rule, Sentence, words_of
 from stimuli.syntax.phenomena import ERROR_TABLES, KINDS, TASK_TOKENS
 from stimuli.syntax.phenomena.question import first_word_by_clause, fronted_by_deleted
 from stimuli.syntax.trees import MAX_TOKENS, Tokens
-from stimuli.syntax.verdicts import MISSING, Judge, Rule, Sentence, words_of
 
 __all__ = ["Scorer", "first_word_by_clause", "fronted_by_deleted", "proportions", "score"]
 

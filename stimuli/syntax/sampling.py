@@ -37,7 +37,7 @@ class _Shape(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Source:
+class Sampler:
     """Where a task's inputs come from."""
 
     phenomenon: Phenomenon
@@ -54,7 +54,7 @@ class Source:
         """Whether the data version decides which sentences are drawn."""
         return self.variant.under_both_tokens or self.variant.test_first
 
-    def in_version(self, data_version: int) -> "Source":
+    def in_version(self, data_version: int) -> "Sampler":
         """The source as that version of the data draws from it."""
         if data_version > 1:
             return self

@@ -13,7 +13,7 @@ from stimuli.syntax.grammar_file import read_grammar
 from stimuli.syntax.inputs import split_input
 from stimuli.syntax.parsing import parse
 from stimuli.syntax.phenomena import ASKED_BY, PHENOMENA
-from stimuli.syntax.sampling import DATA_VERSION, Sizes, Source
+from stimuli.syntax.sampling import DATA_VERSION, Sampler, Sizes
 from stimuli.syntax.trees import BRACKETS, MAX_TOKENS, Tokens, bracketed
 
 MAX_SIZE = 500_000
@@ -25,11 +25,11 @@ _FROM = "_from_"
 class Task:
     """Inputs, and the rules that give their targets. A second source adds to train and dev."""
 
-    source: Source
-    second_source: Source | None = None
+    source: Sampler
+    second_source: Sampler | None = None
 
     @property
-    def sources(self) -> list[Source]:
+    def sources(self) -> list[Sampler]:
         return [self.source, self.second_source] if self.second_source else [self.source]
 
     @property
@@ -90,7 +90,7 @@ class Task:
 
 
 _SOURCES = {
-    name: Source(phenomenon, variant, phenomenon.grammar)
+    name: Sampler(phenomenon, variant, phenomenon.grammar)
     for phenomenon in PHENOMENA.values()
     for name, variant in phenomenon.tasks.items()
 }

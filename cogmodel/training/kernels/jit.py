@@ -81,10 +81,10 @@ def entry_point(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk.
 
     Numba notices changes only in the function's own file, and would write into the package. So
-    the cache is a user's folder, named after the source of all kernels and of the hash in `draws`.
+    the cache is a user's folder, named after the source of all kernels and of `hashing`.
     """
     folder = Path(__file__).parent
-    files = [*sorted(folder.rglob("*.py")), folder.parent / "seq2seq" / "draws.py"]
+    files = [*sorted(folder.rglob("*.py")), folder.parent / "hashing.py"]
     source = b"".join(path.read_bytes() for path in files)
     previous = numba.config.CACHE_DIR
     root = Path(previous or _user_cache())

@@ -4,26 +4,12 @@ The last two are hashes of the run's key and the update's number, with no genera
 along. So they are the same on any device, in any stack and after a resume.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from cogmodel.models.constants import TEACHER_FORCING
-
-_RANGE = 2**32
-
-
-def scramble(x: Any) -> Any:
-    """A 32-bit hash of 64-bit integers, in an array or a tensor. No product overflows."""
-    bits = x & 0xFFFFFFFF
-    bits = ((bits ^ (bits >> 16)) * 0x21F0AAAD) & 0xFFFFFFFF
-    bits = ((bits ^ (bits >> 15)) * 0x735A2D97) & 0xFFFFFFFF
-    return bits ^ (bits >> 15)
-
-
-def threshold(probability: float) -> int:
-    """A hash is below this with the given probability."""
-    return round(probability * _RANGE)
+from cogmodel.training.hashing import RANGE, scramble, threshold
 
 
 class Draws(NamedTuple):
@@ -44,7 +30,7 @@ class Draws(NamedTuple):
             sentences = rng.permutation(np.flatnonzero(lengths == length))
             parts.append(np.pad(sentences, (0, -len(sentences) % batch_size), constant_values=-1))
         batches = rng.permutation(np.concatenate(parts).astype(np.int32).reshape(-1, batch_size))
-        return cls(batches, teacher % _RANGE, dropout % _RANGE)
+        return cls(batches, teacher % RANGE, dropout % RANGE)
 
     def at(self, updates: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each update (from 0): its batch, whether it is teacher forced, and its dropout key.

@@ -7,9 +7,10 @@ import numpy as np
 from cogmodel.inputs.sentences import EncodedExamples, EncodedSentences
 from cogmodel.models.architecture import DROPOUT, TREE, Architecture
 from cogmodel.models.initial_weights import Weights
+from cogmodel.training.hashing import threshold
 from cogmodel.training.kernels.seq2seq import model
 from cogmodel.training.kernels.seq2seq.batch import Sentences
-from cogmodel.training.seq2seq.draws import Draws, threshold
+from cogmodel.training.seq2seq.draws import Draws
 from cogmodel.training.seq2seq.early_stopping import Run, TrainingSettings
 from cogmodel.training.seq2seq.kernel_layout import Layout
 

@@ -13,8 +13,9 @@ from cogmodel.models.gradients import deferred_gradients
 from cogmodel.models.initial_weights import Weights
 from cogmodel.models.layers import stack, unstack
 from cogmodel.models.seq2seq import Seq2Seq
+from cogmodel.training.hashing import scramble, threshold
 from cogmodel.training.replay import adam_options, replayed
-from cogmodel.training.seq2seq.draws import Draws, scramble, threshold
+from cogmodel.training.seq2seq.draws import Draws
 from cogmodel.training.seq2seq.early_stopping import Run, TrainingSettings
 
 _UPDATES_PER_TRANSFER = 25

@@ -16,8 +16,9 @@ from cogmodel.models.registry import CELLS, CellType
 from cogmodel.seq2seq.config import Condition
 from cogmodel.seq2seq.corpus import Corpus
 from cogmodel.seq2seq.run import Simulation
+from cogmodel.training.hashing import scramble, threshold
 from cogmodel.training.seq2seq import torch_engine
-from cogmodel.training.seq2seq.draws import Draws, scramble, threshold
+from cogmodel.training.seq2seq.draws import Draws
 from cogmodel.training.seq2seq.early_stopping import Check
 from cogmodel.training.seq2seq.torch_engine import TorchSeq2Seq
 from stimuli.syntax import Sizes, generate

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cogmodel.training.hashing import scramble
 from cogmodel.training.kernels.arithmetic import add_to, load
 from cogmodel.training.kernels.jit import inlined, kernel
 from cogmodel.training.kernels.seq2seq.attention import (
@@ -29,7 +30,6 @@ from cogmodel.training.kernels.seq2seq.rows import (
     width,
 )
 from cogmodel.training.kernels.simd import LANES, if_positive, maximum, store
-from cogmodel.training.seq2seq.draws import scramble
 
 _scramble = inlined(scramble)
 

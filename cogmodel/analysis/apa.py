@@ -116,6 +116,17 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def were(count: int) -> str:
+    """``was`` or ``were``."""
+    return "was" if count == 1 else "were"
+
+
+def span(counts: Iterable[int]) -> str:
+    """``20 to 24``, or one count if all are equal."""
+    ordered = sorted(counts)
+    return " to ".join(dict.fromkeys([f"{ordered[0]:,}", f"{ordered[-1]:,}"]))
+
+
 def listed(parts: Sequence[str]) -> str:
     """``a, b and c``."""
     return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

@@ -9,9 +9,7 @@ def phrase_methods(results: PhraseResults, number: int) -> str:
     """How the folder's runs were trained."""
     settings, sources = results.manifest.settings, results.manifest.sources
     runs = results.summary.groupby("condition")["run"].nunique()
-    each = apa.counted(runs.max(), "run")
-    if runs.min() < runs.max():
-        each = f"{runs.min()} to {each}"
+    each = f"{apa.span(runs)} {'run' if runs.max() == 1 else 'runs'}"
     design = "their paper" if settings["design"] == "paper" else "their released code"
     sentences = [
         f"Study {number} used the task of Coopmans et al. (2021), with trials as in {design}"

@@ -19,9 +19,9 @@ Cell = str | Callable[[Any], object]
 _HEADINGS_OF_GROUPS = ("Group", "Against", "With", "Model")
 
 
-def number_in(column: str) -> Cell:
+def number_in(column: str, digits: int = 1) -> Cell:
     """The cell that shows a column's number."""
-    return lambda row: apa.number(getattr(row, column))
+    return lambda row: apa.number(getattr(row, column), digits)
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,8 @@ class Table:
         """The columns as text, in which groups have their readable names."""
         rows, columns = list(self.data.itertuples()), list[Column]()
         for heading, cell in self.columns.items():
-            cells = [str(getattr(r, cell) if isinstance(cell, str) else cell(r)) for r in rows]
+            values = (getattr(row, cell) if isinstance(cell, str) else cell(row) for row in rows)
+            cells = ["" if value is None else str(value) for value in values]
             if heading in _HEADINGS_OF_GROUPS:
                 cells = [labels.get(name, name) for name in cells]
             columns.append(Column.of(heading, cells, first=not columns))

@@ -5,9 +5,10 @@ from cogmodel import InputError
 from cogmodel.analysis.choice.paradigm import CHOICE
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.responses.exclusions import apply_exclusions
+from cogmodel.analysis.responses.participation import count_participation
 from cogmodel.analysis.responses.rows.columns import TableReader
 from cogmodel.analysis.responses.table import read_responses
-from cogmodel.analysis.sections.participants_section import participants_section
+from cogmodel.analysis.sections.participants import participants_section
 from cogmodel.analysis.tasks import PARADIGMS
 
 ITEMS = """item,condition,context,target,rival,Subject,list
@@ -101,7 +102,9 @@ def test_negative_times_and_repeated_items_are_counted(tmp_path, min_rt, analyse
     people = apply_exclusions(responses.trials, CHOICE, options)
     assert len(people.kept) == analysed
     assert people.kept["rt"].min() == 0.7
-    findings = " ".join(participants_section(responses, people, options, "").findings)
+    findings = " ".join(
+        participants_section(count_participation(people, responses.account), options).findings
+    )
     assert "1 trial had a negative response time" in findings
     assert "1 trial repeated an item" in findings
 

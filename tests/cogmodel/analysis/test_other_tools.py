@@ -12,9 +12,10 @@ from cogmodel.__main__ import main
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.phrase.paradigm import PHRASE
 from cogmodel.analysis.responses.exclusions import apply_exclusions
+from cogmodel.analysis.responses.participation import count_participation
 from cogmodel.analysis.responses.rows.columns import TableReader
 from cogmodel.analysis.responses.table import read_responses
-from cogmodel.analysis.sections.participants_section import participants_section, rules_in_words
+from cogmodel.analysis.sections.participants import exclusion_rules, participants_section
 from cogmodel.analysis.tasks import PARADIGMS
 
 DIVERGENT = " ".join(["green-ball blue-ball"] * 4)
@@ -294,7 +295,9 @@ def test_only_a_true_value_marks_someone_as_simulated(read_one):
 
 def findings(responses):
     people = apply_exclusions(responses.trials, PHRASE, Options())
-    return " ".join(participants_section(responses, people, Options(), "").findings)
+    return " ".join(
+        participants_section(count_participation(people, responses.account), Options()).findings
+    )
 
 
 def test_two_people_under_one_name(read_one):
@@ -328,9 +331,10 @@ def test_not_answering_is_no_pass(read_one, responses, reason):
 
 def test_the_methods_name_only_rules_that_applied(read_one):
     def rules(table):
-        people = apply_exclusions(read_one(table).trials, PHRASE, Options())
+        responses = read_one(table)
+        people = apply_exclusions(responses.trials, PHRASE, Options())
         assert set(people.participants["reason"]) == {""}
-        return rules_in_words(people, Options())
+        return " ".join(exclusion_rules(count_participation(people, responses.account), Options()))
 
     assert "under 0.2 s" in rules(TABLE)
     assert "75%" in rules(TABLE)

@@ -2,24 +2,28 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from cogmodel.analysis import apa
 from cogmodel.analysis.paradigm import AGENT
-from cogmodel.analysis.report.document import Block, Table
+from cogmodel.analysis.report.document import Cell, Part, Table, number_in
 from cogmodel.analysis.responses.exclusions import People
 from cogmodel.analysis.responses.questionnaire import ANSWERED, Asked, read_questionnaire
 from cogmodel.analysis.responses.table import Responses
-from stimuli.questionnaire import (
-    NUMBER,
-)
+from stimuli.questionnaire import NUMBER
 
 _SKIPPED, _MISSING = "(skipped)", "(not asked, or not stored)"
 
 
-def questionnaire_blocks(responses: Responses, people: People) -> list[Block]:
+class Summary(NamedTuple):
+    """How often each answer was given, and the mean and spread of those that are numbers."""
+
+    counts: pd.DataFrame
+    numbers: pd.DataFrame
+
+
+def summarise_questionnaire(responses: Responses, people: People) -> Summary:
     """The answers of the participants who are analysed, by group."""
     asked = read_questionnaire(responses._replace(trials=people.trials)).values()
     kept = people.participants[people.participants["reason"] == ""]
@@ -37,7 +41,7 @@ def questionnaire_blocks(responses: Responses, people: People) -> list[Block]:
                 values = pd.Series([float(answer) for answer in answers if answer])
                 summary = values.agg(["mean", "std", "min", "max"]).rename({"std": "sd"})
                 numbers.append(about | {"n": len(values), **summary})
-    return list(_tables(pd.DataFrame(counts), pd.DataFrame(numbers)))
+    return Summary(pd.DataFrame(counts), pd.DataFrame(numbers))
 
 
 def _counts(asked: Asked, answers: Sequence[str | None]) -> Iterator[dict[str, Any]]:
@@ -52,31 +56,23 @@ def _counts(asked: Asked, answers: Sequence[str | None]) -> Iterator[dict[str, A
         yield {"answer": name, "count": counts[name], "percent": 100 * counts[name] / len(answers)}
 
 
-def _tables(counts: pd.DataFrame, numbers: pd.DataFrame) -> Iterator[Table]:
-    about = {"Question": lambda r: r.text, "Group": lambda r: r.group}
-    if len(counts):
-        yield Table(
-            "questionnaire",
-            "The questionnaire, for the participants who were analysed. Free text is only counted.",
-            counts,
-            about
-            | {
-                "Answer": lambda r: r.answer,
-                "Count": lambda r: f"{r.count:,}",
-                "Percent": lambda r: apa.number(r.percent),
-            },
-            folded=len(counts) > 40,
-        )
-    if len(numbers):
-        yield Table(
-            "questionnaire-numbers",
-            "The numbers that those participants gave.",
-            numbers,
-            about
-            | {
-                "n": lambda r: r.n,
-                "Mean": lambda r: apa.number(r.mean, 2),
-                "SD": lambda r: apa.number(r.sd, 2),
-                "Range": lambda r: f"{r.min:.12g} to {r.max:.12g}",
-            },
-        )
+def questionnaire_part(summary: Summary) -> Part:
+    """A table for each of the two that has rows."""
+    about: dict[str, Cell] = {"Question": "text", "Group": "group"}
+    counts = Table(
+        "questionnaire",
+        "The questionnaire, for the participants who were analysed. Free text is only counted.",
+        summary.counts,
+        about
+        | {"Answer": "answer", "Count": lambda r: f"{r.count:,}", "Percent": number_in("percent")},
+        folded=len(summary.counts) > 40,
+    )
+    numbers = Table(
+        "questionnaire-numbers",
+        "The numbers that those participants gave.",
+        summary.numbers,
+        about
+        | {"n": "n", "Mean": number_in("mean", 2), "SD": number_in("sd", 2)}
+        | {"Range": lambda r: f"{r.min:.12g} to {r.max:.12g}"},
+    )
+    return Part([], [table for table in (counts, numbers) if len(table.data)])

@@ -1,0 +1,104 @@
+"""How the sessions were run, from what the lab program and the web page record beside them."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from statistics import median
+from typing import Any, NamedTuple
+
+from cogmodel.analysis import apa
+from cogmodel.analysis.paradigm import AGENT, Paradigm
+from cogmodel.analysis.responses.exclusions import People
+from cogmodel.analysis.responses.sources.source import Source
+from cogmodel.analysis.responses.table import Responses
+
+Sidecar = Mapping[str, Any]
+
+_UNKNOWN = "The response tables do not record how their trials were presented."
+
+
+class Sessions(NamedTuple):
+    """What is known about the sessions of one paradigm."""
+
+    paradigm: Paradigm
+    recorded: list[Source]
+    """All that have a sidecar."""
+    in_report: list[Sidecar]
+    """A sidecar for each file that was not set aside, which may be empty."""
+    trials_without_sidecar: list[int]
+    """How many each participant has. Simulated ones had no procedure."""
+
+
+def find_sessions(responses: Responses, people: People) -> Sessions:
+    """The sidecars of these people's files."""
+    sources, trials = responses.sources, people.trials[people.trials["set_aside"] == ""]
+    described = [n for n in people.trials["file"].unique() if sources[n].sidecar]
+    others = trials[~trials["file"].isin(described) & ~trials["simulated"]]
+    return Sessions(
+        people.paradigm,
+        [sources[n] for n in described],
+        [sources[n].sidecar for n in trials["file"].unique()],
+        list(others.groupby(AGENT).size()),
+    )
+
+
+def procedure_methods(sessions: Sessions) -> Iterator[str]:
+    """A paragraph for each way in which sessions were run."""
+    known = [sidecar for sidecar in sessions.in_report if "settings" in sidecar]
+    procedures = Counter(" ".join(_procedure(sidecar, sessions.paradigm)) for sidecar in known)
+    for text, count in procedures.most_common():
+        all_alike = count == len(sessions.in_report)
+        yield text if all_alike else f"In {apa.counted(count, 'session')}: {text}"
+    if counts := sessions.trials_without_sidecar:
+        noun = "trial" if max(counts) == 1 else "trials"
+        yield f"{_UNKNOWN} They hold {apa.span(counts)} {noun} for each participant."
+
+
+def sessions_methods(sessions: Sessions) -> Iterator[str]:
+    """When they took place, how long they took, and what came before the trials."""
+    sidecars = [session.sidecar for session in sessions.recorded]
+    starts = [start for sidecar in sidecars for start in sidecar.get("starts", [])]
+    if days := sorted({start["time"][:10] for start in starts if "time" in start}):
+        when = f"on {days[0]}" if len(days) == 1 else f"from {days[0]} to {days[-1]}"
+        yield f"There {apa.were(len(sidecars))} {apa.counted(len(sidecars), 'session')}, {when}."
+    if minutes := [length for session in sessions.recorded if (length := session.minutes)]:
+        yield f"A finished session took a median of {median(minutes):.1f} minutes."
+    if consented := sum(bool(s.get("consent")) and not s.get("trials_only") for s in sidecars):
+        yield f"Consent was given on the screen in {consented} of {len(sidecars)}."
+    if checks := [check for sidecar in sidecars if (check := sidecar.get("colour_check"))]:
+        passed = sum(bool(check.get("passed")) for check in checks)
+        yield f"A check of colour naming was passed in {passed} of {len(checks)}."
+
+
+def _procedure(sidecar: Sidecar, paradigm: Paradigm) -> Iterator[str]:
+    """Whatever the sidecar holds. A setting that it lacks goes unmentioned."""
+    settings = sidecar["settings"]
+    yield _apparatus(sidecar)
+    if plan := sidecar.get("plan"):
+        phases = Counter(trial["phase"] for trial in plan)
+        blocks = {trial["block"] for trial in plan if trial["phase"] == "test"}
+        practice = f"{apa.counted(phases['practice'], 'practice trial')} with feedback"
+        tests = f"{apa.counted(phases['test'], 'trial')} in {apa.counted(len(blocks), 'block')}"
+        yield f"Each participant had {f'{practice}, then ' if phases['practice'] else ''}{tests}."
+    if fixation := settings.get("fixation_seconds"):
+        yield f"A trial began with a fixation cross for {apa.milliseconds(fixation)}."
+    yield from paradigm.procedure(settings)
+    if limit := settings.get("timeout_seconds"):
+        yield f"The time to answer was limited to {limit:g} s."
+    elif limit == 0:
+        yield "There was no time limit."
+
+
+def _apparatus(sidecar: Sidecar) -> str:
+    language = f"The texts were in the language “{sidecar['settings'].get('language')}”."
+    if "web_format" in sidecar:
+        return f"The experiment ran in each participant's own browser, with jsPsych. {language}"
+    start = (sidecar.get("starts") or [{}])[0]
+    if not (version := start.get("versions", {}).get("psychopy")):
+        return language
+    text = f"The experiment ran in PsychoPy {version} (Peirce et al., 2019)"
+    if screen := start.get("screen"):
+        place = "screen" if screen["fullscreen"] else "window"
+        text += f" on a {place} of {screen['width']} by {screen['height']} pixels"
+        if screen["frame_rate"]:
+            text += f" at {screen['frame_rate']:.0f} Hz"
+    return f"{text}. {language}"

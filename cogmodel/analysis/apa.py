@@ -70,18 +70,21 @@ def p_value(value: float) -> str:
     return f"p = {p(value)}" if p(value).startswith(".") else f"p {p(value)}"
 
 
+def _f(symbol: str, f: float, degrees: Iterable[float], p: float) -> str:
+    df = ", ".join(f"{df:.1f}".removesuffix(".0") for df in degrees)
+    return f"{symbol}({df}) = {f:.2f}, {p_value(p)}"
+
+
 def f_test(test: Any) -> str:
     """A row of `anova` as ``F(3, 396) = 20.40, p < .001``."""
-    df_within = f"{test.df_within:.1f}".removesuffix(".0")
-    return test.note or f"F({test.df_between:.0f}, {df_within}) = {test.F:.2f}, {p_value(test.p)}"
+    return test.note or _f("F", test.F, (test.df_between, test.df_within), test.p)
 
 
 def factorial_f(test: Any, symbol: str = "F") -> str:
     """A row of `factorial_anova` as ``F1(1, 112) = 99.85, p < .001``."""
     if test.note:
         return f"{symbol} {test.note}"
-    df = ", ".join(f"{df:.1f}".removesuffix(".0") for df in (test.df_effect, test.df_error))
-    return f"{symbol}({df}) = {test.F:.2f}, {p_value(test.p)}"
+    return _f(symbol, test.F, (test.df_effect, test.df_error), test.p)
 
 
 def t_test(test: Any) -> str:
@@ -100,10 +103,7 @@ def differences_test(n: float, t: float, p: float) -> str:
 
 def min_f(f: float, df_effect: float, df_error: float, p: float) -> str:
     """A result of `min_f_prime`, with its name, degrees of freedom and p."""
-    if pd.isna(f):
-        return NOT_ESTIMABLE
-    df = ", ".join(f"{df:.1f}".removesuffix(".0") for df in (df_effect, df_error))
-    return f"{MIN_F}({df}) = {f:.2f}, {p_value(p)}"
+    return NOT_ESTIMABLE if pd.isna(f) else _f(MIN_F, f, (df_effect, df_error), p)
 
 
 def milliseconds(seconds: float) -> str:

@@ -18,7 +18,6 @@ from stimuli.phrase.trials import reading_name
 _COLOURS = plotting.READING_COLOURS | {"by_shape": plotting.PINK, "by_colour": plotting.GREEN}
 _TRIALS = {"divergent": "own divergent trials", LAB_TEST: "the item list"}
 _TRIALS |= dict.fromkeys(GENERALIZATIONS, f"“{NOVEL_PHRASE}”")
-_OVERTAKING = {"color": "black", "ls": ":", "lw": 1}
 
 
 @plotting.styled
@@ -44,7 +43,7 @@ def curves_figure(results: PhraseTables) -> Figure:
             axes.plot(by_run, color=_COLOURS[reading], alpha=alpha, lw=0.5)
             axes.plot(by_run.mean(axis=1), color=_COLOURS[reading], lw=1.5, zorder=3)
         if _tells_readings_apart(results, name, test) and (updates := _overtaken_at(checks)):
-            marks.append(axes.axvline(updates, label="hierarchical stays ahead", **_OVERTAKING))
+            marks = [axes.axvline(updates, c="k", ls=":", lw=1, label="hierarchical stays ahead")]
         plotting.percent_axes(axes, "Answers (%)")
         axes.label_outer()
         axes.tick_params(labelbottom=True)
@@ -52,7 +51,7 @@ def curves_figure(results: PhraseTables) -> Figure:
         axes.set_xscale("symlog", linthresh=first_check, linscale=0.3)
         axes.set(xlim=(0, checks["updates"].max()), xlabel="Updates")
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    figure.legend(handles=key + marks[:1], loc="outside upper center", ncols=3)
+    figure.legend(handles=key + marks, loc="outside upper center", ncols=3)
     plotting.note(
         figure, "Thin lines are runs, and thick ones their mean. Updates are on a log scale."
     )

@@ -8,8 +8,13 @@ from cogmodel.analysis import apa
 from cogmodel.analysis.comparison.groups import ModelGroup
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.phrase.paradigm import PHRASE
-from cogmodel.analysis.pretrained.figure import pretrained_figure
-from cogmodel.analysis.pretrained.results import UNABLE, PretrainedResults, note, summary_table
+from cogmodel.analysis.pretrained.results import (
+    UNABLE,
+    PretrainedResults,
+    note,
+    pretrained_figure,
+    summary_table,
+)
 from cogmodel.analysis.report.document import (
     CaptionedFigure,
     Finding,

@@ -7,14 +7,15 @@ from collections.abc import Mapping
 import jinja2
 from markupsafe import Markup, escape
 
-from cogmodel.analysis.report.layout import Layout, details
+from cogmodel.analysis.report.layout import Layout, Numbered, details
 
 
 def to_page(layout: Layout, files: Mapping[str, bytes], keys: Mapping[str, str]) -> str:
     """`files` has the figures' images, and `keys` what to add to their captions."""
     loader = jinja2.PackageLoader(str(__package__), ".")
     jinja = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    numbered = {id(one.block): one for one in [*layout.tables, *layout.figures]}
+    exhibits: list[Numbered] = [*layout.tables, *layout.figures]
+    numbered = {id(one.block): one for one in exhibits}
     jinja.filters["apa"] = _italic_symbols
     jinja.filters["numbered"] = lambda block: numbered.get(id(block))
     jinja.filters["png"] = lambda name: base64.b64encode(files[f"figures/{name}.png"]).decode()

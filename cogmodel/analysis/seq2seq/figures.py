@@ -25,11 +25,7 @@ _PANELS = {
     "test_perplexity": ("Test: perplexity", plotting.BLUE),
     "gen_perplexity": ("Gen: perplexity", plotting.ORANGE),
 }
-_CURVES = {
-    "dev_full": ("dev: full sentence", plotting.BLUE),
-    "gen_key": ("gen: key word", plotting.ORANGE),
-    "dev_perplexity": ("dev: perplexity", plotting.GREEN),
-}
+_CURVES = {"dev_full": plotting.BLUE, "gen_key": plotting.ORANGE, "dev_perplexity": plotting.GREEN}
 _COLOURS = (plotting.ORANGE, plotting.BLUE, plotting.GREEN, plotting.PINK, plotting.GREY)
 _MARKERS = "osD^v<"
 
@@ -83,7 +79,7 @@ def curves_figure(results: Seq2SeqTables) -> Figure:
     titles = [_title(results, name) for name, _ in conditions]
     figure, panels = plotting.panels(titles, 1.6, sharey="dev_perplexity" not in lines)
     for axes, (_, checks) in zip(panels, conditions, strict=True):
-        for measure, (_, colour) in lines.items():
+        for measure, colour in lines.items():
             by_run = checks.pivot(index="updates", columns="run", values=measure)
             alpha = max(0.15, by_run.shape[1] ** -0.5)
             axes.plot(
@@ -95,7 +91,7 @@ def curves_figure(results: Seq2SeqTables) -> Figure:
         axes.set_xlabel("Updates", size=7)
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.xaxis.set_major_locator(MaxNLocator(3, integer=True))
-    key = [Line2D([], [], color=colour, label=label) for label, colour in lines.values()]
+    key = [Line2D([], [], color=colour, label=_PANELS[m][0]) for m, colour in lines.items()]
     figure.legend(handles=key, loc="outside upper right", ncols=3)
     return _with_note(figure, results.summary)
 

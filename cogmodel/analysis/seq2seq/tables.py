@@ -221,14 +221,13 @@ class Seq2SeqTables(Results):
             (run,) = runs.to_dict("records")
             task = self.conditions[run["condition"]]["task"]
             row = {name: run[name] for name in ("condition", "run", "updates", "outcome")}
+            scored.append(one := _Scored(row, run["checks"], [], []))
             if run["outcome"] == "failed":
-                scored.append(_Scored(row, run["checks"], [], []))
                 continue
             if "surprisal" in answers:
                 for split, bits in answers.groupby("split")["surprisal"]:
                     sentences = self._sentences[task][split]["target"]
                     row[f"{split}_perplexity"] = perplexity(bits, sentences)
-                scored.append(_Scored(row, run["checks"], [], []))
                 continue
             outputs = {s: own.tolist() for s, own in answers.groupby("split")["output"]}
             verdicts = {split: scorer(task, split).score(own) for split, own in outputs.items()}
@@ -236,7 +235,6 @@ class Seq2SeqTables(Results):
                 shares = proportions(table).items()
                 row |= {f"{split}_{name.removeprefix('rule_')}": share for name, share in shares}
             if "gen" not in verdicts:
-                scored.append(_Scored(row, run["checks"], [], []))
                 continue
             row |= zip(_COUNTS, verdicts["gen"][["full", "key", "rule"]].count(), strict=True)
             if "control_output" in answers:
@@ -244,8 +242,8 @@ class Seq2SeqTables(Results):
                 usual = scorer(task, "gen").score(control)
                 ours = by_our_grammar(task).score(control) if self.is_own(task) else usual
                 row |= _control_scores(usual, ours)
-            errors = _errors(verdicts["gen"])
-            scored.append(_Scored(row, run["checks"], errors, outputs["gen"][:_EXAMPLES]))
+            one.errors.extend(_errors(verdicts["gen"]))
+            one.examples.extend(outputs["gen"][:_EXAMPLES])
         return scored
 
     def _measures(self, runs: pd.DataFrame) -> list[str]:

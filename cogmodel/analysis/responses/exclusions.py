@@ -4,9 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from pandas.api.typing import SeriesGroupBy
 
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.paradigm import AGENT, Paradigm
+
+_UNFINISHED = "unfinished session"
 
 
 class People(NamedTuple):
@@ -24,7 +27,7 @@ class People(NamedTuple):
     @property
     def unchecked(self) -> int:
         """How many participants were shown no control."""
-        return int((~self.trials.groupby(AGENT)["control"].any()).sum())
+        return int((self.trials.groupby(AGENT)["passed"].count() == 0).sum())
 
 
 def set_aside(trials: pd.DataFrame, rows: pd.Series, reason: str) -> pd.DataFrame:
@@ -48,69 +51,61 @@ def apply_exclusions(responses: pd.DataFrame, paradigm: Paradigm, options: Optio
     A negative time becomes missing, and so does that of an interrupted trial.
     """
     trials = _with_modes(paradigm.score(responses), paradigm)
-    trials["set_aside"] = set_aside_reasons(trials)
     trials["rt"] = trials["rt"].mask(trials["interrupted"])
-    aside = trials["set_aside"] != ""
     least, most = paradigm.time_limits(options.min_rt, options.max_rt)
-    rules = {
-        "unfinished session": ~trials["finished"] & (not options.keep_unfinished),
-        "timeout": trials["response"] == "",
-        f"faster than {least:g} s": (trials["rt"] < least) & (least > 0),
-        f"slower than {most:g} s": trials["rt"] > most,
-    }
-    trials["dropped"] = np.select(list(rules.values()), list(rules), "")
-    trials["dropped"] = trials["dropped"].mask(aside, trials["set_aside"])
+    trials["dropped"] = _first_reason(
+        trials["set_aside"],
+        {
+            _UNFINISHED: ~trials["finished"] & (not options.keep_unfinished),
+            "timeout": trials["response"] == "",
+            f"faster than {least:g} s": (trials["rt"] < least) & (least > 0),
+            f"slower than {most:g} s": trials["rt"] > most,
+        },
+    )
     trials["negative_rt"] = trials["rt"] < 0
     trials["rt"] = trials["rt"].mask(trials["negative_rt"])
-    valid, critical = trials["dropped"] == "", ~trials["control"]
-    selected = trials.get("selected", pd.Series(True, trials.index))
-    answered = valid.astype(float).mask(rules["unfinished session"] | aside)
-    participants = (
-        trials.assign(
-            aside=aside,
-            unfinished=rules["unfinished session"] | aside,
-            control=trials["passed"].where(valid),
-            critical=valid & critical & selected,
-            answered=answered,
-            controls_answered=answered.where(~critical),
-        )
-        .groupby(AGENT, sort=False)
-        .agg(
-            mode=("mode", "first"),
-            simulated=("simulated", "any"),
-            aside=("aside", "all"),
-            set_aside=("set_aside", "first"),
-            unfinished=("unfinished", "all"),
-            control_accuracy=("control", "mean"),
-            critical=("critical", "any"),
-            answered=("answered", "mean"),
-            controls_answered=("controls_answered", "mean"),
-        )
-    )
-    controls = participants.pop("controls_answered")  # Missing for those who were shown none.
-    unproven = ((controls == 0) | (controls < options.min_answered)) & (options.min_accuracy > 0)
-    reasons = {
-        "unfinished session": participants.pop("unfinished"),
-        f"accuracy below {100 * options.min_accuracy:g}%": (
-            participants["control_accuracy"] < options.min_accuracy
-        ),
-        paradigm.no_critical_answer: ~participants.pop("critical"),
-        f"under {100 * options.min_answered:g}% of trials usable": (
-            participants.pop("answered") < options.min_answered
-        ),
-        "too few usable controls": unproven,
-    }
-    participants["reason"] = np.select(list(reasons.values()), list(reasons), "")
-    participants["reason"] = participants["reason"].mask(
-        participants.pop("aside"), participants.pop("set_aside")
-    )
-    participants["control_accuracy"] *= 100
+    participants = _participants(trials, paradigm, options)
     excluded = trials.join(participants["reason"], on=AGENT)["reason"] != ""
-    trials.loc[valid & excluded, "dropped"] = "participant excluded"
+    trials.loc[(trials["dropped"] == "") & excluded, "dropped"] = "participant excluded"
     # Only now, since a selection of items must not change who is excluded.
-    trials = set_aside(trials, ~selected, "not selected")
-    trials["dropped"] = trials["dropped"].mask(~selected, trials["set_aside"])
+    trials = set_aside(trials, ~trials["selected"], "not selected")
+    trials["dropped"] = trials["dropped"].where(trials["selected"], trials["set_aside"])
     return People(paradigm, trials, participants.reset_index())
+
+
+def _participants(trials: pd.DataFrame, paradigm: Paradigm, options: Options) -> pd.DataFrame:
+    """Each one's accuracy, and the `reason` for which they are excluded."""
+
+    def each(rows: pd.Series) -> SeriesGroupBy:
+        return rows.groupby([trials[key] for key in AGENT], sort=False)
+
+    aside, usable = trials["set_aside"] != "", trials["dropped"] == ""
+    judged = ~aside & (trials["dropped"] != _UNFINISHED)
+    # A word that was read too fast takes nothing from the answer to its sentence's question.
+    tested = judged & trials["passed"].notna()
+    checked = usable | (paradigm.observation != "trial")
+    accuracy = each(trials["passed"].where(tested & checked)).mean()
+    controls = each(checked.astype(float).where(tested)).mean()  # Missing if none were shown.
+    unproven = (controls == 0) | (controls < options.min_answered)
+    reason = _first_reason(
+        each(trials["set_aside"]).first().where(each(aside).all(), ""),
+        {
+            _UNFINISHED: ~each(judged).any(),
+            f"accuracy below {100 * options.min_accuracy:g}%": accuracy < options.min_accuracy,
+            paradigm.no_critical_answer: ~each(usable & ~trials["control"] & trials["selected"]).any(),
+            f"under {100 * options.min_answered:g}% of {paradigm.observation}s usable": (
+                each(usable.astype(float).where(judged)).mean() < options.min_answered
+            ),
+            "too few usable controls": unproven & (options.min_accuracy > 0),
+        },
+    )
+    about = trials.groupby(AGENT, sort=False).agg({"mode": "first", "simulated": "any"})
+    return about.assign(control_accuracy=100 * accuracy, reason=reason)
+
+
+def _first_reason(given: pd.Series, rules: dict[str, pd.Series]) -> pd.Series:
+    """Where no reason is given yet, that of the first rule that applies."""
+    return given.mask(given == "", np.select(list(rules.values()), list(rules), ""))
 
 
 def _with_modes(trials: pd.DataFrame, paradigm: Paradigm) -> pd.DataFrame:

@@ -22,18 +22,30 @@ def check_identities(
     ids_may_recur: bool = False,
 ) -> None:
     """Raise an `InputError` that names the first row in doubt."""
-    for rows, problem in [
-        _case_twins(trials),
+    for bad_rows in [
+        case_twins(trials),
         *([] if ids_may_recur else [_several_groups(trials)]),
         *paradigm.bad_rows(trials),
         _repeated_sessions(trials, paradigm.identity),
         _repeated_lists(trials, paradigm.identity),
         _two_lists(trials, paradigm.identity),
     ]:
-        for row in rows.head(1).to_dict("records"):
-            earlier = sources[row.get("file_before", row["file"])].path
-            with located(sources[row["file"]].path, row["row"]):
-                raise InputError(problem.format(earlier=earlier, **row))
+        refuse(bad_rows, sources)
+
+
+def refuse(bad_rows: BadRows, sources: Sequence[Source]) -> None:
+    """Name the first row, if there is one. `earlier` is the file of the row that it contradicts."""
+    rows, problem = bad_rows
+    for row in rows.head(1).to_dict("records"):
+        earlier = sources[row.get("file_before", row["file"])].path
+        with located(sources[row["file"]].path, row["row"]):
+            raise InputError(problem.format(earlier=earlier, **row))
+
+
+def with_first(rows: pd.DataFrame, keys: list[str], *columns: str) -> pd.DataFrame:
+    """Each row beside the first with the same keys, as `file_before`, `row_before` and so on."""
+    first = rows.groupby(keys, sort=False)[["file", "row", *columns]].transform("first")
+    return rows.join(first.add_suffix("_before"))
 
 
 def suspect_repeats(trials: pd.DataFrame, identity: list[str]) -> pd.DataFrame:
@@ -44,7 +56,8 @@ def suspect_repeats(trials: pd.DataFrame, identity: list[str]) -> pd.DataFrame:
     return repeats[~(repeats["control"] & few)]
 
 
-def _case_twins(trials: pd.DataFrame) -> BadRows:
+def case_twins(trials: pd.DataFrame) -> BadRows:
+    """IDs such as P01 and p01."""
     people = trials.drop_duplicates("participant")
     same = people.groupby(people["participant"].str.lower())["participant"]
     return people.assign(first=same.transform("first"))[same.cumcount() > 0], (
@@ -57,9 +70,8 @@ def _several_groups(trials: pd.DataFrame) -> BadRows:
     """Each group that `simulate-participants` makes is new people, numbered from 1."""
     people = trials.drop_duplicates(["group", "participant"])
     people = people[~(people["simulated"] & people["participant"].str.startswith(SIMULATED_ID))]
-    same = people.groupby(["simulated", "participant"])
-    first = same[["group", "file", "row"]].transform("first").add_suffix("_before")
-    return people.join(first)[same.cumcount() > 0], (
+    same = ["simulated", "participant"]
+    return with_first(people, same, "group")[people.duplicated(same)], (
         "participant {participant!r} is in the group {group!r} here, and in {group_before!r} in "
         "{earlier}, row {row_before}. Add --same-people if that is one person, or "
         "--different-people if each group has its own numbers. Or else correct the group."
@@ -72,15 +84,14 @@ def _repeated_sessions(trials: pd.DataFrame, identity: list[str]) -> BadRows:
     A second file gives it again if it repeats mostly items, or many controls, or an answer's time.
     """
     item, session = SESSION + identity, [trials[key] for key in SESSION]
-    first = trials.groupby(item, sort=False)[["file", "row"]].transform("first")
-    answer = [*item, "response", "rt"]
+    trials, answer = with_first(trials, item), [*item, "response", "rt"]
     copy = trials.duplicated(answer)
     wholly = trials.duplicated(answer, keep=False).groupby(session).transform("all")
     timed = (copy & trials["rt"].notna()).groupby(session).transform("sum")
     pasted = copy & (wholly | (timed > _EQUAL_TIMES_BY_CHANCE))
     recurs = trials.duplicated([*item, "file"]).groupby([trials[key] for key in identity])
     is_check = trials["control"] & recurs.transform("any")
-    elsewhere = (trials["file"] != first["file"]) & ~is_check
+    elsewhere = (trials["file"] != trials["file_before"]) & ~is_check
     in_file = elsewhere.groupby([*session, trials["file"]])
     mostly = (in_file.transform("mean") >= 1 / 2) & (in_file.transform("sum") > _MOST_CHECKS)
     controls = (elsewhere & trials["control"] & ~trials.duplicated([*item, "file"])).groupby(
@@ -89,7 +100,7 @@ def _repeated_sessions(trials: pd.DataFrame, identity: list[str]) -> BadRows:
     given_again = (
         mostly | (controls.transform("sum") > _MOST_CHECKS) | (copy & trials["rt"].notna())
     )
-    return trials.join(first.add_suffix("_before"))[(elsewhere & given_again) | pasted], (
+    return trials[(elsewhere & given_again) | pasted], (
         "this session of participant {participant!r} is also in {earlier}, row {row_before}. Give "
         "it once, or tell the two apart with a 'session' column (--column session=block). "
         + _TWO_PEOPLE
@@ -119,8 +130,7 @@ def _two_lists(trials: pd.DataFrame, identity: list[str]) -> BadRows:
     once_per_file = ~texts.duplicated([*item, "file"])
     wholly = (in_several & once_per_file).groupby(session).transform("all")
     several = texts.groupby(SESSION)["item_set"].transform("nunique") > 1
-    first = texts.groupby(item)[["file", "row"]].transform("first").add_suffix("_before")
-    return texts.join(first)[wholly & several & texts.duplicated(item)], (
+    return with_first(texts, item)[wholly & several & texts.duplicated(item)], (
         "participant {participant!r} has another version of every item in {earlier}, such as in "
         f"its row {{row_before}}. {_TWO_PEOPLE} For one person, add --column session=@file."
     )

@@ -8,6 +8,7 @@ from cogmodel.analysis.design import factor_column
 from cogmodel.analysis.paradigm import AGENT, SESSION
 from cogmodel.analysis.responses.sources.source import Source
 from stimuli.io.errors import InputError
+from cogmodel.analysis.responses.identities import refuse
 
 SIMULATED = " (simulated)"
 _FEW = 1 / 5
@@ -17,11 +18,15 @@ _OF_TRIALS = ("block", "trial", "target_side", "device", "interrupted")
 _QUOTED = 120
 
 
+def commonest_spelling(names: pd.Series) -> pd.Series:
+    """Letter case makes no difference."""
+    spellings = names.value_counts().sort_index().sort_values(kind="stable").index
+    return names.str.lower().map({spelling.lower(): spelling for spelling in spellings})
+
+
 def group_names(trials: pd.DataFrame) -> pd.Series:
-    """A group's commonest spelling. Simulated participants get a group that says so."""
-    folded = trials["group"].str.lower()
-    spellings = trials["group"].value_counts().sort_index().sort_values(kind="stable").index
-    names = folded.map({spelling.lower(): spelling for spelling in spellings})
+    """Each in one spelling. Simulated participants get a group that says so."""
+    folded, names = trials["group"].str.lower(), commonest_spelling(trials["group"])
     with_real = ~trials["simulated"].groupby(folded).transform("all")
     unmarked = trials["simulated"] & (with_real | ~folded.str.contains("simulated"))
     return names.mask(unmarked, names + SIMULATED)
@@ -56,11 +61,11 @@ def with_items(
         return trials
     beside = numbered.groupby([trials[key] for key in [*AGENT, "condition"]]).transform("any")
     from_lab = trials["file"].map(lambda file: bool(sources[file].sidecar))
-    for row in trials[blank & beside & trials["selected"] & ~from_lab].head(1).to_dict("records"):
-        raise InputError(
-            f"{sources[row['file']].path}, row {row['row']}: the item is empty, and no other row "
-            "with this text has it. Fill it in, or give a list that has it with --items."
-        )
+    problem = (
+        "the item is empty, and no other row with this text has it. "
+        "Fill it in, or give a list that has it with --items."
+    )
+    refuse((trials[blank & beside & trials["selected"] & ~from_lab], problem), sources)
     texts = trials.loc[blank, identity].agg(" / ".join, axis="columns")
     return trials.assign(item_set=trials["item_set"].mask(blank, texts))
 

@@ -10,13 +10,16 @@ import pandas as pd
 
 from cogmodel.analysis.responses.account import BELOW, NOT_TABLES, Account
 from cogmodel.analysis.responses.sources.search import Search
+from cogmodel.analysis.responses.identities import case_twins, refuse
+from cogmodel.analysis.responses.labels import commonest_spelling
+from cogmodel.analysis.responses.sources.source import Source
 from stimuli.io.cells import clean
 from stimuli.io.errors import InputError, located
 from stimuli.io.numbers import could_be_thousands, decimal_mark, is_missing, parse_number
 from stimuli.io.tables import MissingColumnError, Row, header_key, read_table, titles_of
 
 MAX_GROUPS = 50
-_NO_NAME = ("NA", "#N/A", "NaN", "nan", ".")
+_NO_NAME = ("", "NA", "#N/A", "NaN", "nan", ".")
 """Not "none" or "null", which may well be groups."""
 
 
@@ -44,59 +47,42 @@ def read_scores(
     headers = {"value": value, "group": group}
     if participant:
         headers["participant"] = participant
-    tables, not_read = _tables(path, headers)
-    if not participant and header_key(group) != "participant" and _has_trials(tables):
-        headers["participant"] = "participant"
-    spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    scores = []
-    for file, rows in tables:
-        for (number, cells), score in zip(rows, _numbers(file, rows, mark), strict=True):
-            with located(file, number):
-                if pd.notna(score):
-                    _check_names(cells, headers)
-                name = clean(cells["group"])
-                if name and name not in _NO_NAME:
-                    spellings[name.lower()][name] += 1
-                    scores.append((name.lower(), clean(cells.get("participant", "")), score))
-                else:
-                    scores.append(("", "", score))
-                if len(spellings) > MAX_GROUPS:
-                    raise InputError(f"there are over {MAX_GROUPS} groups. Check --group.")
-    if not spellings:
+    sources, table, not_read = _rows(path, headers, mark)
+    has_value = table["value"].notna()
+    has_person = ~table["participant"].map(is_missing).astype(bool)
+    spelled, table["group"] = table["group"], commonest_spelling(table["group"])
+    has_trials = table[has_value & has_person].duplicated(["group", "participant"]).any()
+    per_participant = bool(participant or (header_key(group) != "participant" and has_trials))
+
+    # An empty cell beside a value may be a merged one, which is meant to repeat the one above.
+    valued = table[has_value].assign(of_groups=group, of_people=participant or "participant")
+    problem = "the cell in {of_groups!r} is empty. Fill it in, or write NA."
+    refuse((valued[valued["group"] == ""], problem), sources)
+    if per_participant:
+        problem = "the {of_people!r} is missing. Fill it in on every row."
+        refuse((valued[~has_person[has_value]], problem), sources)
+        refuse(case_twins(valued), sources)
+    has_group = ~spelled.isin(_NO_NAME)
+    beyond = table[has_group].drop_duplicates("group").iloc[MAX_GROUPS:]
+    refuse((beyond, f"there are over {MAX_GROUPS} groups. Check --group."), sources)
+    if not has_group.any():
         raise InputError(f"{path} has no rows with a group below its header.")
-    table = pd.DataFrame(scores, columns=["group", "participant", "value"])
-    if "participant" in headers:
-        _check_participants(path, table)
-    grouped, missing = table["group"] != "", table["value"].isna()
-    usual = {key: ways.most_common(1)[0][0] for key, ways in spellings.items()}
-    table["group"] = table["group"].map(usual)
-    merged = {usual[key]: list(ways) for key, ways in spellings.items() if len(ways) > 1}
+    spellings = spelled[has_group].groupby(table["group"], sort=False).unique()
     return Scores(
-        table[grouped],
-        without_a_value=int(missing.sum()),
-        without_a_group=int((~grouped & ~missing).sum()),
-        merged=merged,
+        table.loc[has_group, ["group", "participant", "value"]],
+        without_a_value=int((~has_value).sum()),
+        without_a_group=int((~has_group & has_value).sum()),
+        merged={name: list(ways) for name, ways in spellings.items() if len(ways) > 1},
         not_read=not_read,
-        per_participant="participant" in headers,
+        per_participant=per_participant,
     )
 
 
-def _has_trials(tables: list[tuple[Path, list[Row]]]) -> bool:
-    """Whether a participant has several values in one group."""
-    owners = [
-        (clean(cells["group"]).lower(), clean(cells["participant"]))
-        for _, rows in tables
-        for _, cells in rows
-        if not is_missing(cells.get("participant", "")) and not is_missing(cells["value"])
-    ]
-    return len(set(owners)) < len(owners)
-
-
-def _tables(
-    path: Path, headers: Mapping[str, str]
-) -> tuple[list[tuple[Path, list[Row]]], list[str]]:
-    """The rows of each table that has the columns, and the names of the others."""
-    search, tables, errors = Search(path, account := Account()), [], []
+def _rows(
+    path: Path, headers: Mapping[str, str], mark: str | None
+) -> tuple[list[Source], pd.DataFrame, list[str]]:
+    """The tables that have the columns, their rows, and the names of the others."""
+    search, sources, scores, errors = Search(path, account := Account()), list[Source](), [], []
     for source in search:
         try:
             rows = list(read_table(source.table, list(headers), ["participant"], headers=headers))
@@ -105,12 +91,16 @@ def _tables(
                 raise
             errors.append(error)
             account.names[NOT_TABLES].append(source.name)
-        else:
-            search.found()
-            tables.append((source.path, rows))
-    if not tables:
+            continue
+        for (row, cells), score in zip(rows, _numbers(source.path, rows, mark), strict=True):
+            who = clean(cells["group"]), clean(cells.get("participant", ""))
+            scores.append((*who, score, len(sources), row))
+        search.found()
+        sources.append(source)
+    if not sources:
         raise errors[0] if errors else InputError(f"{path} holds no tables. Name a file.")
-    return tables, account.names[NOT_TABLES] + account.names[BELOW]
+    table = pd.DataFrame(scores, columns=["group", "participant", "value", "file", "row"])
+    return sources, table, account.names[NOT_TABLES] + account.names[BELOW]
 
 
 def _numbers(file: Path, rows: list[Row], mark: str | None) -> Iterator[float]:
@@ -127,20 +117,3 @@ def _numbers(file: Path, rows: list[Row], mark: str | None) -> Iterator[float]:
                 )
             number = parse_number(cell, mark or ".")
         yield number
-
-
-def _check_names(cells: Mapping[str, str], headers: Mapping[str, str]) -> None:
-    """An empty cell beside a value may be a merged one, which is meant to repeat the one above."""
-    if not cells["group"]:
-        raise InputError(f"the cell in {headers['group']!r} is empty. Fill it in, or write NA.")
-    if "participant" in headers and is_missing(cells.get("participant", "")):
-        raise InputError(f"the {headers['participant']!r} is missing. Fill it in on every row.")
-
-
-def _check_participants(path: Path, table: pd.DataFrame) -> None:
-    names = table.dropna()["participant"].drop_duplicates()
-    for _, twins in names[names.str.lower().duplicated(keep=False)].groupby(names.str.lower()):
-        raise InputError(
-            f"{path}: the participants {twins.iloc[0]!r} and {twins.iloc[1]!r} differ only in "
-            "letter case. Spell one person alike, or rename one."
-        )

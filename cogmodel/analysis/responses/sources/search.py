@@ -48,7 +48,7 @@ class Search:
             self._account.removed["withdrew, and had their data deleted"] += withdrawn
         files = files_in(self._root) if self._root.exists() or self._root == self._path else []
         written = set().union(*map(report_files, {file.path.parent for file in files}))
-        files = [file for file in files if file.path not in written]
+        files = [file for file in files if file.path not in written or file.path == self._path]
         if self._path.name == exports.TRIALS and exports.folders_in(beside := self._beside()):
             files = beside
         folders = exports.folders_in(files)

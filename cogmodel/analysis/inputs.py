@@ -11,7 +11,6 @@ from cogmodel.analysis.comparison.groups import ModelGroup, told_apart
 from cogmodel.analysis.naming import Naming
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.paradigm import Paradigm
-from cogmodel.analysis.responses.exclusions import set_aside_reasons
 from cogmodel.analysis.responses.groups import ON_REQUEST, arranged, grouped_by
 from cogmodel.analysis.responses.left_out import LeftOut
 from cogmodel.analysis.responses.pseudonyms import codes_of, under_codes
@@ -89,7 +88,7 @@ def _arranged_people(
     """The paradigms that still have people once groups are left out."""
     for paradigm, read in responses.items():
         answers = arranged(read, naming)
-        if (set_aside_reasons(answers.trials) != ON_REQUEST).any():
+        if (answers.trials["set_aside"] != ON_REQUEST).any():
             yield paradigm, answers
 
 

@@ -20,7 +20,6 @@ from cogmodel.analysis.comparison.pairs import (
 from cogmodel.analysis.design import FactorialDesign, designed
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.paradigm import AGENT, USUAL_GROUPS, Paradigm
-from cogmodel.analysis.responses.exclusions import set_aside_reasons
 from cogmodel.analysis.stats.anova import Pair
 from cogmodel.analysis.stats.groups import GroupComparison, compare_groups
 from cogmodel.analysis.stats.intervals import describe
@@ -85,7 +84,7 @@ class Comparison:
         options: Options,
     ) -> "Comparison":
         """`scored` has all of people's trials in this mode, or what `without_people` gives."""
-        in_report = _some_or_all(scored, set_aside_reasons(scored) == "")
+        in_report = _some_or_all(scored, scored["set_aside"] == "")
         shown = _some_or_all(in_report, in_report["dropped"] == "")
         compared, identity = shown[paradigm.compared(shown, mode)], paradigm.identity
         items = compared[identity].drop_duplicates().sort_values(identity)
@@ -326,4 +325,4 @@ def _weights(answers: pd.DataFrame, texts: pd.Series) -> pd.Series | float:
 def without_people(paradigm: Paradigm, listed: pd.DataFrame) -> pd.DataFrame:
     """An item list as trials that nobody answered, so that models alone can be compared on it."""
     nobody = {"group": None, "participant": None, "simulated": False, "rt": np.nan}
-    return paradigm.score(listed.assign(response="", dropped="not shown", **nobody))
+    return paradigm.score(listed.assign(response="", dropped="not shown", set_aside="", **nobody))

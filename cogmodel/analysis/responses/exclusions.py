@@ -36,13 +36,8 @@ def set_aside(trials: pd.DataFrame, rows: pd.Series, reason: str) -> pd.DataFram
     A row keeps its first reason. Someone with no other rows is excluded for it, and a group with
     no other rows is in no comparison.
     """
-    reasons = set_aside_reasons(trials)
+    reasons = trials["set_aside"]
     return trials.assign(set_aside=reasons.mask(rows & (reasons == ""), reason))
-
-
-def set_aside_reasons(trials: pd.DataFrame) -> pd.Series:
-    """What `set_aside` gave each row, which is empty for most."""
-    return trials.get("set_aside", pd.Series("", trials.index))
 
 
 def apply_exclusions(responses: pd.DataFrame, paradigm: Paradigm, options: Options) -> People:
@@ -92,7 +87,9 @@ def _participants(trials: pd.DataFrame, paradigm: Paradigm, options: Options) ->
         {
             _UNFINISHED: ~each(judged).any(),
             f"accuracy below {100 * options.min_accuracy:g}%": accuracy < options.min_accuracy,
-            paradigm.no_critical_answer: ~each(usable & ~trials["control"] & trials["selected"]).any(),
+            paradigm.no_critical_answer: ~each(
+                usable & ~trials["control"] & trials["selected"]
+            ).any(),
             f"under {100 * options.min_answered:g}% of {paradigm.observation}s usable": (
                 each(usable.astype(float).where(judged)).mean() < options.min_answered
             ),
@@ -111,7 +108,7 @@ def _first_reason(given: pd.Series, rules: dict[str, pd.Series]) -> pd.Series:
 def _with_modes(trials: pd.DataFrame, paradigm: Paradigm) -> pd.DataFrame:
     """A group that answered in two modes becomes two groups."""
     mode = paradigm.modes(trials)
-    counted = mode.where(set_aside_reasons(trials) == "")
+    counted = mode.where(trials["set_aside"] == "")
     both = counted.groupby(trials["group"]).transform("nunique") > 1
     return trials.assign(mode=mode, group=trials["group"].mask(both, trials["group"] + ", " + mode))
 

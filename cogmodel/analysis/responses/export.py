@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from importlib import resources
 from itertools import groupby
 from pathlib import Path
@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from cogmodel.analysis import apa
 from cogmodel.analysis.paradigm import Paradigm
 from cogmodel.analysis.report.files import replace_files
 from cogmodel.analysis.responses.left_out import LeftOut
@@ -23,7 +22,7 @@ from cogmodel.analysis.responses.sources.source import Source
 from cogmodel.analysis.responses.table import read_responses
 from stimuli.io.cells import clean, guarded, unguarded
 from stimuli.io.errors import InputError
-from stimuli.io.tables import read_table
+from stimuli.io.tables import read_table, titles_of
 from stimuli.questionnaire import TEXT, questions_of
 from stimuli.responses import COMPLETE, DEFAULT_GROUP, UNFINISHED
 
@@ -64,15 +63,14 @@ class _SessionReader(TableReader):
     def read(self, source: Source) -> Contents:
         if source.sidecar:
             return super().read(source)
-        message = (
-            f"{source.path} is no session of the lab program or of its web page. Name a lab "
-            "folder, with each session's JSON file, or the results of an online study."
-        )
         try:
             has_answers = super().read(source).paradigm is not None
         except InputError as error:
             has_answers = not isinstance(error, OtherTableError)
-        raise InputError(message) if has_answers else OtherTableError(message)
+        raise (InputError if has_answers else OtherTableError)(
+            f"{source.path} is no session of the lab program or of its web page. Name a lab "
+            "folder, with each session's JSON file, or the results of an online study."
+        )
 
 
 def write_export(
@@ -93,24 +91,21 @@ def write_export(
     sessions = _in_order([one for one in everyone if one.who not in gone], codes)
     if not any(session.rows for session in sessions):
         raise InputError("--exclude leaves no trial to export.")
-    removed = read.account.removed + Counter(
-        {"had been left out of the export on request": len(gone)}
-    )
+    account = read.account
+    account.removed += Counter({"had been left out of the export on request": len(gone)})
     notes = {
         "export_format": exports.FORMAT_VERSION,
-        "unread": read.account.unread,
-        "removed": removed,
-        "remarks": read.account.notes,
+        "unread": account.unread,
+        "removed": account.removed,
+        "remarks": account.notes,
         "sessions": {record: _notes(one, codes) for record, one in enumerate(sessions, start=1)},
     }
     files = {name: _to_csv(table) for name, table in _tables(sessions, codes).items()}
     files[exports.NOTES] = json.dumps(notes, ensure_ascii=True).encode()
     files[exports.README] = resources.files(__package__).joinpath("export.txt").read_bytes()
     replace_files(out, files, read.files, _LISTING)
-    return [
-        *read.account.for_terminal,
-        *apa.first_few("Left out on request", sorted(name for name, _ in gone)),
-    ]
+    account.names["Left out on request"] = sorted(name for name, _ in gone)
+    return account.for_terminal
 
 
 def _in_order(sessions: Sequence[_Session], codes: Mapping[str, str]) -> list[_Session]:
@@ -127,7 +122,7 @@ def _session(source: Source) -> _Session:
     """A column that somebody has added to a lab's table, such as their notes, stays behind."""
     own = source.sidecar.get("columns")
     rows = []
-    if any(any(header.cells) for header in source.table.headers):
+    if titles_of(source.table, ()):
         for _, cells in read_table(source.table, ["participant"], keep_others=True, cut_off=[]):
             named = (name for name in own or cells if name in cells and name not in _WITHHELD)
             rows.append({name: unguarded(cells[name]) for name in named})
@@ -144,9 +139,17 @@ def _tables(sessions: Sequence[_Session], codes: Mapping[str, str]) -> dict[str,
         trials += [who | row | who for row in session.rows]
         who["session"] = session.number
         participants.append(who | _described(session))
-        for shared, private in _answers(session.source):
-            answers.append(who | shared)
-            typed += [who | private] if private else []
+        questions = {question.name: question for question in questions_of(session.source.sidecar)}
+        stored, kept_in = session.source.questionnaire()
+        for name, answer in stored.items():
+            row = who | {
+                "question": name,
+                "type": questions[name].type if name in questions else TEXT,
+            }
+            shared = without_typing(answer, questions.get(name), kept_in)
+            answers.append(row | {"answer": shared})
+            if row["type"] == TEXT and answer != shared:
+                typed.append(row | {"answer": answer})
     named = {session.participant for session in sessions}
     key = [(name, code) for name, code in codes.items() if name in named]
     return {
@@ -168,17 +171,6 @@ def _described(session: _Session) -> Cells:
         "finished": int(session.source.finished),
         **{flag: int(holds) for flag, holds in session.source.flags.items()},
     }
-
-
-def _answers(source: Source) -> Iterator[tuple[Cells, Cells | None]]:
-    """Each answer as it may be shared, and if it was typed, as it is."""
-    questions = {question.name: question for question in questions_of(source.sidecar)}
-    stored, kept_in = source.questionnaire()
-    for name, answer in stored.items():
-        kind = questions[name].type if name in questions else TEXT
-        row = {"question": name, "type": kind, "answer": answer}
-        shared = without_typing(answer, questions.get(name), kept_in)
-        yield row | {"answer": shared}, row if kind == TEXT and answer != shared else None
 
 
 def _notes(session: _Session, codes: Mapping[str, str]) -> Cells:

@@ -6,9 +6,9 @@ import pandas as pd
 
 from cogmodel.analysis.design import factor_column
 from cogmodel.analysis.paradigm import AGENT, SESSION
+from cogmodel.analysis.responses.identities import refuse
 from cogmodel.analysis.responses.sources.source import Source
 from stimuli.io.errors import InputError
-from cogmodel.analysis.responses.identities import refuse
 
 SIMULATED = " (simulated)"
 _FEW = 1 / 5

@@ -12,7 +12,7 @@ from itertools import count, islice
 import pandas as pd
 
 from cogmodel.analysis.paradigm import AGENT, Paradigm
-from cogmodel.analysis.responses.exclusions import People, set_aside_reasons
+from cogmodel.analysis.responses.exclusions import People
 from cogmodel.analysis.responses.table import Responses
 from stimuli.io.errors import InputError
 
@@ -77,7 +77,7 @@ def _answers(trials: pd.DataFrame, paradigm: Paradigm) -> pd.DataFrame:
     times = trials["rt"].round(6)
     least, most = paradigm.times.limits
     dropped = (trials["response"] == "") | (times < least) | (times > most)
-    dropped_whole = ~trials["finished"] | (set_aside_reasons(trials) != "")
+    dropped_whole = ~trials["finished"] | (trials["set_aside"] != "")
     content = trials[[*paradigm.identity, "response"]].assign(rt=times.fillna(0))
     hashes = pd.util.hash_pandas_object(content, index=False) % 2**40  # Sums must not overflow.
     return trials[["participant"]].assign(hash=hashes, dropped=2 * dropped + dropped_whole)

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cogmodel.analysis.paradigm import AGENT
-from cogmodel.analysis.responses.exclusions import set_aside_reasons
 from cogmodel.analysis.responses.table import Responses
 from stimuli.io.errors import InputError
 from stimuli.io.tables import header_key
@@ -26,7 +25,7 @@ class Asked(NamedTuple):
 def read_questionnaire(responses: Responses) -> dict[str, Asked]:
     """The questions by name. Of a participant's sessions, the first with an answer counts."""
     asked: dict[str, Asked] = {}
-    sessions = responses.trials[set_aside_reasons(responses.trials) == ""].drop_duplicates("file")
+    sessions = responses.trials[responses.trials["set_aside"] == ""].drop_duplicates("file")
     in_order = sessions.sort_values("session", key=lambda n: n.str.zfill(9), kind="stable")
     for file, group, participant in in_order[["file", *AGENT]].itertuples(index=False):
         source = responses.sources[file]

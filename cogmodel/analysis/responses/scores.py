@@ -1,7 +1,6 @@
 """Reading scores, their groups and perhaps their participants from any table."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -9,9 +8,9 @@ from typing import NamedTuple
 import pandas as pd
 
 from cogmodel.analysis.responses.account import BELOW, NOT_TABLES, Account
-from cogmodel.analysis.responses.sources.search import Search
 from cogmodel.analysis.responses.identities import case_twins, refuse
 from cogmodel.analysis.responses.labels import commonest_spelling
+from cogmodel.analysis.responses.sources.search import Search
 from cogmodel.analysis.responses.sources.source import Source
 from stimuli.io.cells import clean
 from stimuli.io.errors import InputError, located

@@ -136,7 +136,8 @@ def _parse(
     account: Account,
 ) -> tuple[dict[Paradigm, list[pd.DataFrame]], set[str]]:
     """Each paradigm's trials by table, and the IDs of the sessions that have none."""
-    parts, stopped_early, beside_trials, elsewhere = defaultdict(list), set(), set(), []
+    parts, elsewhere = defaultdict(list), []
+    stopped_early, beside_trials = set[str](), set[str]()
     for file, table in enumerate(tables):
         source, reasons = table.source, Counter[str]()
         _note_damage(table, account)

@@ -10,6 +10,7 @@ import pytest
 from scipy import stats
 
 from cogmodel.__main__ import main
+from cogmodel.analysis.report.files import replace_files
 
 IN_R = """
 d <- aggregate(score ~ id + group, read.csv("trials.csv"), mean)
@@ -71,7 +72,7 @@ def test_means_per_participant_agree_with_r(anova, tmp_path):
         ("p,a,1\nq,a,2\np,b,3\nq,b,4", "not estimable: the effect does not vary"),
         ("p,a,1\np,b,3", "not estimable: too few"),
         ("p,a,1\n,b,3", "row 3: the 'id' is missing"),
-        ("p,a,1\nP,b,3", "'p' and 'P' differ only in letter case"),
+        ("p,a,1\nP,b,3", "'P' and 'p' differ only in letter case"),
     ],
 )
 def test_awkward_participants(anova, rows, said):
@@ -86,8 +87,15 @@ def test_what_is_no_group_is_counted(anova):
     assert "1 row whose group is missing" in anova(text)
 
 
+def test_a_reports_own_table_is_read_when_it_is_named(anova, tmp_path):
+    table = b"group,score\na,1\na,3\nb,5\nb,9\n"
+    replace_files(tmp_path / "report", {"agents.csv": table}, [])
+    groups = anova(tmp_path / "report" / "agents.csv", "--json")["groups"]
+    assert [row["mean"] for row in groups] == [2, 7]
+
+
 def test_a_merge_of_groups_is_stated(anova):
-    assert "Taken as one group, Bb: Bb and bb." in anova("group,score\nBb,1\nbb,2\nc,3\nc,5\n")
+    assert "Taken as one group, bb: Bb and bb." in anova("group,score\nBb,1\nbb,2\nc,3\nc,5\n")
 
 
 def test_small_values_keep_their_digits(anova):

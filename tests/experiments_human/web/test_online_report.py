@@ -54,6 +54,10 @@ def online(path):
     return data
 
 
+def second_finishes(path):
+    return {one.participant for one in online(path).sources() if one.flags["second_finish"]}
+
+
 def payments(tmp_path, *arguments):
     assert main(["payments", *map(str, arguments), "--out", str(tmp_path / "pay.csv")]) == 0
     table = pd.read_csv(tmp_path / "pay.csv", dtype=str, keep_default_na=False)
@@ -203,14 +207,14 @@ def test_payments_name_somebody_who_finished_twice(results, tmp_path, capsys):
     edit(results / "metadata.json", lambda text: text.replace("returner", "finisher"))
     payments(tmp_path, results)
     assert "more than once: 'made-up-finisher'.\n" in capsys.readouterr().out
-    assert online(results).second_finishes() == {RETURNER}
+    assert second_finishes(results) == {RETURNER}
 
 
 def test_one_verdict_for_somebody_who_began_in_two_browsers(results, tmp_path):
     edit(results / "metadata.json", lambda text: text.replace("dropout", "returner"))
     rows = [row for row in payments(tmp_path, results) if row[0] == "made-up-returner"]
     assert rows == [["made-up-returner", RETURNER, "finished", "8", "8"]]
-    assert online(results).second_finishes() == set()
+    assert second_finishes(results) == set()
 
 
 def test_an_unfilled_placeholder_is_no_id(results, tmp_path, capsys):
@@ -222,7 +226,7 @@ def test_an_unfilled_placeholder_is_no_id(results, tmp_path, capsys):
         ["made-up-dropout", DROPOUT, "unfinished"],
     ]
     assert "more than once" not in capsys.readouterr().out
-    assert online(results).second_finishes() == set()
+    assert second_finishes(results) == set()
 
 
 def test_a_timeout_is_no_answer_and_the_last_questions_are_optional(results, tmp_path):

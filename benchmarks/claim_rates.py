@@ -19,8 +19,9 @@ from cogmodel.analysis.choice.paradigm import CHOICE
 from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.comparison.groups import ModelGroup
 from cogmodel.analysis.options import Options
-from cogmodel.analysis.sections.effects import answer_effects, effects_against_models
-from cogmodel.analysis.sections.single_models import single_tests
+from cogmodel.analysis.sections.effects import effects_of
+from cogmodel.analysis.sections.model_effects import model_effects_of
+from cogmodel.analysis.sections.single_models import single_models_of
 
 PEOPLE, ITEMS, RUNS = 32, 24, 5
 PERSON_SD, ITEM_SD, EFFECT_SD = 0.5, 0.7, 0.5
@@ -83,6 +84,10 @@ def _compared(
     return Comparison.of(CHOICE, CHOICE.score(trials), models, "choice", options)
 
 
+def _effects(comparison: Comparison) -> pd.Series:
+    return effects_of(comparison, comparison.measure).tests["verdict"]
+
+
 def between_groups(rng: Generator, size: float, spread: float) -> str:
     """The groups' difference has this `spread` over items."""
     shared, apart = 0.5 + _of_items(rng, ITEM_SD), rng.normal(size, spread, ITEMS)[_ITEM]
@@ -96,14 +101,14 @@ def between_groups(rng: Generator, size: float, spread: float) -> str:
 def of_a_factor(rng: Generator, size: float) -> str:
     texts = 0.5 + size * _A + _of_items(rng, ITEM_SD)
     people = _answers(rng, _members(rng, texts, PEOPLE), "a")
-    return answer_effects(_compared([people], [], "a"))["verdict"].item()
+    return _effects(_compared([people], [], "a")).item()
 
 
 def of_an_interaction(rng: Generator, size: float, level: float, main: float) -> str:
     """Beside two `main` effects, which add up in log odds around this `level`."""
     texts = np.array([level, main, main, size]) @ _CODES + _of_items(rng, ITEM_SD)
     people = _answers(rng, _members(rng, texts, PEOPLE), "a")
-    return answer_effects(_compared([people], [], "ab"))["verdict"].iloc[2]
+    return _effects(_compared([people], [], "ab")).iloc[2]
 
 
 def _people_and_model(rng: Generator, extra: np.ndarray, runs: int, factors: str) -> Comparison:
@@ -119,12 +124,12 @@ def _people_and_model(rng: Generator, extra: np.ndarray, runs: int, factors: str
 
 def against_a_model(rng: Generator, size: float, runs: int) -> str:
     comparison = _people_and_model(rng, size * _CODES[0], runs, "")
-    tests = single_tests(comparison) if runs == 1 else comparison.tests.planned
+    tests = single_models_of(comparison).tests if runs == 1 else comparison.tests.planned
     return tests["verdict"].item()
 
 
 def effect_against_a_model(rng: Generator, size: float, runs: int) -> str:
-    return effects_against_models(_people_and_model(rng, size * _A, runs, "a"))["verdict"].item()
+    return model_effects_of(_people_and_model(rng, size * _A, runs, "a")).tests["verdict"].item()
 
 
 def against_their_own_model(rng: Generator, size: float, level: float, count: int) -> str:
@@ -134,7 +139,7 @@ def against_their_own_model(rng: Generator, size: float, level: float, count: in
     people = _answers(rng, own, "a")
     in_time = rng.random(len(people)) < 0.3 + 0.7 * chances[0, people.index]
     people = people[in_time & (people["factor a"] == "1")]
-    return single_tests(_compared([people], [_model(chances)]))["verdict"].item()
+    return single_models_of(_compared([people], [_model(chances)])).tests["verdict"].item()
 
 
 class Claim(NamedTuple):

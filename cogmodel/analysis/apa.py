@@ -1,7 +1,6 @@
 """Numbers and tests in the style of the APA manual."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from math import isfinite
 from typing import Any
 
 import pandas as pd
@@ -45,19 +44,6 @@ def interval(low: float, high: float, digits: int = 1, unit: str = "") -> str:
     if pd.isna(low):
         return NOT_ESTIMABLE
     return f"[{number(low, digits)}{unit}, {number(high, digits)}{unit}]"
-
-
-def cut_interval(low: float, high: float, digits: int = 1, most: float = 100) -> str:
-    """An interval that ends where its scale does, as in a figure. `cut_note` says so."""
-    return interval(max(low, 0), min(high, most), digits)
-
-
-def cut_note(means: pd.DataFrame, most: float = 100) -> str:
-    """What to add to a caption if an interval from `low` to `high` leaves the scale."""
-    if means.empty or not ((means["low"] < 0) | (means["high"] > most)).any():
-        return ""
-    ends = f"0 and {most:g}" if isfinite(most) else "0"
-    return f" Intervals are cut at {ends}; the CSV table has them whole."
 
 
 def p(value: float) -> str:

@@ -20,6 +20,7 @@ from cogmodel.analysis.responses.rows.recoding import Recoding
 from cogmodel.analysis.responses.rows.selection import Selection
 from cogmodel.analysis.responses.table import Responses
 from cogmodel.analysis.results import Results
+from cogmodel.analysis.sections.means import times_by_kind, times_by_kind_part
 from cogmodel.analysis.sections.methods import methods_section
 from cogmodel.analysis.sections.mixed_model import find_rscript
 from cogmodel.analysis.sections.outline import comparison_sections
@@ -30,7 +31,6 @@ from cogmodel.analysis.sections.participants import (
 )
 from cogmodel.analysis.sections.procedure import find_sessions, procedure_methods, sessions_methods
 from cogmodel.analysis.sections.questionnaire import questionnaire_part, summarise_questionnaire
-from cogmodel.analysis.sections.times import times_by_kind
 from cogmodel.analysis.tasks import PARADIGMS, TASKS
 from stimuli.io.errors import InputError
 from stimuli.io.frames import Frame
@@ -128,7 +128,8 @@ def _people(
     section = participants_section(counts, options, suffix)
     section.inputs, section.results["files"] = responses.files, len(responses.files)
     questionnaire = questionnaire_part(summarise_questionnaire(responses, people))
-    return section.add(questionnaire, times_by_kind(people.kept, people.paradigm))
+    times = times_by_kind_part(times_by_kind(people.kept, people.paradigm))
+    return section.add(questionnaire, times)
 
 
 def _add_folder(sections: list[Section], folder: Results, number: int, options: Options) -> None:

@@ -5,7 +5,7 @@ unit of their own.
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import expm1, inf, isfinite
 from typing import Literal
 
@@ -29,15 +29,20 @@ class Unit:
     factor: float = 1
     """What a stored value is multiplied by."""
     bounds: tuple[float, float] = (-inf, inf)
-    difference_name: str = ""
-    """What differences are in, if that is not the unit itself."""
+    differences: tuple[str, str] | None = None
+    """What differences are in, briefly and in full, if that is not the unit itself."""
     in_prose: Callable[[float], str] | None = None
     """Writes a value for a plain sentence, if that has fewer digits."""
 
     @property
     def of_differences(self) -> str:
         """``points`` or ``ms``."""
-        return self.difference_name or self.symbol.strip()
+        return self.differences[0] if self.differences else self.symbol.strip()
+
+    @property
+    def of_differences_in_full(self) -> str:
+        """``percentage points`` or ``milliseconds``."""
+        return self.differences[1] if self.differences else self.name
 
     def number(self, value: float) -> str:
         """``93.2``."""
@@ -58,7 +63,8 @@ class Unit:
 
     def interval(self, low: float, high: float) -> str:
         """That of a mean, which ends where the scale does, as in a figure. `cut_note` says so."""
-        return apa.interval(*np.clip([low, high], *self.bounds), self.digits)
+        low, high = np.clip([low, high], *self.bounds)
+        return apa.interval(low, high, self.digits)
 
     def cut_note(self, means: pd.DataFrame) -> str:
         """What to add to a caption if an interval from `low` to `high` leaves the scale."""
@@ -75,7 +81,7 @@ PERCENT = Unit(
     digits=1,
     factor=100,
     bounds=(0, 100),
-    difference_name="points",
+    differences=("points", "percentage points"),
     in_prose=apa.percent,
 )
 SECONDS = Unit(name="seconds", symbol=" s", digits=2, bounds=(0, inf))
@@ -106,12 +112,14 @@ class Measure:
 
     noun: str
     """In the plural: ``target answers``."""
+    axis: str = ""
+    """Its name in a figure, if the noun is too long."""
     had: str
     """What a group did, with braces for the amount or for `more` or `less`: ``gave {} answers``."""
     more: str = "higher"
     less: str = "lower"
-    comparative: tuple[str, int] = ("higher", 1)
-    """The word in which an effect is told, and its sign."""
+    rarer: str = ""
+    """If effects are better told from their lower side, the word for that."""
 
     @property
     def binary(self) -> bool:
@@ -121,12 +129,23 @@ class Measure:
     @property
     def label(self) -> str:
         """For an axis: ``Target answers (%)``."""
-        return f"{self.noun.capitalize()} ({self.unit.symbol.strip()})"
+        return f"{self.axis or self.noun.capitalize()} ({self.unit.symbol.strip()})"
 
     @property
     def effect_unit(self) -> Unit:
         """The unit in which effects are tested."""
         return LOG_UNITS if self.logged else self.unit
+
+    @property
+    def tested(self) -> str:
+        """For a caption on effects: ``target answers, in percentage points``."""
+        if self.logged:
+            return f"the natural logarithm of {self.noun}"
+        return f"{self.noun}, in {self.unit.of_differences_in_full}"
+
+    def with_margin(self, margin: float | None) -> "Measure":
+        """With the user's margin, if they set one."""
+        return self if margin is None else replace(self, margin=margin)
 
     def observed(self, scored: pd.DataFrame) -> pd.DataFrame:
         """The rows that count, with their `value` in the unit."""
@@ -138,15 +157,14 @@ class Measure:
         rows = self.observed(scored)
         return rows.assign(value=np.log(rows["value"])) if self.logged else rows
 
-    def effect_in_prose(self, size: float) -> str:
-        """``12 points rarer``, or for a logarithm ``8% longer``."""
+    def effect_in_prose(self, *sizes: float) -> str:
+        """``12 points`` or ``3 to 12 points``, and for a logarithm ``8%``."""
+        ends = [min(sizes), max(sizes)]
         if self.logged:
-            return f"{expm1(abs(size)):.0%} {self.comparative[0]}"
-        return f"{self.effect_roughly(abs(size))} {self.unit.of_differences} {self.comparative[0]}"
-
-    def effect_roughly(self, size: float) -> str:
-        """An effect's number for a plain sentence."""
-        return apa.number(size, 0 if self.unit.in_prose else self.unit.digits)
+            return " to ".join(dict.fromkeys(f"{expm1(size):.0%}" for size in ends))
+        digits = 0 if self.unit.in_prose else self.unit.digits
+        numbers = dict.fromkeys(apa.number(size, digits) for size in ends)
+        return f"{' to '.join(numbers)} {self.unit.of_differences}"
 
 
 def share_of(kind: str, column: str) -> Measure:
@@ -161,7 +179,7 @@ def share_of(kind: str, column: str) -> Measure:
         had=f"gave {{}} {kind} answers",
         more="more",
         less="fewer",
-        comparative=("rarer", -1),
+        rarer="rarer",
     )
 
 
@@ -178,10 +196,10 @@ def response_times(noun: str, without_errors: Rows) -> Measure:
         logged=True,
         margin=0.1,
         noun=noun,
+        axis="Response time",
         had="had {} response times",
         more="longer",
         less="shorter",
-        comparative=("longer", 1),
     )
 
 

@@ -66,6 +66,7 @@ class Paradigm(ABC):
     description: ClassVar[str]
     """For the Methods."""
     measures_in_words: ClassVar[str]
+    """For the caption of the groups' scores."""
     controls_in_words: ClassVar[str]
     """The rows that can be `passed`."""
     critical_in_words: ClassVar[str] = "critical texts"

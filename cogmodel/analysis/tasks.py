@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from cogmodel.analysis.choice.paradigm import CHOICE
 from cogmodel.analysis.choice.results import ChoiceResults
-from cogmodel.analysis.choice.sections import choice_groups, choice_methods, choice_particulars
+from cogmodel.analysis.choice.sections import choice_groups, choice_methods, choice_sections
 from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.comparison.groups import ModelGroup
 from cogmodel.analysis.options import Options
@@ -16,7 +16,7 @@ from cogmodel.analysis.phrase.groups import phrase_groups
 from cogmodel.analysis.phrase.labels import condition_label
 from cogmodel.analysis.phrase.methods import phrase_methods
 from cogmodel.analysis.phrase.paradigm import PHRASE
-from cogmodel.analysis.phrase.readings import phrase_particulars
+from cogmodel.analysis.phrase.readings import preference_sections
 from cogmodel.analysis.phrase.results import PhraseResults
 from cogmodel.analysis.phrase.sections import phrase_sections
 from cogmodel.analysis.pretrained.results import PretrainedResults
@@ -27,7 +27,6 @@ from cogmodel.analysis.pretrained.sections import (
 )
 from cogmodel.analysis.report.document import Section
 from cogmodel.analysis.results import Results
-from cogmodel.analysis.sections.outline import Particulars
 from cogmodel.analysis.seq2seq.methods import seq2seq_methods
 from cogmodel.analysis.seq2seq.results import Seq2SeqResults
 from cogmodel.analysis.seq2seq.sections import seq2seq_sections
@@ -59,11 +58,11 @@ TASKS = {
 }
 """By the task that a results folder's manifest names."""
 
-PARADIGMS: dict[Paradigm, Callable[[Comparison], Particulars]] = {
-    CHOICE: choice_particulars,
-    PHRASE: phrase_particulars,
+PARADIGMS: dict[Paradigm, Callable[[Comparison], Iterable[Section]]] = {
+    CHOICE: choice_sections,
+    PHRASE: preference_sections,
 }
-"""What people can do, and what each adds to its comparison with models."""
+"""What people can do, and the sections of each one's comparison with models."""
 
 
 def load_results(path: Path | str) -> Results:

@@ -1,19 +1,20 @@
-"""What a score in the choice task must beat, and whether a model can do the task at all."""
+"""What a score in the choice task must beat: chance, a constant answer, and length."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.comparison.comparison import Comparison
+from cogmodel.analysis.comparison.groups import Groups
 from cogmodel.analysis.comparison.pairs import above
-from cogmodel.analysis.report.document import Finding, Headline, Part, Rank, Table
-from cogmodel.analysis.sections.group_tests import min_f_test, summary_of
-from cogmodel.analysis.sections.opening import model_in_brief
-from cogmodel.analysis.stats.anova import NOT_ESTIMABLE, min_f_of
-from cogmodel.analysis.stats.intervals import against_zero, differences_p
+from cogmodel.analysis.measures import PERCENT
+from cogmodel.analysis.report.document import Cell, Finding, Headline, Part, Rank, Table
+from cogmodel.analysis.sections import group_tests
+from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
+from cogmodel.analysis.stats.intervals import by_members_and_items
 from cogmodel.analysis.stats.verdicts import Verdict, holm, joint_verdict
 
 _CHANCE = "chance"
@@ -22,7 +23,6 @@ _SIDES = {
     Verdict.LOWER: "below",
     Verdict.NOT_SIGNIFICANT: "not significantly different from",
 }
-_MOST_NAMED = 3
 _FAR_FROM_CHANCE = 10  # points
 
 
@@ -70,70 +70,46 @@ def on_length(items: pd.DataFrame) -> Iterator[Finding]:
     yield Headline(Rank.WARNING, sentence) if is_serious else sentence
 
 
-def against_baselines(comparison: Comparison) -> Part:
-    """Each group against chance and against the best constant answer."""
-    items = comparison.items.set_index("item")
+class Baselines(NamedTuple):
+    """`tests` has each `group` against chance, and against the best constant answer."""
+
+    groups: Groups
+    described: pd.DataFrame
+    texts: pd.DataFrame
+    tests: pd.DataFrame
+
+
+def baselines_of(comparison: Comparison) -> Baselines:
+    """Each of a group's answers is set against the baseline's score on that text."""
+    groups, items = comparison.groups, comparison.items.set_index("item")
     baselines = {_CHANCE: pd.Series(50.0, items.index)}
-    remark = "No answer is offered on half the items, so there is no constant answer to beat."
-    if constant := best_constant_answer(items):
-        text, score = constant
-        remark = f"The best constant answer, always “{text}”, would score {score:.1f}%."
-        if score > 50:
-            right, wrong = (50.0 * (items[choice] == text) for choice in ("target", "rival"))
-            baselines[f"always “{text}”"] = 50 + right - wrong
+    text, score = best_constant_answer(items) or ("", 50)
+    if score > 50:
+        right, wrong = (50.0 * (items[choice] == text) for choice in ("target", "rival"))
+        baselines[f"always “{text}”"] = 50 + right - wrong
     tests = pd.DataFrame(
         {"group": group, "against": name, **_against(comparison, group, by_text)}
-        for group in comparison.groups
+        for group in groups
         for name, by_text in baselines.items()
     )
-    for _, family in tests.groupby(tests["group"].isin(comparison.people)):
+    for _, family in tests.groupby(tests["group"].isin(groups.people)):
         tests.loc[family.index, ["p", "p_items"]] = family[["p", "p_items"]].apply(holm)
     tests["verdict"] = [_verdict(test) for test in tests.itertuples()]
-    table = Table(
-        "baselines",
-        "One-sample t tests, in points, with Holm's correction among people and among models. A "
-        f"verdict on a group needs the test by items and {apa.MIN_F} too. "
-        f"Chance is 50%. {remark}",
-        tests,
-        {
-            "Group": lambda r: r.group,
-            "Against": lambda r: r.against,
-            "Over": lambda r: f"{r.n} {r.unit}",
-            "Difference": lambda r: apa.number(r.difference),
-            "95% CI": lambda r: apa.interval(r.low, r.high),
-            "Test": apa.t_test,
-            "By items": lambda r: "" if r.unit == "items" else _by_items(r),
-            f"p of {apa.MIN_F}": lambda r: "" if r.unit == "items" else apa.p(r.min_f_p),
-            "Verdict": lambda r: r.verdict,
-        },
-        folded=True,
-    )
-    findings = [
-        _finding(comparison, group, of_group)
-        for group, of_group in tests.groupby("group", sort=False)
-        if group in comparison.samples or not comparison.people
-    ]
-    remarks = [remark] if constant else []
-    return Part([*findings, *remarks, *on_length(comparison.items)], [table])
+    return Baselines(groups, comparison.described, items, tests)
 
 
 def _against(comparison: Comparison, group: str, by_text: pd.Series) -> dict[str, Any]:
-    """Each of a group's answers against the baseline's score on that text."""
-    answers = comparison.answers_of[group]
-    unit = "participants" if group in comparison.people else "runs"
-    by_items = above(answers, by_text, "item_set")
-    test = against_zero(above(answers, by_text, "participant"))
-    items = against_zero(by_items)
-    both = min_f_of(*((one["t"], one["n"] - 1) for one in (test, items)))
-    if group in comparison.singles:
-        unit, test = "items", items
+    answers, is_single = comparison.answers_of[group], group in comparison.groups.single_models
+    tests = by_members_and_items(*(above(answers, by_text, u) for u in ("participant", "item_set")))
+    over = "items" if is_single else "members"
+    main = {name: tests[f"{name}_{over}"] for name in ("n", "difference", "low", "high", "t", "p")}
     return {
         "baseline": by_text[answers.by_text.index].mean(),
-        "unit": unit,
-        **test,
-        **{f"{name}_items": items[name] for name in ("n", "difference", "t")},
-        "p_items": differences_p(by_items),
-        **both,
+        "unit": "items" if is_single else comparison.groups.members(group),
+        **main,
+        "p": np.nan if np.isnan(main["t"]) else main["p"],  # No sign test stands in for this t.
+        **{name: tests[name] for name in ("n_items", "difference_items", "t_items", "p_items")},
+        **{name: tests[name] for name in ("min_f", "min_f_df", "min_f_p")},
     }
 
 
@@ -144,83 +120,51 @@ def _verdict(test: Any) -> Verdict:
     return joint_verdict(*both, also=[test.min_f_p])
 
 
-def _by_items(test: Any) -> str:
-    return apa.differences_test(test.n_items, test.t_items, test.p_items)
+def baselines_part(found: Baselines) -> Part:
+    """A table, a sentence on each sample, and what a constant answer and length would score."""
+    findings: list[Finding] = [
+        _finding(found, group, of_group)
+        for group, of_group in found.tests.groupby("group", sort=False)
+        if group in found.groups.samples or not found.groups.people
+    ]
+    remark = "No answer is offered on half the items, so there is no constant answer to beat."
+    if constant := best_constant_answer(found.texts):
+        remark = "The best constant answer, always “{}”, would score {:.1f}%.".format(*constant)
+        findings.append(remark)
+    caption = (
+        "One-sample t tests, in points, with Holm's correction among people and among models. A "
+        f"verdict on a group needs the test by items and {apa.MIN_F} too. Chance is 50%. {remark}"
+    )
+    columns: dict[str, Cell] = {
+        "Group": "group",
+        "Against": "against",
+        "Over": lambda r: f"{r.n} {r.unit}",
+        "Difference": lambda r: PERCENT.number(r.difference),
+        "95% CI": group_tests.interval_in(PERCENT),
+        "Test": apa.t_test,
+        "By items": lambda r: "" if r.unit == "items" else group_tests.by_items(r),
+        f"p of {apa.MIN_F}": lambda r: "" if r.unit == "items" else apa.p(r.min_f_p),
+        "Verdict": "verdict",
+    }
+    table = Table("baselines", caption, found.tests, columns, folded=True)
+    return Part([*findings, *on_length(found.texts)], [table])
 
 
-def _finding(comparison: Comparison, group: str, tests: pd.DataFrame) -> str:
+def _finding(found: Baselines, group: str, tests: pd.DataFrame) -> str:
     def clause(test: Any) -> str:
         if test.verdict == Verdict.NOT_ESTIMABLE:
             return f"not testable against {test.against}, since scores are too few or do not vary"
         evidence = [apa.t_test(test)]
         if test.unit != "items":
-            evidence.append(f"by items, {_by_items(test)}")
+            evidence.append(f"by items, {group_tests.by_items(test)}")
         if pd.notna(test.min_f):
-            evidence.append(min_f_test(test))
+            evidence.append(group_tests.min_f_test(test))
         return f"{_SIDES[test.verdict]} {test.against} ({'; '.join(evidence)})"
 
-    name = comparison.in_words(group)
+    name, summary = found.groups.the(group), group_tests.summary_of(found.described, group)
     if tests["n"].iloc[0] == 0:
-        return f"In the {name}, no participant is left, so scores are {NOT_ESTIMABLE}."
-    if group in comparison.singles:
-        summary = f"{apa.number(comparison.described.set_index('group').loc[group, 'mean'])}%"
-    else:
-        summary = summary_of(comparison.described, group)
+        return f"In {name}, no participant is left, so scores are {NOT_ESTIMABLE}."
+    if group in found.groups.single_models:
+        summary = PERCENT.amount(found.described.set_index("group").loc[group, "mean"])
     clauses = ", and ".join(map(clause, tests.itertuples()))
-    return f"Target answers of the {name}: {summary}. That is {clauses}."
-
-
-def on_controls(comparison: Comparison) -> Part:
-    """How often each model's likelier choice was right on the fillers and controls."""
-    least, rows = 100 * comparison.options.min_accuracy, []
-    for model in comparison.models:
-        if len(controls := model.answers[model.answers["control"]]):
-            right = 100 * (controls["p_target"] > 0.5).groupby(controls["participant"]).mean()
-            failed = int((right < least).sum())
-            rows.append((model.name, len(controls) // len(right), right.mean(), len(right), failed))
-    if not rows:
-        return Part([], [])
-    scores = pd.DataFrame(rows, columns=["group", "items", "accuracy", "runs", "failed"])
-    table = Table(
-        "controls",
-        "How often the models' likelier choice was right on fillers and controls. A run fails "
-        f"below {least:g}%, as a participant would. It is still shown, since that is a result too.",
-        scores,
-        {
-            "Model": lambda r: r.group,
-            "Items": lambda r: r.items,
-            "Right (%)": lambda r: apa.number(r.accuracy),
-            "Runs that fail": lambda r: f"{r.failed} of {r.runs}",
-        },
-        folded=True,
-    )
-    return Part([*_compared_controls(comparison), *_failures(comparison, scores)], [table])
-
-
-def _compared_controls(comparison: Comparison) -> Iterator[str]:
-    controls = pd.concat(m.answers[m.answers["control"]] for m in comparison.models)
-    texts = controls[comparison.paradigm.identity].astype(str).drop_duplicates()
-    if count := len(comparison.items.merge(texts)):
-        yield (
-            f"Of the compared texts, the models' list marks {count:,} as fillers or controls, but "
-            "the participants' tables do not. To set them apart, give the list with --items."
-        )
-
-
-def _failures(comparison: Comparison, scores: pd.DataFrame) -> Iterator[Finding]:
-    failing = scores.loc[scores["failed"] > 0, "group"]
-    if len(failing):
-        names = apa.listed([model_in_brief(comparison, name) for name in failing])
-        if len(failing) > _MOST_NAMED:
-            names = f"{len(failing)} of {len(scores)} models"
-        yield Headline(
-            Rank.WARNING,
-            f"The control items were failed by {names}, in at least one run, so those scores "
-            "cannot be read as a preference.",
-        )
-    for row in scores[scores["failed"] > 0].itertuples():
-        runs = "" if row.group in comparison.singles else f" in {row.failed} of {row.runs} runs"
-        yield (
-            f"The {comparison.in_words(row.group)} fails the controls{runs} "
-            f"({apa.number(row.accuracy)}% right), so its answers cannot be read as a preference."
-        )
+    return f"Target answers of {name}: {summary}. That is {clauses}."

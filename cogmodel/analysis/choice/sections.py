@@ -7,15 +7,18 @@ from typing import Any
 import pandas as pd
 
 from cogmodel.analysis import apa
-from cogmodel.analysis.choice.baselines import against_baselines, on_controls
-from cogmodel.analysis.choice.by_item import items_section
+from cogmodel.analysis.choice.baselines import baselines_of, baselines_part
+from cogmodel.analysis.choice.by_item import by_text, by_text_part, entropies
+from cogmodel.analysis.choice.controls import controls_of, controls_part
 from cogmodel.analysis.choice.paradigm import CHOICE
 from cogmodel.analysis.choice.results import ChoiceResults
 from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.comparison.groups import ModelGroup
 from cogmodel.analysis.design import factor_column
 from cogmodel.analysis.options import Options
-from cogmodel.analysis.sections.outline import Particulars
+from cogmodel.analysis.report.document import Section
+from cogmodel.analysis.sections.correlations import uncertainty_of, uncertainty_part
+from cogmodel.analysis.sections.outline import conditions_section, groups_section
 from stimuli.choice import ATTENTION, CONTROL_CONDITIONS, ItemList
 from stimuli.io.tables import header_key
 
@@ -26,16 +29,21 @@ _WHOLE_OUTPUTS = (
 )
 
 
-def choice_particulars(comparison: Comparison) -> Particulars:
-    """Baselines, the models on the controls, and correlations over items."""
-    baselines, controls = against_baselines(comparison), on_controls(comparison)
-    return Particulars(
-        findings=[*baselines.findings, *controls.findings],
-        blocks=[*baselines.blocks, *controls.blocks],
-        on_models="A model's score is its probability of the target, not only its best choice.",
-        sections=list(items_section(comparison)),
+def choice_sections(comparison: Comparison) -> Iterator[Section]:
+    """It adds baselines, the models on the controls, and correlations over texts."""
+    yield groups_section(
+        comparison,
+        baselines_part(baselines_of(comparison)),
+        controls_part(controls_of(comparison)),
         example=_example(comparison.items),
+        on_models="A model's score is its probability of the target, not only its best choice.",
     )
+    yield from conditions_section(comparison, always=True)  # For its conditions.csv.
+    if len(comparison.answers):
+        yield Section("items", "Item by item").add(
+            by_text_part(by_text(comparison)),
+            uncertainty_part(uncertainty_of(comparison, entropies(comparison))),
+        )
 
 
 def _example(items: pd.DataFrame) -> str:

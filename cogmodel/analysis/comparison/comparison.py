@@ -8,7 +8,7 @@ from itertools import combinations, product
 import numpy as np
 import pandas as pd
 
-from cogmodel.analysis.comparison.groups import ModelGroup
+from cogmodel.analysis.comparison.groups import Groups, ModelGroup
 from cogmodel.analysis.comparison.pairs import (
     GroupAnswers,
     Pairing,
@@ -16,10 +16,12 @@ from cogmodel.analysis.comparison.pairs import (
     between_people,
     common_items,
     text_weights,
+    weighted_means,
 )
 from cogmodel.analysis.design import FactorialDesign, designed
+from cogmodel.analysis.measures import Measure
 from cogmodel.analysis.options import Options
-from cogmodel.analysis.paradigm import AGENT, USUAL_GROUPS, Paradigm
+from cogmodel.analysis.paradigm import AGENT, Paradigm
 from cogmodel.analysis.stats.anova import Pair
 from cogmodel.analysis.stats.groups import GroupComparison, compare_groups
 from cogmodel.analysis.stats.intervals import describe
@@ -27,18 +29,15 @@ from cogmodel.analysis.stats.resampling import percentile_interval
 from cogmodel.analysis.stats.verdicts import Verdict
 
 
-def agent_scores(trials: pd.DataFrame, paradigm: Paradigm) -> pd.DataFrame:
-    """Each participant's or run's measures, in percent, and the number of their trials.
+def agent_scores(trials: pd.DataFrame, measures: Sequence[Measure]) -> pd.DataFrame:
+    """Each participant's or run's mean on each measure, and the number of their `trials`.
 
     Trials count by their `weight`, if they have one.
     """
-    weight = trials.get("weight", pd.Series(1.0, trials.index))
-    parts = {m.name: 100 * weight * trials[m.column] for m in paradigm.measures}
-    agents = [trials[key] for key in AGENT]
-    grouped = pd.DataFrame({**parts, "weight": weight}).groupby(agents, sort=False, observed=True)
-    sums = grouped.sum().astype(float)
-    scores = sums[list(parts)].div(sums["weight"], axis="index").round(10)
-    return scores.assign(trials=grouped.size()).reset_index()
+    trials = trials.assign(weight=trials.get("weight", 1.0))
+    counts = trials.groupby(AGENT, sort=False).size()
+    means = {measure.name: weighted_means(measure.observed(trials), AGENT) for measure in measures}
+    return pd.DataFrame(means, counts.index).assign(trials=counts).reset_index()
 
 
 @dataclass(frozen=True)
@@ -113,90 +112,50 @@ class Comparison:
             options=options,
         )
 
-    def labelled(self, columns: list[str]) -> pd.DataFrame:
-        """The trials with some columns of `labels`. A model gets each label that its item had."""
+    @cached_property
+    def groups(self) -> Groups:
+        """Who is compared, and what they are called."""
+        marked = self.took_part.loc[self.took_part["simulated"].astype(bool), "group"]
+        return Groups.of(self.people, set(marked) & set(self.people), self.models, self.left_out)
+
+    @property
+    def measure(self) -> Measure:
+        """The one on which groups are compared, with the user's margin."""
+        return self.paradigm.measure.with_margin(self.options.margin)
+
+    def labelled(self, measure: Measure, columns: list[str]) -> pd.DataFrame:
+        """The trials of all who have a measure, with some columns of `labels`.
+
+        A model gets each label that its item had.
+        """
+        if not self.models or measure.column not in self.trials:
+            return self.answers
         labels = self.labels[["item", *columns]].drop_duplicates()
         runs = self.trials.iloc[len(self.answers) :].drop(columns="weight")
         people = self.answers[[*runs.columns, *columns]]
         return pd.concat([people, runs.merge(labels)], ignore_index=True)
 
-    @property
-    def groups(self) -> list[str]:
-        """People first, then the models, then the baselines."""
-        return self.people + [m.name for m in sorted(self.models, key=lambda m: m.baseline)]
-
-    @property
-    def singles(self) -> list[str]:
-        """The models that are one observation each, and so can only be tested over items."""
-        return [model.name for model in self.models if not model.is_sample]
-
-    @property
-    def samples(self) -> list[str]:
-        """The groups of several participants or runs."""
-        return [group for group in self.groups if group not in self.singles]
-
-    def in_words(self, group: str) -> str:
-        """``group “children”`` or ``pretrained model gpt2``."""
-        words = self._unnamed | {model.name: model.in_words for model in self.models}
-        return words.get(group, f"group “{group}”")
-
-    @cached_property
-    def simulated_groups(self) -> set[str]:
-        """The groups of people that are marked as simulated, whatever their names."""
-        marked = self.took_part.loc[self.took_part["simulated"].astype(bool), "group"]
-        return set(marked).intersection(self.people)
-
-    @property
-    def simulated(self) -> bool:
-        """Whether any group of people is simulated."""
-        return bool(self.simulated_groups)
-
-    @cached_property
-    def _unnamed(self) -> dict[str, str]:
-        return {
-            group: USUAL_GROUPS[group]
-            for group in self.people
-            if group == ("simulated" if group in self.simulated_groups else "human")
-        }
-
-    def label(self, group: str) -> str:
-        """A group's name in a figure or table."""
-        return self.names.get(group, group)
-
-    @cached_property
-    def names(self) -> dict[str, str]:
-        """The readable name of each group that is stored under another."""
-        names = {group: words.capitalize() for group, words in self._unnamed.items()}
-        return names | {m.name: m.label for m in [*self.models, *self.left_out] if m.label}
-
-    @property
-    def key_models(self) -> list[str]:
-        """The models that were never taught a reading; failing that, all."""
-        trained = [model for model in self.models if not model.baseline]
-        untaught = [model for model in trained if not model.taught]
-        return [model.name for model in untaught or trained]
-
-    @cached_property
-    def _pooled(self) -> pd.DataFrame:
-        """The trials, in which a single model is one participant however often it was asked."""
-        is_single = self.trials["group"].isin(self.singles)
-        return self.trials.assign(participant=self.trials["participant"].mask(is_single, "all"))
+    def pooled(self, trials: pd.DataFrame) -> pd.DataFrame:
+        """Trials in which a single model is one participant, however often it was asked."""
+        is_single = trials["group"].isin(self.groups.single_models)
+        return trials.assign(participant=trials["participant"].mask(is_single, "all"))
 
     @cached_property
     def scores(self) -> pd.DataFrame:
         """A row per participant, run or single model, and an empty one for a group without any."""
-        scores = agent_scores(self._pooled, self.paradigm)
-        return pd.DataFrame({"group": self.groups}).merge(scores, how="left")
+        scores = agent_scores(self.pooled(self.trials), self.paradigm.measures)
+        return pd.DataFrame({"group": list(self.groups)}).merge(scores, how="left")
 
     @cached_property
     def answers_of(self) -> dict[str, GroupAnswers]:
         """Each group's answers on the measure that is compared."""
-        trials = self._pooled[[*AGENT, "item", "item_set", "weight"]]
-        trials = trials.assign(value=100 * self._pooled[self.paradigm.measure.column].astype(float))
+        measure, seed = self.measure, self.options.seed
+        trials = measure.observed(self.pooled(self.trials))
+        trials = trials[[*AGENT, "item", "item_set", "weight", "value"]]
         found = dict(list(trials.groupby("group", sort=False)))
         item_sets = pd.Index(self.items["item_set"].unique())
         return {
-            group: GroupAnswers(found.get(group, trials[:0]), item_sets, self.options.seed, place)
+            group: GroupAnswers(measure, found.get(group, trials[:0]), item_sets, seed, place)
             for place, group in enumerate(sorted(self.groups, key=lambda g: g not in found))
         }
 
@@ -249,13 +208,13 @@ class Comparison:
 
         The planned pairs are those of `tests_of_people`, then people against each model.
         """
-        models = self.samples[len(self.people) :]
+        models = self.groups.samples[len(self.people) :]
         if not models:
             return self.tests_of_people
         texts = pd.Index(self.items["item"])
         for model in models:
             texts = texts.intersection(self.answers_of[model].by_text.index)
-        answers = {group: self.answers_of[group].on_texts(texts) for group in self.samples}
+        answers = {group: self.answers_of[group].on_texts(texts) for group in self.groups.samples}
         if not self.people:
             return self._tested(answers, list(combinations(models, 2)))
         tests = self._tested(answers, list(product(self.people, models)))
@@ -271,7 +230,8 @@ class Comparison:
         tests = compare_groups(
             pd.DataFrame({"group": list(answers)}, dtype=str).merge(scores, how="left"),
             pairs,
-            margin=self.options.margin,
+            margin=self.measure.margin,
+            bounds=self.measure.unit.bounds,
             seed=self.options.seed,
             test=self.options.test,
             own_scores={pair: pairing.scores for pair, pairing in pairings.items()},

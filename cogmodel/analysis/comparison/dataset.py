@@ -60,7 +60,7 @@ class Dataset(NamedTuple):
         if self.people is not None:
             trials = self.people.trials
             valid = trials["dropped"].isin(["", "participant excluded"]) & ~trials["control"]
-            scores = agent_scores(trials[valid], paradigm)
+            scores = agent_scores(trials[valid], paradigm.measures)
             parts.append(self.people.participants.merge(scores, how="left"))
             tasks = [
                 (c.mode, c.shown[paradigm.identity].drop_duplicates(), c.models)
@@ -69,24 +69,17 @@ class Dataset(NamedTuple):
         for mode, items, models in tasks:
             for model in models:
                 trials = model.trials(mode, items)
-                scores = agent_scores(trials[~trials["control"]], paradigm)
+                scores = agent_scores(trials[~trials["control"]], paradigm.measures)
                 parts.append(scores.assign(mode=mode, simulated=False, reason=""))
         agents = pd.concat(parts, ignore_index=True)
         agents["excluded"] = agents["reason"] != ""
         agents["trials"] = agents["trials"].fillna(0).astype(int)
-        columns = [
-            *AGENT,
-            *(m.name for m in paradigm.measures),
-            "excluded",
-            "reason",
-            "trials",
-            "mode",
-            "simulated",
-        ]
+        measures = [measure.name for measure in paradigm.measures]
+        columns = [*AGENT, *measures, "excluded", "reason", "trials", "mode", "simulated"]
         if not self.comparisons:
             return agents[columns]
         compared = pd.concat(c.scores.assign(mode=c.mode) for c in self.comparisons).dropna()
-        compared = compared.set_index([*AGENT, "mode"])[[paradigm.measure.name, "trials"]]
+        compared = compared.set_index([*AGENT, "mode"])[[measures[0], "trials"]]
         return agents[columns].join(compared.add_prefix("compared_"), on=[*AGENT, "mode"])
 
 

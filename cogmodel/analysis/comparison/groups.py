@@ -1,13 +1,14 @@
-"""Runs in the role of participants: their answers to the items that people get."""
+"""Who is compared: groups of people, and models' runs in the role of participants."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from cogmodel.analysis.paradigm import Paradigm
+from cogmodel.analysis.paradigm import USUAL_GROUPS, Paradigm
 
 _CERTAIN = 0.0005
 """A model this near to 0 or 1 on average shows as 0.0% or 100.0%, and is tested as that.
@@ -53,12 +54,87 @@ class ModelGroup(NamedTuple):
             known = np.all([items[c].isin(answers[c].cat.categories) for c in identity], axis=0)
             answers = answers.merge(items[known].astype(dict(answers[identity].dtypes)))
         scored = self.paradigm.score_runs(answers, mode)
-        outcome = scored[self.paradigm.measure.column]
-        if (self.paradigm.link.kind == "probability") and (
-            outcome - outcome.round()
-        ).abs().mean() < _CERTAIN:
-            scored[self.paradigm.measure.column] = outcome.round()
+        if self.paradigm.link.kind == "probability":
+            chances = scored[self.paradigm.measure.column]
+            if (chances - chances.round()).abs().mean() < _CERTAIN:
+                scored[self.paradigm.measure.column] = chances.round()
         return scored.astype({"participant": str, "response": str}).assign(group=self.name)
+
+
+@dataclass(frozen=True)
+class Groups:
+    """The roles and names of a comparison's groups, without any of their numbers.
+
+    It iterates over people first, then the models, then the baselines.
+    """
+
+    people: list[str]
+    simulated: set[str]
+    """The groups of people that are marked as simulated, whatever their names."""
+    models: list[str]
+    baselines: list[str]
+    key_models: list[str]
+    """The models that were never taught a reading; failing that, all."""
+    single_models: list[str]
+    """Those that are one observation each, and so can only be tested over items."""
+    labels: dict[str, str]
+    """The readable name of each group that is stored under another."""
+    words: dict[str, str]
+    briefs: dict[str, str]
+
+    @classmethod
+    def of(
+        cls,
+        people: list[str],
+        simulated: set[str],
+        models: Sequence[ModelGroup],
+        others: Sequence[ModelGroup],
+    ) -> "Groups":
+        """The `others` are models that are only named."""
+        unnamed = {
+            group: USUAL_GROUPS[group]
+            for group in people
+            if group == ("simulated" if group in simulated else "human")
+        }
+        trained, named = [model for model in models if not model.baseline], [*models, *others]
+        labels = {group: words.capitalize() for group, words in unnamed.items()}
+        briefs = {m.name: m.brief or m.label or m.name for m in named if not m.baseline}
+        uses = Counter(briefs.values())
+        return cls(
+            people=people,
+            simulated=simulated,
+            models=[model.name for model in trained],
+            baselines=[model.name for model in models if model.baseline],
+            key_models=[m.name for m in [m for m in trained if not m.taught] or trained],
+            single_models=[model.name for model in models if not model.is_sample],
+            labels=labels | {model.name: model.label for model in named if model.label},
+            words=unnamed | {model.name: model.in_words for model in named},
+            briefs={name: brief for name, brief in briefs.items() if uses[brief] == 1},
+        )
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.people + self.models + self.baselines)
+
+    @property
+    def samples(self) -> list[str]:
+        """The groups of several participants or runs."""
+        return [group for group in self if group not in self.single_models]
+
+    def members(self, group: str) -> str:
+        """What a sample consists of."""
+        return "participants" if group in self.people else "runs"
+
+    def label(self, group: str) -> str:
+        """A group's name in a figure or table."""
+        return self.labels.get(group, group)
+
+    def the(self, group: str) -> str:
+        """``the group “children”`` or ``the pretrained model gpt2``."""
+        return f"the {self.words.get(group, f'group “{group}”')}"
+
+    def in_brief(self, model: str) -> str:
+        """As few words as tell a model from the others."""
+        return self.briefs.get(model, self.the(model))
 
 
 def told_apart(studies: Sequence[Sequence[ModelGroup]]) -> list[ModelGroup]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from cogmodel.analysis.measures import Measure
 from cogmodel.analysis.stats.permutation import TwoSamples
 from cogmodel.analysis.stats.resampling import bootstrap_mean, percentile_interval
 from cogmodel.analysis.stats.score_test import score_p
@@ -24,8 +25,9 @@ def text_weights(trials: pd.DataFrame, member: list[str]) -> pd.Series:
 
 @dataclass(frozen=True)
 class GroupAnswers:
-    """A group's answers in percent, as `participant`, `item`, `item_set`, `value` and `weight`."""
+    """A group's answers, as `participant`, `item`, `item_set`, `value` and `weight`."""
 
+    measure: Measure
     trials: pd.DataFrame
     item_sets: pd.Index
     """Those of the whole comparison, from which the bootstrap draws."""
@@ -52,17 +54,17 @@ class GroupAnswers:
     @cached_property
     def scores(self) -> pd.Series:
         """Each member's mean."""
-        return _means(self.trials, "participant")
+        return weighted_means(self.trials, "participant")
 
     @cached_property
     def by_text(self) -> pd.Series:
         """Each text's mean."""
-        return _means(self.trials, "item")
+        return weighted_means(self.trials, "item")
 
     @cached_property
     def by_item(self) -> pd.Series:
         """Each item's mean, over its versions."""
-        return _means(self.trials, "item_set")
+        return weighted_means(self.trials, "item_set")
 
     @cached_property
     def draws(self) -> pd.Series:
@@ -91,9 +93,9 @@ class Pairing(NamedTuple):
     @property
     def score_p(self) -> float:
         """For people and a model: whether they could be drawing from its mean on each text."""
-        trials = self.first.trials
+        trials, top = self.first.trials, self.first.measure.unit.factor
         chances = trials["item"].map(self.second.by_text).to_numpy(float)
-        return score_p(trials["value"].to_numpy(float) / 100, chances / 100)
+        return score_p(trials["value"].to_numpy(float) / top, chances / top)
 
 
 def between_people(
@@ -112,20 +114,21 @@ def between_people(
 def against_model(group: GroupAnswers, model: GroupAnswers) -> Pairing:
     """A group on the texts that a model answered too, and the model as if it had their trials."""
     group = group.on_texts(model.by_text.index)
-    by_items = above(group, model.by_text, "item_set")
-    return Pairing(group, model.weighted_as(group), by_items)
+    return Pairing(group, model.weighted_as(group), above(group, model.by_text, "item_set"))
 
 
 def above(group: GroupAnswers, by_text: pd.Series, unit: str) -> np.ndarray:
     """For each `participant` or `item_set`, how far its answers lie above the texts' own scores."""
     trials = group.trials
     differences = trials["value"] - trials["item"].map(by_text).astype(float)
-    return _means(trials.assign(value=differences), unit).to_numpy(float)
+    return weighted_means(trials.assign(value=differences), unit).to_numpy(float)
 
 
-def _means(trials: pd.DataFrame, by: str) -> pd.Series:
-    sums = (trials["value"] * trials["weight"]).groupby(trials[by]).sum()
-    return (sums / trials.groupby(by)["weight"].sum()).round(_DIGITS)
+def weighted_means(trials: pd.DataFrame, by: str | list[str]) -> pd.Series:
+    """The mean `value` for each label in some columns, in which trials count by their `weight`."""
+    weighted = trials.assign(value=trials["value"] * trials["weight"])
+    sums = weighted.groupby(by)[["value", "weight"]].sum()
+    return (sums["value"] / sums["weight"]).round(_DIGITS)
 
 
 def common_items(first: pd.DataFrame, second: pd.DataFrame) -> pd.Index:

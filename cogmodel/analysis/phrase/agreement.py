@@ -1,23 +1,56 @@
 """Whether models and people give the same answers to the same items."""
 
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
+from cogmodel.analysis import apa, plotting
 from cogmodel.analysis.comparison.comparison import Comparison
-from cogmodel.analysis.stats.anova import varies
-from stimuli.phrase.trials import READINGS
+from cogmodel.analysis.comparison.groups import Groups
+from cogmodel.analysis.report.document import Block, CaptionedFigure, Cell, Part, Table, number_in
+from cogmodel.analysis.sections.figures import marked
+from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
+from cogmodel.analysis.stats.correlation import pearson
+from stimuli.phrase.drawing import plot_trial
+from stimuli.phrase.trials import READINGS, Trial
+
+_PICTURED_ITEMS = 4
 
 
-def item_scores(comparison: Comparison) -> pd.DataFrame:
+class Agreement(NamedTuple):
+    """Between each group of `people` and each `other` group."""
+
+    groups: Groups
+    scores: pd.DataFrame
     """A row per item and group: the number of answers, and the percentage of each reading."""
-    grouped = comparison.trials.groupby(["item", "group"])
+    by_item: pd.DataFrame
+    overall: pd.DataFrame
+    """The mean over items, and the correlation of the items' hierarchical percentages."""
+
+
+def agreement_of(comparison: Comparison) -> Agreement:
+    """On the items that are compared."""
+    grouped, by_item = comparison.trials.groupby(["item", "group"]), _by_item(comparison)
     scores = (100 * grouped[list(READINGS)].mean()).assign(answers=grouped.size())
-    return comparison.items.drop(columns="item_set").merge(scores.reset_index())
+    scores = comparison.items.drop(columns="item_set").merge(scores.reset_index())
+    wide = scores.pivot(index="item", columns="group", values="hierarchical")
+    wide, rows = wide.reindex(columns=list(comparison.groups)), []
+    for people, other in product(comparison.people, comparison.groups):
+        of_pair = by_item[(by_item["people"] == people) & (by_item["other"] == other)]["agreement"]
+        r = (
+            np.nan
+            if people == other
+            else pearson(*wide[[people, other]].dropna().to_numpy(float).T)
+        )
+        rows.append((people, other, len(of_pair), of_pair.mean(), r))
+    overall = pd.DataFrame(rows, columns=["people", "other", "items", "agreement", "r"])
+    return Agreement(comparison.groups, scores, by_item, overall)
 
 
-def agreement_by_item(comparison: Comparison) -> pd.DataFrame:
+def _by_item(comparison: Comparison) -> pd.DataFrame:
     """For each item, the chance in percent that a participant and someone else answer alike.
 
     The other is a different participant of the same group, or a member of another group.
@@ -37,15 +70,64 @@ def agreement_by_item(comparison: Comparison) -> pd.DataFrame:
     return pd.concat(parts, ignore_index=True).astype({"people": str, "other": str, "item": int})
 
 
-def agreement(comparison: Comparison, by_item: pd.DataFrame) -> pd.DataFrame:
-    """Mean agreement over items, and the correlation of the items' hierarchical percentages."""
-    scores = item_scores(comparison).pivot(index="item", columns="group", values="hierarchical")
-    scores = scores.reindex(columns=comparison.groups)
-    rows = []
-    for people, other in product(comparison.people, comparison.groups):
-        of_pair = by_item[(by_item["people"] == people) & (by_item["other"] == other)]["agreement"]
-        first, second = scores[[people, other]].dropna().to_numpy(float).T
-        defined = people != other and len(first) > 2 and varies(first) and varies(second)
-        r = np.corrcoef(first, second)[0, 1] if defined else np.nan
-        rows.append((people, other, len(of_pair), of_pair.mean(), r))
-    return pd.DataFrame(rows, columns=["people", "other", "items", "agreement", "r"])
+def agreement_part(found: Agreement) -> Part:
+    """Two tables, and pictures of the items on which people and a key model agree least."""
+    groups, scores, by_item, overall = found
+    if scores.empty:
+        return Part([], [])
+    caption = (
+        "Agreement item by item. It is the mean chance that two answers to an item are the same, "
+        f"beside the correlation of the items' hierarchical percentages ({NOT_ESTIMABLE} if "
+        "those are equal)."
+    )
+    columns: dict[str, Cell] = {
+        "Group": "people",
+        "With": lambda r: "each other" if r.people == r.other else r.other,
+        "Items": "items",
+        "Agreement (%)": number_in("agreement"),
+        "r": lambda r: "" if r.people == r.other else apa.share(r.r),
+    }
+    blocks: list[Block] = [Table("agreement", caption, overall, columns, folded=True)]
+    for first in by_item[by_item["other"].isin(groups.key_models)].head(1).itertuples():
+        pair = by_item[(by_item["people"] == first.people) & (by_item["other"] == first.other)]
+        worst = pair.nsmallest(_PICTURED_ITEMS, "agreement")[["item"]]
+        rows = worst.merge(pd.DataFrame({"group": [first.people, first.other]}), how="cross")
+        both = f"{groups.the(first.people)} and {groups.the(first.other)}"
+        figure = _items_figure(groups, rows.merge(scores))
+        blocks.append(CaptionedFigure("items", f"The items on which {both} agree least.", figure))
+    with_people = by_item.pivot(index=["item", "other"], columns="people", values="agreement")
+    data = scores.join(with_people.add_prefix("agreement with "), on=["item", "group"])
+    columns = {
+        "Item": "item",
+        "Phrase": "phrase",
+        "Picture": lambda r: r.picture.replace("-ball", ""),
+        "Group": "group",
+        **{reading.capitalize(): number_in(reading) for reading in READINGS},
+    }
+    blocks.append(Table("items", "Each item's answers, in percent.", data, columns, folded=True))
+    return Part([], blocks)
+
+
+@plotting.styled
+def _items_figure(groups: Groups, scores: pd.DataFrame) -> Figure:
+    """Items as pictures, each beside the shares of its answers. `scores` has their rows."""
+    items = list(scores.groupby("item", sort=False))
+    figure = Figure(figsize=(plotting.PAGE, 0.4 + 0.95 * len(items)), layout="constrained")
+    rows = figure.subplots(len(items), 2, squeeze=False, width_ratios=(3, 2))
+    for (picture, bars), (_, of_item) in zip(rows, items, strict=True):
+        trial = Trial.parse(*of_item[["phrase", "picture"]].iloc[0])
+        plot_trial(trial, picture, readings=True, font_size=8)
+        shares = {reading: of_item[reading] for reading in READINGS}
+        start = 0
+        for name, share in (shares | {"other": 100 - sum(shares.values())}).items():
+            colour = plotting.READING_COLOURS.get(name, "#ccc")
+            bars.barh(range(len(of_item)), share, 0.7, start, color=colour, label=name)
+            start = start + share
+        plotting.name_rows(bars, list(map(groups.label, of_item["group"])), width=30)
+        bars.set(xlim=(0, 100), ylim=(len(of_item), -1), xticks=[])
+        bars.spines[:].set_visible(False)
+        bars.tick_params(length=0)
+    figure.legend(
+        *bars.get_legend_handles_labels(), loc="outside lower right", ncols=3, frameon=False
+    )
+    return marked(figure, groups.simulated)

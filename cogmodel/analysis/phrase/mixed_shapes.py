@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from itertools import combinations
+from typing import NamedTuple
 
 import pandas as pd
 
 from cogmodel.analysis import apa
-from cogmodel.analysis.comparison.comparison import Comparison
+from cogmodel.analysis.comparison.comparison import Comparison, agent_scores
+from cogmodel.analysis.measures import share_of
 from cogmodel.analysis.paradigm import AGENT
-from cogmodel.analysis.report.document import Cell, Table, number_in
+from cogmodel.analysis.report.document import Cell, Part, Table, number_in
 from stimuli.phrase.trials import ALL_READINGS, reading_name
 
 IN_WORDS = {
@@ -17,7 +19,7 @@ IN_WORDS = {
     "by_shape": "counting objects of the same shape",
     "by_colour": "counting objects of the same colour",
 }
-EXPLANATION = (
+_EXPLANATION = (
     "With mixed shapes, “second blue ball” has two more readings. By shape, it is the second ball, "
     "if that is blue. By colour, it is the second blue object, if that is a ball."
 )
@@ -25,23 +27,29 @@ _ITEM = ["phrase", "picture"]
 _ANSWERS = [f"{reading}_answer" for reading in ALL_READINGS]
 
 
-def reading_scores(comparison: Comparison) -> pd.DataFrame:
-    """Each participant's or run's percentage of each reading, on all items that are no controls."""
+class FourReadings(NamedTuple):
+    """On all items that are no controls."""
+
+    scores: pd.DataFrame
+    """Each participant's or run's percentage of each reading."""
+    items: pd.DataFrame
+    """Each reading's answer to each item, and the pairs of readings that are `confounded`."""
+
+
+def four_readings_of(comparison: Comparison) -> FourReadings:
+    """Models are scored on the items that people were shown."""
     shown = comparison.shown[~comparison.shown["control"]]
     items = shown[_ITEM].drop_duplicates()
     parts = [shown[shown["dropped"] == ""]]
     parts += [model.trials(comparison.mode, items) for model in comparison.models]
     trials = pd.concat([part[[*AGENT, *ALL_READINGS]] for part in parts], ignore_index=True)
-    pooled = trials["participant"].mask(trials["group"].isin(comparison.singles), "all")
-    grouped = trials.assign(participant=pooled).groupby(AGENT, sort=False)
-    return (100 * grouped.mean()).assign(trials=grouped.size()).reset_index()
+    scores = agent_scores(comparison.pooled(trials), [share_of(r, r) for r in ALL_READINGS])
+    return FourReadings(scores, _confounds(shown, comparison.mode))
 
 
-def confounds(comparison: Comparison) -> pd.DataFrame:
-    """A row per item that is no control: each reading's answer, and the pairs that it confounds."""
-    shown = comparison.shown
-    items = shown.loc[~shown["control"], _ITEM + _ANSWERS].drop_duplicates().astype(str)
-    if comparison.mode == "verification":
+def _confounds(shown: pd.DataFrame, mode: str) -> pd.DataFrame:
+    items = shown[_ITEM + _ANSWERS].drop_duplicates().astype(str)
+    if mode == "verification":
         items[_ANSWERS] = items[_ANSWERS].map(lambda answer: "no" if answer == "absent" else "yes")
     pairs = [
         [
@@ -54,8 +62,12 @@ def confounds(comparison: Comparison) -> pd.DataFrame:
     return items.assign(confounded=pairs)
 
 
-def confound_findings(items: pd.DataFrame) -> Iterator[str]:
-    """How many items cannot tell readings apart. `items` is from `confounds`."""
+def four_readings_part(found: FourReadings) -> Part:
+    """The groups' means, everyone's own scores, and the items that confound two readings."""
+    return Part(list(_confound_findings(found.items)), [_EXPLANATION, *_tables(*found)])
+
+
+def _confound_findings(items: pd.DataFrame) -> Iterator[str]:
     confounding = int(items["confounded"].map(bool).sum())
     if not confounding:
         return
@@ -75,8 +87,7 @@ def confound_findings(items: pd.DataFrame) -> Iterator[str]:
     yield text
 
 
-def tables(scores: pd.DataFrame, items: pd.DataFrame) -> Iterator[Table]:
-    """The groups' means, everyone's own scores, and the items that confound two readings."""
+def _tables(scores: pd.DataFrame, items: pd.DataFrame) -> Iterator[Table]:
     shares = {reading_name(r).capitalize(): number_in(r) for r in ALL_READINGS}
     grouped = scores.groupby("group", sort=False)
     yield Table(
@@ -84,13 +95,13 @@ def tables(scores: pd.DataFrame, items: pd.DataFrame) -> Iterator[Table]:
         "Mean percentage of answers that fit each reading, on all items on which any two differ. "
         "An answer can fit several.",
         grouped[list(ALL_READINGS)].mean().assign(n=grouped.size()).reset_index(),
-        {"Group": lambda r: r.group, "n": lambda r: r.n, **shares},
+        {"Group": "group", "n": "n", **shares},
     )
     yield Table(
         "readings-each",
         "Percentage of each participant's or run's answers that fit each reading.",
         scores,
-        {"Group": lambda r: r.group, "Participant or run": lambda r: r.participant, **shares},
+        {"Group": "group", "Participant or run": "participant", **shares},
         folded=True,
     )
     named = items["confounded"].map(
@@ -98,9 +109,9 @@ def tables(scores: pd.DataFrame, items: pd.DataFrame) -> Iterator[Table]:
     )
     if (named != "").any():
         columns: dict[str, Cell] = {
-            "Phrase": lambda r: r.phrase,
-            "Picture": lambda r: r.picture,
-            "Same answer": lambda r: r.confounded,
+            "Phrase": "phrase",
+            "Picture": "picture",
+            "Same answer": "confounded",
         }
         caption = "Items on which two readings give the same answer."
         confounded = items.assign(confounded=named)[named != ""]

@@ -21,7 +21,7 @@ from cogmodel.analysis.report.page import to_page
 from cogmodel.analysis.report.workbook import to_workbook
 from stimuli.io.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _NONE: Mapping[str, Any] = MappingProxyType({})
 
 

@@ -36,7 +36,7 @@ def runs_section(
     return Section(
         name,
         title,
-        blocks=[opening, *group_tests.blocks(tests, options.margin)],
+        blocks=[opening, *group_tests.blocks(tests)],
         findings=list(findings),
         results=group_tests.results(tests) | {"groups": tests.groups},
         folded=True,

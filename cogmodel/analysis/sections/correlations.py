@@ -1,68 +1,38 @@
-"""Correlations over items between people and models."""
+"""Correlations over texts between people and models, beside people's own reliability."""
 
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
-from cogmodel.analysis import apa
+from cogmodel.analysis import apa, plotting
 from cogmodel.analysis.comparison.comparison import Comparison
+from cogmodel.analysis.comparison.groups import Groups
 from cogmodel.analysis.report.document import Cell, Part, Table
-from cogmodel.analysis.sections.times import timed
-from cogmodel.analysis.stats.correlation import correlation
+from cogmodel.analysis.sections.figures import group_panels, marked
+from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
+from cogmodel.analysis.stats.correlation import SPLITS, correlation, split_half_reliability
 
 _MODELS_NAMED = 5
 
 
-def stored_uncertainty(comparison: Comparison) -> pd.DataFrame:
-    """Bits, with a row per item and a column per model that can tell. Empty without times."""
-    columns = {}
-    if (
-        comparison.mode == comparison.paradigm.default_mode
-        and comparison.answers["rt"].notna().any()
-    ):
-        for model in comparison.models:
-            if model.uncertainty and not model.baseline:
-                bits = comparison.items.merge(model.uncertainty()).set_index("item")["bits"]
-                columns[model.name] = bits
-    return pd.DataFrame(columns)
+class Correlations(NamedTuple):
+    """`table` has a row per column of `people` and of `models`, which both have a row per text."""
 
-
-def times_against_uncertainty(comparison: Comparison, uncertainty: pd.DataFrame) -> Part:
-    """Whether people are slow on the items on which a model is unsure."""
-    trials = timed(comparison.answers, comparison.paradigm)
-    if uncertainty.empty or trials.empty:
-        return Part([], [])
-    medians = trials.groupby(["item", "group"])["rt"].median().unstack()
-    medians = medians.reindex(columns=comparison.people).dropna(axis="columns", how="all")
-    times = correlations_of(comparison, medians, uncertainty)
-    subject = "the entropy of each model's choice with people's median time"
-    findings = [
-        f"Correlations of the models' uncertainty with the times of the "
-        f"{comparison.in_words(group)}: {correlations_listed(comparison, rows)}."
-        for group, rows in times.groupby("people", sort=False)
-        if group not in comparison.simulated_groups
-    ]
-    return Part(findings, [replace(correlations_table("uncertainty", subject, times), folded=True)])
-
-
-def strata_of(comparison: Comparison) -> dict[str, pd.Series]:
-    """For each scope of a correlation, the items whose mean is taken out together."""
-    conditions = comparison.labels.groupby("item")["condition"].agg(
-        lambda c: ", ".join(sorted(set(c)))
-    )
-    strata = {"": pd.Series("", conditions.index)}
-    if conditions.nunique() > 1:
-        strata["_within"] = conditions
-    return strata
+    groups: Groups
+    people: pd.DataFrame
+    models: pd.DataFrame
+    table: pd.DataFrame
 
 
 def correlations_of(
     comparison: Comparison, people: pd.DataFrame, models: pd.DataFrame
-) -> pd.DataFrame:
-    """A row per column of `people` and of `models`, which both have a row per item."""
+) -> Correlations:
+    """Overall, and within conditions if there are several."""
     sets, seed = comparison.items.set_index("item")["item_set"], comparison.options.seed
-    scopes, rows = strata_of(comparison), []
+    scopes, rows = _strata(comparison), []
     for group in people:
         for model in models:
             row: dict[str, Any] = {"people": group, "model": model}
@@ -73,40 +43,127 @@ def correlations_of(
                 row["n"] = found.pop("n")
                 row |= {name + scope: value for name, value in found.items()}
             rows.append(row)
-    return pd.DataFrame(rows)
+    return Correlations(comparison.groups, people, models, pd.DataFrame(rows))
 
 
-def with_interval(r: float, low: float, high: float) -> str:
+def reliability_of(comparison: Comparison) -> pd.DataFrame:
+    """A row per group of `people` with answers: its `reliability`, and the `ceiling` for any r."""
+    trials = {group: comparison.answers_of[group].trials for group in comparison.people}
+    trials = {group: own for group, own in trials.items() if len(own)}
+    table, seed = pd.DataFrame({"people": list(trials)}), comparison.options.seed
+    for scope, strata in _strata(comparison).items():
+        table[f"reliability{scope}"] = [
+            split_half_reliability(own, value="value", strata=strata, seed=seed)
+            for own in trials.values()
+        ]
+        table[f"ceiling{scope}"] = np.sqrt(table[f"reliability{scope}"])
+    return table
+
+
+def uncertainty_of(comparison: Comparison, bits: pd.DataFrame) -> Correlations:
+    """Whether people are slow where a model is unsure. `bits` has a column per model."""
+    times = comparison.paradigm.times
+    medians = times.observed(comparison.answers).groupby(["item", "group"])["value"]
+    medians = medians.agg(times.average).unstack().reindex(columns=comparison.people)
+    return correlations_of(comparison, medians.dropna(axis="columns", how="all"), bits)
+
+
+def _strata(comparison: Comparison) -> dict[str, pd.Series]:
+    """For each scope of a correlation, the items whose mean is taken out together."""
+    conditions = comparison.labels.groupby("item")["condition"].agg(
+        lambda c: ", ".join(sorted(set(c)))
+    )
+    strata = {"": pd.Series("", conditions.index)}
+    if conditions.nunique() > 1:
+        strata["_within"] = conditions
+    return strata
+
+
+def uncertainty_part(found: Correlations) -> Part:
+    """What `uncertainty_of` gave."""
+    if found.table.empty:
+        return Part([], [])
+    findings = [
+        f"Correlations of the models' uncertainty with the times of {found.groups.the(group)}: "
+        f"{highest(found, group)}."
+        for group in found.people
+        if group not in found.groups.simulated
+    ]
+    subject = "the entropy of each model's choice with people's median time"
+    return Part(findings, [correlations_table("uncertainty", subject, found.table, folded=True)])
+
+
+def with_interval(r: float, low: float, high: float, before: str = " ") -> str:
     """``.61 [.51, .71]``."""
-    return apa.share(r) if pd.isna(low) else f"{apa.share(r)} [{apa.share(low)}, {apa.share(high)}]"
+    interval = "" if pd.isna(low) else f"{before}[{apa.share(low)}, {apa.share(high)}]"
+    return apa.share(r) + interval
 
 
-def correlations_table(name: str, subject: str, correlations: pd.DataFrame) -> Table:
-    """What `correlations_of` gave."""
-    columns: dict[str, Cell] = {
-        "Group": lambda r: r.people,
-        "Model": lambda r: r.model,
-        "Items": lambda r: r.n,
-        "Overall r": lambda r: with_interval(r.r, r.low, r.high),
-    }
+def correlations_table(
+    name: str, subject: str, table: pd.DataFrame, *, folded: bool = False
+) -> Table:
+    """`subject` says what is correlated with what."""
+    columns: dict[str, Cell] = {"Group": "people", "Model": "model", "Items": "n"}
+    columns["Overall r"] = lambda r: with_interval(r.r, r.low, r.high)
     caption = (
         f"Correlations over items of {subject}. The 95% intervals are from a bootstrap of items."
     )
-    if "r_within" in correlations:
+    if "r_within" in table:
         columns["Within conditions r"] = lambda r: with_interval(
             r.r_within, r.low_within, r.high_within
         )
         caption += " Within conditions, each condition's means are taken out first."
-    return Table(name, caption, correlations, columns)
+    return Table(name, caption, table, columns, folded)
 
 
-def correlations_listed(comparison: Comparison, correlations: pd.DataFrame) -> str:
-    """The highest few, for a sentence."""
-    highest = correlations.sort_values("r", ascending=False).head(_MODELS_NAMED).itertuples()
+def highest(found: Correlations, group: str) -> str:
+    """A group's highest few correlations, for a sentence."""
+    rows = found.table[found.table["people"] == group].sort_values("r", ascending=False)
     parts = [
-        f"{comparison.label(row.model)}, r = {with_interval(row.r, row.low, row.high)}"
-        for row in highest
+        f"{found.groups.label(row.model)}, r = {with_interval(row.r, row.low, row.high)}"
+        for row in rows.head(_MODELS_NAMED).itertuples()
     ]
-    if len(correlations) > _MODELS_NAMED:
-        parts.append(f"and {len(correlations) - _MODELS_NAMED} more, none of them higher")
+    if len(rows) > _MODELS_NAMED:
+        parts.append(f"and {len(rows) - _MODELS_NAMED} more, none of them higher")
     return "; ".join(parts)
+
+
+def reliability_sentences(reliability: pd.DataFrame) -> Iterator[str]:
+    """One for each row, to follow a sentence on that group."""
+    for row in reliability.itertuples():
+        limit = f", so no model can be expected above r = {apa.share(row.ceiling)}"
+        limit = "" if pd.isna(row.reliability) else limit
+        yield f"The group's own reliability is {apa.share(row.reliability)}{limit}."
+
+
+def reliability_table(reliability: pd.DataFrame) -> Table:
+    """What `reliability_of` gave."""
+    columns: dict[str, Cell] = {
+        "Group": "people",
+        "Reliability": lambda r: apa.share(r.reliability),
+        "Highest r to expect": lambda r: apa.share(r.ceiling),
+    }
+    if "reliability_within" in reliability:
+        columns["Reliability within conditions"] = lambda r: apa.share(r.reliability_within)
+        columns["Highest r to expect within"] = lambda r: apa.share(r.ceiling_within)
+    caption = (
+        f"How well people agree with each other over texts. It is the mean r of {SPLITS} random "
+        "splits into halves, with the Spearman-Brown correction. No model can be expected above "
+        f"its root. It is {NOT_ESTIMABLE} if the halves do not correlate positively."
+    )
+    return Table("reliability", caption, reliability, columns, folded=True)
+
+
+@plotting.styled
+def scatter(found: Correlations, x: str, y: str, bounds: tuple[float, float]) -> Figure:
+    """The first group of people against each model, with a dot for each text."""
+    figure, panels = group_panels(list(map(found.groups.label, found.models)), 2)
+    for axes, (_, scores) in zip(panels, found.models.items(), strict=True):
+        of_model, of_people = scores.align(found.people.iloc[:, 0])
+        axes.scatter(of_model, of_people, s=6, color=plotting.GREEN, alpha=0.4, linewidths=0)
+        if np.isfinite(margin := 0.03 * (bounds[1] - bounds[0])):
+            ends = bounds[0] - margin, bounds[1] + margin
+            axes.set(xlim=ends, ylim=ends)
+    figure.supxlabel(x)
+    figure.supylabel(y)
+    return marked(figure, found.groups.simulated)

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from cogmodel.analysis import apa
+from cogmodel.analysis.measures import PERCENT, Unit
 from cogmodel.analysis.report.document import Block, Cell, Table
 from cogmodel.analysis.stats.anova import ALPHA, NOT_ESTIMABLE
 from cogmodel.analysis.stats.groups import GroupComparison
@@ -26,9 +27,9 @@ def omnibus_sentence(tests: GroupComparison, noun: str) -> str:
         statistics = f"ANOVA {statistics}"
     else:
         statistics += f", η² = {apa.share(tests.anova.eta_squared)}"
-    if tests.conclusion_test == "Games-Howell":
+    if tests.deciding == "Games-Howell":
         p, statistics = tests.welch.p, f"Welch's {apa.f_test(tests.welch)}"
-    elif tests.conclusion_test != "Tukey":
+    elif tests.deciding != "Tukey":
         p = tests.permutation_p
         if pd.notna(p):
             statistics = f"permutation {apa.p_value(p)}; {statistics}"
@@ -49,7 +50,7 @@ def omnibus_sentence(tests: GroupComparison, noun: str) -> str:
 
 
 def _why_not_together(tests: GroupComparison) -> str:
-    note = tests.welch.note if tests.conclusion_test == "Games-Howell" else tests.anova.note
+    note = tests.welch.note if tests.deciding == "Games-Howell" else tests.anova.note
     reason = note.removeprefix(f"{NOT_ESTIMABLE}: ")
     return reason or "the permutation test needs at least two members in each"
 
@@ -64,6 +65,7 @@ def verdict_sentence(
     lower: str = "scored below",
     statistics: bool = True,
     subject: str = "",
+    unit: Unit = PERCENT,
 ) -> str:
     """The verdict on a row of `tests.planned`, whose groups are called `first` and `second`.
 
@@ -89,7 +91,8 @@ def verdict_sentence(
     }[pair.verdict]
     if statistics and pair.verdict not in (Verdict.NOT_ESTIMABLE, Verdict.DIFFERENT_ITEMS):
         plain = pair.verdict in (Verdict.HIGHER, Verdict.LOWER, Verdict.NOT_SIGNIFICANT)
-        claim += f", {evidence(tests, pair)}" if plain else f" ({evidence(tests, pair)})"
+        evidence = _evidence(tests, pair, unit)
+        claim += f", {evidence}" if plain else f" ({evidence})"
     return f"{subject}{claim}." if subject else f"{claim[0].upper()}{claim[1:]}."
 
 
@@ -101,29 +104,36 @@ def _why_not_estimable(pair: Any) -> str:
     return f"the {pair.test} test needs scores that vary"
 
 
-def evidence(tests: GroupComparison, pair: Any) -> str:
+def _evidence(tests: GroupComparison, pair: Any, unit: Unit) -> str:
     """The statistics behind a conclusion about a row of `tests.planned`."""
-    parts = [f"difference = {apa.number(pair.difference)} points"]
+    parts = [f"difference = {unit.difference(pair.difference)}"]
     if pd.notna(getattr(pair, "bootstrap_low", None)):
-        parts.append(f"95% CI {apa.interval(pair.bootstrap_low, pair.bootstrap_high)}")
+        parts.append(f"95% CI {apa.interval(pair.bootstrap_low, pair.bootstrap_high, unit.digits)}")
     if pd.notna(pair.hedges_g):
         parts.append(f"g = {apa.number(pair.hedges_g, 2)}")
     text = ", ".join([*parts, f"{pair.test} {apa.p_value(pair.p)}"])
     if "p_items" in tests.planned:
-        text += f"; by items, {_by_items(pair)}"
+        text += f"; by items, {by_items(pair)}"
         if pd.notna(pair.min_f):
             text += f"; {min_f_test(pair)}"
         text += score_test_against(pair)
     return text
 
 
-def _by_items(pair: Any) -> str:
+def by_items(pair: Any) -> str:
+    """The test of a row's differences on each item."""
     return apa.differences_test(pair.n_items, pair.t_items, pair.p_items)
 
 
 def min_f_test(pair: Any) -> str:
     """What `min_f_of` gave."""
     return apa.min_f(pair.min_f, 1, pair.min_f_df, pair.min_f_p)
+
+
+def interval_in(unit: Unit, prefix: str = "") -> Cell:
+    """The cell for the interval of a difference, from `low` to `high`."""
+    low, high = f"{prefix}low", f"{prefix}high"
+    return lambda row: apa.interval(getattr(row, low), getattr(row, high), unit.digits)
 
 
 def score_cell(pair: Any) -> str:
@@ -137,18 +147,18 @@ def score_test_against(pair: Any) -> str:
     return f"; score test {apa.p_value(pair.p_score)}" if overrules else ""
 
 
-def summary_of(described: pd.DataFrame, group: str) -> str:
+def summary_of(described: pd.DataFrame, group: str, unit: Unit = PERCENT) -> str:
     """The `summary` of a row in a table of groups."""
     row = described.set_index("group").loc[group]
-    return summary(row.n, row["mean"], row.sd)
+    return summary(row.n, row["mean"], row.sd, unit)
 
 
-def summary(n: float, mean: float, sd: float) -> str:
+def summary(n: float, mean: float, sd: float, unit: Unit) -> str:
     """``M = 93.2%, SD = 4.1, n = 20``."""
     if n == 0:
         return "n = 0"
-    spread = f", SD = {apa.number(sd)}" if n > 1 else ""
-    return f"M = {apa.number(mean)}%{spread}, n = {n:.0f}"
+    spread = f", SD = {unit.number(sd)}" if n > 1 else ""
+    return f"M = {unit.amount(mean)}{spread}, n = {n:.0f}"
 
 
 def results(tests: GroupComparison) -> dict[str, Any]:
@@ -158,21 +168,20 @@ def results(tests: GroupComparison) -> dict[str, Any]:
         "welch": tests.welch,
         "permutation_p": tests.permutation_p,
         "failed_assumptions": tests.failed_assumptions,
-        "conclusion_test": tests.conclusion_test,
     }
 
 
-def blocks(tests: GroupComparison, margin: float) -> list[Block]:
+def blocks(tests: GroupComparison, unit: Unit = PERCENT) -> list[Block]:
     """The tests over all groups, the planned pairs, and then all pairs."""
     if len(tests.groups) < 2:
         need = "that needs at least two groups of them"
         return [f"Differences between groups of participants or runs are {NOT_ESTIMABLE}: {need}."]
-    return [why_this_test(tests), _omnibus(tests), _planned(tests, margin), _all_pairs(tests)]
+    return [why_this_test(tests), _omnibus(tests), _planned(tests, unit), _all_pairs(tests, unit)]
 
 
 def why_this_test(tests: GroupComparison) -> str:
     """Whether the assumptions of ANOVA hold, and which test decides."""
-    rest = f"Conclusions rest on {_TESTS_IN_WORDS[tests.conclusion_test]}"
+    rest = f"Conclusions rest on {_TESTS_IN_WORDS[tests.deciding]}"
     if tests.fixed_beforehand:
         rest += ", as chosen with --test"
     if not tests.failed_assumptions:
@@ -195,48 +204,45 @@ def _omnibus(tests: GroupComparison) -> Table:
         return apa.f_test(row) + effect
 
     data = pd.DataFrame([{"test": name, **row} for name, row in rows.items()])
-    columns: dict[str, Cell] = {"Test": lambda r: r.test, "Result": result}
+    columns: dict[str, Cell] = {"Test": "test", "Result": result}
     return Table("tests", "Tests over all groups.", data, columns, folded=True)
 
 
-_PAIR: dict[str, Cell] = {
-    "Group": lambda r: r.a,
-    "Against": lambda r: r.b,
-    "Difference": lambda r: apa.number(r.difference),
-}
+def _pair_columns(unit: Unit) -> dict[str, Cell]:
+    return {"Group": "a", "Against": "b", "Difference": lambda r: unit.number(r.difference)}
 
 
-def _planned(tests: GroupComparison, margin: float) -> Table:
-    columns = dict(_PAIR)
+def _planned(tests: GroupComparison, unit: Unit) -> Table:
+    columns = _pair_columns(unit)
     if "bootstrap_low" in tests.planned:
-        columns["Bootstrap 95% CI"] = lambda r: apa.interval(r.bootstrap_low, r.bootstrap_high)
+        columns["Bootstrap 95% CI"] = interval_in(unit, "bootstrap_")
     columns["Hedges' g"] = lambda r: apa.number(r.hedges_g, 2)
-    source = f"The p is from {_TESTS_IN_WORDS[tests.conclusion_test]}"
+    source = f"The p is from {_TESTS_IN_WORDS[tests.deciding]}"
     if tests.planned["test"].str.removeprefix("paired ").nunique() > 1:
-        columns["Test"] = lambda r: r.test
+        columns["Test"] = "test"
         source = "The p is from the test beside it"
     columns["p"] = lambda r: apa.p(r.p)
-    by_items = ""
+    also = ""
     if "p_items" in tests.planned:
         columns["p by items"] = lambda r: apa.p(r.p_items)
         columns[f"p of {apa.MIN_F}"] = lambda r: apa.p(r.min_f_p)
-        by_items = (
+        also = (
             " A verdict also needs the paired t test by items, with Holm's correction, and "
             f"{apa.MIN_F} wherever that is estimable."
         )
         if tests.planned["p_score"].notna().any():
             columns["Score test p"] = score_cell
-            by_items += " Against a model, people must differ by the score test too."
+            also += " Against a model, people must differ by the score test too."
     columns["Verdict"] = _verdict_cell
     paired = ""
     if tests.planned["test"].str.startswith("paired").any():
         paired = ", or its paired form where both groups are the same people"
     equivalent = ""
     if (tests.planned["equivalence_p"] < ALPHA).any():
-        equivalent = (
-            f" “Equivalent” means within {margin:g} points on these items, by two one-sided tests."
-        )
-    caption = f"Planned comparisons, in percentage points. {source}{paired}.{by_items}{equivalent}"
+        margin = f"{tests.margin:g} {unit.of_differences}"
+        equivalent = f" “Equivalent” means within {margin} on these items, by two one-sided tests."
+    caption = f"Planned comparisons, in {unit.of_differences_in_full}. {source}{paired}.{also}"
+    caption += equivalent
     return Table("planned", caption, tests.planned, columns, folded=len(tests.planned) > 40)
 
 
@@ -246,9 +252,9 @@ def _verdict_cell(pair: Any) -> str:
     return f"{pair.verdict}; equivalent" if pair.equivalence_p < ALPHA else pair.verdict
 
 
-def _all_pairs(tests: GroupComparison) -> Table:
-    columns = _PAIR | {
-        "Tukey 95% CI": lambda r: apa.interval(r.low, r.high),
+def _all_pairs(tests: GroupComparison, unit: Unit) -> Table:
+    columns = _pair_columns(unit) | {
+        "Tukey 95% CI": interval_in(unit),
         "Tukey p": lambda r: apa.p(r.p),
         "Games-Howell p": lambda r: apa.p(r.games_howell_p),
     }

@@ -1,4 +1,4 @@
-"""The mixed logistic model: the files for lme4, and running them through Rscript."""
+"""The mixed model: the files for lme4, and running them through Rscript."""
 
 import csv
 import shutil
@@ -15,12 +15,19 @@ from cogmodel.analysis import apa
 from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.design import factor_column
 from cogmodel.analysis.formats import to_csv
-from cogmodel.analysis.report.document import Section, Table
+from cogmodel.analysis.measures import Measure
+from cogmodel.analysis.report.document import Cell, Section, Table
 from cogmodel.analysis.sections.effects import TIMES
 from stimuli.io.errors import InputError
 
 _NO_LME4 = 3  # The exit status that model.R has for it.
 _NUMBERS = ["estimate", "se", "z", "p", "sd"]
+_FAMILIES = {
+    "binomial": ("Logistic models of {} were fitted with lme4's glmer", "log odds"),
+    "gaussian": ("Linear models of {} were fitted with lme4's lmer", "{}"),
+    "lognormal": ("Linear models of log {} were fitted with lme4's lmer", "log {}"),
+}
+"""How each is fitted, and the unit of its estimates."""
 
 
 def find_rscript() -> str:
@@ -34,11 +41,11 @@ def find_rscript() -> str:
 
 
 def lme4_files(comparison: Comparison) -> dict[str, bytes]:
-    """The script, the answers that are 1 or 0, and the factors' levels; or no files at all."""
-    paradigm, design = comparison.paradigm, comparison.design
+    """The script, the answers, the factors' levels and the family; or no files at all."""
+    paradigm, design, measure = comparison.paradigm, comparison.design, comparison.measure
     labels = ["condition", *design.columns]
     parts = [comparison.answers.assign(unit="participant")]
-    if paradigm.link.kind != "probability":
+    if paradigm.link.kind == "answer":
         trained = [model.name for model in comparison.models if model.is_sample]
         runs = comparison.trials[comparison.trials["group"].isin(trained)]
         certain = comparison.labels.drop_duplicates("item", keep=False)
@@ -46,16 +53,11 @@ def lme4_files(comparison: Comparison) -> dict[str, bytes]:
         parts.append(runs.merge(about, how="left", on="item").assign(unit="run"))
     elif not comparison.people:
         return {}
-    columns = [
-        "group",
-        "participant",
-        "item_set",
-        paradigm.measure.column,
-        "unit",
-        *paradigm.identity,
-    ]
-    data = pd.concat(part.reindex(columns=[*columns, "response", "rt", *labels]) for part in parts)
-    data = data.rename(columns={"item_set": "item"}).astype({paradigm.measure.column: int})
+    data = measure.observed(pd.concat(parts))
+    data[measure.column] = data[measure.column].astype(int) if measure.binary else data["value"]
+    columns = ["group", "participant", "item_set", measure.column, "unit", *paradigm.identity]
+    data = data.reindex(columns=list(dict.fromkeys([*columns, "response", "rt", *labels])))
+    data = data.rename(columns={"item_set": "item"})
     if comparison.paired:
         data["same_people"] = True
     if comparison.without_common_items:
@@ -68,6 +70,7 @@ def lme4_files(comparison: Comparison) -> dict[str, bytes]:
     return {
         "model.R": resources.files(__package__).joinpath("model.R").read_bytes(),
         "data.csv": to_csv(data),
+        "family.txt": f"{measure.family}\n".encode(),
         "factors.csv": to_csv(pd.DataFrame(levels, columns=["factor", "column", "level"])),
     }
 
@@ -94,64 +97,69 @@ class Fit(NamedTuple):
         return cls(*tables)
 
 
-def mixed_model_section(comparison: Comparison) -> Section:
+class MixedModel(NamedTuple):
+    """The models of one measure."""
+
+    measure: Measure
+    fit: Fit
+    has_factors: bool
+    without_models: bool
+    """Whether the comparison has models that give no answers, and so are not in it."""
+
+
+def mixed_model_of(comparison: Comparison) -> MixedModel:
+    """It runs R."""
+    fit, factors = fit_in_r(lme4_files(comparison)), bool(comparison.design.factors)
+    without_models = bool(comparison.models) and comparison.paradigm.link.kind != "answer"
+    return MixedModel(comparison.measure, fit, factors, without_models)
+
+
+def mixed_model_section(model: MixedModel) -> Section:
     """What lme4 estimates, with which random effects, and whatever it warns of."""
-    section = Section("mixed-model", "Mixed model")
-    fit = fit_in_r(lme4_files(comparison))
+    fit, section = model.fit, Section("mixed-model", "Mixed model", [_introduction(model)])
     section.results["warnings"] = fit.notes
     section.findings += [f"On the model of {n.model}: {n.note}" for n in fit.notes.itertuples()]
-    section.blocks.append(_introduction(comparison))
     if len(fit.estimates):
-        section.blocks += [_fixed_effects(fit), _random_effects(fit)]
+        unit = _FAMILIES[model.measure.family][1].format(model.measure.unit.name)
+        section.blocks += [_fixed_effects(fit, unit), _random_effects(fit, unit)]
     return section
 
 
-def _introduction(comparison: Comparison) -> str:
+def _introduction(model: MixedModel) -> str:
     text = (
-        f"Logistic models of {comparison.paradigm.measure.noun} were fitted with lme4's glmer "
+        f"{_FAMILIES[model.measure.family][0].format(model.measure.noun)} "
         "(Bates et al., 2015) and the bobyqa optimizer. Each started with random intercepts for "
         "participants and items, and with every random slope that the design allows, without "
         "correlations (Barr et al., 2013). After a singular fit the slopes without variance were "
         "dropped, and after a failed fit the slope with the least variance. Predictors are centred "
         "(-0.5 and 0.5 for two levels)."
     )
-    if comparison.design.factors:
+    if model.has_factors:
         text += " Each group of people has its own model, in which the factors are crossed."
-    if comparison.models and (comparison.paradigm.link.kind == "probability"):
+    if model.without_models:
         text += " The networks give probabilities and not answers, so they are not included."
     return text
 
 
-def _fixed_effects(fit: Fit) -> Table:
+def _fixed_effects(fit: Fit, unit: str) -> Table:
     doubt = " Mind the remarks above before using these." if len(fit.notes) else ""
-    return Table(
-        "estimates",
-        f"Fixed effects in log odds, with Wald tests.{doubt}",
-        fit.estimates,
-        {
-            "Model": lambda r: r.model,
-            "Term": lambda r: r.term,
-            "Estimate": lambda r: apa.number(r.estimate, 3),
-            "SE": lambda r: apa.number(r.se, 3),
-            "z": lambda r: apa.number(r.z, 2),
-            "p": lambda r: apa.p(r.p),
-        },
-    )
+    columns: dict[str, Cell] = {
+        "Model": "model",
+        "Term": "term",
+        "Estimate": lambda r: apa.number(r.estimate, 3),
+        "SE": lambda r: apa.number(r.se, 3),
+        "z": lambda r: apa.number(r.z, 2),
+        "p": lambda r: apa.p(r.p),
+    }
+    caption = f"Fixed effects in {unit}, with Wald tests.{doubt}"
+    return Table("estimates", caption, fit.estimates, columns)
 
 
-def _random_effects(fit: Fit) -> Table:
-    return Table(
-        "random",
-        "Random effects in log odds: all that the design allows, and which were dropped.",
-        fit.random,
-        {
-            "Model": lambda r: r.model,
-            "By": lambda r: r.unit,
-            "Term": lambda r: r.term,
-            "SD": lambda r: f"dropped: {r.dropped} fit" if r.dropped else apa.number(r.sd, 3),
-        },
-        folded=True,
-    )
+def _random_effects(fit: Fit, unit: str) -> Table:
+    columns: dict[str, Cell] = {"Model": "model", "By": "unit", "Term": "term"}
+    columns["SD"] = lambda r: f"dropped: {r.dropped} fit" if r.dropped else apa.number(r.sd, 3)
+    caption = f"Random effects in {unit}: all that the design allows, and which were dropped."
+    return Table("random", caption, fit.random, columns, folded=True)
 
 
 def fit_in_r(files: Mapping[str, bytes]) -> Fit:

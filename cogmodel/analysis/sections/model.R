@@ -1,5 +1,5 @@
-# Mixed logistic models of the answers in data.csv: one that compares the groups, and one of the
-# factors in each group of people.
+# Mixed models of the fourth column of data.csv: one that compares the groups, and one of the factors
+# in each group of people. family.txt says if they are logistic, linear, or linear in the logarithm.
 #
 # Each starts with random intercepts for items and for participants or runs, and with every random
 # slope that the design allows, without correlations (Barr et al., 2013). If the fit is singular, the
@@ -30,9 +30,11 @@ shown <- function(text) sub("^'([-=+@])", "\\1", text)
 
 answers <- read_text("data.csv")
 factors <- read_text("factors.csv")
+family <- readLines(file.path(folder, "family.txt"))
+binary <- family == "binomial"
 groups <- factor(answers$group, unique(answers$group))  # The first group is the reference.
 trials <- data.frame(
-  answer = as.integer(answers[[4]]),  # hierarchical or correct
+  answer = (if (family == "lognormal") log else identity)(as.numeric(answers[[4]])),
   participant = paste(as.integer(groups), answers$participant),
   item = answers$item
 )
@@ -112,7 +114,7 @@ fit <- function(fixed, random, data) {
   random <- random[random$dropped == "", ]
   slopes <- ifelse(random$column == "1", "1", paste("0 +", random$column))
   formula <- reformulate(c("1", fixed, paste0("(", slopes, " | ", random$unit, ")")), "answer")
-  control <- glmerControl(
+  control <- (if (binary) glmerControl else lmerControl)(
     optimizer = "bobyqa", optCtrl = list(maxfun = 1e5),
     check.conv.singular = "ignore", check.rankX = "stop.deficient"
   )
@@ -120,7 +122,8 @@ fit <- function(fixed, random, data) {
   keep <- function(problem) problems <<- c(problems, conditionMessage(problem))
   model <- tryCatch(
     withCallingHandlers({
-      model <- glmer(formula, data, binomial, control = control)
+      model <- if (binary) glmer(formula, data, binomial, control = control)
+               else lmer(formula, data, control = control)
       vcov(model)  # It warns if the standard errors are in doubt.
       model
     }, warning = function(problem) {
@@ -139,7 +142,7 @@ fit <- function(fixed, random, data) {
 deviations <- function(model, random) {
   if (is.null(model)) return(rep(NA_real_, nrow(random)))
   column <- ifelse(random$column == "1", "(Intercept)", random$column)
-  unname(getME(model, "theta")[paste(random$unit, column, sep = ".")])
+  unname(getME(model, "theta")[paste(random$unit, column, sep = ".")]) * sigma(model)
 }
 
 # Why each random effect is dropped after a fit, or "" if it stays. Intercepts always stay.
@@ -171,7 +174,7 @@ report <- function(name, data, predictors = list(), against_none = FALSE) {
     return(note(name, "Not estimable: it needs several participants and items."))
   }
   shares <- if (length(predictors)) tapply(data$answer, predictors, mean) else mean(data$answer)
-  if (any(shares %in% c(0, 1))) {
+  if (binary && any(shares %in% c(0, 1))) {
     return(note(name, "Not estimable: a condition is at 0% or 100%, which has no log odds."))
   }
   if (anyNA(shares)) {
@@ -188,6 +191,9 @@ report <- function(name, data, predictors = list(), against_none = FALSE) {
   if (is.null(fitted$model)) return(note(name, paste("Not estimable:", tail(fitted$problems, 1))))
   summary <- suppressWarnings(summary(fitted$model))
   random <- fitted$random
+  if (!binary) {  # lmer gives no p, so its t is taken as z.
+    summary$coefficients <- cbind(coef(summary), "Pr(>|z|)" = 2 * pnorm(-abs(coef(summary)[, 3])))
+  }
   rownames(summary$coefficients) <- words[rownames(coef(summary))]
   record("estimates", name, rownames(coef(summary)), apply(coef(summary), 1, paste, collapse = "\t"))
   record("random", name, random$unit, words[random$column], random$sd, random$dropped)
@@ -206,13 +212,13 @@ report <- function(name, data, predictors = list(), against_none = FALSE) {
 # ---- The models ----
 
 shares <- tapply(trials$answer, groups, mean)
-cat("Share of", names(answers)[4], "answers:\n")
+cat("Mean of", names(answers)[4], "as it is modelled:\n")
 print(round(shares, 3))
 
 if ("different_items" %in% names(answers)) {
   note("all groups", "Not estimable: some groups share no item, so a difference may be the items'.")
 } else if (nlevels(groups) > 1) {
-  constant <- names(shares)[shares %in% c(0, 1)]
+  constant <- names(shares)[binary & shares %in% c(0, 1)]
   for (group in constant) {
     note("all groups", paste(shown(group), "is left out: it is at 0% or 100%, which has no log odds."))
   }

@@ -8,9 +8,12 @@ import pandas as pd
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.comparison.comparison import Comparison
-from cogmodel.analysis.report.document import Headline, Rank
-from cogmodel.analysis.sections.differences import pair_sentence
-from cogmodel.analysis.sections.scores import ShownGroup, scope_sentences, shown_groups
+from cogmodel.analysis.measures import Link
+from cogmodel.analysis.paradigm import AGENT
+from cogmodel.analysis.report.document import Headline, Part, Rank
+from cogmodel.analysis.sections.differences import Differences, pair_sentence
+from cogmodel.analysis.sections.scores import ShownGroup, shown_groups
+from cogmodel.analysis.sections.single_models import SingleModels
 from cogmodel.analysis.stats.anova import Pair
 from cogmodel.analysis.stats.verdicts import Verdict
 
@@ -44,85 +47,49 @@ class _Against(NamedTuple):
     people: float
 
 
-def headlines(comparison: Comparison, singles: pd.DataFrame) -> Iterator[Headline]:
-    """People against the key models, then against the other models and each other.
+class Opening(NamedTuple):
+    """Who was analysed, how each group scored, and the verdicts."""
 
-    `singles` is what `single_tests` gave.
-    """
+    differences: Differences
+    link: Link
+    means: dict[str, float]
+    """Of the groups that have any score."""
+    people: list[ShownGroup]
+    against: dict[Pair, _Against]
+    """By model and group of people."""
+    scope: list[str]
+    """Whom the first sentence is about, then what else a reader must know about their scores."""
+
+
+def opening_of(comparison: Comparison, differences: Differences, single: SingleModels) -> Opening:
+    """From the tests that the section's tables show."""
     means = comparison.described.query("n > 0").set_index("group")["mean"].to_dict()
-    people = [group for group in comparison.people if group in means]
-    models = [m.name for m in comparison.models if m.name in means and not m.baseline]
-    if comparison.people and not people:
-        who = apa.counted(len(comparison.took_part), "participant")
-        cause = f"Of {who}, none is left to analyse"
-        if comparison.items.empty:
-            cause = f"In the {comparison.mode} task, none of the items can be compared"
-        yield Headline(Rank.ANSWER, f"{cause}, so people have no score.")
-    if not people:
-        if models:
-            scores = _models(comparison, {model: [means[model]] for model in models})
-            measure = _probability(comparison) or _answers(comparison)
-            yield Headline(Rank.RESULT, f"{measure.capitalize()}, by model: {scores}.")
-        return
-
-    opening, scope = _people(comparison), scope_sentences(comparison)
-    results = _against_models(comparison, singles)
-    key = [model for model in models if model in comparison.key_models]
-    clauses = _clauses(comparison, key, people, results)
-    probability = _probability(comparison)
-    if len(clauses) > 1 or (clauses and probability):
-        span = apa.percent_range(means[model] for model in key)
-        claim = f"had a {probability} of {span}" if probability else f"gave {span}"
-        opening += f", and {apa.counted(len(key), 'model')} {claim}"
-        yield Headline(Rank.ANSWER, " ".join([f"{opening}.", *scope]))
-        yield Headline(Rank.ANSWER, _sentence("; ".join(clauses)))
-    else:
-        yield Headline(Rank.ANSWER, " ".join([f"{', and '.join([opening, *clauses])}.", *scope]))
-    for clause in _clauses(comparison, [m for m in models if m not in key], people, results):
-        yield Headline(Rank.RESULT, _sentence(clause))
-    yield from _between_people(comparison, people, Rank.DETAIL if models else Rank.ANSWER)
-
-
-def model_in_brief(comparison: Comparison, name: str) -> str:
-    """As few words as tell a model from the others."""
-    trained = [model for model in comparison.models if not model.baseline]
-    briefs = {model.name: model.brief or comparison.label(model.name) for model in trained}
-    if Counter(briefs.values())[briefs[name]] > 1:
-        return f"the {comparison.in_words(name)}"
-    return briefs[name]
-
-
-def _answers(comparison: Comparison) -> str:
-    return f"{comparison.paradigm.measure.name} answers"
-
-
-def _probability(comparison: Comparison) -> str:
-    """What a model's score is called, if it is no share of answers."""
-    paradigm = comparison.paradigm
-    return (
-        f"mean {paradigm.measure.name} probability" if (paradigm.link.kind == "probability") else ""
+    people = [
+        r for r in shown_groups(comparison) if r.group in comparison.people and len(r.members)
+    ]
+    against = {
+        (t.a, t.b): _Against(t.verdict, t.mean_a, t.mean_b) for t in single.tests.itertuples()
+    }
+    for pair in differences.tests.planned.itertuples():
+        verdict = _OPPOSITE.get(pair.verdict, pair.verdict)
+        against[pair.b, pair.a] = _Against(verdict, pair.mean_b, pair.mean_a)
+    scope = (
+        [_who(comparison, people), *_scope(comparison, people)]
+        if people
+        else [_why_nobody(comparison)]
     )
+    return Opening(differences, comparison.paradigm.link, means, people, against, scope)
 
 
-def _people(comparison: Comparison) -> str:
-    rows = [row for row in shown_groups(comparison) if row.group in comparison.people]
-    rows = [row for row in rows if len(row.members)]
-    who, answers = _who(comparison, rows), _answers(comparison)
-    means = [row.members[comparison.paradigm.measure.name].mean() for row in rows]
-    if len(rows) > _MOST_NAMED:
-        groups = len({row.group for row in rows})
-        return f"{who} gave {apa.percent_range(means)} {answers}, in {groups} groups"
-    if len(rows) == 1 and rows[0].group in comparison.names:
-        return f"{who} gave {apa.percent(means[0])} {answers}"
-    places = [f"in “{row.group}”{f' ({row.part})' if row.part else ''}" for row in rows]
-    scores = [f"{apa.percent(means[0])} {answers} {places[0]}"]
-    scores += [f"{apa.percent(m)} {place}" for m, place in zip(means[1:], places[1:], strict=True)]
-    return f"{who} gave {apa.listed(scores)}"
+def _why_nobody(comparison: Comparison) -> str:
+    if comparison.items.empty:
+        return f"In the {comparison.mode} task, none of the items can be compared"
+    return f"Of {apa.counted(len(comparison.took_part), 'participant')}, none is left to analyse"
 
 
 def _who(comparison: Comparison, rows: Sequence[ShownGroup]) -> str:
     """Those whom the sentence is about, out of everyone who took part."""
-    person = ["participant"] if comparison.options.same_people else ["group", "participant"]
+    person = ["participant"] if comparison.options.same_people else AGENT
     count = len(pd.concat(row.members[person] for row in rows).drop_duplicates())
     everyone = comparison.took_part.drop_duplicates(person)
     noun = "simulated participant" if everyone["simulated"].all() else "participant"
@@ -135,40 +102,86 @@ def _who(comparison: Comparison, rows: Sequence[ShownGroup]) -> str:
     return f"Of {who}, the {count:,} who {'was' if count == 1 else 'were'} {fate}"
 
 
-def _against_models(comparison: Comparison, singles: pd.DataFrame) -> dict[Pair, _Against]:
-    """By model and group of people."""
-    results = {(t.a, t.b): _Against(t.verdict, t.mean_a, t.mean_b) for t in singles.itertuples()}
-    for pair in comparison.tests.planned.itertuples():
-        verdict = _OPPOSITE.get(pair.verdict, pair.verdict)
-        results[pair.b, pair.a] = _Against(verdict, pair.mean_b, pair.mean_a)
-    return results
+def _scope(comparison: Comparison, rows: Sequence[ShownGroup]) -> Iterator[str]:
+    """Who is missing, and which trials count."""
+    scored = {group: len(comparison.answers_of[group].scores) for group in comparison.people}
+    if empty := [f"“{group}”" for group, count in scored.items() if not count]:
+        yield f"Nobody is left in {apa.listed(empty)}."
+    shown = pd.concat(row.members for row in rows).drop_duplicates(AGENT)
+    if alone := sum(scored.values()) - len(shown):
+        yield f"That leaves out {alone:,} with a score in only one group."
+    if (comparison.answers.groupby(AGENT)["session"].nunique() > 1).any():
+        yield "A participant's sessions were pooled."
+    yield from comparison.remarks
 
 
-def _clauses(
-    comparison: Comparison,
-    models: Sequence[str],
-    people: Sequence[str],
-    results: Mapping[Pair, _Against],
-) -> list[str]:
+def opening_part(opening: Opening) -> Part:
+    """People against the key models, then against the other models and each other."""
+    return Part(list(_headlines(opening)), [])
+
+
+def _headlines(opening: Opening) -> Iterator[Headline]:
+    groups, measure = opening.differences.groups, opening.differences.measure
+    means, (who, *scope), link = opening.means, opening.scope, opening.link
+    models = [model for model in groups.models if model in means]
+    if not opening.people:
+        if groups.people:
+            yield Headline(Rank.ANSWER, f"{who}, so people have no score.")
+        if models:
+            scores = _models(opening, {model: [means[model]] for model in models})
+            yield Headline(Rank.RESULT, f"{link.in_words.capitalize()}, by model: {scores}.")
+        return
+
+    first = f"{who} {_scores_of_people(opening)}"
+    key = [model for model in models if model in groups.key_models]
+    clauses, like_people = _clauses(opening, key), link.kind == "answer"
+    if len(clauses) > 1 or (clauses and not like_people):
+        span = measure.unit.roughly(means[model] for model in key)
+        claim = f"gave {span}" if like_people else f"had a {link.in_words} of {span}"
+        first += f", and {apa.counted(len(key), 'model')} {claim}"
+        yield Headline(Rank.ANSWER, " ".join([f"{first}.", *scope]))
+        yield Headline(Rank.ANSWER, _sentence("; ".join(clauses)))
+    else:
+        yield Headline(Rank.ANSWER, " ".join([f"{', and '.join([first, *clauses])}.", *scope]))
+    for clause in _clauses(opening, [model for model in models if model not in key]):
+        yield Headline(Rank.RESULT, _sentence(clause))
+    yield from _between_people(opening, Rank.DETAIL if models else Rank.ANSWER)
+
+
+def _scores_of_people(opening: Opening) -> str:
+    rows, measure = opening.people, opening.differences.measure
+    means = [row.members[measure.name].mean() for row in rows]
+    overall = measure.had.format(measure.unit.roughly(means))
+    if len(rows) > _MOST_NAMED:
+        return f"{overall}, in {len({row.group for row in rows})} groups"
+    if len(rows) == 1 and rows[0].group in opening.differences.groups.labels:
+        return overall
+    scores = [measure.unit.roughly([mean]) for mean in means]
+    scores[0] = measure.had.format(scores[0])
+    places = [f"in “{row.group}”{f' ({row.part})' if row.part else ''}" for row in rows]
+    return apa.listed([f"{score} {place}" for score, place in zip(scores, places, strict=True)])
+
+
+def _clauses(opening: Opening, models: Sequence[str]) -> list[str]:
     """A clause for each set of models with the same verdicts. Those like people come first."""
     alike: dict[tuple[str, bool], dict[str, list[float]]] = defaultdict(dict)
     for model in models:
-        found = {group: results[model, group] for group in people}
+        found = {row.group: opening.against[model, row.group] for row in opening.people}
         like_people = {one.verdict for one in found.values()} == {Verdict.NOT_SIGNIFICANT}
         means = [one.model for one in found.values() if pd.notna(one.model)]
-        alike[_claim(comparison, found), like_people][model] = means
+        alike[_claim(opening, found), like_people][model] = means
     return [
-        f"{_models(comparison, alike[claim, like_people])} {claim}"
+        f"{_models(opening, alike[claim, like_people])} {claim}"
         for claim, like_people in sorted(alike, key=lambda key: not key[1])
     ]
 
 
-def _claim(comparison: Comparison, found: Mapping[str, _Against]) -> str:
-    claims = []
+def _claim(opening: Opening, found: Mapping[str, _Against]) -> str:
+    claims, roughly = [], opening.differences.measure.unit.roughly
     for verdict in dict.fromkeys(one.verdict for one in found.values()):
         groups = [group for group, one in found.items() if one.verdict == verdict]
         if len(found) == 1:
-            whom = f"the {comparison.in_words(groups[0])}"
+            whom = opening.differences.groups.the(groups[0])
         elif len(groups) == len(found):
             whom = "each group" if verdict in _OPPOSITE else "any group"
         elif len(groups) <= 2:
@@ -176,33 +189,26 @@ def _claim(comparison: Comparison, found: Mapping[str, _Against]) -> str:
         else:
             whom = f"{len(groups)} of the groups"
         tested = pd.Series({group: found[group].people for group in groups}).dropna()
-        overall = comparison.described.set_index("group").loc[tested.index, "mean"]
-        if list(map(apa.percent, tested)) != list(map(apa.percent, overall)):
-            whom += f" ({apa.percent_range(tested)} on the same texts)"
+        if any(roughly([mean]) != roughly([opening.means[g]]) for g, mean in tested.items()):
+            whom += f" ({roughly(tested)} on the same texts)"
         claims.append(_CLAIMS[verdict].format(whom))
     return ", and ".join(claims)
 
 
-def _models(comparison: Comparison, means: Mapping[str, Sequence[float]]) -> str:
+def _models(opening: Opening, means: Mapping[str, Sequence[float]]) -> str:
     """A model has a mean for each group of people, on that group's texts."""
+    groups, roughly = opening.differences.groups, opening.differences.measure.unit.roughly
     if len(means) > _MOST_NAMED:
-        span = apa.percent_range(mean for own in means.values() for mean in own)
-        return f"{len(means)} models ({span})"
-    return apa.listed(
-        [f"{model_in_brief(comparison, m)} ({apa.percent_range(own)})" for m, own in means.items()]
-    )
+        return f"{len(means)} models ({roughly(mean for own in means.values() for mean in own)})"
+    return apa.listed([f"{groups.in_brief(m)} ({roughly(own)})" for m, own in means.items()])
 
 
-def _between_people(
-    comparison: Comparison, people: Sequence[str], rank: Rank
-) -> Iterator[Headline]:
-    if len(people) < 2:
-        return
-    planned = comparison.tests_of_people.planned
-    pairs = planned[planned["a"].isin(people) & planned["b"].isin(people)]
+def _between_people(opening: Opening, rank: Rank) -> Iterator[Headline]:
+    planned = opening.differences.of_people.planned
+    pairs = planned[planned["a"].isin(opening.means) & planned["b"].isin(opening.means)]
     if len(pairs) <= 3:
         for pair in pairs.itertuples():
-            yield Headline(rank, pair_sentence(comparison, pair, statistics=False))
+            yield Headline(rank, pair_sentence(opening.differences, pair, statistics=False))
         return
     in_order = sorted(pairs["verdict"], key=list(_OF_PAIRS).index)
     counts = Counter(_OF_PAIRS[verdict] for verdict in in_order)

@@ -1,83 +1,42 @@
-"""The report's sections on people against models."""
+"""Which analyses a comparison's sections have, and in which order. A new one is added here."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.comparison.comparison import Comparison
-from cogmodel.analysis.report.document import (
-    Block,
-    CaptionedFigure,
-    Cell,
-    Finding,
-    Headline,
-    Section,
-    Table,
-    number_in,
-)
-from cogmodel.analysis.sections import group_tests
-from cogmodel.analysis.sections.conditions import conditions_section
-from cogmodel.analysis.sections.correlations import stored_uncertainty, times_against_uncertainty
-from cogmodel.analysis.sections.differences import cautions, items_sentence, pair_sentence
-from cogmodel.analysis.sections.figures import scores_figure
-from cogmodel.analysis.sections.mixed_model import lme4_files, mixed_model_section
-from cogmodel.analysis.sections.opening import headlines
-from cogmodel.analysis.sections.single_models import item_tests, single_tests
-from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
+from cogmodel.analysis.design import FactorialDesign
+from cogmodel.analysis.report.document import Finding, Headline, Part, Rank, Section
+from cogmodel.analysis.sections import effects, group_tests
+from cogmodel.analysis.sections.differences import differences_of, differences_part
+from cogmodel.analysis.sections.means import condition_means, condition_means_part
+from cogmodel.analysis.sections.mixed_model import lme4_files, mixed_model_of, mixed_model_section
+from cogmodel.analysis.sections.model_effects import in_models, model_effects_of, model_effects_part
+from cogmodel.analysis.sections.opening import opening_of, opening_part
+from cogmodel.analysis.sections.overlap import overlap_of, overlap_part
+from cogmodel.analysis.sections.scores import people_in_title, scores_of, scores_part
+from cogmodel.analysis.sections.single_models import single_models_of, single_models_part
+
+MAX_CONDITIONS = 100
+_MOST_TYPOS = 5
 
 
-class Particulars(NamedTuple):
-    """What a paradigm adds: the first findings, the last blocks, a remark, and whole sections."""
-
-    findings: Sequence[Finding]
-    blocks: Sequence[Block]
-    on_models: str = ""
-    sections: Sequence[Section] = ()
-    example: str = ""
-    """A sentence that shows an item, if the paradigm's description has none."""
-
-
-def comparison_sections(comparison: Comparison, particulars: Particulars) -> list[Section]:
-    """The groups as wholes, then by condition, then whatever the paradigm adds."""
-    people, tests = _people(comparison), comparison.tests
-    title = f"{people} and models" if comparison.models else people
-    singles = single_tests(comparison)
-    over_items = item_tests(comparison, singles)
-    times = times_against_uncertainty(comparison, stored_uncertainty(comparison))
-    section = Section(
-        "comparison",
-        f"{title if comparison.people else 'Models'}: {comparison.mode}",
-        blocks=[
-            _introduction(comparison, particulars, people),
-            CaptionedFigure("scores", _caption(comparison, particulars), scores_figure(comparison)),
-            _groups(comparison),
-            *_among_people(comparison),
-            *group_tests.blocks(tests, comparison.options.margin),
-            *over_items.blocks,
-            *particulars.blocks,
-            *times.blocks,
-        ],
-        findings=[
-            *headlines(comparison, singles),
-            *particulars.findings,
-            *_differences(comparison),
-            *over_items.findings,
-            *times.findings,
-            *cautions(comparison),
-        ],
-        results=group_tests.results(tests) | {"mode": comparison.mode},
-        files={f"lme4{comparison.suffix}/{n}": file for n, file in lme4_files(comparison).items()},
-    )
-    sections = [section, *conditions_section(comparison), *particulars.sections]
+def comparison_sections(comparison: Comparison, own: Iterable[Section]) -> list[Section]:
+    """A paradigm's own sections and the mixed model, under names that no other comparison has."""
+    sections, suffix, mode = list(own), comparison.suffix, comparison.mode
+    sections[0].files |= {f"lme4{suffix}/{n}": file for n, file in lme4_files(comparison).items()}
     if comparison.options.mixed_model and comparison.people:
-        sections.append(mixed_model_section(comparison))
-    for one in sections:
-        one.name, one.simulated = one.name + comparison.suffix, comparison.simulated
-        one.labels = comparison.names
-        if comparison.suffix and one is not section:
-            one.title += f": {comparison.mode}"
-        if comparison.suffix and comparison.people:
-            one.findings = [_with_mode(finding, comparison.mode) for finding in one.findings]
+        sections.append(mixed_model_section(mixed_model_of(comparison)))
+    for section in sections:
+        section.name += suffix
+        section.data = {name + suffix: table for name, table in section.data.items()}
+        section.simulated, section.labels = (
+            bool(comparison.groups.simulated),
+            comparison.groups.labels,
+        )
+        if suffix and not section.title.endswith(mode):
+            section.title += f": {mode}"
+        if suffix and comparison.people:
+            section.findings = [_with_mode(finding, mode) for finding in section.findings]
     return sections
 
 
@@ -88,93 +47,65 @@ def _with_mode(finding: Finding, mode: str) -> Finding:
     return finding
 
 
-def _caption(comparison: Comparison, particulars: Particulars) -> str:
-    """It may be all that a reader has seen, so it explains the task."""
-    return " ".join(
-        [
-            f"Answers to the {len(comparison.items):,} items that are compared. A dot is a "
-            "participant or a model's run, and black lines are means and 95% intervals."
-            f"{apa.cut_note(comparison.described)}",
-            f"{comparison.paradigm.description} {particulars.example}".strip(),
-            *dict.fromkeys(model.gloss for model in comparison.models if model.gloss),
-        ]
+def groups_section(
+    comparison: Comparison, *own: Part, example: str = "", on_models: str = ""
+) -> Section:
+    """The groups as wholes, with a paradigm's `own` parts. The sentences go to `scores_part`."""
+    title = people_in_title(comparison.groups) + (" and models" if comparison.models else "")
+    differences, single_models = differences_of(comparison), single_models_of(comparison)
+    section = Section(
+        "comparison",
+        f"{title if comparison.people else 'Models'}: {comparison.mode}",
+        results=group_tests.results(differences.tests) | {"mode": comparison.mode},
+    )
+    return section.add(
+        opening_part(opening_of(comparison, differences, single_models)),
+        scores_part(scores_of(comparison), example, on_models),
+        differences_part(differences),
+        single_models_part(single_models),
+        *own,
+        overlap_part(overlap_of(comparison)),
     )
 
 
-def _people(comparison: Comparison) -> str:
-    if comparison.simulated and comparison.answers["simulated"].all():
-        return "Simulated participants"
-    return "Participants (simulated included)" if comparison.simulated else "Participants"
-
-
-def _introduction(comparison: Comparison, particulars: Particulars, people: str) -> str:
-    items = items_sentence(comparison)
-    if not comparison.people:
-        return f"The models answered {items} {particulars.on_models}".strip()
-    text = f"{people} answered {items}"
-    if not comparison.models:
-        return f"{text} Each is scored on those that they answered."
-    runs = ""
-    if any(model.answers["trained_on"].any() for model in comparison.models):
-        runs = " A run leaves out those that it was trained on."
-    return (
-        f"{text} Each participant is scored on those that they answered. A model is averaged over "
-        "the same ones, each weighted as it is among the people with whom it is compared."
-        f"{runs} {particulars.on_models}"
-    ).strip()
-
-
-def _has_two_families(comparison: Comparison) -> bool:
-    """Whether people are tested among themselves, and again with models."""
-    return 1 < len(comparison.people) < len(comparison.samples)
-
-
-def _among_people(comparison: Comparison) -> Iterator[str]:
-    if _has_two_families(comparison):
-        why = group_tests.why_this_test(comparison.tests_of_people)
-        yield f"The groups of people are tested among themselves first, without the models. {why}"
-        yield "Then they are tested together with the models."
-
-
-def _differences(comparison: Comparison) -> Iterator[str]:
-    tests = comparison.tests
-    headline = tests.planned["b"].isin(comparison.people + comparison.key_models)
-    for pair in tests.planned[headline].itertuples():
-        yield pair_sentence(comparison, pair)
-    if comparison.without_common_items:
+def conditions_section(comparison: Comparison, *, always: bool = False) -> Iterator[Section]:
+    """Means and effects, of answers and then of times. One condition has them only if `always`."""
+    design, measure, times = comparison.design, comparison.measure, comparison.paradigm.times
+    if comparison.trials.empty or not (always or len(design.conditions) > 1 or design.factors):
         return
-    families = {"groups of people": comparison.tests_of_people} if comparison.people else {}
-    if len(comparison.samples) > len(comparison.people):
-        families["groups"] = tests
-    for noun, family in families.items():
-        scored = family.groups.loc[family.groups["n"] > 0, "group"]
-        if len(scored) > 2:
-            simulated = scored.isin(comparison.simulated_groups).any()
-            yield group_tests.omnibus_sentence(
-                family, f"{noun}, simulated ones included," if simulated else noun
-            )
+    section = Section("conditions", "By condition").add(design_part(design))
+    if one_by_one := len(design.conditions) <= MAX_CONDITIONS:
+        means = condition_means(comparison, measure)
+        section.data["conditions"] = means.means.rename(columns={"mean": measure.name})
+        section.add(condition_means_part(means, "answers", "means"))
+    if design.factors:
+        found, against = effects.effects_of(comparison, measure), model_effects_of(comparison)
+        section.add(effects.effects_part(found, in_models(against, found.largest)))
+        section.add(model_effects_part(against))
+        if len(design.factors) == 2:
+            section.add(effects.simple_effects_part(effects.simple_effects_of(comparison, found)))
+        section.add(effects.time_effects_part(effects.effects_of(comparison, times)))
+    if one_by_one:
+        section.add(
+            condition_means_part(condition_means(comparison, times), "times", "response-times")
+        )
+    yield section
 
 
-def _groups(comparison: Comparison) -> Table:
-    def interval(group: str, low: float, high: float) -> str:
-        return "one observation" if group in comparison.singles else apa.cut_interval(low, high)
-
-    first, *others = (m.name for m in comparison.paradigm.measures)
-    columns: dict[str, Cell] = {
-        "Group": lambda r: r.group,
-        "n": lambda r: r.n,
-        "Trials each": lambda r: apa.number(r.trials_each),
-        f"{first.capitalize()}, M (SD)": lambda r: apa.mean_sd(r.mean, r.sd),
-        "95% CI": lambda r: interval(r.group, r.low, r.high),
-        "Bootstrap 95% CI": lambda r: interval(r.group, r.bootstrap_low, r.bootstrap_high),
-    }
-    columns |= {f"{measure.capitalize()}, M": number_in(measure) for measure in others}
-    return Table(
-        "groups",
-        f"{comparison.paradigm.measures_in_words} Each is on its part of the "
-        f"{len(comparison.items):,} compared items. The bootstrap draws participants and items. "
-        f"An interval is {NOT_ESTIMABLE} where scores do not vary."
-        f"{apa.cut_note(comparison.described)}",
-        comparison.described,
-        columns,
+def design_part(design: FactorialDesign) -> Part:
+    """Labels that may be mistyped or were read as others, and conditions too many to show."""
+    findings: list[Finding] = [*design.typos[:_MOST_TYPOS]]
+    if design.typos:
+        warning = "A factor's level may be mistyped: see “By condition”."
+        findings.insert(0, Headline(Rank.WARNING, warning))
+    if (more := len(design.typos) - _MOST_TYPOS) > 0:
+        findings.append(f"There are such doubts about {apa.counted(more, 'more level')}.")
+    findings += apa.first_few(
+        "Labels that differ only in letter case were read as one",
+        [f"{spelling!r} as {usual!r}" for spelling, usual in design.respelled],
     )
+    if (count := len(design.conditions)) > MAX_CONDITIONS:
+        findings.append(
+            f"The {count:,} conditions are not shown one by one: the limit is {MAX_CONDITIONS}."
+        )
+    return Part(findings, [])

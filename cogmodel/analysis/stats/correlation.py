@@ -22,7 +22,7 @@ def correlation(
     both = pd.DataFrame({"x": x, "y": y}).dropna()
     codes = pd.factorize(strata[both.index])[0]
     first, second = (_centred(both[name].to_numpy(float), codes) for name in both)
-    result = {"n": len(both), "r": _pearson(first, second), "low": np.nan, "high": np.nan}
+    result = {"n": len(both), "r": pearson(first, second), "low": np.nan, "high": np.nan}
     if np.isnan(result["r"]):
         return result
     moments = [np.ones(len(both)), first, second, first**2, second**2, first * second]
@@ -59,7 +59,7 @@ def split_half_reliability(
         counts = answered @ halves
         both = counts.all(axis=1)
         means = (hits @ halves)[both] / counts[both]
-        found.append(_pearson(*(_centred(column, codes[both]) for column in means.T)))
+        found.append(pearson(*(_centred(column, codes[both]) for column in means.T)))
     r = pd.Series(found).mean()
     return 2 * r / (1 + r) if r > 0 else np.nan
 
@@ -70,6 +70,7 @@ def _centred(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
     return np.round(values - means[codes], 11)
 
 
-def _pearson(first: np.ndarray, second: np.ndarray) -> float:
+def pearson(first: np.ndarray, second: np.ndarray) -> float:
+    """Missing for fewer than three pairs, or values that do not vary."""
     defined = len(first) > 2 and varies(first) and varies(second)
     return np.corrcoef(first, second)[0, 1] if defined else np.nan

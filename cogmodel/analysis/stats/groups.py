@@ -1,7 +1,8 @@
-"""The whole comparison of some groups' percentages: descriptions, every test, and the verdicts."""
+"""The whole comparison of some groups' scores: descriptions, every test, and the verdicts."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from cogmodel.analysis.stats.anova import (
     welch_anova,
 )
 from cogmodel.analysis.stats.intervals import against_zero, describe, equivalence_p
-from cogmodel.analysis.stats.permutation import TwoSamples, permutation_p
+from cogmodel.analysis.stats.permutation import permutation_p
 from cogmodel.analysis.stats.verdicts import TEST_NAMES, Conclusion, PlannedPairs
 
 _NOT_INDEPENDENT = f"{NOT_ESTIMABLE}: the same people are in several groups"
@@ -34,10 +35,12 @@ class GroupComparison:
     failed_assumptions: list[str]
     pairs: pd.DataFrame
     planned: pd.DataFrame
-    conclusion_test: str
+    deciding: str
     """The test behind `planned["p"]`."""
     fixed_beforehand: bool
     """Whether the researcher chose that test."""
+    margin: float
+    """That of `planned["equivalence_p"]`."""
 
 
 def compare_groups(
@@ -47,10 +50,7 @@ def compare_groups(
     margin: float,
     seed: int = 0,
     test: str = "auto",
-    own_scores: Mapping[Pair, TwoSamples] | None = None,
-    paired: Collection[Pair] = (),
-    by_items: Mapping[Pair, np.ndarray] | None = None,
-    score_p: Mapping[Pair, float] | None = None,
+    **design: Any,
 ) -> GroupComparison:
     """Compare the `score` of each `group`, with one row per participant or run.
 
@@ -63,9 +63,7 @@ def compare_groups(
         [{"group": g, **describe(found.get(g, np.empty(0)))} for g in scores["group"].unique()],
         columns=["group", "n", "mean", "sd", "low", "high"],
     )
-    plan = PlannedPairs(
-        found, list(pairs), test, seed, own_scores or {}, paired, by_items or {}, score_p or {}
-    )
+    plan = PlannedPairs(found, list(pairs), test, seed, **design)
 
     pairwise = tukey(scores, **columns)
     all_pairs = list(zip(pairwise["a"], pairwise["b"], strict=True))
@@ -85,8 +83,9 @@ def compare_groups(
         failed_assumptions=plan.failed_assumptions,
         pairs=pairwise,
         planned=_planned(plan, margin),
-        conclusion_test=TEST_NAMES[plan.deciding],
+        deciding=TEST_NAMES[plan.deciding],
         fixed_beforehand=test != "auto",
+        margin=margin,
     )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import stats
 from statsmodels.stats.weightstats import ttost_ind, ttost_paired
 
-from cogmodel.analysis.stats.anova import ALPHA, varies, why_pair_not_estimable
+from cogmodel.analysis.stats.anova import ALPHA, min_f_of, varies, why_pair_not_estimable
 
 
 def mean_margin(values: Sequence[float] | np.ndarray) -> float:
@@ -50,6 +50,20 @@ def differences_p(differences: np.ndarray) -> float:
         return 1.0
     p = 2 * 0.5 ** len(differences)
     return p if p < ALPHA else np.nan
+
+
+def by_members_and_items(members: np.ndarray, items: np.ndarray) -> dict[str, float]:
+    """Tests of the same differences, averaged for each member and for each item, and min F-prime.
+
+    Each has what `against_zero` gives, with the p of `differences_p`, ending in `_members` or
+    `_items`.
+    """
+    tests = {
+        f"{name}_{unit}": value
+        for unit, found in {"members": members, "items": items}.items()
+        for name, value in (against_zero(found) | {"p": differences_p(found)}).items()
+    }
+    return tests | min_f_of(*((t_against_zero(one), len(one) - 1) for one in (members, items)))
 
 
 def exact_interval(count: int, total: int) -> tuple[float, float]:

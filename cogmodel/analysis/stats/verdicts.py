@@ -34,7 +34,7 @@ MAX_VARIANCE_RATIO = 3
 MAX_SIZE_RATIO = 1.5
 _MAX_SHARE_AT_BOUND = 0.25
 CEILING, FLOOR = 90, 5
-"""A median beyond these is at a bound. Guessing scores above 10, so the floor is lower."""
+"""A median beyond these percentages of a scale is at its end. Guessing scores above 10."""
 TEST_NAMES = {
     "tukey": "Tukey",
     "welch": "Games-Howell",
@@ -99,8 +99,8 @@ def _t(differences: np.ndarray) -> tuple[float, float]:
     return t_against_zero(differences), len(differences) - 1
 
 
-def failed_assumptions(groups: Samples) -> list[str]:
-    """Reasons not to rely on ANOVA and Tukey for these percentages."""
+def failed_assumptions(groups: Samples, bounds: tuple[float, float]) -> list[str]:
+    """Reasons not to rely on ANOVA and Tukey for scores on a scale with these ends."""
     values = list(groups.values())
     if len(values) < 2:
         return []
@@ -112,17 +112,20 @@ def failed_assumptions(groups: Samples) -> list[str]:
     with np.errstate(all="ignore"):
         unequal = stats.levene(*values, center="median").pvalue < ALPHA
     checks = {
-        "scores are at floor or ceiling": any(
-            np.isin(v, (0, 100)).mean() > _MAX_SHARE_AT_BOUND
-            or not FLOOR <= np.median(v) <= CEILING
-            for v in values
-        ),
+        "scores are at floor or ceiling": any(_at_bound(v, *bounds) for v in values),
         "variances differ": unequal or max(variances) > MAX_VARIANCE_RATIO * min(variances),
         # Among unequal groups, a difference in variance too small to detect misleads Tukey's test.
         "group sizes differ": max(map(len, values)) > MAX_SIZE_RATIO * min(map(len, values)),
         "residuals are not normal": stats.shapiro(thinned).pvalue < ALPHA,
     }
     return [problem for problem, found in checks.items() if found]
+
+
+def _at_bound(values: np.ndarray, least: float, most: float) -> bool:
+    if np.isin(values, (least, most)).mean() > _MAX_SHARE_AT_BOUND:
+        return True
+    step = (most - least) / 100
+    return np.isfinite(step) and not FLOOR <= (np.median(values) - least) / step <= CEILING
 
 
 def holm(p: Sequence[float] | np.ndarray) -> np.ndarray:
@@ -157,10 +160,12 @@ class PlannedPairs:
     score_p: Mapping[Pair, float] = field(default_factory=dict)
     """For people against a model on the same items, the score test's p, which is needed too."""
     least_permutations: int = PERMUTATIONS
+    bounds: tuple[float, float] = (0, 100)
+    """The ends of the scores' scale, which may be infinite."""
 
     @cached_property
     def failed_assumptions(self) -> list[str]:
-        problems = failed_assumptions(self.groups)
+        problems = failed_assumptions(self.groups, self.bounds)
         return ["the same people are in several groups", *problems] if self.paired else problems
 
     @property

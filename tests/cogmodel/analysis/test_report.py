@@ -69,7 +69,7 @@ def test_scores_and_anova_follow_from_the_raw_answers(full, models):
     groups = [expected, *(own for _, own in runs.groupby("condition")["hierarchical"])]
     assert results["comparison"]["anova"]["F"] == pytest.approx(stats.f_oneway(*groups).statistic)
     assert "more hierarchical answers than the LSTM with ambiguous" in results["findings"][1]
-    assert results["comparison"]["conclusion_test"] == "permutation"
+    assert {pair["test"] for pair in results["comparison"]["planned"]} == {"permutation"}
 
 
 def test_agreement_is_the_share_of_pairs_that_answer_alike(full, models):

@@ -55,7 +55,7 @@ def test_tukey_decides_where_its_assumptions_hold_unless_another_test_is_chosen(
     groups = {name: stats.norm.ppf(np.linspace(0.05, 0.95, 12), 40, 8) for name in "abc"}
     groups["a"] += 8
     tests = compared(groups)
-    assert tests.conclusion_test == "Tukey"
+    assert tests.deciding == "Tukey"
     assert tests.planned.loc[0, "p"] == pytest.approx(
         stats.tukey_hsd(*groups.values()).pvalue[0, 1]
     )

@@ -11,9 +11,10 @@ from cogmodel.analysis.comparison.groups import ModelGroup
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.phrase.groups import phrase_groups
 from cogmodel.analysis.phrase.paradigm import PHRASE
-from cogmodel.analysis.phrase.readings import phrase_particulars
+from cogmodel.analysis.phrase.readings import preference_sections
 from cogmodel.analysis.report.document import Table
-from cogmodel.analysis.sections.differences import cautions, items_sentence
+from cogmodel.analysis.sections.overlap import overlap_of, overlap_part
+from cogmodel.analysis.sections.scores import items_sentence, scores_of
 from simulations.phrase import simulate
 from stimuli.phrase import Kind, Trial, read_items
 from stimuli.phrase.items import ITEM_LISTS
@@ -39,8 +40,16 @@ def text(findings):
     return " ".join(getattr(finding, "text", finding) for finding in findings)
 
 
-def table(particulars, name):
-    (found,) = (b for b in particulars.blocks if isinstance(b, Table) and b.name == name)
+def section(comparison):
+    return next(preference_sections(comparison))
+
+
+def cautions(comparison):
+    return overlap_part(overlap_of(comparison)).findings
+
+
+def table(section, name):
+    (found,) = (b for b in section.blocks if isinstance(b, Table) and b.name == name)
     return found.data
 
 
@@ -69,23 +78,23 @@ def test_counting_triangles_is_not_taken_for_the_hierarchical_reading():
     items = [Trial.parse("second green triangle", p + " blue-ball" * 4) for p in pictures]
     assert [item.by_shape for item in items] == list(pictures.values())
 
-    def particulars(shown):
-        return phrase_particulars(compared(answers(n, shown, "by_shape") for n in range(4)))
+    def of_items(shown):
+        return section(compared(answers(n, shown, "by_shape") for n in range(4)))
 
-    found = particulars(items)
+    found = of_items(items)
     assert table(found, "preferences").loc[
         0, ["count_hierarchical", "count_by_shape"]
     ].tolist() == [0, 4]
     assert "cannot be told from counting objects of the same shape on 2" in text(found.findings)
     named = table(found, "confounded").query("confounded.str.contains('hierarchical = by shape')")
     assert list(named["picture"]) == [item.picture_text for item in items[:2]]
-    undecided = text(particulars(items[:2]).findings)
+    undecided = text(of_items(items[:2]).findings)
     assert "0 of 4 preferred the hierarchical reading" in undecided
     assert "of the same shape equally" in undecided
 
 
 def test_a_row_of_balls_has_two_readings_and_a_unanimous_group_leaves_room_for_doubt():
-    found = phrase_particulars(compared(answers(n, DIVERGENT[:4]) for n in range(20)))
+    found = section(compared(answers(n, DIVERGENT[:4]) for n in range(20)))
     assert "20 of 20 preferred the hierarchical reading" in text(found.findings)
     assert "up to 17% of their population may not" in text(found.findings)
     assert "count_by_shape" not in table(found, "preferences")
@@ -154,7 +163,7 @@ def test_the_items_shown_are_all_counted():
     others = read_items(ITEM_LISTS["verification"])
     kinds = {Kind.HIERARCHICAL_ONLY: 5, Kind.NEITHER: 3}
     items = [i for kind, n in kinds.items() for i in [i for i in others if i.kind is kind][:n]]
-    assert items_sentence(compared([answers(1, items + DIVERGENT[:4])])) == (
+    assert items_sentence(scores_of(compared([answers(1, items + DIVERGENT[:4])]))) == (
         "12 items: 3 controls, and 9 items that tell the readings apart. "
         "Groups are compared on the 4 that are divergent."
     )
@@ -170,7 +179,7 @@ def test_models_answer_the_mixed_list_and_say_if_they_never_saw_a_triangle(tmp_p
     comparison = compared(people, list(phrase_groups(results, Options())))
     for said in (str(results), text(cautions(comparison))):
         assert ("has triangles, which models never saw in training" in said) != triangles
-    in_report = table(phrase_particulars(comparison), "readings").set_index("group")
+    in_report = table(section(comparison), "readings").set_index("group")
     in_folder = (
         results.summary.query("test == 'lab'").groupby("condition")[list(ALL_READINGS)].mean()
     )

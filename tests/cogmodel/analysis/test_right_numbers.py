@@ -132,7 +132,7 @@ def test_one_participant_against_a_model_has_no_verdict(rng, tmp_path):
 def test_a_group_of_one_leaves_no_f_in_a_sentence_that_denies_the_test(rng, tmp_path):
     sizes = [4, 4, 4, 4, 1]
     groups = [answered(ITEMS, 0.2 * n + 0.1, size, rng, f"g{n}") for n, size in enumerate(sizes)]
-    findings = build_report(pd.concat(groups))._sections[0].findings
+    findings = build_report(pd.concat(groups))._layout.sections[0].findings
     (omnibus,) = [text for text in findings if isinstance(text, str) and " 5 groups" in text]
     assert "F(" not in omnibus
 

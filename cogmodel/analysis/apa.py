@@ -28,12 +28,6 @@ def percent(value: float) -> str:
     return f"{number(value, digits)}%"
 
 
-def percent_range(values: Iterable[float]) -> str:
-    """``12% to 93%``, or one percentage if all read alike."""
-    ordered = sorted(values)
-    return " to ".join(dict.fromkeys([percent(ordered[0]), percent(ordered[-1])]))
-
-
 def mean_sd(mean: float, sd: float, digits: int = 1) -> str:
     """``29.1 (15.3)``; the mean alone where there is no SD."""
     return number(mean, digits) + ("" if pd.isna(sd) else f" ({number(sd, digits)})")

@@ -28,6 +28,8 @@ PUBLISHED: dict[str, Any] = {
 
 COLUMN, PAGE = 3.3, 6.5
 """The widths in inches of one journal column, and of a page's text."""
+NAME_WIDTH = 30
+"""The letters on one line of a row's name."""
 _TICKS = 7
 _STYLE: Any = {
     "font.size": 8,
@@ -74,6 +76,13 @@ def panels(
     for axes in grid[len(titles) :]:
         axes.remove()
     return figure, grid[: len(titles)]
+
+
+def marked(figure: Figure, simulated: object) -> Figure:
+    """The figure, with a title that says so if it shows simulated participants."""
+    if simulated:
+        figure.suptitle("Includes simulated participants", size=7, color="#555")
+    return figure
 
 
 def note(figure: Figure, text: str) -> None:

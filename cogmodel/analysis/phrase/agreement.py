@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from cogmodel.analysis import apa, plotting
 from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.comparison.groups import Groups
+from cogmodel.analysis.plotting import marked
 from cogmodel.analysis.report.document import Block, CaptionedFigure, Cell, Part, Table, number_in
-from cogmodel.analysis.sections.figures import marked
 from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
 from cogmodel.analysis.stats.correlation import pearson
 from stimuli.phrase.drawing import plot_trial

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cogmodel.analysis import apa
+from cogmodel.analysis.measures import PERCENT
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.phrase.curves import curve_findings
 from cogmodel.analysis.phrase.labels import (
@@ -183,7 +184,7 @@ def _headlines(results: PhraseResults, verdicts: list[GroupComparison]) -> Itera
     shown = means[means["test"].isin(["divergent", LAB_TEST]) & (means["input"] != "baseline")]
     briefs = [condition_in_brief(results.conditions[name]) for name in shown["condition"]]
     scores_in_words = [
-        f"{apa.percent_range(scores_of)} from {brief}"
+        f"{PERCENT.roughly(scores_of)} from {brief}"
         for brief, scores_of in shown["mean"].groupby(np.array(briefs), sort=False)
     ]
     if scores_in_words:

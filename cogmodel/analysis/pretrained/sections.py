@@ -6,6 +6,7 @@ import pandas as pd
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.comparison.groups import ModelGroup
+from cogmodel.analysis.measures import PERCENT
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.phrase.paradigm import PHRASE
 from cogmodel.analysis.pretrained.results import (
@@ -125,7 +126,7 @@ def _findings(prompts: pd.DataFrame) -> Iterator[Finding]:
             "read as a preference."
         )
         return
-    span = apa.percent_range(able["hierarchical"])
+    span = PERCENT.roughly(able["hierarchical"])
     yield Headline(Rank.RESULT, f"{model} gave {span} hierarchical answers.")
     parts = [
         f"{apa.number(row.hierarchical)}% hierarchical and {apa.number(row.linear)}% linear "

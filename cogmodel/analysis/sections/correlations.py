@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from cogmodel.analysis import apa, plotting
 from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.comparison.groups import Groups
+from cogmodel.analysis.plotting import marked
 from cogmodel.analysis.report.document import Cell, Part, Table
-from cogmodel.analysis.sections.figures import group_panels, marked
 from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
 from cogmodel.analysis.stats.correlation import SPLITS, correlation, split_half_reliability
 
@@ -157,7 +157,7 @@ def reliability_table(reliability: pd.DataFrame) -> Table:
 @plotting.styled
 def scatter(found: Correlations, x: str, y: str, bounds: tuple[float, float]) -> Figure:
     """The first group of people against each model, with a dot for each text."""
-    figure, panels = group_panels(list(map(found.groups.label, found.models)), 2)
+    figure, panels = plotting.panels(list(map(found.groups.label, found.models)), 2, sharex=True)
     for axes, (_, scores) in zip(panels, found.models.items(), strict=True):
         of_model, of_people = scores.align(found.people.iloc[:, 0])
         axes.scatter(of_model, of_people, s=6, color=plotting.GREEN, alpha=0.4, linewidths=0)

@@ -13,8 +13,8 @@ from cogmodel.analysis.comparison.groups import Groups
 from cogmodel.analysis.design import FactorialDesign
 from cogmodel.analysis.measures import Measure
 from cogmodel.analysis.paradigm import Paradigm
+from cogmodel.analysis.plotting import NAME_WIDTH, marked
 from cogmodel.analysis.report.document import CaptionedFigure, Cell, Part, Table
-from cogmodel.analysis.sections.figures import NAME_WIDTH, group_panels, marked
 from cogmodel.analysis.stats.factorial import factorial_anova
 from cogmodel.analysis.stats.intervals import describe
 
@@ -122,7 +122,7 @@ def _conditions_figure(found: ConditionMeans) -> Figure:
     means = means.assign(y=pd.Index(design.conditions).get_indexer(means["condition"]))
     of_group = dict(list(means.groupby("group", sort=False)))
     height = 0.5 + max(plotting.rows_height(names, NAME_WIDTH), 0.5)
-    figure, panels = group_panels(list(map(groups.label, of_group)), height)
+    figure, panels = plotting.panels(list(map(groups.label, of_group)), height, sharex=True)
     reference = of_group.get(groups.people[0]) if groups.people else None
     colours = dict.fromkeys(groups.models, plotting.GREEN)
     colours |= dict.fromkeys(groups.baselines, plotting.GREY)

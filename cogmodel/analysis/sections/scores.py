@@ -10,8 +10,8 @@ from cogmodel.analysis import apa, plotting
 from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.comparison.groups import Groups
 from cogmodel.analysis.paradigm import AGENT, Paradigm
+from cogmodel.analysis.plotting import NAME_WIDTH, marked
 from cogmodel.analysis.report.document import CaptionedFigure, Cell, Part, Table, number_in
-from cogmodel.analysis.sections.figures import NAME_WIDTH, marked
 from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
 
 

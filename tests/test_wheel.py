@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from experiments_human.study.settings_file import Settings
+from experiments_human.study.settings_file import make_settings
 from stimuli.phrase import read_items
 from tests.experiments_human.desktop import open_desktop, sit_through, study_flags
 from tests.experiments_human.people import QUICK, stored
@@ -75,7 +75,7 @@ def test_the_experiment(python, study):
         desktop.python, desktop.folder = python, study
         flags = study_flags(desktop, read_items()[:2], blocks=1)
         program = desktop.start("--participant", "P01", "--language", "nl", "--trials-only", *flags)
-        sent = sit_through(program, Settings().changed(QUICK | {"language": "nl"}))
+        sent = sit_through(program, make_settings(**QUICK, language="nl"))
         assert program.finish()[0] == 0
     rows, _ = stored(study / "results/lab")
     assert [row["response"] for row in rows] == [one.response for one in sent]

@@ -4,7 +4,7 @@ from collections import Counter
 import openpyxl
 import pytest
 
-from experiments_human.study.settings_file import Settings
+from experiments_human.study.settings_file import make_settings
 from experiments_human.study.study import load_study
 from stimuli import InputError
 from stimuli.choice import TEXT_COLUMNS, Item, read_list
@@ -151,4 +151,4 @@ def test_pairs_of_equal_sentences_are_counted_for_models_and_refused_for_people(
     items = read_list(path)
     assert ([item.target for item in items], items.equal_pairs) == (["Ann ran.", "I go."], [3])
     with pytest.raises(InputError, match="row 3"):
-        load_study(Settings().changed({"mode": "choice", "items": str(path)}))
+        load_study(make_settings(mode="choice", items=str(path)))

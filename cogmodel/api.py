@@ -1,15 +1,18 @@
 """The analysis from Python. The commands are a thin layer over this."""
 
+import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from cogmodel.analysis.options import Options
-from stimuli.io.arguments import as_list, takes_numpy_numbers
-from stimuli.io.docstrings import shares_parameters
+from cogmodel.analysis.options import Exclusions, Options
+from stimuli.io.arguments import as_list
 from stimuli.io.frames import ITEMS, Frame, TableLike, as_source, is_data_frame
+from stimuli.io.options import Columns, Flag, Folder, Share, takes
+from stimuli.phrase.items import MODES
+from stimuli.phrase.trials import ALL_READINGS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,17 +41,17 @@ def load_results(path: PathLike[str] | str) -> Any:
     return tasks.load_results(Path(path))
 
 
-@takes_numpy_numbers
+@takes()
 def simulate_participants(
     items: "TableLike | None" = None,
     *,
     participants: int = 30,
-    hierarchical_share: float = 0.9,
-    other_reading: str = "linear",
-    lapse_rate: float = 0.05,
-    mode: str = "pointing",
-    columns: Mapping[str, str] | None = None,
-    group: str = "simulated",
+    hierarchical_share: Share = 0.9,
+    other_reading: Annotated[str, Flag(choices=ALL_READINGS[1:])] = "linear",
+    lapse_rate: Share = 0.05,
+    mode: Annotated[str, Flag(choices=(*MODES, "choice"))] = "pointing",
+    columns: Columns = None,
+    group: Annotated[str, Flag("NAME")] = "simulated",
     seed: int = 0,
 ) -> "pd.DataFrame":
     """Make up participants' answers, to try an analysis before there is data.
@@ -65,7 +68,6 @@ def simulate_participants(
             also `by_shape` or `by_colour`.
         lapse_rate: The chance of a guess on any trial.
         mode: `pointing`, `verification` or `choice`. A choice list needs none.
-        columns: Our column names, each with its header in a choice list.
         group: The name of their group.
         seed: The same seed gives the same answers.
 
@@ -100,32 +102,34 @@ def simulate_participants(
     return simulated.simulate_participants(people, tested, participants, group=group, seed=seed)
 
 
-@takes_numpy_numbers
+def _recoding(text: str) -> dict[str, dict[str, str]]:
+    column, _, changes = text.partition(":")
+    if not column or not re.fullmatch(r"[^=]*=[^,=]*(,[^=]*=[^,=]*)*", changes):
+        raise ValueError(text)
+    pairs = re.findall(r"([^=]*)=([^,]*),?", changes)
+    return {column.strip().lower(): {old: new.strip() for old, new in pairs}}
+
+
+def _selection(text: str) -> dict[str, list[str]]:
+    column, equals, values = text.partition("=")
+    if not column or not equals:
+        raise ValueError(text)
+    return {column.strip().lower(): values.split(",")}
+
+
+_RECODE = Flag("COLUMN:OLD=NEW", read=_recoding, example="response:f=yes,j=no")
+_SELECT = Flag("COLUMN=VALUE", read=_selection, example="trial_type=choice,control")
+
+
+@takes(Options)
 def build_report(
     paths: "TableLike | Iterable[TableLike]",
     *,
-    columns: Mapping[str, str] | None = None,
-    recode: Mapping[str, Mapping[str, str]] | None = None,
-    select: Mapping[str, str | Iterable[str]] | None = None,
+    columns: Columns = None,
+    recode: Annotated[Mapping[str, Mapping[str, str]] | None, _RECODE] = None,
+    select: Annotated[Mapping[str, str | Iterable[str]] | None, _SELECT] = None,
     items: "TableLike | None" = None,
-    factors: str | Iterable[str] = (),
-    group_by: str | None = None,
-    mixed_model: bool = False,
-    rename: Mapping[str, str] | None = None,
-    order: str | Iterable[str] = (),
-    leave_out: str | Iterable[str] = (),
-    min_accuracy: float = Options.min_accuracy,
-    min_answered: float = Options.min_answered,
-    min_rt: float = Options.min_rt,
-    max_rt: float = Options.max_rt,
-    keep_unfinished: bool = False,
-    keep: str | Iterable[str] = (),
-    exclude: str | Iterable[str] = (),
-    rt_unit: str = Options.rt_unit,
-    margin: float = Options.margin,
-    seed: int = Options.seed,
-    test: str = Options.test,
-    same_people: bool | None = None,
+    **options: Any,
 ) -> "Report":
     """Analyse people and models, without writing a file.
 
@@ -133,35 +137,11 @@ def build_report(
         paths: One or several of: results or their folders, lab folders, response tables as
             DataFrames or files, and folders or zip files of tables.
         columns: Our column names, each with its header in the tables or in the item list.
-            ``"@file"`` stands for the name of the file or sheet.
+            ``@file`` stands for the name of the file or sheet.
         recode: Columns, each with what its values stand for: ``{"response": {"j": "yes"}}``.
         select: Columns, each with the value or values of the rows to analyse. The rest is counted.
         items: An item list's file or DataFrame, or a built-in one's name. A table then needs only
             enough to find each item, and gets the list's conditions and factors.
-        factors: Columns to cross in ANOVAs by participants and by items. Levels are sorted, unless
-            they are given in order, as in ``"subject=singular,plural"``.
-        group_by: A question of a lab's questionnaire, whose answers split each group of people.
-            ``"age=30,60"`` cuts a number into ranges.
-        mixed_model: Whether to fit mixed logistic models, which needs R with lme4.
-        rename: Groups of people or models' conditions, each with its new name. Here and in the next
-            two, a group is given by its name on the page or in the table `agents`.
-        order: Groups to show first, in this order. People stay before models, and baselines last.
-        leave_out: Groups to keep out of all figures, tables and tests.
-        min_accuracy: The share of the controls that a participant must get right.
-        min_answered: The share of their trials that a participant must answer within the limits.
-        min_rt: Faster trials are dropped, in seconds. 0 sets no limit.
-        max_rt: Slower trials are dropped, in seconds.
-        keep_unfinished: Whether to analyse sessions that lack some of their trials.
-        keep: Other kinds of sessions to analyse, which are otherwise left out and counted:
-            `pilots`, `failed-colour-checks` or `second-finishes`.
-        exclude: Participants to leave out and count, by their ID or online by their recruitment ID.
-        rt_unit: Of the tables' response times, `s` or `ms`.
-        margin: Of equivalence, in percentage points.
-        seed: Of all permutations and resampling.
-        test: Which test decides: `tukey`, `welch` or `permutation`. With `auto` it is
-            Tukey's where its assumptions hold, and otherwise the permutation test.
-        same_people: Whether an ID that is in two groups is one person, which makes the test paired.
-            If it is None, the report names such IDs and asks.
 
     Returns:
         The report, which a notebook shows as a page.
@@ -183,60 +163,17 @@ def build_report(
     from cogmodel.analysis.build import build_sections
     from cogmodel.analysis.report.writer import Report
 
-    options = Options(
-        factors=tuple(as_list(factors)),
-        group_by=group_by,
-        mixed_model=mixed_model,
-        rename=dict(rename or {}),
-        order=tuple(as_list(order)),
-        leave_out=tuple(as_list(leave_out)),
-        min_accuracy=min_accuracy,
-        min_answered=min_answered,
-        min_rt=min_rt,
-        max_rt=max_rt,
-        keep_unfinished=keep_unfinished,
-        keep=tuple(as_list(keep)),
-        exclude=tuple(map(str, as_list(exclude))),
-        rt_unit=rt_unit,
-        margin=margin,
-        seed=seed,
-        test=test,
-        same_people=same_people,
-    )
+    chosen = Options(**options)
     listed = None if items is None else as_source(items, ITEMS)
     sections = build_sections(
-        _sources(paths), options, columns=columns, recode=recode, select=select, items=listed
+        _sources(paths), chosen, columns=columns, recode=recode, select=select, items=listed
     )
     return Report(sections, inputs=[listed] if isinstance(listed, Path) else [])
 
 
-@shares_parameters(build_report)
+@takes(build_report)
 def write_report(
-    paths: "TableLike | Iterable[TableLike]",
-    *,
-    out: Path | str,
-    columns: Mapping[str, str] | None = None,
-    recode: Mapping[str, Mapping[str, str]] | None = None,
-    select: Mapping[str, str | Iterable[str]] | None = None,
-    items: "TableLike | None" = None,
-    factors: str | Iterable[str] = (),
-    group_by: str | None = None,
-    mixed_model: bool = False,
-    rename: Mapping[str, str] | None = None,
-    order: str | Iterable[str] = (),
-    leave_out: str | Iterable[str] = (),
-    min_accuracy: float = Options.min_accuracy,
-    min_answered: float = Options.min_answered,
-    min_rt: float = Options.min_rt,
-    max_rt: float = Options.max_rt,
-    keep_unfinished: bool = False,
-    keep: str | Iterable[str] = (),
-    exclude: str | Iterable[str] = (),
-    rt_unit: str = Options.rt_unit,
-    margin: float = Options.margin,
-    seed: int = Options.seed,
-    test: str = Options.test,
-    same_people: bool | None = None,
+    paths: "TableLike | Iterable[TableLike]", *, out: Folder = "results/report", **options: Any
 ) -> Path:
     """Analyse people and models as `build_report` does, and write the report's files.
 
@@ -252,39 +189,15 @@ def write_report(
         >>> write_report(people, out="report").name
         'report.html'
     """
-    report = build_report(
-        paths,
-        columns=columns,
-        recode=recode,
-        select=select,
-        items=items,
-        factors=factors,
-        group_by=group_by,
-        mixed_model=mixed_model,
-        rename=rename,
-        order=order,
-        leave_out=leave_out,
-        min_accuracy=min_accuracy,
-        min_answered=min_answered,
-        min_rt=min_rt,
-        max_rt=max_rt,
-        keep_unfinished=keep_unfinished,
-        keep=keep,
-        exclude=exclude,
-        rt_unit=rt_unit,
-        margin=margin,
-        seed=seed,
-        test=test,
-        same_people=same_people,
-    )
-    return report.save(out)
+    return build_report(paths, **options).save(out)
 
 
+@takes(Exclusions)
 def export_data(
     paths: PathLike[str] | str | Iterable[PathLike[str] | str],
     *,
-    out: Path | str,
-    exclude: str | Iterable[str] = (),
+    out: Folder = "results/export",
+    exclude: Sequence[str] = (),
 ) -> Path:
     """Write lab or online sessions as tidy tables, in which people have the report's codes.
 
@@ -294,7 +207,6 @@ def export_data(
         paths: One or several of: lab folders, JATOS's results archives, and files that online
             participants sent.
         out: The folder for the tables. An earlier export is replaced.
-        exclude: Participants to leave out and count, by their ID or online by their recruitment ID.
 
     Returns:
         The folder, with `trials.csv`, `participants.csv` and `questionnaire.csv`. Its folder
@@ -309,7 +221,7 @@ def export_data(
     from cogmodel.analysis.tasks import PARADIGMS
 
     places = [Path(path) for path in as_list(paths)]
-    for note in write_export(places, Path(out), PARADIGMS, map(str, as_list(exclude))):
+    for note in write_export(places, Path(out), PARADIGMS, exclude):
         print(f"Note: {note}", file=sys.stderr)
     return Path(out)
 

@@ -19,9 +19,9 @@ from experiments_human.study.lists import ItemLists
 from experiments_human.study.settings_file import given_settings, make_settings
 from experiments_human.study.study import Study, load_study
 from stimuli.choice import LIST_COLUMNS
-from stimuli.io.docstrings import shares_parameters
 from stimuli.io.errors import InputError
 from stimuli.io.frames import TableLike
+from stimuli.io.options import takes
 from stimuli.typos import Labelled, stray_levels
 
 OK, WARNING, PROBLEM = "ok", "warning", "problem"
@@ -46,7 +46,7 @@ class Findings(list[Finding]):
         return "\n".join(map(str, self))
 
 
-@shares_parameters(run_session)
+@takes(run_session)
 def check_study(
     *,
     settings: Path | str | None = None,

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from experiments_human.frontend import dialogs, load_psychopy, open_display
+from experiments_human.paradigms import PARADIGMS
 from experiments_human.session.flow import Flow
 from experiments_human.session.folder import (
     DEFAULT_FOLDER,
@@ -22,6 +23,7 @@ from experiments_human.study.settings_file import ABOUT_THE_COMPUTER, given_sett
 from experiments_human.study.study import item_source, load_study, read_lists
 from stimuli.io.errors import InputError, located
 from stimuli.io.frames import Frame, TableLike
+from stimuli.io.options import Flag, takes
 
 _RESUME, _NEW_SESSION = "Resume the unfinished session", "Start a new session"
 
@@ -47,14 +49,15 @@ class Outcome(NamedTuple):
         return "\n".join(lines)
 
 
+@takes()
 def run_session(
-    participant: str | None = None,
+    participant: Annotated[str | None, Flag("ID")] = None,
     *,
-    language: str | None = None,
-    mode: str | None = None,
-    settings: Path | str | None = None,
+    language: Annotated[str | None, Flag("CODE")] = None,
+    mode: Annotated[str | None, Flag(choices=PARADIGMS)] = None,
+    settings: Annotated[Path | str | None, Flag("PATH")] = None,
     items: "TableLike | None" = None,
-    item_list: str | int | None = None,
+    item_list: Annotated[str | int | None, Flag("N")] = None,
     out: Path | str = DEFAULT_FOLDER,
     windowed: bool = False,
     trials_only: bool = False,

@@ -1,19 +1,20 @@
 """How a study's runs are carried out, whatever the task: which ones, on what, and where."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from math import ceil
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from cogmodel.analysis.options import TESTS, Options
+from cogmodel.analysis.options import TESTS, Options, Test
 from cogmodel.runs import memory, slurm
 from cogmodel.runs.slurm import Request
 from cogmodel.training.engines import DEVICES, ENGINES, Engine, has_gpu
 from stimuli.io.arguments import as_list
 from stimuli.io.errors import InputError, check_choice, check_whole_number
+from stimuli.io.options import Flag, Quiet, options_of
 
 if TYPE_CHECKING:
     from cogmodel.runs.folder import ResultsFolder
@@ -23,55 +24,50 @@ if TYPE_CHECKING:
 CLUSTERS = ("slurm",)
 MAX_RUNS = 10_000
 _RUNS_PER_CORE, _RUNS_PER_GPU = 10, 100
-_FOR_A_CLUSTER = ("partition", "time", "gpus", "runs_per_job", "sbatch", "wait")
-
 
 StudyFactory = Callable[[Sequence[Any]], "SimulationStudy"]
 """Makes a study of some conditions. It is small, so that each job on a cluster can carry it."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Execution:
-    """The options that change no run. Every `simulate` takes them.
+class OnACluster:
+    """On a cluster."""
 
-    Args:
-        runs: How many of each condition, or their numbers, as in ``"11-20"`` or a range.
-        device: `cpu`, `cuda`, or `auto` for a GPU where that should be faster.
-        engine: `numba`, `torch`, or `auto` for numba on a CPU and torch otherwise.
-        jobs: The cores to use. By default all, or one for each job on a cluster.
-        quiet: Whether to show no progress.
-        save_weights: Whether to keep each run's weights.
-        cluster: `slurm` submits the missing runs as jobs. The next six options belong to it.
-        partition: By default, the cluster's.
-        time: Of each job, in minutes or as sbatch takes it.
-        gpus: For each job, 0 or 1.
-        runs_per_job: By default 10 for each core, or 100 with a GPU.
-        sbatch: Further options, as in ``["mem=4G", "account=lab"]``.
-        wait: With False, the result is None as long as jobs are not done.
-        test: Which test decides in the folder's tables: `auto`, `tukey`, `welch` or
-            `permutation`.
+    cluster: Annotated[str | None, Flag(choices=CLUSTERS)] = None
+    """`slurm` submits the missing runs as jobs. The next six options belong to it."""
+    partition: Annotated[str | None, Flag("NAME")] = None
+    """By default, the cluster's."""
+    time: Annotated[int | str, Flag("TIME")] = Request.time
+    """Of each job, in minutes or as sbatch takes it."""
+    gpus: int = 0
+    """For each job, 0 or 1."""
+    runs_per_job: int | None = None
+    """By default 10 for each core, or 100 with a GPU."""
+    sbatch: Annotated[Sequence[str], Flag("OPTION=VALUE")] = ()
+    """Further options, such as ``mem=4G`` and ``account=lab``."""
+    wait: bool = True
+    """Wait for the jobs. Otherwise there is no result as long as they are not done."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Execution(OnACluster):
+    """The runs.
+
+    These options change no run. Every `simulate` takes them.
     """
 
-    runs: int | str | range
-    device: str = "auto"
-    engine: str = "auto"
+    runs: Annotated[int | str | range, Flag("N")]
+    """How many of each condition, or their numbers, as in ``11-20``."""
+    device: Annotated[str, Flag(choices=DEVICES)] = "auto"
+    """`cpu`, `cuda`, or `auto` for a GPU where that should be faster."""
+    engine: Annotated[str, Flag(choices=ENGINES)] = "auto"
+    """`numba`, `torch`, or `auto` for numba on a CPU and torch otherwise."""
     jobs: int | None = None
-    quiet: bool = False
+    """The cores to use. By default all, or one for each job on a cluster."""
+    quiet: Quiet = False
     save_weights: bool = False
-    cluster: str | None = None
-    partition: str | None = None
-    time: int | str = Request.time
-    gpus: int = 0
-    runs_per_job: int | None = None
-    sbatch: str | Iterable[str] = ()
-    wait: bool = True
-    test: str = Options.test
-
-    @classmethod
-    def among(cls, arguments: Mapping[str, Any], **fixed: Any) -> "Execution":
-        """From those of a function's arguments that are its options."""
-        names = {field.name for field in fields(cls)} & arguments.keys()
-        return cls(**{name: arguments[name] for name in names} | fixed)
+    """Keep each run's weights."""
+    test: Test = Options.test
 
     def __post_init__(self) -> None:
         check_choice("test", self.test, TESTS)
@@ -83,7 +79,9 @@ class Execution:
             check_whole_number("the number of runs per job", self.runs_per_job, 1, MAX_RUNS)
         if self.cluster is not None:
             check_choice("cluster", self.cluster, CLUSTERS)
-        elif given := [n for n in _FOR_A_CLUSTER if getattr(self, n) != getattr(Execution, n)]:
+        elif given := [
+            n for n in options_of(OnACluster) if getattr(self, n) != getattr(OnACluster, n)
+        ]:
             flag = given[0].replace("_", "-").replace("wait", "no-wait")
             raise InputError(f"--{flag} belongs to --cluster slurm. Add that, or drop it.")
         if (self.gpus or self.device == "cuda") and (

@@ -20,4 +20,4 @@ def test_help_has_an_example_and_imports_nothing_heavy(tmp_path, command):
     done = subprocess.run(arguments, capture_output=True, text=True, check=True, cwd=tmp_path)
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert not imported & {"torch", "numba", "pandas", "matplotlib", "scipy"}
-    assert "example" in done.stdout
+    assert "Example" in done.stdout

@@ -1,18 +1,16 @@
 """Each public function names and describes its options, and has an example that runs."""
 
-import argparse
 import doctest
 import inspect
 import shutil
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from importlib import import_module
 from pathlib import Path
-from unittest import mock
 
 import pytest
 
 from experiments_human import launch
-from stimuli.io.docstrings import described_parameters
+from stimuli.io.options import described_parameters
 from tests.cogmodel.pretrained.conftest import tiny, transformers  # noqa: F401
 from tests.experiments_human.conftest import font  # noqa: F401
 from tests.experiments_human.people import ScriptedDisplay
@@ -66,44 +64,3 @@ def test_the_example_runs(name, request, tmp_path, monkeypatch):
     failed, attempted = doctest.DocTestRunner(verbose=False).run(example)
     assert attempted
     assert not failed
-
-
-def parser_of(command):
-    """The parser that a command would use."""
-    package, *words = command.split()
-    stop = mock.patch.object(
-        argparse.ArgumentParser, "parse_args", autospec=True, side_effect=StopIteration
-    )
-    with stop as parse, suppress(StopIteration):
-        import_module(f"{package}.__main__").main(words)
-    return parse.call_args.args[0]
-
-
-@pytest.mark.parametrize(
-    ("command", "functions", "others"),
-    [
-        ("simulations.phrase", ["simulations.phrase.simulate"], ""),
-        ("simulations.pretrained", ["simulations.pretrained.simulate"], ""),
-        ("simulations.seq2seq", ["simulations.seq2seq.simulate"], "dry_run"),
-        ("simulations.seq2seq", ["simulations.seq2seq.estimate"], "dry_run"),
-        ("simulations.seq2seq choose", ["simulations.seq2seq.choose"], ""),
-        ("simulations.seq2seq ask", ["simulations.seq2seq.load_model"], "sentence"),
-        ("cogmodel report", ["cogmodel.write_report"], ""),
-        ("cogmodel report", ["cogmodel.build_report"], "out"),
-        ("cogmodel export", ["cogmodel.export_data"], ""),
-        ("cogmodel simulate-participants", ["cogmodel.simulate_participants"], "out"),
-        (
-            "experiments_human",
-            ["experiments_human.run_session", "experiments_human.export_web"],
-            "verbose check list withdraw write_defaults render_items export_web",
-        ),
-    ],
-)
-def test_every_flag_has_its_parameter(command, functions, others):
-    """`others` choose what a command does, or where it prints."""
-    parser = parser_of(command)
-    if command.startswith("cogmodel"):
-        parser = parser._subparsers._group_actions[0].choices[command.split()[1]]
-    flags = {"columns" if action.dest == "column" else action.dest for action in parser._actions}
-    named = {p for name in functions for p in inspect.signature(FUNCTIONS[name]).parameters}
-    assert flags - named == {"help", *others.split()}

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Annotated
 
 from stimuli.io.errors import InputError, check_choice, check_seed, check_share
+from stimuli.io.options import Flag, Share, pair
 from stimuli.io.tables import header_key
 
 RT_UNITS = ("s", "ms")
@@ -13,28 +15,78 @@ MAX_FACTORS = 4
 _NO_FACTORS = ("participant", "group", "item", "response", "correct", "rt")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    """Exclusion rules, the analyses wanted, and the seed. `build_report` describes each."""
+Test = Annotated[
+    str,
+    Flag(
+        choices=TESTS,
+        about="Which test decides: `tukey`, `welch` or `permutation`. With `auto` it is Tukey's "
+        "where its assumptions hold, and otherwise the permutation test.",
+    ),
+]
 
-    min_accuracy: float = 0.75
-    min_answered: float = 0.5
-    min_rt: float = 0.2
-    max_rt: float = 30.0
-    keep_unfinished: bool = False
-    keep: Sequence[str] = ()
-    exclude: Sequence[str] = ()
-    rt_unit: str = "s"
-    margin: float = 10.0
-    seed: int = 0
-    test: str = "auto"
-    same_people: bool | None = None
-    factors: Sequence[str] = ()
+
+@dataclass(frozen=True, kw_only=True)
+class Analyses:
+    """The analyses."""
+
+    factors: Annotated[Sequence[str], Flag("COLUMN", names=("--factor",))] = ()
+    """Columns to cross in ANOVAs by participants and by items. Levels are sorted, unless they are
+    given in order, as in ``subject=singular,plural``."""
+    group_by: Annotated[str | None, Flag("QUESTION")] = None
+    """A question of a lab's questionnaire, whose answers split each group of people.
+    ``age=30,60`` cuts a number into ranges."""
     mixed_model: bool = False
-    rename: Mapping[str, str] = field(default_factory=dict)
-    order: Sequence[str] = ()
-    leave_out: Sequence[str] = ()
-    group_by: str | None = None
+    """Fit mixed logistic models, which needs R with lme4."""
+    test: Test = "auto"
+    margin: Annotated[float, Flag("POINTS")] = 10.0
+    """Of equivalence, in percentage points."""
+    seed: int = 0
+    """Of all permutations and resampling."""
+    same_people: Annotated[bool | None, Flag(opposite="--different-people")] = None
+    """An ID that is in two groups is one person, which makes the test paired. Unless told either
+    way, the report names such IDs and asks."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Groups:
+    """The groups."""
+
+    rename: Annotated[Mapping[str, str], Flag("OLD=NEW", read=pair, example="human=Adults")] = (
+        field(default_factory=dict)
+    )
+    """Groups of people or models' conditions, each with its new name. Here and in the next two, a
+    group is given by its name on the page or in the table `agents`."""
+    order: Annotated[Sequence[str], Flag("GROUP")] = ()
+    """Groups to show first, in this order. People stay before models, and baselines last."""
+    leave_out: Annotated[Sequence[str], Flag("GROUP")] = ()
+    """Groups to keep out of all figures, tables and tests."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exclusions:
+    """Exclusions."""
+
+    min_accuracy: Share = 0.75
+    """The share of the controls and fillers that a participant must get right."""
+    min_answered: Share = 0.5
+    """The share of their trials that a participant must answer within the limits."""
+    min_rt: Annotated[float, Flag("SECONDS")] = 0.2
+    """Faster trials are dropped, in seconds. 0 sets no limit."""
+    max_rt: Annotated[float, Flag("SECONDS")] = 30.0
+    """Slower trials are dropped, in seconds."""
+    rt_unit: Annotated[str, Flag("UNIT", choices=RT_UNITS)] = "s"
+    """Of the tables' response times, `s` or `ms`."""
+    keep_unfinished: bool = False
+    """Analyse sessions that lack some of their trials."""
+    keep: Annotated[Sequence[str], Flag("KIND", choices=KEEPABLE)] = ()
+    """Other kinds of sessions to analyse, which are otherwise left out and counted."""
+    exclude: Annotated[Sequence[str], Flag("ID")] = ()
+    """Participants to leave out and count, by their ID or online by their recruitment ID."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(Exclusions, Groups, Analyses):
+    """All options of an analysis, checked."""
 
     def __post_init__(self) -> None:
         check_share("the least accuracy", self.min_accuracy)

@@ -1,8 +1,10 @@
 """The frozen settings of phrase simulations."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 from stimuli.io.errors import InputError, check_choice, check_seed, check_whole_number
+from stimuli.io.options import Flag
 from stimuli.phrase.designs import DESIGNS
 
 INPUTS = ("one-hot", "word2vec", "word2vec-reduced")
@@ -14,14 +16,22 @@ _MOST_CHECKS = 1000
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """What all runs in a results folder share. The defaults are the paper's."""
+    """What all runs in a results folder share.
+
+    The defaults are the paper's.
+    """
 
     study: str = "generalization"
-    design: str = "paper"
+    design: Annotated[str, Flag(choices=DESIGNS)] = "paper"
+    """Follow the `paper`, or the authors' `released` code."""
     seed: int = 0
-    hidden_size: int = 100
+    """With a condition and a run's number, it decides the run."""
+    hidden_size: Annotated[int, Flag(names=("--hidden-size", "--hs"))] = 100
+    """The LSTM's units."""
     updates: int = 5000
+    """The length of each run's training."""
     triangles: bool = False
+    """Mix balls and triangles."""
 
     def __post_init__(self) -> None:
         check_choice("design", self.design, DESIGNS)

@@ -1,61 +1,34 @@
 """Running a phrase study from Python. The command line is a thin layer over this."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Any
 
-from cogmodel.analysis.options import Options
 from cogmodel.phrase.config import LSTM, MODELS, Settings
 from simulations.execution import Execution
 from simulations.phrase import studies
-from stimuli.io.arguments import as_list, refuses_unknown_options, takes_numpy_numbers
-from stimuli.io.docstrings import shares_parameters
 from stimuli.io.errors import InputError
 from stimuli.io.frames import TableLike
+from stimuli.io.options import Flag, among, takes
 
 if TYPE_CHECKING:
     from cogmodel.analysis.phrase.results import PhraseResults
     from cogmodel.training.own_model import OwnModel
 
-DEFAULT_RUNS = 20
 
-
-@refuses_unknown_options
-@takes_numpy_numbers
-@shares_parameters(Execution)
+@takes(studies.Choices, Settings, Execution)
 def simulate(
-    study: str = Settings.study,
+    study: Annotated[str, Flag(choices=studies.STUDIES)] = Settings.study,
     *,
-    input: str | Iterable[str] = (),
-    model: str | type | Iterable[str | type] = LSTM,
-    design: str = Settings.design,
-    runs: int | str | range = DEFAULT_RUNS,
-    seed: int = Settings.seed,
-    out: Path | str | None = None,
-    training: str | None = None,
-    train_size: int | Iterable[int] = (),
-    ambiguous_share: float | Iterable[float] = (),
-    triangles: bool = Settings.triangles,
+    out: Annotated[Path | str | None, Flag("DIR")] = None,
     items: "TableLike | None" = None,
     vectors: Path | str | None = None,
     trust_vectors: bool = False,
-    hidden_size: int = Settings.hidden_size,
-    updates: int = Settings.updates,
     check_every: int | None = None,
-    test: str = Options.test,
-    device: str = Execution.device,
-    engine: str = Execution.engine,
-    jobs: int | None = None,
-    quiet: bool = False,
-    save_weights: bool = False,
-    cluster: str | None = None,
-    partition: str | None = None,
-    time: int | str = Execution.time,
-    gpus: int = Execution.gpus,
-    runs_per_job: int | None = None,
-    sbatch: str | Iterable[str] = (),
-    wait: bool = True,
+    runs: int | str | range = 20,
+    **options: Any,
 ) -> "PhraseResults | None":
     """Train the runs that `out` still lacks, and return the results of the whole folder.
 
@@ -64,24 +37,12 @@ def simulate(
     Args:
         study: `generalization`, `learning-curve`, `ambiguous`, `mixed`, `all`, or `human` for the
             models that people are compared with.
-        input: Any of `one-hot`, `word2vec` and `word2vec-reduced`. By default all three for
-            `generalization` and `human`, and otherwise the first.
-        model: Any of `lstm`, `structured` and `flat`, or your own as a class or ``FILE.py:Class``.
-        design: Follow the `paper`, or the authors' `released` code.
-        seed: With a condition and a run's number, it decides the run.
         out: The results folder. By default ``results/phrase-STUDY-DESIGN``.
-        training: For a learning curve, `hierarchical` or `linear`. For generalization,
-            `extrapolation` or `interpolation` alone.
-        train_size: One or several numbers of training trials. By default, the paper's.
-        ambiguous_share: Of the trials in mixed training, one share or several. By default 0.5.
-        triangles: Whether to mix balls and triangles.
         items: The list that every run answers, as a file or DataFrame with `phrase` and `picture`,
             or `mixed-shapes`. By default, the lab's.
         vectors: A word2vec, GloVe, fastText or gensim file, or a gensim-data name, in place of the
             built-in word vectors.
         trust_vectors: Open that file even if it is in gensim's own format, which can run code.
-        hidden_size: The LSTM's units.
-        updates: The length of each run's training.
         check_every: Record each reading's share after every so many updates, for `curves`.
 
     Returns:
@@ -101,28 +62,15 @@ def simulate(
         >>> results.means.query("test == 'divergent' and measure == 'linear'")["runs"].tolist()
         [2]
     """
-    execution = Execution.among(locals())
-    settings = Settings(
-        study=study,
-        design=design,
-        seed=seed,
-        hidden_size=hidden_size,
-        updates=updates,
-        triangles=triangles,
-    )
+    execution, choices = among(options, Execution, runs=runs), among(options, studies.Choices)
+    settings = among(options, Settings, study=study)
+    design = settings.design
     if check_every is not None:
         settings.check_interval(check_every)
-    models = _models(model)
-    if hidden_size != Settings.hidden_size and LSTM not in models:
+    models = _models(choices.model)
+    if settings.hidden_size != Settings.hidden_size and LSTM not in models:
         raise InputError("--hidden-size is the LSTM's. Add --model lstm, or drop it.")
-    choices = studies.Choices(
-        models=list(models),
-        inputs=as_list(input),
-        train_sizes=as_list(train_size),
-        training=training,
-        ambiguous_shares=as_list(ambiguous_share),
-    )
-    conditions = studies.conditions(study, design, choices)
+    conditions = studies.conditions(study, design, replace(choices, model=list(models)))
     if vectors is not None and not any(c.input.startswith("word2vec") for c in conditions):
         raise InputError("--vectors has no effect on one-hot input. Add --input word2vec.")
 
@@ -143,10 +91,10 @@ def simulate(
     return execution.carry_out(make_study, conditions)
 
 
-def _models(wanted: str | type | Iterable[str | type]) -> dict[str, "OwnModel | None"]:
+def _models(wanted: Sequence[str | type]) -> dict[str, "OwnModel | None"]:
     """Each model's name, with its source if it is the researcher's."""
     models: dict[str, OwnModel | None] = {}
-    for model in as_list(wanted):
+    for model in wanted:
         if str(model).lower() in MODELS:
             models[str(model).lower()] = None
             continue

@@ -5,17 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from cogmodel.phrase.config import BASELINE, INPUTS, LSTM, Condition
 from stimuli.io.errors import InputError, check_choice
+from stimuli.io.options import Flag
 from stimuli.phrase.designs import DESIGNS, GENERALIZATIONS
 from stimuli.phrase.items import LAB_TEST
 from stimuli.phrase.trials import ANSWERS
 
 STUDIES = ("generalization", "learning-curve", "ambiguous", "mixed", "all", "human")
-TRAININGS = {"learning-curve": ("hierarchical", "linear"), "generalization": GENERALIZATIONS}
-"""What `--training` chooses between, in the studies that have a choice."""
+TRAININGS = dict.fromkeys(("hierarchical", "linear"), "learning-curve")
+"""What `--training` chooses between, each with the study that has this choice."""
+TRAININGS |= dict.fromkeys(GENERALIZATIONS, "generalization")
 
 _SOURCES = {
     "paper": "Coopmans et al. (2021)",
@@ -31,37 +33,46 @@ _HUMAN_SIZES = {"ambiguous": 100, "mixed": 100, "hierarchical": 700}
 
 @dataclass(frozen=True, kw_only=True)
 class Choices:
-    """What a user may vary within a study. Whatever is left empty takes the paper's values."""
+    """The conditions.
 
-    models: Sequence[str] = (LSTM,)
-    inputs: Sequence[str] = ()
-    train_sizes: Sequence[int] = ()
-    training: str | None = None
-    ambiguous_shares: Sequence[float] = ()
+    Whatever is left empty takes the paper's values.
+    """
+
+    input: Annotated[Sequence[str], Flag(choices=INPUTS)] = ()
+    """Any of `one-hot`, `word2vec` and `word2vec-reduced`. By default all three for
+    `generalization` and `human`, and otherwise the first."""
+    model: Annotated[Sequence[str | type], Flag("NAME")] = (LSTM,)
+    """Any of `lstm`, `structured` and `flat`, or your own as a class or ``FILE.py:Class``."""
+    training: Annotated[str | None, Flag(choices=TRAININGS)] = None
+    """For a learning curve, `hierarchical` (the default) or `linear`. For generalization,
+    `extrapolation` or `interpolation` alone."""
+    train_size: Sequence[int] = ()
+    """One or several numbers of training trials. By default, the paper's."""
+    ambiguous_share: Annotated[Sequence[float], Flag("SHARE")] = ()
+    """Of the trials in mixed training, one share or several. By default 0.5."""
 
 
 def conditions(study: str, design: str, choices: Choices) -> list[Condition]:
     """The cells of a study."""
     check_choice("study", study, STUDIES)
-    for name in choices.inputs:
+    for name in choices.input:
         check_choice("input", name, INPUTS)
     if choices.training is not None:
-        homes = {training: home for home, names in TRAININGS.items() for training in names}
-        check_choice("training", choices.training, homes)
-        home = homes[choices.training]
+        check_choice("training", choices.training, TRAININGS)
+        home = TRAININGS[choices.training]
         if study != home and (study, home) != ("all", "learning-curve"):
             raise InputError(
                 f"--training {choices.training} belongs to --study {home}. Add that, or drop it."
             )
-    if choices.ambiguous_shares and study not in ("mixed", "human", "all"):
+    if choices.ambiguous_share and study not in ("mixed", "human", "all"):
         raise InputError("--ambiguous-share belongs to --study mixed. Add that, or drop it.")
-    cells = product(_cells(study, design, choices), choices.models or [LSTM])
-    return list(dict.fromkeys(replace(cell, model=model) for cell, model in cells))
+    cells = product(_cells(study, design, choices), choices.model or [LSTM])
+    return list(dict.fromkeys(replace(cell, model=str(model)) for cell, model in cells))
 
 
 def _cells(study: str, design: str, choices: Choices) -> list[Condition]:
     def cross(training: str, sizes: Sequence[int], inputs: Sequence[str]) -> list[Condition]:
-        shares = (choices.ambiguous_shares or [0.5]) if training == "mixed" else [None]
+        shares = (choices.ambiguous_share or [0.5]) if training == "mixed" else [None]
         return [
             Condition(
                 study=study,
@@ -72,7 +83,7 @@ def _cells(study: str, design: str, choices: Choices) -> list[Condition]:
                 withhold_items=study == "human",
             )
             for name, size, share in product(
-                choices.inputs or inputs, choices.train_sizes or sizes, shares
+                choices.input or inputs, choices.train_size or sizes, shares
             )
         ]
 
@@ -93,7 +104,7 @@ def _cells(study: str, design: str, choices: Choices) -> list[Condition]:
             cells = [c for name, size in _HUMAN_SIZES.items() for c in cross(name, [size], INPUTS)]
             return cells + baselines(cells[-1:], ANSWERS)
         case _:
-            fixed = replace(choices, train_sizes=(), training=None)
+            fixed = replace(choices, train_size=(), training=None)
             parts = ("ambiguous", "mixed", "generalization")
             curve = _cells("learning-curve", design, choices)
             return curve + [cell for part in parts for cell in _cells(part, design, fixed)]

@@ -1,18 +1,17 @@
 """Testing pretrained models from Python. The command line is a thin layer over this."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Sequence
 from functools import partial
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cogmodel.pretrained.config import FULL_PRECISION, PRECISIONS, Condition
 from simulations.execution import Execution
 from stimuli.choice import BUILT_IN_LISTS, read_list
-from stimuli.io.arguments import as_list, refuses_unknown_options, takes_numpy_numbers
-from stimuli.io.docstrings import shares_parameters
 from stimuli.io.errors import InputError, check_choice, check_seed, check_whole_number
 from stimuli.io.frames import ITEMS, TableLike, as_source
+from stimuli.io.options import Columns, Flag, among, takes
 from stimuli.syntax.phenomena import PHENOMENA
 
 if TYPE_CHECKING:
@@ -29,33 +28,19 @@ DEFAULT_OUT = "results/pretrained"
 DEFAULT_CHOICES = "results/pretrained-choice"
 
 
-@refuses_unknown_options
-@takes_numpy_numbers
-@shares_parameters(Execution)
+@takes(Execution, without=("engine", "save_weights"))
 def simulate(
-    model: str | Path | Iterable[str | Path],
+    model: Annotated[Sequence[str | Path], Flag("NAME")],
     *,
-    task: str | Iterable[str] = DEFAULT_TASKS,
+    task: Annotated[Sequence[str], Flag(choices=(*TASKS, CHOICE))] = DEFAULT_TASKS,
     items: "TableLike | None" = None,
-    columns: Mapping[str, str] | None = None,
-    precision: str = FULL_PRECISION,
+    columns: Columns = None,
+    precision: Annotated[str, Flag(choices=PRECISIONS)] = FULL_PRECISION,
     sentences: int = DEFAULT_SENTENCES,
     seed: int = 0,
+    out: Annotated[Path | str | None, Flag("DIR")] = None,
     runs: int | str | range | None = None,
-    out: Path | str | None = None,
-    device: str = Execution.device,
-    engine: str = Execution.engine,
-    jobs: int | None = None,
-    quiet: bool = False,
-    save_weights: bool = False,
-    cluster: str | None = None,
-    partition: str | None = None,
-    time: int | str = Execution.time,
-    gpus: int = Execution.gpus,
-    runs_per_job: int | None = None,
-    sbatch: str | Iterable[str] = (),
-    wait: bool = True,
-    test: str = Execution.test,
+    **options: Any,
 ) -> "PretrainedResults | ChoiceResults | None":
     """Let pretrained models answer what `out` still lacks, and return the whole folder's results.
 
@@ -63,17 +48,15 @@ def simulate(
 
     Args:
         model: One or several Hugging Face names or folders.
-        task: `choice`, or any of `phrase`, `question`, `tense` and `passive`, which are prompted.
+        task: `choice`, or any of `phrase`, `question`, `tense` and `passive`, which are prompted
+            and need a causal model.
         items: The list of the choice or phrase task: a file or a DataFrame. For `choice` also the
             built-in `question`, `tense` or `passive`.
-        columns: Our column names, each with its header in a choice list.
-        precision: `float32`, `bfloat16` or `float16`.
+        precision: `float32`, or for half the memory `bfloat16` or `float16`.
         sentences: How many gen sentences a prompted task has, with as many controls.
         seed: Decides which sentences those are.
         runs: In a prompted task, a run is one of three prompts. By default, all three.
         out: The results folder. By default `results/pretrained` or `results/pretrained-choice`.
-        engine: Has no effect, since these models always run in torch.
-        save_weights: Has no effect, since nothing is trained.
 
     Returns:
         Results, with `figure()` and these DataFrames. For the choice task:
@@ -94,22 +77,21 @@ def simulate(
         >>> list(results.summary)
         ['model', 'condition', 'items', 'runs', 'target', 'chosen']
     """
-    tasks = as_list(task)
     if items is not None:
         items = as_source(items, ITEMS)
-    for name in tasks:
+    for name in task:
         check_choice("task", name, (*TASKS, CHOICE))
     check_choice("precision", precision, PRECISIONS)
     check_whole_number("the number of sentences", sentences, 1, 5_000)
     check_seed(seed)
-    pairs = product(map(str, as_list(model)), tasks)
+    pairs = product(map(str, model), task)
     conditions = list(dict.fromkeys(Condition(source, name, precision) for source, name in pairs))
     if len({condition.name for condition in conditions}) < len(conditions):
         raise InputError("two models have names that end alike. Give each its own --out.")
 
-    if CHOICE in tasks:
-        execution = Execution.among(locals(), runs=1 if runs is None else runs)
-        if set(tasks) != {CHOICE}:
+    if CHOICE in task:
+        execution = among(options, Execution, runs=1 if runs is None else runs)
+        if set(task) != {CHOICE}:
             raise InputError("--task choice has a results folder of its own. Run it by itself.")
         if items is None:
             raise InputError("--task choice needs a list. Add --items FILE, or question.")
@@ -122,12 +104,12 @@ def simulate(
         make_choice_study = partial(ChoiceStudy, out=Path(out or DEFAULT_CHOICES), items=item_list)
         return execution.carry_out(make_choice_study, conditions)
 
-    execution = Execution.among(locals(), runs=PROMPTS_PER_TASK if runs is None else runs)
+    execution = among(options, Execution, runs=PROMPTS_PER_TASK if runs is None else runs)
     if execution.numbers()[-1] > PROMPTS_PER_TASK:
         raise InputError(f"a run is a prompt, and there are {PROMPTS_PER_TASK}. Use fewer --runs.")
     if columns or (str(items) in BUILT_IN_LISTS and not Path(str(items)).is_file()):
         raise InputError("a choice list and --column belong to --task choice. Add that.")
-    if items is not None and "phrase" not in tasks:
+    if items is not None and "phrase" not in task:
         raise InputError("--items belongs to --task phrase or choice. Use one of them, or drop it.")
 
     from cogmodel.pretrained.study import PretrainedStudy

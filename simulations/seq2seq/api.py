@@ -1,20 +1,20 @@
 """Running a seq2seq study from Python. The command line is a thin layer over this."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from math import ceil
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cogmodel.seq2seq.config import known_strategy
 from cogmodel.training.engines import Engine, available_cores
 from simulations.execution import Execution, tabulate
-from simulations.seq2seq.plan import conditions as conditions  # its released home
-from simulations.seq2seq.plan import plan, split_options
+from simulations.seq2seq.options import OWN_MODEL, Data, Model, ParseStrategy, Training
+from simulations.seq2seq.plan import plan
+from simulations.seq2seq.studies import STUDIES
 from stimuli.choice import read_list
-from stimuli.io.arguments import as_list, refuses_unknown_options, takes_numpy_numbers
-from stimuli.io.docstrings import shares_parameters
 from stimuli.io.frames import TableLike
+from stimuli.io.options import Columns, Flag, Folder, Quiet, among, takes
 from stimuli.syntax.tasks import MAX_SIZE
 
 if TYPE_CHECKING:
@@ -24,92 +24,26 @@ if TYPE_CHECKING:
     from cogmodel.analysis.seq2seq.results import Seq2SeqResults
     from cogmodel.seq2seq.trained import TrainedModel
 
-DEFAULT_RUNS = 1
 DEFAULT_OUT = "results/seq2seq"
-DEFAULT_CHOICES = "results/seq2seq-choice"
 
 
-@refuses_unknown_options
-@takes_numpy_numbers
-@shares_parameters(Execution)
+@takes(Data, Model, Training, Execution, without=["save_weights"])
 def simulate(
-    study: str | None = None,
+    study: Annotated[str | None, Flag(choices=STUDIES)] = None,
     *,
-    task: str | None = None,
-    data: Path | str | None = None,
-    key_word: int | None = None,
-    grammar: Path | str | None = None,
-    unambiguous_share: float | Iterable[float] | None = None,
-    data_seed: int = 0,
-    data_version: int | None = None,
-    sizes: Sequence[int] | None = None,
-    encoder: str | None = None,
-    decoder: str | None = None,
-    attention: str | None = None,
-    parse_strategy: str | None = None,
-    hidden_size: int | Iterable[int] | None = None,
-    objective: str | None = None,
-    layers: int | None = None,
-    model: str | type | None = None,
-    lr: float | Iterable[float] | None = None,
-    optimizer: str | None = None,
-    batch_size: int | None = None,
-    check_every: int | None = None,
-    patience: int | None = None,
-    min_updates: int | None = None,
-    max_updates: int | None = None,
-    updates: int | Iterable[int] | None = None,
-    runs: int | str | range = DEFAULT_RUNS,
+    out: Annotated[Path | str | None, Flag("DIR")] = None,
     seed: int = 0,
-    out: Path | str | None = None,
-    device: str = Execution.device,
-    engine: str = Execution.engine,
-    jobs: int | None = None,
-    quiet: bool = False,
-    cluster: str | None = None,
-    partition: str | None = None,
-    time: int | str = Execution.time,
-    gpus: int = Execution.gpus,
-    runs_per_job: int | None = None,
-    sbatch: str | Iterable[str] = (),
-    wait: bool = True,
-    test: str = Execution.test,
+    runs: int | str | range = 1,
+    **options: Any,
 ) -> "Seq2SeqResults | None":
     """Train the runs that `out` still lacks, and return the results of the whole folder.
 
-    What is left at None follows the paper's protocol for the model. An option that cannot be used
+    What is not given follows the paper's protocol for the model. An option that cannot be used
     raises `InputError` before any training.
 
     Args:
         study: One of the paper's experiments, such as `units-attention` or `trees`, or `all`. It
             chooses the tasks and models. Without it, one model is trained.
-        task: One of `stimuli.syntax.TASKS`, by default `question`. With `data`, a name for them.
-        data: The path that your own files PREFIX.train, .dev, .test and .gen share.
-        key_word: For your own data, the word of the target, from 1, that tells the rules apart.
-        grammar: A grammar file to draw the task's sentences from.
-        unambiguous_share: One or several shares of training sentences that are of the withheld
-            kind. By default 0.
-        data_seed: Decides which sentences are generated.
-        data_version: How repeated sentences are discarded. By default that of `out`, and for a new
-            folder 2, which follows the authors' files.
-        sizes: Of the generated train, dev, test and gen sets: 100,000, 1,000, 10,000 and 10,000.
-        encoder: `SRN`, `GRU` (the default), `LSTM`, `SquashedLSTM`, `UnsquashedGRU`, `ONLSTM`,
-            `Tree` or `Transformer`.
-        decoder: One of the same.
-        attention: `none` (the default), `location` or `content`.
-        parse_strategy: The trees of tree models, `correct` (the default) or `right_branching`.
-        hidden_size: One or several numbers of units. By default 256.
-        objective: `seq2seq` (the default), or `lm` to train a decoder alone.
-        layers: Of a Transformer (2) or a language model (1).
-        model: Your own, as a class or ``FILE.py:Class``.
-        lr: One or several learning rates. By default 0.001.
-        optimizer: `sgd` or `adam`. The latter is the default for models that the paper lacks.
-        batch_size: By default 5; with a tree, 1; for models that the paper lacks, 32.
-        check_every: Updates between checks on the dev set: 1,000; with a tree, 5,000.
-        patience: Checks without improvement that end a run: 3; with brackets, 6.
-        min_updates: 30,000; with a tree, 150,000; for models that the paper lacks, 5,000.
-        max_updates: By default there is no limit.
-        updates: One or several fixed lengths, without early stopping.
         seed: With a condition and a run's number, it decides the run.
         out: The results folder. By default `results/seq2seq`.
 
@@ -131,55 +65,17 @@ def simulate(
         >>> results.summary["condition"].tolist()
         ['question_GRU_GRU_none_0.001_8_2updates']
     """
-    execution, options = split_options(locals())
-    return execution.carry_out(*plan(study, Path(out or DEFAULT_OUT), **options))
+    execution = among(options, Execution, runs=runs, save_weights=True)
+    return execution.carry_out(*plan(study, Path(out or DEFAULT_OUT), seed, options))
 
 
-@refuses_unknown_options
-@takes_numpy_numbers
-@shares_parameters(simulate)
+@takes(simulate)
 def estimate(
     study: str | None = None,
     *,
-    task: str | None = None,
-    data: Path | str | None = None,
-    key_word: int | None = None,
-    grammar: Path | str | None = None,
-    unambiguous_share: float | Iterable[float] | None = None,
-    data_seed: int = 0,
-    data_version: int | None = None,
-    sizes: Sequence[int] | None = None,
-    encoder: str | None = None,
-    decoder: str | None = None,
-    attention: str | None = None,
-    parse_strategy: str | None = None,
-    hidden_size: int | Iterable[int] | None = None,
-    objective: str | None = None,
-    layers: int | None = None,
-    model: str | type | None = None,
-    lr: float | Iterable[float] | None = None,
-    optimizer: str | None = None,
-    batch_size: int | None = None,
-    check_every: int | None = None,
-    patience: int | None = None,
-    min_updates: int | None = None,
-    max_updates: int | None = None,
-    updates: int | Iterable[int] | None = None,
-    runs: int | str | range = DEFAULT_RUNS,
-    seed: int = 0,
     out: Path | str | None = None,
-    device: str = Execution.device,
-    engine: str = Execution.engine,
-    jobs: int | None = None,
-    quiet: bool = False,
-    cluster: str | None = None,
-    partition: str | None = None,
-    time: int | str = Execution.time,
-    gpus: int = Execution.gpus,
-    runs_per_job: int | None = None,
-    sbatch: str | Iterable[str] = (),
-    wait: bool = True,
-    test: str = Execution.test,
+    runs: int | str | range = 1,
+    **options: Any,
 ) -> "pd.DataFrame":
     """The conditions that `simulate` would train, and the hours that each would take here.
 
@@ -201,13 +97,13 @@ def estimate(
 
     from cogmodel.seq2seq.study import seconds_per_update
 
-    execution, options = split_options(locals())
+    execution = among(options, Execution, runs=runs)
     count, wanted = len(execution.numbers()), Engine.choose(execution.engine, execution.device)
     if not options.get("data"):  # An update takes as long, whatever the sizes.
-        shares = [share for share in as_list(options.get("unambiguous_share", 0)) if share]
+        shares = options.get("unambiguous_share", ())
         train = max([200, *(ceil(1 / share) for share in shares if share >= 1 / MAX_SIZE)])
         options["sizes"] = (train, 10, 200, 10)
-    make_study, cells = plan(study, Path(out or DEFAULT_OUT), **options)
+    make_study, cells = plan(study, Path(out or DEFAULT_OUT), options.get("seed", 0), options)
     simulations, rows = make_study(cells).simulations, []
     for simulation in simulations:
         placed, _ = simulation.engine(wanted).placed(count, available_cores(execution.jobs))
@@ -221,15 +117,14 @@ def estimate(
     )
 
 
-@takes_numpy_numbers
-@shares_parameters(Execution)
+@takes(Execution)
 def load_model(
-    checkpoint: PathLike[str] | str,
+    checkpoint: Annotated[PathLike[str] | str, Flag("DIR")],
     *,
     run: int | None = None,
     index: Path | str | None = None,
-    parse_strategy: str | None = None,
-    model: str | type | None = None,
+    parse_strategy: ParseStrategy = None,
+    model: Annotated[str | type | None, OWN_MODEL] = None,
     device: str = "auto",
     engine: str = "auto",
 ) -> "TrainedModel":
@@ -269,18 +164,18 @@ def load_model(
     )
 
 
-@shares_parameters(Execution)
+@takes(load_model)
 def choose(
-    checkpoint: PathLike[str] | str | Iterable[PathLike[str] | str],
+    checkpoint: Sequence[PathLike[str] | str],
     items: TableLike,
     *,
-    out: Path | str = DEFAULT_CHOICES,
-    columns: Mapping[str, str] | None = None,
-    model: str | type | Iterable[str | type] = (),
+    out: Folder = "results/seq2seq-choice",
+    columns: Columns = None,
+    model: Sequence[str | type] = (),
     index: Path | str | None = None,
-    parse_strategy: str | None = None,
+    parse_strategy: ParseStrategy = None,
     device: str = "auto",
-    quiet: bool = False,
+    quiet: Quiet = False,
 ) -> "ChoiceResults":
     """Let every stored run answer a choice list, and return the results of the whole folder.
 
@@ -289,10 +184,7 @@ def choose(
             folders, and a folder of those.
         items: A list's file or DataFrame, or the built-in `question`, `tense` or `passive`.
         out: The results folder for the answers.
-        columns: Our column names, each with its header in the list.
         model: Your own classes or ``FILE.py:Class``, if runs are of those.
-        index: The authors' `index.txt`. By default, the nearest one above their folder.
-        parse_strategy: The trees that tree models get. By default, those of their training.
 
     Returns:
         Results, with `figure()` and these DataFrames.
@@ -317,10 +209,10 @@ def choose(
     from cogmodel.seq2seq.choosing import answer_list
 
     folder = answer_list(
-        list(map(Path, as_list(checkpoint))),
+        list(map(Path, checkpoint)),
         item_list,
         Path(out),
-        models=as_list(model),
+        models=model,
         index=index,
         parse_strategy=parse_strategy,
         device=device,

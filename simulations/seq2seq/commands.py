@@ -5,12 +5,15 @@ import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cogmodel.models.architecture import GIVEN_THE_TREE, TREE
+from simulations.command import show
 from simulations.seq2seq import api
-from simulations.seq2seq.api import estimate, load_model
+from simulations.seq2seq.options import Data
+from stimuli.io.command_line import Command
 from stimuli.io.errors import InputError, check_seed, check_whole_number, exit_status
+from stimuli.io.options import Flag, takes
 from stimuli.io.writing import write_atomically
 from stimuli.syntax import MAX_TOKENS, SPLITS, Sizes, generate, write_dataset
 from stimuli.syntax.grammar import Grammar
@@ -23,10 +26,29 @@ if TYPE_CHECKING:
     from cogmodel.seq2seq.trained import TrainedModel
 
 
-def dry_run(**options: Any) -> None:
+@takes(api.simulate)
+def train(*, dry_run: bool = False, **options: Any) -> int:
+    """Train the models of McCoy et al. (2020).
+
+    Args:
+        dry_run: Only list the conditions, and estimate their time.
+
+    Examples:
+        python -m simulations.seq2seq --task question --encoder GRU --attention location
+        python -m simulations.seq2seq --objective lm --decoder Transformer --updates 20000
+        python -m simulations.seq2seq --study all --runs 100 --dry-run
+
+    The same command again trains only what is missing, from the last checkpoint.
+    """
+    if dry_run:
+        _print_estimate(api.estimate(**options))
+        return 0
+    return show(api.simulate(**options))
+
+
+def _print_estimate(table: "pd.DataFrame") -> None:
     from cogmodel.analysis.apa import aligned, counted
 
-    table = estimate(**options)
     shown = table[["condition", "runs", "updates"]].assign(
         **{"ms per update": (1000 * table["seconds_per_update"]).round(1)},
         hours=table["hours"].round(2),
@@ -38,6 +60,7 @@ def dry_run(**options: Any) -> None:
     )
 
 
+@takes(api.load_model)
 def evaluate(
     *,
     data: Path,
@@ -46,6 +69,18 @@ def evaluate(
     key_word: int | None = None,
     **options: Any,
 ) -> None:
+    """Score a trained model, ours or the authors', on a file.
+
+    Args:
+        data: Lines of an input, a tab and its target.
+        out: A TSV file for the columns input, target and output.
+        move_first_tree: Give a tree decoder the linear rule's tree: move-first, or for passives
+            move-second.
+        key_word: For your own data, the word of the target, from 1, that tells the rules apart.
+
+    Example:
+        python -m simulations.seq2seq evaluate --checkpoint results/gru --data data/question.gen
+    """
     from cogmodel.analysis.formats import to_csv
     from stimuli.syntax.metrics import perplexity
 
@@ -97,7 +132,16 @@ def _scores(table: "pd.DataFrame", key_word: int | None, grammar: Grammar | None
     yield from notes
 
 
-def ask(*, sentence: Sequence[str] = (), **options: Any) -> int:
+@takes(api.load_model)
+def ask(sentence: Annotated[Sequence[str], Flag("WORD")] = (), **options: Any) -> int:
+    """Type a sentence and see a model's answer.
+
+    Args:
+        sentence: If it is left out, one is read from each line typed.
+
+    Example:
+        python -m simulations.seq2seq ask --checkpoint results/gru "my yak does read . quest"
+    """
     model = _model(**options)
     if sentence:
         print(model.answer(" ".join(sentence)))
@@ -111,13 +155,20 @@ def ask(*, sentence: Sequence[str] = (), **options: Any) -> int:
     return max((answer(line) for line in sys.stdin if line.strip()), default=0)
 
 
+@takes(api.choose)
 def choose(**options: Any) -> None:
+    """Let every stored run answer a choice list, as people do.
+
+    Example:
+        python -m simulations.seq2seq choose --checkpoint results/gru --items question
+    """
     print(api.choose(**options))
 
 
+@takes(Data)
 def export(
     *,
-    out: str,
+    out: Annotated[str, Flag("PREFIX")],
     task: str = "question",
     data_seed: int = 0,
     data_version: int = DATA_VERSION,
@@ -125,6 +176,17 @@ def export(
     grammar: Path | None = None,
     unambiguous_share: float = 0,
 ) -> None:
+    """Write a task as four tab-separated files.
+
+    Args:
+        out: The path that the files share, or their folder.
+        task: Whose sentences to write.
+        data_version: How repeated sentences are discarded. 2 follows the authors' files.
+        unambiguous_share: Of the training sentences, those of the withheld kind.
+
+    Example:
+        python -m simulations.seq2seq export --task question --out data/question
+    """
     check_seed(data_seed)
     name = task if grammar is None else name_with_grammar(task, grammar)
     prefix = Path(out, name) if Path(out).is_dir() or out.endswith(("/", "\\")) else out
@@ -142,7 +204,17 @@ def export(
     print(*write_dataset(dataset, prefix), sep="\n")
 
 
+@takes(Data)
 def copy_grammar(*, out: Path, task: str = "question") -> None:
+    """Write a copy of a task's grammar, to edit and give to --grammar.
+
+    Args:
+        out: The copy, a TOML file.
+        task: Whose grammar to copy.
+
+    Example:
+        python -m simulations.seq2seq grammar --task question --out centre.toml
+    """
     if out.exists():
         raise InputError(f"{out} exists. Remove it, or choose another --out.")
     out.parent.mkdir(parents=True, exist_ok=True)
@@ -151,7 +223,16 @@ def copy_grammar(*, out: Path, task: str = "question") -> None:
 
 
 def _model(*, warn: bool = True, **options: Any) -> "TrainedModel":
-    model = load_model(**options)
+    model = api.load_model(**options)
     if warn and model.architecture.decoder == TREE:
         print(GIVEN_THE_TREE, file=sys.stderr)
     return model
+
+
+SUBCOMMANDS: dict[str, Command] = {
+    "evaluate": evaluate,
+    "ask": ask,
+    "choose": choose,
+    "export": export,
+    "grammar": copy_grammar,
+}

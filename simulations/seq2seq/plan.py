@@ -1,7 +1,7 @@
 """From a researcher's options to the conditions of a study, refusing those that clash."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields
 from functools import partial
 from itertools import product
@@ -9,28 +9,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cogmodel.seq2seq.config import Condition
-from simulations.execution import Execution
 from simulations.seq2seq import studies
+from simulations.seq2seq.options import Data
 from stimuli.io.arguments import as_list
 from stimuli.io.errors import InputError, check_choice, check_seed
+from stimuli.io.options import among
 from stimuli.syntax.grammar_file import read_grammar
-from stimuli.syntax.tasks import PAPER_SIZES, TASKS, Sizes, name_with_grammar
+from stimuli.syntax.tasks import TASKS, Sizes, name_with_grammar
 
 if TYPE_CHECKING:
     from cogmodel.seq2seq.study import Seq2SeqStudy
 
 _CHOSEN_BY_A_STUDY = ("task", "encoder", "decoder", "attention", "parse_strategy", "objective")
-_OF_THE_STUDY = {
-    "data",
-    "grammar",
-    "key_word",
-    "seed",
-    "data_seed",
-    "data_version",
-    "sizes",
-    "model",
-    *(f.name for f in fields(Condition)),
-}
+_OF_A_CONDITION = {"data", "grammar", *(field.name for field in fields(Condition))}
 _CHOSEN_BY_A_MODEL = ("encoder", "decoder", "attention", "hidden_size", "layers")
 
 
@@ -72,47 +63,33 @@ def conditions(
     return list(dict.fromkeys(found))
 
 
-def split_options(arguments: Mapping[str, Any]) -> tuple[Execution, dict[str, Any]]:
-    """How runs are carried out, and what was given of the study. Weights are always kept."""
-    given = {name: value for name, value in arguments.items() if value is not None}
-    of_the_study = {name: value for name, value in given.items() if name in _OF_THE_STUDY}
-    return Execution.among(arguments, save_weights=True), of_the_study
-
-
 def plan(
-    study: str | None,
-    out: Path,
-    *,
-    seed: int = 0,
-    data_seed: int = 0,
-    data_version: int | None = None,
-    sizes: Sequence[int] | None = None,
-    model: str | type | None = None,
-    key_word: int | None = None,
-    **options: Any,
+    study: str | None, out: Path, seed: int, options: Mapping[str, Any]
 ) -> "tuple[Callable[..., Seq2SeqStudy], list[Condition]]":
-    own = None
-    if model is not None:
-        clash = [name for name in _CHOSEN_BY_A_MODEL if name in options]
+    """The conditions that `simulate`'s options ask for, and what makes a study of some of them."""
+    given = {name: value for name, value in options.items() if value not in (None, ())}
+    data, own = among(given, Data), None
+    if "model" in given:
+        clash = [name for name in _CHOSEN_BY_A_MODEL if name in given]
         if study:
             clash.append("study")
         if clash:
             raise InputError(f"--model is the whole model. Drop --{clash[0].replace('_', '-')}.")
         from cogmodel.training.own_model import OwnModel
 
-        own = OwnModel.find(model)
-        options |= {"encoder": own.name, "decoder": own.name}
-    cells = conditions(study, **options)
-    if options.get("data") and (sizes or data_seed or data_version is not None):
+        own = OwnModel.find(given["model"])
+        given |= {"encoder": own.name, "decoder": own.name}
+    cells = conditions(study, **{name: given[name] for name in given if name in _OF_A_CONDITION})
+    if data.data and (data.sizes or data.data_seed or data.data_version is not None):
         raise InputError(
             "--sizes, --data-seed and --data-version are for generated tasks. "
             "With --data, drop them."
         )
-    if key_word is not None and not options.get("data"):
+    if data.key_word is not None and not data.data:
         raise InputError("a built-in task has its own key word. Drop --key-word, or give --data.")
     check_seed(seed)
-    check_seed(data_seed)
-    grammar = read_grammar(options["grammar"]) if options.get("grammar") is not None else None
+    check_seed(data.data_seed)
+    grammar = None if data.grammar is None else read_grammar(data.grammar)
 
     from cogmodel.runs.data_version import data_version_for
     from cogmodel.seq2seq.study import Seq2SeqStudy
@@ -120,11 +97,11 @@ def plan(
     make_study = partial(
         Seq2SeqStudy,
         seed=seed,
-        data_seed=data_seed,
-        data_version=data_version_for(out, data_version),
-        sizes=PAPER_SIZES if sizes is None else Sizes(*sizes),
-        data=options.get("data"),
-        key_word=key_word,
+        data_seed=data.data_seed,
+        data_version=data_version_for(out, data.data_version),
+        sizes=Sizes(*data.sizes),
+        data=data.data,
+        key_word=data.key_word,
         grammar=grammar,
         out=out,
         own=own,

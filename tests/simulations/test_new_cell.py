@@ -7,7 +7,7 @@ from cogmodel.models.cells import Cell
 from cogmodel.models.registry import CELLS, CellType
 from simulations.seq2seq import load_model, simulate
 from simulations.seq2seq.__main__ import main
-from simulations.seq2seq.api import conditions
+from simulations.seq2seq.plan import conditions
 
 SMALL = {"hidden_size": 8, "sizes": (60, 10, 10, 10), "updates": 3, "runs": 1, "jobs": 1}
 SMALL |= {"quiet": True, "device": "cpu"}

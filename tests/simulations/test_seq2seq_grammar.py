@@ -10,7 +10,7 @@ import pytest
 from cogmodel import InputError, load_results, write_report
 from simulations.seq2seq import choose, load_model, simulate
 from simulations.seq2seq.__main__ import main
-from simulations.seq2seq.api import conditions
+from simulations.seq2seq.plan import conditions
 
 CENTRE = Path(__file__).parents[2] / "examples" / "centre.toml"
 SMALL = {"sizes": (100, 5, 10, 20), "updates": 2, "hidden_size": 8, "jobs": 1, "quiet": True}

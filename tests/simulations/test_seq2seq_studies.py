@@ -7,10 +7,12 @@ import pytest
 
 from cogmodel import InputError, write_report
 from cogmodel.seq2seq.checkpoints import Checkpoints
-from simulations.seq2seq import load_model, parsers, simulate
+from simulations.seq2seq import load_model, simulate
 from simulations.seq2seq.__main__ import main
-from simulations.seq2seq.api import conditions
+from simulations.seq2seq.commands import train
+from simulations.seq2seq.plan import conditions
 from simulations.seq2seq.studies import published
+from stimuli.io.command_line import parser_of
 
 SMALL = {"hidden_size": 8, "sizes": (100, 10, 20, 20), "max_updates": 12, "check_every": 4}
 SMALL |= {"quiet": True, "device": "cpu"}
@@ -47,7 +49,9 @@ def test_the_paper_has_42_configurations(reference):
 
 def test_the_authors_option_lines():
     line = "--task question --encoder tree --decoder TREE --attention none --lr 0.001 0.01 --hs 256"
-    options = parsers.train().parse_args([*line.split(), "--parse_strategy", "right_branching"])
+    options = parser_of("", train).parse_args(
+        [*line.split(), "--parse_strategy", "right_branching"]
+    )
     assert [(cell.name, cell.min_updates) for cell in conditions(None, **vars(options))] == [
         (f"question_Tree_Tree_none_{lr}_256_right_branching", 150_000) for lr in (0.001, 0.01)
     ]

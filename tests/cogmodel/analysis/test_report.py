@@ -68,7 +68,7 @@ def test_scores_and_anova_follow_from_the_raw_answers(full, models):
 
     groups = [expected, *(own for _, own in runs.groupby("condition")["hierarchical"])]
     assert results["comparison"]["anova"]["F"] == pytest.approx(stats.f_oneway(*groups).statistic)
-    assert "more hierarchical answers than the LSTM with ambiguous" in results["findings"][1]
+    assert "more hierarchical answers than the LSTM with ambiguous" in results["findings"][0]
     assert {pair["test"] for pair in results["comparison"]["planned"]} == {"permutation"}
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from experiments_human.frontend import open_display
 from experiments_human.launch import run_session
-from experiments_human.paradigms.base import Paradigm
+from experiments_human.paradigms.base import SessionParadigm
 from experiments_human.screens.console import Console
 from experiments_human.screens.display import Display, Escape, Stop
 from experiments_human.screens.lettering import available_font
@@ -158,7 +158,7 @@ def check_screen(screen: Mapping[str, Any]) -> Iterator[Finding]:
         yield Finding(WARNING, "frame rate", f"{measured}, so onsets may be imprecise. {remedy}")
 
 
-def check_inputs(paradigm: Paradigm, display: Display) -> Iterator[Finding]:
+def check_inputs(paradigm: SessionParadigm, display: Display) -> Iterator[Finding]:
     """Ask for each answer key and for a click."""
     screens, keys = paradigm.screens, list(paradigm.answer_keys.values())
     console = Console(screens, display)

@@ -1,11 +1,11 @@
 """The kinds of trial. Each file holds one's settings, items, screens, answers and columns."""
 
-from experiments_human.paradigms.base import Paradigm
+from experiments_human.paradigms.base import SessionParadigm
 from experiments_human.paradigms.choice import SentenceChoice
 from experiments_human.paradigms.pointing import Pointing
 from experiments_human.paradigms.verification import Verification
 
-PARADIGMS: dict[str, type[Paradigm]] = {
+PARADIGMS: dict[str, type[SessionParadigm]] = {
     "pointing": Pointing,
     "verification": Verification,
     "choice": SentenceChoice,

@@ -8,7 +8,7 @@ from typing import ClassVar, Generic, TypeVar
 
 from experiments_human.screens.display import Screen
 from experiments_human.screens.layout import Parts, Screens
-from experiments_human.screens.steps import NO_ANSWER, Check, Outcome, Step
+from experiments_human.screens.steps import NO_ANSWER, Consequence, ParticipantCheck, Step
 from experiments_human.settings.common import Settings
 from experiments_human.settings.declaration import check_distinct
 from stimuli.io.frames import Frame
@@ -22,7 +22,7 @@ Item = Mapping[str, str]
 S = TypeVar("S", bound=Settings)
 
 
-class Paradigm(ABC, Generic[S]):
+class SessionParadigm(ABC, Generic[S]):
     """A kind of trial, with a study's settings and language."""
 
     settings_class: ClassVar[type[Settings]]
@@ -79,7 +79,7 @@ class Paradigm(ABC, Generic[S]):
         """Items to practise on before these, if the list has none of its own."""
         return []
 
-    def checks(self, items: Sequence[Item], seed: str) -> list[Check]:
+    def checks(self, items: Sequence[Item], seed: str) -> list[ParticipantCheck]:
         """Tests of what the task needs of a person, such as colour vision."""
         return []
 
@@ -117,7 +117,7 @@ class Paradigm(ABC, Generic[S]):
 
     def answer_step(self, item: Item, phase: str, name: str) -> Step:
         """The screen to answer, and then the answer marked. Only practice says if it was right."""
-        settings, screen, outcomes = self.settings, self.trial(item, name), {}
+        settings, screen, consequences = self.settings, self.trial(item, name), {}
         for response in (*(choice.response for choice in screen.choices), NO_ANSWER):
             marked, note = response, "" if response else "too_slow"
             if phase == PRACTICE_PHASE:
@@ -125,8 +125,8 @@ class Paradigm(ABC, Generic[S]):
                 note = note or ("right" if response == marked else "wrong")
             feedback = self.trial(item, note or "echo", marked=marked, note=note)
             seconds = settings.feedback_seconds if note else settings.echo_seconds
-            outcomes[response] = Outcome(feedback=feedback, seconds=seconds)
-        return Step(screen, settings.timeout_seconds or None, row={}, outcomes=outcomes)
+            consequences[response] = Consequence(feedback=feedback, seconds=seconds)
+        return Step(screen, settings.timeout_seconds or None, row={}, consequences=consequences)
 
     def preview(self, item: Item) -> Screen:
         """An item on one screen, for `--render-items`."""

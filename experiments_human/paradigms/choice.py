@@ -7,7 +7,7 @@ from random import Random
 from typing import ClassVar
 
 from experiments_human.keys import SPACE, key_label
-from experiments_human.paradigms.base import Item, Paradigm
+from experiments_human.paradigms.base import Item, SessionParadigm
 from experiments_human.screens.display import STAGE_HEIGHT, STAGE_WIDTH, Choice, Screen, Shape, Text
 from experiments_human.screens.layout import PHRASE_Y, Parts, rounded, spread
 from experiments_human.screens.steps import Step
@@ -40,7 +40,7 @@ class ChoiceSettings(Settings):
     gap_seconds: float = setting(0.15, number(0, 10))
 
 
-class SentenceChoice(Paradigm[ChoiceSettings]):
+class SentenceChoice(SessionParadigm[ChoiceSettings]):
     """The response is the text that was chosen."""
 
     settings_class = ChoiceSettings

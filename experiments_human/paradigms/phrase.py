@@ -9,10 +9,10 @@ from pathlib import Path
 from random import Random
 from typing import ClassVar, TypeVar
 
-from experiments_human.paradigms.base import Item, Paradigm
+from experiments_human.paradigms.base import Item, SessionParadigm
 from experiments_human.screens.display import Screen, Shape, Text
 from experiments_human.screens.layout import GO_ON, NOTE_Y, PHRASE_Y, ROW_Y, Parts, rounded, spread
-from experiments_human.screens.steps import Check
+from experiments_human.screens.steps import ParticipantCheck
 from experiments_human.settings.common import Settings
 from experiments_human.settings.declaration import check_distinct, colour, number, setting
 from stimuli.io.cells import clean_optional
@@ -60,7 +60,7 @@ class PhraseSettings(Settings):
 S = TypeVar("S", bound=PhraseSettings)
 
 
-class PhraseParadigm(Paradigm[S]):
+class PictureTask(SessionParadigm[S]):
     """The task of Coopmans et al. (2021), but for the way to answer."""
 
     built_in_items = BUILT_IN_LISTS
@@ -114,12 +114,12 @@ class PhraseParadigm(Paradigm[S]):
     def practice(self, items: Sequence[Item]) -> list[Item]:
         return teaching_items(items, self.settings.practice_trials, "practice")
 
-    def checks(self, items: Sequence[Item], seed: str) -> list[Check]:
+    def checks(self, items: Sequence[Item], seed: str) -> list[ParticipantCheck]:
         """Have the colour of each object of the list named twice."""
         objects = 2 * sorted({shown for item in items for shown in trial_of(item).picture})
         Random(seed).shuffle(objects)
         questions = [(self._colour_check(shown), shown.colour) for shown in objects]
-        return [Check("colour_check", self.screens.fixation(), questions)]
+        return [ParticipantCheck("colour_check", self.screens.fixation(), questions)]
 
     def examples(self, items: Sequence[Item]) -> list[Screen]:
         """A trial with a target and one without, each with its answer explained."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from experiments_human.keys import key_label
 from experiments_human.paradigms.base import Item
-from experiments_human.paradigms.phrase import SPACING, PhraseParadigm, PhraseSettings, trial_of
+from experiments_human.paradigms.phrase import SPACING, PhraseSettings, PictureTask, trial_of
 from experiments_human.screens.display import Choice, Mark, Screen, Shape, Text
 from experiments_human.screens.layout import ROW_Y, rounded, spread
 from experiments_human.settings.declaration import key, list_of, or_empty, setting, switch
@@ -29,7 +29,7 @@ class PointingSettings(PhraseSettings):
     label_positions: bool = setting(False, switch, "Print the position_keys under the shapes.")
 
 
-class Pointing(PhraseParadigm[PointingSettings]):
+class Pointing(PictureTask[PointingSettings]):
     """The answer is an object, or "not there"."""
 
     settings_class = PointingSettings

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from experiments_human.keys import key_label
 from experiments_human.paradigms.base import Item
-from experiments_human.paradigms.phrase import PhraseParadigm, PhraseSettings, trial_of
+from experiments_human.paradigms.phrase import PhraseSettings, PictureTask, trial_of
 from experiments_human.screens.display import Screen
 from experiments_human.settings.declaration import key, setting
 from stimuli.io.errors import InputError
@@ -24,7 +24,7 @@ class VerificationSettings(PhraseSettings):
     no_key: str = setting("f", key)
 
 
-class Verification(PhraseParadigm[VerificationSettings]):
+class Verification(PictureTask[VerificationSettings]):
     """The answer is yes or no."""
 
     settings_class = VerificationSettings

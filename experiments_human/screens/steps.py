@@ -15,7 +15,7 @@ NO_ANSWER = ""
 """The response of a step whose time ran out."""
 
 
-class Outcome(NamedTuple):
+class Consequence(NamedTuple):
     """What one response to a step leads to."""
 
     cells: Mapping[str, str] = {}
@@ -34,7 +34,7 @@ class Step(NamedTuple):
     """The time to answer, or how long a screen without choices stays. None: no limit."""
     row: Cells | None = None
     """If given, the step is stored as a row: these cells, the response and its time."""
-    outcomes: Mapping[str, Outcome] = {}
+    consequences: Mapping[str, Consequence] = {}
     """By response. One that is not among them leads straight on."""
     listed_in: tuple[str, str] | None = None
     """Two columns of the trial, which list how long such steps took, and which were late."""
@@ -45,12 +45,12 @@ class Step(NamedTuple):
     double_seconds: float | None = None
     """Where answers come quickly: a press doubles the last one only within so short a time."""
 
-    def outcome(self, response: str) -> Outcome:
+    def consequence(self, response: str) -> Consequence:
         """What this response leads to."""
-        return self.outcomes.get(response, Outcome())
+        return self.consequences.get(response, Consequence())
 
 
-class Check(NamedTuple):
+class ParticipantCheck(NamedTuple):
     """A test of what the task needs of a person. A mistake is noted, and stops nothing."""
 
     name: str

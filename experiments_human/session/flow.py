@@ -7,7 +7,7 @@ from experiments_human.screens.console import Console
 from experiments_human.screens.display import Display, Escape, Screen, Stop
 from experiments_human.screens.form import Form
 from experiments_human.session.folder import FINISHED
-from experiments_human.session.plan import Trial
+from experiments_human.session.plan import PlannedTrial
 from experiments_human.session.session import Session
 from experiments_human.session.timeline import TIMEOUTS_BEFORE_PAUSE, trials_due
 from experiments_human.session.trial import Presenter
@@ -103,14 +103,14 @@ class Flow:
             self.session.note_waiting(False)
             self._run_trial(trial)
 
-    def _run_trial(self, trial: Trial) -> None:
+    def _run_trial(self, trial: PlannedTrial) -> None:
         """Its rows are stored together, so the disk never holds up a step."""
         presenter, steps = self._presenter, self.session.steps_of(trial)
         taken, rows = self.console.until_done(lambda: presenter.present(steps))
         self.session.record(trial, rows)
         presenter.seen = False
         self._timeouts = self._timeouts + 1 if any(step.timed_out for step in taken) else 0
-        presenter.give_feedback(taken[-1].outcome)
+        presenter.give_feedback(taken[-1].consequence)
 
     def _farewell(self, name: str) -> None:
         """A last screen, which anything closes."""

@@ -7,7 +7,7 @@ from math import ceil
 from random import Random
 from typing import NamedTuple
 
-from experiments_human.paradigms.base import Item, Paradigm
+from experiments_human.paradigms.base import Item, SessionParadigm
 from experiments_human.study.lists import FILLER
 from stimuli.responses import PRACTICE_PHASE, TEST_PHASE
 
@@ -15,7 +15,7 @@ LONGEST_RUN = 3
 """Trials of one kind in a row, unless the list has too few of the other kinds."""
 
 
-class Trial(NamedTuple):
+class PlannedTrial(NamedTuple):
     """An item and its place in the session. `number` counts from 1 in each phase."""
 
     phase: str
@@ -31,11 +31,11 @@ class Trial(NamedTuple):
 
 def make_plan(
     items: Sequence[Item],
-    paradigm: Paradigm,
+    paradigm: SessionParadigm,
     participant: str,
     session: int,
     own_practice: Sequence[Item] = (),
-) -> list[Trial]:
+) -> list[PlannedTrial]:
     """Practice, then every item once, in blocks that each hold their share of every kind."""
     settings, kind = paradigm.settings, paradigm.kind
     rng = Random(f"{settings.seed} {participant} {session}")
@@ -43,7 +43,7 @@ def make_plan(
     rng.shuffle(practice)
     practice = practice or _pseudorandomized(paradigm.practice(items), [], kind, rng)
     numbered = enumerate(practice if settings.practice_trials else [], start=1)
-    plan = [Trial(PRACTICE_PHASE, 0, number, item) for number, item in numbered]
+    plan = [PlannedTrial(PRACTICE_PHASE, 0, number, item) for number, item in numbered]
 
     deck = rng.sample(paradigm.arrange(items, rng), len(items))
     deck.sort(key=lambda item: (kind(item) == FILLER, kind(item)))
@@ -56,7 +56,7 @@ def make_plan(
         )
         for item in _interleaved(fillers, others, rng):
             order.append(item)
-            plan.append(Trial(TEST_PHASE, block + 1, len(order), item))
+            plan.append(PlannedTrial(TEST_PHASE, block + 1, len(order), item))
     return plan
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from experiments_human.paradigms.base import Paradigm
+from experiments_human.paradigms.base import SessionParadigm
 from experiments_human.screens.display import Screen, Text
 from experiments_human.screens.form import Form
 from experiments_human.screens.layout import Screens
@@ -51,7 +51,7 @@ def proofread_session(session: Session) -> None:
             _check((step.screen for step in session.steps_of(trial)), screens)
 
 
-def _around_the_trials(timeline: Timeline, paradigm: Paradigm) -> Iterator[Screen]:
+def _around_the_trials(timeline: Timeline, paradigm: SessionParadigm) -> Iterator[Screen]:
     screens = paradigm.screens
     yield from (*timeline.introduction, *timeline.welcome_back, *timeline.debriefing)
     yield from (screens.with_back(block.opening) for block in timeline.blocks if block.opening)

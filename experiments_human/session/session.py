@@ -18,7 +18,7 @@ from experiments_human.session.folder import (
     table_path,
     write_json,
 )
-from experiments_human.session.plan import Trial, make_plan
+from experiments_human.session.plan import PlannedTrial, make_plan
 from experiments_human.session.table import SessionTable
 from experiments_human.session.timeline import Timeline, make_timeline, trials_due
 from experiments_human.settings.common import FONT_SUFFIXES
@@ -145,7 +145,7 @@ class Session:
         """Whether the next trial may have been on the screen before this start."""
         return self.notes.get("waiting_after") != self._rows
 
-    def steps_of(self, trial: Trial) -> list[Step]:
+    def steps_of(self, trial: PlannedTrial) -> list[Step]:
         """They are made when they are needed. Their name is what `--verbose` prints."""
         name = f"{trial.phase} {trial.number}: {self.paradigm.describe(trial.item)}"
         return self.paradigm.steps(trial.item, trial.phase, name)
@@ -176,7 +176,7 @@ class Session:
         write_json(self.path.with_suffix(".json"), self.notes | entries)
         self.notes |= entries
 
-    def record(self, trial: Trial, rows: Sequence[Cells]) -> None:
+    def record(self, trial: PlannedTrial, rows: Sequence[Cells]) -> None:
         """Store what happened in a trial."""
         assert self._table, "begin() comes first"
         settings = self.settings
@@ -238,7 +238,7 @@ class Session:
         write_answers(self.path, self.notes["participant"], self.notes["session"], asked)
         self.answers = answers
 
-    def _planned(self, trial: Trial) -> Cells:
+    def _planned(self, trial: PlannedTrial) -> Cells:
         """What a trial's rows must hold, whatever the answers."""
         place = {"phase": trial.phase, "trial": str(trial.number)}
         return {
@@ -265,7 +265,7 @@ class Session:
                 ):
                     raise self._foreign(len(left))
                 rows.append(left.popleft())
-                if step.outcome(rows[-1].get("response", "")).ends_trial:
+                if step.consequence(rows[-1].get("response", "")).ends_trial:
                     break
             self.stored[trial.key] = rows
         if left:
@@ -282,8 +282,8 @@ def _is_font_file(font: str) -> bool:
     return font.lower().endswith(FONT_SUFFIXES)
 
 
-def _trial(entry: dict[str, Any]) -> Trial:
-    return Trial(entry.pop("phase"), entry.pop("block"), entry.pop("trial"), entry)
+def _trial(entry: dict[str, Any]) -> PlannedTrial:
+    return PlannedTrial(entry.pop("phase"), entry.pop("block"), entry.pop("trial"), entry)
 
 
 def _now() -> str:

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from experiments_human.paradigms.base import Paradigm
+from experiments_human.paradigms.base import SessionParadigm
 from experiments_human.screens.display import Screen
 from experiments_human.screens.form import Form, forms
-from experiments_human.screens.steps import Cells, Check
-from experiments_human.session.plan import Trial
+from experiments_human.screens.steps import Cells, ParticipantCheck
+from experiments_human.session.plan import PlannedTrial
 from stimuli.questionnaire import AFTER, BEFORE
 from stimuli.responses import TEST_PHASE
 
@@ -31,7 +31,7 @@ class Block(NamedTuple):
 
     phase: str
     opening: Screen | None
-    trials: list[Trial]
+    trials: list[PlannedTrial]
     criterion: Criterion | None = None
     """A block repeats as further blocks of its phase. They are left out once this is met."""
 
@@ -42,7 +42,7 @@ class Timeline(NamedTuple):
     questions_before: Sequence[Form] = ()
     keys: Sequence[str] = ()
     """Each must be pressed once."""
-    checks: Sequence[Check] = ()
+    checks: Sequence[ParticipantCheck] = ()
     introduction: Sequence[Screen] = ()
     welcome_back: Sequence[Screen] = ()
     """Whoever has stored a trial and comes back gets this and the `reminder`, for all above."""
@@ -53,7 +53,7 @@ class Timeline(NamedTuple):
 
 
 def make_timeline(
-    paradigm: Paradigm, plan: Sequence[Trial], seed: str, *, trials_only: bool = False
+    paradigm: SessionParadigm, plan: Sequence[PlannedTrial], seed: str, *, trials_only: bool = False
 ) -> Timeline:
     """The session around a plan. `seed` orders the questions of the checks."""
     screens, blocks = paradigm.screens, make_blocks(paradigm, plan)
@@ -74,7 +74,7 @@ def make_timeline(
     )
 
 
-def make_blocks(paradigm: Paradigm, plan: Sequence[Trial]) -> list[Block]:
+def make_blocks(paradigm: SessionParadigm, plan: Sequence[PlannedTrial]) -> list[Block]:
     """A plan's trials in their blocks, each with the screen that announces it."""
     screens, blocks = paradigm.screens, []
     for (phase, number), trials in groupby(plan, lambda trial: (trial.phase, trial.block)):
@@ -88,7 +88,7 @@ def make_blocks(paradigm: Paradigm, plan: Sequence[Trial]) -> list[Block]:
     return blocks
 
 
-def trials_due(blocks: Sequence[Block], stored: Stored) -> Iterator[tuple[Block, Trial]]:
+def trials_due(blocks: Sequence[Block], stored: Stored) -> Iterator[tuple[Block, PlannedTrial]]:
     """The trials that are not yet stored, each with its block.
 
     A criterion is judged on what is stored by the end of its block, however long ago. So a resumed

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from experiments_human.screens.console import Console
 from experiments_human.screens.display import Press
-from experiments_human.screens.steps import NO_ANSWER, Cells, Outcome, Step
+from experiments_human.screens.steps import NO_ANSWER, Cells, Consequence, Step
 
 
 class Onset(NamedTuple):
@@ -28,8 +28,8 @@ class Taken(NamedTuple):
     press: Press | None
 
     @property
-    def outcome(self) -> Outcome:
-        return self.step.outcome(self.response)
+    def consequence(self) -> Consequence:
+        return self.step.consequence(self.response)
 
     @property
     def timed_out(self) -> bool:
@@ -51,7 +51,7 @@ class Presenter:
         due = None
         for step in steps:
             if taken:
-                self.give_feedback(taken[-1].outcome)
+                self.give_feedback(taken[-1].consequence)
             onset = self._show(step, due)
             start = taken[-1].start if step.same_clock else onset
             due = None if step.screen.choices else self._end_of(step, onset)
@@ -61,13 +61,13 @@ class Presenter:
                 chosen = self._console.choose(step.screen, until, step.double_seconds)
                 response, press = chosen or (response, press)
             taken.append(Taken(step, onset, start, response, press))
-            if taken[-1].outcome.ends_trial:
+            if taken[-1].consequence.ends_trial:
                 break
         return taken, [{**_listed(taken), **row, **interrupted} for row in _rows(taken)]
 
-    def give_feedback(self, outcome: Outcome) -> None:
-        if outcome.feedback and outcome.seconds:
-            self._console.hold(outcome.feedback, outcome.seconds)
+    def give_feedback(self, consequence: Consequence) -> None:
+        if consequence.feedback and consequence.seconds:
+            self._console.hold(consequence.feedback, consequence.seconds)
 
     def _show(self, step: Step, due: float | None) -> Onset:
         time = self._display.show(step.screen, at=due)
@@ -86,7 +86,7 @@ def _rows(taken: Sequence[Taken]) -> Iterator[Cells]:
         if step.row is not None:
             yield {
                 **step.row,
-                **step.outcome(response).cells,
+                **step.consequence(response).cells,
                 "response": response,
                 "rt": f"{press.time - start.time:.4f}" if press else "",
                 "device": ("keyboard" if press.key else "mouse") if press else "",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from experiments_human.paradigms.base import Paradigm
+from experiments_human.paradigms.base import SessionParadigm
 
 _FIRST_COLUMNS = {
     "participant": "The participant's ID. It is text: 007 is not 7.",
@@ -24,7 +24,7 @@ _LAST_COLUMNS = {
 }
 
 
-def columns_of(paradigm: Paradigm, others: Iterable[str] = ()) -> dict[str, str]:
+def columns_of(paradigm: SessionParadigm, others: Iterable[str] = ()) -> dict[str, str]:
     """The columns of a session's table, each with its meaning. `others` come from the item list."""
     leading = _FIRST_COLUMNS | paradigm.columns
     listed = {name: "From the item list." for name in others if name not in leading}

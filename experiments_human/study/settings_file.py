@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from experiments_human.paradigms import PARADIGMS
-from experiments_human.paradigms.base import Paradigm
+from experiments_human.paradigms.base import SessionParadigm
 from experiments_human.settings.common import FONT_SUFFIXES, Settings
 from experiments_human.settings.declaration import Reader, one_of
 from experiments_human.settings.questions import EXAMPLES, QuestionError, row_of
@@ -55,7 +55,7 @@ def _checked(values: Mapping[str, Any], mode: str) -> dict[str, Any]:
     return {name: readers[name](name, value) for name, value in values.items()}
 
 
-def paradigm_of(settings: Settings, language: Mapping[str, Any] | None = None) -> Paradigm:
+def paradigm_of(settings: Settings, language: Mapping[str, Any] | None = None) -> SessionParadigm:
     """The kind of trial that these settings choose. `language` is the study's own file."""
     return PARADIGMS[settings.mode](settings, make_language(settings.language, language or {}))
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from experiments_human.paradigms.base import Item, Paradigm
+from experiments_human.paradigms.base import Item, SessionParadigm
 from experiments_human.settings.common import Settings
 from experiments_human.study.columns import columns_of
 from experiments_human.study.lists import ItemLists, make_lists
@@ -30,7 +30,7 @@ class Study(NamedTuple):
     settings: Settings
     language: dict[str, Any]
     """What the study's own language file holds, if it has one."""
-    paradigm: Paradigm
+    paradigm: SessionParadigm
     items_file: Path | Frame
     lists: ItemLists
 
@@ -67,12 +67,12 @@ def load_study(
     return Study(settings, language, paradigm, file, read_lists(paradigm, file))
 
 
-def item_source(paradigm: Paradigm, name: str, items: "TableLike | None") -> Path | Frame:
+def item_source(paradigm: SessionParadigm, name: str, items: "TableLike | None") -> Path | Frame:
     """`items` if it is a DataFrame, or else the file that the setting `name` means."""
     return as_source(items, ITEMS) if is_data_frame(items) else paradigm.item_file(name)
 
 
-def read_lists(paradigm: Paradigm, path: Path | Frame) -> ItemLists:
+def read_lists(paradigm: SessionParadigm, path: Path | Frame) -> ItemLists:
     """The lists that an item file makes."""
     rows = paradigm.read_rows(path)
     taken = {*columns_of(paradigm), *_READ_BY_THE_REPORT}
@@ -93,7 +93,7 @@ def read_lists(paradigm: Paradigm, path: Path | Frame) -> ItemLists:
     return make_lists(rows, Path(str(path)))
 
 
-def _cell(name: str, cell: str, paradigm: Paradigm) -> str:
+def _cell(name: str, cell: str, paradigm: SessionParadigm) -> str:
     """One line of text. The paradigm has read its own columns already."""
     return cell if name in paradigm.list_columns else clean_optional(cell)
 

@@ -11,7 +11,7 @@ _MARGIN = 0.2
 T = TypeVar("T", bound=Hashable)
 
 
-class Numbered(dict[T, int]):
+class Numbering(dict[T, int]):
     """Things in the order in which they first came."""
 
     def of(self, thing: T) -> int:
@@ -24,8 +24,8 @@ class Catalogue:
 
     def __init__(self, font: Font):
         self._font = font
-        self._screens: Numbered[Screen] = Numbered()
-        self._parts: Numbered[Shape | Text] = Numbered()
+        self._screens: Numbering[Screen] = Numbering()
+        self._parts: Numbering[Shape | Text] = Numbering()
         self._in_trials: set[Screen] = set()
 
     def add(self, screen: Screen) -> int:
@@ -44,9 +44,9 @@ class Catalogue:
 
     def content(self) -> dict[str, Any]:
         """The screens of `page/types.d.ts`, and all that they refer to."""
-        choices: Numbered[tuple[Choice, ...]] = Numbered()
-        marks: Numbered[tuple[Mark, ...]] = Numbered()
-        outlines: Numbered[tuple[Point, ...]] = Numbered()
+        choices: Numbering[tuple[Choice, ...]] = Numbering()
+        marks: Numbering[tuple[Mark, ...]] = Numbering()
+        outlines: Numbering[tuple[Point, ...]] = Numbering()
         screens = [
             {
                 "name": screen.name,

@@ -17,7 +17,7 @@ from experiments_human.screens.display import (
 )
 from experiments_human.screens.form import CURSOR, Form
 from experiments_human.screens.layout import BUTTON_Y
-from experiments_human.session.plan import Trial, make_plan
+from experiments_human.session.plan import PlannedTrial, make_plan
 from experiments_human.session.timeline import (
     TIMEOUTS_BEFORE_PAUSE,
     Block,
@@ -27,7 +27,7 @@ from experiments_human.session.timeline import (
 from experiments_human.study.columns import columns_of
 from experiments_human.study.study import Study
 from experiments_human.web import jspsych
-from experiments_human.web.screens import Catalogue, Numbered
+from experiments_human.web.screens import Catalogue, Numbering
 from stimuli.io.errors import InputError
 from stimuli.responses import WEB_COLUMNS, WEB_FORMAT_VERSION
 
@@ -53,7 +53,7 @@ class Script:
         self.screens = self.paradigm.screens
         self.catalogue = Catalogue(self.screens.font)
         self._add = self.catalogue.add
-        self._trials: Numbered[tuple[str, tuple[tuple[str, str], ...]]] = Numbered()
+        self._trials: Numbering[tuple[str, tuple[tuple[str, str], ...]]] = Numbering()
 
     def content(self) -> dict[str, Any]:
         """Plain data, but for the `id`, which is made from it."""
@@ -94,7 +94,7 @@ class Script:
         match value:
             case Screen():
                 return add(value)
-            case Trial(phase, block, number, item):
+            case PlannedTrial(phase, block, number, item):
                 return block, number, self._trials.of((phase, tuple(item.items())))
             case Block(opening=Screen() as opening):
                 after_pages = self.screens.with_back(opening)
@@ -109,7 +109,7 @@ class Script:
                 return [self._plain(entry, add) for entry in value]
         return value
 
-    def _plans(self) -> list[list[Trial]]:
+    def _plans(self) -> list[list[PlannedTrial]]:
         """The orders go round the lists, so handing them out in turn fills the lists evenly."""
         lists = list(map(self.study.items, self.study.lists.by_name))
         return [
@@ -117,7 +117,7 @@ class Script:
             for order, items in enumerate(lists * ceil(ORDERS / len(lists)), start=1)
         ]
 
-    def _list(self, name: str, plan: list[Trial]) -> dict[str, Any]:
+    def _list(self, name: str, plan: list[PlannedTrial]) -> dict[str, Any]:
         """Its timelines have no blocks, since each order has its own."""
         by_keys, by_touch = (
             make_timeline(paradigm, plan, name)._replace(blocks=())

@@ -4,8 +4,8 @@ import pytest
 
 from experiments_human.paradigms.choice import SentenceChoice
 from experiments_human.screens.display import Choice, Screen, Stop
-from experiments_human.screens.steps import Outcome, Step
-from experiments_human.session.plan import Trial
+from experiments_human.screens.steps import Consequence, Step
+from experiments_human.session.plan import PlannedTrial
 from experiments_human.session.timeline import Block, Criterion, trials_due
 from tests.experiments_human.people import Killed, stored
 
@@ -28,8 +28,10 @@ def take(sit, choice_study, monkeypatch):
 
 
 def three_answers():
-    outcomes = {"wrong": Outcome({"late_words": "ended"}, ends_trial=True)}
-    return [Step(asking(f"step {n}"), row={"word_times": n}, outcomes=outcomes) for n in "123"]
+    consequences = {"wrong": Consequence({"late_words": "ended"}, ends_trial=True)}
+    return [
+        Step(asking(f"step {n}"), row={"word_times": n}, consequences=consequences) for n in "123"
+    ]
 
 
 def test_an_answer_can_end_a_trial_and_a_resume_replays_that(take, sit, out):
@@ -70,9 +72,9 @@ def test_a_clock_can_start_before_the_answer_and_a_wait_shows_nothing(take, sit,
 )
 @pytest.mark.parametrize("restarts", [False, True])
 def test_a_block_repeats_up_to_its_criterion(answers, shown, restarts):
-    rounds = [[Trial("training", b + 1, 5 * b + n, {}) for n in range(5)] for b in range(3)]
+    rounds = [[PlannedTrial("training", b + 1, 5 * b + n, {}) for n in range(5)] for b in range(3)]
     blocks = [Block("training", None, trials, Criterion("right", 0.8)) for trials in rounds]
-    blocks.append(Block("test", None, [Trial("test", 1, 1, {})]))
+    blocks.append(Block("test", None, [PlannedTrial("test", 1, 1, {})]))
     rows, given = {}, iter(answers)
     due = trials_due(blocks, rows)
     while step := next(trials_due(blocks, rows) if restarts else due, None):

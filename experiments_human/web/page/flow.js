@@ -159,7 +159,7 @@ class Flow {
     });
     const timedOut = taken.some(({ step, press }) => choicesOf(step.screen).length && !press);
     this.#timeouts = timedOut ? this.#timeouts + 1 : 0;
-    await giveFeedback(display, taken.at(-1)?.outcome);
+    await giveFeedback(display, taken.at(-1)?.consequence);
   }
 
   /** @param {number} trials */

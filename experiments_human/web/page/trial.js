@@ -11,36 +11,36 @@ async function takeSteps(display, steps, onSeen) {
   let due = null;
   for (const step of steps) {
     const last = taken.at(-1);
-    await giveFeedback(display, last?.outcome);
+    await giveFeedback(display, last?.consequence);
     const onset = await display.show(step.screen, due, step.double_seconds);
     if (!step.neutral) onSeen();
     const start = last && step.same_clock ? last.start : onset;
     const [asks, time] = [choicesOf(step.screen).length > 0, 1000 * (step.seconds ?? Infinity)];
     due = asks ? null : onset.time + Math.max(1, Math.round(time / frame)) * frame;
     const press = asks || step === steps.at(-1) ? await display.choose(start.time + time) : null;
-    const outcome = step.outcomes[press?.choice?.response ?? ""];
-    taken.push({ step, onset, start, press, outcome });
-    if (outcome?.ends_trial) break;
+    const consequence = step.consequences[press?.choice?.response ?? ""];
+    taken.push({ step, onset, start, press, consequence });
+    if (consequence?.ends_trial) break;
   }
   return taken;
 }
 
 /**
  * @param {Display} display
- * @param {Outcome} [outcome]
+ * @param {Consequence} [consequence]
  */
-async function giveFeedback(display, outcome) {
-  if (outcome?.seconds && outcome.feedback !== null) {
-    await display.hold(outcome.feedback, outcome.seconds);
+async function giveFeedback(display, consequence) {
+  if (consequence?.seconds && consequence.feedback !== null) {
+    await display.hold(consequence.feedback, consequence.seconds);
   }
 }
 
 /** @param {Taken[]} taken */
 function rowsOf(taken) {
   const stored = taken.filter(({ step }) => step.row);
-  return stored.map(({ step, start, press, outcome }) => ({
+  return stored.map(({ step, start, press, consequence }) => ({
     ...step.row,
-    ...outcome?.cells,
+    ...consequence?.cells,
     response: press?.choice?.response ?? "",
     rt: press ? Number(((press.time - start.time) / 1000).toFixed(4)) : "",
     device: press?.device ?? "",

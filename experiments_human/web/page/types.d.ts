@@ -124,14 +124,14 @@ interface Step {
   screen: ScreenNumber;
   seconds: number | null;
   row: Cells | null;
-  outcomes: Record<string, Outcome | undefined>;
+  consequences: Record<string, Consequence | undefined>;
   listed_in: [times: string, late: string] | null;
   neutral: boolean;
   same_clock: boolean;
   double_seconds: number | null;
 }
 
-interface Outcome {
+interface Consequence {
   cells: Cells;
   feedback: ScreenNumber | null;
   seconds: number;
@@ -151,7 +151,7 @@ interface Taken {
   onset: Onset;
   start: Onset;
   press: Press | null;
-  outcome?: Outcome;
+  consequence?: Consequence;
 }
 
 interface Question {

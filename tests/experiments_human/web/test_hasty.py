@@ -74,8 +74,6 @@ def test_a_hasty_participant(export, visit, server, tmp_path, mode, settings, de
     answers = {(one["question"], one["answer"]) for one in events(server.entries, "answer")}
     assert answers == {("age", "34.5"), ("native", "No"), ("guess", ANSWERS["guess"])}
     for checks in events(server.entries, "checks"):
-        assert all(
-            check["passed"] for check in (checks["key_check"], checks["colour_check"]) if check
-        )
+        assert all(check["passed"] for check in checks.values() if isinstance(check, dict))
     trials = analysed([server.export(tmp_path / "results.zip")])
     assert list(trials["response"]) == [given[-1] for given in visitor.given]

@@ -48,7 +48,7 @@ class Analyses:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Groups:
+class GroupOptions:
     """The groups."""
 
     rename: Annotated[Mapping[str, str], Flag("OLD=NEW", read=pair, example="human=Adults")] = (
@@ -85,7 +85,7 @@ class Exclusions:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options(Exclusions, Groups, Analyses):
+class Options(Exclusions, GroupOptions, Analyses):
     """All options of an analysis, checked."""
 
     def __post_init__(self) -> None:

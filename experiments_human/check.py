@@ -15,13 +15,13 @@ from experiments_human.screens.lettering import available_font
 from experiments_human.session.folder import check_writable
 from experiments_human.session.proofreading import proofread_study
 from experiments_human.settings.common import Settings
-from experiments_human.study.lists import ItemLists
 from experiments_human.study.settings_file import given_settings, make_settings
 from experiments_human.study.study import Study, load_study
 from stimuli.choice import LIST_COLUMNS
 from stimuli.io.errors import InputError
 from stimuli.io.frames import TableLike
 from stimuli.io.options import takes
+from stimuli.rotation import ItemLists
 from stimuli.typos import Labelled, stray_levels
 
 OK, WARNING, PROBLEM = "ok", "warning", "problem"

@@ -8,8 +8,8 @@ from random import Random
 from typing import NamedTuple
 
 from experiments_human.paradigms.base import Item, SessionParadigm
-from experiments_human.study.lists import FILLER
 from stimuli.responses import PRACTICE_PHASE, TEST_PHASE
+from stimuli.rotation import FILLER
 
 LONGEST_RUN = 3
 """Trials of one kind in a row, unless the list has too few of the other kinds."""

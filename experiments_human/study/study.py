@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from experiments_human.paradigms.base import Item, SessionParadigm
 from experiments_human.settings.common import Settings
 from experiments_human.study.columns import columns_of
-from experiments_human.study.lists import ItemLists, make_lists
 from experiments_human.study.settings_file import (
     own_language,
     paradigm_of,
@@ -19,6 +18,7 @@ from stimuli.io.errors import located
 from stimuli.io.frames import ITEMS, Frame, TableLike, as_source, is_data_frame
 from stimuli.io.tables import Row, header_key
 from stimuli.responses import PRACTICE_PHASE, TEST_PHASE, is_practice
+from stimuli.rotation import ItemLists, make_lists
 
 _DESIGN_COLUMNS = ("item", "condition", "list", "phase")
 _READ_BY_THE_REPORT = ("correct", "simulated")

@@ -12,11 +12,11 @@ from experiments_human.check import check_lists
 from experiments_human.screens.display import Stop
 from experiments_human.session.folder import read_sidecar
 from experiments_human.session.plan import make_plan
-from experiments_human.study.lists import make_lists
 from experiments_human.study.settings_file import make_settings, paradigm_of
 from experiments_human.study.study import load_study
 from stimuli.io.errors import InputError
 from stimuli.io.tables import Row
+from stimuli.rotation import make_lists
 from tests.experiments_human.people import agreement_items, stored, words_on, write_study
 
 HEADER = "item,condition,context,target,rival"

@@ -24,7 +24,7 @@ from cogmodel.pretrained.language_model import LanguageModel
 from cogmodel.pretrained.scoring import choice_rows
 from stimuli import InputError
 from stimuli.choice import Item, ItemList, read_list
-from stimuli.choice.spelling import ends_in_open_word
+from stimuli.spelling import ends_in_open_word
 
 MODEL = "distilbert/distilgpt2"
 

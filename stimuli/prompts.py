@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from stimuli.choice.spelling import as_written
 from stimuli.phrase.trials import ABSENT, ANSWERS, Trial
+from stimuli.spelling import as_written
 from stimuli.syntax.choices import ForcedChoice
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from cogmodel.pretrained.passes import Tokens
-from stimuli.choice.spelling import is_in_word
+from stimuli.spelling import is_in_word
 
 _BETWEEN_DOCUMENTS = ("<|endoftext|>", "<|end_of_text|>")
 """Tuning for chat keeps these, but may make the tokenizer's BOS and EOS the markers of a turn."""

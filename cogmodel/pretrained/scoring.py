@@ -8,8 +8,8 @@ from cogmodel.pretrained.boundaries import start_tokens
 from cogmodel.pretrained.files import CAUSAL, ENCODER_DECODER, MASKED, ModelFiles
 from cogmodel.pretrained.passes import WORD_END, Row, Tokens, shared_length
 from stimuli.choice import Item, ItemList
-from stimuli.choice.spelling import ends_in_open_word, ends_sentence, joined
 from stimuli.io.errors import InputError, located
+from stimuli.spelling import ends_in_open_word, ends_sentence, joined
 
 _LONGEST_IN_A_TREE = 2_048
 _ONE_MORE_WORD = "a."

@@ -11,8 +11,8 @@ from cogmodel.seq2seq.trained import TrainedModel
 from cogmodel.training.seq2seq.module_engine import ModuleSeq2Seq
 from cogmodel.training.seq2seq.torch_engine import TorchSeq2Seq
 from stimuli.choice import Item, ItemList
-from stimuli.choice.spelling import as_tokens
 from stimuli.io.errors import InputError, located
+from stimuli.spelling import as_tokens
 from stimuli.syntax.examples import Example
 from stimuli.syntax.grammar import Grammar
 from stimuli.syntax.inputs import implied_token, input_tree

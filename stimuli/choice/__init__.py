@@ -1,7 +1,8 @@
 """The sentence-choice task: a context and two continuations, of which one is chosen."""
 
 from stimuli.choice.item_list import BUILT_IN_LISTS, LIST_COLUMNS, ItemList, read_list
-from stimuli.choice.items import ATTENTION, CONTROL_CONDITIONS, TEXT_COLUMNS, Item
+from stimuli.choice.items import TEXT_COLUMNS, Item
+from stimuli.lists import ATTENTION, CONTROL_CONDITIONS
 
 __all__ = [
     "ATTENTION",

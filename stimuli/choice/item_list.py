@@ -6,26 +6,26 @@ from pathlib import Path
 
 from stimuli.choice.items import TEXT_COLUMNS, Item
 from stimuli.io.cells import clean
-from stimuli.io.errors import InputError, check_choice, located
+from stimuli.io.errors import InputError, located
 from stimuli.io.frames import ITEMS, Frame, TableLike, as_source
-from stimuli.io.tables import header_key, read_table, titles_of
+from stimuli.io.tables import Row
+from stimuli.lists import Layout, VersionList, read_rows
 
 LIST_COLUMNS = (*TEXT_COLUMNS, "item", "condition", "after")
 """The columns that have a meaning. A list needs `target` and `rival`, and may have any others."""
 BUILT_IN_LISTS = {p.stem: p for p in sorted(Path(__file__).with_name("lists").glob("*.csv"))}
-MAX_ITEMS = 100_000
-_CHOICES = ("target", "rival")
 _WORD = re.compile(r"[\w'\u2019-]+")
-_BLIMP = {"target": "sentence_good", "rival": "sentence_bad"}
+_OURS = Layout(("target", "rival"), LIST_COLUMNS, as_typed=(*TEXT_COLUMNS, "after"))
+_BLIMP = _OURS._replace(headers={"target": "sentence_good", "rival": "sentence_bad"})
 
 
-class ItemList:
-    """Different items, in the order of their list.
+class ItemList(VersionList[Item]):
+    """The different items of a choice list.
 
-    `name` is what results call the list, and `path` what messages call it. `repeated` counts the
-    rows that were passed over because an earlier row has the same item, and `rows` has them too.
     `equal_pairs` has the numbers of the rows that were passed over for having one sentence twice.
     """
+
+    text_columns = TEXT_COLUMNS
 
     def __init__(
         self,
@@ -34,49 +34,8 @@ class ItemList:
         path: Path | None = None,
         equal_pairs: Sequence[int] = (),
     ):
-        self.name, self.path, self.repeated = name, path or Path(name), 0
+        super().__init__(items, name, path)
         self.equal_pairs = equal_pairs
-        first: dict[Item, Item] = {}
-        self.rows: list[Item] = []
-        for item in items:
-            self.rows.append(item)
-            if item in first:
-                self._check_repeat(item, first[item])
-                self.repeated += 1
-            first.setdefault(item, item)
-            if len(first) > MAX_ITEMS:
-                raise InputError(f"{self.path} has over {MAX_ITEMS:,} items. Split it.")
-        if not first:
-            raise InputError(f"{self.path} has no items. Add a row for each below the header.")
-        self.items = tuple(first)
-
-    def __iter__(self) -> Iterator[Item]:
-        return iter(self.items)
-
-    def __len__(self) -> int:
-        return len(self.items)
-
-    def __repr__(self) -> str:
-        return f"<ItemList {self.name!r}: {len(self):,} items, with {', '.join(self.columns)}>"
-
-    @property
-    def columns(self) -> tuple[str, ...]:
-        """The three texts, then the list's other columns."""
-        return tuple(self.items[0].cells)
-
-    def table(self) -> dict[str, list[str]]:
-        """Each column's cells, ready for a data frame."""
-        rows = [item.cells for item in self.items]
-        return {column: [row.get(column, "") for row in rows] for column in self.columns}
-
-    def _check_repeat(self, item: Item, first: Item) -> None:
-        with located(self.path, item.row):
-            if item.condition != first.condition:
-                raise InputError(
-                    f"this item is also in row {first.row}, in the condition {first.condition!r}. "
-                    "Correct or remove one of the two. If their texts differ in another column, "
-                    "rename that one to 'context'."
-                )
 
 
 def read_list(
@@ -101,10 +60,6 @@ def read_list(
         >>> read_list(items, {"target": "good", "rival": "bad"}).table()
         {'context': ['The keys'], 'target': ['are'], 'rival': ['is']}
     """
-    mapping = dict(columns or {})
-    if strict:
-        for name in mapping:
-            check_choice("column", name, LIST_COLUMNS)
     path = as_source(source, ITEMS)
     built_in = BUILT_IN_LISTS.get(str(path).lower())
     path = built_in or path
@@ -113,26 +68,16 @@ def read_list(
             f"{path}: there is no such file. Check the path, or name a built-in list: "
             f"{', '.join(BUILT_IN_LISTS)}."
         )
-    titles = titles_of(path, [*LIST_COLUMNS, *_BLIMP.values(), *mapping.values()])
-    if not strict:
-        mapping = {
-            n: h for n, h in mapping.items() if n in LIST_COLUMNS and header_key(h) in titles
-        }
-    if titles.issuperset(_BLIMP.values()) and not titles.issuperset(_BLIMP):
-        mapping = _BLIMP | mapping
-
+    _, rows = read_rows(path, (_OURS, _BLIMP), columns or {}, strict=strict)
     name = built_in.stem if built_in else path.name
     equal_pairs: list[int] = []
-    return ItemList(_items(path, mapping, equal_pairs), name, Path(str(path)), equal_pairs)
+    return ItemList(_items(path, rows, equal_pairs), name, Path(str(path)), equal_pairs)
 
 
-def _items(path: Path | Frame, mapping: dict[str, str], equal_pairs: list[int]) -> Iterator[Item]:
+def _items(path: Path | Frame, rows: Iterable[Row], equal_pairs: list[int]) -> Iterator[Item]:
     """Lone words without a column for their context mean that it has another header."""
     only_lone_words, item = True, None
-    as_typed = (*TEXT_COLUMNS, "after")
-    for number, cells in read_table(
-        path, _CHOICES, LIST_COLUMNS, headers=mapping, keep_others=True, as_typed=as_typed
-    ):
+    for number, cells in rows:
         if _is_equal_pair(cells):
             equal_pairs.append(number)
             continue

@@ -3,25 +3,21 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from stimuli.choice.spelling import joined
-from stimuli.io.cells import clean, clean_optional, folded
+from stimuli.io.cells import clean, folded
 from stimuli.io.errors import InputError
+from stimuli.lists import Version, cleaned
+from stimuli.spelling import joined
 
 TEXT_COLUMNS = ("context", "target", "rival")
 """The columns from which an item's identity follows."""
-ATTENTION = "attention"
-"""The condition of a control that is for people only, such as "Choose the word on the left"."""
-CONTROL_CONDITIONS = ("filler", "control", "fillers", "controls", ATTENTION)
-"""The conditions whose items show whether someone can do the task."""
 MAX_CHARACTERS = 10_000
 
 
 @dataclass(frozen=True, order=True)
-class Item:
+class Item(Version):
     """A context, which may be empty, and two continuations. Only these three tell items apart.
 
-    The target is the grammatical, or hierarchical, choice. `columns` holds the other cells of the
-    item's row in its list, and `row` is that row's number.
+    The target is the grammatical, or hierarchical, choice.
     """
 
     context: str
@@ -34,7 +30,7 @@ class Item:
     def parse(cls, cells: Mapping[str, str], row: int | None = None) -> "Item":
         """The checked item of a table's row, which needs `target` and `rival`."""
         target, rival = clean(cells["target"]), clean(cells["rival"])
-        others = {name: clean_optional(cell) for name, cell in cells.items()}
+        others = cleaned(cells)
         context = others.get("context", "")
         for name, text in zip(TEXT_COLUMNS, (context, target, rival), strict=True):
             others.pop(name, None)
@@ -48,24 +44,12 @@ class Item:
             raise InputError(
                 f"the target and the rival are both {target!r}. Change one, or remove the row."
             )
-        if others.get("condition", "").lower() in CONTROL_CONDITIONS:
-            others["condition"] = others["condition"].lower()
         return cls(context, target, rival, others, row)
-
-    @property
-    def condition(self) -> str:
-        """Empty if the list gives none."""
-        return self.columns.get("condition", "")
 
     @property
     def after(self) -> str:
         """What follows the choice for a masked model. Empty if the list does not say."""
         return self.columns.get("after", "")
-
-    @property
-    def is_control(self) -> bool:
-        """Whether this is a filler, a control or an attention check, and not a critical item."""
-        return self.condition in CONTROL_CONDITIONS
 
     @property
     def cells(self) -> dict[str, str]:

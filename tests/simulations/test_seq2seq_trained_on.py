@@ -10,7 +10,7 @@ import pytest
 from cogmodel import InputError, write_report
 from simulations.seq2seq import choose, simulate
 from stimuli.choice import read_list
-from stimuli.choice.spelling import as_tokens, as_written
+from stimuli.spelling import as_tokens, as_written
 from stimuli.syntax import Sizes, generate
 
 ROOT = Path(__file__).parents[2]

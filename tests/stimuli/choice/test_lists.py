@@ -8,9 +8,9 @@ from experiments_human.study.settings_file import make_settings
 from experiments_human.study.study import load_study
 from stimuli import InputError
 from stimuli.choice import TEXT_COLUMNS, Item, read_list
-from stimuli.choice.spelling import as_tokens, as_written
 from stimuli.io.lookup import ItemIndex
 from stimuli.io.tables import Row
+from stimuli.spelling import as_tokens, as_written
 from stimuli.syntax import TASKS
 from stimuli.syntax.phenomena.passive import move_object, move_second
 from stimuli.syntax.phenomena.question import move_first, move_main

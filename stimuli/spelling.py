@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection
 
+from stimuli.io.errors import InputError
 from stimuli.syntax.trees import Tokens
 
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "FULLWIDTH", "THAI")
@@ -13,9 +14,20 @@ _SENTENCE_END = re.compile(r"[.?!…\u3002\uff1f\uff01\u0964\u061f\u06d4]\W*$")
 
 def joined(first: str, second: str) -> str:
     """A space joins two texts, except before punctuation and in scripts without spaces."""
-    if not first or not second or second[0] in ".,;:?!" or _is_unspaced(second[0]):
+    if not first or not second or second[0] in ".,;:?!" or is_unspaced(second[0]):
         return first + second
     return f"{first} {second}"
+
+
+def segments(text: str, cell: str = "") -> list[str]:
+    """A text's words, or else its pieces between the bars of a list's cell `segments`."""
+    if not cell:
+        return text.split()
+    if cell.replace("|", "").replace(" ", "") != text.replace(" ", ""):
+        raise InputError(
+            "the segments do not spell the text. Copy the text, and put | where it is to be cut."
+        )
+    return [segment.strip() for segment in cell.split("|") if segment.strip()]
 
 
 def is_in_word(character: str) -> bool:
@@ -25,7 +37,7 @@ def is_in_word(character: str) -> bool:
 
 def ends_in_open_word(text: str) -> bool:
     """Whether only what comes next can show that the last word is over, as *bark* in *barked*."""
-    return is_in_word(text[-1]) and not _is_unspaced(text[-1])
+    return is_in_word(text[-1]) and not is_unspaced(text[-1])
 
 
 def ends_sentence(text: str) -> bool:
@@ -33,7 +45,8 @@ def ends_sentence(text: str) -> bool:
     return bool(_SENTENCE_END.search(text[-4:]))
 
 
-def _is_unspaced(character: str) -> bool:
+def is_unspaced(character: str) -> bool:
+    """Whether this belongs to a script that puts no spaces between its words."""
     return unicodedata.name(character, "").startswith(_UNSPACED_SCRIPTS)
 
 

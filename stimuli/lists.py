@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import ClassVar, Generic, NamedTuple, TypeVar
+from typing import ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from stimuli.io.cells import clean_optional
 from stimuli.io.errors import InputError, check_choice, located
@@ -24,6 +24,11 @@ class Version:
 
     columns: Mapping[str, str]
     row: int | None
+
+    @classmethod
+    def parse(cls, cells: Mapping[str, str], row: int | None = None) -> Self:
+        """The checked version of a table's row."""
+        raise NotImplementedError
 
     @property
     def cells(self) -> dict[str, str]:

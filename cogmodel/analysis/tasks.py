@@ -31,6 +31,8 @@ from cogmodel.analysis.seq2seq.methods import seq2seq_methods
 from cogmodel.analysis.seq2seq.results import Seq2SeqResults
 from cogmodel.analysis.seq2seq.sections import seq2seq_sections
 from cogmodel.analysis.seq2seq.text import model_name
+from cogmodel.analysis.surprisal.results import SurprisalResults
+from cogmodel.analysis.surprisal.sections import surprisal_methods, surprisal_sections
 from cogmodel.runs.folder import ResultsFolder
 from stimuli.io.errors import InputError
 
@@ -55,6 +57,7 @@ TASKS = {
         PretrainedResults, pretrained_methods, pretrained_sections, pretrained_groups
     ),
     "choice": Task(ChoiceResults, choice_methods, groups=choice_groups),
+    "surprisal": Task(SurprisalResults, surprisal_methods, surprisal_sections),
 }
 """By the task that a results folder's manifest names."""
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -27,10 +27,15 @@ _LIMITS = ("max_position_embeddings", "max_seq_len", "max_decoder_position_embed
 class ModelFiles:
     """From Hugging Face or a folder. Weights are safetensors, and a model's own code is not run."""
 
-    def __init__(self, source: str):
+    def __init__(self, source: str, revision: str | None = None):
         is_path = source.startswith(".") or Path(source).is_absolute() or source.count("/") > 1
         if is_path and not Path(source).is_dir():
             raise InputError(f"{source}: there is no such folder. Check the path.")
+        if revision and Path(source).is_dir():
+            raise InputError(
+                f"{source} is a folder, which has no revisions. Drop --revision, and name each "
+                "checkpoint's own folder."
+            )
         try:
             import transformers
         except ImportError:
@@ -39,12 +44,11 @@ class ModelFiles:
             ) from None
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        self.source = source
+        self.source, self.revision = source, revision
+        options = {"revision": revision or "main", "trust_remote_code": False}
         with self._loading():
-            self.config = transformers.AutoConfig.from_pretrained(source, trust_remote_code=False)
-            self.tokenizer = transformers.AutoTokenizer.from_pretrained(
-                source, trust_remote_code=False
-            )
+            self.config = transformers.AutoConfig.from_pretrained(source, **options)
+            self.tokenizer = transformers.AutoTokenizer.from_pretrained(source, **options)
         if len(self.tokenizer) <= len(self.tokenizer.all_special_tokens):
             raise InputError(f"{source} has no tokenizer. Save that in the model's folder too.")
         if getattr(self.tokenizer, "tgt_lang", "") is None:  # A choice has its context's language.
@@ -63,14 +67,14 @@ class ModelFiles:
         """Tells whether two models have the same files of weights. Missing ones are downloaded."""
         from transformers.utils import cached_file
 
-        digests = []
+        digests, fetch = [], partial(cached_file, self.source, revision=self.revision)
         with self._loading():
             try:
-                paths = [cached_file(self.source, _WEIGHTS)]
+                paths = [fetch(_WEIGHTS)]
             except OSError:
-                index = Path(cached_file(self.source, f"{_WEIGHTS}.index.json"))
+                index = Path(fetch(f"{_WEIGHTS}.index.json"))
                 shards = sorted(set(json.loads(index.read_bytes())["weight_map"].values()))
-                paths = [cached_file(self.source, shard) for shard in shards]
+                paths = [fetch(shard) for shard in shards]
             for path in paths:
                 with Path(path).open("rb") as file:
                     digests.append(hashlib.file_digest(file, "sha256").digest())
@@ -79,7 +83,9 @@ class ModelFiles:
     @property
     def origin(self) -> str:
         """Where the model is from, without a path of this computer."""
-        return "a folder" if Path(self.source).is_dir() else self.source
+        if Path(self.source).is_dir():
+            return "a folder"
+        return f"{self.source} at revision {self.revision}" if self.revision else self.source
 
     @property
     def token_limit(self) -> float:
@@ -95,11 +101,27 @@ class ModelFiles:
         """What the tokenizer writes for text that it cannot spell."""
         return self.tokenizer.unk_token_id
 
+    def encode(self, texts: str | list[str] | None, **options: Any) -> Any:
+        """A list's text is only text, even where it spells a token such as [MASK]."""
+        return self.tokenizer(
+            texts, split_special_tokens=True, return_attention_mask=False, **options
+        )
+
+    def check_marks_words(self) -> None:
+        """Refuse a tokenizer that cannot say which word a token is of, or hide it if it must."""
+        if not self.tokenizer.is_fast or (
+            self.kind == MASKED and self.tokenizer.mask_token_id is None
+        ):
+            raise InputError(
+                f"the tokenizer of {self.source} marks no words or has no mask. Name another model."
+            )
+
     def load(self, precision: str) -> Any:
         """The model, on the CPU."""
         with self._loading():
             model, loading = self._class.from_pretrained(
                 self.source,
+                revision=self.revision or "main",
                 dtype=getattr(torch, precision),
                 use_safetensors=True,
                 trust_remote_code=False,
@@ -118,6 +140,11 @@ class ModelFiles:
             yield
         except Exception as error:  # Each of the libraries involved has errors of its own.
             cause = str(error).strip().partition("\n")[0][:200].rstrip(".")
+            if self.revision:
+                raise InputError(
+                    f"{self.source} cannot be loaded at revision {self.revision!r} ({cause}). Name "
+                    "one of the model's branches, tags or commits that has safetensors weights."
+                ) from None
             raise InputError(
                 f"{self.source} cannot be loaded ({cause}). Name a language model with safetensors "
                 "weights, such as distilbert/distilgpt2, or its folder."

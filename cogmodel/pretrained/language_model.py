@@ -1,7 +1,6 @@
 """A pretrained language model in memory, and the probability that it gives to texts."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
@@ -9,10 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from cogmodel.pretrained.boundaries import word_continuations
+from cogmodel.pretrained.boundaries import token_sets
 from cogmodel.pretrained.config import FULL_PRECISION
 from cogmodel.pretrained.files import CAUSAL, ENCODER_DECODER, MASKED, ModelFiles
-from cogmodel.pretrained.passes import WORD_END, Row
+from cogmodel.pretrained.passes import Row
 from cogmodel.pretrained.scoring import prompt_rows
 from cogmodel.runs.local import OnProgress
 from stimuli.io.errors import InputError
@@ -30,6 +29,7 @@ class LanguageModel:
         self.files = name if isinstance(name, ModelFiles) else ModelFiles(name)
         self._device, self._precision = device, precision
         self._tokens_per_batch = _TOKENS_PER_BATCH[torch.device(device).type]
+        self._token_sets: dict[int, Tensor] = {}
         self._model = self.files.load(precision)
         try:
             self._model.to(device)
@@ -54,8 +54,8 @@ class LanguageModel:
         self, rows: Sequence[Row], report: OnProgress = lambda _: None
     ) -> np.ndarray:
         """The sum of each text's predictions. Batches shrink until they fit in a GPU's memory."""
-        totals = np.zeros(1 + max(p.text for row in rows for p in row.predictions))
-        pending = sorted(rows, key=lambda row: (len(row.source), len(row.tokens)))
+        totals = np.zeros(1 + max((p.text for row in rows for p in row.predictions), default=-1))
+        pending = sorted(rows, key=lambda row: (len(row.source), bool(row.ends), len(row.tokens)))
         while pending:
             batch = self._next_batch(pending)
             try:
@@ -76,13 +76,13 @@ class LanguageModel:
     def _next_batch(self, pending: Sequence[Row]) -> list[Row]:
         """The longest rows. What is read in both directions has one length, and so no padding."""
 
-        def unpadded(row: Row) -> int:
-            return len(row.tokens if self.files.kind == MASKED else row.source)
+        def form(row: Row) -> tuple[int, bool]:
+            return len(row.tokens if self.files.kind == MASKED else row.source), bool(row.ends)
 
         count = max(
             1, self._tokens_per_batch // (len(pending[-1].source) + len(pending[-1].tokens))
         )
-        return [row for row in pending[-count:] if unpadded(row) == unpadded(pending[-1])]
+        return [row for row in pending[-count:] if form(row) == form(pending[-1])]
 
     def _predict(self, batch: Sequence[Row]) -> np.ndarray:
         """The log probability of each prediction of these rows."""
@@ -94,22 +94,20 @@ class LanguageModel:
         places, predicted = torch.tensor(wanted, device=self._device).T
         places, which = places.unique(return_inverse=True)
         logits = self._logits_at(places, tokens.shape, lambda: self._read(batch, tokens)).float()
-        chosen, highest = logits[which, predicted], logits.amax(dim=-1, keepdim=True)
-        if (ends := predicted == WORD_END).any():
-            chosen[ends] = self._word_end(logits[which[ends]])
         # As logsumexp, but in place: the logits are by far the largest tensor.
-        normaliser = logits.sub_(highest).exp_().sum(dim=-1).log() + highest[:, 0]
-        return (chosen - normaliser[which]).cpu().numpy()
+        chosen = logits.sub_(logits.amax(dim=-1, keepdim=True))[which, predicted]
+        weights = logits.exp_()
+        for token_set in predicted[predicted < 0].unique().tolist():
+            summed = weights.mv(self._members(token_set, weights.shape[1])).log()
+            chosen = torch.where(predicted == token_set, summed[which], chosen)
+        return (chosen - weights.sum(dim=-1).log()[which]).cpu().numpy()
 
-    def _word_end(self, logits: Tensor) -> Tensor:
-        """For each row, the joint logit of the tokens that do not carry on a word."""
-        carry_on = self._continuations[self._continuations < logits.shape[1]]
-        return logits.index_fill_(1, carry_on, -torch.inf).logsumexp(dim=1)
-
-    @cached_property
-    def _continuations(self) -> Tensor:
-        tokens = word_continuations(self.files.tokenizer)
-        return torch.tensor(tokens, dtype=torch.long, device=self._device)
+    def _members(self, token_set: int, size: int) -> Tensor:
+        """1 for each token of a set, and 0 for the others."""
+        if not self._token_sets:
+            for name, members in token_sets(self.files.tokenizer, size).items():
+                self._token_sets[name] = torch.tensor(members, device=self._device).float()
+        return self._token_sets[token_set]
 
     def _read(self, batch: Sequence[Row], tokens: Tensor) -> Any:
         if self.files.kind == MASKED:

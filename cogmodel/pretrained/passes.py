@@ -1,13 +1,14 @@
 """What a model must read to score some texts: rows of tokens, and the predictions that count."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 Tokens = tuple[int, ...]
 
-WORD_END = -1
-"""As a text's last token, it stands for all the tokens that do not carry on the word before it."""
+WORD_END, WORD_START, UNMARKED = -1, -2, -3
+"""In a prediction, each stands for a set of tokens: those that do not carry on the word before
+them, those that start a word or end the text, and those without the mark of a word's start."""
 
 READS_TREES = frozenset(
     {
@@ -19,6 +20,8 @@ READS_TREES = frozenset(
 they are given. Each is tested. Recurrent models and those with ALiBi or local layers do not."""
 _LEAST_TREE = 128
 _TEXTS_PER_TREE = 4  # Each tree reads the texts' common start again, so it should be the longer.
+LONG_ROW = 2_048
+"""A longer row is in no tree, and no window has more predicted places: their logits fill memory."""
 
 
 class Prediction(NamedTuple):
@@ -43,18 +46,23 @@ class Row:
     """In a tree of texts: the place after the last token that continues each token."""
 
 
-def causal_rows(texts: Sequence[Tokens], starts: Sequence[int], *, trees: bool) -> list[Row]:
-    """Rows that score each text's tokens from its start on.
+def causal_row(text: Tokens, start: int, number: int) -> Row:
+    """A row that scores a text's tokens from `start` on."""
+    scored = range(start, len(text))
+    return Row(list(text[:-1]), [Prediction(n - 1, text[n], number) for n in scored])
+
+
+def merged(texts: Sequence[Row], *, trees: bool) -> list[Row]:
+    """Fewer rows with the same predictions, for a causal model.
 
     With `trees`, a row holds many texts as a prefix tree, in depth-first order, so that a shared
     beginning is read once. Otherwise texts share a row only if one begins with the other.
     """
-    longest = max(map(len, texts))
+    longest = max((len(text.tokens) for text in texts), default=0) + 1
     capacity = max(_LEAST_TREE, min(_TEXTS_PER_TREE * longest, longest + 1024))
-    rows, path, before = [Row()], list[int](), Tokens()
-    for number in sorted(range(len(texts)), key=lambda n: texts[n][:-1]):
-        text, row = texts[number], rows[-1]
-        read = text[:-1]
+    rows, path, before = [Row()], list[int](), list[int]()
+    for text in sorted(texts, key=lambda text: text.tokens):
+        read, row = text.tokens, rows[-1]
         shared = shared_length([before, read])
         fits = len(row.tokens) + len(read) - shared <= capacity if trees else shared == len(before)
         if not fits:
@@ -62,16 +70,33 @@ def causal_rows(texts: Sequence[Tokens], starts: Sequence[int], *, trees: bool) 
             shared = 0
         path[shared:] = range(len(row.tokens), len(row.tokens) + len(read) - shared)
         row.tokens += read[shared:]
-        row.predictions += [
-            Prediction(path[n - 1], text[n], number) for n in range(starts[number], len(text))
-        ]
+        row.predictions += [Prediction(path[place], *rest) for place, *rest in text.predictions]
         if trees:
             row.positions += range(shared, len(read))
             row.ends += [0] * (len(read) - shared)
             for place in path:
                 row.ends[place] = len(row.tokens)
         before = read
-    return rows
+    return rows if texts else []
+
+
+def windows(text: Row, opening: int, limit: float) -> Iterator[Row]:
+    """A text in overlapping rows of at most `limit` tokens, each after the same `opening` ones.
+
+    A window moves on by at most half its length. Where it lies does not depend on what follows.
+    """
+    done, stop = 0, int(min(limit, LONG_ROW))
+    while done < len(text.tokens):
+        dropped = int(max(0, stop - limit))
+        yield Row(
+            text.tokens[:opening] + text.tokens[opening + dropped : stop],
+            [
+                p._replace(place=p.place - dropped)
+                for p in text.predictions
+                if done <= p.place < stop
+            ],
+        )
+        done, stop = stop, stop + int(min(limit / 2, LONG_ROW))
 
 
 def masked_rows(

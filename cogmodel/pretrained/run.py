@@ -41,7 +41,7 @@ class SharedModel:
 
     def footprint(self) -> Footprint:
         """Loading may hold the weights twice: as they are stored, and in the wanted precision."""
-        size = ModelFiles(self.condition.source).size
+        size = ModelFiles(self.condition.source, self.condition.revision).size
         weights = size * (4 if self.condition.precision == FULL_PRECISION else 2)
         return Footprint(weights, run=6 * size + _BATCH_BYTES, stacks=False)
 
@@ -77,7 +77,8 @@ class Simulation(SharedModel):
     def run(
         self, runs: Sequence[int], engine: Engine, report: OnProgress
     ) -> Iterator[tuple[int, RunRecord]]:
-        model = LanguageModel(self.condition.source, engine.device, self.condition.precision)
+        files = ModelFiles(self.condition.source, self.condition.revision)
+        model = LanguageModel(files, engine.device, self.condition.precision)
         for run in runs:
             texts = self.texts(run)
             table = np.stack(list(model.choose(texts, lambda share: report(share / len(runs)))))

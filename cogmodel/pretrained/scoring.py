@@ -3,15 +3,18 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from cogmodel.pretrained import passes
 from cogmodel.pretrained.boundaries import start_tokens
 from cogmodel.pretrained.files import CAUSAL, ENCODER_DECODER, MASKED, ModelFiles
 from cogmodel.pretrained.passes import WORD_END, Row, Tokens, shared_length
+from cogmodel.runs import choices
+from cogmodel.runs.folder import RunRecord
 from stimuli.choice import Item, ItemList
 from stimuli.io.errors import InputError, located
 from stimuli.spelling import ends_in_open_word, ends_sentence, joined
 
-_LONGEST_IN_A_TREE = 2_048
 _ONE_MORE_WORD = "a."
 """By default, what follows a choice for a masked model, once its word is masked. A text that ended
 at the choice would have the model expect a full stop in the choice's place."""
@@ -26,6 +29,10 @@ class Scoring(NamedTuple):
     """For each item, whether its choices have the same tokens, so that the model cannot choose."""
     remarks: str = ""
     """What this list adds to the method."""
+
+    def record(self, sums: np.ndarray) -> RunRecord:
+        """What is stored of the log probabilities of `rows`."""
+        return choices.record(np.where(np.repeat(self.erased, 2), np.nan, sums))
 
 
 def choice_rows(files: ModelFiles, items: ItemList) -> Scoring:
@@ -90,12 +97,9 @@ class _MaskedText(NamedTuple):
 
 
 def _masked(files: ModelFiles, items: ItemList) -> Scoring:
-    if files.tokenizer.mask_token_id is None or not files.tokenizer.is_fast:
-        raise InputError(
-            f"the tokenizer of {files.source} marks no words or has no mask. Name another model."
-        )
+    files.check_marks_words()
     _check_one_continuation(items)
-    contexts = _encode(files, _contexts(items), add_special_tokens=False).input_ids
+    contexts = files.encode(_contexts(items), add_special_tokens=False).input_ids
     texts = [
         _masked_text(files, item.continued(choice), item.after)
         for item in items
@@ -139,7 +143,7 @@ def _check_one_continuation(items: ItemList) -> None:
 def _masked_text(files: ModelFiles, text: str, after: str) -> _MaskedText:
     goes_on = not after and not ends_sentence(text)
     whole = joined(text, _ONE_MORE_WORD if goes_on else after)
-    encoded = _encode(files, whole, return_offsets_mapping=True)
+    encoded = files.encode(whole, return_offsets_mapping=True)
     tokens, words = list(encoded.input_ids), encoded.word_ids()
     # The tokens that the tokenizer adds around a text belong to no word.
     inner = [place for place, word in enumerate(words) if word is not None]
@@ -165,9 +169,9 @@ def _what_follows(files: ModelFiles, items: ItemList) -> str:
 
 
 def _encoder_decoder(files: ModelFiles, items: ItemList) -> Scoring:
-    sources = list(map(tuple, _encode(files, _contexts(items)).input_ids))
-    choices = [choice for item in items for choice in (item.target, item.rival)]
-    outputs = list(map(tuple, _encode(files, None, text_target=choices).input_ids))
+    sources = list(map(tuple, files.encode(_contexts(items)).input_ids))
+    texts = [choice for item in items for choice in (item.target, item.rival)]
+    outputs = list(map(tuple, files.encode(None, text_target=texts).input_ids))
     for item, source, pair in zip(items, sources, _pairs(outputs), strict=True):
         with located(items.path, item.row):
             if not source:
@@ -191,7 +195,7 @@ _BY_KIND: dict[str, Callable[[ModelFiles, ItemList], Scoring]] = {
 def _from_the_start(files: ModelFiles, texts: list[str]) -> list[Tokens]:
     """Each text as a causal model reads it."""
     opening = start_tokens(files.tokenizer)
-    return [(*opening, *text) for text in _encode(files, texts, add_special_tokens=False).input_ids]
+    return [(*opening, *text) for text in files.encode(texts, add_special_tokens=False).input_ids]
 
 
 def _causal_rows(
@@ -202,12 +206,15 @@ def _causal_rows(
         (*tokens, WORD_END) if ends_in_open_word(text) else tokens
         for text, tokens in zip(texts, encoded, strict=True)
     ]
-    # A tree's mask replaces the model's own, so no text may be longer than a sliding window.
-    window = getattr(files.config, "sliding_window", None) or _LONGEST_IN_A_TREE
-    fits = max(map(len, encoded)) <= min(window, _LONGEST_IN_A_TREE)
-    return passes.causal_rows(
-        ended, starts, trees=fits and files.config.model_type in passes.READS_TREES
-    )
+    rows = [passes.causal_row(text, starts[number], number) for number, text in enumerate(ended)]
+    return passes.merged(rows, trees=max(map(len, encoded)) <= longest_in_a_tree(files))
+
+
+def longest_in_a_tree(files: ModelFiles) -> int:
+    """In tokens. A tree's mask replaces the model's own, so a sliding window limits a text."""
+    if files.config.model_type not in passes.READS_TREES:
+        return 0
+    return min(getattr(files.config, "sliding_window", None) or passes.LONG_ROW, passes.LONG_ROW)
 
 
 def _check(
@@ -229,11 +236,6 @@ def _check(
 
 def _erased(texts: Sequence[Tokens]) -> list[bool]:
     return [target == rival for target, rival in _pairs(texts)]
-
-
-def _encode(files: ModelFiles, texts: str | list[str] | None, **options: Any) -> Any:
-    """A list's text is only text, even where it spells a token such as [MASK]."""
-    return files.tokenizer(texts, split_special_tokens=True, return_attention_mask=False, **options)
 
 
 def _contexts(items: ItemList) -> list[str]:

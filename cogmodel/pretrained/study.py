@@ -49,8 +49,8 @@ class PretrainedStudy:
             )
             for s in self.simulations
         }
-        sources = {condition.model: condition.source for condition in conditions}
-        self._files = {name: ModelFiles(source) for name, source in sources.items()}
+        sources = {c.model: (c.source, c.revision) for c in conditions}
+        self._files = {name: ModelFiles(*source) for name, source in sources.items()}
         for simulation in self.simulations:
             longest = simulation.texts(len(PROMPTS[simulation.condition.task]))[:1]
             prompt_rows(self._files[simulation.condition.model], longest)
@@ -61,7 +61,7 @@ class PretrainedStudy:
             task="pretrained",
             settings=self._settings,
             conditions={
-                c.name: {"model": c.model, "task": c.task, "parameters": self._files[c.model].size}
+                c.name: {**c.stored, "task": c.task, "parameters": self._files[c.model].size}
                 | SCORING
                 for c in (simulation.condition for simulation in self.simulations)
             },

@@ -11,6 +11,7 @@ from cogmodel.runs.folder import ResultsFolder, RunRecord
 from cogmodel.runs.manifest import Manifest, library_versions
 from cogmodel.runs.seeds import fingerprint
 from stimuli.choice import ItemList
+from stimuli.lists import VersionList
 
 TASK = "choice"
 PRETRAINED, TRAINED = "pretrained", "trained"
@@ -22,8 +23,9 @@ SURPRISALS = ("surprisal_target", "surprisal_rival")
 
 def prepare_folder(
     out: Path,
-    items: ItemList,
+    items: VersionList,
     *,
+    task: str = TASK,
     kind: str,
     conditions: dict[str, dict[str, Any]],
     sources: Mapping[str, str],
@@ -33,10 +35,10 @@ def prepare_folder(
     """Create or extend a folder, which keeps the list. A condition has `model` and `scoring`."""
     table = items.table()
     settings = {"kind_of_model": kind, "repeated_items": items.repeated}
-    if items.equal_pairs:
+    if isinstance(items, ItemList) and items.equal_pairs:
         settings["equal_pairs"] = len(items.equal_pairs)
     manifest = Manifest(
-        task=TASK,
+        task=task,
         settings=settings,
         conditions=conditions,
         sources={ITEMS: items.name, **sources},

@@ -1,4 +1,4 @@
-"""Every stored run of some checkpoints answers a choice list, as a participant would."""
+"""Every stored run of some checkpoints answers a list of choices or of sentences."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -10,20 +10,22 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cogmodel.analysis.seq2seq.text import model_name
-from cogmodel.inputs.sentences import EncodedExamples
-from cogmodel.runs import choices
+from cogmodel.runs import choices, surprisals
 from cogmodel.runs.folder import MANIFEST, ResultsFolder
 from cogmodel.runs.progress import Progress
 from cogmodel.runs.run_files import read_weights
 from cogmodel.runs.seeds import fingerprint
-from cogmodel.seq2seq import authors, forced_choice
+from cogmodel.seq2seq import authors
 from cogmodel.seq2seq.config import Condition
+from cogmodel.seq2seq.forced_choice import ForcedChoice
 from cogmodel.seq2seq.loading import load_model
+from cogmodel.seq2seq.reading import Reading
 from cogmodel.seq2seq.trained import TrainedModel
 from cogmodel.seq2seq.training_set import TrainingSet, begin_a_text
 from cogmodel.training.own_model import OwnModel
 from stimuli.choice import ItemList
 from stimuli.io.errors import InputError
+from stimuli.reading import SentenceList
 from stimuli.syntax.phenomena import PHENOMENA
 from stimuli.syntax.trees import Tokens
 
@@ -47,7 +49,7 @@ class StoredRun(NamedTuple):
 
 def answer_list(
     checkpoints: Sequence[Path],
-    items: ItemList,
+    items: ItemList | SentenceList,
     out: Path,
     *,
     models: Sequence[str | type],
@@ -70,6 +72,7 @@ def answer_list(
             engine="torch",
         )
 
+    is_choice = isinstance(items, ItemList)
     runs = find_runs(checkpoints)
     if parse_strategy:  # Other trees make another model.
         runs = [run._replace(condition=f"{run.condition}_given_{parse_strategy}") for run in runs]
@@ -82,17 +85,19 @@ def answer_list(
             model = load(run)
             conditions[run.condition] = {
                 "model": _name(run, model),
-                "scoring": forced_choice.method(model),
+                "scoring": (ForcedChoice if is_choice else Reading).method(model),
                 "data_version": versions.get(run.condition),
                 choices.TRAINING_CHECKED: run.condition not in unchecked,
-                "why_missing": "they were in its training set",
             }
+            if is_choice:
+                conditions[run.condition]["why_missing"] = "they were in its training set"
     trained_on = _trained_on(runs, items, load)
     if failed := next((run for run in runs if run.condition not in conditions), None):
         raise InputError(f"{failed.path.parent}: every run failed in training. Leave it out.")
     folder = choices.prepare_folder(
         out,
         items,
+        task=choices.TASK if is_choice else surprisals.TASK,
         kind=choices.TRAINED,
         conditions=conditions,
         sources={},
@@ -101,38 +106,46 @@ def answer_list(
 
     finished = {name: set(folder.finished(name)) for name in conditions}
     missing = [run for run in runs if run.number not in finished[run.condition]]
-    examples: dict[tuple[str, Tokens], EncodedExamples] = {}
+    prepared: dict[tuple[str, Tokens], ForcedChoice | Reading] = {}
     progress = Progress(len(missing), len(missing), quiet=quiet)
     with progress:
         for run in missing:
-            logs = np.empty(0)
+            record = choices.record(np.empty(0)) if is_choice else surprisals.record([])
             if not run.failed:
                 model = load(run)
-                if (key := (run.condition, model.vocabulary.words)) not in examples:
-                    examples = {key: forced_choice.encode_items(model, items, run.condition)}
-                logs = forced_choice.log_probabilities(model, examples[key])
-                if not np.isfinite(logs).all():
-                    raise InputError(f"{run.path} gives no probabilities. Check its weights.")
-                logs = np.where(trained_on[run.condition, run.training].repeat(2), np.nan, logs)
+                if (key := (run.condition, model.vocabulary.words)) not in prepared:
+                    prepared = {key: _prepared(model, items, run.condition)}
+                left_out = trained_on[run.condition, run.training]
+                record = prepared[key].record(model, left_out, run.path)
                 folder.note_engine(run.condition, f"torch on {model.engine.device}")
-            folder.store(run.condition, run.number, choices.record(logs))
+            folder.store(run.condition, run.number, record)
             progress.advance(cost=1, runs=1)
     return folder
 
 
+def _prepared(
+    model: TrainedModel, items: ItemList | SentenceList, name: str
+) -> ForcedChoice | Reading:
+    if isinstance(items, ItemList):
+        return ForcedChoice(model, items, name)
+    return Reading(model, items, name)
+
+
 def _trained_on(
-    runs: Sequence[StoredRun], items: ItemList, load: Callable[[StoredRun], TrainedModel]
+    runs: Sequence[StoredRun],
+    items: ItemList | SentenceList,
+    load: Callable[[StoredRun], TrainedModel],
 ) -> dict[tuple[str, TrainingSet | None], np.ndarray]:
-    """By condition and training set, whether that has each item with either of its choices."""
+    """By condition and training set, whether that has each item, with any of its choices."""
     texts = lru_cache(maxsize=1)(TrainingSet.texts)
     critical = np.array([not item.is_control for item in items])
     found: dict[tuple[str, TrainingSet | None], np.ndarray] = {}
     for run in runs:
         if run.failed or (key := (run.condition, run.training)) in found:
             continue
-        examples = forced_choice.as_examples(load(run), items, run.condition)
+        examples = _prepared(load(run), items, run.condition).examples
         seen = np.array(begin_a_text(examples, texts(run.training) if run.training else []))
-        found[key] = seen[::2] | seen[1::2]
+        found[key] = seen.reshape(len(items), -1).any(axis=1)
         if critical.any() and found[key][critical].all():
             raise InputError(
                 f"{run.path.parent} was trained on every critical item of {items.name}, so none "

@@ -7,6 +7,8 @@ import numpy as np
 
 from cogmodel.inputs.sentences import EncodedExamples, encode
 from cogmodel.models.architecture import LM, TREE
+from cogmodel.runs import choices
+from cogmodel.runs.folder import RunRecord
 from cogmodel.seq2seq.trained import TrainedModel
 from cogmodel.training.seq2seq.module_engine import ModuleSeq2Seq
 from cogmodel.training.seq2seq.torch_engine import TorchSeq2Seq
@@ -29,28 +31,52 @@ from stimuli.syntax.trees import (
 )
 
 
-def method(model: TrainedModel) -> str:
-    """How this model's probabilities come about, in words."""
-    if model.plain:
-        return "A choice's probability is that of all its words, as they follow the context."
-    if model.architecture.decoder == TREE:
+class ForcedChoice:
+    """A list as the runs of one condition answer it. Messages call that condition `name`."""
+
+    def __init__(self, model: TrainedModel, items: ItemList, name: str):
+        self.examples = as_examples(model, items, name)
+        self._encoded = encode(self.examples, model.vocabulary, model.trees)
+
+    @staticmethod
+    def method(model: TrainedModel) -> str:
+        """How this model's probabilities come about, in words."""
+        if model.plain:
+            return "A choice's probability is that of all its words, as they follow the context."
+        if model.architecture.decoder == TREE:
+            return (
+                "The context is the input. A tree decoder is given each choice's own tree, so "
+                "its probability is that of the words, given their structure."
+            )
         return (
-            "The context is the input. A tree decoder is given each choice's own tree, so its "
-            "probability is that of the words, given their structure."
+            "The context is the input. A choice's probability is teacher-forced, over all its "
+            "words."
         )
-    return "The context is the input. A choice's probability is teacher-forced, over all its words."
+
+    def record(self, model: TrainedModel, trained_on: np.ndarray, name: object) -> RunRecord:
+        """One run's answers, but for the items that it was trained on."""
+        logs = log_probabilities(model, self._encoded)
+        check_finite(logs, name)
+        return choices.record(np.where(trained_on.repeat(2), np.nan, logs))
 
 
-def encode_items(model: TrainedModel, items: ItemList, name: str) -> EncodedExamples:
-    """The examples of `as_examples`, as arrays."""
-    return encode(as_examples(model, items, name), model.vocabulary, model.trees)
+def known_words(model: TrainedModel) -> set[str]:
+    """Those that a model was trained on. The authors' one word list also has others."""
+    known = set(model.vocabulary.numbers)
+    if model.task:
+        known &= set(TASKS[model.task].with_grammar(model.grammar).vocabulary)
+    return known
+
+
+def check_finite(logs: np.ndarray, name: object) -> None:
+    """Refuse the log probabilities of a run whose weights are damaged."""
+    if not np.isfinite(logs).all():
+        raise InputError(f"{name} gives no probabilities. Check its weights.")
 
 
 def as_examples(model: TrainedModel, items: ItemList, name: str) -> list[Example]:
     """Each item's target and then its rival, for the model that messages call `name`."""
-    known = set(model.vocabulary.numbers)
-    if model.task:  # The authors' one word list also has words that a model never saw.
-        known &= set(TASKS[model.task].with_grammar(model.grammar).vocabulary)
+    known = known_words(model)
     examples: list[Example] = []
     for item in items:
         with located(items.path, item.row):
@@ -70,15 +96,15 @@ def log_probabilities(model: TrainedModel, examples: EncodedExamples) -> np.ndar
 def _examples(
     model: TrainedModel, item: Item, known: Collection[str], name: str
 ) -> Iterator[Example]:
-    source, *choices = (as_tokens(text, known) for text in (item.context, item.target, item.rival))
+    source, *outputs = (as_tokens(text, known) for text in (item.context, item.target, item.rival))
     sentence = without_brackets(source)
     has_tokens = not model.plain and any(token in known for token in TASK_TOKENS)
     if sentence[-1:] == (".",) and has_tokens:
         # People see no task token, so the target shows which one the item stands for.
-        token = implied_token(sentence, without_brackets(choices[0]), known, model.grammar)
+        token = implied_token(sentence, without_brackets(outputs[0]), known, model.grammar)
         is_tree = "[" in source and (model.task or model.trees[0] == "correct")
         source = bracketed((from_brackets(source), token)) if is_tree else (*source, token)
-    for tokens, strategy in zip((source, *choices), (*model.trees, model.trees[1]), strict=True):
+    for tokens, strategy in zip((source, *outputs), (*model.trees, model.trees[1]), strict=True):
         _check_words(without_brackets(tokens) if strategy else tokens, known, name)
     if model.architecture.objective != LM:
         if not sentence:
@@ -93,11 +119,11 @@ def _examples(
     if needs_brackets:
         source = bracketed(_tree(source, input_tree, model.grammar))
     _check_length(source, model.longest_input, "context", name)
-    for choice in choices:
+    for choice in outputs:
         tree = _tree(choice, parse, model.grammar) if model.trees[1] == "correct" else None
-        output = bracketed(_tree(choice, parse, model.grammar)) if needs_brackets else choice
-        _check_length(output, MAX_TOKENS, "choice", name)
-        yield Example(source, output, source_tree, tree)
+        target = bracketed(_tree(choice, parse, model.grammar)) if needs_brackets else choice
+        _check_length(target, MAX_TOKENS, "choice", name)
+        yield Example(source, target, source_tree, tree)
 
 
 def _tree(

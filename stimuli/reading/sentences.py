@@ -12,7 +12,7 @@ from stimuli.spelling import segments
 
 TEXT_COLUMNS = ("sentence",)
 """The column from which a sentence's identity follows."""
-MAX_CHARACTERS = 100_000
+MAX_CHARACTERS = 20_000
 _POSITION = re.compile(r"\d{1,9}")
 
 

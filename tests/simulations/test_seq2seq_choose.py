@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from cogmodel import InputError, load_results
-from cogmodel.inputs.sentences import START, Vocabulary
+from cogmodel.inputs.sentences import START, Vocabulary, encode
 from cogmodel.runs.folder import run_file
 from cogmodel.runs.run_files import write_weights
 from cogmodel.seq2seq import forced_choice
@@ -44,8 +44,8 @@ def store(out, run=1, outcome="fixed", model=None, seed=0, **settings):
 
 
 def scores(model, items):
-    examples = forced_choice.encode_items(model, ItemList(items, "list"), "the model")
-    return forced_choice.log_probabilities(model, examples)
+    examples = forced_choice.as_examples(model, ItemList(items, "list"), "the model")
+    return forced_choice.log_probabilities(model, encode(examples, model.vocabulary, model.trees))
 
 
 @pytest.mark.parametrize(

@@ -8,78 +8,34 @@ import pandas as pd
 from scipy.special import expit
 
 from cogmodel.analysis import apa
-from cogmodel.analysis.results import Results
+from cogmodel.analysis.list_results import NO_CONDITION, ListResults
 from cogmodel.runs import choices
-from cogmodel.runs.scoring_version import outdated_warnings
 from stimuli.choice import TEXT_COLUMNS, Item, ItemList
-from stimuli.responses import is_practice
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_OUR_COLUMNS = ("model", "run", "p_target", *choices.SURPRISALS, "why_missing")
 _MOST_ROWS_DRAWN = 80
-_NO_CONDITION = "(no condition)"
 
 
-class ChoiceResults(Results):
+class ChoiceResults(ListResults[Item, ItemList]):
     """Pretrained or trained models' answers to one list. `print` gives the main table."""
 
     task = choices.TASK
     tables = ("summary", "answers")
+    _version, _list = Item, ItemList
+    _our_columns = ("model", "run", "p_target", *choices.SURPRISALS, "why_missing")
 
-    @property
-    def is_sample(self) -> bool:
-        """Whether runs are a sample, as participants are. A pretrained model is one observation."""
-        return self.manifest.settings["kind_of_model"] == choices.TRAINED
-
-    @cached_property
-    def items(self) -> ItemList:
-        """The list that was answered, without a lab's practice items unless it has no others."""
-        tested = [item for item in self._listed if not is_practice(item.columns)]
-        return ItemList(tested or self._listed, self.manifest.sources[choices.ITEMS])
-
-    @property
-    def left_out(self) -> list[str]:
-        """A sentence for each kind of run or row that is in none of the tables."""
-        counts = [
-            (int(self.models["failed"].sum()), "run", "that failed in training"),
-            (self.manifest.settings["repeated_items"], "row", "with an earlier row's item"),
-            (self.manifest.settings.get("equal_pairs", 0), "pair", "of equal sentences"),
-            (len(self._listed) - len(self.items), "item", "for practice"),
-        ]
-        return [f"Left out: {apa.counted(n, noun)} {why}." for n, noun, why in counts if n]
-
-    @property
-    def warnings(self) -> list[str]:
-        return [] if self.is_sample else outdated_warnings(self.path, self.conditions)
-
-    @property
-    def missing(self) -> list[str]:
-        """Which models have no score for some items and why, and where that was not checked."""
+    def _without_scores(self) -> list[str]:
         sentences = []
         for model, answers in self.answers.groupby("model", sort=False):
-            missing, runs = answers[answers["p_target"].isna()], answers["run"].nunique()
-            if missing.empty:
-                continue
-            texts = len(missing.drop_duplicates(list(TEXT_COLUMNS)))
-            share = f"{texts:,} of the {apa.counted(len(self.items), 'text')}"
-            if len(missing) < texts * runs:
-                share += f" in some runs ({len(missing):,} of {len(answers):,} answers)"
-            sentences.append(
-                f"The model {self.new_names.get(model, model)} has no score for {share}, "
-                f"because {missing['why_missing'].iloc[0]}."
-            )
-        unchecked = [
-            self.new_names.get(model, model)
-            for name, model in self._names.items()
-            if self.is_sample and not self.conditions[name].get(choices.TRAINING_CHECKED)
-        ]
-        if unchecked:
-            sentences.append(
-                f"For {apa.listed(unchecked)}, it is not known which items were in the training "
-                "set, so none was left out."
-            )
+            missing = answers[answers["p_target"].isna()]
+            if not missing.empty:
+                sentences.append(
+                    f"The model {self.new_names.get(model, model)} has no score for "
+                    f"{self._share(missing, answers, list(TEXT_COLUMNS), 'text')}, "
+                    f"because {missing['why_missing'].iloc[0]}."
+                )
         return sentences
 
     @cached_property
@@ -93,19 +49,13 @@ class ChoiceResults(Results):
         `surprisal_target`, `surprisal_rival`: of the whole choice given the context, in bits.
         `why_missing`: the reason, where those three are empty.
         """
-        items = pd.DataFrame(self.items.table())
-        items = items.rename(columns={name: f"{name}_in_list" for name in _OUR_COLUMNS})
-        if "condition" not in items:
-            items["condition"] = ""
-        stored, tested = self._stored[1], set(self.items)
-        is_tested = [item in tested for item in self._listed]
-        stored = stored[np.resize(is_tested, len(stored))].reset_index(drop=True)
+        items, stored = self._columns, self._tested([1] * len(self._listed))
         places = np.arange(len(stored)) % len(items)
         target, rival = (stored[name] for name in choices.SURPRISALS)
         reasons = {name: c.get("why_missing", "") for name, c in self.conditions.items()}
         return pd.concat(
             [
-                stored["condition"].map(self._names).rename("model"),
+                stored["model"],
                 stored["run"],
                 items.iloc[places].reset_index(drop=True),
                 pd.Series(expit(np.log(2) * (rival - target)), name="p_target"),
@@ -115,22 +65,6 @@ class ChoiceResults(Results):
             ],
             axis="columns",
         )
-
-    @cached_property
-    def models(self) -> pd.DataFrame:
-        """A row per `model`: its `runs` that answered, those that `failed`, and its `scoring`."""
-        rows = []
-        for name, runs in self._stored[0].groupby("condition", sort=False):
-            remarks = runs["remarks"].dropna().unique() if "remarks" in runs else ()
-            rows.append(
-                {
-                    "model": self._names[name],
-                    "runs": len(runs) - runs["failed"].sum(),
-                    "failed": runs["failed"].sum(),
-                    "scoring": " ".join([self.conditions[name]["scoring"], *remarks]).strip(),
-                }
-            )
-        return pd.DataFrame(rows)
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -157,10 +91,6 @@ class ChoiceResults(Results):
             mean = table[count] / table["runs"]
             table[count] = mean.round(1) if (mean % 1).any() else mean.astype(int)
         return (table if table["missing"].any() else table.drop(columns="missing")).reset_index()
-
-    @property
-    def all_failed(self) -> bool:
-        return self.answers.empty
 
     def figure(self) -> "Figure":
         """The probability of the target by model and condition, with a dot for each run or item."""
@@ -193,38 +123,11 @@ class ChoiceResults(Results):
         return figure
 
     def overview(self) -> list[str | pd.DataFrame]:
-        table = self.summary.assign(condition=self.summary["condition"].replace("", _NO_CONDITION))
+        table = self.summary.assign(condition=self.summary["condition"].replace("", NO_CONDITION))
         table[["target", "chosen"]] = table[["target", "chosen"]].map(apa.number)
         lines = [
             table if self.is_sample else table.drop(columns="runs"),
             "",
             "In percent. target: the target's mean probability. chosen: how often it is higher.",
         ]
-        for scoring, models in self.models.groupby("scoring", sort=False):
-            lines.append(f"{apa.listed(list(models['model']))}: {scoring}")
-        return [*lines, *self.left_out, *self.missing, *self.warnings]
-
-    @cached_property
-    def _listed(self) -> list[Item]:
-        rows = self._folder.read_data(choices.ITEMS).to_dict("records")
-        return [Item.parse(cells, row) for row, cells in enumerate(rows, start=2)]
-
-    @cached_property
-    def _stored(self) -> tuple[pd.DataFrame, pd.DataFrame]:
-        runs, answers = zip(*self._folder.read(), strict=True)
-        return pd.concat(runs, ignore_index=True), pd.concat(answers, ignore_index=True)
-
-    @property
-    def new_names(self) -> dict[str, str]:
-        """What `arrange` was told to call each `model`."""
-        return {
-            self._names[n]: stored["label"]
-            for n, stored in self.conditions.items()
-            if "label" in stored
-        }
-
-    @cached_property
-    def _names(self) -> dict[str, str]:
-        """Each stored condition's model. Where two read alike, their folders' names are used."""
-        names = pd.Series({name: stored["model"] for name, stored in self.conditions.items()})
-        return names.mask(names.duplicated(keep=False), names.index.to_series()).to_dict()
+        return [*lines, *self._notes]

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 from textwrap import shorten
-from typing import Any
 
 import pandas as pd
 
-from cogmodel.analysis import apa
 from cogmodel.analysis.choice.baselines import baselines_of, baselines_part
 from cogmodel.analysis.choice.by_item import by_text, by_text_part, entropies
 from cogmodel.analysis.choice.controls import controls_of, controls_part
@@ -91,25 +89,10 @@ def choice_methods(results: ChoiceResults, number: int) -> str:
         f"In study {number}, models answered the {len(results.items):,} texts of "
         f"{results.list_in_words}."
     ]
-    for scoring, alike in results.models.groupby("scoring", sort=False):
-        models = [f"{row.model} ({_origin(results, row)})" for row in alike.itertuples()]
-        sentences.append(f"For {apa.listed(models)}: {scoring[0].lower()}{scoring[1:]}")
+    sentences += results.scoring_in_words
     if results.is_sample:
         sentences.append(_WHOLE_OUTPUTS)
     return " ".join([*sentences, *results.left_out, *results.missing, *results.warnings])
-
-
-def _origin(results: ChoiceResults, model: Any) -> str:
-    if results.is_sample:
-        return apa.counted(model.runs, "run")
-    details = [
-        f"{condition['parameters']:,} parameters in {condition['precision']}"
-        for condition in results.conditions.values()
-        if condition["model"] == model.model
-    ]
-    if source := results.manifest.sources.get(f"weights of {model.model}"):
-        details.append(f"from {source}")
-    return ", ".join(details) or "pretrained"
 
 
 def _labelled(items: ItemList, options: Options) -> pd.DataFrame:

@@ -76,16 +76,33 @@ class ModuleSeq2Seq:
             outputs[rows, : words.shape[1]] = words.cpu().numpy()
         return outputs[None]
 
-    @torch.no_grad()
     def log_probabilities(self, weights: Weights, examples: EncodedExamples) -> np.ndarray:
         """The natural log of each target's probability, given its input."""
-        module, totals = self._load(weights).eval(), np.empty(len(examples.source))
+        totals = np.empty(len(examples.source))
+        for rows, logs in self._scored_batches(weights, examples):
+            totals[rows] = logs.sum(dim=1).cpu().numpy()
+        return totals
+
+    def word_log_probabilities(
+        self, weights: Weights, examples: EncodedExamples
+    ) -> list[np.ndarray]:
+        """For each target, the same of each of its words."""
+        found: dict[int, np.ndarray] = {}
+        for rows, logs in self._scored_batches(weights, examples):
+            found.update(zip(rows, logs.double().cpu().numpy(), strict=True))
+        return [found[row][:length] for row, length in enumerate(examples.target.lengths[:-1])]
+
+    @torch.no_grad()
+    def _scored_batches(
+        self, weights: Weights, examples: EncodedExamples
+    ) -> Iterator[tuple[np.ndarray, Tensor]]:
+        """Each batch's rows, and the log probabilities of their targets' words: 0 past the end."""
+        module = self._load(weights).eval()
         for length, rows in _batches_of_one_length(examples.source.lengths[:-1]):
             source, labels = self._batch(examples, rows)
             logits = self._teacher_forced(module, source, labels)
             losses = cross_entropy(logits.mT, labels, ignore_index=_PADDING, reduction="none")
-            totals[rows] = -losses[:, length if self._lm else 0 :].sum(dim=1).cpu().numpy()
-        return totals
+            yield rows, -losses[:, length if self._lm else 0 :]
 
     def _step(
         self, module: nn.Module, optimizer: torch.optim.Optimizer, source: Tensor, labels: Tensor

@@ -6,7 +6,7 @@ import pytest
 from scipy.special import expit
 
 from cogmodel import InputError
-from cogmodel.pretrained.boundaries import start_tokens, word_continuations
+from cogmodel.pretrained.boundaries import start_tokens, token_sets
 from cogmodel.pretrained.files import ModelFiles
 from cogmodel.pretrained.language_model import LanguageModel
 from cogmodel.pretrained.passes import WORD_END
@@ -43,6 +43,10 @@ def test_only_a_word_that_could_go_on_has_to_end():
     rows = choice_rows(ModelFiles(GPT2), items).rows
     ended = {p.text for row in rows for p in row.predictions if p.token == WORD_END}
     assert [2 * n in ended for n in range(len(items))] == list(has_to.values())
+
+
+def word_continuations(tokenizer):
+    return np.flatnonzero(~token_sets(tokenizer, len(tokenizer))[WORD_END]).tolist()
 
 
 def test_bytes_of_letters_carry_on_a_word_and_those_of_punctuation_do_not(transformers):

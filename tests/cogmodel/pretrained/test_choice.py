@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from cogmodel import InputError, load_results
 from cogmodel.pretrained.files import ModelFiles
 from cogmodel.pretrained.language_model import LanguageModel
-from cogmodel.pretrained.passes import READS_TREES, causal_rows
+from cogmodel.pretrained.passes import READS_TREES, causal_row, merged
 from cogmodel.pretrained.scoring import choice_rows
 from simulations.pretrained import simulate
 from simulations.pretrained.__main__ import main
@@ -64,7 +64,7 @@ def test_a_causal_model_scores_as_if_it_read_each_text_alone(tiny, architecture,
 def test_each_prediction_in_a_tree_sees_just_its_own_past(texts):
     texts += [(n % 3, *text) for n, text in enumerate(texts * 3)]
     rebuilt = [text[:1] for text in texts]
-    for row in causal_rows(texts, [1] * len(texts), trees=True):
+    for row in merged([causal_row(t, 1, n) for n, t in enumerate(texts)], trees=True):
         for place, token, text in row.predictions:
             seen = [n for n in range(place + 1) if row.ends[n] > place]
             assert tuple(row.tokens[n] for n in seen) == rebuilt[text]

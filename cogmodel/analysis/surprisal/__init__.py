@@ -1,0 +1,1 @@
+"""Language models' surprisals on a list of sentences, by themselves."""

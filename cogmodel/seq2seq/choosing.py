@@ -17,9 +17,9 @@ from cogmodel.runs.run_files import read_weights
 from cogmodel.runs.seeds import fingerprint
 from cogmodel.seq2seq import authors
 from cogmodel.seq2seq.config import Condition
-from cogmodel.seq2seq.forced_choice import ForcedChoice
+from cogmodel.seq2seq.forced_choice import ChoiceScoring
 from cogmodel.seq2seq.loading import load_model
-from cogmodel.seq2seq.reading import Reading
+from cogmodel.seq2seq.reading import SentenceScoring
 from cogmodel.seq2seq.trained import TrainedModel
 from cogmodel.seq2seq.training_set import TrainingSet, begin_a_text
 from cogmodel.training.own_model import OwnModel
@@ -85,7 +85,7 @@ def answer_list(
             model = load(run)
             conditions[run.condition] = {
                 "model": _name(run, model),
-                "scoring": (ForcedChoice if is_choice else Reading).method(model),
+                "scoring": (ChoiceScoring if is_choice else SentenceScoring).method(model),
                 "data_version": versions.get(run.condition),
                 choices.TRAINING_CHECKED: run.condition not in unchecked,
             }
@@ -106,7 +106,7 @@ def answer_list(
 
     finished = {name: set(folder.finished(name)) for name in conditions}
     missing = [run for run in runs if run.number not in finished[run.condition]]
-    prepared: dict[tuple[str, Tokens], ForcedChoice | Reading] = {}
+    prepared: dict[tuple[str, Tokens], ChoiceScoring | SentenceScoring] = {}
     progress = Progress(len(missing), len(missing), quiet=quiet)
     with progress:
         for run in missing:
@@ -125,10 +125,10 @@ def answer_list(
 
 def _prepared(
     model: TrainedModel, items: ItemList | SentenceList, name: str
-) -> ForcedChoice | Reading:
+) -> ChoiceScoring | SentenceScoring:
     if isinstance(items, ItemList):
-        return ForcedChoice(model, items, name)
-    return Reading(model, items, name)
+        return ChoiceScoring(model, items, name)
+    return SentenceScoring(model, items, name)
 
 
 def _trained_on(

@@ -31,7 +31,7 @@ from stimuli.syntax.trees import (
 )
 
 
-class ForcedChoice:
+class ChoiceScoring:
     """A list as the runs of one condition answer it. Messages call that condition `name`."""
 
     def __init__(self, model: TrainedModel, items: ItemList, name: str):

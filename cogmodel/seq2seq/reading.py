@@ -25,7 +25,7 @@ _UNKNOWN = "it was not trained on a word, and cannot read past that"
 _TOO_LONG = f"it reads at most {MAX_TOKENS} tokens"
 
 
-class Reading:
+class SentenceScoring:
     """A list as the runs of one condition read it. Messages call that condition `name`."""
 
     def __init__(self, model: TrainedModel, sentences: SentenceList, name: str):

@@ -7,6 +7,8 @@ from collections.abc import Collection
 from stimuli.io.errors import InputError
 from stimuli.syntax.trees import Tokens
 
+CLOSING_MARKS = ".,;:?!\u3001\u3002\uff0c\uff1f\uff01"
+"""No space comes before these. The last five are those of Chinese and Japanese."""
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "FULLWIDTH", "THAI")
 _SENTENCE_END = re.compile(r"[.?!…\u3002\uff1f\uff01\u0964\u061f\u06d4]\W*$")
 """With the marks of Chinese, Japanese, Hindi, Arabic and Urdu. Quotes and brackets may follow."""
@@ -14,7 +16,7 @@ _SENTENCE_END = re.compile(r"[.?!…\u3002\uff1f\uff01\u0964\u061f\u06d4]\W*$")
 
 def joined(first: str, second: str) -> str:
     """A space joins two texts, except before punctuation and in scripts without spaces."""
-    if not first or not second or second[0] in ".,;:?!" or is_unspaced(second[0]):
+    if not first or not second or second[0] in CLOSING_MARKS or is_unspaced(second[0]):
         return first + second
     return f"{first} {second}"
 

@@ -24,6 +24,7 @@ PUBLIC_MODULES = [
     "stimuli",
     "stimuli.choice",
     "stimuli.phrase",
+    "stimuli.reading",
     "stimuli.syntax",
     "stimuli.syntax.metrics",
 ]

@@ -21,6 +21,7 @@ FIXTURES = Path(__file__).with_name("fixtures")
         "pretrained-format-1",
         "choice-format-1",
         "choice-scoring-2",
+        "surprisal-format-1",
     ],
 )
 def test_results_score_as_they_did(name):

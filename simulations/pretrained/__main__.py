@@ -11,10 +11,11 @@ from stimuli.io.options import takes
 
 @takes(simulate)
 def answer(**options: Any) -> int:
-    """Let a pretrained language model answer a choice list, or take the tasks under prompts.
+    """Let a pretrained language model answer a list of choices or sentences, or some prompts.
 
     Examples:
         python -m simulations.pretrained --model distilbert/distilgpt2 --task choice --items tense
+        python -m simulations.pretrained --model distilbert/distilgpt2 --task surprisal --items FILE
         python -m simulations.pretrained --model HuggingFaceTB/SmolLM2-135M-Instruct
 
     It needs the lm extra. All cores (--jobs) work on one copy of the model.

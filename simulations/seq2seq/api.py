@@ -14,7 +14,8 @@ from simulations.seq2seq.plan import plan
 from simulations.seq2seq.studies import STUDIES
 from stimuli.choice import read_list
 from stimuli.io.frames import TableLike
-from stimuli.io.options import Columns, Flag, Folder, Quiet, among, takes
+from stimuli.io.options import Columns, Flag, Quiet, among, takes
+from stimuli.reading import is_sentence_list, read_sentences
 from stimuli.syntax.tasks import MAX_SIZE
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
     from cogmodel.analysis.choice.results import ChoiceResults
     from cogmodel.analysis.seq2seq.results import Seq2SeqResults
+    from cogmodel.analysis.surprisal.results import SurprisalResults
     from cogmodel.seq2seq.trained import TrainedModel
 
 DEFAULT_OUT = "results/seq2seq"
@@ -169,21 +171,24 @@ def choose(
     checkpoint: Sequence[PathLike[str] | str],
     items: TableLike,
     *,
-    out: Folder = "results/seq2seq-choice",
+    out: Annotated[Path | str | None, Flag("DIR")] = None,
     columns: Columns = None,
     model: Sequence[str | type] = (),
     index: Path | str | None = None,
     parse_strategy: ParseStrategy = None,
     device: str = "auto",
     quiet: Quiet = False,
-) -> "ChoiceResults":
+) -> "ChoiceResults | SurprisalResults":
     """Let every stored run answer a choice list, and return the results of the whole folder.
+
+    Given a list of sentences, language models give their surprisal at each word.
 
     Args:
         checkpoint: One or several of: results or their folders, conditions' folders, the authors'
             folders, and a folder of those.
         items: A list's file or DataFrame, or the built-in `question`, `tense` or `passive`.
-        out: The results folder for the answers.
+        out: The results folder for the answers. By default `results/seq2seq-choice`, or for
+            sentences `results/seq2seq-surprisal`.
         model: Your own classes or ``FILE.py:Class``, if runs are of those.
 
     Returns:
@@ -195,6 +200,9 @@ def choose(
         - `summary`: a row per `model` and `condition`, with its `items` and `runs`, the mean
           probability of the `target`, and how often that is `chosen`, both in percent.
 
+        For sentences, `answers` has a row per word, with its `sentence`, `position`, `word` and
+        `surprisal` in bits, and `sentences` has each one's `log_probability`.
+
     Example:
         >>> from simulations.seq2seq import simulate
         >>> small = {"hidden_size": 8, "updates": 2, "sizes": (200, 2, 2, 2)}
@@ -204,7 +212,9 @@ def choose(
     """
     if parse_strategy is not None:
         parse_strategy = known_strategy(parse_strategy)
-    item_list = read_list(items, columns)
+    has_sentences = is_sentence_list(items, columns)
+    item_list = read_sentences(items, columns) if has_sentences else read_list(items, columns)
+    out = out or ("results/seq2seq-surprisal" if has_sentences else "results/seq2seq-choice")
 
     from cogmodel.seq2seq.choosing import answer_list
 

@@ -157,7 +157,7 @@ def ask(sentence: Annotated[Sequence[str], Flag("WORD")] = (), **options: Any) -
 
 @takes(api.choose)
 def choose(**options: Any) -> None:
-    """Let every stored run answer a choice list, as people do.
+    """Let every stored run answer a choice list or, if it is a language model, read sentences.
 
     Example:
         python -m simulations.seq2seq choose --checkpoint results/gru --items question

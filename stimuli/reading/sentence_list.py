@@ -116,13 +116,25 @@ def read_sentences(
     """
     path = as_source(source, ITEMS)
     layout, rows = read_rows(path, (_BY_SENTENCE, _BY_REGION), columns or {}, strict=strict)
-    if layout is _BY_REGION:
-        rows = sentence_rows(path, rows)
-    return SentenceList(_sentences(path, rows), path.name, Path(str(path)))
+    by_sentence = sentence_rows(path, rows) if layout is _BY_REGION else rows
+    return SentenceList(_sentences(path, by_sentence), path.name, Path(str(path)))
 
 
 def is_sentence_list(source: TableLike, columns: Mapping[str, str] | None = None) -> bool:
-    """Whether a list has sentences, or their regions, and not a target with a rival."""
+    """Whether a list has sentences, or their regions, and not a target with a rival.
+
+    Args:
+        source: A list's file or DataFrame.
+        columns: Our column names, each with the list's own header for it.
+
+    Returns:
+        True if it is for `read_sentences`, going by its headers alone.
+
+    Example:
+        >>> import pandas as pd
+        >>> is_sentence_list(pd.DataFrame({"target": ["is"], "rival": ["are"]}))
+        False
+    """
     path = as_source(source, ITEMS)
     if isinstance(path, Path) and not path.is_file():
         return False

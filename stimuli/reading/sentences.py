@@ -40,7 +40,7 @@ class Sentence(Version):
         for name, parts in (("regions", sentence.regions), ("distractors", sentence.distractors)):
             if parts and len(parts) != count:
                 raise InputError(
-                    f"the sentence has {count} words, and its cell {name!r} has {len(parts)}. "
+                    f"the cell {name!r} has {len(parts)} where the sentence's words need {count}. "
                     "Give one for each word, with spaces or | between them."
                 )
         if others.get("critical"):

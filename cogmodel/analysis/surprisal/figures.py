@@ -1,7 +1,6 @@
 """Surprisal word by word, and the log probability of whole sentences."""
 
 from itertools import cycle
-from math import ceil
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -16,7 +15,6 @@ _COLOURS = (plotting.BLUE, plotting.ORANGE, plotting.GREEN, plotting.PINK, plott
 _MARKERS = "os^Dvp"
 _MOST_CONDITIONS = 12
 _MOST_ROWS = 80
-_PANELS_IN_A_ROW = 3
 
 
 @plotting.styled
@@ -28,14 +26,11 @@ def words_figure(words: pd.DataFrame, *, is_sample: bool) -> Figure:
     unit = "run" if is_sample else "sentence"
     looks = zip(cycle(_COLOURS), cycle(_MARKERS))
     conditions = dict(zip(words["condition"].unique(), looks, strict=False))
-    models = list(words.groupby("model", sort=False))
-    across = min(len(models), _PANELS_IN_A_ROW)
-    down = ceil(len(models) / across)
-    width = plotting.PAGE if across > 1 else 1.4 * plotting.COLUMN
-    figure = Figure(figsize=(width, 0.5 + 2 * down), layout="constrained")
-    panels = list(figure.subplots(down, across, sharey=True, squeeze=False).flat)
+    models = dict(list(words.groupby("model", sort=False)))
+    figure, panels = plotting.panels(list(models), 2)
+    figure.set_figwidth(max(figure.get_figwidth(), 1.4 * plotting.COLUMN))  # for the legend
     lines = {}
-    for axes, (model, own) in zip(panels, models, strict=False):
+    for axes, own in zip(panels, models.values(), strict=True):
         for place, (condition, (colour, marker)) in enumerate(conditions.items()):
             cell = own[own["condition"] == condition]
             values = cell.groupby(["from_critical", unit])["surprisal"].mean().groupby(level=0)
@@ -46,12 +41,9 @@ def words_figure(words: pd.DataFrame, *, is_sample: bool) -> Figure:
                 x, means, margins, color=colour, marker=marker, markersize=3.5, lw=1
             )
         axes.axvspan(-0.5, 0.5, color="#f2f2f2", zorder=0)
-        axes.set_title(plotting.wrapped(model, 30), parse_math=False)
         axes.set(xticks=sorted(words["from_critical"].unique()), xlabel="Word (0 is critical)")
-    for axes in panels[::across]:
-        axes.set_ylabel("Surprisal (bits)")
-    for axes in panels[len(models) :]:
-        axes.remove()
+        if (place_in_grid := axes.get_subplotspec()) and place_in_grid.is_first_col():
+            axes.set_ylabel("Surprisal (bits)")
     names = [plotting.wrapped(name or NO_CONDITION, 20) for name in lines]
     for text in figure.legend(lines.values(), names, loc="outside right upper").get_texts():
         text.set_parse_math(False)

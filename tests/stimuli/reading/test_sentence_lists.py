@@ -84,6 +84,13 @@ def test_regions_under_own_headers_keep_the_files_order(read):
     assert sentence.distractors == ("x-x-x", "came", "sofa.")
 
 
+def test_without_spaces_each_region_is_a_segment(read):
+    text = "item,region,content\n1,s,I\n1,v,ran.\n2,s,我\n2,v,喜欢\n2,o,猫\n2,end,。"
+    english, chinese = read(text)
+    assert (english.words, chinese.words) == (("I", "ran."), ("我", "喜欢", "猫。"))
+    assert (chinese.text, chinese.regions) == ("我喜欢猫。", ("s", "v", "o"))
+
+
 def test_a_response_table_serves_as_a_list_without_its_participants(read):
     text = "ID,Text,verb,rating\nann,Dogs bark.,bark,7\nbo,Dogs bark.,bark,6\nbo,I ran.,run,7"
     sentences = read(text, {"sentence": "Text", "participant": "ID"}, strict=False)
@@ -108,6 +115,8 @@ def test_a_response_table_serves_as_a_list_without_its_participants(read):
         ("text\nA b.", 1, "'sentence'"),
         ("region,content\ns,A", 2, "'item'"),
         ("item,region_number,content\n1,1,A\n1,1,b.", 3, "row 2"),
+        ("item,region,content\n1,s,A\n1,v,b.\n1,s,A\n1,v,c.", 4, "row 2"),
+        ("item,region,content\n1,s,A\n1,v,b.\n2,s,C\n22,v,d.", 4, "'C'"),
         ("item,region_number,content\n1,first,A", 2, "'first'"),
         ("item,region_number,content,critical\n1,1,A,\n1,2,b.,1", 2, "critical region"),
         ("item,region,content,answer\n1,s,A,yes\n1,v,b.,no", 2, "'answer'"),

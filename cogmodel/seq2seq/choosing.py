@@ -145,7 +145,7 @@ def _trained_on(
             continue
         examples = _prepared(load(run), items, run.condition).examples
         seen = np.array(begin_a_text(examples, texts(run.training) if run.training else []))
-        found[key] = seen.reshape(len(items), -1).any(axis=1)
+        found[key] = seen.reshape(len(items), -1).sum(axis=1) > 0
         if critical.any() and found[key][critical].all():
             raise InputError(
                 f"{run.path.parent} was trained on every critical item of {items.name}, so none "

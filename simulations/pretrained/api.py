@@ -94,7 +94,8 @@ def simulate(
     check_choice("precision", precision, PRECISIONS)
     check_whole_number("the number of sentences", sentences, 1, 5_000)
     check_seed(seed)
-    asked = dict.fromkeys(product(map(str, model), revision or [None], task))
+    revisions: list[str | None] = [*revision] or [None]
+    asked = dict.fromkeys(product(map(str, model), revisions, task))
     conditions = [Condition(source, name, precision, step) for source, step, name in asked]
     if len({condition.name for condition in conditions}) < len(conditions):
         raise InputError("two models have names that end alike. Give each its own --out.")

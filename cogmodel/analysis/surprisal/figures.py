@@ -37,9 +37,10 @@ def words_figure(words: pd.DataFrame, *, is_sample: bool) -> Figure:
             means, margins = values.mean(), values.agg(lambda v: mean_margin(v.to_numpy()))
             shift = 0.3 * ((place + 0.5) / len(conditions) - 0.5)
             x = means.index.to_numpy(float) + shift
+            reach = [margins.clip(upper=means.clip(lower=0)), margins]
             lines[condition] = axes.errorbar(
-                x, means, margins, color=colour, marker=marker, markersize=3.5, lw=1
-            )
+                x, means, reach, color=colour, marker=marker, markersize=3.5, lw=1
+            ).lines[0]
         axes.axvspan(-0.5, 0.5, color="#f2f2f2", zorder=0)
         axes.set(xticks=sorted(words["from_critical"].unique()), xlabel="Word (0 is critical)")
         if (place_in_grid := axes.get_subplotspec()) and place_in_grid.is_first_col():
@@ -47,7 +48,7 @@ def words_figure(words: pd.DataFrame, *, is_sample: bool) -> Figure:
     names = [plotting.wrapped(name or NO_CONDITION, 20) for name in lines]
     for text in figure.legend(lines.values(), names, loc="outside right upper").get_texts():
         text.set_parse_math(False)
-    plotting.note(figure, f"Means over {unit}s, with 95% confidence intervals.")
+    plotting.note(figure, f"Means over {unit}s, with 95% confidence intervals, cut at 0.")
     return figure
 
 

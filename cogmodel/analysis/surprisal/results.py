@@ -1,6 +1,6 @@
 """A folder of models' surprisals on a list of sentences as tables."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -15,11 +15,7 @@ from stimuli.reading import Sentence, SentenceList
 _OF_A_WORD = ("position", "word", "surprisal", "why_missing", "region", "from_critical")
 _OF_A_SENTENCE = ("words", "log_probability", "why_missing")
 _WITH_A_PART_PER_WORD = ["segments", "regions", "distractors"]
-_MEANS = {
-    "log_probability": "of a sentence, as a natural log",
-    "surprisal": "of a word, in bits",
-    "critical": "of the critical word",
-}
+MEANS = ("log_probability", "surprisal", "critical")
 
 
 class SurprisalResults(ListResults[Sentence, SentenceList]):
@@ -100,28 +96,48 @@ class SurprisalResults(ListResults[Sentence, SentenceList]):
                     )
         return sentences
 
+    @property
+    def has_critical_words(self) -> bool:
+        """Whether any model has a surprisal for a word that the list marks as critical."""
+        return "critical" in self.summary and bool(self.summary["critical"].notna().any())
+
     def figure(self) -> Figure:
         """Surprisal around the critical word or, without one, each sentence's log probability."""
-        if "critical" in self.summary and self.summary["critical"].notna().any():
+        if self.has_critical_words:
             return words_figure(self._labelled(self.answers), is_sample=self.is_sample)
-        return sentences_figure(self._labelled(self.sentences), is_sample=self.is_sample)
+        sentences = self._labelled(self.sentences)
+        masked = {name: f"{name} (pseudo-log-likelihood)" for name in self._masked}
+        return sentences_figure(sentences.replace({"model": masked}), is_sample=self.is_sample)
 
     @property
-    def shown_summary(self) -> pd.DataFrame:
-        """`summary` with its means as text."""
+    def labelled_summary(self) -> pd.DataFrame:
+        """`summary` as readers get it, without the `runs` of pretrained models."""
         table = self._labelled(self.summary).replace({"condition": {"": NO_CONDITION}})
-        means = [name for name in _MEANS if name in table]
-        table[means] = table[means].map(lambda mean: apa.number(mean, 2))
         return table if self.is_sample else table.drop(columns="runs")
 
     @property
     def legend(self) -> str:
         """What the columns of `summary` are."""
-        means = [f"{name}: {meaning}." for name, meaning in _MEANS.items() if name in self.summary]
-        return " ".join(["Means.", *means])
+        legend = "The mean log probability of a sentence, and the mean surprisal in bits of a word"
+        legend += " and of the critical word." if "critical" in self.summary else "."
+        if self._masked:
+            legend += f" For {apa.listed(self._masked)}, the first is a pseudo-log-likelihood."
+        return legend
 
     def overview(self) -> list[str | pd.DataFrame]:
-        return [self.shown_summary, "", self.legend, *self._notes]
+        table = self.labelled_summary
+        means = {
+            name: table[name].map(partial(apa.number, digits=2)) for name in MEANS if name in table
+        }
+        return [table.assign(**means), "", self.legend, *self._notes]
+
+    @property
+    def _masked(self) -> list[str]:
+        return [
+            condition.get("label", self._names[name])
+            for name, condition in self.conditions.items()
+            if condition.get("architecture") == "masked"
+        ]
 
     def _labelled(self, table: pd.DataFrame) -> pd.DataFrame:
         return table.assign(model=table["model"].replace(self.new_names))

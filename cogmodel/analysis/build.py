@@ -120,7 +120,7 @@ def _people(
     paragraphs: Mapping[str, list[str]],
 ) -> Section:
     """The section on participants. Their part of the Methods is added to `paragraphs`."""
-    counts = count_participation(people, responses.account)
+    counts = count_participation(people, responses.account, options)
     sessions = find_sessions(responses, people)
     who = [*participants_methods(counts, options), *sessions_methods(sessions)]
     paragraphs["Participants"].append(" ".join(who))

@@ -49,6 +49,7 @@ def read_inputs(paths: Sequence[Path | Frame], reader: TableReader, options: Opt
     naming.check()
     models = _model_groups(folders, options)
     models.sort(key=lambda model: naming.place([model.name, model.label]))
+    models = [m for m in models if m.paradigm.link.same_scale or m.paradigm in responses]
     datasets = [
         Dataset.of(paradigm, responses.get(paradigm), its_models, options)
         for paradigm in PARADIGMS

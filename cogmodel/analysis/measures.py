@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from cogmodel.analysis import apa
+from stimuli.io.errors import InputError
 
 Rows = Callable[[pd.DataFrame], pd.Series]
 """Says for each row of a table whether it is meant."""
@@ -115,7 +116,9 @@ class Measure:
     axis: str = ""
     """Its name in a figure, if the noun is too long."""
     had: str
-    """What a group did, with braces for the amount or for `more` or `less`: ``gave {} answers``."""
+    """What a group did, with braces for `more`, `less` or an amount: ``gave {} answers``."""
+    had_amount: str = ""
+    """The same for the amount, if that is worded otherwise."""
     more: str = "higher"
     less: str = "lower"
     rarer: str = ""
@@ -129,7 +132,8 @@ class Measure:
     @property
     def label(self) -> str:
         """For an axis: ``Target answers (%)``."""
-        return f"{self.axis or self.noun.capitalize()} ({self.unit.symbol.strip()})"
+        symbol = self.unit.symbol.strip()
+        return (self.axis or self.noun.capitalize()) + (f" ({symbol})" if symbol else "")
 
     @property
     def effect_unit(self) -> Unit:
@@ -143,9 +147,18 @@ class Measure:
             return f"the natural logarithm of {self.noun}"
         return f"{self.noun}, in {self.unit.of_differences_in_full}"
 
+    def scored(self, amount: str) -> str:
+        """``gave 93% target answers``."""
+        return (self.had_amount or self.had).format(amount)
+
     def with_margin(self, margin: float | None) -> "Measure":
         """With the user's margin, if they set one."""
-        return self if margin is None else replace(self, margin=margin)
+        if margin is None:
+            return self
+        if margin > (span := self.unit.bounds[1] - self.unit.bounds[0]):
+            most = f"{span:g} {self.unit.of_differences}"
+            raise InputError(f"the margin must be from 0 to {most}, not {margin}.")
+        return replace(self, margin=margin)
 
     def observed(self, scored: pd.DataFrame) -> pd.DataFrame:
         """The rows that count, with their `value` in the unit."""

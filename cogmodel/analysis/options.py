@@ -1,7 +1,9 @@
 """The choices that an analysis leaves to the researcher."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from math import inf
 from typing import Annotated
 
 from stimuli.io.errors import InputError, check_choice, check_seed, check_share
@@ -11,6 +13,7 @@ from stimuli.io.tables import header_key
 RT_UNITS = ("s", "ms")
 TESTS = ("auto", "tukey", "welch", "permutation")
 KEEPABLE = ("pilots", "failed-colour-checks", "second-finishes")
+RATING_LINKS = ("total", "per_word", "slor")
 MAX_FACTORS = 4
 _NO_FACTORS = ("participant", "group", "item", "response", "correct", "rt")
 
@@ -36,10 +39,17 @@ class Analyses:
     """A question of a lab's questionnaire, whose answers split each group of people.
     ``age=30,60`` cuts a number into ranges."""
     mixed_model: bool = False
-    """Fit mixed logistic models, which needs R with lme4."""
+    """Fit mixed models, which needs R with lme4."""
     test: Test = "auto"
-    margin: Annotated[float, Flag("POINTS")] = 10.0
-    """Of equivalence, in percentage points."""
+    margin: Annotated[float | None, Flag("SIZE")] = None
+    """Of equivalence. By default it is 10 percentage points, 20 ms of reading time, or half a
+    point of a rating."""
+    link: Annotated[str | None, Flag("NAME", choices=RATING_LINKS)] = None
+    """For ratings, the model's score that was chosen beforehand: `total`, `per_word` or `slor`.
+    The opening then has that one alone."""
+    language: Annotated[str | None, Flag("CODE")] = None
+    """Of the sentences, for word frequencies, such as `nl`. By default it is the lab study's, or
+    English."""
     seed: int = 0
     """Of all permutations and resampling."""
     same_people: Annotated[bool | None, Flag(opposite="--different-people")] = None
@@ -70,10 +80,15 @@ class Exclusions:
     """The share of the controls and fillers that a participant must get right."""
     min_answered: Share = 0.5
     """The share of their trials that a participant must answer within the limits."""
-    min_rt: Annotated[float, Flag("SECONDS")] = 0.2
-    """Faster trials are dropped, in seconds. 0 sets no limit."""
-    max_rt: Annotated[float, Flag("SECONDS")] = 30.0
-    """Slower trials are dropped, in seconds."""
+    min_rt: Annotated[float | None, Flag("SECONDS")] = None
+    """Faster answers are dropped, in seconds. By default it is 0.2, or 0.1 for a word that is read.
+    0 sets no limit."""
+    max_rt: Annotated[float | None, Flag("SECONDS")] = None
+    """Slower answers are dropped, in seconds. By default it is 30, or 5 for a word that is read.
+    Ratings have no such limit."""
+    scale: Annotated[str | None, Flag("LOW,HIGH", example="1,7")] = None
+    """The ends of the rating scale. A rating beyond them is an error. By default, the scale is the
+    usual one that nearly all ratings are on."""
     rt_unit: Annotated[str, Flag("UNIT", choices=RT_UNITS)] = "s"
     """Of the tables' response times, `s` or `ms`."""
     keep_unfinished: bool = False
@@ -96,10 +111,12 @@ class Options(Exclusions, GroupOptions, Analyses):
         for kind in self.keep:
             check_choice("kind of session", kind, KEEPABLE)
         check_seed(self.seed)
-        if not self.min_rt < self.max_rt:
+        if self.link is not None:
+            check_choice("link", self.link, RATING_LINKS)
+        if self.min_rt is not None and self.max_rt is not None and not self.min_rt < self.max_rt:
             raise InputError(f"--min-rt ({self.min_rt}) must be below --max-rt ({self.max_rt}).")
-        if not 0 < self.margin <= 100:
-            raise InputError(f"the margin must be from 0 to 100 points, not {self.margin}.")
+        if self.margin is not None and not 0 < self.margin < inf:
+            raise InputError(f"the margin must be a number above 0, not {self.margin}.")
         if len(self.factors) > MAX_FACTORS:
             raise InputError(f"a report crosses at most {MAX_FACTORS} factors. Leave some out.")
         for factor in self.factors:
@@ -108,6 +125,16 @@ class Options(Exclusions, GroupOptions, Analyses):
                     f"{factor.partition('=')[0]!r} cannot be a factor. Name a column that "
                     "describes the trials, such as 'condition'."
                 )
+
+    @property
+    def scale_ends(self) -> tuple[float, float] | None:
+        """`scale` as numbers."""
+        if self.scale is None:
+            return None
+        ends = re.fullmatch(r"\s*(-?\d+(?:\.\d+)?)\s*[,-]\s*(-?\d+(?:\.\d+)?)\s*", str(self.scale))
+        if not ends or float(ends[1]) >= float(ends[2]):
+            raise InputError(f"--scale {self.scale} has no low and high end. Write it as 1,7.")
+        return float(ends[1]), float(ends[2])
 
     @property
     def factor_columns(self) -> list[str]:

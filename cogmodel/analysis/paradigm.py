@@ -8,6 +8,8 @@ from typing import Any, ClassVar
 import pandas as pd
 
 from cogmodel.analysis.measures import Link, Measure
+from cogmodel.analysis.options import Options
+from stimuli.io.errors import InputError
 from stimuli.io.frames import Frame
 
 AGENT = ["group", "participant"]
@@ -15,6 +17,8 @@ AGENT = ["group", "participant"]
 SESSION = [*AGENT, "session"]
 USUAL_GROUPS = {"human": "participants", "simulated": "simulated participants"}
 """The groups of people that nobody has named, in words."""
+PUBLISHED = "published means"
+"""The group of a table that has means over people, and no participants."""
 MAX_GROUPS_OF_PEOPLE = 12
 SIMULATED_ID = "simulated-"
 """How the names of our simulated participants start."""
@@ -86,7 +90,10 @@ class Paradigm(ABC):
     def time_limits(self, least: float | None, most: float | None) -> tuple[float, float]:
         """In seconds: those that the user set, or else those that suit the times."""
         usual_least, usual_most = self.times.limits
-        return usual_least if least is None else least, usual_most if most is None else most
+        least, most = usual_least if least is None else least, usual_most if most is None else most
+        if not least < most:
+            raise InputError(f"--min-rt ({least}) must be below --max-rt ({most}).")
+        return least, most
 
     @abstractmethod
     def read_list(self, source: Path | Frame, columns: Mapping[str, str]) -> ItemFinder:
@@ -103,6 +110,10 @@ class Paradigm(ABC):
         """Checks on a whole table, beyond those that all paradigms have."""
         yield from ()
 
+    def rows_against(self, trials: pd.DataFrame, options: Options) -> Iterator[BadRows]:
+        """Such checks that depend on the options."""
+        yield from ()
+
     @abstractmethod
     def score(self, answers: pd.DataFrame) -> pd.DataFrame:
         """Add the measures' columns, and three facts about each row.
@@ -110,6 +121,14 @@ class Paradigm(ABC):
         `kind` names its sort of trial. A `control` is no part of any comparison. `passed` is 1 or
         0 where the row tests a participant's attention, and missing elsewhere.
         """
+
+    def screened(self, trials: pd.DataFrame) -> pd.DataFrame:
+        """What follows once the general rules have given rows their reason in `dropped`.
+
+        It may drop more, add a measure that rests on all of a person's usable rows, and give the
+        rows of someone who must be excluded a reason in `unfit`.
+        """
+        return trials
 
     def score_runs(self, answers: pd.DataFrame, mode: str) -> pd.DataFrame:
         """The same for a model on people's scale, as if it had done the task in this mode."""
@@ -122,6 +141,14 @@ class Paradigm(ABC):
     def compared(self, scored: pd.DataFrame, mode: str) -> pd.Series:
         """Which rows groups are compared on."""
         return ~scored["control"]
+
+    def usual_factors(self, compared: pd.DataFrame) -> list[str]:
+        """Those of `derived` that are tested if the researcher names no factor."""
+        return []
+
+    def tested(self, answers: pd.DataFrame) -> dict[str, Measure]:
+        """The measures on which conditions are tested. If there are several, each has a name."""
+        return {"": self.measure}
 
     def procedure(self, settings: Mapping[str, Any]) -> Iterator[str]:
         """For the Methods: how a session with these settings showed a trial and took its answer."""

@@ -78,6 +78,15 @@ def panels(
     return figure, grid[: len(titles)]
 
 
+def legend(figure: Figure, handles: Sequence[Any], names: Sequence[str], title: str = "") -> None:
+    """To the right of the panels. The names may be a user's, so they are never markup."""
+    key = figure.legend(handles, [" "] * len(names), loc="outside right center")
+    for text, name in zip(key.get_texts(), names, strict=True):
+        text.set(text=name, parse_math=False)
+    key.set_title(title, {"size": _TICKS})
+    key.get_title().set_parse_math(False)
+
+
 def marked(figure: Figure, simulated: object) -> Figure:
     """The figure, with a title that says so if it shows simulated participants."""
     if simulated:
@@ -134,13 +143,19 @@ def rows_height(names: Sequence[str], width: int) -> float:
 
 
 def mean_row(
-    axes: Axes, y: float, values: np.ndarray, colour: str, height: float = 0.7, most: float = 100
+    axes: Axes,
+    y: float,
+    values: np.ndarray,
+    colour: str,
+    height: float = 0.7,
+    least: float = 0,
+    most: float = 100,
 ) -> None:
-    """A dot per value along a row, under their mean and its 95% interval, cut at 0 and `most`."""
+    """A dot per value along a row, under their mean and its 95% interval, cut at the bounds."""
     if len(values):
         dot_row(axes, y, values, colour, 0.85 * height)
         mean, margin = values.mean(), mean_margin(values)
-        axes.plot(np.clip([mean - margin, mean + margin], 0, most), [y, y], "k", lw=1, zorder=4)
+        axes.plot(np.clip([mean - margin, mean + margin], least, most), [y, y], "k", lw=1, zorder=4)
         axes.plot([mean, mean], [y - height / 2, y + height / 2], "k", lw=1, zorder=4)
 
 

@@ -25,6 +25,9 @@ from cogmodel.analysis.pretrained.sections import (
     pretrained_methods,
     pretrained_sections,
 )
+from cogmodel.analysis.reading.paradigm import READING
+from cogmodel.analysis.reading.rating import RATING, rating_sections
+from cogmodel.analysis.reading.sections import reading_sections, surprisal_groups
 from cogmodel.analysis.report.document import Section
 from cogmodel.analysis.results import Results
 from cogmodel.analysis.seq2seq.methods import seq2seq_methods
@@ -57,13 +60,15 @@ TASKS = {
         PretrainedResults, pretrained_methods, pretrained_sections, pretrained_groups
     ),
     "choice": Task(ChoiceResults, choice_methods, groups=choice_groups),
-    "surprisal": Task(SurprisalResults, surprisal_methods, surprisal_sections),
+    "surprisal": Task(SurprisalResults, surprisal_methods, surprisal_sections, surprisal_groups),
 }
 """By the task that a results folder's manifest names."""
 
 PARADIGMS: dict[Paradigm, Callable[[Comparison], Iterable[Section]]] = {
     CHOICE: choice_sections,
     PHRASE: preference_sections,
+    RATING: rating_sections,
+    READING: reading_sections,
 }
 """What people can do, and the sections of each one's comparison with models."""
 

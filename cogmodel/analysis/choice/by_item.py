@@ -30,7 +30,10 @@ class ByText(NamedTuple):
 def by_text(comparison: Comparison) -> ByText:
     """For a comparison in which some people have answers."""
     means = pd.DataFrame({g: comparison.answers_of[g].by_text for g in comparison.groups})
-    means, reliability = means.sort_index(), correlations.reliability_of(comparison)
+    means, reliability = (
+        means.sort_index(),
+        correlations.reliability_of(comparison, comparison.measure),
+    )
     people, models = means[reliability["people"]], means[comparison.groups.models]
     texts = comparison.items.set_index("item").rename(columns={"item_set": "item"})
     texts = texts[["item", *comparison.paradigm.identity]].rename_axis(index=None)

@@ -36,7 +36,7 @@ def choice_sections(comparison: Comparison) -> Iterator[Section]:
         example=_example(comparison.items),
         on_models="A model's score is its probability of the target, not only its best choice.",
     )
-    yield from conditions_section(comparison, always=True)  # For its conditions.csv.
+    yield from conditions_section(comparison, comparison.measure, always=True)
     if len(comparison.answers):
         yield Section("items", "Item by item").add(
             by_text_part(by_text(comparison)),

@@ -52,6 +52,9 @@ class Comparison:
     mode: str
     people: list[str]
     models: Sequence[ModelGroup]
+    """Those on people's scale, which are groups beside them."""
+    linked: Sequence[ModelGroup]
+    """Those on a scale of their own, which only a link sets against people."""
     left_out: Sequence[ModelGroup]
     """Models that answered none of the items."""
     took_part: pd.DataFrame
@@ -88,11 +91,13 @@ class Comparison:
         compared, identity = shown[paradigm.compared(shown, mode)], paradigm.identity
         items = compared[identity].drop_duplicates().sort_values(identity)
         items = items.assign(item=range(1, len(items) + 1))
-        trials, design = designed(compared.merge(items), paradigm, options.factors)
+        factors = options.factors or paradigm.usual_factors(compared)
+        trials, design = designed(compared.merge(items), paradigm, factors)
         items = items.merge(trials[["item", "item_set"]].drop_duplicates())
         answers = trials[trials["dropped"] == ""]
 
         columns = [*AGENT, "item", "item_set", "response", *(m.column for m in paradigm.measures)]
+        models, linked = (models, []) if paradigm.link.same_scale else ([], models)
         runs = {model.name: model.trials(mode, items)[columns] for model in models}
         everyone = [answers[columns].assign(weight=1.0)]
         everyone += [of.assign(weight=_weights(answers, of["item"])) for of in runs.values()]
@@ -101,6 +106,7 @@ class Comparison:
             mode=mode,
             people=list(pd.concat([shown["group"], in_report["group"]]).dropna().unique()),
             models=[model for model in models if len(runs[model.name])],
+            linked=linked,
             left_out=[model for model in models if runs[model.name].empty],
             took_part=scored[[*AGENT, "simulated"]].dropna().drop_duplicates(AGENT),
             shown=shown,
@@ -116,7 +122,8 @@ class Comparison:
     def groups(self) -> Groups:
         """Who is compared, and what they are called."""
         marked = self.took_part.loc[self.took_part["simulated"].astype(bool), "group"]
-        return Groups.of(self.people, set(marked) & set(self.people), self.models, self.left_out)
+        others = [*self.linked, *self.left_out]
+        return Groups.of(self.people, set(marked) & set(self.people), self.models, others)
 
     @property
     def measure(self) -> Measure:

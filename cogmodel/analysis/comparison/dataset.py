@@ -11,6 +11,7 @@ from cogmodel.analysis.comparison.groups import ModelGroup
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.paradigm import AGENT, MAX_GROUPS_OF_PEOPLE, Paradigm
 from cogmodel.analysis.responses.exclusions import People, apply_exclusions
+from cogmodel.analysis.responses.identities import refuse
 from cogmodel.analysis.responses.pseudonyms import in_order_of_codes
 from cogmodel.analysis.responses.table import Responses
 from stimuli.io.errors import InputError, located
@@ -35,6 +36,8 @@ class Dataset(NamedTuple):
     ) -> "Dataset":
         if responses is None:
             return cls(paradigm, None, None, models, _models_alone(paradigm, models, options))
+        for bad_rows in paradigm.rows_against(responses.trials, options):
+            refuse(bad_rows, responses.sources)
         people = apply_exclusions(responses.trials, paradigm, options)
         in_report = people.trials[people.trials["set_aside"] == ""]
         _check_groups(in_report, responses.files, {model.name for model in models})

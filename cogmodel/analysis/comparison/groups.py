@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cogmodel.analysis.paradigm import USUAL_GROUPS, Paradigm
+from cogmodel.analysis.paradigm import PUBLISHED, USUAL_GROUPS, Paradigm
 
 _CERTAIN = 0.0005
 """A model this near to 0 or 1 on average shows as 0.0% or 100.0%, and is tested as that.
@@ -20,8 +20,8 @@ What varies in its last decimals would otherwise give a t in the millions.
 class ModelGroup(NamedTuple):
     """A condition's runs.
 
-    `answers` has `participant`, the paradigm's identity as categories, `trained_on`, and whatever
-    the paradigm scores.
+    On people's scale, `answers` has `participant`, the paradigm's identity as categories,
+    `trained_on`, and whatever the paradigm scores. Otherwise it has what the links need.
     """
 
     paradigm: Paradigm
@@ -120,6 +120,11 @@ class Groups:
         """The groups of several participants or runs."""
         return [group for group in self if group not in self.single_models]
 
+    @property
+    def over_items(self) -> list[str]:
+        """Those that are one observation: single models, and people's published means."""
+        return [group for group in self if group in self.single_models or group == PUBLISHED]
+
     def members(self, group: str) -> str:
         """What a sample consists of."""
         return "participants" if group in self.people else "runs"
@@ -139,11 +144,11 @@ class Groups:
 
 def told_apart(studies: Sequence[Sequence[ModelGroup]]) -> list[ModelGroup]:
     """The groups of all studies. A name that several share gets each one's number."""
-    uses = Counter(group.name for groups in studies for group in groups)
+    uses = Counter((group.paradigm, group.name) for groups in studies for group in groups)
     named = []
     for number, groups in enumerate(studies, start=1):
         for group in groups:
-            origin = "" if uses[group.name] == 1 else f" in study {number}"
+            origin = "" if uses[group.paradigm, group.name] == 1 else f" in study {number}"
             texts = {
                 field: getattr(group, field) for field in ("name", "in_words", "label", "brief")
             }

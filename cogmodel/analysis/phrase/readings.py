@@ -36,7 +36,7 @@ def preference_sections(comparison: Comparison) -> Iterator[Section]:
         uncertainty_part(uncertainty_of(comparison, _entropies(comparison))),
         on_models=_ON_MODELS.get(comparison.mode, ""),
     )
-    yield from conditions_section(comparison)
+    yield from conditions_section(comparison, comparison.measure)
 
 
 def _entropies(comparison: Comparison) -> pd.DataFrame:

@@ -59,6 +59,7 @@ def apply_exclusions(responses: pd.DataFrame, paradigm: Paradigm, options: Optio
     )
     trials["negative_rt"] = trials["rt"] < 0
     trials["rt"] = trials["rt"].mask(trials["negative_rt"])
+    trials = paradigm.screened(trials.assign(unfit=""))
     participants = _participants(trials, paradigm, options)
     excluded = trials.join(participants["reason"], on=AGENT)["reason"] != ""
     trials.loc[(trials["dropped"] == "") & excluded, "dropped"] = "participant excluded"
@@ -96,6 +97,7 @@ def _participants(trials: pd.DataFrame, paradigm: Paradigm, options: Options) ->
             "too few usable controls": unproven & (options.min_accuracy > 0),
         },
     )
+    reason = reason.mask(reason == "", each(trials["unfit"]).max())
     about = trials.groupby(AGENT, sort=False).agg({"mode": "first", "simulated": "any"})
     return about.assign(control_accuracy=100 * accuracy, reason=reason)
 
@@ -122,7 +124,7 @@ def exclusion_counts(people: People) -> pd.DataFrame:
         .assign(unit=unit)
         for unit, table, column in [
             ("participants", people.participants, "reason"),
-            ("trials", people.trials, "dropped"),
+            (f"{people.paradigm.observation}s", people.trials, "dropped"),
         ]
     ]
     counts = pd.concat(parts).assign(dropped=lambda table: table["fate"] != "analysed")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from cogmodel.analysis.design import in_natural_order
+from cogmodel.analysis.options import Options
 from cogmodel.analysis.paradigm import AGENT, SESSION
 from cogmodel.analysis.responses.account import Account
 from cogmodel.analysis.responses.exclusions import People, exclusion_counts
@@ -28,6 +29,8 @@ class Participation:
     """What the paradigm calls them."""
     without_controls: int
     """How many participants were shown none."""
+    observation: str
+    time_limits: tuple[float, float]
     has_times: bool
     without_times: int
     """How many answers have none."""
@@ -41,7 +44,7 @@ class Participation:
         return self.participants[self.participants["reason"] != ""]
 
 
-def count_participation(people: People, account: Account) -> Participation:
+def count_participation(people: People, account: Account, options: Options) -> Participation:
     """An account of every row that was read."""
     trials, kept = people.trials, people.kept
     timed = trials["rt"].notna() | trials["negative_rt"]
@@ -54,6 +57,8 @@ def count_participation(people: People, account: Account) -> Participation:
         account=account,
         controls=people.paradigm.controls_in_words,
         without_controls=people.unchecked,
+        observation=people.paradigm.observation,
+        time_limits=people.paradigm.time_limits(options.min_rt, options.max_rt),
         has_times=bool(timed.any()),
         without_times=int((~timed & (trials["response"] != "")).sum()),
         negative_times=int(trials["negative_rt"].sum()),

@@ -5,6 +5,7 @@ from itertools import combinations
 
 import pandas as pd
 
+from cogmodel.analysis.measures import share_of
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.report.document import Section
 from cogmodel.analysis.sections import group_tests
@@ -19,9 +20,8 @@ def compare_runs(
     if baseline:
         pairs = [(group, baseline) for group in groups.unique() if group != baseline]
     scores = pd.DataFrame({"group": groups, "score": percentages})
-    return compare_groups(
-        scores, pairs, margin=options.margin, seed=options.seed, test=options.test
-    )
+    margin = share_of("right", "score").with_margin(options.margin).margin
+    return compare_groups(scores, pairs, margin=margin, seed=options.seed, test=options.test)
 
 
 def runs_section(
@@ -38,6 +38,7 @@ def runs_section(
         title,
         blocks=[opening, *group_tests.blocks(tests)],
         findings=list(findings),
+        methods=group_tests.methods(tests),
         results=group_tests.results(tests) | {"groups": tests.groups},
         folded=True,
     )

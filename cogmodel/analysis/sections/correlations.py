@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from cogmodel.analysis import apa, plotting
 from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.comparison.groups import Groups
+from cogmodel.analysis.measures import Measure
 from cogmodel.analysis.plotting import marked
 from cogmodel.analysis.report.document import Cell, Part, Table
 from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
@@ -46,9 +47,10 @@ def correlations_of(
     return Correlations(comparison.groups, people, models, pd.DataFrame(rows))
 
 
-def reliability_of(comparison: Comparison) -> pd.DataFrame:
+def reliability_of(comparison: Comparison, measure: Measure) -> pd.DataFrame:
     """A row per group of `people` with answers: its `reliability`, and the `ceiling` for any r."""
-    trials = {group: comparison.answers_of[group].trials for group in comparison.people}
+    rows = measure.observed(comparison.answers)
+    trials = {group: rows[rows["group"] == group] for group in comparison.people}
     trials = {group: own for group, own in trials.items() if len(own)}
     table, seed = pd.DataFrame({"people": list(trials)}), comparison.options.seed
     for scope, strata in _strata(comparison).items():
@@ -157,11 +159,15 @@ def reliability_table(reliability: pd.DataFrame) -> Table:
 @plotting.styled
 def scatter(found: Correlations, x: str, y: str, bounds: tuple[float, float]) -> Figure:
     """The first group of people against each model, with a dot for each text."""
-    figure, panels = plotting.panels(list(map(found.groups.label, found.models)), 2, sharex=True)
+    is_bounded = bool(np.isfinite(bounds).all())
+    figure, panels = plotting.panels(
+        list(map(found.groups.label, found.models)), 2, sharex=is_bounded
+    )
     for axes, (_, scores) in zip(panels, found.models.items(), strict=True):
         of_model, of_people = scores.align(found.people.iloc[:, 0])
         axes.scatter(of_model, of_people, s=6, color=plotting.GREEN, alpha=0.4, linewidths=0)
-        if np.isfinite(margin := 0.03 * (bounds[1] - bounds[0])):
+        if is_bounded:
+            margin = 0.03 * (bounds[1] - bounds[0])
             ends = bounds[0] - margin, bounds[1] + margin
             axes.set(xlim=ends, ylim=ends)
     figure.supxlabel(x)

@@ -62,7 +62,10 @@ def differences_part(differences: Differences) -> Part:
             f"The groups of people are tested among themselves first, without the models. {why}",
             "Then they are tested together with the models.",
         ]
-    return Part(findings, blocks + group_tests.blocks(tests, differences.measure.unit))
+    unit = differences.measure.unit
+    return Part(
+        findings, blocks + group_tests.blocks(tests, unit), group_tests.methods(tests, unit)
+    )
 
 
 def _together(differences: Differences) -> Iterator[str]:

@@ -119,9 +119,9 @@ def _by_group(
         if (of_group := trials[trials["group"] == group]).empty:
             continue
         anovas, symbols = both_anovas(of_group, factors), list(UNITS)
-        if group in groups.single_models:
+        if group in groups.over_items:
             anovas["F1"], symbols = anovas["F1"].assign(note="one observation"), ["F2"]
-        table = side_by_side(anovas, "F1" if group in groups.people else "F2")
+        table = side_by_side(anovas, symbols[0] if group in groups.people else "F2")
         if measure.binary and len(factors) > 1:
             interactions = [effect if len(effect) > 1 else None for effect in table["effect"]]
             shares = of_group.assign(share=of_group["value"] / measure.unit.factor)
@@ -270,7 +270,7 @@ def effect_sentences(effects: Effects) -> Iterator[str]:
     tests = effects.tests[effects.tests["group"].isin(groups.people + groups.key_models)]
     for group, rows in tests.groupby("group", sort=False):
         by = f"both {groups.members(group)} and items"
-        by = "items" if group in groups.single_models else by
+        by = "items" if group in groups.over_items else by
         of_verdict = dict(list(rows.groupby("verdict")))
         sentences = []
         if (found := of_verdict.get(EffectVerdict.SIGNIFICANT)) is not None:

@@ -171,6 +171,13 @@ def results(tests: GroupComparison) -> dict[str, Any]:
     }
 
 
+def methods(tests: GroupComparison, unit: Unit = PERCENT) -> list[str]:
+    """On equivalence, if any pair was tested for it."""
+    margin = f"{tests.margin:g} {unit.of_differences}"
+    sentence = f"Equivalence was tested by two one-sided Welch tests with a margin of {margin}."
+    return [sentence] if len(tests.planned) else []
+
+
 def blocks(tests: GroupComparison, unit: Unit = PERCENT) -> list[Block]:
     """The tests over all groups, the planned pairs, and then all pairs."""
     if len(tests.groups) < 2:

@@ -19,12 +19,14 @@ from cogmodel.analysis.stats.factorial import factorial_anova
 from cogmodel.analysis.stats.intervals import describe
 
 _LONG = 24
+_DIGITS = 10
+"""Averages that are equal on paper, as that of a person's z-scores is 0, are equal here."""
 
 
 def member_scores(trials: pd.DataFrame, measure: Measure, by: list[str]) -> pd.Series:
     """The average of each participant or run, for each group and value of the columns `by`."""
     cells = measure.observed(trials).groupby(["group", *by, "participant"])
-    return cells["value"].agg(measure.average)
+    return cells["value"].agg(measure.average).round(_DIGITS)
 
 
 def described(scores: pd.Series) -> pd.DataFrame:
@@ -75,12 +77,12 @@ def condition_means(comparison: Comparison, measure: Measure, *by: str) -> Condi
     """For each group that has the measure, and for each value of any further columns."""
     groups, design = comparison.groups, comparison.design
     trials = comparison.labelled(measure, ["condition"])
-    if groups.single_models:
-        is_single = trials["group"].isin(groups.single_models)
+    if groups.over_items:
+        is_single = trials["group"].isin(groups.over_items)
         texts = trials["item"].astype(str)
         trials = trials.assign(participant=trials["participant"].mask(is_single, texts))
     means = described(member_scores(trials, measure, ["condition", *by]))
-    means.loc[means["group"].isin(groups.single_models), ["n", "sd"]] = 1, np.nan
+    means.loc[means["group"].isin(groups.over_items), ["n", "sd"]] = 1, np.nan
     order = pd.MultiIndex.from_product([list(groups), list(design.conditions)])
     means = order.to_frame(index=False, name=["group", "condition"]).merge(means)
     return ConditionMeans(groups, measure, design, means)
@@ -89,12 +91,12 @@ def condition_means(comparison: Comparison, measure: Measure, *by: str) -> Condi
 def condition_means_part(found: ConditionMeans, figure: str, table: str) -> Part:
     """A figure and a table, under these names."""
     groups, measure, _, means = found
-    if means.empty:
-        return Part([], [])
+    if len(means) < 2:
+        return Part([], [_table(found, table)] if len(means) else [])
     caption = f"{measure.noun.capitalize()} in each condition{_averaged(measure)}"
     caption += ", with 95% intervals over participants or runs"
-    if means["group"].isin(groups.single_models).any():
-        caption += ", or for a single model over items"
+    if means["group"].isin(groups.over_items).any():
+        caption += ", or for a single model or published means over items"
     if groups.people and not means["group"].isin(groups.people).all():
         caption += f". Grey dots repeat {groups.the(groups.people[0])}"
     caption += f".{measure.unit.cut_note(means)}"

@@ -80,9 +80,13 @@ def _analysis_methods(options: Options, tables: Mapping[str, Table]) -> str:
         sentences.append(
             "Factors were crossed in ANOVAs by participants or runs (F1) and by items (F2), with "
             "Type III sums of squares and the Greenhouse-Geisser correction. An effect had to hold "
-            "in both, without a correction for the number of effects. An interaction of answers "
-            "also had to hold in log odds, by logistic GEE with an independence working "
-            "correlation, clustered once by participants and once by items (Liang & Zeger, 1986)."
+            "in both, without a correction for the number of effects."
+        )
+    if any("log_odds" in table.data for table in tables.values()):
+        sentences.append(
+            "An interaction of answers also had to hold in log odds, by logistic GEE with an "
+            "independence working correlation, "
+            "clustered once by participants and once by items (Liang & Zeger, 1986)."
         )
     if "effects-against-models" in tables:
         sentences.append(
@@ -117,7 +121,4 @@ def _between_groups(options: Options) -> str:
         "welch": "Conclusions rest on Welch's ANOVA and the Games-Howell test.",
         "permutation": f"Conclusions rest on {permutations}.",
     }[options.test]
-    return (
-        f"Groups were compared by one-way ANOVA. {rule} Equivalence was tested by two one-sided "
-        f"Welch tests with a margin of {options.margin:g} points."
-    )
+    return f"Groups were compared by one-way ANOVA. {rule}"

@@ -42,7 +42,7 @@ def find_rscript() -> str:
 
 def lme4_files(comparison: Comparison) -> dict[str, bytes]:
     """The script, the answers, the factors' levels and the family; or no files at all."""
-    paradigm, design, measure = comparison.paradigm, comparison.design, comparison.measure
+    paradigm, design = comparison.paradigm, comparison.design
     labels = ["condition", *design.columns]
     parts = [comparison.answers.assign(unit="participant")]
     if paradigm.link.kind == "answer":
@@ -53,7 +53,10 @@ def lme4_files(comparison: Comparison) -> dict[str, bytes]:
         parts.append(runs.merge(about, how="left", on="item").assign(unit="run"))
     elif not comparison.people:
         return {}
-    data = measure.observed(pd.concat(parts))
+    measures, rows = paradigm.tested(comparison.answers), pd.concat(parts)
+    data = pd.concat(one.observed(rows).assign(tested_at=name) for name, one in measures.items())
+    measure = next(iter(measures.values()))
+    labels += ["tested_at"] if any(measures) else []
     data[measure.column] = data[measure.column].astype(int) if measure.binary else data["value"]
     columns = ["group", "participant", "item_set", measure.column, "unit", *paradigm.identity]
     data = data.reindex(columns=list(dict.fromkeys([*columns, "response", "rt", *labels])))
@@ -111,7 +114,8 @@ def mixed_model_of(comparison: Comparison) -> MixedModel:
     """It runs R."""
     fit, factors = fit_in_r(lme4_files(comparison)), bool(comparison.design.factors)
     without_models = bool(comparison.models) and comparison.paradigm.link.kind != "answer"
-    return MixedModel(comparison.measure, fit, factors, without_models)
+    measure, *others = comparison.paradigm.tested(comparison.answers).values()
+    return MixedModel(comparison.measure if others else measure, fit, factors, without_models)
 
 
 def mixed_model_section(model: MixedModel) -> Section:

@@ -211,40 +211,50 @@ report <- function(name, data, predictors = list(), against_none = FALSE) {
 
 # ---- The models ----
 
-shares <- tapply(trials$answer, groups, mean)
-cat("Mean of", names(answers)[4], "as it is modelled:\n")
-print(round(shares, 3))
+# `at` names these rows, if the data are tested at several places, such as the words of a sentence.
+report_all <- function(answers, trials, groups, at) {
+  named <- function(model) if (nzchar(at)) paste0(model, ", ", at) else model
+  shares <- tapply(trials$answer, groups, mean)
+  cat("Mean of", names(answers)[4], "as it is modelled:\n")
+  print(round(shares, 3))
 
-if ("different_items" %in% names(answers)) {
-  note("all groups", "Not estimable: some groups share no item, so a difference may be the items'.")
-} else if (nlevels(groups) > 1) {
-  constant <- names(shares)[binary & shares %in% c(0, 1)]
-  for (group in constant) {
-    note("all groups", paste(shown(group), "is left out: it is at 0% or 100%, which has no log odds."))
+  if ("different_items" %in% names(answers)) {
+    note(named("all groups"), "Not estimable: some groups share no item, so a difference may be the items'.")
+  } else if (nlevels(groups) > 1) {
+    constant <- names(shares)[binary & shares %in% c(0, 1)]
+    for (group in constant) {
+      note(named("all groups"), paste(shown(group), "is left out: it is at 0% or 100%, which has no log odds."))
+    }
+    rows <- !groups %in% constant
+    if (nlevels(groups) - length(constant) > 1) {
+      report(named("all groups"), trials[rows, ], list(group = droplevels(groups[rows])), against_none = !for_report)
+    } else {
+      note(named("all groups"), "Not estimable: it needs two groups whose answers vary.")
+    }
+  } else if (nrow(factors) == 0) {
+    report(named("all answers"), trials)
   }
-  rows <- !groups %in% constant
-  if (nlevels(groups) - length(constant) > 1) {
-    report("all groups", trials[rows, ], list(group = droplevels(groups[rows])), against_none = !for_report)
-  } else {
-    note("all groups", "Not estimable: it needs two groups whose answers vary.")
+
+  predictors <- list()
+  for (column in unique(factors$column)) {
+    own <- factors[factors$column == column, ]
+    if (nrow(own) > 1) predictors[[shown(own$factor[1])]] <- factor(answers[[column]], own$level)
   }
-} else if (nrow(factors) == 0) {
-  report("all answers", trials)
+  if (length(predictors)) {
+    labelled <- Reduce(`&`, lapply(predictors, Negate(is.na)))
+    for (group in unique(answers$group[answers$unit == "participant"])) {
+      rows <- labelled & groups == group
+      # A group may lack some levels, so those go before the others are coded.
+      own <- lapply(predictors, function(levels) droplevels(levels[rows]))
+      report(named(shown(group)), trials[rows, ], Filter(function(levels) nlevels(levels) > 1, own))
+    }
+  }
 }
 
-predictors <- list()
-for (column in unique(factors$column)) {
-  own <- factors[factors$column == column, ]
-  if (nrow(own) > 1) predictors[[shown(own$factor[1])]] <- factor(answers[[column]], own$level)
-}
-if (length(predictors)) {
-  labelled <- Reduce(`&`, lapply(predictors, Negate(is.na)))
-  for (group in unique(answers$group[answers$unit == "participant"])) {
-    rows <- labelled & groups == group
-    # A group may lack some levels, so those go before the others are coded.
-    own <- lapply(predictors, function(levels) droplevels(levels[rows]))
-    report(shown(group), trials[rows, ], Filter(function(levels) nlevels(levels) > 1, own))
-  }
+places <- if (is.null(answers$tested_at)) rep("", nrow(answers)) else answers$tested_at
+for (at in unique(places)) {
+  here <- places == at
+  report_all(answers[here, ], trials[here, ], droplevels(groups[here]), at)
 }
 
 if (for_report) {

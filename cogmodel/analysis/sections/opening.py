@@ -151,13 +151,13 @@ def _headlines(opening: Opening) -> Iterator[Headline]:
 def _scores_of_people(opening: Opening) -> str:
     rows, measure = opening.people, opening.differences.measure
     means = [row.members[measure.name].mean() for row in rows]
-    overall = measure.had.format(measure.unit.roughly(means))
+    overall = measure.scored(measure.unit.roughly(means))
     if len(rows) > _MOST_NAMED:
         return f"{overall}, in {len({row.group for row in rows})} groups"
     if len(rows) == 1 and rows[0].group in opening.differences.groups.labels:
         return overall
     scores = [measure.unit.roughly([mean]) for mean in means]
-    scores[0] = measure.had.format(scores[0])
+    scores[0] = measure.scored(scores[0])
     places = [f"in “{row.group}”{f' ({row.part})' if row.part else ''}" for row in rows]
     return apa.listed([f"{score} {place}" for score, place in zip(scores, places, strict=True)])
 

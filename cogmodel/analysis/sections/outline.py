@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from cogmodel.analysis import apa
 from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.design import FactorialDesign
+from cogmodel.analysis.measures import Measure
 from cogmodel.analysis.report.document import Finding, Headline, Part, Rank, Section
 from cogmodel.analysis.sections import effects, group_tests
 from cogmodel.analysis.sections.differences import differences_of, differences_part
@@ -68,9 +69,11 @@ def groups_section(
     )
 
 
-def conditions_section(comparison: Comparison, *, always: bool = False) -> Iterator[Section]:
+def conditions_section(
+    comparison: Comparison, measure: Measure, *, always: bool = False
+) -> Iterator[Section]:
     """Means and effects, of answers and then of times. One condition has them only if `always`."""
-    design, measure, times = comparison.design, comparison.measure, comparison.paradigm.times
+    design, times = comparison.design, comparison.paradigm.times
     if comparison.trials.empty or not (always or len(design.conditions) > 1 or design.factors):
         return
     section = Section("conditions", "By condition").add(design_part(design))
@@ -84,8 +87,9 @@ def conditions_section(comparison: Comparison, *, always: bool = False) -> Itera
         section.add(model_effects_part(against))
         if len(design.factors) == 2:
             section.add(effects.simple_effects_part(effects.simple_effects_of(comparison, found)))
+    if design.factors and times != measure:
         section.add(effects.time_effects_part(effects.effects_of(comparison, times)))
-    if one_by_one:
+    if one_by_one and times != measure:
         section.add(
             condition_means_part(condition_means(comparison, times), "times", "response-times")
         )

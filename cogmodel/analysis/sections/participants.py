@@ -63,11 +63,12 @@ def removals(account: Account) -> list[str]:
 
 def exclusion_rules(result: Participation, options: Options) -> Iterator[str]:
     """Only the rules that the data gave something to apply to."""
-    limits = [f"under {options.min_rt:g} s"] if options.min_rt > 0 else []
-    if math.isfinite(options.max_rt):
-        limits.append(f"over {options.max_rt:g} s")
+    (fastest, slowest), rows = result.time_limits, f"{result.observation}s"
+    limits = [f"under {fastest:g} s"] if fastest > 0 else []
+    if math.isfinite(slowest):
+        limits.append(f"over {slowest:g} s")
     took = f", or took {' or '.join(limits)}" if limits and result.has_times else ""
-    yield f"Trials were dropped if they timed out{took}."
+    yield f"{rows.capitalize()} were dropped if they timed out{took}."
     if not result.has_times:
         yield "No response times were read, so no trial was dropped for its speed."
     elif result.without_times:
@@ -75,7 +76,7 @@ def exclusion_rules(result: Participation, options: Options) -> Iterator[str]:
     yield f"Unfinished sessions were {'kept' if options.keep_unfinished else 'dropped'}."
 
     least, unchecked = f"{100 * options.min_answered:g}%", result.without_controls
-    grounds = [f"if under {least} of their trials were usable"] if options.min_answered > 0 else []
+    grounds = [f"if under {least} of their {rows} were usable"] if options.min_answered > 0 else []
     if options.min_accuracy > 0 and unchecked < len(result.participants):
         left = f"under {least}" if options.min_answered > 0 else "none"
         grounds.append(
@@ -103,18 +104,20 @@ def _counts(result: Participation, options: Options) -> Iterator[str]:
         who += f" ({simulated} simulated)"
     yield (
         f"Of {who}, {excluded} {apa.were(excluded)} excluded. Of their "
-        f"{apa.counted(result.trials, 'trial')}, {analysed:,} {apa.were(analysed)} analysed."
+        f"{apa.counted(result.trials, result.observation)}, "
+        f"{analysed:,} {apa.were(analysed)} analysed."
     )
 
 
 def _irregularities(result: Participation, options: Options) -> Iterator[str]:
     if count := result.negative_times:
-        fate = "are dropped as too fast" if options.min_rt > 0 else "count, but their times do not"
-        yield f"{apa.counted(count, 'trial')} had a negative response time. Such answers {fate}."
+        fate = "are dropped as too fast" if result.time_limits[0] > 0 else "are in no mean of times"
+        rows = apa.counted(count, result.observation)
+        yield f"{rows} had a negative response time. Such answers {fate}."
     yield from apa.first_few(
-        f"{apa.counted(result.repeats.sum(), 'trial')} repeated an item that the participant had "
-        "already been shown in that session. Repeats are analysed like other trials. Check that "
-        "each of these is one person",
+        f"{apa.counted(result.repeats.sum(), result.observation)} repeated an item that the "
+        "participant had already been shown in that session. Repeats are analysed like other "
+        "trials. Check that each of these is one person",
         [f"{name} ({apa.counted(count, 'repeat')})" for name, count in result.repeats.items()],
     )
     if count := result.interrupted_trials:

@@ -49,7 +49,7 @@ def procedure_methods(sessions: Sessions) -> Iterator[str]:
         all_alike = count == len(sessions.in_report)
         yield text if all_alike else f"In {apa.counted(count, 'session')}: {text}"
     if counts := sessions.trials_without_sidecar:
-        noun = "trial" if max(counts) == 1 else "trials"
+        noun = sessions.paradigm.observation + ("" if max(counts) == 1 else "s")
         yield f"{_UNKNOWN} They hold {apa.span(counts)} {noun} for each participant."
 
 

@@ -146,7 +146,7 @@ def _table(scores: Scores) -> Table:
         "Group": "group",
         "n": "n",
         f"{scores.paradigm.observation.capitalize()}s each": number_in("trials_each"),
-        f"{first.name.capitalize()}, M (SD)": lambda r: apa.mean_sd(
+        f"{first.name.replace('_', ' ').capitalize()}, M (SD)": lambda r: apa.mean_sd(
             r.mean, r.sd, first.unit.digits
         ),
         "95% CI": lambda r: interval(r.group, r.low, r.high),
@@ -168,7 +168,9 @@ def _figure(scores: Scores) -> Figure:
     groups, shown, first = scores.groups, scores.shown, scores.paradigm.measure
     names = [", ".join(filter(None, [groups.label(row.group), row.part])) for row in shown]
     weights = ["bold" if row.group in groups.people else "normal" for row in shown]
-    measures = [measure.name for measure in scores.paradigm.measures[:2]]
+    measures = [
+        measure.name for measure in scores.paradigm.measures[:2] if measure.unit == first.unit
+    ]
     height = 0.75 + max(plotting.rows_height(names, NAME_WIDTH), 0.27 * len(names))
     figure = Figure(figsize=(plotting.COLUMN, height), layout="constrained")
     axes = figure.subplots()
@@ -178,13 +180,15 @@ def _figure(scores: Scores) -> Figure:
         lengths = means[measure].fillna(0).to_numpy()
         axes.barh(rows, lengths, 0.7, start, color=colour, alpha=0.4, lw=0, label=measure)
         start = start + lengths
-    most, beside = first.unit.bounds[1], axes.get_yaxis_transform()
+    (least, most), beside = first.unit.bounds, axes.get_yaxis_transform()
     for y, row in enumerate(shown):
         if len(values := row.members[first.name].dropna().to_numpy(float)):
-            plotting.mean_row(axes, y, values, plotting.BLUE, most=most)
+            plotting.mean_row(axes, y, values, plotting.BLUE, least=least, most=most)
             mean = first.unit.roughly([values.mean()])
             axes.text(1.03, y, mean, transform=beside, va="center", size=7, weight=weights[y])
     plotting.row_axes(axes, most if np.isfinite(most) else max(axes.dataLim.xmax, 1), "")
+    if axes.dataLim.xmin < 0:  # As on a scale from -3 to 3.
+        axes.autoscale(axis="x")
     figure.supxlabel(first.label, x=0.95, ha="right")
     plotting.name_rows(axes, names, NAME_WIDTH)
     for label, weight in zip(axes.get_yticklabels(), weights, strict=True):

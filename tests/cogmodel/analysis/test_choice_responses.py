@@ -103,7 +103,9 @@ def test_negative_times_and_repeated_items_are_counted(tmp_path, min_rt, analyse
     assert len(people.kept) == analysed
     assert people.kept["rt"].min() == 0.7
     findings = " ".join(
-        participants_section(count_participation(people, responses.account), options).findings
+        participants_section(
+            count_participation(people, responses.account, options), options
+        ).findings
     )
     assert "1 trial had a negative response time" in findings
     assert "1 trial repeated an item" in findings

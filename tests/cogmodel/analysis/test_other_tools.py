@@ -296,7 +296,9 @@ def test_only_a_true_value_marks_someone_as_simulated(read_one):
 def findings(responses):
     people = apply_exclusions(responses.trials, PHRASE, Options())
     return " ".join(
-        participants_section(count_participation(people, responses.account), Options()).findings
+        participants_section(
+            count_participation(people, responses.account, Options()), Options()
+        ).findings
     )
 
 
@@ -334,7 +336,9 @@ def test_the_methods_name_only_rules_that_applied(read_one):
         responses = read_one(table)
         people = apply_exclusions(responses.trials, PHRASE, Options())
         assert set(people.participants["reason"]) == {""}
-        return " ".join(exclusion_rules(count_participation(people, responses.account), Options()))
+        return " ".join(
+            exclusion_rules(count_participation(people, responses.account, Options()), Options())
+        )
 
     assert "under 0.2 s" in rules(TABLE)
     assert "75%" in rules(TABLE)

@@ -13,10 +13,11 @@ import pytest
 
 from cogmodel import build_report, simulate_participants
 from cogmodel.runs.choices import PRETRAINED, TRAINED
+from tests.cogmodel.analysis import sentence_studies
 from tests.cogmodel.analysis.studies import FACTORS, answered, item_list, stored
 
 COUNTS = ["agents", "participants-exclusions", "participants-excluded", "participants-lists"]
-RESAMPLED = re.compile("bootstrap|^low|^high|reliability|ceiling|permutation")
+RESAMPLED = re.compile("bootstrap|^low|^high|predicted_|reliability|ceiling|permutation")
 CLAIMS = "^higher|^lower|significant|scale"
 
 
@@ -26,6 +27,8 @@ class Study(NamedTuple):
     options: dict
     stranger: pd.DataFrame
     """Someone who fails the controls, and saw texts and a level that nobody else did."""
+    answer: str = "response"
+    """The column that is empty after a timeout."""
 
     def report(self, people=None, models=None):
         people = [self.people] if people is None else people
@@ -69,18 +72,41 @@ def phrase_study(rng, models):
     return Study(pd.concat(groups), [models], {"factors": ["ordinal"]}, stranger)
 
 
-@pytest.fixture(scope="module", params=[*range(6), "phrase"])
+def sentence_study(rng, folder, mode):
+    """Of reading, a Maze or ratings, with one group or two, and a model that lacks a sentence."""
+    pytest.importorskip("wordfreq")
+    answering = sentence_studies.raters if mode == "rating" else sentence_studies.readers
+    listed = sentence_studies.sentence_list(rng, rng.integers(6, 11))
+    bits = sentence_studies.made_up_bits(rng, listed)
+    names = ["simulated a", "simulated b"][: 1 if mode == "maze" else 2]
+    people = pd.concat(answering(rng, listed, bits, rng.integers(4, 8), name) for name in names)
+    other = sentence_studies.sentence_list(rng, conditions=("easy", "perhaps"))
+    stranger = answering(rng, other, sentence_studies.made_up_bits(rng, other), 1, names[0])
+    stranger = stranger.assign(participant="x", question_correct=0)
+    if mode == "maze":
+        people, stranger = (
+            people.assign(correct=rng.random(len(people)) < 0.95),
+            stranger.assign(correct=False),
+        )
+    models = [sentence_studies.stored(folder / "lm", listed[1:], {"LM": [bits[1:]]})]
+    return Study(people, models, {}, stranger, "rating" if mode == "rating" else "rt")
+
+
+@pytest.fixture(scope="module", params=[*range(6), "phrase", "reading", "maze", "rating"])
 def case(request, tmp_path_factory):
     """A study with timeouts, missing rows and a dropout, and its report."""
     if request.param == "phrase":
         rng = np.random.default_rng(0)
         study = phrase_study(rng, request.getfixturevalue("models"))
+    elif isinstance(request.param, str):
+        rng = np.random.default_rng(len(request.param))
+        study = sentence_study(rng, tmp_path_factory.mktemp("study"), request.param)
     else:
         rng = np.random.default_rng(request.param)
         study = choice_study(rng, tmp_path_factory.mktemp("study"))
     people = study.people.reset_index(drop=True)
-    people = people.assign(response=people["response"].mask(rng.random(len(people)) < 0.08, ""))
-    people.loc[people.index[-8:], "response"] = ""
+    people[study.answer] = people[study.answer].astype(str).mask(rng.random(len(people)) < 0.08, "")
+    people.loc[people.index[-8:], study.answer] = ""
     study = study._replace(people=people[rng.random(len(people)) < 0.95])
     return study, study.report()
 
@@ -99,8 +125,9 @@ def results(report):
 def test_someone_excluded_and_rows_left_out_change_only_counts(case):
     study, report = case
     late = study.stranger.head(2).assign(
-        response="", **study.people.iloc[0][["group", "participant"]]
+        **{study.answer: ""}, **study.people.iloc[0][["group", "participant"]]
     )
+    late = late.drop(columns=["question_correct", "correct"], errors="ignore")
     practice = study.people.head(5).assign(phase="practice")
     more = pd.concat([study.stranger, study.people, late]).assign(phase="test")
     other = study.report([pd.concat([practice, more])])
@@ -137,7 +164,8 @@ def test_every_row_and_every_person_is_counted_once(case):
     study, report = case
     counts = report.tables["participants-exclusions"].groupby("unit")["count"].sum()
     people = study.people.drop_duplicates(["group", "participant"])
-    assert dict(counts) == {"participants": len(people), "trials": len(study.people)}
+    rows = "words" if study.answer == "rt" else "trials"
+    assert dict(counts) == {"participants": len(people), rows: len(study.people)}
     agents = report.tables["agents"].query("group in @people.group")
     groups = report.tables["comparison-groups"].query("group in @people.group")
     assert (len(agents), (~agents["excluded"]).sum()) == (len(people), groups["n"].sum())
@@ -157,6 +185,14 @@ def test_a_verdict_has_the_means_and_the_tests_of_one_result(case):
         found = pairs[pairs["verdict"].isin(["higher", "lower"])]
         assert ((found["difference"] > 0) == (found["verdict"] == "higher")).all()
         assert (found.filter(regex="^p(_items|_members)?$") < 0.05).all(axis=None)
+    if "links-predictions" in tables:
+        found = tables["links-predictions"]
+        np.testing.assert_allclose(found["difference"], found["observed"] - found["predicted"])
+        assert list(found["verdict"] == "significant") == list(found["p"] < 0.05)
+        for name in ("observed", "predicted"):
+            assert not (
+                (found[f"{name}_low"] > found[name]) | (found[f"{name}_high"] < found[name])
+            ).any()
 
 
 def test_what_was_not_tested_is_neither_significant_nor_not(case):

@@ -1,0 +1,1 @@
+"""Sentences that people read word by word or rate, against a model's surprisal."""

@@ -19,6 +19,11 @@ from cogmodel.analysis.choice.paradigm import CHOICE
 from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.comparison.groups import ModelGroup
 from cogmodel.analysis.options import Options
+from cogmodel.analysis.reading.paradigm import READING, at_word
+from cogmodel.analysis.reading.predictions import predictions_of
+from cogmodel.analysis.reading.rating import RATING, Z_SCORED
+from cogmodel.analysis.reading.rating_links import links_of
+from cogmodel.analysis.reading.slopes import slopes_of
 from cogmodel.analysis.sections.effects import effects_of
 from cogmodel.analysis.sections.model_effects import model_effects_of
 from cogmodel.analysis.sections.single_models import single_models_of
@@ -142,12 +147,104 @@ def against_their_own_model(rng: Generator, size: float, level: float, count: in
     return single_models_of(_compared([people], [_model(chances)])).tests["verdict"].item()
 
 
+_WORDS = np.array(["a", "the", "old", "seldom", "window", "believed", "mountain", "extraordinary"])
+_FILLERS, _LENGTH, _CRITICAL = 32, 10, 4
+
+
+def _sentences(rng: Generator) -> pd.DataFrame:
+    """A row per word of two versions of each item, and of the fillers, with a model's bits."""
+    text, place = np.divmod(np.arange((2 * ITEMS + _FILLERS) * _LENGTH), _LENGTH)
+    words = [tuple(own) for own in rng.choice(_WORDS, (text[-1] + 1, _LENGTH))]
+    is_filler = text >= 2 * ITEMS
+    return pd.DataFrame(
+        {
+            "sentence": text.astype(str),
+            "words": [words[number] for number in text],
+            "response": np.ravel(words),
+            "position": (place + 1).astype(str),
+            "word": np.where(is_filler, np.nan, place + 1 - _CRITICAL),
+            "item_set": np.where(is_filler, text, text // 2),
+            "x": np.where(is_filler, 0, text % 2 - 0.5),
+            "condition": np.where(is_filler, "filler", (text % 2).astype(str)),
+            "surprisal": rng.gamma(3, 2, len(text)),
+        }
+    )
+
+
+def _latin_square(rng: Generator, texts: pd.DataFrame) -> pd.DataFrame:
+    """Everyone's rows, with what their own and their item's level and effect add, as `own`."""
+    rows = texts.merge(pd.DataFrame({"participant": range(PEOPLE)}), how="cross")
+    rows = rows[
+        (rows["x"] == 0) | ((rows["participant"] + rows["item_set"]) % 2 == (rows["x"] > 0))
+    ]
+    rows["own"] = 0.0
+    for unit, level_sd in [("participant", PERSON_SD), ("item_set", ITEM_SD)]:
+        level, effect = rng.normal(0, [level_sd, EFFECT_SD], (rows[unit].max() + 1, 2))[
+            rows[unit]
+        ].T
+        rows["own"] += level + effect * rows["x"]
+    unused = {"question_correct": np.nan, "correct": np.nan, "stated_mode": "", "language": ""}
+    rows = rows.astype({"participant": str, "item_set": str})
+    return rows.assign(group="a", session="1", dropped="", set_aside="", simulated=True, **unused)
+
+
+def _readers(rng: Generator, slope: float, extra: float) -> Comparison:
+    """Skewed times that take `slope` ms a bit. The critical word has 4 bits and `extra` ms more."""
+    texts = _sentences(rng)
+    at_critical = texts["x"] * (texts["word"] == 0)
+    texts["surprisal"] += 4 * at_critical
+    texts["ms"] = slope * texts["surprisal"] + extra * at_critical + rng.normal(0, 15, len(texts))
+    rows = _latin_square(rng, texts)
+    rows["rt"] = (200 + rows["ms"] + 30 * rows["own"] + rng.lognormal(4.5, 0.6, len(rows))) / 1000
+    answers = texts.assign(position=texts["position"].astype(int), word=texts["response"])
+    model = ModelGroup(READING, "model", "model", False, False, answers, "", False)
+    return Comparison.of(READING, READING.score(rows), [model], "reading", Options())
+
+
+def on_reading_times(rng: Generator, size: float) -> str:
+    return effects_of(_readers(rng, 0, size), at_word(0)).tests["verdict"].item()
+
+
+def time_per_bit(rng: Generator, size: float) -> str:
+    return _interval_verdict(slopes_of(_readers(rng, size, 0)).table)
+
+
+def against_a_prediction(rng: Generator, size: float) -> str:
+    comparison = _readers(rng, 5, size)
+    return predictions_of(comparison, slopes_of(comparison)).table["verdict"].iloc[0]
+
+
+def _raters(rng: Generator, effect: float, per_sd: float) -> Comparison:
+    """Ratings from 1 to 7, which rise by `per_sd` points with each SD of the model's scores."""
+    texts = _sentences(rng).drop_duplicates("sentence")
+    rows = _latin_square(rng, texts.assign(log_probability=rng.normal(size=len(texts))))
+    felt = 4 + effect * rows["x"] + per_sd * rows["log_probability"] + rows["own"]
+    rows["rating"] = np.clip(np.round(felt + rng.normal(size=len(rows))), 1, 7)
+    answers = rows.drop_duplicates("sentence")[["sentence", "log_probability"]]
+    model = ModelGroup(RATING, "model", "model", False, False, answers, "", False)
+    return Comparison.of(RATING, RATING.screened(RATING.score(rows)), [model], "rating", Options())
+
+
+def on_ratings(rng: Generator, size: float) -> str:
+    return effects_of(_raters(rng, size, 0), Z_SCORED).tests["verdict"].item()
+
+
+def ratings_and_a_model(rng: Generator, size: float) -> str:
+    return _interval_verdict(links_of(_raters(rng, 0, size), Z_SCORED).table)
+
+
+def _interval_verdict(links: pd.DataFrame) -> str:
+    """The report claims nothing of a link, but a reader will if its interval excludes 0."""
+    return "significant" if links["low"].iloc[0] * links["high"].iloc[0] > 0 else ""
+
+
 class Claim(NamedTuple):
     """`verdict` simulates a study with an effect of some size, and `size` is the one for power."""
 
     name: str
     verdict: Callable[[Generator, float], str]
     size: float
+    unit: str = "log odds"
 
 
 CLAIMS = [
@@ -168,6 +265,11 @@ CLAIMS = [
     ),
     Claim("an effect differs from a single model's", partial(effect_against_a_model, runs=1), 1),
     Claim("an effect differs from five runs'", partial(effect_against_a_model, runs=RUNS), 1.5),
+    Claim("a factor has an effect on a word's time", on_reading_times, 30, "ms"),
+    Claim("the interval of ms per bit excludes 0", time_per_bit, 2, "ms per bit"),
+    Claim("an effect differs from the one that surprisal predicts", against_a_prediction, 40, "ms"),
+    Claim("a factor has an effect on ratings", on_ratings, 0.5, "points"),
+    Claim("the interval of r with ratings excludes 0", ratings_and_a_model, 0.4, "points per SD"),
 ]
 
 
@@ -183,11 +285,12 @@ def main() -> None:
         "--experiments", type=int, default=sized(500, 1), help="a fifth of it for power"
     )
     experiments = parser.parse_args().experiments
-    print("| claim | made, if false | true size, log odds | power |\n|---|--:|--:|--:|")
+    print("| claim | made, if false | true size | power |\n|---|--:|--:|--:|")
     for claim in CLAIMS:
         false = rate(claim, 0, experiments)
         true = rate(claim, claim.size, math.ceil(experiments / 5))
-        print(f"| {claim.name} | {false:.1f}% | {claim.size:g} | {true:.0f}% |", flush=True)
+        size = f"{claim.size:g} {claim.unit}"
+        print(f"| {claim.name} | {false:.1f}% | {size} | {true:.0f}% |", flush=True)
 
 
 if __name__ == "__main__":

@@ -45,7 +45,7 @@ def test_the_sap_benchmark(reference, tmp_path):
     garden_path = [(138.03, 242.57, 159.67, 6.792), (148.88, 359.76, 126.05, 0.878)]
     garden_path.append((50.75, 92.58, 33.91, -0.169))
     assert_effects(sap(reference, "NPZ", paths, factors="AMBIG=Unamb,Amb"), garden_path)
-    agreement = sap(reference, "Agreement", paths, factors="pGram=G,U")
+    agreement = sap(reference, "NP/Z Agreement", paths, factors="pGram=G,U")
     assert_effects(agreement, [(17.82, 20.29, 15.42, 7.404), (53.96, 150.42, 128.68, -0.214)])
     assert list(
         agreement["conditions-effects"].loc[0, ["df_error_F1", "df_error_F2"]]

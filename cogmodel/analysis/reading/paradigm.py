@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from cogmodel.analysis.measures import Link, Measure, Unit
-from cogmodel.analysis.paradigm import BadRows
+from cogmodel.analysis.paradigm import SESSION, BadRows
 from cogmodel.analysis.reading.sentences import (
     SentenceParadigm,
     parse_sentence,
@@ -21,6 +21,7 @@ from cogmodel.analysis.reading.sentences import (
 )
 from stimuli.io.cells import unguarded, without_zeros
 from stimuli.io.errors import InputError
+from stimuli.io.numbers import is_missing
 from stimuli.reading import Sentence
 
 MAZE = "maze"
@@ -84,7 +85,7 @@ class ReadingParadigm(SentenceParadigm):
         _check_word(sentence, sentence.words, position, cells.get("word", ""))
         return columns | {
             "position": _text(position),
-            "response": sentence.words[position - 1],
+            "response": "" if is_missing(cells["rt"]) else sentence.words[position - 1],
             "word": position - sentence.critical if sentence.critical else np.nan,
             "correct": right_or_wrong(cells.get("correct", ""), "correct"),
         }
@@ -114,7 +115,7 @@ class ReadingParadigm(SentenceParadigm):
 
     def screened(self, trials: pd.DataFrame) -> pd.DataFrame:
         usable, dropped = trials["dropped"] == "", trials["dropped"]
-        dropped = dropped.mask(usable & ~(trials["rt"] > 0), "interrupted, or without a time")
+        dropped = dropped.mask(usable & ~(trials["rt"] > 0), "interrupted, or in no time")
         is_wrong = trials["is_maze"] & (trials["correct"] == 0)
         return trials.assign(dropped=dropped.mask(usable & is_wrong, "word not chosen"))
 
@@ -174,4 +175,5 @@ def _is_maze(rows: pd.DataFrame, trial: pd.Series) -> pd.Series:
     partly = (share > 0).astype(float).where(share < 1)
     about_words = partly.groupby(rows["group"]).transform("mean") > 0.5
     stated = rows["stated_mode"]
-    return (stated == MAZE) | ((stated != READING.name) & about_words & share.notna())
+    has_scores = rows.groupby(SESSION)["correct"].transform("count") > 0
+    return (stated == MAZE) | ((stated != READING.name) & about_words & has_scores)

@@ -148,7 +148,7 @@ def test_limits_suit_words_and_a_trimmed_word_keeps_its_question(study):
         ("words", "analysed"): 11 * 192 - 3,
         ("words", "faster than 0.1 s"): 8,
         ("words", "slower than 5 s"): 1,
-        ("words", "interrupted, or without a time"): 1,
+        ("words", "timeout"): 1,
         ("words", "participant excluded"): 192 - 7,
     }
 

@@ -83,8 +83,8 @@ def legend(figure: Figure, handles: Sequence[Any], names: Sequence[str], title: 
     key = figure.legend(handles, [" "] * len(names), loc="outside right center")
     for text, name in zip(key.get_texts(), names, strict=True):
         text.set(text=name, parse_math=False)
-    key.set_title(title, {"size": _TICKS})
-    key.get_title().set_parse_math(False)
+    key.set_title(title)
+    key.get_title().set(size=_TICKS, parse_math=False)
 
 
 def marked(figure: Figure, simulated: object) -> Figure:

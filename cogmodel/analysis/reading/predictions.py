@@ -69,7 +69,7 @@ def predictions_of(comparison: Comparison, slopes: Slopes) -> Predictions:
 
 
 def _predicted(
-    rows: pd.DataFrame, factors: Levels, fit: Gain | None, df_slopes: int, size_from: str
+    rows: pd.DataFrame, factors: Levels, fit: Gain | None, df_slopes: float, size_from: str
 ) -> pd.DataFrame:
     """`rows` are one word's times, with a column of bits for each of the `LAGS`."""
     observed = both_anovas(rows, factors)[size_from]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,7 @@ from stimuli.lists import CONTROL_CONDITIONS
 from stimuli.reading import TEXT_COLUMNS, Sentence, read_sentences
 
 _ABOUT_WORDS = ("segments", "regions", "critical")
+_LAB_MODES = ("reading", "maze", "rating")
 _MOST_UNKNOWN = 1 / 4
 """If wordfreq lacks a greater share of the words, they are in another language."""
 
@@ -30,7 +31,12 @@ _MOST_UNKNOWN = 1 / 4
 class SentenceParadigm(Paradigm):
     """An item's versions are sentences. Any of them may be followed by a question."""
 
-    optional_columns = (*_ABOUT_WORDS, "question_correct", "mode", "language")
+    optional_columns: ClassVar[tuple[str, ...]] = (
+        *_ABOUT_WORDS,
+        "question_correct",
+        "mode",
+        "language",
+    )
     controls_in_words = "comprehension questions"
     critical_in_words = "critical sentences"
 
@@ -47,12 +53,14 @@ class SentenceParadigm(Paradigm):
 def parse_sentence(cells: Mapping[str, str]) -> tuple[Sentence, dict[str, Any]]:
     """A row's sentence, and the columns that every row of one has."""
     sentence = _sentence(cells["sentence"], *(cells.get(name, "") for name in _ABOUT_WORDS))
+    mode = cells.get("mode", "").lower()
     return sentence, {
         "sentence": sentence.text,
         "words": sentence.words,
         "question_correct": right_or_wrong(cells.get("question_correct", ""), "question_correct"),
-        "stated_mode": cells.get("mode", "").lower(),
-        "language": cells.get("language", ""),
+        "stated_mode": mode,
+        # In another tool's table, this column may well be the participant's own language.
+        "language": cells.get("language", "") if mode in _LAB_MODES else "",
     }
 
 

@@ -75,7 +75,7 @@ def slopes_of(comparison: Comparison) -> Slopes:
     frequencies = frequencies_of(comparison, words)
     baseline = _baseline(words, frequencies.table["zipf"])
 
-    fits, table = {}, []
+    fits, table, seed = {}, [], comparison.options.seed
     for model in comparison.linked:
         bits = surprisals(model, words)
         for group in comparison.people:
@@ -83,10 +83,8 @@ def slopes_of(comparison: Comparison) -> Slopes:
             why = no_words if len(own) < _FEWEST_WORDS else frequencies.why_missing
             fit = Gain(np.full((1, len(LAGS)), np.nan), np.full(1, np.nan))
             if not why:
-                predictors = (part.loc[own.index].to_numpy(float) for part in (baseline, bits))
-                fit = gain(
-                    own["value"].to_numpy(), *predictors, own["sentence"], comparison.options.seed
-                )
+                others, added = (part.loc[own.index].to_numpy(float) for part in (baseline, bits))
+                fit = gain(own["value"].to_numpy(), others, added, own["sentence"], seed)
                 if np.isnan(fit.log_likelihood[0]):
                     why = "the times or the surprisals do not vary beyond length and frequency"
                 else:

@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numba
 import torch
 
-from benchmarks import stacks
+from benchmarks import stacks, transformer_speed
 from benchmarks.counting import count_update
 from benchmarks.sizes import sized
 from cogmodel.training.engines import Engine, available_cores
@@ -57,6 +57,13 @@ def print_times() -> None:
             gpu = on_gpu(model, runs)
             cells = f"{gpu:.2f} | {cpu:.2f} | {cpu / gpu:.1f} | {gpu / kernels[1]:.1f}"
             print(f"| {model} | {runs} | {cells} |", flush=True)
+    one, ten = (
+        milliseconds(
+            transformer_speed.our_loop(transformer_speed.long_training(), runs, "cuda"), GPU_UPDATES
+        )
+        for runs in (1, 10)
+    )
+    print(f"\nTen Transformers take {ten:.2f} ms, or {ten / one:.1f} times as long as one.")
 
 
 def print_counts() -> None:

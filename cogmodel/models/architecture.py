@@ -59,11 +59,11 @@ class Architecture:
                 )
         if self.decoder == TRANSFORMER and self.hidden_size % HEADS:
             raise InputError(f"a Transformer has {HEADS} heads. Use a multiple of that for --hs.")
-        if self.stackable and self.layers > 1:
+        if self.of_cells and self.layers > 1:
             raise InputError("recurrent and tree encoders have one layer. Drop --layers.")
         if TREE in (self.encoder, self.decoder) and self.attention != "none":
             raise InputError("a tree encoder or decoder takes no attention. Use --attention none.")
-        if not self.stackable and self.attention != "none":
+        if not self.of_cells and self.attention != "none":
             raise InputError(
                 "only recurrent encoder-decoders have a choice of attention. Drop --attention."
             )
@@ -74,20 +74,20 @@ class Architecture:
         return str(self.decoder).startswith(OWN)
 
     @property
-    def stackable(self) -> bool:
+    def of_cells(self) -> bool:
         """Whether it is a `Seq2Seq` of cells or trees. Other models are plain torch modules."""
         return self.objective == SEQ2SEQ and self.decoder != TRANSFORMER and not self.own
 
     @property
     def in_paper(self) -> bool:
         """Whether McCoy et al. (2020) have this kind of model."""
-        return self.stackable and is_in_paper(self.encoder) and is_in_paper(self.decoder)
+        return self.of_cells and is_in_paper(self.encoder) and is_in_paper(self.decoder)
 
     @property
     def has_kernel(self) -> bool:
         """Whether the numba engine can compute it."""
         sides = self.encoder, self.decoder
-        return self.stackable and all(unit == TREE or CELLS[unit].kernel for unit in sides)
+        return self.of_cells and all(unit == TREE or CELLS[unit].kernel for unit in sides)
 
     def trees(self, parse_strategy: str) -> tuple[str | None, str | None]:
         """How inputs and targets get their trees; None for a side that needs none."""

@@ -3,6 +3,9 @@
 A line in `registry` makes a cell an encoder and a decoder.
 """
 
+from collections.abc import Callable
+from typing import Any, Self
+
 from torch import Tensor, nn
 
 from cogmodel.models.layers import StackedLinear
@@ -28,6 +31,14 @@ class Cell(nn.Module):
         fan_in = size + input_size if self.joint else size
         self.input = StackedLinear(runs, input_size, outputs, fan_in=fan_in)
         self.recurrent = StackedLinear(runs, size, outputs, bias=not self.joint, fan_in=fan_in)
+
+    @classmethod
+    def with_maps(cls, of_input: Callable[..., Any], of_state: Callable[..., Any]) -> Self:
+        """The cell's equations, around two maps whose weights are kept elsewhere."""
+        cell = cls.__new__(cls)
+        nn.Module.__init__(cell)
+        vars(cell).update(input=of_input, recurrent=of_state)
+        return cell
 
     def input_maps(self) -> list[StackedLinear]:
         """The maps of x alone, which can serve a whole sentence in one product."""

@@ -2,7 +2,8 @@
 
 from torch import Tensor, nn
 
-from cogmodel.models.architecture import DROPOUT
+from cogmodel.models.cells import GRU, LSTM
+from cogmodel.models.stackable import Dropout, Embedding, Linear, stacked_recurrence
 from cogmodel.models.transformer import Cache, LayerStack
 
 
@@ -11,10 +12,8 @@ class TransformerLM(nn.Module):
 
     def __init__(self, words: int, size: int, layers: int):
         super().__init__()
-        self.reader, self.output = (
-            LayerStack(words, size, layers, causal=True),
-            nn.Linear(size, words),
-        )
+        self.reader = LayerStack(words, size, layers, causal=True)
+        self.output = Linear(size, words)
 
     def forward(self, tokens: Tensor, cache: Cache | None = None) -> Tensor:
         return self.output(self.reader(tokens, None, {} if cache is None else cache))
@@ -25,13 +24,16 @@ class RecurrentLM(nn.Module):
 
     def __init__(self, words: int, size: int, layers: int, unit: str):
         super().__init__()
-        self.embedding = nn.Sequential(nn.Embedding(words, size), nn.Dropout(DROPOUT))
-        self.recurrent = {"GRU": nn.GRU, "LSTM": nn.LSTM}[unit](
-            size, size, layers, batch_first=True
-        )
-        self.output = nn.Linear(size, words)
+        in_torch, self._cell = {"GRU": (nn.GRU, GRU), "LSTM": (nn.LSTM, LSTM)}[unit]
+        self.embedding = nn.Sequential(Embedding(words, size), Dropout())
+        self.recurrent = in_torch(size, size, layers, batch_first=True)
+        self.output = Linear(size, words)
 
     def forward(self, tokens: Tensor, cache: Cache | None = None) -> Tensor:
         cache = {} if cache is None else cache
-        outputs, cache[self] = self.recurrent(self.embedding(tokens), cache.get(self))
+        x, state = self.embedding(tokens), cache.get(self)
+        if self.output.weight.ndim == 2:
+            outputs, cache[self] = self.recurrent(x, state)
+        else:
+            outputs, cache[self] = stacked_recurrence(self.recurrent, self._cell, x, state)
         return self.output(outputs)

@@ -110,8 +110,8 @@ def stack(runs: Sequence[Weights]) -> dict[str, Tensor]:
 
 
 def as_arrays(tensors: dict[str, Tensor]) -> Weights:
-    """A copy of some tensors, from any device."""
-    return {name: t.detach().to("cpu", copy=True).numpy() for name, t in tensors.items()}
+    """A copy of some tensors, from any device, in the row-major order that files need."""
+    return {name: t.detach().cpu().numpy().copy() for name, t in tensors.items()}
 
 
 def unstack(tensors: dict[str, Tensor], runs: int) -> list[Weights]:

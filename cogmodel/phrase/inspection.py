@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 
 from cogmodel.inputs.encoding import EncodedTrials
-from cogmodel.models.activations import Activations, HiddenStates
-from cogmodel.models.own_layers import OwnLayers
+from cogmodel.models.inside.activations import Activations, HiddenStates
+from cogmodel.models.inside.own_layers import OwnLayers
+from cogmodel.models.inside.recording import recorded
 from cogmodel.models.phrase_lstm import PhraseLSTM
-from cogmodel.models.recording import recorded
 from cogmodel.models.structured import StructuredPhrase
 from stimuli.phrase.trials import Trial
 

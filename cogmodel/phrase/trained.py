@@ -10,8 +10,8 @@ import pandas as pd
 import torch
 
 from cogmodel.inputs.encoding import EncodedTrials
-from cogmodel.models.activations import AttentionWeights, HiddenStates, merged, only
 from cogmodel.models.initial_weights import Weights
+from cogmodel.models.inside.activations import AttentionWeights, HiddenStates, merged, only
 from cogmodel.phrase import inspection
 from cogmodel.phrase.run import Simulation, responses
 from stimuli.io.arguments import takes_numpy_numbers

@@ -8,6 +8,7 @@ from stimuli.io.errors import InputError, as_spelled_in, check_choice, check_who
 from stimuli.syntax.tasks import TASKS, built_in_name, check_unambiguous_share
 
 OPTIMIZERS = ("sgd", "adam")
+PRECISIONS = ("float32", "bfloat16")
 PARSE_STRATEGIES = ("correct", "right_branching")
 
 _WITH_TREES = {"batch_size": 1, "check_every": 5_000, "min_updates": 150_000}
@@ -37,6 +38,7 @@ class Condition:
     objective: str = SEQ2SEQ
     layers: int = 1
     unambiguous_share: float = 0
+    precision: str = "float32"
 
     @classmethod
     def as_in_paper(cls, **given: Any) -> "Condition":
@@ -67,6 +69,9 @@ class Condition:
         check_unambiguous_share(self.task, self.unambiguous_share)
         check_choice("parse strategy", self.parse_strategy, PARSE_STRATEGIES)
         check_choice("optimizer", self.optimizer, OPTIMIZERS)
+        check_choice("precision", self.precision, PRECISIONS)
+        if self.precision != Condition.precision and self.decoder != TRANSFORMER:
+            raise InputError("only Transformers train in another precision. Drop --precision.")
         if not (isinstance(self.lr, int | float) and 0 < self.lr <= _LARGEST_FLOAT32):
             raise InputError(f"the learning rate must be a finite number above 0, not {self.lr!r}.")
         check_whole_number("the batch size", self.batch_size, 1, 1024)
@@ -94,7 +99,7 @@ class Condition:
     def name(self) -> str:
         """The condition's folder, spelled like the authors' folders, and part of its seeds."""
         model, rate, size = self.architecture(), f"{self.lr:.10g}", str(self.hidden_size)
-        if model.stackable:
+        if model.of_cells:
             parts = [self.encoder, self.decoder, self.attention, rate, size]
             parts += {self.parse_strategy} - {"correct"}
         else:
@@ -104,14 +109,17 @@ class Condition:
             parts.append(f"{self.updates}updates")
         if self.unambiguous_share:
             parts.append(f"{self.unambiguous_share:.10g}unambiguous")
+        if self.precision != Condition.precision:
+            parts.append(self.precision)
         return "_".join([self.task, *parts])
 
     @property
     def stored(self) -> dict[str, Any]:
-        """The settings as files keep them. A share of 0 is left out, as it is from the name."""
+        """The settings as files keep them. Two defaults are left out, as they are from the name."""
         settings = asdict(self)
-        if not self.unambiguous_share:
-            del settings["unambiguous_share"]
+        for name in ("unambiguous_share", "precision"):
+            if settings[name] == getattr(Condition, name):
+                del settings[name]
         return settings
 
     @property

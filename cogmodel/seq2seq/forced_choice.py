@@ -87,7 +87,7 @@ def as_examples(model: TrainedModel, items: ItemList, name: str) -> list[Example
 def log_probabilities(model: TrainedModel, examples: EncodedExamples) -> np.ndarray:
     """The natural log of each target's probability, given its input."""
     architecture, is_end, device = model.architecture, model.vocabulary.is_end, model.engine.device
-    if architecture.stackable:
+    if architecture.of_cells:
         return TorchSeq2Seq(architecture, is_end, device).log_probabilities(model.weights, examples)
     engine = ModuleSeq2Seq(architecture, is_end, device, model.own)
     return engine.log_probabilities(model.weights, examples)

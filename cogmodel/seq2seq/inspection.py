@@ -14,14 +14,14 @@ from torch import Tensor, nn
 from torch.nn.functional import pad
 
 from cogmodel.inputs.sentences import START, Vocabulary
-from cogmodel.models.activations import Activations, AttentionWeights, HiddenStates, merged
 from cogmodel.models.architecture import LM, Architecture
 from cogmodel.models.batch import Encoding, Sentences, TrainingNoise
 from cogmodel.models.cells import State
 from cogmodel.models.initial_weights import Weights
+from cogmodel.models.inside.activations import Activations, AttentionWeights, HiddenStates, merged
+from cogmodel.models.inside.own_layers import OwnLayers
+from cogmodel.models.inside.recording import recorded
 from cogmodel.models.language_models import RecurrentLM
-from cogmodel.models.own_layers import OwnLayers
-from cogmodel.models.recording import recorded
 from cogmodel.models.seq2seq import Seq2Seq
 from cogmodel.models.sequential import SequentialDecoder
 from cogmodel.models.transformer import LayerStack
@@ -102,7 +102,7 @@ def _shape(tree: Tree | None) -> Tree:
 def _recorder(
     architecture: Architecture, weights: Weights, vocabulary: Vocabulary, own: OwnModel | None
 ) -> Callable[[_Side, _Side], Activations]:
-    if architecture.stackable:
+    if architecture.of_cells:
         is_end = vocabulary.is_end
         model = TorchSeq2Seq(architecture, is_end).model([weights])
         return partial(_of_encoder_decoder, model, torch.tensor(is_end))

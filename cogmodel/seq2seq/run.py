@@ -71,11 +71,13 @@ class Simulation:
 
     def stack_size(self, engine: Engine) -> int:
         """Memory goes to weights with gradients and moments, and to activations."""
-        if not self.architecture.stackable:
+        if self._own:
             return 1
         size, words = self.architecture.hidden_size, self.architecture.words
-        weights = (20 * size + 3 * words) * size
-        return engine.stack_size(4 * (5 * weights + self._activations()))
+        weights, layers = (20 * size + 3 * words) * size, self.condition.layers
+        if not self.architecture.of_cells:  # It has two sides, or reads both as one sentence.
+            layers *= 2
+        return engine.stack_size(4 * layers * (5 * weights + self._activations()))
 
     def footprint(self) -> Footprint:
         """A run also holds its best weights, and copies of everything while it saves them."""
@@ -84,7 +86,7 @@ class Simulation:
         tokens = sum(side.lengths.sum() for split in self.corpus.splits.values() for side in split)
         run = copies * weights + 4 * self.condition.layers * self._activations()
         data = _BYTES_PER_TOKEN * int(tokens)
-        return Footprint(weights, run, data, stacks=self.architecture.stackable)
+        return Footprint(weights, run, data, stacks=not self._own)
 
     def _activations(self) -> int:
         """Roughly how many numbers a layer keeps for an update."""

@@ -10,9 +10,9 @@ from typing import TypeAlias
 import pandas as pd
 
 from cogmodel.inputs.sentences import Vocabulary, encode
-from cogmodel.models.activations import Activations, AttentionWeights, HiddenStates, only
 from cogmodel.models.architecture import Architecture
 from cogmodel.models.initial_weights import Weights
+from cogmodel.models.inside.activations import Activations, AttentionWeights, HiddenStates, only
 from cogmodel.seq2seq import inspection
 from cogmodel.seq2seq.corpus import with_target_as_shape
 from cogmodel.seq2seq.surprisal import surprisals

@@ -11,6 +11,7 @@ from cogmodel.training.own_model import OwnModel
 from cogmodel.training.seq2seq.early_stopping import Trainer
 from cogmodel.training.seq2seq.module_engine import ModuleSeq2Seq
 from cogmodel.training.seq2seq.modules import build_module
+from cogmodel.training.seq2seq.stacked_modules import StackedModules
 from cogmodel.training.seq2seq.torch_engine import TorchSeq2Seq
 
 
@@ -18,8 +19,10 @@ def trainer_for(
     engine: Engine, architecture: Architecture, is_end: np.ndarray, own: OwnModel | None = None
 ) -> Trainer:
     """The kernels or the torch models. `is_end` marks the words that end a sentence."""
-    if not architecture.stackable:
+    if own:
         return ModuleSeq2Seq(architecture, is_end, engine.device, own)
+    if not architecture.of_cells:
+        return StackedModules(architecture, is_end, engine.device)
     if engine.name == "numba" and architecture.has_kernel:
         from cogmodel.training.seq2seq.kernel_engine import KernelSeq2Seq
 
@@ -29,6 +32,6 @@ def trainer_for(
 
 def starting_weights(architecture: Architecture, own: OwnModel | None, seed: int) -> Weights:
     """One run's weights, which are the same whatever trains them."""
-    if architecture.stackable:
+    if architecture.of_cells:
         return default_weights(Seq2Seq(1, architecture), np.random.default_rng(seed))
     return as_arrays(build_module(architecture, own, seed).state_dict())

@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 
 from stimuli.io.errors import InputError, check_choice
@@ -87,16 +87,21 @@ class Engine:
 
     @contextmanager
     def one_core_per_worker(self) -> Iterator[None]:
-        """Keep torch from starting threads of its own, which would also change its rounding."""
+        """Keep torch from starting threads of its own, which would also change its rounding.
+
+        So would the TF32 that cuDNN takes by default, in a researcher's model on a GPU.
+        """
         if self.name != "torch":
             yield
             return
         import torch
 
-        threads = torch.get_num_threads()
+        threads, cudnn = torch.get_num_threads(), torch.backends.cudnn
         torch.set_num_threads(self.threads)
+        in_float32 = cudnn.flags(enabled=True, allow_tf32=False)
         try:
-            yield
+            with in_float32 if self.device == "cuda" else nullcontext():
+                yield
         finally:
             torch.set_num_threads(threads)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 from cogmodel.models.architecture import ATTENTIONS, OBJECTIVES, units
-from cogmodel.seq2seq.config import OPTIMIZERS, PARSE_STRATEGIES
+from cogmodel.seq2seq.config import OPTIMIZERS, PARSE_STRATEGIES, PRECISIONS
 from stimuli.io.options import Flag
 from stimuli.syntax.tasks import TASKS
 
@@ -81,3 +81,6 @@ class Training:
     """By default there is no limit."""
     updates: Sequence[int] = ()
     """One or several fixed lengths, without early stopping."""
+    precision: Annotated[str | None, Flag(choices=PRECISIONS)] = None
+    """Of a Transformer's arithmetic in training: `float32`, or `bfloat16`, which is faster only on
+    hardware that has it."""

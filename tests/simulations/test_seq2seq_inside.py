@@ -46,7 +46,7 @@ def numbers(sentence):
 def written(model, states, layer):
     """The words that the output layer makes of some states."""
     weight, bias = (model.weights[f"{layer}.{part}"] for part in ("weight", "bias"))
-    logits = states @ (weight if model.architecture.stackable else weight.T) + bias
+    logits = states @ (weight if model.architecture.of_cells else weight.T) + bias
     return " ".join(VOCABULARY.words[n] for n in logits.argmax(axis=1))
 
 

@@ -73,6 +73,11 @@ def _models(conditions: pd.DataFrame, results: Seq2SeqResults) -> Iterator[str]:
         )
     if (conditions["decoder"] == TRANSFORMER).any():
         yield f"Transformers had {HEADS} heads, sinusoidal positions and layer norm first."
+    if (conditions["precision"] == "bfloat16").any():
+        yield (
+            "Where stated, training computed in bfloat16. Weights were updated and tested in "
+            "float32."
+        )
     yield from map(results.where_defined, conditions.loc[own, "decoder"].unique())
     if len(others := conditions[plain_module]):
         yield (

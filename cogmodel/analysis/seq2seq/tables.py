@@ -48,6 +48,7 @@ class Seq2SeqTables(Results):
         "layers": 1,
         "updates": None,
         "unambiguous_share": 0,
+        "precision": "float32",
     }
 
     @property
@@ -257,8 +258,9 @@ class Seq2SeqTables(Results):
     def _with_factors(self, table: pd.DataFrame) -> pd.DataFrame:
         settings = pd.DataFrame.from_dict(self.conditions, orient="index")
         factors = list(_FACTORS)
-        if settings["unambiguous_share"].any():
-            factors.append("unambiguous_share")
+        for name in ("unambiguous_share", "precision"):
+            if (settings[name] != self.defaults[name]).any():
+                factors.append(name)
         joined = table.join(settings[factors], on="condition")[[*factors, *table]]
         return joined.assign(given_target_tree=joined["decoder"] == "Tree")
 

@@ -63,6 +63,8 @@ def model_name(condition: dict[str, Any]) -> str:
         details.append(f"{condition['updates']:,} updates")
     if share := condition.get("unambiguous_share"):
         details.append(f"{share_in_percent(share)} unambiguous")
+    if condition.get("precision", "float32") != "float32":
+        details.append(condition["precision"])
     if details:
         parts.append(f"({', '.join(details)})")
     return " ".join(parts)

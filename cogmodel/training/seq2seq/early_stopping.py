@@ -25,6 +25,8 @@ class TrainingSettings:
     max_updates: int | None
     updates: int | None = None
     """A fixed length in place of early stopping. The last weights count, not the best."""
+    precision: str = "float32"
+    """Of a Transformer's arithmetic in training. Weights are kept and tested in float32."""
 
 
 class Check(NamedTuple):

@@ -3,7 +3,7 @@ import torch
 from torch import nn
 
 from cogmodel.models.language_models import RecurrentLM, TransformerLM
-from cogmodel.models.transformer import Block, TransformerSeq2Seq
+from cogmodel.models.transformer import Block, Encoded, TransformerSeq2Seq
 
 
 @pytest.fixture(autouse=True)
@@ -20,16 +20,20 @@ def copy_attention(ours, theirs):
 
 @pytest.mark.parametrize("decoder", [False, True])
 def test_a_block_is_torchs_layer(decoder):
-    ours = Block(8, causal=decoder, cross_attention=decoder).eval()
+    ours = Block(8, cross_attention=decoder).eval()
     layer = nn.TransformerDecoderLayer if decoder else nn.TransformerEncoderLayer
     theirs = layer(8, 4, 32, batch_first=True, norm_first=True).eval()
     theirs.linear1, _, theirs.linear2 = ours.feed
     copy_attention(ours.self_attention, theirs.self_attn)
     x, source, others = torch.randn(2, 5, 8), torch.randn(2, 7, 8), []
+    mask = torch.zeros(5, 5)
     if decoder:
         copy_attention(ours.cross, theirs.multihead_attn)
-        others = [source, nn.Transformer.generate_square_subsequent_mask(5)]
-    torch.testing.assert_close(ours(x, source, {}), theirs(x, *others))
+        mask = nn.Transformer.generate_square_subsequent_mask(5)
+        others = [source, mask]
+    torch.testing.assert_close(
+        ours(x, mask, Encoded(source, torch.zeros(5, 7)), {}), theirs(x, *others)
+    )
 
 
 @pytest.mark.parametrize(

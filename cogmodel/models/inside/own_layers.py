@@ -16,8 +16,8 @@ import torch
 from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 
-from cogmodel.models.activations import Activations, AttentionWeights, HiddenStates
-from cogmodel.models.recording import Calls, recorded
+from cogmodel.models.inside.activations import Activations, AttentionWeights, HiddenStates
+from cogmodel.models.inside.recording import Calls, recorded
 
 WHOLE = "<all>"
 """The token of a vector that stands for a whole example."""

@@ -1,0 +1,141 @@
+"""An update of the 4 x 128 Transformer language model on one core, against its own arithmetic.
+
+The limit is the time of the update's matrix products alone, replayed on the same operands. The
+baseline is the model as one would first write it, from torch's layers. All take the same batches of
+eight sentences. Run it on an idle computer:  python -m benchmarks.transformer_speed
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import nn
+from torch.utils._python_dispatch import TorchDispatchMode
+
+from benchmarks.counting import Counter
+from benchmarks.sizes import sized
+from benchmarks.timing import milliseconds_per_update
+from cogmodel.models.architecture import DROPOUT, HEADS
+from cogmodel.seq2seq.config import Condition
+from cogmodel.seq2seq.corpus import Corpus
+from cogmodel.seq2seq.run import Simulation
+from cogmodel.training.engines import Engine
+from stimuli.syntax.tasks import Sizes, generate
+
+LAYERS, SIZE = sized((4, 128), (1, 8))
+BATCHES, UPDATES, ROUNDS = sized(20, 1), 200, 7
+PRODUCTS = (torch.ops.aten.mm.default, torch.ops.aten.addmm.default)
+
+Loop = Callable[[int], None]
+
+
+class Products(TorchDispatchMode):
+    """Keeps each matrix product with its operands."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.calls: list = []
+
+    def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
+        if operation in PRODUCTS:
+            self.calls.append([operand.detach() for operand in args[-2:]])
+        return operation(*args, **(kwargs or {}))
+
+
+def long_training() -> Simulation:
+    """The settings of examples/long_training.py."""
+    condition = Condition.as_in_paper(
+        task="question", objective="lm", decoder="Transformer", layers=LAYERS, hidden_size=SIZE,
+        batch_size=8, lr=0.0001,
+    )  # fmt: skip
+    corpus = Corpus(generate("question", 0, Sizes(3_000, 10, 10, 10)), (None, None))
+    return Simulation(condition, corpus, 0, Path())
+
+
+def our_loop(simulation: Simulation, runs: int = 1, device: str = "cpu", **settings: str) -> Loop:
+    trainer = simulation.trainer(Engine("torch", device))
+    stack, draws = [simulation.start(n) for n in range(runs)], simulation.draws(0)
+    draws, examples = (
+        draws._replace(batches=draws.batches[:BATCHES]),
+        simulation.corpus.splits["train"],
+    )
+    training = replace(simulation.training, **settings)
+
+    def update(count: int) -> None:
+        trainer.advance(stack, [draws] * runs, examples, training, count, lambda _: None)
+
+    return update
+
+
+def products_loop(update: Loop) -> Loop:
+    with Products() as products:
+        update(BATCHES)
+    each = len(products.calls) // BATCHES
+
+    def multiply(count: int) -> None:
+        for n in range(count * each):
+            torch.mm(*products.calls[n % len(products.calls)])
+
+    return multiply
+
+
+def plain_loop(simulation: Simulation) -> Loop:
+    words, (source, target) = simulation.architecture.words, simulation.corpus.splits["train"]
+    layer = nn.TransformerEncoderLayer(SIZE, HEADS, 4 * SIZE, 0, batch_first=True, norm_first=True)
+    layer.dropout1 = layer.dropout2 = nn.Dropout(DROPOUT)  # only where ours has it
+    reader = nn.TransformerEncoder(layer, LAYERS, nn.LayerNorm(SIZE), enable_nested_tensor=False)
+    model = nn.ModuleList([nn.Embedding(words, SIZE), reader, nn.Linear(SIZE, words)])
+    optimizer = torch.optim.Adam(model.parameters(), simulation.training.lr, fused=True)
+    batches = []
+    for rows in simulation.draws(0).batches[:BATCHES]:
+        sides = [side.tokens[rows, : side.lengths[rows].max()] for side in (source, target)]
+        batches.append(torch.tensor(np.hstack(sides)).long())
+
+    def update(count: int) -> None:
+        for n in range(count):
+            labels = batches[n % BATCHES]
+            optimizer.zero_grad()
+            x = model[0](nn.functional.pad(labels[:, :-1], (1, 0)))
+            x = reader(
+                x, nn.Transformer.generate_square_subsequent_mask(x.shape[1]), is_causal=True
+            )
+            nn.functional.cross_entropy(model[2](x).flatten(0, 1), labels.flatten()).backward()
+            nn.utils.clip_grad_norm_(model.parameters(), 1)
+            optimizer.step()
+
+    return update
+
+
+def operations(update: Loop) -> int:
+    """Of one update, without those of loading and storing the stack."""
+    counts = []
+    for updates in (1, 1, 2):
+        with Counter() as counter:
+            update(updates)
+        counts.append(counter.operations)
+    return counts[2] - counts[1]
+
+
+def main() -> None:
+    torch.set_num_threads(1)
+    simulation = long_training()
+    loops = {
+        "matrix products alone": products_loop(our_loop(simulation)),
+        "plain torch": plain_loop(simulation),
+        "ours": our_loop(simulation),
+    }
+    if torch.ops.mkldnn._is_mkldnn_bf16_supported():
+        loops["ours, in bfloat16"] = our_loop(simulation, precision="bfloat16")
+    times = milliseconds_per_update([(loop, UPDATES) for loop in loops.values()], ROUNDS)
+    print("| | ms per update | float32 products' share | speed-up |\n|---|--:|--:|--:|")
+    for name, own in zip(loops, times, strict=True):
+        print(f"| {name} | {own:.1f} | {times[0] / own:.0%} | {times[1] / own:.2f} |")
+    print("\n| runs in the stack | operations per update |\n|--:|--:|")
+    for runs in (1, 2, 10):
+        print(f"| {runs} | {operations(our_loop(simulation, runs))} |")
+
+
+if __name__ == "__main__":
+    main()

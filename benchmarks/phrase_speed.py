@@ -17,28 +17,33 @@ from cogmodel.models.initial_weights import phrase_lstm_weights
 from cogmodel.training.phrase.kernel_engine import KernelLearner
 from cogmodel.training.phrase.learner import BETAS, EPSILON, LEARNING_RATE, RunSetup
 from cogmodel.training.phrase.torch_engine import TorchLearner
+from stimuli.phrase import make_items, read_items
 from stimuli.phrase.designs import DESIGNS, Regime
-from stimuli.phrase.trials import ANSWERS
+from stimuli.phrase.world import World
 
+_BEARS = make_items(nouns=["bear", "dog"], adjectives=["striped", "plain"], length=6)
+WORLDS = {"the paper's": None, "six bears and dogs": World.of(read_items(_BEARS))}
 CASES = [
-    ("interpolation", 500, "word2vec"),
-    ("extrapolation", 500, "word2vec"),
-    ("hierarchical", 100, "word2vec"),
-    ("interpolation", 500, "one-hot"),
-    ("hierarchical", 100, "one-hot"),
+    ("the paper's", "interpolation", 500, "word2vec"),
+    ("the paper's", "extrapolation", 500, "word2vec"),
+    ("the paper's", "hierarchical", 100, "word2vec"),
+    ("the paper's", "interpolation", 500, "one-hot"),
+    ("the paper's", "hierarchical", 100, "one-hot"),
+    ("six bears and dogs", "hierarchical", 500, "one-hot"),
+    ("six bears and dogs", "hierarchical", 100, "one-hot"),
 ]
 HIDDEN_SIZE = 100
 ROUNDS = 7
 
 
-def make_setup(training: str, size: int, words: str) -> RunSetup:
-    regime = Regime(training=training, train_size=size)
+def make_setup(training: str, size: int, words: str, world: World | None = None) -> RunSetup:
+    regime = Regime(training=training, train_size=size, own_world=world)
     (trials, targets), _ = regime.draw(Random(0), Random(1))
     vectors = built_in_vectors() if words == "word2vec" else None
-    encoder = Encoder(DESIGNS["paper"], regime.colours + regime.shapes, vectors)
+    encoder = Encoder(DESIGNS["paper"], regime.world, vectors)
     rng = np.random.default_rng(0)
-    weights = phrase_lstm_weights(encoder.input_size, HIDDEN_SIZE, len(ANSWERS), rng)
-    return RunSetup(weights, encoder.encode(trials), np.array(targets) - 1)
+    weights = phrase_lstm_weights(encoder.input_size, HIDDEN_SIZE, encoder.outputs, rng)
+    return RunSetup(weights, encoder.encode(trials), encoder.labels(targets))
 
 
 def plain_loop(setup: RunSetup) -> Callable[[int], None]:
@@ -46,7 +51,7 @@ def plain_loop(setup: RunSetup) -> Callable[[int], None]:
     inputs, labels = torch.tensor(setup.inputs.dense()), torch.tensor(setup.labels)
     loss_weights = torch.tensor(setup.loss_weights(), dtype=torch.float32)
     lstm = nn.LSTM(setup.inputs.input_size, HIDDEN_SIZE, batch_first=True)
-    output = nn.Linear(HIDDEN_SIZE, len(ANSWERS))
+    output = nn.Linear(HIDDEN_SIZE, len(setup.weights["output.bias"]))
     parameters = [*lstm.parameters(), *output.parameters()]
     optimizer = torch.optim.Adam(parameters, LEARNING_RATE, BETAS, EPSILON)
 
@@ -63,10 +68,10 @@ def plain_loop(setup: RunSetup) -> Callable[[int], None]:
 
 def main() -> None:
     use_one_core_fairly()
-    print("| training | trials | input | plain, ms | torch engine, ms | kernel, ms | speed-up |")
-    print("|---|--:|---|--:|--:|--:|--:|")
-    for training, size, words in CASES:
-        setup = make_setup(training, size, words)
+    print("| objects | training | trials | input | plain, ms | torch, ms | kernel, ms | speed-up |")
+    print("|---|---|--:|---|--:|--:|--:|--:|")
+    for world, training, size, words in CASES:
+        setup = make_setup(training, size, words, WORLDS[world])
         loops = [
             (plain_loop(setup), 30),
             (TorchLearner([setup]).update, 30),
@@ -74,8 +79,8 @@ def main() -> None:
         ]
         plain, engine, kernel = milliseconds_per_update(loops, ROUNDS)
         print(
-            f"| {training} | {size} | {words} | {plain:.2f} | {engine:.2f} | {kernel:.3f} "
-            f"| {plain / kernel:.0f} |"
+            f"| {world} | {training} | {size} | {words} | {plain:.2f} | {engine:.2f} "
+            f"| {kernel:.3f} | {plain / kernel:.0f} |"
         )
 
 

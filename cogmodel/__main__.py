@@ -12,6 +12,7 @@ COMMANDS: dict[str, Command] = {
     "payments": data.payments,
     "status": data.status,
     "anova": data.anova,
+    "make-items": planning.make_items,
     "simulate-participants": planning.simulate_participants,
     "power": planning.power,
 }

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from stimuli.phrase.trials import ABSENT, ANSWERS, Trial
+from stimuli.phrase.trials import ABSENT, Trial
 from stimuli.spelling import as_written
 from stimuli.syntax.choices import ForcedChoice
 
@@ -27,8 +27,7 @@ class Prompt:
     ) -> list[str]:
         """The whole text with each answer. The first few of `solved` serve as examples."""
         examples = [
-            self._with_answers(one)[one.hierarchical - 1 if isinstance(one, Trial) else 0] + "\n\n"
-            for one in solved[: self.examples]
+            self._with_answers(one)[_right_answer(one)] + "\n\n" for one in solved[: self.examples]
         ]
         return ["".join([self.start, *examples, text]) for text in self._with_answers(item)]
 
@@ -37,15 +36,20 @@ class Prompt:
             sentence, answers = as_written(item.input[:-1]), (item.target, item.rival)
             return [self.item.format(sentence=sentence, answer=as_written(a)) for a in answers]
         objects = self.separator.join(
-            self.object.format(position=position, **shown._asdict())
+            self.object.format(position=position, object=_spoken(shown.words))
             for position, shown in enumerate(item.picture, start=1)
         )
-        return [
-            self.item.format(
-                objects=objects, phrase=item.phrase, answer=self.absent if a == ABSENT else a
-            )
-            for a in ANSWERS
-        ]
+        phrase = _spoken(item.phrase.words)
+        answers = [self.absent if answer == ABSENT else answer for answer in item.answers]
+        return [self.item.format(objects=objects, phrase=phrase, answer=a) for a in answers]
+
+
+def _right_answer(item: Trial | ForcedChoice) -> int:
+    return item.answers.index(item.hierarchical) if isinstance(item, Trial) else 0
+
+
+def _spoken(words: Sequence[str]) -> str:
+    return " ".join(words).replace("_", " ")
 
 
 _FILE = tomllib.loads(Path(__file__).with_name("prompts.toml").read_text(encoding="utf-8"))

@@ -63,6 +63,7 @@ def build_sections(
     sections: list[Section] = []
     paragraphs: dict[str, list[str]] = {"Participants": [], "Procedure": [], "Models": []}
     for comparison in _comparisons(datasets, list(reader.selector.in_words()), options):
+        comparison = replace(comparison, item_list=items if isinstance(items, Path) else None)
         sections += comparison_sections(comparison, PARADIGMS[comparison.paradigm](comparison))
     several = sum(dataset.people is not None for dataset in datasets) > 1
     for dataset in datasets:
@@ -96,6 +97,7 @@ def _comparisons(
             comparison,
             suffix=f"-{comparison.mode}{number}" if len(modes) > 1 else "",
             remarks=[*selection, *removals(dataset.responses.account)] if dataset.responses else [],
+            sources=dataset.responses.sources if dataset.responses else (),
         )
 
 
@@ -124,6 +126,7 @@ def _people(
     sessions = find_sessions(responses, people)
     who = [*participants_methods(counts, options), *sessions_methods(sessions)]
     paragraphs["Participants"].append(" ".join(who))
+    paragraphs["Procedure"].extend(people.paradigm.materials(people.trials))
     paragraphs["Procedure"].extend(procedure_methods(sessions))
     section = participants_section(counts, options, suffix)
     section.inputs, section.results["files"] = responses.files, len(responses.files)

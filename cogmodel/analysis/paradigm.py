@@ -150,6 +150,10 @@ class Paradigm(ABC):
         """The measures on which conditions are tested. If there are several, each has a name."""
         return {"": self.measure}
 
+    def materials(self, trials: pd.DataFrame) -> Iterator[str]:
+        """For the Methods: what the items of people's trials were made of."""
+        yield from ()
+
     def procedure(self, settings: Mapping[str, Any]) -> Iterator[str]:
         """For the Methods: how a session with these settings showed a trial and took its answer."""
         yield from ()

@@ -6,9 +6,38 @@ from typing import Annotated, Any
 
 import cogmodel
 from cogmodel.analysis.options import Options, Test
+from stimuli import phrase
 from stimuli.io.errors import InputError, check_choice, check_seed, check_share, check_whole_number
 from stimuli.io.options import Flag, Share, takes
+from stimuli.io.writing import write_together
 from stimuli.phrase.items import MODES
+from stimuli.phrase.objects import IMAGES, drawing_of, image_file
+from stimuli.phrase.world import World
+
+
+@takes(phrase.make_items)
+def make_items(*, out: Path = Path("items.csv"), **options: Any) -> None:
+    """Draw a balanced list for the picture task from your words, with controls.
+
+    Args:
+        out: The list's file, or its folder.
+
+    Example:
+        cogmodel make-items --nouns bear dog --adjectives striped plain --length 6
+    """
+    if out.is_dir() or not out.suffix:
+        out /= "items.csv"
+    check_choice("file ending", out.suffix.lower(), [".csv"])
+    if out.exists():
+        raise InputError(f"{out} exists already. Move it, or name another file with --out.")
+    table = phrase.make_items(**options)
+    write_together({out: table.to_csv(index=False).encode()})
+    kinds = ", ".join(f"{count} {kind}" for kind, count in table["kind"].value_counts().items())
+    print(f"{out} holds {len(table)} items: {kinds}.")
+    images, objects = out.parent / IMAGES, World.of(phrase.read_items(table)).objects
+    if lacking := [one for one in objects if not (drawing_of(one) or image_file(one, images))]:
+        names = ", ".join(f"{one}.png" for one in lacking)
+        print(f"To show it to people, put these into {images}, or JPEG or SVG files: {names}.")
 
 
 @takes(cogmodel.simulate_participants)

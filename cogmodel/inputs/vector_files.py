@@ -50,10 +50,12 @@ def read_vectors(source: Path | str, words: Sequence[str], *, trusted: bool = Fa
         if missing := [word for word in words if word not in found]:
             raise InputError(
                 f"there is no vector for {', '.join(map(repr, missing))}. "
-                "Use English vectors that have these words in lower case."
+                "Use vectors of the words' language that have them in this spelling and case."
             )
         vectors = {word: np.array(found[word], dtype=np.float32) for word in words}
         for word, vector in vectors.items():
+            if not vector.any():
+                raise InputError(f"the vector of {word!r} is all zeros. {_REMEDY}")
             if not np.isfinite(vector).all():
                 raise InputError(f"the vector of {word!r} is not all numbers. {_REMEDY}")
             _check_dimensions(len(vector))

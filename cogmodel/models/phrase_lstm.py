@@ -10,7 +10,7 @@ from cogmodel.models.layers import StackedLinear, stack
 
 
 class PhraseLSTM(nn.Module):
-    """An LSTM reads three words and a picture, and its last state chooses the answer.
+    """An LSTM reads the words and a picture, and its last state chooses the answer.
 
     It holds one run for each set of weights that it is given.
     """
@@ -24,16 +24,22 @@ class PhraseLSTM(nn.Module):
         self.load_state_dict(stack(runs))
 
     def forward(self, inputs: Tensor) -> Tensor:
-        """(runs, trials, 4, input size) to logits (runs, trials, answers)."""
+        """(runs, trials, steps, input size) to logits (runs, trials, answers)."""
         return self.answer(inputs[..., -1, :], self.read(inputs[..., :-1, :]))
 
-    def read(self, words: Tensor) -> State:
-        """The state after (runs, phrases, 3, input size)."""
-        zeros = words.new_zeros(*words.shape[:-2], self.hidden_size)
-        state: State = zeros, zeros
+    def read(self, words: Tensor, *, skip_empty: bool = True) -> State:
+        """The state after (runs, phrases, word steps, input size).
+
+        A phrase with fewer adjectives than others has steps of all zeros, which are not read.
+        """
+        h = c = words.new_zeros(*words.shape[:-2], self.hidden_size)
         for word in words.unbind(dim=-2):
-            state = self.cell(word, state)
-        return state
+            new_h, new_c = self.cell(word, (h, c))
+            if skip_empty:
+                said = word.any(dim=-1, keepdim=True)
+                new_h, new_c = new_h.where(said, h), new_c.where(said, c)
+            h, c = new_h, new_c
+        return h, c
 
     def answer(self, pictures: Tensor, state: State) -> Tensor:
         """The logits for (runs, trials, input size), given the state after each trial's phrase."""

@@ -1,8 +1,10 @@
 """A phrase model that is given the phrase's structure, and a flat twin with the same parts.
 
 Neither knows what any word means, or how to count. They differ only in what the ordinal ranges
-over: the objects that the other two words pick out, or the whole row.
+over: the objects that the other words pick out, or the whole row.
 """
+
+from functools import reduce
 
 import numpy as np
 import torch
@@ -46,17 +48,31 @@ class Tally(nn.Module):
 
 
 class StructuredPhrase(nn.Module):
-    """[ordinal [colour shape]]. The answers are the objects, and last *absent*."""
+    """[ordinal [adjective noun]]. The answers are the objects, and last *absent*.
 
-    def __init__(self, runs: int, word_width: int, objects: int, object_width: int):
+    It is told which step is the ordinal, and the order of the other words is nothing to it. With
+    `skip_empty`, a step of all zeros fits every object.
+    """
+
+    def __init__(
+        self,
+        runs: int,
+        word_width: int,
+        objects: int,
+        object_width: int,
+        *,
+        ordinal_step: int = 0,
+        skip_empty: bool = False,
+    ):
         super().__init__()
+        self._ordinal_step, self._skip_empty = ordinal_step, skip_empty
         self._word_width, self._objects = word_width, objects
         self.describes = Fit(runs, word_width, object_width)
         self.tally = Tally(runs)
         self.ranks = Fit(runs, word_width, SIZE)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        """(runs, trials, 4, input size) to logits (runs, trials, answers)."""
+        """(runs, trials, steps, input size) to logits (runs, trials, answers)."""
         _, _, chosen = self.steps(inputs)
         return _first(chosen.movedim(0, -1))
 
@@ -65,10 +81,14 @@ class StructuredPhrase(nn.Module):
 
         Each starts with the axes (objects, runs, trials).
         """
-        ordinal, colour, shape = inputs[..., :3, : self._word_width].unbind(dim=-2)
-        picture = inputs[..., 3, self._word_width :]
+        words = list(inputs[..., :-1, : self._word_width].unbind(dim=-2))
+        ordinal = words.pop(self._ordinal_step)
+        picture = inputs[..., -1, self._word_width :]
         objects = picture.unflatten(-1, (self._objects, -1)).movedim(-2, 0)
-        picked = self.describes(colour, objects) * self.describes(shape, objects)
+        fits = [self.describes(word, objects) for word in words]
+        if self._skip_empty:
+            fits = [fit.where(word.any(dim=-1), 1) for fit, word in zip(fits, words, strict=True)]
+        picked = reduce(torch.mul, fits)
         tally = self.tally(self.domain(picked))
         return picked, tally, picked * self.ranks(ordinal, tally)
 
@@ -83,7 +103,7 @@ class StructuredPhrase(nn.Module):
 
 
 class FlatPhrase(StructuredPhrase):
-    """[ordinal] [colour] [shape]: each word constrains the picture by itself."""
+    """[ordinal] [adjective] [noun]: each word constrains the picture by itself."""
 
     def domain(self, picked: Tensor) -> Tensor:
         return torch.ones_like(picked[..., :1])

@@ -1,11 +1,14 @@
 """The frozen settings of phrase simulations."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 from stimuli.io.errors import InputError, check_choice, check_seed, check_whole_number
 from stimuli.io.options import Flag
+from stimuli.languages.wording import ENGLISH, Wording
 from stimuli.phrase.designs import DESIGNS
+from stimuli.phrase.trials import Phrase
+from stimuli.phrase.world import NOVEL_PHRASE
 
 INPUTS = ("one-hot", "word2vec", "word2vec-reduced")
 BASELINE = "baseline"
@@ -32,12 +35,26 @@ class Settings:
     """The length of each run's training."""
     triangles: bool = False
     """Mix balls and triangles."""
+    novel_phrase: str = str(NOVEL_PHRASE)
+    language: str = ENGLISH
+    language_entries: dict[str, Any] | None = None
+    """Those of its `Wording` that the runs need, so that a folder does not rest on a file."""
 
     def __post_init__(self) -> None:
         check_choice("design", self.design, DESIGNS)
         check_seed(self.seed)
         check_whole_number("the hidden size", self.hidden_size, 1, 2048)
         check_whole_number("the number of updates", self.updates, 1, 10**7)
+
+    @property
+    def novel(self) -> Phrase:
+        """The phrase on which generalization is tested."""
+        return Phrase.parse(self.novel_phrase)
+
+    @property
+    def wording(self) -> Wording:
+        """The words that models read, and their order."""
+        return Wording(**self.language_entries or {})
 
     def check_interval(self, check_every: int) -> None:
         """Refuse a number of updates between checks that these runs cannot have."""
@@ -54,6 +71,7 @@ class Condition:
     """One cell of a study.
 
     The input `baseline` is one-hot, with training labels that are drawn from `random_labels`.
+    These are positions, and the one past the row is *absent*.
     """
 
     study: str

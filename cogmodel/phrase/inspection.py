@@ -6,13 +6,15 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from cogmodel.inputs.encoding import EncodedTrials
+from cogmodel.inputs.encoding import EncodedTrials, Encoder
 from cogmodel.models.inside.activations import Activations, HiddenStates
 from cogmodel.models.inside.own_layers import OwnLayers
 from cogmodel.models.inside.recording import recorded
 from cogmodel.models.phrase_lstm import PhraseLSTM
 from cogmodel.models.structured import StructuredPhrase
 from stimuli.phrase.trials import Trial
+
+_NO_WORD = "<empty>"
 
 
 @torch.no_grad()
@@ -25,10 +27,12 @@ def logits(module: nn.Module, trials: EncodedTrials) -> Tensor:
 
 
 @torch.no_grad()
-def activations(module: nn.Module, trials: Sequence[Trial], encoded: EncodedTrials) -> Activations:
+def activations(module: nn.Module, trials: Sequence[Trial], encoder: Encoder) -> Activations:
     """The states, and any attention, of one batch."""
+    encoded = encoder.encode(trials)
     inputs = torch.tensor(encoded.dense())
-    steps = np.array([[*trial.phrase, trial.picture_text] for trial in trials], object)
+    words = np.array([*encoder.vocabulary, _NO_WORD], object)[encoded.words]
+    steps = np.c_[words, np.array([trial.picture_text for trial in trials], object)]
     if isinstance(module, PhraseLSTM):
         return _of_lstm(module, inputs, steps)
     if isinstance(module, StructuredPhrase):
@@ -42,10 +46,15 @@ def _of_lstm(module: PhraseLSTM, inputs: Tensor, steps: np.ndarray) -> Activatio
     with recorded({"cell": module.cell}) as calls:
         module(inputs[None])
     hidden, cell = (torch.stack(part, dim=2)[0] for part in zip(*calls["cell"], strict=True))
-    return {
-        "hidden": HiddenStates(hidden.numpy(), steps),
-        "cell": HiddenStates(cell.numpy(), steps),
-    }
+    # It skips empty steps, so a shorter phrase's states end sooner.
+    order = np.argsort(steps == _NO_WORD, axis=1, kind="stable")
+    tokens = np.take_along_axis(np.where(steps == _NO_WORD, "", steps), order, axis=1)
+    layers = {}
+    for name, states in (("hidden", hidden), ("cell", cell)):
+        values = np.take_along_axis(states.numpy(), order[..., None], axis=1)
+        values[tokens == ""] = np.nan
+        layers[name] = HiddenStates(values, tokens)
+    return layers
 
 
 def _of_structured(module: StructuredPhrase, inputs: Tensor, objects: np.ndarray) -> Activations:

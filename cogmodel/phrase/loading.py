@@ -13,8 +13,8 @@ from cogmodel.inputs.word_vectors import BUILT_IN_SOURCE
 from cogmodel.models.architecture import OWN
 from cogmodel.models.initial_weights import Weights
 from cogmodel.phrase.config import Condition, Settings
+from cogmodel.phrase.materials import vectors_by_input
 from cogmodel.phrase.run import Simulation
-from cogmodel.phrase.study import vectors_by_input
 from cogmodel.phrase.trained import TrainedModel
 from cogmodel.runs.folder import MANIFEST, ResultsFolder, run_file
 from cogmodel.runs.run_files import read_weights

@@ -15,7 +15,6 @@ from cogmodel.models.initial_weights import Weights, phrase_lstm_weights
 from cogmodel.runs.memory import Footprint
 from cogmodel.training.engines import Engine
 from cogmodel.training.phrase.learner import Learner, RunSetup
-from stimuli.phrase.trials import ANSWERS
 
 if TYPE_CHECKING:
     from torch import nn
@@ -51,7 +50,7 @@ class LSTM:
 
     def weights(self, seed: int) -> Weights:
         """One run's starting weights."""
-        sizes = self._encoder.input_size, self._hidden_size, len(ANSWERS)
+        sizes = self._encoder.input_size, self._hidden_size, self._encoder.outputs
         return phrase_lstm_weights(*sizes, np.random.default_rng(seed))
 
     def module(self, weights: Weights) -> "nn.Module":

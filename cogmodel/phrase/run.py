@@ -21,7 +21,8 @@ from cogmodel.training.engines import Engine
 from cogmodel.training.phrase.learner import RunSetup, train
 from stimuli.phrase.designs import DESIGNS, Regime, TrialSet
 from stimuli.phrase.items import LAB_TEST
-from stimuli.phrase.trials import ANSWERS, Kind, Trial, answer_text
+from stimuli.phrase.trials import Kind, Trial, answer_text, answers_to
+from stimuli.phrase.world import own_world
 
 if TYPE_CHECKING:
     from cogmodel.phrase.torch_models import Own
@@ -53,9 +54,11 @@ class Simulation:
             train_size=condition.train_size,
             ambiguous_share=condition.ambiguous_share,
             withheld=divergent if condition.withhold_items else frozenset(),
+            own_world=own_world(items),
+            novel=settings.novel,
         )
-        words = {*self.regime.colours, *self.regime.shapes, *words_in(items)}
-        self.encoder = Encoder(DESIGNS[settings.design], words, vectors)
+        world = self.regime.world.showing(items)
+        self.encoder = Encoder(DESIGNS[settings.design], world, vectors, settings.wording)
         self._most_trials = max(condition.train_size, 200 + len(items))
         self.model = self._choose_model(own)
 
@@ -83,7 +86,8 @@ class Simulation:
         training, tests = self.regime.draw(Random(self._seed(run, "data")), shared)
         if labels := self.condition.random_labels:
             rng = Random(self._seed(run, "labels"))
-            training = training._replace(targets=rng.choices(labels, k=len(training.trials)))
+            answers = [answers_to(self.encoder.length)[label - 1] for label in labels]
+            training = training._replace(targets=rng.choices(answers, k=len(training.trials)))
         return training, tests
 
     def run(
@@ -125,7 +129,9 @@ class Simulation:
 
         if own:
             _, test = self.trials(run=1)[1].popitem()
-            return torch_models.Own(own, self.encoder.encode(test.trials[:7]))
+            return torch_models.Own(
+                own, self.encoder.encode((4 * test.trials)[:7]), self.encoder.outputs
+            )
         return torch_models.Structured(self.encoder, flat=self.condition.model == "flat")
 
     def _seed(self, run: int, purpose: str) -> int:
@@ -135,7 +141,9 @@ class Simulation:
 
     def _setup(self, run: int, training: TrialSet) -> RunSetup:
         seed, inputs = self._seed(run, "init"), self.encoder.encode(training.trials)
-        return RunSetup(self.starting_weights(run), inputs, np.array(training.targets) - 1, seed)
+        return RunSetup(
+            self.starting_weights(run), inputs, self.encoder.labels(training.targets), seed
+        )
 
     def _test_trials(
         self, training: TrialSet, tests: dict[str, TrialSet]
@@ -157,22 +165,19 @@ class Simulation:
         }
 
 
-def words_in(items: Sequence[Trial]) -> set[str]:
-    """The colours and shapes that some trials name or show."""
-    objects = {shown for item in items for shown in (item.phrase.match, *item.picture)}
-    return {word for shown in objects for word in shown}
-
-
 def responses(probabilities: np.ndarray) -> dict[str, Any]:
-    """The columns for the most probable of the nine answers, and for each one's probability."""
-    return {
-        "response": _most_probable(probabilities),
-        **{f"p_{answer_text(a)}": p for a, p in zip(ANSWERS, probabilities.T, strict=True)},
-    }
+    """The columns for the most probable answer, and for each one's probability."""
+    columns = zip(_answers(probabilities), probabilities.T, strict=True)
+    return {"response": _most_probable(probabilities), **{f"p_{a}": p for a, p in columns}}
 
 
 def _most_probable(probabilities: np.ndarray) -> list[str]:
-    return [answer_text(ANSWERS[best]) for best in probabilities.argmax(axis=1)]
+    answers = _answers(probabilities)
+    return [answers[best] for best in probabilities.argmax(axis=1)]
+
+
+def _answers(probabilities: np.ndarray) -> list[str]:
+    return list(map(answer_text, answers_to(probabilities.shape[1] - 1)))
 
 
 def _fit(setup: RunSetup, probabilities: np.ndarray) -> dict[str, float]:

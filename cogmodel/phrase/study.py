@@ -10,13 +10,15 @@ import numpy as np
 from cogmodel.inputs import word_vectors
 from cogmodel.inputs.word_vectors import WordVectors
 from cogmodel.phrase.config import Condition, Settings
-from cogmodel.phrase.run import Simulation, words_in
+from cogmodel.phrase.materials import vectors_by_input
+from cogmodel.phrase.run import Simulation
 from cogmodel.runs.folder import ResultsFolder
 from cogmodel.runs.manifest import Manifest
 from cogmodel.runs.seeds import fingerprint
-from stimuli.io.errors import InputError
+from stimuli.io.errors import located
 from stimuli.io.frames import TableLike
-from stimuli.phrase.items import list_name, read_items
+from stimuli.phrase.designs import TooFewTrialsError
+from stimuli.phrase.items import list_name, read_items_for_models
 from stimuli.phrase.trials import Trial
 
 if TYPE_CHECKING:
@@ -42,9 +44,11 @@ class PhraseStudy:
     ):
         self._settings, self._out, self._check_every = settings, out, check_every
         self._published, self._contrasts = published, contrasts
-        trials = read_items(items)
+        trials = read_items_for_models(items)
         self._sources = {"items": list_name(items)}
         self._hashes = {"items": _hash_trials(sorted(trials))}
+        if settings.language_entries:  # An older manifest has no language to compare with.
+            self._hashes["items"] = fingerprint(f"{self._hashes['items']} translated".encode())
 
         by_input: dict[str, WordVectors] = {}
         if any(condition.input.startswith("word2vec") for condition in conditions):
@@ -57,10 +61,16 @@ class PhraseStudy:
             self._sources |= own.sources
             self._hashes |= own.hashes
 
-        self.simulations = [
-            Simulation(settings, c, trials, by_input.get(c.input), own_models[c.model], check_every)
-            for c in conditions
-        ]
+        self.simulations, refusals = [], []
+        for c in conditions:
+            try:
+                given = by_input.get(c.input), own_models[c.model], check_every
+                self.simulations.append(Simulation(settings, c, trials, *given))
+            except TooFewTrialsError as refusal:
+                refusals.append(refusal)
+        if refusals:  # The smallest limit is the size that every condition allows.
+            with located(self._sources["items"]):
+                raise min(refusals, key=lambda refusal: refusal.largest)
         for simulation in self.simulations:
             first, _ = simulation.trials(run=1)
             self._hashes[f"trials for {simulation.condition.without_model}"] = _hash_trials(
@@ -79,30 +89,6 @@ class PhraseStudy:
             contrasts=self._contrasts,
         )
         return ResultsFolder.prepare(self._out, manifest, check_every=self._check_every)
-
-
-def vectors_by_input(
-    source: Path | str | None, settings: Settings, items: Sequence[Trial], *, trusted: bool
-) -> dict[str, WordVectors]:
-    """The full and the reduced vectors of the words that a study needs."""
-    full = _load_vectors(source, settings.triangles or "triangle" in words_in(items), trusted)
-    return {"word2vec": full, "word2vec-reduced": word_vectors.principal_components(full)}
-
-
-def _load_vectors(source: Path | str | None, with_triangle: bool, trusted: bool) -> WordVectors:
-    if source is not None:
-        from cogmodel.inputs.vector_files import read_vectors
-
-        words = word_vectors.PAPER_WORDS
-        return read_vectors(
-            source, (*words, "triangle") if with_triangle else words, trusted=trusted
-        )
-    if with_triangle:
-        raise InputError(
-            "the built-in word vectors have no 'triangle'. "
-            "Give a file that has it with --vectors, or use --input one-hot."
-        )
-    return word_vectors.built_in_vectors()
 
 
 def _hash_trials(trials: Sequence[Trial]) -> str:

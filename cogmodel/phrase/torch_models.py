@@ -18,7 +18,6 @@ from cogmodel.training.engines import Engine
 from cogmodel.training.own_model import OwnModel, seeded
 from cogmodel.training.phrase.learner import Learner, RunSetup
 from cogmodel.training.phrase.torch_engine import OwnLearner, StackLearner
-from stimuli.phrase.trials import ANSWERS, PICTURE_LENGTH
 
 _SMALL_STACK = 10
 
@@ -53,19 +52,26 @@ class Structured(LSTM):
 
     def _model(self, runs: int) -> StructuredPhrase:
         encoder = self._encoder
-        return self._class(runs, encoder.word_width, PICTURE_LENGTH, encoder.object_width)
+        return self._class(
+            runs,
+            encoder.word_width,
+            encoder.length,
+            encoder.object_width,
+            ordinal_step=encoder.ordinal_step,
+            skip_empty=encoder.has_empty_steps,
+        )
 
 
 class Own:
     """A researcher's module, which draws its own weights. Creating this makes a dry run."""
 
-    def __init__(self, own: OwnModel, trials: EncodedTrials):
-        self._own, self._input_size = own, trials.input_size
+    def __init__(self, own: OwnModel, trials: EncodedTrials, outputs: int):
+        self._own, self._input_size, self._outputs = own, trials.input_size, outputs
         self._inputs = inputs = torch.tensor(trials.dense())
         with seeded(0):
             module = self._module().eval()
             self._parameters = sum(weight.numel() for weight in module.parameters())
-            shape = {"batch": len(inputs), "n_outputs": len(ANSWERS)}
+            shape = {"batch": len(inputs), "n_outputs": self._outputs}
             together = own.try_out(module, inputs, shape=shape)
             with own.explained("forward on a smaller batch", "Allow any number of trials."):
                 apart = module(inputs[2:])
@@ -110,4 +116,4 @@ class Own:
             yield OwnLearner(self._own, self._module(), setup, engine.device)
 
     def _module(self) -> nn.Module:
-        return self._own.build(input_size=self._input_size, n_outputs=len(ANSWERS))
+        return self._own.build(input_size=self._input_size, n_outputs=self._outputs)

@@ -5,11 +5,9 @@ from os import PathLike
 from random import Random
 from typing import TypeAlias
 
-import numpy as np
 import pandas as pd
 import torch
 
-from cogmodel.inputs.encoding import EncodedTrials
 from cogmodel.models.initial_weights import Weights
 from cogmodel.models.inside.activations import AttentionWeights, HiddenStates, merged, only
 from cogmodel.phrase import inspection
@@ -18,7 +16,7 @@ from stimuli.io.arguments import takes_numpy_numbers
 from stimuli.io.errors import InputError, check_seed, check_whole_number
 from stimuli.phrase.items import LAB_TEST, read_items
 from stimuli.phrase.table import trial_table, trials_in
-from stimuli.phrase.trials import ORDINALS, PICTURE_LENGTH, Object, Phrase, Trial
+from stimuli.phrase.trials import Trial
 
 Trials: TypeAlias = pd.DataFrame | Iterable[Trial] | PathLike[str] | str
 _AT_ONCE = 1000
@@ -64,7 +62,7 @@ class TrainedModel:
 
     @takes_numpy_numbers
     def random_trials(self, count: int = 1000, *, seed: int = 0) -> pd.DataFrame:
-        """Different trials, drawn evenly from all that this run's colours and shapes allow.
+        """Different trials, drawn evenly from all that this run's words and objects allow.
 
         Unlike the run's own sets they are not chosen by kind, which a probe could exploit.
 
@@ -73,10 +71,10 @@ class TrainedModel:
             seed: Of the draw.
 
         Returns:
-            A row per trial: `phrase` and `picture`; the words `ordinal`, `colour` and `shape`; its
-            `kind`, `hierarchical_answer` and `linear_answer`; `object_1` to `object_8`; `count_1`
-            to `count_8`, the number of objects up to that position that match the phrase; and
-            whether the run was `trained_on` it.
+            A row per trial: `phrase` and `picture`; its `ordinal`, `colour` (the adjectives) and
+            `shape` (the noun); its `kind`, `hierarchical_answer` and `linear_answer`; `object_1`
+            and so on; `count_1` and so on, the number of objects up to that position that match
+            the phrase; and whether the run was `trained_on` it.
 
         Example:
             >>> from simulations.phrase import load_model, simulate
@@ -85,20 +83,11 @@ class TrainedModel:
             >>> bool((trials["count_8"] >= trials["count_4"]).all())
             True
         """
-        regime = self._simulation.regime
-        objects = [Object(colour, shape) for colour in regime.colours for shape in regime.shapes]
-        phrases = [Phrase(ordinal, *match) for ordinal in ORDINALS for match in objects]
-        choices = len(phrases), *[len(objects)] * PICTURE_LENGTH
-        total = int(np.prod(choices))
-        check_whole_number("the number of trials", count, 1, min(total, _MOST_RANDOM_TRIALS))
+        world = self._simulation.regime.world
+        most = min(world.size, _MOST_RANDOM_TRIALS)
+        check_whole_number("the number of trials", count, 1, most)
         check_seed(seed)
-        drawn = np.unravel_index(Random(seed).sample(range(total), count), choices)
-        return self._table(
-            [
-                Trial(phrases[phrase], tuple(objects[n] for n in picture))
-                for phrase, *picture in zip(*drawn, strict=True)
-            ]
-        )
+        return self._table(world.sample(count, Random(seed)))
 
     def evaluate(self, trials: Trials) -> pd.DataFrame:
         """The model's answer to each trial.
@@ -108,7 +97,7 @@ class TrainedModel:
 
         Returns:
             A row per trial, under a DataFrame's own index: `phrase`, `picture`, the `response`
-            (`1` to `8` or `absent`), and the probabilities `p_1` to `p_8` and `p_absent`.
+            (a position or `absent`), and the probabilities `p_1`, `p_2` and so on to `p_absent`.
 
         Example:
             >>> from simulations.phrase import load_model, simulate
@@ -118,7 +107,8 @@ class TrainedModel:
             (5, 12)
         """
         listed = self._listed(trials)
-        logits = [inspection.logits(self._module, inputs) for _, _, inputs in self._batches(listed)]
+        encode = self._simulation.encoder.encode
+        logits = [inspection.logits(self._module, encode(batch)) for _, batch in _batches(listed)]
         columns = {
             "phrase": [str(trial.phrase) for trial in listed],
             "picture": [trial.picture_text for trial in listed],
@@ -134,10 +124,10 @@ class TrainedModel:
 
         Returns:
             By layer, `values` of shape `(trials, positions, units)` and `tokens` of shape
-            `(trials, positions)`. The LSTM has `hidden` and `cell`, after the ordinal, colour,
-            shape and whole picture. The structured and flat models have a position per object:
-            the `tally` before it, and the degrees to which it is `picked` by colour and shape and
-            `chosen` by all three words. Your own model has its layers' names.
+            `(trials, positions)`. The LSTM has `hidden` and `cell`, after each word and the
+            whole picture. The structured and flat models have a position per object:
+            the `tally` before it, and the degrees to which it is `picked` by adjectives and noun
+            and `chosen` by all words. Your own model has its layers' names.
 
         Example:
             >>> from simulations.phrase import load_model, simulate
@@ -194,22 +184,18 @@ class TrainedModel:
             trials = list(read_items(str(given)) if isinstance(given, str | PathLike) else given)
         if not trials or not all(isinstance(trial, Trial) for trial in trials):
             raise InputError("there are no trials. Give a DataFrame with `phrase` and `picture`.")
-        known = self._simulation.encoder.vocabulary
-        if unknown := {word for trial in trials for word in trial.phrase}.difference(known):
-            raise InputError(
-                f"this model has no input for the word {min(unknown)!r}. Use {', '.join(known)}."
-            )
         return trials
-
-    def _batches(self, trials: list[Trial]) -> Iterator[tuple[range, list[Trial], EncodedTrials]]:
-        for start in range(0, len(trials), _AT_ONCE):
-            batch = trials[start : start + _AT_ONCE]
-            yield range(start, start + len(batch)), batch, self._simulation.encoder.encode(batch)
 
     def _activations(self, trials: Trials) -> dict[str, HiddenStates | AttentionWeights]:
         return merged(
             [
-                (rows, inspection.activations(self._module, batch, inputs))
-                for rows, batch, inputs in self._batches(self._listed(trials))
+                (rows, inspection.activations(self._module, batch, self._simulation.encoder))
+                for rows, batch in _batches(self._listed(trials))
             ]
         )
+
+
+def _batches(trials: list[Trial]) -> Iterator[tuple[range, list[Trial]]]:
+    for start in range(0, len(trials), _AT_ONCE):
+        batch = trials[start : start + _AT_ONCE]
+        yield range(start, start + len(batch)), batch

@@ -16,7 +16,9 @@ from cogmodel.runs.memory import Footprint
 from cogmodel.runs.seeds import derive_seed
 from cogmodel.training.engines import Engine
 from stimuli.phrase.designs import Regime
+from stimuli.phrase.sampling import controls
 from stimuli.phrase.trials import Trial
+from stimuli.phrase.world import own_world
 from stimuli.prompts import PROMPTS
 from stimuli.syntax.choices import choices
 
@@ -95,6 +97,9 @@ class Simulation(SharedModel):
 def _solved_trials(items: Sequence[Trial], seed: int) -> list[Trial]:
     """Ambiguous trials that are not among the items, two with a target and two without."""
     rng = Random(derive_seed(seed, "examples"))
-    regime = Regime(training="ambiguous", train_size=4, withheld=frozenset(items))
-    first, second, third, fourth = regime.draw(rng, rng)[0].trials
+    if own_world(items):
+        first, second, third, fourth = controls(items, 4, rng)
+    else:
+        regime = Regime(training="ambiguous", train_size=4, withheld=frozenset(items))
+        first, second, third, fourth = regime.draw(rng, rng)[0].trials
     return [first, third, fourth, second]

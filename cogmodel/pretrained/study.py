@@ -14,7 +14,7 @@ from cogmodel.runs.scoring_version import SCORING, refuse_outdated
 from cogmodel.runs.seeds import fingerprint
 from stimuli.io.errors import InputError
 from stimuli.io.frames import Frame
-from stimuli.phrase.items import list_name, read_items
+from stimuli.phrase.items import list_name, read_items_for_models
 from stimuli.phrase.trials import Kind
 from stimuli.prompts import PROMPTS
 
@@ -32,7 +32,7 @@ class PretrainedStudy:
         seed: int,
     ):
         refuse_outdated(out)
-        trials = sorted(read_items(items))
+        trials = sorted(read_items_for_models(items))
         self._out, self._settings = out, {"seed": seed, "sentences": sentences}
         self._sources = {}
         if any(condition.task == "phrase" for condition in conditions):

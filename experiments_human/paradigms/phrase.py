@@ -1,10 +1,8 @@
-"""What pointing and verification share: a phrase such as *second blue ball* above eight objects."""
+"""What pointing and verification share: a phrase such as *second blue ball* above some objects."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import product
-from math import ceil
 from pathlib import Path
 from random import Random
 from typing import ClassVar, TypeVar
@@ -20,19 +18,12 @@ from stimuli.io.errors import InputError
 from stimuli.io.frames import Frame
 from stimuli.io.tables import MissingColumnError, Row
 from stimuli.languages import installed, load_language
-from stimuli.phrase.drawing import INK, RADIUS, TRIANGLE, reading_marks
+from stimuli.phrase.drawing import OBJECT_WIDTH, reading_marks
 from stimuli.phrase.items import BUILT_IN_LISTS, read_item_rows
-from stimuli.phrase.sampling import Pool
-from stimuli.phrase.trials import (
-    COLOURS,
-    ORDINALS,
-    PICTURE_LENGTH,
-    Kind,
-    Object,
-    Phrase,
-    Trial,
-    reading_name,
-)
+from stimuli.phrase.objects import INK, check_looks, colour_of, drawing_of
+from stimuli.phrase.sampling import controls
+from stimuli.phrase.trials import Object, Trial, reading_name
+from stimuli.phrase.world import COLOURS
 
 SPACING = 1.8
 """From one object to the next."""
@@ -48,7 +39,7 @@ class PhraseSettings(Settings):
     green: str = setting(INK["green"], colour)
     red: str = setting(INK["red"], colour)
     shape_size: float = setting(
-        2 * RADIUS, number(0.3, 0.8), "A shape's width, where neighbours are 1 apart."
+        OBJECT_WIDTH, number(0.3, 0.8), "A shape's width, where neighbours are 1 apart."
     )
 
     @property
@@ -72,9 +63,9 @@ class PictureTask(SessionParadigm[S]):
     columns: ClassVar = {
         "phrase": "The phrase that is scored: in a built-in language, or else in English.",
         "text": "The phrase as it was shown.",
-        "picture": "The eight objects from left to right, in English.",
+        "picture": "The objects from left to right, in English.",
         "kind": "How the two readings of the trial relate.",
-        "response": "A position from 1 to 8 or absent; yes or no; empty after a timeout.",
+        "response": "A position, counted from 1, or absent; yes or no; empty after a timeout.",
     }
 
     @classmethod
@@ -88,6 +79,7 @@ class PictureTask(SessionParadigm[S]):
             rows = read_item_rows(path)
         except MissingColumnError as error:
             raise InputError(f"{error} A list of targets and rivals needs --mode choice.") from None
+        check_looks(path, rows, ink=self.settings.ink)
         # The built-in lists spell out each kind, which the data has anyway.
         knows_kinds = all(row.cells.get("kind") in ("", trial.kind) for trial, row in rows)
         for trial, (_, cells) in rows:
@@ -116,10 +108,12 @@ class PictureTask(SessionParadigm[S]):
 
     def checks(self, items: Sequence[Item], seed: str) -> list[ParticipantCheck]:
         """Have the colour of each object of the list named twice."""
-        objects = 2 * sorted({shown for item in items for shown in trial_of(item).picture})
+        pictured = sorted({shown for item in items for shown in trial_of(item).picture})
+        objects = 2 * [shown for shown in pictured if colour_of(shown) in COLOURS]
         Random(seed).shuffle(objects)
-        questions = [(self._colour_check(shown), shown.colour) for shown in objects]
-        return [ParticipantCheck("colour_check", self.screens.fixation(), questions)]
+        questions = [(self._colour_check(shown), str(colour_of(shown))) for shown in objects]
+        check = ParticipantCheck("colour_check", self.screens.fixation(), questions)
+        return [check] if questions else []
 
     def examples(self, items: Sequence[Item]) -> list[Screen]:
         """A trial with a target and one without, each with its answer explained."""
@@ -132,9 +126,9 @@ class PictureTask(SessionParadigm[S]):
     def cells(self, item: Item) -> Item:
         trial = trial_of(item)
         code = self.language.code
-        phrase = (
-            load_language(code).phrases[trial.phrase] if code in installed() else item["phrase"]
-        )
+        phrase = item["phrase"]
+        if code in installed() and load_language(code).wording.knows(trial.phrase):
+            phrase = load_language(code).wording.say(trial.phrase)
         return {**item, "phrase": phrase, "text": self.wording(item), "kind": trial.kind}
 
     def annotation(self, item: Item) -> Parts:
@@ -150,7 +144,7 @@ class PictureTask(SessionParadigm[S]):
 
     def wording(self, item: Item) -> str:
         """What is shown for an item's phrase."""
-        return item.get("text") or self.language.phrases[trial_of(item).phrase]
+        return item.get("text") or self.language.wording.say(trial_of(item).phrase)
 
     def _example(self, item: Item, name: str) -> Screen:
         stimulus = self._stimulus(item, str(trial_of(item).hierarchical), name)
@@ -164,27 +158,28 @@ class PictureTask(SessionParadigm[S]):
             (word, str(place) if self.settings.use_keys else None)
             for place, word in enumerate(COLOURS, start=1)
         ]
-        parts.append(self._object(shown, 0))
-        return screens.with_buttons(f"colour_check {shown.colour}", parts, buttons)
+        parts += self._object(shown, 0)
+        return screens.with_buttons(f"colour_check {colour_of(shown)}", parts, buttons)
 
     def _stimulus(self, item: Item, marked: str | None, note: str) -> Parts:
         trial, settings = trial_of(item), self.settings
         parts: Parts = [Text((0, PHRASE_Y), self.wording(item), 0.8, settings.text, lines=2)]
-        places = zip(spread(PICTURE_LENGTH, SPACING), trial.picture, strict=True)
+        places = zip(spread(len(trial.picture), SPACING), trial.picture, strict=True)
         for place, (x, shown) in enumerate(places, start=1):
             if str(place) == marked:
                 parts.append(Shape((x, ROW_Y), rounded(1.8, 1.8, 0.3), settings.text))
                 parts.append(Shape((x, ROW_Y), rounded(1.7, 1.7, 0.25), settings.background))
-            parts.append(self._object(shown, x))
+            parts += self._object(shown, x)
         if note:
             parts.append(self.screens.line(NOTE_Y, note))
         return parts
 
-    def _object(self, shown: Object, x: float) -> Shape:
+    def _object(self, shown: Object, x: float) -> Parts:
         width = self.settings.shape_size * SPACING
-        triangle = tuple((dx * width / 2 / RADIUS, dy * width / 2 / RADIUS) for dx, dy in TRIANGLE)
-        corners = rounded(width, width, width / 2) if shown.shape == "ball" else triangle
-        return Shape((x, ROW_Y), corners, self.settings.ink[shown.colour])
+        return [
+            Shape((x, ROW_Y), tuple((dx * width, dy * width) for dx, dy in corners), colour)
+            for corners, colour in drawing_of(shown, self.settings.ink) or ()
+        ]
 
 
 def trial_of(item: Item) -> Trial:
@@ -198,24 +193,5 @@ def item_of(trial: Trial) -> Item:
 
 
 def teaching_items(items: Sequence[Item], count: int, purpose: str) -> list[Item]:
-    """Trials on which the readings agree, so that feedback teaches neither. The same for everyone.
-
-    They use the list's objects, and are not on the list unless it has nearly all there are.
-    """
-    listed = list(map(trial_of, items))
-    objects = {shown for trial in listed for shown in (trial.phrase.match, *trial.picture)}
-    if len(objects) == 1:
-        objects |= {Object(word, listed[0].phrase.shape) for word in COLOURS[:2]}
-    phrases = [Phrase(ordinal, *shown) for ordinal, shown in product(ORDINALS, sorted(objects))]
-    rng = Random(purpose)
-    trials: list[Trial] = []
-    for kind, size in ((Kind.CONVERGENT, ceil(count / 2)), (Kind.NEITHER, count // 2)):
-        pool = Pool(tuple(phrases), tuple(sorted(objects)), frozenset({kind}))
-        taken = {trial for trial in listed if trial in pool}
-        if len(taken) + size > len(pool):
-            taken = set()
-        wanted = len(trials) + size
-        while len(trials) < wanted:  # Among several shapes, a third reading may find a target.
-            drawn = pool.draw(wanted - len(trials), taken, rng)
-            trials += [trial for trial in drawn if not trial.readings_differ]
-    return list(map(item_of, trials))
+    """Trials on which the readings agree, so that feedback teaches neither. The same for all."""
+    return list(map(item_of, controls(list(map(trial_of, items)), count, Random(purpose))))

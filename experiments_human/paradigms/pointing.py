@@ -10,7 +10,8 @@ from experiments_human.screens.display import Choice, Mark, Screen, Shape, Text
 from experiments_human.screens.layout import ROW_Y, rounded, spread
 from experiments_human.settings.declaration import key, list_of, or_empty, setting, switch
 from stimuli.phrase.items import ITEM_LISTS
-from stimuli.phrase.trials import PICTURE_LENGTH, answer_text
+from stimuli.phrase.trials import answer_text
+from stimuli.phrase.world import PAPER_LENGTH
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,7 +20,7 @@ class PointingSettings(PhraseSettings):
 
     position_keys: tuple[str, ...] = setting(
         (),
-        or_empty(list_of(PICTURE_LENGTH, key), ()),
+        or_empty(list_of(PAPER_LENGTH, key), ()),
         "Empty: people point, or move a marker with the arrow keys. Otherwise a key for each of "
         "the eight shapes. Digits invite the linear reading: 2 for 'second'.",
     )
@@ -62,7 +63,7 @@ class Pointing(PictureTask[PointingSettings]):
         parts = self._stimulus(item, marked, note)
         places = [
             Choice(str(place), keys.get(str(place)), (x, ROW_Y), (SPACING, SPACING))
-            for place, x in enumerate(spread(PICTURE_LENGTH, SPACING), start=1)
+            for place, x in enumerate(spread(len(trial_of(item).picture), SPACING), start=1)
         ]
         for place in places:
             if place.key and self.settings.label_positions:

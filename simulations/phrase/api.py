@@ -12,18 +12,23 @@ from simulations.phrase import studies
 from stimuli.io.errors import InputError
 from stimuli.io.frames import TableLike
 from stimuli.io.options import Flag, among, takes
+from stimuli.languages import find_language
+from stimuli.phrase.items import read_items_for_models
+from stimuli.phrase.world import NOVEL_PHRASE, own_world
 
 if TYPE_CHECKING:
     from cogmodel.analysis.phrase.results import PhraseResults
     from cogmodel.training.own_model import OwnModel
 
 
-@takes(studies.Choices, Settings, Execution)
+@takes(studies.Choices, Settings, Execution, without=["language_entries"])
 def simulate(
     study: Annotated[str, Flag(choices=studies.STUDIES)] = Settings.study,
     *,
     out: Annotated[Path | str | None, Flag("DIR")] = None,
     items: "TableLike | None" = None,
+    language: Annotated[Path | str | None, Flag("CODE")] = None,
+    novel_phrase: Annotated[str | None, Flag("PHRASE")] = None,
     vectors: Path | str | None = None,
     trust_vectors: bool = False,
     check_every: int | None = None,
@@ -39,7 +44,12 @@ def simulate(
             models that people are compared with.
         out: The results folder. By default ``results/phrase-STUDY-DESIGN``.
         items: The list that every run answers, as a file or DataFrame with `phrase` and `picture`,
-            or `mixed-shapes`. By default, the lab's.
+            or `mixed-shapes`. By default, the lab's. If it has other words or another row length
+            than the paper, models are built for those and trained on them.
+        language: Whose words the models read, in its order: `en`, `es`, `nl` or a language file.
+            A file such as ``es.toml`` beside the list is used too. By default, the list's words.
+        novel_phrase: The phrase that generalization withholds and tests. By default ``third red
+            ball``, or a phrase like it from the list's words.
         vectors: A word2vec, GloVe, fastText or gensim file, or a gensim-data name, in place of the
             built-in word vectors.
         trust_vectors: Open that file even if it is in gensim's own format, which can run code.
@@ -70,12 +80,22 @@ def simulate(
     models = _models(choices.model)
     if settings.hidden_size != Settings.hidden_size and LSTM not in models:
         raise InputError("--hidden-size is the LSTM's. Add --model lstm, or drop it.")
-    conditions = studies.conditions(study, design, replace(choices, model=list(models)))
+
+    from cogmodel.phrase.materials import fitted_to_list, has_built_in_vectors
+    from cogmodel.phrase.study import PhraseStudy
+
+    trials = read_items_for_models(items)
+    beside_list = Path(items).parent if isinstance(items, str | Path) else None
+    spoken = None if language is None else find_language(language, beside_list)
+    settings = fitted_to_list(settings, trials, spoken, novel_phrase)
+    has_vectors = vectors is not None or has_built_in_vectors(settings, trials)
+    choices = replace(choices, model=list(models))
+    conditions = studies.conditions(settings, choices, len(trials[0].picture), has_vectors)
     if vectors is not None and not any(c.input.startswith("word2vec") for c in conditions):
         raise InputError("--vectors has no effect on one-hot input. Add --input word2vec.")
 
-    from cogmodel.phrase.study import PhraseStudy
-
+    as_published = not (own_world(trials) or settings.language_entries)
+    as_published &= settings.novel == NOVEL_PHRASE
     make_study = partial(
         PhraseStudy,
         settings,
@@ -84,8 +104,8 @@ def simulate(
         vectors=vectors,
         trust_vectors=trust_vectors,
         own_models=models,
-        published=studies.published(design),
-        contrasts=studies.contrasts(design, conditions),
+        published=studies.published(design) if as_published else [],
+        contrasts=studies.contrasts(design, conditions, as_published=as_published),
         check_every=check_every,
     )
     return execution.carry_out(make_study, conditions)

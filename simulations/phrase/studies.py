@@ -7,12 +7,12 @@ from itertools import product
 from pathlib import Path
 from typing import Annotated, Any
 
-from cogmodel.phrase.config import BASELINE, INPUTS, LSTM, Condition
+from cogmodel.phrase.config import BASELINE, INPUTS, LSTM, Condition, Settings
 from stimuli.io.errors import InputError, check_choice
 from stimuli.io.options import Flag
 from stimuli.phrase.designs import DESIGNS, GENERALIZATIONS
 from stimuli.phrase.items import LAB_TEST
-from stimuli.phrase.trials import ANSWERS
+from stimuli.phrase.world import PAPER_LENGTH
 
 STUDIES = ("generalization", "learning-curve", "ambiguous", "mixed", "all", "human")
 TRAININGS = dict.fromkeys(("hierarchical", "linear"), "learning-curve")
@@ -40,7 +40,7 @@ class Choices:
 
     input: Annotated[Sequence[str], Flag(choices=INPUTS)] = ()
     """Any of `one-hot`, `word2vec` and `word2vec-reduced`. By default all three for
-    `generalization` and `human`, and otherwise the first."""
+    `generalization` and `human` if the words have vectors, and otherwise the first."""
     model: Annotated[Sequence[str | type], Flag("NAME")] = (LSTM,)
     """Any of `lstm`, `structured` and `flat`, or your own as a class or ``FILE.py:Class``."""
     training: Annotated[str | None, Flag(choices=TRAININGS)] = None
@@ -52,8 +52,11 @@ class Choices:
     """Of the trials in mixed training, one share or several. By default 0.5."""
 
 
-def conditions(study: str, design: str, choices: Choices) -> list[Condition]:
-    """The cells of a study."""
+def conditions(
+    settings: Settings, choices: Choices, length: int = PAPER_LENGTH, has_vectors: bool = True
+) -> list[Condition]:
+    """The cells of a study with rows of this length."""
+    study = settings.study
     check_choice("study", study, STUDIES)
     for name in choices.input:
         check_choice("input", name, INPUTS)
@@ -66,11 +69,13 @@ def conditions(study: str, design: str, choices: Choices) -> list[Condition]:
             )
     if choices.ambiguous_share and study not in ("mixed", "human", "all"):
         raise InputError("--ambiguous-share belongs to --study mixed. Add that, or drop it.")
-    cells = product(_cells(study, design, choices), choices.model or [LSTM])
+    if not has_vectors:
+        choices = replace(choices, input=choices.input or INPUTS[:1])
+    cells = product(_cells(study, settings, choices, length), choices.model or [LSTM])
     return list(dict.fromkeys(replace(cell, model=str(model)) for cell, model in cells))
 
 
-def _cells(study: str, design: str, choices: Choices) -> list[Condition]:
+def _cells(study: str, settings: Settings, choices: Choices, length: int) -> list[Condition]:
     def cross(training: str, sizes: Sequence[int], inputs: Sequence[str]) -> list[Condition]:
         shares = (choices.ambiguous_share or [0.5]) if training == "mixed" else [None]
         return [
@@ -98,19 +103,23 @@ def _cells(study: str, design: str, choices: Choices) -> list[Condition]:
         case "generalization":
             trainings = [choices.training] if choices.training else GENERALIZATIONS
             tests = [cross(training, [500], INPUTS) for training in trainings]
-            labels = DESIGNS[design].baseline_answers
+            labels = DESIGNS[settings.design].baseline_labels(length, settings.novel)
             return [cell for cells in tests for cell in cells + baselines(cells, labels)]
         case "human":
             cells = [c for name, size in _HUMAN_SIZES.items() for c in cross(name, [size], INPUTS)]
-            return cells + baselines(cells[-1:], ANSWERS)
+            return cells + baselines(cells[-1:], tuple(range(1, length + 2)))
         case _:
             fixed = replace(choices, train_size=(), training=None)
             parts = ("ambiguous", "mixed", "generalization")
-            curve = _cells("learning-curve", design, choices)
-            return curve + [cell for part in parts for cell in _cells(part, design, fixed)]
+            curve = _cells("learning-curve", settings, choices, length)
+            return curve + [
+                cell for part in parts for cell in _cells(part, settings, fixed, length)
+            ]
 
 
-def contrasts(design: str, cells: Sequence[Condition]) -> dict[str, dict[str, Any]]:
+def contrasts(
+    design: str, cells: Sequence[Condition], *, as_published: bool
+) -> dict[str, dict[str, Any]]:
     """The tests against chance: for each baseline, which rows of the summary it is compared in."""
     planned: dict[str, dict[str, Any]] = {}
     for cell in cells:
@@ -120,7 +129,8 @@ def contrasts(design: str, cells: Sequence[Condition]) -> dict[str, dict[str, An
         if cell.study == "generalization":
             name = f"{cell.training}, {cell.train_size} trials"
             rows = {"test": cell.training, "train_size": cell.train_size}
-            published_f = _PUBLISHED_F[design][cell.training] if cell.train_size == 500 else None
+            if as_published and cell.train_size == 500:
+                published_f = _PUBLISHED_F[design][cell.training]
         if cell.model != LSTM:
             name, published_f = f"{name}, {cell.model}", None
         planned[name] = {

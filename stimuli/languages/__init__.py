@@ -1,10 +1,8 @@
 """What participants read. Each language is one file here, with its words and screen texts."""
 
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import product
 from pathlib import Path
 from string import Formatter
 from typing import Any
@@ -12,25 +10,10 @@ from typing import Any
 from stimuli.io.errors import InputError, check_choice, located
 from stimuli.io.files import read_toml
 from stimuli.languages.texts import Texts
+from stimuli.languages.wording import ENGLISH, ENTRIES, Wording, from_format_1
 
 FOLDER = Path(__file__).parent
-ENGLISH = "en"
-_SLOTS = ("ordinal", "colour", "shape")
-
-Words = tuple[str, ...]
-
-
-class Phrases(dict[Words, str]):
-    """A language for sentence choices needs no phrases, so their lack is found on use."""
-
-    def __init__(self, code: str, phrases: Mapping[Words, str]):
-        super().__init__(phrases)
-        self.code = code
-
-    def __missing__(self, _: Words) -> str:
-        raise InputError(
-            f"{self.code}.toml: the words of the phrases are missing. Translate from en.toml."
-        )
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -39,10 +22,7 @@ class Language:
 
     code: str
     name: str
-    words: dict[str, dict[str, str]]
-    """By slot (ordinal, colour, shape), then by English word."""
-    phrases: dict[Words, str]
-    """By the three English words."""
+    wording: Wording
     texts: Texts
 
     def online(self, *, tablet: bool = False) -> "Language":
@@ -61,72 +41,49 @@ def load_language(code: str) -> Language:
     check_choice("language", code, installed())
     content = _content(code)
     with located(FOLDER / f"{code}.toml"):
-        return _language(code, content)
+        return _language(code, content, content.get("texts", {}))
 
 
 def make_language(code: str, custom: Mapping[str, Any]) -> Language:
     """A study's language: the entries of its `custom` file, over any built-in ones."""
     if not custom:
         return load_language(code)
-    _check_like(dict(custom), _content(ENGLISH))
-    built_in = _content(code) if code in installed() else {}
-    tables = {name: built_in.get(name, {}) | custom.get(name, {}) for name in (*_SLOTS, "texts")}
-    return _language(code, {**built_in, **custom, **tables})
+    if code not in installed():
+        return _language(code, custom, {})
+    built_in = load_language(code)
+    own = _language(code, {"name": built_in.name, **custom}, built_in.texts)
+    return replace(own, wording=own.wording.over(built_in.wording))
+
+
+def find_language(name: str | Path, folder: Path | None = None) -> Language:
+    """A language by its file or its code. A study's `folder` may have a file of that code."""
+    file = Path(name)
+    if file.suffix.lower() != ".toml":
+        code = str(name).lower()
+        if folder is None or not (file := folder / f"{code}.toml").is_file():
+            return load_language(code)
+    content = read_toml(file)
+    with located(file):
+        return make_language(file.stem.lower(), content)
 
 
 def _content(code: str) -> dict[str, Any]:
     return read_toml(FOLDER / f"{code}.toml")
 
 
-def _language(code: str, content: dict[str, Any]) -> Language:
-    english = _content(ENGLISH)
-    _check_like(content, english)
-    words = {slot: content.get(slot, {}) for slot in _SLOTS}
-    phrases = {}
-    if any(words.values()):
-        missing = [f"{slot}.{w}" for slot in _SLOTS for w in english[slot] if w not in words[slot]]
-        if missing or "phrase" not in content:
-            raise InputError(f"{(missing or ['phrase'])[0]} is missing. See {ENGLISH}.toml.")
-        phrases = {phrase: _say(phrase, content) for phrase in product(*words.values())}
-    if len({split(text) for text in phrases.values()}) < len(phrases):
-        raise InputError("two phrases read the same. Give each word its own translation.")
-    built_in = _content(code)["texts"] if code in installed() else {}
-    texts = Texts(code, content.get("texts", {}), built_in, english["texts"])
-    return Language(code, content.get("name", code), words, Phrases(code, phrases), texts)
-
-
-def split(phrase: str) -> Words:
-    """A phrase's words, whatever its letter case and spacing."""
-    return tuple(unicodedata.normalize("NFC", phrase).lower().split())
-
-
-def to_english(phrase: str) -> Words | None:
-    """The English words of a phrase in any installed language, if it is one."""
-    return _meanings().get(split(phrase))
-
-
-def closest_language(phrase: str) -> Language:
-    """The language that knows most of a faulty phrase's words."""
-
-    def known(language: Language) -> int:
-        return len(set(split(phrase)) & set(split(" ".join(language.phrases.values()))))
-
-    return max(map(load_language, installed()), key=known)
-
-
-@cache
-def _meanings() -> dict[Words, Words]:
-    return {
-        split(text): english
-        for code in installed()
-        for english, text in load_language(code).phrases.items()
-    }
-
-
-def _say(english: Words, content: dict[str, Any]) -> str:
-    agreeing = content.get("agreement", {}).get(english[-1], {})
-    slots = zip(_SLOTS, english, strict=True)
-    return content["phrase"].format_map({s: agreeing.get(w, content[s][w]) for s, w in slots})
+def _language(code: str, content: Mapping[str, Any], built_in: Mapping[str, str]) -> Language:
+    if (version := content.get("format_version", 1)) not in range(1, FORMAT_VERSION + 1):
+        raise InputError(
+            f"format_version is {version}, but this cogmodel reads up to {FORMAT_VERSION}. "
+            "Upgrade cogmodel."
+        )
+    content = from_format_1(content) if version == 1 else content
+    english = _content(ENGLISH)["texts"]
+    for entry in content:
+        check_choice("entry", entry, ("format_version", "name", *ENTRIES, "texts"))
+    name, texts = content.get("name", code), content.get("texts", {})
+    _check_like({"name": name, "texts": texts}, {"name": "", "texts": english})
+    return Language(code, name, Wording.read(code, content), Texts(code, texts, built_in, english))
 
 
 def _check_like(content: Any, model: Any, name: str = "") -> None:
@@ -134,17 +91,12 @@ def _check_like(content: Any, model: Any, name: str = "") -> None:
     if type(content) is not type(model):
         raise InputError(f"{name} is of the wrong kind. See {ENGLISH}.toml.")
     if isinstance(model, dict):
-        if not name:
-            forms = model["ordinal"] | model["colour"] | model["shape"]
-            model = model | {"agreement": dict.fromkeys(model["shape"], forms)}
         for key, entry in content.items():
             check_choice("entry", key, list(model))
             _check_like(entry, model[key], f"{name}.{key}".lstrip("."))
-    elif isinstance(model, str) and _blanks(content) != _blanks(model):
+    elif _blanks(content) != _blanks(model):
         wanted = ", ".join(f"{{{blank}}}" for blank in sorted(_blanks(model))) or "none"
         raise InputError(f"{name} must have the same blanks in braces as in English: {wanted}.")
-    elif isinstance(model, int) and content != model:
-        raise InputError(f"{name} is {content}, but this cogmodel reads {model}. Upgrade cogmodel.")
 
 
 def _blanks(text: str) -> set[str]:

@@ -2,6 +2,7 @@
 
 from stimuli.phrase.drawing import draw_trial
 from stimuli.phrase.items import read_items
+from stimuli.phrase.making import make_items
 from stimuli.phrase.trials import ABSENT, Kind, Trial
 
-__all__ = ["ABSENT", "Kind", "Trial", "draw_trial", "read_items"]
+__all__ = ["ABSENT", "Kind", "Trial", "draw_trial", "make_items", "read_items"]

@@ -5,17 +5,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from stimuli.io.errors import check_choice
-from stimuli.languages import ENGLISH, load_language
-from stimuli.phrase.trials import ABSENT, PICTURE_LENGTH, READINGS, Trial
+from stimuli.languages import ENGLISH, find_language
+from stimuli.phrase.objects import INK, drawing_of, image_file, read_image
+from stimuli.phrase.trials import ABSENT, READINGS, Object, Trial, reading_name
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# Green is much lighter than red and blue, so the three stay apart in colour-vision deficiencies.
-INK = {"blue": "#1f4fd8", "green": "#55cf55", "red": "#b81616"}
-RADIUS = 0.38
-"""Half an object's width, where neighbouring objects are 1 apart."""
-TRIANGLE = ((-RADIUS, -0.87 * RADIUS), (RADIUS, -0.87 * RADIUS), (0.0, 0.87 * RADIUS))
+OBJECT_WIDTH = 0.76
+"""Where neighbouring objects are 1 apart."""
+_NARROWEST = 8
+"""A shorter row is centred in the room for so many objects, which its phrase may need."""
 
 
 def draw_trial(
@@ -27,6 +27,7 @@ def draw_trial(
     ink: Mapping[str, str] = INK,
     text: str | None = None,
     font: Path | None = None,
+    images: Path | str | None = None,
 ) -> None:
     """Save a trial as a picture.
 
@@ -34,10 +35,12 @@ def draw_trial(
         trial: One of those that `read_items` gives.
         path: A PNG, SVG or PDF file.
         readings: Whether to mark each reading's target.
-        language: Of the phrase, `en` or `nl`.
-        ink: The colour in which each of `blue`, `green` and `red` is drawn.
+        language: Of the phrase: `en`, `es`, `nl` or a language file.
+        ink: The colour in which a word such as `blue` is drawn.
         text: What is shown in place of the phrase.
         font: A font file for the text.
+        images: A folder with the objects' own images, such as ``striped-bear.png``. An object
+            with neither an image nor a built-in drawing is shown by its name.
 
     Example:
         >>> from stimuli.phrase import read_items
@@ -46,7 +49,7 @@ def draw_trial(
     from matplotlib.figure import Figure
 
     check_choice("picture format", Path(path).suffix.lower(), (".png", ".svg", ".pdf"))
-    figure = Figure(figsize=(6, 1.8 if readings else 1.4))
+    figure = Figure(figsize=(0.75 * max(len(trial.picture), _NARROWEST), 1.8 if readings else 1.4))
     plot_trial(
         trial,
         figure.add_axes((0, 0, 1, 1)),
@@ -55,6 +58,7 @@ def draw_trial(
         ink=ink,
         text=text,
         font=font,
+        images=images,
     )
     figure.savefig(path, dpi=200)
 
@@ -69,34 +73,54 @@ def plot_trial(
     ink: Mapping[str, str] = INK,
     text: str | None = None,
     font: Path | None = None,
+    images: Path | str | None = None,
 ) -> None:
-    """Draw the phrase above its eight objects."""
+    """Draw the phrase above its objects."""
     from matplotlib.font_manager import FontProperties
-    from matplotlib.patches import Circle, Polygon
 
-    middle = (PICTURE_LENGTH + 1) / 2
-    phrase = text or load_language(language).phrases[trial.phrase]
+    middle = (len(trial.picture) + 1) / 2
+    phrase = text or find_language(language).wording.say(trial.phrase)
     lettering = FontProperties(fname=font, size=font_size)
     axes.text(middle, 0.85, phrase, ha="center", va="center", font=lettering, parse_math=False)
     for x, shown in enumerate(trial.picture, start=1):
-        corners = [(x + dx, dy) for dx, dy in TRIANGLE]
-        patch = Circle((x, 0), RADIUS) if shown.shape == "ball" else Polygon(corners)
-        axes.add_patch(patch).set(facecolor=ink[shown.colour], linewidth=0)
+        _plot_object(shown, x, axes, ink, Path(images) if images else None, font_size)
     if readings:
         for x, names in reading_marks(trial).items():
             label = "\n".join(["▲", *names])
             axes.text(x, -0.42, label, ha="center", va="top", size=0.6 * font_size, linespacing=1)
-    axes.set(xlim=(0.2, PICTURE_LENGTH + 0.8), ylim=(-1.2 if readings else -0.65, 1.3), aspect=1)
+    reach = max(len(trial.picture), _NARROWEST) / 2 + 0.3
+    axes.set(xlim=(middle - reach, middle + reach), ylim=(-1.2 if readings else -0.65, 1.3))
+    axes.set_aspect(1)
     axes.set_axis_off()
 
 
+def _plot_object(
+    shown: Object, x: int, axes: "Axes", ink: Mapping[str, str], images: Path | None, size: int
+) -> None:
+    """Its own image, or else its drawing, or else its name in a frame."""
+    from matplotlib.patches import Polygon, Rectangle
+
+    half = OBJECT_WIDTH / 2
+    if file := image_file(shown, images):
+        axes.imshow(read_image(file), extent=(x - half, x + half, -half, half))
+    elif drawing := drawing_of(shown, ink):
+        for corners, colour in drawing:
+            placed = [(x + OBJECT_WIDTH * dx, OBJECT_WIDTH * dy) for dx, dy in corners]
+            axes.add_patch(Polygon(placed, facecolor=colour, linewidth=0))
+    else:
+        frame = Rectangle((x - 0.47, -half), 0.94, OBJECT_WIDTH, fill=False, ec="0.7", lw=0.5)
+        axes.add_patch(frame)
+        name = "\n".join(shown.words)
+        axes.text(x, 0, name, ha="center", va="center", size=0.62 * size, linespacing=1)
+
+
 def reading_marks(trial: Trial) -> dict[int, list[str]]:
-    """The readings that pick each object: all four if the picture has several shapes."""
+    """The readings that pick each object: all four if the picture has several nouns."""
     mixed = trial.has_mixed_shapes
     marks: dict[int, list[str]] = {}
     for reading, answer in trial.readings.items():
         if answer != ABSENT and (mixed or reading in READINGS):
-            marks.setdefault(answer, []).append(reading.removeprefix("by_"))
+            marks.setdefault(answer, []).append(reading_name(reading).removeprefix("by "))
     if not trial.readings_differ:
         return {position: ["all four" if mixed else "both"] for position in marks}
     return marks

@@ -1,12 +1,15 @@
 """Item lists: the trials that people and models both answer."""
 
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 
 from stimuli.io.errors import InputError, located
 from stimuli.io.frames import ITEMS, Frame, TableLike, as_source
 from stimuli.io.tables import Row, read_table
-from stimuli.phrase.trials import Trial
+from stimuli.languages import ENGLISH, load_language
+from stimuli.phrase.trials import Object, Trial
 
 MODES = ("pointing", "verification")
 ITEM_LISTS = {mode: Path(__file__).with_name("lists") / f"{mode}.csv" for mode in MODES}
@@ -15,6 +18,8 @@ DEFAULT_ITEMS = ITEM_LISTS["pointing"]
 BUILT_IN_LISTS = {"mixed-shapes": DEFAULT_ITEMS.with_name("mixed-shapes.csv")}
 """Further lists, whose names stand for a file. `mixed-shapes` tells all four readings apart."""
 MAX_ITEMS = 2_000
+MAX_OBJECTS = 200
+"""A list's different objects, and its different phrases but for the ordinal."""
 LAB_TEST = "lab"
 """What results call the item list, beside the test sets."""
 
@@ -49,7 +54,7 @@ def read_item_rows(
 ) -> list[tuple[Trial, Row]]:
     """Each trial with all cells of its row. One may recur with another `text` or `list`."""
     path = BUILT_IN_LISTS.get(str(path).lower(), path)
-    known = ("text", "list", "item", "condition")
+    known = ("text", "list", "item", "condition", "audio")
     table = read_table(
         path,
         ("phrase", "picture"),
@@ -72,4 +77,77 @@ def read_item_rows(
         rows[version] = Row(number, cells)
     if not rows:
         raise InputError(f"{path} has no items. Add a row for each below the header.")
-    return [(trial, row) for (trial, _, _), row in rows.items()]
+    listed = [(trial, row) for (trial, _, _), row in rows.items()]
+    _check_words(path, listed)
+    return listed
+
+
+def read_items_for_models(source: "TableLike | None") -> tuple[Trial, ...]:
+    """As `read_items`, but rows may not differ in length, since a model has one set of answers."""
+    path = DEFAULT_ITEMS if source is None else as_source(source, ITEMS)
+    rows = read_item_rows(path)
+    ((usual, _),) = Counter(len(trial.picture) for trial, _ in rows).most_common(1)
+    for trial, row in rows:
+        if len(trial.picture) != usual:
+            raise InputError(
+                f"{path}, row {row.number}: the picture has {len(trial.picture)} objects, and most "
+                f"have {usual}. A model takes one row length, so give each its own list."
+            )
+    return tuple(dict.fromkeys(trial for trial, _ in rows))
+
+
+def _check_words(path: object, rows: Sequence[tuple[Trial, Row]]) -> None:
+    """Any word will do, so a slip shows only against the rest of the list."""
+    said: dict[Object, list[int]] = defaultdict(list)
+    shown: dict[Object, list[int]] = defaultdict(list)
+    for trial, row in rows:
+        said[trial.phrase.description].append(row.number)
+        for one in dict.fromkeys(trial.picture):
+            shown[one].append(row.number)
+        if max(len(said), len(shown)) > MAX_OBJECTS:
+            raise InputError(
+                f"{path}, row {row.number}: a list shows and names at most {MAX_OBJECTS} "
+                "different objects. Use fewer words."
+            )
+    spellings: dict[frozenset[str], Object] = {}
+    for one, (number, *_) in shown.items():
+        if (other := spellings.setdefault(frozenset(one.words), one)) != one:
+            raise InputError(
+                f"{path}, row {number}: {one} is {other} in row {shown[other][0]}. Spell it one "
+                "way, with the noun last."
+            )
+    _check_spelling(path, _rows_by_word(said), _rows_by_word(shown))
+    first_rows = {one: numbers[0] for one, numbers in (said | shown).items()}
+    nouns = {one.noun: number for one, number in reversed(first_rows.items())}
+    for one, number in first_rows.items():
+        if word := next((word for word in one.properties if word in nouns), None):
+            raise InputError(
+                f"{path}, row {number}: {word!r} is an adjective here, and a noun in row "
+                f"{nouns[word]}. Put the noun last, and join an object's words with hyphens."
+            )
+
+
+def _rows_by_word(objects: Mapping[Object, list[int]]) -> dict[str, set[int]]:
+    rows: dict[str, set[int]] = defaultdict(set)
+    for one, numbers in objects.items():
+        for word in one.words:
+            rows[word].update(numbers)
+    return rows
+
+
+def _check_spelling(
+    path: object, said: Mapping[str, set[int]], shown: Mapping[str, set[int]]
+) -> None:
+    """Refuse a word that is nearly another, if it is never shown, or shown once and never said."""
+    english = load_language(ENGLISH).wording
+    suspects = {word: rows for word, rows in said.items() if word not in shown}
+    suspects |= {word: rows for word, rows in shown.items() if len(rows) == 1 and word not in said}
+    trusted = [word for word in shown if word not in suspects]
+    for word, rows in suspects.items():
+        if word in english.adjective or word in english.noun:
+            continue
+        for meant in get_close_matches(word, trusted, n=1, cutoff=0.75):
+            raise InputError(
+                f"{path}, row {min(rows)}: is {word!r} a slip for {meant!r}? Correct it or, if it "
+                "is meant, show it in the pictures of two rows."
+            )

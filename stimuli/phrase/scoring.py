@@ -11,8 +11,8 @@ from stimuli.phrase.trials import ALL_READINGS, Kind, Trial, answer_text
 @lru_cache(maxsize=2**15)
 def _meaning(phrase: str, picture: str) -> tuple[str | bool, ...]:
     trial = Trial.parse(phrase, picture)
-    answers = map(answer_text, trial.readings.values())
-    flags = trial.readings_differ, trial.shapes_matter
+    answers = tuple(map(answer_text, trial.readings.values()))
+    flags = len(set(answers)) > 1, trial.shapes_matter
     return trial.kind.value, trial.phrase.ordinal, *flags, *answers
 
 

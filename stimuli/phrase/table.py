@@ -14,12 +14,14 @@ def trial_table(trials: Iterable[Trial]) -> pd.DataFrame:
     """A row per trial, with the columns that docs/inside.md describes."""
     rows = []
     for trial in trials:
-        counts = accumulate(int(shown == trial.phrase.match) for shown in trial.picture)
+        counts = accumulate(map(int, trial.matches))
         rows.append(
             {
                 "phrase": str(trial.phrase),
                 "picture": trial.picture_text,
-                **trial.phrase._asdict(),
+                "ordinal": trial.phrase.ordinal,
+                "colour": " ".join(trial.phrase.adjectives),
+                "shape": trial.phrase.noun,
                 "kind": trial.kind.value,
                 "hierarchical_answer": answer_text(trial.hierarchical),
                 "linear_answer": answer_text(trial.linear),

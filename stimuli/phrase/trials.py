@@ -1,26 +1,35 @@
 """Trials of the *second blue ball* task (Coopmans et al. 2021), and their readings."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from enum import StrEnum
+from functools import cache, lru_cache
 from typing import NamedTuple
 
-from stimuli.io.errors import InputError, check_choice
-from stimuli.languages import ENGLISH, closest_language, to_english
+from stimuli.io.errors import InputError
+from stimuli.languages import installed, load_language
+from stimuli.languages.wording import ENGLISH, MOST_ADJECTIVES, Meaning, Words, split
 
-ORDINALS = {"second": 2, "third": 3, "fourth": 4, "fifth": 5, "sixth": 6, "seventh": 7}
-COLOURS = ("blue", "green", "red")
-SHAPES = ("ball", "triangle")
+LAST = -1
+ORDINALS = {
+    **{"first": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5, "sixth": 6, "seventh": 7},
+    **{"eighth": 8, "ninth": 9, "tenth": 10, "eleventh": 11, "twelfth": 12, "last": LAST},
+}
 
-PICTURE_LENGTH = 8
-ABSENT = PICTURE_LENGTH + 1
-"""The answer "not there". The other answers are the positions 1 to 8."""
-ANSWERS = tuple(range(1, ABSENT + 1))
+SHORTEST_ROW, LONGEST_ROW = 3, 12
+ABSENT = LONGEST_ROW + 1
+"""The answer "not there". The other answers are positions, which count from 1."""
+_MOST_PROPERTIES, _LONGEST_WORD = 4, 40
 
 READINGS = ("hierarchical", "linear")
 SHAPE_READINGS = ("by_shape", "by_colour")
-"""Among objects of one shape, these give the linear and the hierarchical answer."""
+"""The ordinal counts by the noun alone, or by the adjectives alone.
+
+Among objects with one noun, these give the linear and the hierarchical answer.
+"""
 ALL_READINGS = READINGS + SHAPE_READINGS
+_READING_NAMES = {"by_shape": "by noun", "by_colour": "by adjective"}
 
 
 class Kind(StrEnum):
@@ -36,42 +45,68 @@ class Kind(StrEnum):
 class Object(NamedTuple):
     """One thing in a picture."""
 
-    colour: str
-    shape: str
+    properties: Words
+    noun: str
+
+    @classmethod
+    def parse(cls, name: str) -> "Object":
+        """Read the spelling used in tables: ``big-blue-ball``."""
+        return _parse_object(name)
+
+    @property
+    def words(self) -> Words:
+        """Its properties, and then its noun."""
+        return *self.properties, self.noun
 
     def __str__(self) -> str:
-        return f"{self.colour}-{self.shape}"
+        return "-".join((*self.properties, self.noun))
 
 
 class Phrase(NamedTuple):
-    """The three words that describe the target."""
+    """The words that describe the target. They are identifiers, which a language may translate."""
 
     ordinal: str
-    colour: str
-    shape: str
+    adjectives: Words
+    noun: str
+
+    @classmethod
+    def parse(cls, text: str) -> "Phrase":
+        """Read ``second blue ball``, or the same in a built-in language."""
+        return _parse_phrase(text)
 
     @property
-    def match(self) -> Object:
-        """The object that has the phrase's colour and shape."""
-        return Object(self.colour, self.shape)
+    def words(self) -> Words:
+        """In English order."""
+        return self.ordinal, *self.adjectives, self.noun
+
+    @property
+    def description(self) -> Object:
+        """What an object must have to match. It may have further properties."""
+        return Object(self.adjectives, self.noun)
+
+    def matches(self, shown: Object) -> bool:
+        """Whether an object has the phrase's noun and every adjective."""
+        return shown.noun == self.noun and _has_all(shown.properties, self.adjectives)
 
     def __str__(self) -> str:
-        return " ".join(self)
+        return " ".join(self.words)
 
 
 def hierarchical_reading(n: int, matches: Sequence[bool]) -> int:
     """[second [blue ball]]: the nth of the objects that match."""
     positions = [position for position, match in enumerate(matches, start=1) if match]
-    return positions[n - 1] if len(positions) >= n else ABSENT
+    place = len(positions) if n == LAST else n
+    return positions[place - 1] if 0 < place <= len(positions) else ABSENT
 
 
 def linear_reading(n: int, matches: Sequence[bool]) -> int:
     """[second] [blue] [ball]: the nth object, provided that it matches."""
-    return n if matches[n - 1] else ABSENT
+    position = len(matches) if n == LAST else n
+    return position if position <= len(matches) and matches[position - 1] else ABSENT
 
 
 def partial_reading(n: int, counted: Sequence[bool], matches: Sequence[bool]) -> int:
-    """[[second blue] ball]: the nth of the objects that fit one word, provided that it matches."""
+    """[[second blue] ball]: the nth of the objects that fit one part, provided that it matches."""
     position = hierarchical_reading(n, counted)
     return position if position != ABSENT and matches[position - 1] else ABSENT
 
@@ -87,7 +122,7 @@ def kind_of(n: int, matches: Sequence[bool]) -> Kind:
 
 
 class Trial(NamedTuple):
-    """A phrase and a row of eight objects."""
+    """A phrase and a row of objects."""
 
     phrase: Phrase
     picture: tuple[Object, ...]
@@ -96,41 +131,53 @@ class Trial(NamedTuple):
     def parse(cls, phrase: str, picture: str) -> "Trial":
         """Read the spelling used in tables: ``second blue ball``, ``green-ball blue-ball ...``.
 
-        The phrase may be in any installed language. The trial is the same, in English.
+        The phrase may be in any built-in language. The trial is the same, in English.
         """
         return cls(_parse_phrase(phrase), _parse_picture(picture))
 
     @property
     def picture_text(self) -> str:
         """The picture as tables spell it."""
-        return " ".join(map(str, self.picture))
+        return " ".join(map(_spelled, self.picture))
+
+    @property
+    def answers(self) -> tuple[int, ...]:
+        """What one can answer by pointing."""
+        return answers_to(len(self.picture))
 
     @property
     def hierarchical(self) -> int:
         """The answer under the hierarchical reading."""
-        return hierarchical_reading(ORDINALS[self.phrase.ordinal], self._matches())
+        return hierarchical_reading(ORDINALS[self.phrase.ordinal], self.matches)
 
     @property
     def linear(self) -> int:
         """The answer under the linear reading."""
-        return linear_reading(ORDINALS[self.phrase.ordinal], self._matches())
+        return linear_reading(ORDINALS[self.phrase.ordinal], self.matches)
 
     @property
     def by_shape(self) -> int:
-        """The answer if the ordinal counts the phrase's shape: the second ball, if it is blue."""
-        counted = [shown.shape == self.phrase.shape for shown in self.picture]
-        return partial_reading(ORDINALS[self.phrase.ordinal], counted, self._matches())
+        """The answer if the ordinal counts by the noun: the second ball, if it is blue."""
+        return self.readings["by_shape"]
 
     @property
     def by_colour(self) -> int:
-        """The answer if it counts the phrase's colour: the second blue object, if it is a ball."""
-        counted = [shown.colour == self.phrase.colour for shown in self.picture]
-        return partial_reading(ORDINALS[self.phrase.ordinal], counted, self._matches())
+        """The answer if it counts by the adjectives: the second blue object, if it is a ball."""
+        return self.readings["by_colour"]
 
     @property
     def readings(self) -> dict[str, int]:
         """The answer under each of the four readings."""
-        return {reading: getattr(self, reading) for reading in ALL_READINGS}
+        ordinal, adjectives, noun = self.phrase
+        n, matches = ORDINALS[ordinal], self.matches
+        named = [shown.noun == noun for shown in self.picture]
+        described = [_has_all(shown.properties, adjectives) for shown in self.picture]
+        return {
+            "hierarchical": hierarchical_reading(n, matches),
+            "linear": linear_reading(n, matches),
+            "by_shape": partial_reading(n, named, matches),
+            "by_colour": partial_reading(n, described, matches),
+        }
 
     @property
     def readings_differ(self) -> bool:
@@ -139,13 +186,16 @@ class Trial(NamedTuple):
 
     @property
     def has_mixed_shapes(self) -> bool:
-        """Whether the picture has more than one shape."""
-        return len({shown.shape for shown in self.picture}) > 1
+        """Whether there could be four readings: that takes an adjective, and several nouns."""
+        return bool(self.phrase.adjectives) and len({shown.noun for shown in self.picture}) > 1
 
     @property
     def shapes_matter(self) -> bool:
         """Whether the four readings are more than the two that a row of balls allows."""
-        return (self.by_shape, self.by_colour) != (self.linear, self.hierarchical)
+        if not self.has_mixed_shapes:
+            return False
+        hierarchical, linear, by_shape, by_colour = self.readings.values()
+        return (by_shape, by_colour) != (linear, hierarchical)
 
     @property
     def confounded(self) -> list[tuple[str, ...]]:
@@ -158,65 +208,107 @@ class Trial(NamedTuple):
     @property
     def kind(self) -> Kind:
         """How the hierarchical and the linear reading relate."""
-        return kind_of(ORDINALS[self.phrase.ordinal], self._matches())
+        return kind_of(ORDINALS[self.phrase.ordinal], self.matches)
 
-    def _matches(self) -> list[bool]:
-        match = self.phrase.match
-        return [shown == match for shown in self.picture]
+    @property
+    def matches(self) -> list[bool]:
+        """Whether each object matches the phrase."""
+        _, adjectives, noun = self.phrase
+        return [its == noun and _has_all(has, adjectives) for has, its in self.picture]
+
+
+def answers_to(length: int) -> tuple[int, ...]:
+    """The positions in a row of this length, and then `ABSENT`."""
+    return *range(1, length + 1), ABSENT
 
 
 def reading_name(reading: str) -> str:
-    """``hierarchical`` or ``by shape``."""
-    return reading.replace("_", " ")
+    """``hierarchical`` or ``by noun``."""
+    return _READING_NAMES.get(reading, reading.replace("_", " "))
 
 
 def answer_text(answer: int) -> str:
-    """An answer as tables spell it: ``1`` to ``8``, or ``absent``."""
+    """An answer as tables spell it: a position such as ``4``, or ``absent``."""
     return "absent" if answer == ABSENT else str(answer)
 
 
+_spelled = lru_cache(maxsize=2**12)(Object.__str__)
+
+
+@lru_cache(maxsize=2**12)
+def _has_all(properties: Words, adjectives: Words) -> bool:
+    return set(adjectives) <= set(properties)
+
+
+@lru_cache(maxsize=2**12)
 def _parse_phrase(text: str) -> Phrase:
-    try:
-        return _parse_english(text)
-    except InputError:
-        if english := to_english(text):
-            return Phrase(*english)
-        language = closest_language(text)
-        if language.code == ENGLISH:
-            raise
-    words = "; ".join(", ".join(slot.values()) for slot in language.words.values())
+    words = split(text)
+    if not words or words[0] not in ORDINALS:
+        return Phrase(*_translated(text))
+    if not 2 <= len(words) <= 2 + MOST_ADJECTIVES:
+        raise InputError(
+            f"the phrase {text!r} does not have two to four words. Write an ordinal, up to two "
+            "adjectives and a noun, as in 'second blue ball'."
+        )
+    return Phrase(words[0], *_described(words[1:], text, "'second blue ball'"))
+
+
+def _translated(text: str) -> Meaning:
+    """A phrase of a built-in language. A faulty one is explained in the one that it looks like."""
+    words, known = split(text), {}
+    for code in installed()[1:]:
+        if words in _meanings(code):
+            return _meanings(code)[words]
+        known[code] = {word for phrase in _meanings(code) for word in phrase}
+    code = max(known, key=lambda code: len(known[code].intersection(words)), default=ENGLISH)
+    if not known.get(code, set()).intersection(words):
+        raise InputError(
+            f"the phrase {text!r} does not start with an ordinal. Use one of: "
+            f"{', '.join(ORDINALS)}. To show other words, add a column 'text' or a language file."
+        )
+    wording = load_language(code).wording
     raise InputError(
-        f"unknown phrase {text!r}. Write it as in {language.phrases['second', 'blue', 'ball']!r}, "
-        f"with one of each: {words}."
+        f"unknown phrase {text!r}. Write it as in {wording.say(('second', ('blue',), 'ball'))!r}, "
+        f"with the words of the built-in {code}.toml. For other words, write the phrase in "
+        f"English, and translate them in the study's {code}.toml."
     )
 
 
-def _parse_english(text: str) -> Phrase:
-    words = text.lower().split()
-    if len(words) != len(Phrase._fields):
-        raise InputError(
-            f"the phrase {text!r} does not have three words. "
-            "Write an ordinal, a colour and a shape, as in 'second blue ball'."
-        )
-    for what, word, valid in zip(Phrase._fields, words, (ORDINALS, COLOURS, SHAPES), strict=True):
-        check_choice(what, word, valid)
-    return Phrase(*words)
+@cache
+def _meanings(code: str) -> dict[Words, Meaning]:
+    return load_language(code).wording.meanings()
 
 
 def _parse_picture(text: str) -> tuple[Object, ...]:
-    picture = []
-    for name in re.findall(r"[^][\s,;'\"]+", text.lower()):  # It may be written as a list.
-        colour, hyphen, shape = name.partition("-")
-        if not hyphen:
-            raise InputError(
-                f"{name!r} is not an object. Join a colour and a shape, as in 'blue-ball'."
-            )
-        check_choice("colour", colour, COLOURS)
-        check_choice("shape", shape, SHAPES)
-        picture.append(Object(colour, shape))
-    if len(picture) != PICTURE_LENGTH:
+    names = re.findall(r"[^][\s,;'\"]+", text)  # It may be written as a list.
+    picture = tuple(map(_parse_object, names[: 2 * LONGEST_ROW]))
+    if not SHORTEST_ROW <= len(names) <= LONGEST_ROW:
         raise InputError(
-            f"the picture has {len(picture)} objects. List exactly {PICTURE_LENGTH}, "
-            "as in 'green-ball blue-ball ...'."
+            f"the picture has {len(names)} objects. List {SHORTEST_ROW} to {LONGEST_ROW}, "
+            "as in 'green-ball blue-ball blue-ball'."
         )
-    return tuple(picture)
+    return picture
+
+
+@lru_cache(maxsize=2**12)
+def _parse_object(name: str) -> Object:
+    words = tuple(unicodedata.normalize("NFC", name).lower().split("-"))
+    if len(words) > _MOST_PROPERTIES + 1:
+        raise InputError(
+            f"{name!r} has more than {_MOST_PROPERTIES} properties. Put spaces between objects."
+        )
+    return _described(words, name, "'blue-ball'")
+
+
+def _described(words: Words, text: str, example: str) -> Object:
+    for word in words:
+        if not word.isidentifier() or len(word) > _LONGEST_WORD:
+            raise InputError(
+                f"{word[:50]!r} in {text[:99]!r} is not a word. Write it as in {example}. A word "
+                f"starts with a letter, and has up to {_LONGEST_WORD} letters, digits or _."
+            )
+        if word in ORDINALS or words.count(word) > 1:
+            raise InputError(f"{text!r} has {word!r} out of place. Write it as in {example}.")
+    if words[-1] in load_language(ENGLISH).wording.adjective:
+        raise InputError(f"{text!r} does not end in a noun. Write it as in {example}.")
+    return Object(words[:-1], words[-1])

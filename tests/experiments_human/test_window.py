@@ -82,7 +82,7 @@ def test_a_whole_session_stores_exactly_what_was_sent(out, mode, language, size)
     assert trials_of(rows) == [one.trial for one in sent]
     assert sorted(trials_of(rows)) == sorted(read_items(ITEM_LISTS[mode])[::8])
     assert [(r["response"], r["device"]) for r in rows] == [(s.response, s.device) for s in sent]
-    assert rows[0]["phrase"] == load_language(language).phrases[sent[0].trial.phrase]
+    assert rows[0]["phrase"] == load_language(language).wording.say(sent[0].trial.phrase)
     assert {row["participant"] for row in rows} == {"007"}
     assert notes["status"] == "complete"
     assert (notes["key_check"]["passed"], notes["colour_check"]["passed"]) == (True, True)
@@ -386,6 +386,6 @@ def test_objects_are_drawn_smooth_and_where_they_are_clicked(desktop, out):
     places = paradigm_of(settings).trial(item_of(trial), "").choices
     pixels = [picture.getpixel((round(400 + 50 * place.centre[0]), 300)) for place in places[:8]]
     assert [f"#{bytes(rgb).hex()}" for rgb in pixels] == [
-        settings.ink[shown.colour] for shown in trial.picture
+        settings.ink[shown.properties[0]] for shown in trial.picture
     ]
     assert len(picture.crop((40, 255, 130, 345)).getcolors()) > 10

@@ -14,6 +14,7 @@ from simulations.phrase import simulate
 from simulations.phrase.studies import Choices, conditions, published
 from stimuli.phrase import read_items
 from stimuli.phrase.designs import DESIGNS
+from stimuli.phrase.world import World
 
 SMALL = {"updates": 20, "hidden_size": 8, "quiet": True, "device": "cpu"}
 
@@ -66,7 +67,7 @@ def test_a_run_is_the_same_resumed_or_among_others(tmp_path, engine):
 
 
 def test_a_run_is_the_same_stacked_and_in_both_engines():
-    (condition,) = conditions("ambiguous", "paper", Choices())
+    (condition,) = conditions(Settings(study="ambiguous"), Choices())
     simulation = Simulation(Settings(hidden_size=8, updates=20), condition, read_items())
     _, (_, stacked) = simulation.run([3, 7], Engine("torch", "cpu"), lambda _: None)
     ((_, alone),) = simulation.run([7], Engine("numba", "cpu"), lambda _: None)
@@ -78,7 +79,7 @@ def test_saved_weights_give_the_stored_probabilities(tmp_path):
     simulate("ambiguous", runs=1, out=tmp_path, **SMALL)
     results = simulate("ambiguous", runs=1, out=tmp_path, save_weights=True, **SMALL)
     model = PhraseLSTM([load_file(*tmp_path.glob("runs/*/0001.safetensors"))])
-    inputs = Encoder(DESIGNS["paper"], ["blue", "green", "ball"]).encode(read_items()).dense()
+    inputs = Encoder(DESIGNS["paper"], World.of(read_items())).encode(read_items()).dense()
     np.testing.assert_allclose(
         model(torch.tensor(inputs[None]))[0].softmax(dim=-1).detach(),
         results.answers.query("test == 'lab'").filter(regex="^p_"),
@@ -104,13 +105,13 @@ def test_human_study_withholds_the_divergent_items(tmp_path):
     ],
 )
 def test_baseline_labels(study, design, labels):
-    condition = conditions(study, design, Choices())[-1]
+    condition = conditions(Settings(study=study, design=design), Choices())[-1]
     train, _ = Simulation(Settings(design=design), condition, read_items()).trials(run=1)
     assert set(train.targets) == set(labels)
 
 
 def test_the_whole_paper_has_a_condition_for_each_published_value():
-    names = {condition.name for condition in conditions("all", "paper", Choices())}
+    names = {condition.name for condition in conditions(Settings(study="all"), Choices())}
     assert len(names) == 10 + 1 + 1 + 8
     assert names >= {row["condition"] for row in published("paper")}
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, product
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,7 @@ from cogmodel.analysis.design import FactorialDesign, designed
 from cogmodel.analysis.measures import Measure
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.paradigm import AGENT, Paradigm
+from cogmodel.analysis.responses.sources.source import Source
 from cogmodel.analysis.stats.anova import Pair
 from cogmodel.analysis.stats.groups import GroupComparison, compare_groups
 from cogmodel.analysis.stats.intervals import describe
@@ -75,6 +77,10 @@ class Comparison:
     """For the names of sections and files, in a report with several comparisons."""
     remarks: Sequence[str] = ()
     """For the opening: which rows were selected, and who has no row here at all."""
+    sources: Sequence[Source] = ()
+    """People's files. A trial's `file` is its place among them."""
+    item_list: Path | None = None
+    """The file that the user gave as the items."""
 
     @classmethod
     def of(

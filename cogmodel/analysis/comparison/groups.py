@@ -46,6 +46,8 @@ class ModelGroup(NamedTuple):
     """A sentence that explains the terms in its label."""
     uncertainty: Callable[[], pd.DataFrame] | None = None
     """Gives each item's identity and `bits`, the entropy of the answer as a mean over runs."""
+    language: str = ""
+    """The code of the language in which it read the items, where it could have been another."""
 
     def trials(self, mode: str, items: pd.DataFrame | None = None) -> pd.DataFrame:
         """The scored answers to some items, but for those that a run was trained on."""

@@ -1,5 +1,7 @@
 """Whether models and people give the same answers to the same items."""
 
+from collections.abc import Callable
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -10,12 +12,12 @@ from matplotlib.figure import Figure
 from cogmodel.analysis import apa, plotting
 from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.comparison.groups import Groups
+from cogmodel.analysis.phrase.examples import Showing, showing_of
 from cogmodel.analysis.plotting import marked
 from cogmodel.analysis.report.document import Block, CaptionedFigure, Cell, Part, Table, number_in
 from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
 from cogmodel.analysis.stats.correlation import pearson
-from stimuli.phrase.drawing import plot_trial
-from stimuli.phrase.trials import READINGS, Trial
+from stimuli.phrase.trials import READINGS
 
 _PICTURED_ITEMS = 4
 
@@ -29,6 +31,8 @@ class Agreement(NamedTuple):
     by_item: pd.DataFrame
     overall: pd.DataFrame
     """The mean over items, and the correlation of the items' hierarchical percentages."""
+    showing: Callable[[str, str], Showing]
+    """How people saw the item with this phrase and picture."""
 
 
 def agreement_of(comparison: Comparison) -> Agreement:
@@ -47,7 +51,7 @@ def agreement_of(comparison: Comparison) -> Agreement:
         )
         rows.append((people, other, len(of_pair), of_pair.mean(), r))
     overall = pd.DataFrame(rows, columns=["people", "other", "items", "agreement", "r"])
-    return Agreement(comparison.groups, scores, by_item, overall)
+    return Agreement(comparison.groups, scores, by_item, overall, partial(showing_of, comparison))
 
 
 def _by_item(comparison: Comparison) -> pd.DataFrame:
@@ -72,7 +76,7 @@ def _by_item(comparison: Comparison) -> pd.DataFrame:
 
 def agreement_part(found: Agreement) -> Part:
     """Two tables, and pictures of the items on which people and a key model agree least."""
-    groups, scores, by_item, overall = found
+    groups, scores, by_item, overall, showing = found
     if scores.empty:
         return Part([], [])
     caption = (
@@ -93,14 +97,15 @@ def agreement_part(found: Agreement) -> Part:
         worst = pair.nsmallest(_PICTURED_ITEMS, "agreement")[["item"]]
         rows = worst.merge(pd.DataFrame({"group": [first.people, first.other]}), how="cross")
         both = f"{groups.the(first.people)} and {groups.the(first.other)}"
-        figure = _items_figure(groups, rows.merge(scores))
+        figure = _items_figure(groups, rows.merge(scores), showing)
         blocks.append(CaptionedFigure("items", f"The items on which {both} agree least.", figure))
+    only_balls = all(name.endswith("-ball") for name in " ".join(scores["picture"]).split())
     with_people = by_item.pivot(index=["item", "other"], columns="people", values="agreement")
     data = scores.join(with_people.add_prefix("agreement with "), on=["item", "group"])
     columns = {
         "Item": "item",
         "Phrase": "phrase",
-        "Picture": lambda r: r.picture.replace("-ball", ""),
+        "Picture": lambda r: r.picture.replace("-ball", "") if only_balls else r.picture,
         "Group": "group",
         **{reading.capitalize(): number_in(reading) for reading in READINGS},
     }
@@ -109,14 +114,15 @@ def agreement_part(found: Agreement) -> Part:
 
 
 @plotting.styled
-def _items_figure(groups: Groups, scores: pd.DataFrame) -> Figure:
+def _items_figure(
+    groups: Groups, scores: pd.DataFrame, showing: Callable[[str, str], Showing]
+) -> Figure:
     """Items as pictures, each beside the shares of its answers. `scores` has their rows."""
     items = list(scores.groupby("item", sort=False))
     figure = Figure(figsize=(plotting.PAGE, 0.4 + 0.95 * len(items)), layout="constrained")
     rows = figure.subplots(len(items), 2, squeeze=False, width_ratios=(3, 2))
     for (picture, bars), (_, of_item) in zip(rows, items, strict=True):
-        trial = Trial.parse(*of_item[["phrase", "picture"]].iloc[0])
-        plot_trial(trial, picture, readings=True, font_size=8)
+        showing(*of_item[["phrase", "picture"]].iloc[0]).plot(picture)
         shares = {reading: of_item[reading] for reading in READINGS}
         start = 0
         for name, share in (shares | {"other": 100 - sum(shares.values())}).items():

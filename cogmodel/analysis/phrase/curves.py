@@ -11,13 +11,12 @@ from cogmodel.analysis import apa, plotting
 from cogmodel.analysis.phrase.labels import condition_in_words, condition_label
 from cogmodel.analysis.phrase.tables import PhraseTables
 from stimuli.io.errors import InputError
-from stimuli.phrase.designs import GENERALIZATIONS, NOVEL_PHRASE
+from stimuli.phrase.designs import GENERALIZATIONS
 from stimuli.phrase.items import LAB_TEST
 from stimuli.phrase.trials import reading_name
 
 _COLOURS = plotting.READING_COLOURS | {"by_shape": plotting.PINK, "by_colour": plotting.GREEN}
 _TRIALS = {"divergent": "own divergent trials", LAB_TEST: "the item list"}
-_TRIALS |= dict.fromkeys(GENERALIZATIONS, f"“{NOVEL_PHRASE}”")
 
 
 @plotting.styled
@@ -29,8 +28,9 @@ def curves_figure(results: PhraseTables) -> Figure:
         )
     conditions = list(_diagnostic_curves(results))
     readings = [reading for reading in _COLOURS if reading in results.curves]
+    trials = _TRIALS | dict.fromkeys(GENERALIZATIONS, f"“{results.novel_phrase}”")
     titles = [
-        f"{condition_label(results.conditions[name])}\non {_TRIALS.get(test, 'own test trials')}"
+        f"{condition_label(results.conditions[name])}\non {trials.get(test, 'own test trials')}"
         for name, test, _ in conditions
     ]
     figure, panels = plotting.panels(titles, 2)

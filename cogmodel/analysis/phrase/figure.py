@@ -141,7 +141,7 @@ def _generalization(axes: Axes, runs: pd.DataFrame, results: PhraseTables) -> No
         x += 0.7
     plotting.percent_axes(axes, "Hierarchical answers (%)")
     axes.set_xticks(centres, labels, rotation=90 if len(labels) > _MOST_LEVEL_TICKS else 0)
-    axes.set_title("Generalization to $\\it{third\\ red\\ ball}$")
+    axes.set_title(f"Generalization to “{results.novel_phrase}”")
     inputs = [Patch(color=_INPUT_COLOURS[name], label=name) for name in runs["input"].unique()]
     _legend(axes, inputs)
 

@@ -13,20 +13,20 @@ from cogmodel.analysis.phrase.labels import (
 from cogmodel.analysis.phrase.paradigm import PHRASE
 from cogmodel.analysis.phrase.results import PhraseResults
 from cogmodel.analysis.phrase.text import unseen_note
-from stimuli.phrase.designs import GENERALIZATIONS, NOVEL_PHRASE
+from stimuli.languages import ENGLISH
+from stimuli.phrase.designs import GENERALIZATIONS, novel_word
 
 _AMBIGUOUS = "Ambiguous training has only trials on which the readings agree."
-_GENERALIZING = (
-    "Extrapolation training is hierarchical and never shows red; interpolation training lacks only "
-    f"“{NOVEL_PHRASE}”."
-)
-_GLOSSES = dict.fromkeys(GENERALIZATIONS, _GENERALIZING) | dict.fromkeys(
-    ("ambiguous", "mixed"), _AMBIGUOUS
-)
 
 
 def phrase_groups(results: PhraseResults, options: Options) -> Iterator[ModelGroup]:
     """A group per condition, with its answers to the item list."""
+    generalizing = (
+        f"Extrapolation training is hierarchical and never shows {novel_word(results.novel_phrase)}"
+        f"; interpolation training lacks only “{results.novel_phrase}”."
+    )
+    glosses = dict.fromkeys(GENERALIZATIONS, generalizing)
+    glosses |= dict.fromkeys(("ambiguous", "mixed"), _AMBIGUOUS)
     for name, answers in results.item_answers.items():
         condition = results.conditions[name]
         yield ModelGroup(
@@ -40,6 +40,7 @@ def phrase_groups(results: PhraseResults, options: Options) -> Iterator[ModelGro
             caveat=unseen_note(results, name),
             label=condition_label(condition),
             brief=condition_in_brief(condition),
-            gloss=_GLOSSES.get(condition["training"], ""),
+            gloss=glosses.get(condition["training"], ""),
             uncertainty=partial(results.item_uncertainty, name),
+            language=results.manifest.settings.get("language", ENGLISH),
         )

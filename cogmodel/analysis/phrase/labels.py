@@ -1,8 +1,13 @@
 """What figures, tables and sentences call a phrase model and its condition."""
 
+from collections.abc import Sequence
 from typing import Any
 
+from cogmodel.analysis import apa
 from cogmodel.models.architecture import OWN
+from stimuli.phrase.world import World
+
+_MOST_LISTED = 12
 
 
 def model_in_words(model: str) -> str:
@@ -46,6 +51,24 @@ def condition_in_brief(condition: dict[str, Any]) -> str:
         return condition["label"]
     training = _training_in_brief(condition)
     return f"the {model_in_words(condition['model'])} with {training} training"
+
+
+def words_in_words(world: World) -> str:
+    """Two sentences: the words of the phrases, and the objects."""
+    described, objects = (
+        [" ".join(one.words).replace("_", " ") for one in some]
+        for some in (world.descriptions, world.objects)
+    )
+    text = f"Phrases joined {_some(world.ordinals, 'ordinals')} with {_some(described, 'names')}."
+    if described == objects:
+        return f"{text} The rows had these objects only."
+    return f"{text} The rows had {_some(objects, 'objects')}."
+
+
+def _some(names: Sequence[str], what: str) -> str:
+    if len(names) > _MOST_LISTED:
+        return f"{len(names)} {what}, from “{names[0]}” to “{names[-1]}”"
+    return apa.listed([f"“{name}”" for name in names])
 
 
 def _training_in_brief(condition: dict[str, Any]) -> str:

@@ -2,7 +2,10 @@
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.phrase.results import PhraseResults
+from cogmodel.analysis.phrase.text import input_in_words
 from cogmodel.models.constants import PHRASE_LEARNING_RATE
+from stimuli.phrase.designs import TEST_SIZE
+from stimuli.phrase.items import LAB_TEST
 
 
 def phrase_methods(results: PhraseResults, number: int) -> str:
@@ -14,8 +17,7 @@ def phrase_methods(results: PhraseResults, number: int) -> str:
     sentences = [
         f"Study {number} used the task of Coopmans et al. (2021), with trials as in {design}"
         f"{', and triangles among the balls' if settings['triangles'] else ''}.",
-        "A model read the three words and the picture, and chose one of eight positions or "
-        "“absent”.",
+        input_in_words(results),
         *(_model_methods(model, results) for model in results.summary["model"].unique()),
         f"Each was trained with Adam (rate {PHRASE_LEARNING_RATE:g}) for {settings['updates']:,} "
         "updates on the whole training set, with cross-entropy weighted by class.",
@@ -23,6 +25,10 @@ def phrase_methods(results: PhraseResults, number: int) -> str:
         "and training trials.",
         f"Items: {results.list_in_words}.",
     ]
+    own_tests = results.summary[results.summary["test"] != LAB_TEST]
+    if (sizes := 2 * own_tests["present_trials"]).min() < TEST_SIZE:
+        counts = apa.listed([str(size) for size in sorted(set(sizes))])
+        sentences.append(f"These words allow few trials, so a run's own tests had {counts}.")
     if settings["study"] == "human":
         sentences.append("The list's divergent items were withheld from training.")
     if "word vectors" in sources:
@@ -33,9 +39,9 @@ def phrase_methods(results: PhraseResults, number: int) -> str:
 def _model_methods(model: str, results: PhraseResults) -> str:
     built_in = {
         "lstm": f"The LSTM was the paper's, with {results.manifest.settings['hidden_size']} units.",
-        "structured": "In the structured model, colour and shape picked out objects, and the "
+        "structured": "In the structured model, adjectives and noun picked out objects, and the "
         "ordinal chose by a recurrent state that stepped at those objects only.",
-        "flat": "In the flat model, colour and shape picked out objects, and the ordinal chose by "
-        "a recurrent state that stepped at every object.",
+        "flat": "In the flat model, adjectives and noun picked out objects, and the ordinal chose "
+        "by a recurrent state that stepped at every object.",
     }
     return built_in.get(model) or results.where_defined(model)

@@ -16,12 +16,13 @@ from stimuli.phrase.trials import ALL_READINGS, reading_name
 IN_WORDS = {
     "hierarchical": "the hierarchical reading",
     "linear": "the linear reading",
-    "by_shape": "counting objects of the same shape",
-    "by_colour": "counting objects of the same colour",
+    "by_shape": "counting by the noun alone",
+    "by_colour": "counting by the adjectives alone",
 }
 _EXPLANATION = (
-    "With mixed shapes, “second blue ball” has two more readings. By shape, it is the second ball, "
-    "if that is blue. By colour, it is the second blue object, if that is a ball."
+    "Among objects with different nouns, a phrase has two more readings. The ordinal can count by "
+    "noun, so that the adjectives only have to fit the object that it reaches, or by adjective, so "
+    "that the noun has to. The tables' files call these by_shape and by_colour."
 )
 _ITEM = ["phrase", "picture"]
 _ANSWERS = [f"{reading}_answer" for reading in ALL_READINGS]

@@ -9,18 +9,20 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
+from cogmodel.analysis import apa
 from cogmodel.analysis.measures import Link, response_times, share_of
 from cogmodel.analysis.paradigm import SESSION, BadRows, ItemFinder, Paradigm, how_answered
 from cogmodel.analysis.phrase.item_list import phrase_finder, spelled_alike
+from cogmodel.analysis.phrase.labels import words_in_words
+from stimuli.io.cells import unguarded
 from stimuli.io.errors import InputError
 from stimuli.io.frames import Frame
 from stimuli.io.numbers import is_missing
 from stimuli.phrase.items import BUILT_IN_LISTS
 from stimuli.phrase.scoring import critical, score
-from stimuli.phrase.trials import ANSWERS, ORDINALS, READINGS, Kind, answer_text
+from stimuli.phrase.trials import ORDINALS, READINGS, Kind, Trial, answer_text, answers_to
+from stimuli.phrase.world import World
 from stimuli.responses import VERDICTS
-
-RESPONSES = (*map(answer_text, ANSWERS), *VERDICTS, "")
 
 
 class PhraseParadigm(Paradigm):
@@ -30,6 +32,7 @@ class PhraseParadigm(Paradigm):
     default_mode = "pointing"
     identity: ClassVar = ["phrase", "picture"]
     required = ("phrase", "picture")
+    optional_columns = ("text",)
     derived: ClassVar = {"kind": [kind.value for kind in Kind], "ordinal": list(ORDINALS)}
     built_in_lists = tuple(BUILT_IN_LISTS)
     measures = tuple(share_of(reading, reading) for reading in READINGS)
@@ -38,9 +41,9 @@ class PhraseParadigm(Paradigm):
     links = (Link("answer", "answer", "hierarchical answers"),)
 
     description = (
-        "A trial is a phrase such as “second blue ball” and a row of eight objects. On the "
-        "hierarchical reading it names the second of the blue balls; on the linear reading, the "
-        "second object, if that is a blue ball (Coopmans et al., 2021)."
+        "A trial is a phrase and a row of objects. On the hierarchical reading, the ordinal counts "
+        "the objects that fit the phrase's other words. On the linear reading it counts all "
+        "objects, and the one that it reaches must fit those words (Coopmans et al., 2021)."
     )
     measures_in_words = "Percent of answers that follow each reading."
     controls_in_words = "trials where the readings agree"
@@ -52,7 +55,9 @@ class PhraseParadigm(Paradigm):
 
     def parse(self, cells: Mapping[str, str]) -> dict[str, Any]:
         _check_none(cells["response"], cells.get("rt"))
-        return {**spelled_alike(cells), "response": _response(cells["response"])}
+        item = spelled_alike(cells)
+        response = _response(cells["response"], item["picture"].count(" ") + 1)
+        return {**item, "response": response, "text": unguarded(cells.get("text", ""))}
 
     def bad_rows(self, trials: pd.DataFrame) -> Iterator[BadRows]:
         yield _stray_verdicts(trials)
@@ -81,6 +86,12 @@ class PhraseParadigm(Paradigm):
     def compared(self, scored: pd.DataFrame, mode: str) -> pd.Series:
         return critical(scored["kind"], mode)
 
+    def materials(self, trials: pd.DataFrame) -> Iterator[str]:
+        texts = trials[self.identity].drop_duplicates().itertuples(index=False)
+        items = [Trial.parse(*item) for item in texts]
+        lengths = apa.span([len(item.picture) for item in items])
+        yield f"A row had {lengths} objects. {words_in_words(World.of(items))}"
+
     def procedure(self, settings: Mapping[str, Any]) -> Iterator[str]:
         match settings:
             case {"mode": "pointing", "position_keys": positions, "absent_key": absent}:
@@ -100,14 +111,14 @@ PHRASE = PhraseParadigm()
 
 
 @lru_cache(maxsize=2**8)
-def _response(cell: str) -> str:
+def _response(cell: str, length: int) -> str:
     text = re.sub(r"^num_|[.,]0+$", "", cell.lower())
     text = "" if is_missing(text) else {"y": "yes", "n": "no"}.get(text, text)
-    if text not in RESPONSES:
+    if text not in (*map(answer_text, answers_to(length)), *VERDICTS, ""):
         raise InputError(
-            f"{cell!r} is not a response. Write a position from 1 to 8, 'absent', 'yes' or 'no', "
-            "or leave the cell empty for a timeout. --recode response:j=yes translates a lab's "
-            "own codes, and --select COLUMN=VALUE keeps only the rows with answers."
+            f"{cell!r} is not a response. Write a position from 1 to {length}, 'absent', 'yes' or "
+            "'no', or leave the cell empty for a timeout. --recode response:j=yes translates a "
+            "lab's own codes, and --select COLUMN=VALUE keeps only the rows with answers."
         )
     return text
 

@@ -31,12 +31,12 @@ from cogmodel.analysis.sections import group_tests
 from cogmodel.analysis.sections.between_runs import compare_runs, runs_section
 from cogmodel.analysis.stats.groups import GroupComparison
 from cogmodel.analysis.stats.verdicts import Verdict
-from stimuli.phrase.designs import GENERALIZATIONS, NOVEL_PHRASE
+from stimuli.phrase.designs import GENERALIZATIONS
 from stimuli.phrase.items import LAB_TEST
 
 _STUDIES = {
     "human": "kinds of training, on the lab's items",
-    "generalization": f"generalizing to “{NOVEL_PHRASE}”",
+    "generalization": "generalizing to “{novel}”",
     "learning-curve": "learning a reading that is taught",
     "ambiguous": "ambiguous training",
     "mixed": "partly ambiguous training",
@@ -100,10 +100,10 @@ def _means_section(results: PhraseResults, chance: list[_AgainstChance], number:
     caption = f"Percent of answers: mean (SD) over runs. {tested_on} {published_note(results)}"
     section = Section(
         f"study-{number}",
-        f"Study {number}: {_STUDIES.get(study, study)}",
+        f"Study {number}: {_STUDIES.get(study, study).format(novel=results.novel_phrase)}",
         blocks=[
             CaptionedFigure("figure", f"Each condition's runs. {tested_on}", results.figure()),
-            Table.of_text("means", caption.strip(), means_table(results.means)),
+            Table.of_text("means", caption.strip(), means_table(results)),
         ],
         findings=list(_training_findings(results)),
         results={"conditions": results.means},
@@ -155,7 +155,7 @@ def _tested_on(results: PhraseResults) -> str:
         )
     trials = "each run's own test trials"
     if set(results.summary["test"]) <= set(GENERALIZATIONS):
-        trials = f"trials with the untrained phrase “{NOVEL_PHRASE}”"
+        trials = f"trials with the untrained phrase “{results.novel_phrase}”"
     return f"Scores are on {trials} in which the target is present, not on the participants' items."
 
 
@@ -173,8 +173,8 @@ def _headlines(results: PhraseResults, verdicts: list[GroupComparison]) -> Itera
         above = [pair.a for pair in pairs if pair.verdict == Verdict.HIGHER]
         best = max((pair.a for pair in pairs), key=scores.get)
         text = (
-            f"On a phrase that they were never trained on, “{NOVEL_PHRASE}”, the models were "
-            f"significantly above their random baseline in {len(above)} of "
+            f"On a phrase that they were never trained on, “{results.novel_phrase}”, the models "
+            f"were significantly above their random baseline in {len(above)} of "
             f"{apa.counted(len(pairs), 'condition')}, and got at most "
             f"{apa.percent(scores[best])} right"
         )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cogmodel.analysis.simulated import Population
-from stimuli.phrase.trials import ABSENT, ANSWERS, Trial, answer_text
+from stimuli.phrase.trials import ABSENT, LONGEST_ROW, Trial, answer_text, answers_to
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,7 +20,10 @@ class Readers(Population):
         hierarchical = [item.hierarchical for item in items]
         other = [getattr(item, self.other_reading) for item in items]
         intended = np.where(rng.random((count, 1)) < self.hierarchical_share, hierarchical, other)
-        guesses = rng.choice(ANSWERS if self.mode == "pointing" else (1, ABSENT), intended.shape)
+        # A guess is any position, or one more for absent. For yes or no, one position will do.
+        lengths = np.array([len(item.picture) if self.mode == "pointing" else 1 for item in items])
+        guesses = rng.integers(lengths + 1, size=intended.shape) + 1
+        guesses[guesses > lengths] = ABSENT
         chosen = np.where(rng.random(intended.shape) < self.lapse_rate, guesses, intended)
         return self.spelled(chosen)
 
@@ -31,4 +34,4 @@ class Readers(Population):
         """Answers as this task's responses."""
         if self.mode == "verification":
             return np.where(answers == ABSENT, "no", "yes")
-        return np.array([answer_text(answer) for answer in ANSWERS])[answers - 1]
+        return np.array([answer_text(answer) for answer in answers_to(LONGEST_ROW)])[answers - 1]

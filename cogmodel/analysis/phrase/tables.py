@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -12,15 +12,16 @@ from cogmodel.analysis.results import Results
 from cogmodel.analysis.stats.anova import ALPHA, anova, samples, tukey
 from cogmodel.analysis.stats.verdicts import Conclusion, PlannedPairs
 from cogmodel.runs.run_files import Checks
+from stimuli.phrase.designs import GENERALIZATIONS, novel_word
 from stimuli.phrase.items import LAB_TEST
 from stimuli.phrase.scoring import score
-from stimuli.phrase.trials import ALL_READINGS, ANSWERS, ORDINALS, SHAPE_READINGS, answer_text
+from stimuli.phrase.trials import ALL_READINGS, ORDINALS, SHAPE_READINGS, Phrase, Trial, answer_text
+from stimuli.phrase.world import NOVEL_PHRASE, World, own_world
 
 MEASURES = ["hierarchical", "linear", "absent_correct"]
 _FACTORS = ["study", "design", "training", "ambiguous_share", "train_size", "input", "model"]
 _ABOUT_RUNS = ["condition", "run", "train_accuracy", "engine"]
 _RAW = ["test", "phrase", "picture", "target", "trained_on", "response"]
-_PROBABILITIES = [f"p_{answer_text(answer)}" for answer in ANSWERS]
 
 
 class PhraseTables(Results):
@@ -161,14 +162,37 @@ class PhraseTables(Results):
             for name, tables in parts.items()
         }
 
+    @cached_property
+    def items(self) -> list[Trial]:
+        """The item list, which every run answered."""
+        _, _, answers = self._stored[0]
+        listed = answers[["phrase", "picture"]].drop_duplicates()
+        return [Trial.parse(*texts) for texts in listed.itertuples(index=False)]
+
+    @cached_property
+    def own_world(self) -> World | None:
+        """The words and the row length of training, if the list has others than the paper."""
+        return own_world(self.items)
+
+    @property
+    def novel_phrase(self) -> Phrase:
+        """The phrase on which generalization is tested."""
+        return Phrase.parse(self.manifest.settings.get("novel_phrase") or str(NOVEL_PHRASE))
+
+    @property
+    def language_entries(self) -> dict[str, Any] | None:
+        """The words that models read, unless they read the list's own in English order."""
+        return self.manifest.settings.get("language_entries")
+
     def never_seen(self, condition: str) -> list[str]:
         """What the item list shows and a condition's training did not, such as ``triangles``."""
-        answers = self.item_answers[condition]
-        shown = " ".join([*answers["phrase"].cat.categories, *answers["picture"].cat.categories])
+        shown, training = World.of(self.items).words, self.conditions[condition]["training"]
         unseen = []
-        if "triangle" in shown and not self.manifest.settings["triangles"]:
+        if not self.own_world and "triangle" in shown and not self.manifest.settings["triangles"]:
             unseen.append("triangles")
-        if "red" in shown and self.conditions[condition]["training"] != "interpolation":
+        if training == "extrapolation" and (word := novel_word(self.novel_phrase)) in shown:
+            unseen.append(f"{word} objects")
+        if not self.own_world and "red" in shown and training not in GENERALIZATIONS:
             unseen.append("red objects")
         return unseen
 
@@ -179,9 +203,10 @@ class PhraseTables(Results):
     @cached_property
     def _uncertainty(self) -> pd.DataFrame:
         keys, parts = ["condition", "phrase", "picture"], []
-        for _, answers in self._folder.read([*keys[1:], "test", "trained_on", *_PROBABILITIES]):
+        probabilities = [f"p_{answer_text(answer)}" for answer in self.items[0].answers]
+        for _, answers in self._folder.read([*keys[1:], "test", "trained_on", *probabilities]):
             listed = answers[answers["test"] == LAB_TEST]
-            bits = special.entr(listed[_PROBABILITIES].astype(float)).sum(axis=1) / np.log(2)
+            bits = special.entr(listed[probabilities].astype(float)).sum(axis=1) / np.log(2)
             parts.append(listed[keys].astype(str).assign(bits=bits.mask(listed["trained_on"])))
         return pd.concat(parts).groupby(keys).mean()
 

@@ -6,13 +6,15 @@ from typing import Any
 import pandas as pd
 
 from cogmodel.analysis import apa
-from cogmodel.analysis.phrase.labels import model_in_words
+from cogmodel.analysis.phrase.labels import model_in_words, words_in_words
 from cogmodel.analysis.phrase.tables import PhraseTables
 from cogmodel.analysis.stats.verdicts import Verdict
-from stimuli.phrase.designs import GENERALIZATIONS, NOVEL_PHRASE
+from stimuli.languages.wording import Wording
+from stimuli.phrase.designs import GENERALIZATIONS
 from stimuli.phrase.items import LAB_TEST
 from stimuli.phrase.trials import reading_name
 
+_LANGUAGES = {"en": "English", "es": "Spanish", "nl": "Dutch"}
 _VERDICTS = {
     Verdict.HIGHER: "above chance",
     Verdict.LOWER: "below chance",
@@ -25,8 +27,9 @@ def describe(results: PhraseTables) -> list[str | pd.DataFrame]:
     """The means beside the published ones, and the tests against chance."""
     lines = [
         f"Percent of answers: mean (SD) over runs. Design: {results.manifest.settings['design']}.",
+        *([input_in_words(results)] if results.own_world or results.language_entries else []),
         "",
-        means_table(results.means),
+        means_table(results),
         "",
         *_tests(results),
     ]
@@ -36,6 +39,21 @@ def describe(results: PhraseTables) -> list[str | pd.DataFrame]:
     if source := results.manifest.sources.get("word vectors"):
         lines.append(f"Word vectors: {source}.")
     return lines
+
+
+def input_in_words(results: PhraseTables) -> str:
+    """What the models read, in which language and order, and what they could answer."""
+    wording = Wording(**results.language_entries or {})
+    example = max((trial.phrase for trial in sorted(results.items)), key=lambda p: len(p.words))
+    language = _LANGUAGES.get(wording.code, f"the language of {wording.code}.toml")
+    text = (
+        f"A model read the words in {language} and in its order, as in "
+        f"“{' '.join(wording.words(example))}”, then saw the row, and chose one of "
+        f"{len(results.items[0].picture)} positions or “absent”."
+    )
+    if results.own_world:
+        text += f" Trials were drawn from the list's words. {words_in_words(results.own_world)}"
+    return text
 
 
 def unseen_note(results: PhraseTables, condition: str) -> str:
@@ -60,8 +78,9 @@ def published_note(results: PhraseTables) -> str:
     return note if sources else ""
 
 
-def means_table(means: pd.DataFrame) -> pd.DataFrame:
+def means_table(results: PhraseTables) -> pd.DataFrame:
     """A row of text per condition, test and reading that is of interest there."""
+    means, novel = results.means, str(results.novel_phrase)
     on_divergent_trials = means["test"].isin(["divergent", LAB_TEST])
     taught = means["test"].where(means["test"] == "linear", "hierarchical")
     wanted = (means["measure"] == taught) | (
@@ -77,7 +96,7 @@ def means_table(means: pd.DataFrame) -> pd.DataFrame:
             "trials": rows["train_size"].to_numpy(),
             "input": rows["input"].to_numpy(),
             "model": rows["model"].map(model_in_words).to_numpy(),
-            "test": rows["test"].replace(dict.fromkeys(GENERALIZATIONS, str(NOVEL_PHRASE))).array,
+            "test": rows["test"].replace(dict.fromkeys(GENERALIZATIONS, novel)).array,
             "answers": rows["measure"].map(reading_name).to_numpy(),
             "runs": rows["runs"].to_numpy(),
             "measured": [apa.mean_sd(row.mean, row.sd) for row in rows.itertuples()],

@@ -93,8 +93,10 @@ def pretrained_methods(results: PretrainedResults, number: int) -> str:
             "word ending there."
         )
     if "phrase" in tasks:
+        length = len(results.answers["picture"].dropna().iloc[0].split())
         sentences.append(
-            f"The phrase task had nine answers, and its items were {results.list_in_words}. In "
+            f"In the phrase task, the prompts were in English, the answers were {length} positions "
+            f"and “not there”, and the items were {results.list_in_words}. In "
             "any comparison with people, a model is one observation: the mean of its prompts that "
             "passed the controls, tested over items."
         )

@@ -1,9 +1,9 @@
 """Forward pass, gradients and updates of the phrase LSTM. Its engine lays out the arrays.
 
 Trials that start alike share their first steps, so the inputs form a tree: a root, then a node for
-each distinct ordinal, each (ordinal, colour), each phrase, and each trial. A node is one LSTM step.
-Its gates are the sum of three rows that are computed once per update: its parent's recurrent
-term, and two input terms (a word and nothing, or the two halves of a picture).
+each distinct first word, each first two words, and so on, and for each trial below its phrase. A
+node is one LSTM step. Its gates are the sum of three rows that are computed once per update: its
+parent's recurrent term, and two input terms (a word and nothing, or the two halves of a picture).
 
 Names that start with `d_` are gradients of the loss.
 """
@@ -61,9 +61,10 @@ class Tree(NamedTuple):
     """The inputs."""
 
     nodes: np.ndarray  # (nodes, 3): the parent and the rows of the two input terms
-    starts: np.ndarray  # (4,): the first node of each time step
+    starts: np.ndarray  # the first node of each word step, and last the first trial's
     word_vectors: np.ndarray  # (vocabulary, word width)
-    halves: np.ndarray  # (distinct half pictures, 8): rows of `Parameters.picture`
+    halves: np.ndarray  # (distinct half pictures, features): rows of `Parameters.picture`
+    half_sizes: np.ndarray  # how many features each half has
     feature_value: float
 
 
@@ -153,7 +154,7 @@ def _project_pictures(weights: Parameters, tree: Tree, work: Work) -> None:
     for half in range(len(tree.halves)):
         for column in range(0, work.gates.shape[1], WIDE):
             term = zeros(WIDE)
-            for k in range(tree.halves.shape[1]):
+            for k in range(tree.half_sizes[half]):
                 term += load_wide(weights.picture.value, tree.halves[half, k], column)
             store(work.input_terms, first + half, column, term * tree.feature_value)
 
@@ -164,7 +165,7 @@ def _pictures_backward(tree: Tree, work: Work) -> None:
     for half in range(len(tree.halves)):
         for column in range(0, work.gates.shape[1], WIDE):
             d_term = load_wide(work.d_input_terms, first + half, column) * tree.feature_value
-            for k in range(tree.halves.shape[1]):
+            for k in range(tree.half_sizes[half]):
                 row = tree.halves[half, k]
                 store(work.d_picture, row, column, load_wide(work.d_picture, row, column) + d_term)
 
@@ -172,11 +173,11 @@ def _pictures_backward(tree: Tree, work: Work) -> None:
 @kernel
 def _words_forward(weights: Parameters, tree: Tree, work: Work) -> None:
     """Read all phrases, which leaves the recurrent terms that the trials need."""
-    for node in range(tree.starts[3]):
+    for node in range(tree.starts[-1]):
         for column in range(0, work.gates.shape[1], LANES):
             store(work.recurrent_terms, node, column, load(weights.bias.value, 0, column))
     recurrent = weights.recurrent.value
-    for time in range(3):
+    for time in range(len(tree.starts) - 1):
         start, stop = tree.starts[time], tree.starts[time + 1]
         _cells_forward(work, tree.nodes[start:stop], start)
         hidden = work.h[start:stop, : len(recurrent)]
@@ -185,7 +186,7 @@ def _words_forward(weights: Parameters, tree: Tree, work: Work) -> None:
 
 @kernel
 def _words_backward(weights: Parameters, tree: Tree, work: Work) -> None:
-    for time in range(2, -1, -1):
+    for time in range(len(tree.starts) - 2, -1, -1):
         start, stop = tree.starts[time], tree.starts[time + 1]
         d_terms = work.d_recurrent_terms[start:stop]
         product_transposed(work.d_h[start:stop], d_terms, weights.recurrent.value)
@@ -195,7 +196,7 @@ def _words_backward(weights: Parameters, tree: Tree, work: Work) -> None:
 @kernel
 def _block_forward(weights: Parameters, tree: Tree, work: Work, trial: int) -> None:
     """Leave the probabilities of a block of trials in `work.scores`, one trial per lane."""
-    first, scores = tree.starts[3], work.scores
+    first, scores = tree.starts[-1], work.scores
     _cells_forward(work, tree.nodes[first + trial : first + trial + BLOCK], first)
     product_transposed(scores, weights.output.value, work.h[first:])
     highest = zeros(LANES) - np.inf
@@ -214,7 +215,7 @@ def _block_forward(weights: Parameters, tree: Tree, work: Work, trial: int) -> N
 def _block_backward(
     weights: Parameters, tree: Tree, work: Work, trial: int, targets: np.ndarray
 ) -> None:
-    first, scores = tree.starts[3], work.scores
+    first, scores = tree.starts[-1], work.scores
     loss_weight = zeros(LANES)
     for answer in range(len(scores)):
         loss_weight += load(targets, answer, trial)
@@ -240,7 +241,7 @@ def _update_words(weights: Parameters, tree: Tree, work: Work, step: AdamStep) -
 
 @kernel
 def _update_recurrent(weights: Parameters, tree: Tree, work: Work, step: AdamStep) -> None:
-    size, nodes = len(weights.recurrent.value), tree.starts[3]
+    size, nodes = len(weights.recurrent.value), tree.starts[-1]
     for start in range(0, size, GRADIENT_ROWS):
         hidden = work.h[1:nodes, start : min(start + GRADIENT_ROWS, size)]
         gradient = work.d_rows[: hidden.shape[1]]

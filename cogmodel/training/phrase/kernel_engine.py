@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cogmodel.inputs.encoding import FEATURE_VALUE, EncodedTrials
+from cogmodel.inputs.encoding import EMPTY, EncodedTrials
 from cogmodel.models.initial_weights import Weights
 from cogmodel.training.kernels import phrase_lstm
 from cogmodel.training.kernels.arithmetic import Parameter
@@ -46,7 +46,7 @@ class _Network:
 
     def __init__(self, weights: Weights, trials: EncodedTrials):
         self._input_weight = weights["cell.input.weight"]
-        self._features, compact = np.unique(trials.features, return_inverse=True)
+        self._features = np.unique(trials.features[trials.features != EMPTY])
         self._parameters = Parameters(
             word=_parameter(self._input_weight[: trials.word_vectors.shape[1]], parts=4),
             picture=_parameter(self._input_weight[self._features], parts=4),
@@ -55,7 +55,7 @@ class _Network:
             output=_parameter(weights["output.weight"].T),
             output_bias=_parameter(weights["output.bias"][None]),
         )
-        tree = _tree(trials, compact.reshape(trials.features.shape))
+        tree = _tree(trials, self._features)
         self.arrays = self._parameters, tree, _work(self._parameters, tree)
 
     def weights(self) -> Weights:
@@ -84,30 +84,45 @@ def _parameter(matrix: np.ndarray, parts: int = 1) -> Parameter:
     return parameter
 
 
-def _tree(trials: EncodedTrials, features: np.ndarray) -> Tree:
+def _tree(trials: EncodedTrials, in_use: np.ndarray) -> Tree:
     vocabulary = len(trials.word_vectors)
-    halves, half_rows = _distinct_rows(features.reshape(2 * len(trials), -1))
+    halves, half_rows = _distinct_rows(_halves(trials.features, in_use))
     zero_row = vocabulary + len(halves)
 
     levels = [np.zeros((1, 3), dtype=np.int64)]  # the root
     starts = [1]
     parents = np.zeros(len(trials), dtype=np.int64)
     for words in trials.words.T:
-        level, which = _distinct_rows(np.c_[parents, words, np.full(len(trials), zero_row)])
-        parents = starts[-1] + which
-        levels.append(level)
-        starts.append(starts[-1] + len(level))
+        if (said := words != EMPTY).any():
+            steps = np.c_[parents, words, np.full(len(trials), zero_row)]
+            level, which = _distinct_rows(steps[said])
+            parents[said] = starts[-1] + which
+            levels.append(level)
+            starts.append(starts[-1] + len(level))
     levels.append(np.c_[parents, vocabulary + half_rows.reshape(-1, 2)])
-    return Tree(
-        np.concatenate(levels), np.array(starts), trials.word_vectors, halves, FEATURE_VALUE
-    )
+    nodes, sizes = np.concatenate(levels), (halves < len(in_use)).sum(axis=1)
+    return Tree(nodes, np.array(starts), trials.word_vectors, halves, sizes, trials.feature_value)
+
+
+def _halves(features: np.ndarray, in_use: np.ndarray) -> np.ndarray:
+    """Each picture as two rows of places in `in_use`, filled up with the place past its end."""
+    trials, objects, _ = features.shape
+    past = len(in_use)
+    places = np.where(features == EMPTY, past, np.searchsorted(in_use, features))
+    even = np.pad(places, ((0, 0), (0, objects % 2), (0, 0)), constant_values=past)
+    return np.sort(even.reshape(2 * trials, -1), axis=1)
 
 
 def _distinct_rows(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct rows of a matrix of small whole numbers, and which of them each row is."""
-    keys = np.ravel_multi_index(tuple(matrix.T), matrix.max(axis=0) + 1)
-    _, first, which = np.unique(keys, return_index=True, return_inverse=True)
-    return matrix[first], which
+    """The distinct rows of a matrix in order, and which of them each row is.
+
+    `np.unique` with an axis takes several times as long, which each check in training would pay.
+    """
+    order = np.lexsort(matrix.T[::-1])
+    is_new = np.r_[True, np.diff(matrix[order], axis=0).any(axis=1)]
+    which = np.empty_like(order)
+    which[order] = is_new.cumsum() - 1
+    return matrix[order[is_new]], which
 
 
 def _work(parameters: Parameters, tree: Tree) -> Work:

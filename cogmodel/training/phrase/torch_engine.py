@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from cogmodel.inputs.encoding import EncodedTrials
+from cogmodel.inputs.encoding import EMPTY, EncodedTrials
 from cogmodel.models.gradients import deferred_gradients
 from cogmodel.models.initial_weights import Weights
 from cogmodel.models.layers import as_arrays, unstack
@@ -22,7 +22,7 @@ from cogmodel.training.replay import adam_options, replayed
 
 
 class StackLearner:
-    """Trains a model from (runs, trials, 4, input size) to logits, on sets of equal size."""
+    """Trains a model from (runs, trials, steps, input size) to logits, on sets of equal size."""
 
     def __init__(
         self,
@@ -101,7 +101,8 @@ class OwnLearner(StackLearner):
 
 
 class _Batch(NamedTuple):
-    phrases: Tensor  # (runs, distinct phrases, 3, input size)
+    phrases: Tensor  # (runs, distinct phrases, word steps, input size)
+    has_empty_steps: bool
     selection: Tensor  # (runs, trials, distinct phrases), one-hot
     pictures: Tensor  # (runs, trials, input size)
 
@@ -121,18 +122,16 @@ class TorchLearner(StackLearner):
     def _logits(self, batch: _Batch) -> Tensor:
         # A product hands each phrase's state to its trials, because the gradient of indexing is
         # summed in no fixed order on a GPU.
-        h, c = self.model.read(batch.phrases)
+        h, c = self.model.read(batch.phrases, skip_empty=batch.has_empty_steps)
         return self.model.answer(batch.pictures, (batch.selection @ h, batch.selection @ c))
 
     def _stack(self, inputs: Sequence[EncodedTrials]) -> _Batch:
         words = np.concatenate([run.words for run in inputs])
         distinct, which = np.unique(words, axis=0, return_inverse=True)
-        vectors = inputs[0].word_vectors
-        phrases = np.zeros((*distinct.shape, inputs[0].input_size))
-        phrases[..., : vectors.shape[1]] = vectors[distinct]
         selection = np.eye(len(distinct))[which.reshape(len(inputs), -1)]
         return _Batch(
-            self._tensor([phrases] * len(inputs)),
+            self._tensor([inputs[0].dense_words(distinct)] * len(inputs)),
+            EMPTY in distinct,
             self._tensor(list(selection)),
             self._tensor([run.dense()[:, -1].copy() for run in inputs]),
         )

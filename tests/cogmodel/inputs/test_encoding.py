@@ -6,6 +6,7 @@ from cogmodel.inputs.vector_files import read_vectors
 from cogmodel.inputs.word_vectors import PAPER_WORDS, built_in_vectors, principal_components
 from stimuli.phrase import read_items
 from stimuli.phrase.designs import DESIGNS
+from stimuli.phrase.world import COLOURS, SHAPES, World, coloured
 
 
 @pytest.mark.parametrize(
@@ -20,7 +21,9 @@ from stimuli.phrase.designs import DESIGNS
 )
 def test_one_hot_inputs(design, extra, width):
     items = read_items()
-    inputs = Encoder(DESIGNS[design], f"blue green ball {extra}".split()).encode(items).dense()
+    colours, shapes = COLOURS[: 2 + ("red" in extra)], SHAPES[: 1 + ("triangle" in extra)]
+    world = World.of_paper(coloured(colours, shapes))
+    inputs = Encoder(DESIGNS[design], world).encode(items).dense()
     assert inputs.shape == (len(items), 4, width)
     np.testing.assert_allclose(np.linalg.norm(inputs, axis=-1), 1)
     assert set(inputs[:, 3].flat) == {0, 0.25}

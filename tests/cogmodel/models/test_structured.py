@@ -9,6 +9,7 @@ from cogmodel.phrase.run import Simulation
 from cogmodel.training.engines import Engine
 from stimuli.phrase import read_items
 from stimuli.phrase.designs import DESIGNS
+from stimuli.phrase.world import World
 
 
 def simulation(model, updates=1):
@@ -25,7 +26,7 @@ def test_the_twins_have_the_same_parts_and_all_models_the_same_trials():
 
 
 def test_logits_are_log_probabilities():
-    inputs = Encoder(DESIGNS["paper"], ["blue", "green", "ball"]).encode(read_items()).dense()
+    inputs = Encoder(DESIGNS["paper"], World.of(read_items())).encode(read_items()).dense()
     model = StructuredPhrase(1, 10, 8, 20)
     weights = model.random_weights(np.random.default_rng(0))
     model.load_state_dict({name: torch.tensor(w)[None] for name, w in weights.items()})

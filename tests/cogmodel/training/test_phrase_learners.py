@@ -1,10 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 
+from cogmodel.models.phrase_lstm import PhraseLSTM
 from cogmodel.training.phrase.kernel_engine import KernelLearner
 from cogmodel.training.phrase.torch_engine import TorchLearner
-from tests.cogmodel.setups import make_setup
+from stimuli.languages import load_language
+from tests.cogmodel.setups import BEARS, RAGGED, make_setup
 
 
 def assert_same_weights(actual, expected, atol):
@@ -21,6 +25,9 @@ def assert_same_weights(actual, expected, atol):
         {"hidden": 64, "training": "linear", "triangles": True},
         {"hidden": 17, "training": "ambiguous", "train_size": 32},
         {"hidden": 1, "train_size": 2},
+        {"hidden": 100, "training": "hierarchical", "own_world": BEARS},
+        {"training": "ambiguous", "own_world": RAGGED, "wording": load_language("es").wording},
+        {"training": "linear", "own_world": replace(RAGGED, length=12), "design": "released"},
     ],
 )
 def test_kernel_follows_the_torch_model(options):
@@ -31,6 +38,18 @@ def test_kernel_follows_the_torch_model(options):
     assert_same_weights(kernel.weights()[0], model.weights()[0], atol=3e-5)
     np.testing.assert_allclose(kernel.predict([test]), model.predict([test]), atol=1e-5)
     assert np.abs(kernel.weights()[0]["output.bias"]).max() > 0.005
+
+
+def test_a_short_phrase_is_read_as_if_there_were_no_empty_steps():
+    setup, test = make_setup(training="ambiguous", own_world=RAGGED)
+    model, inputs = PhraseLSTM([setup.weights]), torch.tensor(test.dense())
+    assert set(inputs.any(dim=-1).sum(dim=-1).tolist()) == {3, 4, 5}
+    (answers,) = KernelLearner(setup).predict([test])
+    with torch.no_grad():
+        together = model(inputs[None])[0].softmax(dim=-1)
+        alone = [model(one[one.any(dim=-1)][None, None])[0, 0].softmax(dim=-1) for one in inputs]
+    np.testing.assert_allclose(answers, torch.stack(alone), atol=1e-6)
+    np.testing.assert_allclose(answers, together, atol=1e-6)
 
 
 def test_kernel_with_saturated_gates():

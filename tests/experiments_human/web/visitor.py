@@ -4,7 +4,7 @@ import json
 import time
 from typing import NamedTuple
 
-from stimuli.phrase.drawing import INK
+from stimuli.phrase.objects import INK
 from stimuli.phrase.trials import Trial
 from tests.experiments_human.people import reading
 

@@ -9,9 +9,10 @@ from scipy import stats
 
 from stimuli import InputError
 from stimuli.phrase import ABSENT, Kind, read_items
-from stimuli.phrase.designs import NOVEL_PHRASE, Regime
+from stimuli.phrase.designs import Regime
 from stimuli.phrase.sampling import Pool
-from stimuli.phrase.trials import COLOURS, Object, Phrase
+from stimuli.phrase.trials import Phrase
+from stimuli.phrase.world import COLOURS, NOVEL_PHRASE, coloured
 
 KINDS = dict(zip("cdhln", Kind, strict=True))
 seeds = st.integers(0, 2**32)
@@ -64,7 +65,7 @@ def test_kinds_labels_and_disjoint_sets(design, training, trained, tested, seed,
         assert trial_set.targets == [getattr(trial, reading) for trial in trial_set.trials]
     everything = train.trials + [trial for test in tests.values() for trial in test.trials]
     assert len(set(everything)) == len(everything) == 2 * pairs + 100 * len(tests)
-    shapes = {shown.shape for trial in everything for shown in trial.picture}
+    shapes = {shown.noun for trial in everything for shown in trial.picture}
     assert shapes == ({"ball", "triangle"} if triangles else {"ball"})
 
 
@@ -124,17 +125,17 @@ def test_impossible_regimes(regime, message):
 
 
 def novel_pool(*phrases):
-    balls = tuple(Object(colour, "ball") for colour in COLOURS)
-    return Pool((NOVEL_PHRASE, *phrases), balls, frozenset({Kind.HIERARCHICAL_ONLY}))
+    balls = tuple(coloured(COLOURS, ["ball"]))
+    return Pool((NOVEL_PHRASE, *phrases), balls, 8, frozenset({Kind.HIERARCHICAL_ONLY}))
 
 
 def test_always_saying_8_on_third_red_ball():
     pool = novel_pool()
-    answers = Counter(trial.hierarchical for trial in pool.draw(len(pool), set(), Random(0)))
-    assert round(100 * answers[8] / len(pool), 1) == 25.6
+    answers = Counter(trial.hierarchical for trial in pool.draw(pool.size, set(), Random(0)))
+    assert round(100 * answers[8] / pool.size, 1) == 25.6
 
 
 def test_phrases_are_uniform_however_few_pictures_they_have():
-    pool, rng = novel_pool(Phrase("seventh", "red", "ball")), Random(0)
+    pool, rng = novel_pool(Phrase.parse("seventh red ball")), Random(0)
     ordinals = Counter(pool.draw(1, set(), rng)[0].phrase.ordinal for _ in range(1000))
     assert stats.binomtest(ordinals["seventh"], 1000).pvalue > 0.01

@@ -6,7 +6,7 @@ from matplotlib import colors, image
 
 from stimuli import InputError
 from stimuli.phrase import Trial, draw_trial
-from stimuli.phrase.drawing import INK
+from stimuli.phrase.objects import INK, colour_of
 
 TRIAL = Trial.parse("second blue ball", "green-ball blue-ball red-triangle blue-ball " * 2)
 
@@ -16,7 +16,7 @@ def test_png_shows_the_objects_in_order(tmp_path):
     pixels = image.imread(tmp_path / "trial.png")
     names = {ink: name for name, ink in INK.items()}
     line = [names.get(colors.to_hex(pixel)) for pixel in pixels[2 * len(pixels) // 3]]
-    assert [name for name, _ in groupby(line) if name] == [shown.colour for shown in TRIAL.picture]
+    assert [name for name, _ in groupby(line) if name] == list(map(colour_of, TRIAL.picture))
 
 
 def test_svg_has_a_shape_per_object(tmp_path):
@@ -24,7 +24,7 @@ def test_svg_has_a_shape_per_object(tmp_path):
     styles = [
         element.get("style", "") for element in ElementTree.parse(tmp_path / "trial.svg").iter()
     ]
-    assert [sum(INK[name] in style for style in styles) for name in INK] == [4, 2, 2]
+    assert [sum(INK[name] in style for style in styles) for name in INK] == [4, 2, 2, 0]
 
 
 def test_unknown_format(tmp_path):

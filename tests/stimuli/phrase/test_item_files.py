@@ -62,7 +62,7 @@ def test_workbook_with_notes_on_the_first_sheet(tmp_path):
         (b"phrase,picture\n", "no items"),
         (b"phrase,image\na,b\n", "row 1: .*'picture'"),
         (b"phrase,picture,Phrase\n", "row 1: two columns"),
-        (CLEAN.replace("\nsecond", "\nninth", 1).encode(), "row 2: .*'ninth'"),
+        (CLEAN.replace("\nsecond", "\ntwentieth", 1).encode(), "row 2: .*'twentieth blue ball'"),
         (CLEAN.replace("\nsecond", '\n"second', 1).encode(), "row 2: a quote"),
         ((CLEAN + ",".join(ROWS[1])).encode(), "row 5: .*also in row 2"),
         ((CLEAN + "a,b,c").encode(), "row 5: .*more cells"),

@@ -44,4 +44,4 @@ def test_a_picture_marks_each_readings_target():
     axes = Figure().subplots()
     plot_trial(FOUR_WAYS, axes, readings=True)
     marks = {text.get_position()[0]: text.get_text().removeprefix("▲\n") for text in axes.texts[1:]}
-    assert marks == {4: "linear", 5: "shape", 6: "colour", 7: "hierarchical"}
+    assert marks == {4: "linear", 5: "noun", 6: "adjective", 7: "hierarchical"}

@@ -5,7 +5,7 @@ import pytest
 
 from stimuli import InputError
 from stimuli.phrase import ABSENT, Kind, Trial
-from stimuli.phrase.trials import ORDINALS
+from stimuli.phrase.world import PAPER_ORDINALS
 
 
 def trial(phrase, letters):
@@ -32,7 +32,7 @@ def test_readings_of_second_blue_ball(letters, hierarchical, linear, kind):
 def test_number_of_two_colour_trials_of_each_kind():
     kinds = Counter(
         trial(f"{ordinal} {colour} ball", letters).kind
-        for ordinal, colour in product(ORDINALS, ["blue", "green"])
+        for ordinal, colour in product(PAPER_ORDINALS, ["blue", "green"])
         for letters in product("bg", repeat=8)
     )
     assert [kinds[kind] for kind in Kind] == [252, 642, 642, 642, 894]
@@ -41,10 +41,15 @@ def test_number_of_two_colour_trials_of_each_kind():
 @pytest.mark.parametrize(
     ("phrase", "picture", "message"),
     [
-        ("second blue", "blue-ball " * 8, "three words"),
-        ("second purple ball", "blue-ball " * 8, "'purple'"),
-        ("second blue ball", "blue-ball " * 7, "7 objects"),
-        ("second blue ball", "blue " * 8, "not an object"),
+        ("second", "blue-ball " * 8, "two to four words"),
+        ("second big old blue ball", "blue-ball " * 8, "two to four words"),
+        ("second ball blue", "blue-ball " * 8, "end in a noun"),
+        ("the second ball", "blue-ball " * 8, "start with an ordinal"),
+        ("second last ball", "blue-ball " * 8, "'last' out of place"),
+        ("second blue ball", "blue-ball " * 2, "2 objects"),
+        ("second blue ball", "blue-ball " * 13, "13 objects"),
+        ("second blue ball", "blue ball " * 4, "end in a noun"),
+        ("second blue ball", "../blue-ball " * 4, "not a word"),
     ],
 )
 def test_bad_spellings_are_named(phrase, picture, message):

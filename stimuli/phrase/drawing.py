@@ -80,14 +80,15 @@ def plot_trial(
 
     middle = (len(trial.picture) + 1) / 2
     phrase = text or find_language(language).wording.say(trial.phrase)
+    small = 0.6 * font_size * min(1, _NARROWEST / len(trial.picture))
     lettering = FontProperties(fname=font, size=font_size)
     axes.text(middle, 0.85, phrase, ha="center", va="center", font=lettering, parse_math=False)
     for x, shown in enumerate(trial.picture, start=1):
-        _plot_object(shown, x, axes, ink, Path(images) if images else None, font_size)
+        _plot_object(shown, x, axes, ink, Path(images) if images else None, small)
     if readings:
         for x, names in reading_marks(trial).items():
             label = "\n".join(["▲", *names])
-            axes.text(x, -0.42, label, ha="center", va="top", size=0.6 * font_size, linespacing=1)
+            axes.text(x, -0.42, label, ha="center", va="top", size=small, linespacing=1)
     reach = max(len(trial.picture), _NARROWEST) / 2 + 0.3
     axes.set(xlim=(middle - reach, middle + reach), ylim=(-1.2 if readings else -0.65, 1.3))
     axes.set_aspect(1)
@@ -95,7 +96,7 @@ def plot_trial(
 
 
 def _plot_object(
-    shown: Object, x: int, axes: "Axes", ink: Mapping[str, str], images: Path | None, size: int
+    shown: Object, x: int, axes: "Axes", ink: Mapping[str, str], images: Path | None, size: float
 ) -> None:
     """Its own image, or else its drawing, or else its name in a frame."""
     from matplotlib.patches import Polygon, Rectangle
@@ -110,8 +111,8 @@ def _plot_object(
     else:
         frame = Rectangle((x - 0.47, -half), 0.94, OBJECT_WIDTH, fill=False, ec="0.7", lw=0.5)
         axes.add_patch(frame)
-        name = "\n".join(shown.words)
-        axes.text(x, 0, name, ha="center", va="center", size=0.62 * size, linespacing=1)
+        name = "\n".join(shown.words).replace("_", "\n")
+        axes.text(x, 0, name, ha="center", va="center", size=size, linespacing=1)
 
 
 def reading_marks(trial: Trial) -> dict[int, list[str]]:

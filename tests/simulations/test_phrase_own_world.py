@@ -92,7 +92,7 @@ def test_a_folder_does_not_mix_languages_even_if_its_manifest_names_none(tmp_pat
 
 
 def test_generalization_with_own_vectors(study, tmp_path):
-    words = "second third fourth striped plain bear cow".split()
+    words = ["second", "third", "fourth", "striped", "plain", "bear", "cow"]
     vectors = np.random.default_rng(0).normal(size=(len(words), 5))
     pd.DataFrame(vectors, words).to_csv(tmp_path / "words.txt", sep=" ", header=False)
     options = {"items": study / "items.csv", "vectors": tmp_path / "words.txt", "train_size": 40}

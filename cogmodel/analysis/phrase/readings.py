@@ -10,7 +10,12 @@ from cogmodel.analysis import apa
 from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.comparison.groups import Groups
 from cogmodel.analysis.phrase.agreement import agreement_of, agreement_part
-from cogmodel.analysis.phrase.examples import examples_of, examples_part, word_order_warnings
+from cogmodel.analysis.phrase.examples import (
+    example_in_words,
+    examples_of,
+    examples_part,
+    word_order_warnings,
+)
 from cogmodel.analysis.phrase.mixed_shapes import IN_WORDS, four_readings_of, four_readings_part
 from cogmodel.analysis.report.document import Cell, Finding, Headline, Part, Rank, Section, Table
 from cogmodel.analysis.sections.correlations import uncertainty_of, uncertainty_part
@@ -29,14 +34,16 @@ def preference_sections(comparison: Comparison) -> Iterator[Section]:
     if comparison.shown["shapes_matter"].any():
         four_readings = four_readings_of(comparison)
         scores, parts = four_readings.scores, [four_readings_part(four_readings)]
+    examples = examples_of(comparison)
     yield groups_section(
         comparison,
         preferences_part(preferences_of(comparison, scores)),
-        examples_part(examples_of(comparison), by_people=bool(comparison.people)),
+        examples_part(examples, by_people=bool(comparison.people)),
         Part(list(word_order_warnings(comparison)), []),
         *parts,
         agreement_part(agreement_of(comparison)),
         uncertainty_part(uncertainty_of(comparison, _entropies(comparison))),
+        example=example_in_words(examples),
         on_models=_ON_MODELS.get(comparison.mode, ""),
     )
     yield from conditions_section(comparison, comparison.measure)

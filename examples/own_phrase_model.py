@@ -15,7 +15,7 @@ class PhraseGRU(nn.Module):
         self.output = nn.Linear(32, n_outputs)
 
     def forward(self, trials):
-        """(batch, 4, input_size): ordinal, colour, shape and picture, to (batch, n_outputs)."""
+        """(batch, steps, input_size): the words and last the picture, to (batch, n_outputs)."""
         states, _ = self.gru(trials)
         return self.output(states[:, -1])
 

@@ -76,7 +76,7 @@ class Encoder:
             self._word_vectors = np.array([vectors[word] for word in self.vocabulary], np.float32)
         self.word_width = self._word_vectors.shape[1]
 
-        counts = {len(description.properties) for description in world.descriptions}
+        counts = self._adjective_counts = {len(said.properties) for said in world.descriptions}
         self._slot_sizes = {"ordinal": 1, "adjectives": max(counts), "noun": 1}
         steps = [slot for slot in self._wording.order for _ in range(self._slot_sizes[slot])]
         self.ordinal_step = steps.index("ordinal")
@@ -111,10 +111,10 @@ class Encoder:
         return np.minimum(answers, self.outputs) - 1
 
     def _word_rows(self, phrase: Phrase) -> list[int]:
+        if (count := len(phrase.adjectives)) not in self._adjective_counts:
+            raise InputError(f"this model reads no phrase with {count} adjectives, as in {phrase}.")
         rows = []
         for slot, words in self._wording.parts(phrase).items():
-            if len(words) > self._slot_sizes[slot]:
-                raise InputError(f"this model has no step for so many adjectives: {phrase}.")
             rows += [_place(word, self._rows) for word in words]
             rows += [EMPTY] * (self._slot_sizes[slot] - len(words))
         return rows

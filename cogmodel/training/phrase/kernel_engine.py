@@ -86,7 +86,7 @@ def _parameter(matrix: np.ndarray, parts: int = 1) -> Parameter:
 
 def _tree(trials: EncodedTrials, in_use: np.ndarray) -> Tree:
     vocabulary = len(trials.word_vectors)
-    halves, half_rows = _distinct_rows(_halves(trials.features, in_use))
+    halves, half_rows = _distinct_rows(_halves(trials, in_use))
     zero_row = vocabulary + len(halves)
 
     levels = [np.zeros((1, 3), dtype=np.int64)]  # the root
@@ -104,13 +104,14 @@ def _tree(trials: EncodedTrials, in_use: np.ndarray) -> Tree:
     return Tree(nodes, np.array(starts), trials.word_vectors, halves, sizes, trials.feature_value)
 
 
-def _halves(features: np.ndarray, in_use: np.ndarray) -> np.ndarray:
+def _halves(trials: EncodedTrials, in_use: np.ndarray) -> np.ndarray:
     """Each picture as two rows of places in `in_use`, filled up with the place past its end."""
-    trials, objects, _ = features.shape
-    past = len(in_use)
-    places = np.where(features == EMPTY, past, np.searchsorted(in_use, features))
-    even = np.pad(places, ((0, 0), (0, objects % 2), (0, 0)), constant_values=past)
-    return np.sort(even.reshape(2 * trials, -1), axis=1)
+    places = np.full(trials.input_size + 1, len(in_use))  # The last is for `EMPTY`.
+    places[in_use] = np.arange(len(in_use))
+    features = trials.features
+    if features.shape[1] % 2:
+        features = np.pad(features, ((0, 0), (0, 1), (0, 0)), constant_values=EMPTY)
+    return np.sort(places[features].reshape(2 * len(trials), -1), axis=1)
 
 
 def _distinct_rows(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -85,12 +85,12 @@ def test_counting_triangles_is_not_taken_for_the_hierarchical_reading():
     assert table(found, "preferences").loc[
         0, ["count_hierarchical", "count_by_shape"]
     ].tolist() == [0, 4]
-    assert "cannot be told from counting objects of the same shape on 2" in text(found.findings)
-    named = table(found, "confounded").query("confounded.str.contains('hierarchical = by shape')")
+    assert "cannot be told from counting by the noun alone on 2" in text(found.findings)
+    named = table(found, "confounded").query("confounded.str.contains('hierarchical = by noun')")
     assert list(named["picture"]) == [item.picture_text for item in items[:2]]
     undecided = text(of_items(items[:2]).findings)
     assert "0 of 4 preferred the hierarchical reading" in undecided
-    assert "of the same shape equally" in undecided
+    assert "by the noun alone equally" in undecided
 
 
 def test_a_row_of_balls_has_two_readings_and_a_unanimous_group_leaves_room_for_doubt():

@@ -6,7 +6,7 @@ from cogmodel import InputError
 from cogmodel.pretrained.config import Condition
 from cogmodel.pretrained.language_model import LanguageModel
 from cogmodel.pretrained.run import Simulation
-from stimuli.phrase import read_items
+from stimuli.phrase import make_items, read_items
 from stimuli.phrase.trials import Kind
 from stimuli.syntax.choices import choices
 from stimuli.syntax.phenomena.passive import move_object, move_second
@@ -63,3 +63,12 @@ def test_a_prompt_offers_nine_answers_after_ambiguous_examples():
     (texts,) = Simulation(Condition(NAME, "phrase"), items, 1, 0).texts(3)
     assert [text.split()[-1] for text in texts] == [*"12345678", "none"]
     assert (texts[0].count("Answer:"), texts[0].count("Answer: none")) == (5, 2)
+
+
+def test_a_prompt_and_its_examples_follow_the_list():
+    items = read_items(make_items(nouns="teddy_bear dog", length=11, count=4))
+    texts, *_ = Simulation(Condition(NAME, "phrase"), items, 1, 0).texts(3)
+    assert [text.split()[-1] for text in texts] == [*map(str, range(1, 12)), "none"]
+    assert (texts[0].count("(11) "), texts[0].count("Answer: none")) == (5, 2)
+    assert "teddy bear" in texts[0]
+    assert "ball" not in texts[0]

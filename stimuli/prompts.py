@@ -40,8 +40,8 @@ class Prompt:
             for position, shown in enumerate(item.picture, start=1)
         )
         phrase = _spoken(item.phrase.words)
-        answers = [self.absent if answer == ABSENT else answer for answer in item.answers]
-        return [self.item.format(objects=objects, phrase=phrase, answer=a) for a in answers]
+        options = [self.absent if answer == ABSENT else answer for answer in item.answers]
+        return [self.item.format(objects=objects, phrase=phrase, answer=a) for a in options]
 
 
 def _right_answer(item: Trial | ForcedChoice) -> int:

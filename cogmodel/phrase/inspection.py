@@ -49,7 +49,7 @@ def _of_lstm(module: PhraseLSTM, inputs: Tensor, steps: np.ndarray) -> Activatio
     # It skips empty steps, so a shorter phrase's states end sooner.
     order = np.argsort(steps == _NO_WORD, axis=1, kind="stable")
     tokens = np.take_along_axis(np.where(steps == _NO_WORD, "", steps), order, axis=1)
-    layers = {}
+    layers: Activations = {}
     for name, states in (("hidden", hidden), ("cell", cell)):
         values = np.take_along_axis(states.numpy(), order[..., None], axis=1)
         values[tokens == ""] = np.nan

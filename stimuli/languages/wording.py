@@ -44,8 +44,8 @@ class Wording:
             raise InputError("agreement is of the wrong kind. See es.toml.")
         for gender, forms in agreement.items():
             _check_table(f"agreement.{gender}", forms)
-        entries = {name: content[name] for name in ENTRIES if name in content}
-        wording = cls(code, **{"phrase": ""} | entries)
+        tables = {name: content[name] for name in ENTRIES[1:] if name in content}
+        wording = cls(code, content.get("phrase", ""), **tables)
         if "phrase" in content and sorted(wording.order) != sorted(SLOTS):
             raise InputError(f"phrase must have each blank of {cls.phrase!r} once, in any order.")
         wording._check_distinct()

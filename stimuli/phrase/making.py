@@ -75,7 +75,7 @@ def make_items(
     check_seed(seed)
     objects = _objects(_words(nouns), adjectives)
     world = World(length, _ordinals(_words(ordinals), length), objects, objects)
-    rng, trials = Random(seed), []
+    rng, trials = Random(seed), list[Trial]()
     for kind, quarters in Counter([*_CRITICAL[mode], *_CONTROLS]).items():
         trials += _of_kind(world, kind, quarters * count // 4, trials, rng)
     rows = [(n, str(t.phrase), t.picture_text, t.kind.value) for n, t in enumerate(trials, 1)]

@@ -55,6 +55,7 @@ def build_sections(
         columns=columns,
         items=items,
         factors=options.factor_columns,
+        traits=options.trait_columns,
         recode=recode,
         select=select,
     )

@@ -16,6 +16,7 @@ from cogmodel.analysis.responses.left_out import LeftOut
 from cogmodel.analysis.responses.pseudonyms import codes_of, under_codes
 from cogmodel.analysis.responses.rows.columns import TableReader
 from cogmodel.analysis.responses.table import Responses, read_responses
+from cogmodel.analysis.responses.traits import with_covariate
 from cogmodel.analysis.results import Results
 from cogmodel.analysis.tasks import PARADIGMS, TASKS, load_results
 from cogmodel.runs.folder import MANIFEST
@@ -41,6 +42,8 @@ def read_inputs(paths: Sequence[Path | Frame], reader: TableReader, options: Opt
     responses = _read_people([path for path in paths if path not in stored], reader, options)
     codes = codes_of(responses) if responses else {}
     responses = {paradigm: under_codes(read, codes) for paradigm, read in responses.items()}
+    for name in options.covariates:
+        responses = with_covariate(responses, name)
     if options.group_by:
         responses = grouped_by(responses, options.group_by)
     naming = Naming(options.rename, options.order, options.leave_out)
@@ -69,16 +72,18 @@ def _read_people(
         paths,
         reader,
         rt_unit=options.rt_unit,
+        critical=options.critical,
         ids_may_recur=options.same_people is not None,
         left_out=left_out,
     )
     notes = [note for read in responses.values() for note in read.account.for_terminal]
     for note in [*notes, *left_out.notes()]:
         print(f"Note: {note}", file=sys.stderr)
-    if reader.listed and reader.listed not in responses:
+    if (listed := reader.listed.paradigms) and responses.keys().isdisjoint(listed):
+        tasks = " or ".join(paradigm.name for paradigm in listed)
         raise InputError(
-            f"--items is a list for the {reader.listed.name} task, which none of the participants "
-            "did. Give their own list, or leave out --items."
+            f"--items is a list for the {tasks} task, which none of the participants did. "
+            "Give their own list, or leave out --items."
         )
     return responses
 

@@ -15,6 +15,7 @@ TESTS = ("auto", "tukey", "welch", "permutation")
 KEEPABLE = ("pilots", "failed-colour-checks", "second-finishes")
 RATING_LINKS = ("total", "per_word", "slor")
 MAX_FACTORS = 4
+MAX_COVARIATES = 10
 _NO_FACTORS = ("participant", "group", "item", "response", "correct", "rt")
 
 
@@ -35,8 +36,13 @@ class Analyses:
     factors: Annotated[Sequence[str], Flag("COLUMN", names=("--factor",))] = ()
     """Columns to cross in ANOVAs by participants and by items. Levels are sorted, unless they are
     given in order, as in ``subject=singular,plural``."""
-    group_by: Annotated[str | None, Flag("QUESTION")] = None
-    """A question of a lab's questionnaire, whose answers split each group of people.
+    critical: Annotated[str | None, Flag("REGION")] = None
+    """In a table of words with a column `region`, the one that starts at the critical word."""
+    covariates: Annotated[Sequence[str], Flag("COLUMN", names=("--covariate",))] = ()
+    """Numbers that describe people, such as their age, as predictors of their scores.
+    Each is a column of the tables, or a question of a lab's questionnaire."""
+    group_by: Annotated[str | None, Flag("COLUMN")] = None
+    """A column of the tables, or a question of a lab's questionnaire, that splits each group.
     ``age=30,60`` cuts a number into ranges."""
     mixed_model: bool = False
     """Fit mixed models, which needs R with lme4."""
@@ -119,6 +125,10 @@ class Options(Exclusions, GroupOptions, Analyses):
             raise InputError(f"the margin must be a number above 0, not {self.margin}.")
         if len(self.factors) > MAX_FACTORS:
             raise InputError(f"a report crosses at most {MAX_FACTORS} factors. Leave some out.")
+        if len(self.covariates) > MAX_COVARIATES:
+            raise InputError(f"a report takes at most {MAX_COVARIATES} covariates. Leave some out.")
+        for name in {"", "participant"}.intersection(self.trait_columns):
+            raise InputError(f"{name!r} does not describe people. Name a column such as 'age'.")
         for factor in self.factors:
             if header_key(factor.partition("=")[0]) in ("", *_NO_FACTORS):
                 raise InputError(
@@ -135,6 +145,12 @@ class Options(Exclusions, GroupOptions, Analyses):
         if not ends or float(ends[1]) >= float(ends[2]):
             raise InputError(f"--scale {self.scale} has no low and high end. Write it as 1,7.")
         return float(ends[1]), float(ends[2])
+
+    @property
+    def trait_columns(self) -> list[str]:
+        """The columns that describe people."""
+        names = [*self.covariates, *([self.group_by.partition("=")[0]] if self.group_by else [])]
+        return list(dict.fromkeys(map(header_key, names)))
 
     @property
     def factor_columns(self) -> list[str]:

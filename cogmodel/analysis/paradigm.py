@@ -87,6 +87,16 @@ class Paradigm(ABC):
         """The first of `links`. They are all of one kind."""
         return self.links[0]
 
+    @property
+    def by_word(self) -> bool:
+        """Whether a row is one word of a text, which its `position` names."""
+        return "position" in self.identity
+
+    @property
+    def text_columns(self) -> list[str]:
+        """Those of `identity` that an item list has."""
+        return [name for name in self.identity if name != "position"]
+
     def time_limits(self, least: float | None, most: float | None) -> tuple[float, float]:
         """In seconds: those that the user set, or else those that suit the times."""
         usual_least, usual_most = self.times.limits

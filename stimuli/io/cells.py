@@ -58,7 +58,9 @@ def folded(text: str) -> str:
 
 @lru_cache(maxsize=2**12)
 def without_zeros(cell: str) -> str:
-    """pandas writes 7 as 7.0."""
+    """pandas writes 7 as 7.0, and a spreadsheet may write it as 7.00E+00."""
+    if re.fullmatch(r"\d([.,]\d+)?[eE]\+0\d", cell):
+        cell = str(float(cell.replace(",", ".")))
     return re.sub(r"^(\d+)[.,]0+$", r"\1", cell)
 
 

@@ -1,5 +1,6 @@
 """Users' files, on disk or in a zip archive, and their text."""
 
+import gzip
 import io
 import os
 import re
@@ -8,6 +9,7 @@ import unicodedata
 import zipfile
 import zlib
 from dataclasses import dataclass, field
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,7 @@ ARCHIVES = (".zip", ".jrzip")
 WORKBOOKS = (".xlsx", ".xlsm")
 # Excel's lock files start with a tilde, and macOS adds a folder to its archives.
 _HIDDEN = (".", "~", "__MACOSX")
+_GZIP = b"\x1f\x8b"
 _UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
 _WINDOWS = [*(f"cp{n}" for n in range(1250, 1259)), "cp874", "cp932", "gb18030", "cp949", "cp950"]
 # A string or comment of TOML, or else a space that only looks like the plain one.
@@ -43,11 +46,28 @@ class File:
         _check_file(self.path, max_bytes)
         return self.path.read_bytes()
 
+    @property
+    def suffix(self) -> str:
+        """In lower case, and without the ``.gz`` that may follow it."""
+        return Path(self.path.name.lower().removesuffix(".gz")).suffix
+
+    def unpacked(self, max_bytes: int = MAX_BYTES) -> bytes:
+        """Its bytes, or if gzip made it, those of the file inside."""
+        data = self.read_bytes(max_bytes)
+        if not data.startswith(_GZIP):
+            return data
+        try:
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(max_bytes + 1)
+        except (gzip.BadGzipFile, zlib.error, EOFError):
+            raise InputError(f"{self.path} is not a whole gzip file. Download it again.") from None
+        _check_size(self.path, len(data), max_bytes)
+        return data
+
     def read_text(self, max_bytes: int = MAX_BYTES) -> str:
         """The text with plain line ends, and without the byte order marks of joined files."""
         import chardet
 
-        data = self.read_bytes(max_bytes)
+        data = self.unpacked(max_bytes)
         encoding = chardet.detect(
             data,
             max_bytes=len(data) + 1,
@@ -120,7 +140,8 @@ def _unpacked(path: Path) -> list[File]:
                 if not entry.is_dir() and not any(part.startswith(_HIDDEN) for part in name.parts):
                     with archive.open(entry) as stream:
                         files.append(File(path / name, stream.read(entry.file_size)))
-        _check_size(path, sum(map(_unpacked_size, files)), MAX_BYTES)
+        for size in accumulate(map(_unpacked_size, files)):
+            _check_size(path, size, MAX_BYTES)
     except (zipfile.BadZipFile, zlib.error, EOFError):
         raise InputError(f"{path} is not a whole zip archive. Download or pack it again.") from None
     except RuntimeError:
@@ -131,8 +152,8 @@ def _unpacked(path: Path) -> list[File]:
 
 
 def _unpacked_size(file: File) -> int:
-    """A workbook is an archive itself."""
-    content = file.read_bytes()
+    """A workbook or a gzip file is an archive itself."""
+    content = file.unpacked()
     if file.path.suffix.lower() not in WORKBOOKS or not zipfile.is_zipfile(io.BytesIO(content)):
         return len(content)
     with zipfile.ZipFile(io.BytesIO(content)) as workbook:

@@ -58,14 +58,14 @@ class RawTable(ABC):
 
 def tables_in(file: File, max_bytes: int = MAX_BYTES) -> Sequence[RawTable]:
     """A workbook's sheets, or the one table of any other file."""
-    suffix = file.path.suffix.lower()
+    suffix = file.suffix
     if suffix in WORKBOOKS:
         sheets = read_sheets(file, max_bytes)
         return [
             Sheet(file.path / title if len(sheets) > 1 else file.path, rows)
             for title, rows in sheets.items()
         ]
-    if suffix in (".xls", ".ods", ".sav", ".numbers"):
+    if suffix in (".xls", ".ods", ".sav", ".rds", ".numbers"):
         raise InputError(f"{file.path}: {suffix} files cannot be read. Save it as xlsx or CSV.")
     text = file.read_text(max_bytes)
     if suffix in _JSON or is_json(text):

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from stimuli.io.cells import Number
+from stimuli.io.cells import Number, guarded
 from stimuli.io.errors import InputError
 from stimuli.io.formats import Sheet
 from stimuli.io.tables import header_key
@@ -84,6 +84,12 @@ def column_of(frame: "pd.DataFrame", name: str) -> "pd.Series | None":
         if title is not None and header_key(str(title)) == name:
             return frame.index.get_level_values(level).to_series(index=frame.index)
     return None
+
+
+def guarded_csv(table: "pd.DataFrame") -> bytes:
+    """Cells are guarded as in the lab's own files, so that they are read back as they were."""
+    safe = table.fillna("").astype(str).map(guarded).rename(columns=guarded)
+    return safe.to_csv(index=False, lineterminator="\n").encode()
 
 
 def _cells(column: "pd.Series | pd.Index") -> list[str]:

@@ -1,6 +1,5 @@
 """Finding the row of an item list that a row of responses is about."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -61,8 +60,4 @@ class ItemIndex:
 
 
 def _key(cell: str) -> str:
-    """Item 7 is the same as a spreadsheet's 7.00E+00."""
-    text = folded(cell)
-    if re.fullmatch(r"\d([.,]\d+)?e\+0\d", text):
-        text = str(float(text.replace(",", ".")))
-    return without_zeros(text)
+    return without_zeros(folded(cell))

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from stimuli.io.cells import Number, without_zeros
 from stimuli.io.errors import InputError
@@ -45,6 +46,7 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     return None
 
 
+@lru_cache(maxsize=2**14, typed=True)
 def parse_number(cell: str, mark: str) -> float:
     """A cell's number, or NaN for an empty one."""
     if is_missing(cell):

@@ -1,5 +1,6 @@
 """Reading the columns of a table as people save it."""
 
+import sys
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -86,7 +87,7 @@ def titles_of(source: Path | RawTable, wanted: Collection[str]) -> set[str]:
     """The `header_key` of each cell in the row, of any sheet, that has most of some headers."""
     sought = set(map(header_key, wanted))
     tables = [source] if isinstance(source, RawTable) else tables_in(File(source))
-    titles = (set(map(header_key, _closest_header(table, sought).cells)) for table in tables)
+    titles = (set(map(header_key, closest_header(table, sought).cells)) for table in tables)
     return max(titles, key=lambda found: len(found & sought))
 
 
@@ -118,7 +119,7 @@ def _moved(before: Mapping[str, int], after: dict[str, int]) -> dict[str, int]:
 def _checked(cell: str, as_typed: bool) -> str:
     """A cell without the spaces around it."""
     if not isinstance(cell, Number):
-        return cell.strip()
+        return sys.intern(cell.strip())  # A sentence recurs in thousands of rows.
     if isinstance(cell, Uncalculated):
         raise InputError(
             f"the formula in cell {cell.address} was never calculated. "
@@ -139,7 +140,9 @@ def _only_table(path: Path, tables: Sequence[RawTable], needed: set[str]) -> Raw
     return tables[missing.index(min(missing))]
 
 
-def _closest_header(table: RawTable, needed: set[str]) -> Header:
+def closest_header(table: RawTable, needed: set[str]) -> Header:
+    """The first row with most of these keys."""
+
     def distance(header: Header) -> tuple[int, int, int]:
         return len(needed - set(map(header_key, header.cells))), header.number, -len(header.cells)
 
@@ -148,7 +151,7 @@ def _closest_header(table: RawTable, needed: set[str]) -> Header:
 
 
 def _find_header(table: RawTable, needed: set[str]) -> Header:
-    header = _closest_header(table, needed)
+    header = closest_header(table, needed)
     if not header.cells:
         raise InputError(
             f"{table.path} is empty. It needs the columns {', '.join(sorted(needed))}."

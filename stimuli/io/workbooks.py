@@ -14,7 +14,7 @@ _PLAIN_NUMBERS = ("General", "@", "0")
 
 def read_sheets(file: File, max_bytes: int) -> dict[str, list[list[str]]]:
     """The rows of each sheet, by its title."""
-    content = file.read_bytes(max_bytes)
+    content = file.unpacked(max_bytes)
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             check_archive(file.path, archive, max_bytes)

@@ -125,7 +125,9 @@ class Groups:
     @property
     def over_items(self) -> list[str]:
         """Those that are one observation: single models, and people's published means."""
-        return [group for group in self if group in self.single_models or group == PUBLISHED]
+        return [
+            group for group in self if group in self.single_models or group.startswith(PUBLISHED)
+        ]
 
     def members(self, group: str) -> str:
         """What a sample consists of."""

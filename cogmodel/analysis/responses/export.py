@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from importlib import resources
 from itertools import groupby
 from pathlib import Path
@@ -20,8 +21,9 @@ from cogmodel.analysis.responses.sources import exports
 from cogmodel.analysis.responses.sources.exports import RECORD
 from cogmodel.analysis.responses.sources.source import Source
 from cogmodel.analysis.responses.table import read_responses
-from stimuli.io.cells import clean, guarded, unguarded
+from stimuli.io.cells import clean, unguarded
 from stimuli.io.errors import InputError
+from stimuli.io.frames import guarded_csv
 from stimuli.io.tables import read_table, titles_of
 from stimuli.questionnaire import TEXT, questions_of
 from stimuli.responses import COMPLETE, DEFAULT_GROUP, UNFINISHED
@@ -60,17 +62,17 @@ class _Session(NamedTuple):
 class _SessionReader(TableReader):
     """Refuses other tools' tables, since any of their columns might identify someone."""
 
-    def read(self, source: Source) -> Contents:
+    def read(self, source: Source, *, alone: bool = False) -> Contents:
         if source.sidecar:
             return super().read(source)
-        try:
-            has_answers = super().read(source).paradigm is not None
-        except InputError as error:
-            has_answers = not isinstance(error, OtherTableError)
-        raise (InputError if has_answers else OtherTableError)(
+        message = (
             f"{source.path} is no session of the lab program or of its web page. Name a lab "
             "folder, with each session's JSON file, or the results of an online study."
         )
+        with suppress(InputError):
+            if not (contents := super().read(source)).paradigm:
+                return contents._replace(error=OtherTableError(message))
+        raise InputError(message)
 
 
 def write_export(
@@ -100,7 +102,7 @@ def write_export(
         "remarks": account.notes,
         "sessions": {record: _notes(one, codes) for record, one in enumerate(sessions, start=1)},
     }
-    files = {name: _to_csv(table) for name, table in _tables(sessions, codes).items()}
+    files = {name: guarded_csv(table) for name, table in _tables(sessions, codes).items()}
     files[exports.NOTES] = json.dumps(notes, ensure_ascii=True).encode()
     files[exports.README] = resources.files(__package__).joinpath("export.txt").read_bytes()
     replace_files(out, files, read.files, _LISTING)
@@ -166,7 +168,7 @@ def _described(session: _Session) -> Cells:
     return {
         "group": session.cell("group", DEFAULT_GROUP),
         **{name: session.cell(name) for name in ("list", "mode", "language")},
-        "trials": len(session.rows),
+        "trials": len({(row.get("phase"), row.get("trial")) for row in session.rows}),
         "minutes": "" if minutes is None else round(minutes, 1),
         "finished": int(session.source.finished),
         **{flag: int(holds) for flag, holds in session.source.flags.items()},
@@ -209,9 +211,3 @@ def _start(start: Mapping[str, Any]) -> Cells:
     if version := start.get("versions", {}).get("psychopy"):
         shared |= {"versions": {"psychopy": version}, "screen": start.get("screen")}
     return shared
-
-
-def _to_csv(table: pd.DataFrame) -> bytes:
-    """Cells are guarded as in the lab's own files, so that they are read back as they were."""
-    safe = table.fillna("").astype(str).map(guarded).rename(columns=guarded)
-    return safe.to_csv(index=False, lineterminator="\n").encode()

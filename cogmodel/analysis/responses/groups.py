@@ -1,4 +1,4 @@
-"""Splitting groups of people by a question, and renaming, ordering and leaving them out."""
+"""Splitting groups of people by a trait, and renaming, ordering and leaving them out."""
 
 from bisect import bisect_right
 from collections.abc import Mapping
@@ -10,10 +10,10 @@ from cogmodel.analysis.naming import Naming
 from cogmodel.analysis.paradigm import MAX_GROUPS_OF_PEOPLE, USUAL_GROUPS, Paradigm
 from cogmodel.analysis.responses.exclusions import set_aside
 from cogmodel.analysis.responses.labels import SIMULATED
-from cogmodel.analysis.responses.questionnaire import Asked, read_questionnaire
+from cogmodel.analysis.responses.questionnaire import Asked
 from cogmodel.analysis.responses.table import Responses
+from cogmodel.analysis.responses.traits import read_trait
 from stimuli.io.errors import InputError
-from stimuli.io.tables import header_key
 from stimuli.questionnaire import CHOICE, NUMBER, TEXT, number_in
 
 ON_REQUEST = "group left out on request"
@@ -38,18 +38,10 @@ def arranged(responses: Responses, naming: Naming) -> Responses:
 
 
 def grouped_by(responses: Mapping[Paradigm, Responses], group_by: str) -> dict[Paradigm, Responses]:
-    """Split each group by its answers to a question. ``age=30,60`` cuts a number into ranges."""
+    """Split each group by a question or a column. ``age=30,60`` cuts a number into ranges."""
     name, _, cuts = group_by.partition("=")
-    questionnaires = {paradigm: read_questionnaire(read) for paradigm, read in responses.items()}
-    regrouped = {
-        paradigm: _split(responses[paradigm], asked[header_key(name)], cuts)
-        for paradigm, asked in questionnaires.items()
-        if header_key(name) in asked
-    }
-    if not regrouped:
-        names = sorted({key for asked in questionnaires.values() for key in asked})
-        remedy = f"Use one of: {', '.join(names)}." if names else "It needs a lab's questionnaire."
-        raise InputError(f"--group-by: no participant was asked {name!r}. {remedy}")
+    traits = read_trait(responses, name, "--group-by", is_number=bool(cuts))
+    regrouped = {p: _split(responses[p], asked, cuts) for p, asked in traits.items()}
     return {**responses, **regrouped}
 
 
@@ -61,24 +53,24 @@ def _split(responses: Responses, asked: Asked, cuts: str) -> Responses:
     level = pd.Series([levels.get(asked.answers.get(agent, "")) for agent in agents], trials.index)
     is_split = trials["group"].isin({group for group, _ in asked.answers})
     if level.isna().all():
-        raise InputError(f"nobody answered {question.name!r}. Give --group-by another question.")
+        raise InputError(f"nobody has a value for {question.name!r}. Give --group-by another.")
 
     names = f"{question.name}: " + level.fillna("")
     if trials["group"].nunique() > 1 or trials["simulated"].any():
         names = trials["group"] + ", " + names
+    lacking = "answer to the question" if question.text else "value in the column"
     left_out = is_split & level.isna()
     place = level.map({name: place for place, name in enumerate(levels.values())})
     grouped = trials.assign(group=names.where(is_split & ~left_out, trials["group"]))
-    grouped = set_aside(grouped, left_out, f"no answer to the question “{question.name}”")
+    grouped = set_aside(grouped, left_out, f"no {lacking} “{question.name}”")
     if (count := grouped.loc[~left_out, "group"].nunique()) > MAX_GROUPS_OF_PEOPLE:
         remedy = f"Cut it into ranges, as in --group-by {question.name}=30,60."
         raise InputError(
             f"{question.name!r} makes {count} groups, and the limit is {MAX_GROUPS_OF_PEOPLE}. "
             f"{remedy if question.type == NUMBER else 'Report on fewer groups at once.'}"
         )
-    responses.account.sentences.append(
-        f"Participants were grouped by the question “{question.text}”"
-    )
+    by = f"the question “{question.text}”" if question.text else f"the column “{question.name}”."
+    responses.account.sentences.append(f"Participants were grouped by {by}")
     grouped = grouped.loc[place.sort_values(kind="stable").index].reset_index(drop=True)
     return responses._replace(trials=grouped)
 

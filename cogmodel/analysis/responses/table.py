@@ -14,8 +14,10 @@ from cogmodel.analysis.responses.identities import check_identities
 from cogmodel.analysis.responses.labels import check_labels, fill_blanks, group_names, with_items
 from cogmodel.analysis.responses.left_out import LeftOut
 from cogmodel.analysis.responses.rows.columns import Contents, OtherTableError, TableReader
+from cogmodel.analysis.responses.rows.long import LongTable
 from cogmodel.analysis.responses.rows.parsing import LONGEST_NAME, OF_PHASE, parse_trials
 from cogmodel.analysis.responses.rows.selection import NOT_SELECTED
+from cogmodel.analysis.responses.rows.words import complete_words, fold_questions
 from cogmodel.analysis.responses.sources.online import OnlineData
 from cogmodel.analysis.responses.sources.search import SESSION_NAME, Search
 from cogmodel.analysis.responses.sources.source import Source
@@ -43,6 +45,7 @@ def read_responses(
     reader: TableReader,
     *,
     rt_unit: str = "s",
+    critical: str | None = None,
     ids_may_recur: bool = False,
     left_out: LeftOut | None = None,
     labels: bool = True,
@@ -54,6 +57,8 @@ def read_responses(
     left_out, account = left_out or LeftOut(), Account()
     tables = _open(paths, reader, account)
     sources = [table.source for table in tables]
+    fold_questions(tables, account)
+    complete_words(tables, account, critical=critical, has_list=bool(reader.listed.paradigms))
     reader.mark_selection(tables)
     parts, without_trials = _parse(tables, reader, rt_unit, left_out, account)
     if not parts:
@@ -73,7 +78,9 @@ def read_responses(
         if len(counted):
             check_identities(counted, sources, paradigm, ids_may_recur=ids_may_recur)
             if labels:
-                check_labels(counted, paradigm.identity, sources, reader.factors, reader.supplied)
+                check_labels(
+                    counted, paradigm.identity, sources, reader.factors, reader.listed.supplied
+                )
         presses += int(counted["several_presses"].sum())
         if len(trials):
             trials = with_items(trials, paradigm.identity, sources)
@@ -100,22 +107,23 @@ def _open(paths: Sequence[Path | Frame], reader: TableReader, account: Account) 
     """
     online, tables = OnlineData(account), []
     for path in paths:
-        search, before, own, others = Search(path, account), online.tables, [], []
+        search, before, read = Search(path, account), online.tables, []
         for source in online.sift(search):
-            try:
-                own.append(reader.read(source))
-            except OtherTableError as error:
-                account.names[NOT_TABLES].append(source.name)
-                others.append(error)
-            else:
-                if own[-1].paradigm:
-                    search.found()
+            read.append(reader.read(source))
+            if read[-1].paradigm:
+                search.found()
+        if online.tables == before and not any(table.paradigm for table in read):
+            read = [reader.read(table.source, alone=True) for table in read]
+        own = [table for table in read if not isinstance(table.error, OtherTableError)]
+        others = [table for table in read if isinstance(table.error, OtherTableError)]
+        account.names[NOT_TABLES] += [table.source.name for table in others]
         if not own and online.tables == before:
-            raise next(iter(others), None) or InputError(
+            raise next((table.error for table in others), None) or InputError(
                 f"{path} holds no results and no response tables. "
                 "Name a results folder, a lab folder, or a CSV, TSV, xlsx, JSON or zip file."
             )
         tables += _by_name_of_group(own)
+    account.names[NOT_TABLES].sort()
     tables += _by_name_of_group([reader.read(source) for source in online.sources()])
     together: dict[str | int, list[Contents]] = defaultdict(list)
     for place, table in enumerate(tables):
@@ -140,13 +148,15 @@ def _parse(
     stopped_early, beside_trials = set[str](), set[str]()
     for file, table in enumerate(tables):
         source, reasons = table.source, Counter[str]()
-        _note_damage(table, account)
+        _note_gaps(table, account)
         part = parse_trials(table, reader, rt_unit, reasons)
         account.not_trials.update(reasons)
         table.rows.clear()  # They take far more memory than the trials.
         if table.paradigm and len(part):
             aside = left_out.reasons(source, part)
-            part = part.assign(file=file, finished=source.finished, set_aside=aside)
+            part = part.assign(
+                file=file, finished=part["finished"] & source.finished, set_aside=aside
+            )
             parts[table.paradigm].append(part)
             beside_trials.update(reasons)
             continue
@@ -166,11 +176,13 @@ def _parse(
     return parts, stopped_early
 
 
-def _note_damage(table: Contents, account: Account) -> None:
+def _note_gaps(table: Contents, account: Account) -> None:
     source = table.source
     if not source.sidecar and source.path.match(SESSION_NAME):
         heading = "Sessions without their JSON file, which were taken to be finished"
         account.names[heading].append(source.name)
+    if isinstance(source.table, LongTable):
+        account.names["Columns of wide tables that were not read as ratings"] += source.table.unread
     for cut_off in table.cut_off:
         names = [cells["participant"] for number, cells in table.rows if number < cut_off]
         place = f"{source.name}, row {cut_off}"

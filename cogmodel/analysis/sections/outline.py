@@ -8,6 +8,7 @@ from cogmodel.analysis.design import FactorialDesign
 from cogmodel.analysis.measures import Measure
 from cogmodel.analysis.report.document import Finding, Headline, Part, Rank, Section
 from cogmodel.analysis.sections import effects, group_tests
+from cogmodel.analysis.sections.covariates import covariate_part, covariates_of
 from cogmodel.analysis.sections.differences import differences_of, differences_part
 from cogmodel.analysis.sections.means import condition_means, condition_means_part
 from cogmodel.analysis.sections.mixed_model import lme4_files, mixed_model_of, mixed_model_section
@@ -25,6 +26,9 @@ def comparison_sections(comparison: Comparison, own: Iterable[Section]) -> list[
     """A paradigm's own sections and the mixed model, under names that no other comparison has."""
     sections, suffix, mode = list(own), comparison.suffix, comparison.mode
     sections[0].files |= {f"lme4{suffix}/{n}": file for n, file in lme4_files(comparison).items()}
+    if covariates := list(covariates_of(comparison)):
+        parts = (covariate_part(found, number) for number, found in enumerate(covariates, start=1))
+        sections.append(Section("covariates", "Covariates").add(*parts))
     if comparison.options.mixed_model and comparison.people:
         sections.append(mixed_model_section(mixed_model_of(comparison)))
     for section in sections:

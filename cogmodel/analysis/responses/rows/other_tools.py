@@ -84,29 +84,34 @@ def interpret(rows: Sequence[Row], codes: Codes, *, by_score: bool) -> None:
         _keep_keys(rows)
 
 
-def in_milliseconds(rows: Sequence[Row]) -> bool:
-    """Whether jsPsych wrote these times, and nobody has made seconds of them."""
+def in_milliseconds(rows: Sequence[Row], *, any_tool: bool) -> bool:
+    """Whether jsPsych wrote these times, and nobody has made seconds of them.
+
+    No word takes a hundred seconds, so their times may be from `any_tool`.
+    """
     times = [
         cells["rt"]
         for _, cells in rows
-        if not is_missing(cells.get("rt", "")) and _JSPSYCH_PLUGIN.fullmatch(cells.get(_PLUGIN, ""))
+        if not is_missing(cells.get("rt", ""))
+        and (any_tool or _JSPSYCH_PLUGIN.fullmatch(cells.get(_PLUGIN, "")))
     ]
     return 2 * sum(bool(re.match(r"\d{3}", time)) for time in times) > len(times)
 
 
 def _unpack_answer(cells: dict[str, str], codes: Codes) -> None:
-    if _ONE_QUESTION.fullmatch(cells.get("response", "")):
-        cells["response"] = _only_answer(cells["response"])
-    for name in ("response", "correct", "rt", KEY):
+    for name in ("response", "rating"):
+        if _ONE_QUESTION.fullmatch(cells.get(name, "")):
+            cells[name] = _only_answer(cells[name])
+    for name in ("response", "rating", "correct", "rt", KEY):
         if cells.get(name, "").startswith("[") and (match := _LIST.fullmatch(cells[name])):
             if name == "rt" and _DECIMAL_COMMA.fullmatch(cells[name]):
                 continue
             cells[name] = "".join(match.groups("")[:3])
             if match["more"]:
                 cells[SEVERAL_PRESSES] = "1"
-    response = cells.get("response", "")
-    if response and cells.get(_CHOICES) and not codes.recodes("response", response):
-        cells["response"] = _button(response, cells[_CHOICES], cells.get(_PLUGIN, ""))
+    for name in ("response", "rating") if cells.get(_CHOICES) else ():
+        if cells.get(name) and not codes.recodes(name, cells[name]):
+            cells[name] = _button(cells[name], cells[_CHOICES], cells.get(_PLUGIN, ""))
 
 
 def _only_answer(cell: str) -> str:

@@ -13,6 +13,7 @@ from cogmodel.analysis import apa
 from cogmodel.analysis.design import factor_column
 from cogmodel.analysis.paradigm import KEY, Paradigm
 from cogmodel.analysis.responses.rows.columns import Contents, TableReader
+from cogmodel.analysis.responses.rows.long import FINISHED
 from cogmodel.analysis.responses.rows.other_tools import SEVERAL_PRESSES
 from cogmodel.analysis.responses.rows.selection import UNMET
 from stimuli.io import numbers
@@ -24,6 +25,11 @@ LONGEST_NAME = 100
 OF_PHASE = "rows of the phase"
 """How the reason starts for which the rows of an unknown phase are passed over."""
 _IMPLAUSIBLE_SECONDS = 100
+
+
+def trait_column(name: str) -> str:
+    """Where trials keep a column that describes people, such as their age."""
+    return f"trait {name}"
 
 
 def parse_trials(
@@ -63,11 +69,13 @@ def _why_no_trial(
     """Empty for a test trial. The columns `about` say which item it is."""
     if all(numbers.is_missing(cells[name]) for name in about):
         return f"rows without a {apa.listed(about)}"
+    if paradigm.by_word and all(numbers.is_missing(cells.get(n, "")) for n in ("position", "word")):
+        return "rows without a word"
     answers = (cells.get(name, "") for name in paradigm.answer_columns)
     if not cells["participant"] and all(map(numbers.is_missing, answers)):
         return "rows without a participant and response"  # As PsychoPy's last, after Escape.
     if not reader.selector.wants_practice and (
-        is_practice(cells) or is_practice(reader.listed_row(paradigm, cells))
+        is_practice(cells) or is_practice(reader.listed.row(paradigm, cells))
     ):
         return "practice rows"
     phase = cells.get("phase", "").lower()
@@ -85,7 +93,7 @@ def _trial(
     time = cells.get("rt", "")
     if UNMET in cells:  # It need not be an answer at all.
         numbers.parse_number(time, numbers.decimal_mark([time]) or ".")
-    listed = reader.completed(paradigm, cells)
+    listed = reader.listed.completed(paradigm, cells, reader.factors)
     return {
         "group": _name(cells.get("group", "")),
         "participant": _name(cells["participant"]),
@@ -97,11 +105,13 @@ def _trial(
         "interrupted": not _is_false(cells.get("interrupted", "")),
         "several_presses": SEVERAL_PRESSES in cells,
         "score_only": "response" not in cells and KEY not in cells,  # Right or wrong, but not what.
+        "finished": not numbers.is_false(cells.get(FINISHED, "")),
         "row": row,
         **paradigm.parse(listed),
         "item_set": _label(listed.get("item", "")),
         "condition": _label(listed.get("condition", "")),
         **{factor_column(name): _label(listed[name]) for name in reader.factors if name in listed},
+        **{trait_column(name): _label(cells[name]) for name in reader.traits if name in cells},
         UNMET: cells.get(UNMET, ""),
     }
 
@@ -112,10 +122,12 @@ def _seconds(file: Path, cells: list[tuple[str, int]], unit: str) -> pd.Series:
     if mark is None and unit == "s":
         _check_thousands(file, dict(reversed(cells)))
     for cell, row in cells:
-        with located(file, row):
-            # Without other evidence, 1,234 and 1.234 are about a second in either unit.
-            likely = "," if ("," in cell) == (unit == "s") else "."
+        # Without other evidence, 1,234 and 1.234 are about a second in either unit.
+        likely = "," if ("," in cell) == (unit == "s") else "."
+        try:
             times.append(numbers.parse_number(cell, mark or likely))
+        except InputError as error:
+            raise InputError(f"{file}, row {row}: {error}") from None
     seconds = pd.Series(times) / (1000 if unit == "ms" else 1)
     if (slow := seconds > _IMPLAUSIBLE_SECONDS).sum() > seconds.count() / 2:
         raise InputError(

@@ -40,7 +40,9 @@ class Candidate(NamedTuple):
 
     @property
     def texts(self) -> tuple[str, ...]:
-        return tuple((self.listed or self.cells).get(name, "") for name in self.paradigm.identity)
+        return tuple(
+            (self.listed or self.cells).get(name, "") for name in self.paradigm.text_columns
+        )
 
     @property
     def person(self) -> tuple[str, str]:

@@ -80,8 +80,9 @@ def _session(
         raise ValueError
     plan = [{"phase": phase, "block": int(n)} for phase, n, size in blocks for _ in range(size)]
     sidecar = {**notes, "plan": plan, "exported": True}
-    stored, planned = ([one.get("phase") for one in part] for part in (rows.values(), plan))
-    if stored.count(TEST_PHASE) < planned.count(TEST_PHASE):
+    tested = [cells for cells in rows.values() if cells.get("phase") == TEST_PHASE]
+    stored = {cells.get("trial", n) for n, cells in enumerate(tested)}  # It may have several rows.
+    if len(stored) < sum(step["phase"] == TEST_PHASE for step in plan):
         sidecar["status"] = UNFINISHED
     answered = {cells["question"]: cells["answer"] for _, cells in answers}
     return Source(Records(folder / TRIALS, rows), str(notes.get("participant")), sidecar, answered)

@@ -122,7 +122,7 @@ class Search:
 
 def _may_hold_tables(file: File) -> bool:
     """Text and JSON serve many ends, so what cannot be a table is no error in a folder."""
-    suffix = file.path.suffix.lower()
+    suffix = file.suffix
     if suffix not in (".txt", ".json"):
         return suffix in TABLE_SUFFIXES
     try:

@@ -2,6 +2,7 @@
 
 from cogmodel.api import (
     build_report,
+    estimate_power,
     export_data,
     load_results,
     simulate_participants,
@@ -12,6 +13,7 @@ from stimuli.io.errors import InputError
 __all__ = [
     "InputError",
     "build_report",
+    "estimate_power",
     "export_data",
     "load_results",
     "simulate_participants",

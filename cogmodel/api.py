@@ -1,22 +1,21 @@
 """The analysis from Python. The commands are a thin layer over this."""
 
-import re
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from cogmodel.analysis.options import Exclusions, Options
+from cogmodel.analysis.options import Exclusions, Options, Recode, Select
+from cogmodel.analysis.planning.options import Comparisons, Simulation, Sizes
 from stimuli.io.arguments import as_list
 from stimuli.io.frames import ITEMS, Frame, TableLike, as_source, is_data_frame
-from stimuli.io.options import Columns, Flag, Folder, Share, takes
-from stimuli.phrase.items import MODES
-from stimuli.phrase.trials import ALL_READINGS
+from stimuli.io.options import Columns, Flag, Folder, among, takes
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from cogmodel.analysis.planning.results import Power
     from cogmodel.analysis.report.writer import Report
 
 
@@ -41,84 +40,76 @@ def load_results(path: PathLike[str] | str) -> Any:
     return tasks.load_results(Path(path))
 
 
-@takes()
+@takes(Simulation)
 def simulate_participants(
     items: "TableLike | None" = None,
     *,
     participants: int = 30,
-    hierarchical_share: Share = 0.9,
-    other_reading: Annotated[str, Flag(choices=ALL_READINGS[1:])] = "linear",
-    lapse_rate: Share = 0.05,
-    mode: Annotated[str, Flag(choices=(*MODES, "choice"))] = "pointing",
-    columns: Columns = None,
     group: Annotated[str, Flag("NAME")] = "simulated",
-    seed: int = 0,
+    **options: Any,
 ) -> "pd.DataFrame":
     """Make up participants' answers, to try an analysis before there is data.
 
-    Each participant keeps to one reading, but for lapses. Every row is marked as simulated, and so
-    is any report on them.
+    With `means`, `factors`, a `pilot` or an SD, and on any list of sentences, people and items vary
+    around each condition's mean. Otherwise each participant keeps to one reading, but for lapses.
+    Every row is marked as simulated, and so is any report on them.
 
     Args:
-        items: A choice or phrase list's file or DataFrame, or `question`, `tense`, `passive` or
-            `mixed-shapes`. By default, the mode's built-in list.
-        participants: How many.
-        hierarchical_share: The chance that a participant reads hierarchically, or takes the target.
-        other_reading: That of the others, in the phrase task: `linear`, or with several shapes
-            also `by_shape` or `by_colour`.
-        lapse_rate: The chance of a guess on any trial.
-        mode: `pointing`, `verification` or `choice`. A choice list needs none.
+        items: A list's file or DataFrame, or `question`, `tense`, `passive` or `mixed-shapes`. By
+            default, the mode's built-in list.
+        participants: How many. They take the lists in turn.
         group: The name of their group.
-        seed: The same seed gives the same answers.
 
     Returns:
-        A response table, with a row per trial.
+        A response table, with a row per trial, or in reading per word.
 
         - `participant`: such as ``simulated-001``.
-        - The item's columns: `phrase` and `picture`, or all those of a choice list. Of such a
-          list's rows that share an `item`, a participant gets one, in a Latin square. A `list`
-          column is not used.
-        - `response`: the chosen text, the position or `absent`, or `yes` or `no`.
-        - `rt`: seconds, which mean nothing.
+        - All the list's columns. Of its rows that share an `item`, a participant gets one, by its
+          `list` column or else in a Latin square.
+        - `response`: the chosen text, the position or `absent`, or `yes` or `no`. Sentences have
+          a `rating`, or each word's `position` and `word`.
+        - `rt`: seconds, which mean something only in reading.
         - `group`: its name.
         - `simulated`: always True.
 
     Example:
-        >>> people = simulate_participants("question", participants=4)
+        >>> people = simulate_participants("question", participants=4, means={"object": 60})
         >>> people["participant"].nunique(), bool(people["simulated"].all())
         (4, True)
     """
-    from cogmodel.analysis import simulated
-    from cogmodel.analysis.populations import any_population
+    from cogmodel.analysis.populations import Plan
 
-    people, tested = any_population(
-        None if items is None else as_source(items, ITEMS),
-        hierarchical_share=hierarchical_share,
-        lapse_rate=lapse_rate,
-        mode=mode,
-        other_reading=other_reading,
-        columns=columns,
-    )
-    return simulated.simulate_participants(people, tested, participants, group=group, seed=seed)
+    plan = Plan(None if items is None else as_source(items, ITEMS), Simulation(**options))
+    return plan.participants(participants, group)
 
 
-def _recoding(text: str) -> dict[str, dict[str, str]]:
-    column, _, changes = text.partition(":")
-    if not column or not re.fullmatch(r"[^=]*=[^,=]*(,[^=]*=[^,=]*)*", changes):
-        raise ValueError(text)
-    pairs = re.findall(r"([^=]*)=([^,]*),?", changes)
-    return {column.strip().lower(): {old: new.strip() for old, new in pairs}}
+@takes(simulate_participants, Sizes, Comparisons, without=["group"])
+def estimate_power(items: "TableLike | None" = None, **options: Any) -> "Power":
+    """Find how many participants and items a study needs, by simulating it.
 
+    Power is the share of simulated studies in which the report's own rule names an effect. A phrase
+    list without `means` or `factors` has a comparison between groups instead.
 
-def _selection(text: str) -> dict[str, list[str]]:
-    column, equals, values = text.partition("=")
-    if not column or not equals:
-        raise ValueError(text)
-    return {column.strip().lower(): values.split(",")}
+    Returns:
+        The result, which prints its table and its sentences.
 
+        - `table`: a row per `effect` and number of `participants` and `items`, with the `power`
+          from 0 to 1, and its 95% interval from `low` to `high`.
+        - `conclusions`: for each effect, what is enough, or that only more items would help.
+        - `assumptions` and `preregistration`: the means and SDs, and a paragraph to paste.
+        - `figure()` draws the table, and `save(out)` writes it all into a folder.
 
-_RECODE = Flag("COLUMN:OLD=NEW", read=_recoding, example="response:f=yes,j=no")
-_SELECT = Flag("COLUMN=VALUE", read=_selection, example="trial_type=choice,control")
+    Example:
+        >>> means = {"positive": 90, "negative": 70}
+        >>> found = estimate_power("question", factors="auxiliary", means=means, participants=20)
+        >>> found.table[["effect", "participants", "items"]].values.tolist()
+        [['auxiliary', 20, 36]]
+    """
+    from cogmodel.analysis.populations import Plan
+
+    sizes, against = among(options, Sizes), among(options, Comparisons)
+    plan = Plan(None if items is None else as_source(items, ITEMS), among(options, Simulation))
+    return plan.power(sizes, against)
 
 
 @takes(Options)
@@ -126,8 +117,8 @@ def build_report(
     paths: "TableLike | Iterable[TableLike]",
     *,
     columns: Columns = None,
-    recode: Annotated[Mapping[str, Mapping[str, str]] | None, _RECODE] = None,
-    select: Annotated[Mapping[str, str | Iterable[str]] | None, _SELECT] = None,
+    recode: Recode = None,
+    select: Select = None,
     items: "TableLike | None" = None,
     **options: Any,
 ) -> "Report":
@@ -138,8 +129,6 @@ def build_report(
             DataFrames or files, and folders or zip files of tables.
         columns: Our column names, each with its header in the tables or in the item list.
             ``@file`` stands for the name of the file or sheet.
-        recode: Columns, each with what its values stand for: ``{"response": {"j": "yes"}}``.
-        select: Columns, each with the value or values of the rows to analyse. The rest is counted.
         items: An item list's file or DataFrame, or a built-in one's name. A table then needs only
             enough to find each item, and gets the list's conditions and factors.
 

@@ -41,15 +41,19 @@ class ItemLists(NamedTuple):
         )
 
 
-def make_lists(rows: Sequence[Row], path: Path) -> ItemLists:
-    """Follow the `list` column or, if there is none, rotate each item's conditions."""
+def make_lists(rows: Sequence[Row], path: Path, *, for_the_lab: bool = True) -> ItemLists:
+    """Follow the `list` column or, if there is none, rotate each item's conditions.
+
+    Only lists `for_the_lab` must be short enough for a session, and balanced.
+    """
     practice = _without_copies([row for row in rows if is_practice(row.cells)])
     test = [row for row in rows if not is_practice(row.cells)]
     if not test:
         raise InputError(f"{path} has only practice items. Add the items of the test.")
     by_hand = any(row.cells.get("list") for row in test)
-    lists = _given_lists(test, path) if by_hand else _latin_square(test, path)
-    if (longest := len(practice) + max(map(len, lists.values()))) > MAX_TRIALS:
+    lists = (_given_lists if by_hand else _latin_square)(test, path, checked=for_the_lab)
+    longest = len(practice) + max(map(len, lists.values()))
+    if for_the_lab and longest > MAX_TRIALS:
         raise InputError(
             f"{path} would give a participant {longest:,} trials, and the limit is "
             f"{MAX_TRIALS:,}. Shorten it, or split it with a 'list' column."
@@ -82,7 +86,7 @@ def _label(cell: str) -> str:
     return re.sub(r"^(\d+)\.0+$", r"\1", cell.strip())
 
 
-def _given_lists(rows: Sequence[Row], path: Path) -> dict[str, list[Row]]:
+def _given_lists(rows: Sequence[Row], path: Path, *, checked: bool) -> dict[str, list[Row]]:
     """A row may name several lists, and one that names none is in all."""
     names: dict[str, str] = {}
     wanted = []
@@ -97,7 +101,7 @@ def _given_lists(rows: Sequence[Row], path: Path) -> dict[str, list[Row]]:
     usual = Counter(map(len, lists.values())).most_common(1)[0][0]
     for name, members in lists.items():
         _check_nothing_twice(name, members, path)
-        if len(members) != usual:
+        if checked and len(members) != usual:
             first = next(row for row, named in zip(rows, wanted, strict=True) if name in named)
             raise InputError(
                 f"{path}, row {first.number}: list {name} has {len(members)} items, where others "
@@ -118,18 +122,19 @@ def _check_nothing_twice(name: str, rows: Sequence[Row], path: Path) -> None:
             )
 
 
-def _latin_square(rows: Sequence[Row], path: Path) -> dict[str, list[Row]]:
+def _latin_square(rows: Sequence[Row], path: Path, *, checked: bool) -> dict[str, list[Row]]:
     """In list n, item i has condition i + n. Items with other conditions form their own square."""
     items: dict[str, Versions] = {}
     for row in rows:
         if _item(row):
             with located(path, row.number):
                 _add_version(items.setdefault(_item(row), {}), row)
-    _check_numbered(rows, path)
     squares: dict[frozenset[str], list[Versions]] = {}
     for versions in items.values():
         squares.setdefault(frozenset(versions), []).append(versions)
-    _check_balance(squares, path)
+    if checked:
+        _check_numbered(rows, path)
+        _check_balance(squares, path)
 
     count = lcm(*map(len, squares))
     _check_count(count, path)

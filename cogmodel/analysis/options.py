@@ -1,7 +1,7 @@
 """The choices that an analysis leaves to the researcher."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import inf
 from typing import Annotated
@@ -25,6 +25,41 @@ Test = Annotated[
         choices=TESTS,
         about="Which test decides: `tukey`, `welch` or `permutation`. With `auto` it is Tukey's "
         "where its assumptions hold, and otherwise the permutation test.",
+    ),
+]
+
+
+def _recoding(text: str) -> dict[str, dict[str, str]]:
+    column, _, changes = text.partition(":")
+    if not column or not re.fullmatch(r"[^=]*=[^,=]*(,[^=]*=[^,=]*)*", changes):
+        raise ValueError(text)
+    pairs = re.findall(r"([^=]*)=([^,]*),?", changes)
+    return {column.strip().lower(): {old: new.strip() for old, new in pairs}}
+
+
+def _selection(text: str) -> dict[str, list[str]]:
+    column, equals, values = text.partition("=")
+    if not column or not equals:
+        raise ValueError(text)
+    return {column.strip().lower(): values.split(",")}
+
+
+Recode = Annotated[
+    Mapping[str, Mapping[str, str]] | None,
+    Flag(
+        "COLUMN:OLD=NEW",
+        read=_recoding,
+        example="response:f=yes,j=no",
+        about='Columns, each with what its values stand for: ``{"response": {"j": "yes"}}``.',
+    ),
+]
+Select = Annotated[
+    Mapping[str, str | Iterable[str]] | None,
+    Flag(
+        "COLUMN=VALUE",
+        read=_selection,
+        example="trial_type=choice,control",
+        about="Columns, each with the value or values of the rows to analyse. The rest is counted.",
     ),
 ]
 

@@ -1,16 +1,14 @@
 """The commands that plan a study before there is data."""
 
-from dataclasses import replace
+import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import cogmodel
-from cogmodel.analysis.options import Options, Test
 from stimuli import phrase
-from stimuli.io.errors import InputError, check_choice, check_seed, check_share, check_whole_number
-from stimuli.io.options import Flag, Share, takes
+from stimuli.io.errors import InputError, check_choice
+from stimuli.io.options import Folder, takes
 from stimuli.io.writing import write_together
-from stimuli.phrase.items import MODES
 from stimuli.phrase.objects import IMAGES, drawing_of, image_file
 from stimuli.phrase.world import World
 
@@ -49,10 +47,11 @@ def simulate_participants(
     Args:
         out: The table, or its folder.
 
-    Example:
+    Examples:
+        cogmodel simulate-participants --items items.csv --mean match=90 --mean mismatch=70
         cogmodel simulate-participants --participants 30 --hierarchical-share 0.9
     """
-    from cogmodel.analysis.simulated import save_simulated
+    from cogmodel.analysis.planning.tables import ASSUMPTIONS, save_simulated
 
     if out.is_dir() or not out.suffix:
         out /= "simulated-participants.csv"
@@ -60,85 +59,24 @@ def simulate_participants(
     table = cogmodel.simulate_participants(**options)
     save_simulated(table, out)
     print(f"{out} holds {table['participant'].nunique()} simulated participants.")
+    print(table.attrs[ASSUMPTIONS])
 
 
-@takes(cogmodel.simulate_participants)
-def power(
-    *,
-    items: str | None = None,
-    hierarchical_share: float = 0.9,
-    other_reading: str = "linear",
-    lapse_rate: float = 0.05,
-    mode: Annotated[str, Flag(choices=MODES)] = "pointing",
-    against_share: Annotated[float | None, Flag("SHARE")] = None,
-    against: Annotated[Path | None, Flag("DIR")] = None,
-    condition: Annotated[str | None, Flag("NAME")] = None,
-    test: Test = Options.test,
-    power: Share = 0.8,
-    experiments: int = 500,
-    seed: int = 0,
-) -> None:
-    """Find how many participants a comparison needs, by simulating the experiment.
+@takes(cogmodel.estimate_power)
+def power(*, out: Folder = "results/power", json: bool = False, **options: Any) -> None:
+    """Find how many participants and items a study needs, by simulating it.
 
     Args:
-        against_share: Compare with an equally large group that has this share. By default 0.5.
-        against: Compare with the runs in a results folder.
-        condition: Of that folder. By default, its first.
-        power: The power that is wanted.
-        experiments: How many are simulated for each size.
+        out: The folder for the table, the figure and the sentences.
+        json: Print the table as JSON.
 
-    Example:
+    Examples:
+        cogmodel power --items items.csv --factor attractor --mean match=90 --mean mismatch=80
+        cogmodel power --items items.csv --factor attractor --pilot results/pilot
         cogmodel power --hierarchical-share 0.9 --against-share 0.5
     """
-    from cogmodel.analysis.phrase import power as phrase_power
-    from cogmodel.analysis.phrase.groups import phrase_groups
-    from cogmodel.analysis.phrase.results import PhraseResults
-    from cogmodel.analysis.populations import phrase_population
+    from cogmodel.analysis.formats import to_json
 
-    check_share("the power", power)
-    check_whole_number("the number of experiments", experiments, 10, 100_000)
-    check_seed(seed)
-    if against and against_share is not None:
-        raise InputError("--against and --against-share are two comparisons. Drop one.")
-    if condition and not against:
-        raise InputError("--condition belongs to --against. Add that, or drop it.")
-    people, listed = phrase_population(
-        Path(items) if items else None,
-        hierarchical_share=hierarchical_share,
-        lapse_rate=lapse_rate,
-        mode=mode,
-        other_reading=other_reading,
-    )
-    if against:
-        groups = phrase_groups(PhraseResults(against), Options())
-        models = {model.name: model for model in groups}
-        name = condition or next(iter(models))
-        check_choice("condition", name, models)
-        others = {
-            n: phrase_power.model_scores(model, listed, people.mode) for n, model in models.items()
-        }
-        other = f"the runs of {name}, in a report with its folder's {len(models)} conditions"
-    else:
-        second = replace(people, hierarchical_share=0.5 if against_share is None else against_share)
-        name = "others"
-        others = {name: phrase_power.population_scores(second, listed)}
-        other = f"as many with a share of {second.hierarchical_share:g}"
-    curve = phrase_power.power_curve(
-        phrase_power.population_scores(people, listed),
-        others,
-        name,
-        models=bool(against),
-        test=test,
-        experiments=experiments,
-        seed=seed,
-    )
-    print(
-        f"Simulated participants with a hierarchical share of {people.hierarchical_share:g} and a "
-        f"lapse rate of {people.lapse_rate:g},\nagainst {other}.\n\nparticipants  power  95% CI"
-    )
-    for size, percent, low, high in curve:
-        print(f"{size:12}  {percent:4.0f}%  [{low:.0f}, {high:.0f}]", flush=True)
-        if percent >= 100 * power:
-            print(f"\n{size} participants per group give at least {power:.0%} power.")
-            return
-    print(f"\nEven {phrase_power.SIZES[-1]} participants per group do not give {power:.0%} power.")
+    found = cogmodel.estimate_power(**options)
+    print(to_json(found.table) if json else found, flush=True)
+    print(f"\nThe table and the figure are in {found.save(out)}", file=sys.stderr)

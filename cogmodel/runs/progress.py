@@ -14,7 +14,7 @@ _SECONDS_BETWEEN_REDRAWS = 0.5
 class Progress:
     """Counts finished runs, and estimates the time left from the work done so far."""
 
-    def __init__(self, runs: int, cost: float, *, quiet: bool = False):
+    def __init__(self, runs: int, cost: float, noun: str = "runs", *, quiet: bool = False):
         self._console = Console(stderr=True, quiet=quiet, highlight=False)
         self._bar = progress.Progress(
             progress.BarColumn(),
@@ -23,7 +23,7 @@ class Progress:
             disable=not self._console.is_interactive,
         )
         self._task = self._bar.add_task("starting", total=cost)
-        self._runs, self._cost = runs, cost
+        self._runs, self._cost, self._noun = runs, cost, noun
         self._runs_done, self._cost_done = 0, 0.0
         self._first_report: tuple[float, float] | None = None
         self._in_notebook, self._redrawn = self._console.is_jupyter and not quiet, 0.0
@@ -45,7 +45,7 @@ class Progress:
             tenths = 10 * self._runs_done // self._runs
             self._runs_done += runs
             self._cost_done += cost
-            text = f"{self._runs_done} of {self._runs} runs{self._time_left()}"
+            text = f"{self._runs_done} of {self._runs} {self._noun}{self._time_left()}"
             self._bar.update(self._task, completed=self._cost_done, description=text)
             if self._in_notebook:
                 self._redraw(text, at_once=runs > 0)

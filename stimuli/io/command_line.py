@@ -81,7 +81,7 @@ def _add(group: Any, option: Option, *, one_per_flag: bool) -> str:
     Beside arguments that have no flag, a flag takes one value, or it would swallow them.
     """
     flag, (container, kind) = option.flag, _shape(option.type)
-    names = flag.names or (f"--{option.name.replace('_', '-')}",)
+    names = option.spellings
     required, about = option.default is inspect.Parameter.empty, _about(option, names[0])
     if kind is bool:
         add = partial(group.add_argument, dest=option.name, action=_Collect, nargs=0)

@@ -56,6 +56,11 @@ class Option:
     heading: str = ""
 
     @property
+    def spellings(self) -> tuple[str, ...]:
+        """Its flags."""
+        return self.flag.names or (f"--{self.name.replace('_', '-')}",)
+
+    @property
     def parameter(self) -> Parameter:
         """As a signature shows it. Where several values are meant, one will do."""
         kind = Parameter.KEYWORD_ONLY if self.keyword_only else Parameter.POSITIONAL_OR_KEYWORD

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from cogmodel.analysis.simulated import Population
+from cogmodel.analysis.planning.materials import Materials
+from cogmodel.analysis.planning.tables import RuleFollowers, any_times
 from stimuli.choice import Item
 
 
 @dataclass(frozen=True, kw_only=True)
-class Choosers(Population):
+class Choosers(RuleFollowers):
     """On critical items, a hierarchical member takes the target, and any other the rival."""
 
     def answers(self, items: Sequence[Item], count: int, rng: np.random.Generator) -> np.ndarray:
@@ -24,15 +25,13 @@ class Choosers(Population):
         targets, rivals = np.array([(item.target, item.rival) for item in items], object).T
         return np.where(np.where(lapses, guesses, intended), targets, rivals)
 
-    def cells(self, item: Item) -> dict[str, str]:
-        return item.cells
 
-    def shown(self, items: Sequence[Item], count: int) -> np.ndarray:
-        """Each member sees one version of each critical item, in a Latin square."""
-        labels = pd.Series(
-            None if item.is_control else item.columns.get("item") or None for item in items
-        )
-        versions = labels.groupby(labels)
-        number, version = versions.ngroup().to_numpy(), versions.cumcount().to_numpy()
-        turn = (np.arange(count)[:, None] + number) % versions.transform("size").to_numpy(float)
-        return labels.isna().to_numpy() | (turn == version)
+@dataclass(frozen=True, kw_only=True)
+class ChoiceMaterials(Materials):
+    """The answer that is counted is the target."""
+
+    def responses(
+        self, observations: pd.DataFrame, values: np.ndarray, rng: np.random.Generator
+    ) -> pd.DataFrame:
+        chosen = np.where(values > 0, observations["target"], observations["rival"])
+        return pd.DataFrame({"response": chosen, "rt": any_times(len(values), rng)})

@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from cogmodel.analysis.simulated import Population
-from stimuli.phrase.trials import ABSENT, LONGEST_ROW, Trial, answer_text, answers_to
+from cogmodel.analysis.planning.materials import Materials
+from cogmodel.analysis.planning.tables import RuleFollowers, any_times
+from stimuli.phrase.scoring import critical
+from stimuli.phrase.trials import ABSENT, Trial, answer_text
 
 
 @dataclass(frozen=True, kw_only=True)
-class Readers(Population):
+class Readers(RuleFollowers):
     """Each member keeps to the hierarchical reading, or else to `other_reading`."""
 
     mode: str = "pointing"
@@ -25,13 +28,39 @@ class Readers(Population):
         guesses = rng.integers(lengths + 1, size=intended.shape) + 1
         guesses[guesses > lengths] = ABSENT
         chosen = np.where(rng.random(intended.shape) < self.lapse_rate, guesses, intended)
-        return self.spelled(chosen)
+        return spelled(chosen, self.mode)
 
-    def cells(self, item: Trial) -> dict[str, str]:
-        return {"phrase": str(item.phrase), "picture": item.picture_text}
 
-    def spelled(self, answers: np.ndarray) -> np.ndarray:
-        """Answers as this task's responses."""
-        if self.mode == "verification":
-            return np.where(answers == ABSENT, "no", "yes")
-        return np.array([answer_text(answer) for answer in answers_to(LONGEST_ROW)])[answers - 1]
+def spelled(answers: np.ndarray, mode: str) -> np.ndarray:
+    """Answers as a mode's responses."""
+    if mode == "verification":
+        return np.where(answers == ABSENT, "no", "yes")
+    return np.array([answer_text(answer) for answer in range(ABSENT + 1)])[answers]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PhraseMaterials(Materials):
+    """The answer that is counted is the hierarchical one."""
+
+    other_reading: str
+
+    def observations(self) -> pd.DataFrame:
+        table = pd.DataFrame(
+            {"kind": t.kind.value, "ordinal": t.phrase.ordinal, "control": not t.readings_differ}
+            for t in self.versions
+        )
+        return table.assign(row=table.index, tested=critical(table["kind"], self.mode))
+
+    def responses(
+        self, observations: pd.DataFrame, values: np.ndarray, rng: np.random.Generator
+    ) -> pd.DataFrame:
+        answers = np.array([(t.hierarchical, self._otherwise(t)) for t in self.versions])
+        given = answers[observations["row"], (values == 0).astype(int)]
+        return pd.DataFrame(
+            {"response": spelled(given, self.mode), "rt": any_times(len(values), rng)}
+        )
+
+    def _otherwise(self, trial: Trial) -> int:
+        """Another reading's answer, or where there is none a plain error."""
+        others = getattr(trial, self.other_reading), trial.linear, ABSENT, 1
+        return next(answer for answer in others if answer != trial.hierarchical)

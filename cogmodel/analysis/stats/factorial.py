@@ -41,7 +41,7 @@ def factorial_anova(table: pd.DataFrame, *, value: str, unit: str, factors: Leve
     counts = {"n": len(complete), "incomplete": len(wide) - len(complete)}
     sizes = np.bincount(rows, minlength=count_cells(between))
     results = []
-    for effect in _effects(list(factors)):
+    for effect in effects_among(list(factors)):
         if any(len(levels[factor]) < 2 for factor in effect):
             test: dict[str, Any] = {"note": f"{NOT_ESTIMABLE}: a factor has only one level"}
         elif len(wide) == 1:
@@ -66,7 +66,8 @@ def chi_square_p(estimates: np.ndarray, covariance: np.ndarray) -> float:
     return stats.chi2.sf(estimates @ np.linalg.solve(covariance, estimates), len(estimates))
 
 
-def _effects(factors: list[str]) -> Iterator[Effect]:
+def effects_among(factors: Sequence[str]) -> Iterator[Effect]:
+    """Main effects, then interactions."""
     for order in range(1, len(factors) + 1):
         yield from combinations(factors, order)
 

@@ -11,13 +11,11 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from cogmodel import InputError, write_report
+from cogmodel import InputError, simulate_participants, write_report
 from cogmodel.__main__ import main
 from cogmodel.analysis import plotting
-from cogmodel.analysis.phrase.simulated import Readers
 from cogmodel.analysis.report import writer
 from cogmodel.analysis.report.document import Headline, Rank, Section
-from cogmodel.analysis.simulated import simulate_participants
 from stimuli.phrase import read_items
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
@@ -34,9 +32,9 @@ def figures(monkeypatch):
 
 def people(path, **shares):
     parts = [
-        simulate_participants(
-            Readers(hierarchical_share=share, lapse_rate=0.05), read_items(), 6, group=g, seed=n
-        ).assign(group=g, participant=lambda t, g=g: g + t["participant"])
+        simulate_participants(hierarchical_share=share, participants=6, group=g, seed=n).assign(
+            group=g, participant=lambda t, g=g: g + t["participant"]
+        )
         for n, (g, share) in enumerate(shares.items())
     ]
     pd.concat(parts).drop(columns="simulated").to_csv(path / "people.csv", index=False)

@@ -10,10 +10,9 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from cogmodel import InputError, write_report
+from cogmodel import InputError, simulate_participants, write_report
 from cogmodel.__main__ import main
 from cogmodel.analysis.phrase.simulated import Readers
-from cogmodel.analysis.simulated import simulate_participants
 from simulations.phrase import simulate
 from stimuli.phrase import Kind, Trial, read_items
 from stimuli.phrase.items import ITEM_LISTS, MODES
@@ -22,9 +21,9 @@ UNSHARED = "red-ball " + "blue-ball " * 7
 
 
 def people(count=8, share=1.0, lapse=0.1, mode="pointing", group="simulated"):
-    population = Readers(hierarchical_share=share, lapse_rate=lapse, mode=mode)
-    return simulate_participants(
-        population, read_items(ITEM_LISTS[mode]), count, group=group, seed=0
+    rules = {"hierarchical_share": share, "lapse_rate": lapse}
+    return simulate_participants(participants=count, mode=mode, group=group, **rules).drop(
+        columns="kind"
     )
 
 
@@ -212,7 +211,8 @@ def test_simulated_participants_have_the_stated_share_and_lapses():
     assert scores[scores > 0.5].mean() == pytest.approx(1 - 0.18 * 8 / 9, abs=0.005)
 
 
-def test_power(models, capsys):
+def test_power(models, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     # With no overlap, the exact p is 2/20 for three against three, and 2/70 for four against four.
     certain = ["power", "--hierarchical-share", "1", "--lapse-rate", "0", "--experiments", "20"]
     assert main([*certain, "--against-share", "0"]) == 0

@@ -151,11 +151,11 @@ def test_the_terminal_and_the_report_agree_on_every_pair(tmp_path, models, gener
         assert float(p) == pytest.approx(pair["p"], abs=0.0011)
 
 
-def test_power_uses_the_chosen_test(capsys):
+def test_power_uses_the_chosen_test(capsys, tmp_path):
     # The least exact p for three against three is .1. Tukey's test has no such bound.
     apart = ["power", "--hierarchical-share", "1", "--against-share", "0", "--experiments", "20"]
     for test, size in [("tukey", 3), ("permutation", 4)]:
-        assert main([*apart, "--test", test]) == 0
+        assert main([*apart, "--test", test, "--out", str(tmp_path)]) == 0
         assert f"\n{size} participants per group" in capsys.readouterr().out
 
 

@@ -32,6 +32,7 @@ def experiment(
     sessions: Annotated[bool, Flag(names=("--list",))] = False,
     withdraw: Annotated[str | None, Flag("ID")] = None,
     write_defaults: _Destination = None,
+    children: bool = False,
     render_items: _Destination = None,
     export_web: _Destination = None,
     bundle: Annotated[bool | None, Flag(opposite="--no-bundle")] = None,
@@ -45,6 +46,7 @@ def experiment(
         sessions: Only list the sessions in --out, with their status.
         withdraw: Delete a person's data from --out, after asking.
         write_defaults: Write a study's folder for editing.
+        children: Make that a picture study for children: spoken, and paced by the researcher.
         render_items: Draw the items and a contact sheet.
         export_web: Write the study for a browser and JATOS.
         bundle: Include jsPsych in that, as by default. Otherwise each participant gets it from a
@@ -74,6 +76,8 @@ def experiment(
         raise InputError(f"{asked[0]} and {asked[1]} are two things to do. Give one at a time.")
     if bundle is not None and not export_web:
         raise InputError("--bundle is for the web page. Add --export-web DIR.")
+    if children and not write_defaults:
+        raise InputError("--children writes a study. Add --write-defaults DIR, then run that one.")
     if verbose:
         log = logging.getLogger("experiments_human")
         log.addHandler(logging.StreamHandler(sys.stdout))
@@ -95,8 +99,7 @@ def experiment(
     source = options.get("settings")
     settings = make_settings(**given_settings(**study, windowed=options.get("windowed", False)))
     if folder := write_defaults:
-        written = ", ".join(path.name for path in defaults.write_defaults(folder, settings))
-        print(f"Wrote {written} in {folder}. Edit them, then run with: --settings {folder}")
+        print(defaults.write_defaults(folder, settings, children=children))
         return 0
     if render_items:
         loaded = load_study(settings, source)

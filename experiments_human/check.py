@@ -12,6 +12,7 @@ from experiments_human.paradigms.base import SessionParadigm
 from experiments_human.screens.console import Console
 from experiments_human.screens.display import Display, Escape, Stop
 from experiments_human.screens.lettering import available_font
+from experiments_human.screens.recordings import is_stand_in, sound_of
 from experiments_human.session.folder import check_writable
 from experiments_human.session.proofreading import proofread_study
 from experiments_human.settings.common import Settings
@@ -76,7 +77,7 @@ def check_study(
     """
     given = make_settings(**given_settings(settings, language=language, mode=mode, items=items))
     study = load_study(replace(given, font=available_font(given.font)), settings, items)
-    return Findings([*check_lists(study), *check_texts(study, settings)])
+    return Findings([*check_lists(study), *check_media(study), *check_texts(study, settings)])
 
 
 def check_computer(
@@ -92,12 +93,15 @@ def check_computer(
     try:
         study = load_study(settings, source)
         yield from check_lists(study)
+        yield from check_media(study)
         subject = "texts"
         yield from check_texts(study, source)
         subject = "window"
-        with open_display(settings) as display:
+        with open_display(study.settings, bool(study.media.recordings)) as display:
             yield from check_screen(display.computer["screen"])
             yield from check_inputs(study.paradigm, display)
+            if study.media.recordings:
+                yield check_sound(study, display)
     except InputError as error:
         yield Finding(PROBLEM, subject, str(error))
     except (Escape, Stop):
@@ -134,6 +138,22 @@ def _check_factors(lists: ItemLists) -> Iterator[Finding]:
             )
             for doubt in stray_levels(name, items):
                 yield Finding(WARNING, "factors", doubt)
+
+
+def check_media(study: Study) -> Iterator[Finding]:
+    """What is shown from files and what is spoken, so that a file which is not used is noticed."""
+    media, screens = study.media, study.paradigm.screens
+    if media.images:
+        yield Finding(OK, "images", ", ".join(sorted(file.name for file in media.images)))
+    if not media.recordings:
+        return
+    spoken = [f"{media.spoken_items} of {len(study.lists.rows)} items", *screens.spoken_texts]
+    yield Finding(OK, "spoken", ", ".join(spoken))
+    if stand_ins := sorted(filter(is_stand_in, media.recordings)):
+        detail = (
+            f"{len(stand_ins)} recordings are synthetic stand-ins, such as {stand_ins[0].name}."
+        )
+        yield Finding(WARNING, "spoken", f"{detail} Record them before anyone takes part.")
 
 
 def check_texts(study: Study, source: Path | str | None) -> Iterator[Finding]:
@@ -174,3 +194,16 @@ def check_inputs(paradigm: SessionParadigm, display: Display) -> Iterator[Findin
     else:
         remedy = "Check the mouse, and set the display's scaling to 100%."
         yield Finding(PROBLEM, "mouse", f"no click reached the button. {remedy}")
+
+
+def check_sound(study: Study, display: Display) -> Finding:
+    """Play a recording. Only the experimenter can tell whether it comes from the right place."""
+    screens, device = study.paradigm.screens, display.computer["sound"]["device"]
+    question = screens.message("sound_check", ("no", None), ("yes", None))
+    screen = screens.with_sound(question, sound_of(min(study.media.recordings)))
+    until = display.show(screen) + 4 * PATIENCE_SECONDS
+    chosen = Console(screens, display).choose(screen, until)
+    if chosen and chosen[0] == "yes":
+        return Finding(OK, "sound", f"it was heard, from {device}")
+    remedy = "Turn it up, or name another in the setting speaker."
+    return Finding(PROBLEM, "sound", f"nothing was heard from {device}. {remedy}")

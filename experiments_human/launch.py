@@ -123,7 +123,7 @@ def run_session(
             session = reservation.new_session(number, study, name, trials_only=trials_only)
             held.callback(session.close)
         load_psychopy()
-        with open_display(session.settings) as display:
+        with open_display(session.settings, session.has_sound) as display:
             reason = Flow(session, display).run()
     if not session.begun:
         return Outcome(reason)
@@ -189,7 +189,7 @@ def _check_unchanged(
     if item_list is not None:
         pairs["list"] = (session.notes.get("list", "1").casefold(), str(item_list).casefold())
     for name, (old, new) in pairs.items():
-        if old != new and name != "items":
+        if old != new and name not in ("items", "media"):
             raise InputError(
                 f"this session began with {name} = {old!r:.40}, not {new!r:.40}. "
                 "Resume with only --participant and --out, and it keeps its own settings."

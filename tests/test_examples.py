@@ -40,6 +40,7 @@ def test_no_example_is_left_out():
         *SIZES_AND_FINDINGS,
         "pretrained_model",
         "agreement_attraction",
+        "own_pictures",  # tests/experiments_human/web/test_media.py sits through it.
     }
 
 

@@ -28,7 +28,8 @@ def imported_libraries():
                 modules.add(node.module.split(".")[0])
     installed = packages_distributions()
     others = modules - sys.stdlib_module_names - set(PACKAGES)
-    return {name.lower() for module in others for name in installed.get(module, [module])}
+    names = (name for module in others for name in installed.get(module, [module]))
+    return {name.lower().replace("_", "-") for name in names}
 
 
 def wheel_files(project, out):

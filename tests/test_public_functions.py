@@ -59,7 +59,7 @@ def test_the_example_runs(name, request, tmp_path, monkeypatch):
     if name.startswith("experiments_human"):
         request.getfixturevalue("font")
         monkeypatch.setattr(launch, "load_psychopy", lambda: None)
-        monkeypatch.setattr(launch, "open_display", lambda _: nullcontext(ScriptedDisplay(())))
+        monkeypatch.setattr(launch, "open_display", lambda *_: nullcontext(ScriptedDisplay(())))
     known = {function.__name__: function}
     example = doctest.DocTestParser().get_doctest(inspect.getdoc(function), known, name, None, 0)
     failed, attempted = doctest.DocTestRunner(verbose=False).run(example)

@@ -32,13 +32,19 @@ def load_psychopy() -> None:
 
 
 @contextmanager
-def open_display(settings: Settings) -> Iterator[Display]:
+def open_display(settings: Settings, has_sound: bool = False) -> Iterator[Display]:
     """A window for as long as the block lasts."""
     load_psychopy()
+    speaker = None
+    if has_sound:
+        with _explained("play sound", "the loudspeaker, the setting speaker"):
+            from experiments_human.frontend.speaker import Speaker
+
+            speaker = Speaker(settings.speaker)
     with _explained():
         from experiments_human.frontend.window import Window
 
-        window = Window(settings)
+        window = Window(settings, speaker)
     try:
         yield window
     finally:
@@ -46,7 +52,9 @@ def open_display(settings: Settings) -> Iterator[Display]:
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def _explained(
+    what: str = "open a window on this display", where: str = "the display, the graphics driver"
+) -> Iterator[None]:
     """PsychoPy, pyglet and the graphics driver each fail with errors of their own."""
     try:
         yield
@@ -54,6 +62,6 @@ def _explained() -> Iterator[None]:
         raise
     except Exception as error:
         raise InputError(
-            f"PsychoPy cannot open a window on this display ({type(error).__name__}: {error}). "
-            "Check the display, the graphics driver and the system packages in docs/lab.md."
+            f"PsychoPy cannot {what} ({type(error).__name__}: {error}). "
+            f"Check {where} and the system packages in docs/lab.md."
         ) from None

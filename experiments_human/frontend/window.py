@@ -7,17 +7,22 @@ from collections.abc import Mapping
 from functools import lru_cache
 from importlib.metadata import version
 from itertools import pairwise
+from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyglet
 from psychopy import core, visual
 
 from experiments_human.frontend.inputs import Inputs
-from experiments_human.screens.display import Point, Press, Screen, Shape, Text, stage_unit
+from experiments_human.screens.display import Picture, Point, Press, Screen, Text, stage_unit
 from experiments_human.screens.lettering import load_font, top_left
 from experiments_human.settings.common import Settings
 from stimuli.io.errors import InputError
+from stimuli.phrase.objects import read_image
+
+if TYPE_CHECKING:
+    from experiments_human.frontend.speaker import Speaker
 
 _ASSUMED_FRAME_RATE = 60
 _POLL_SECONDS = 0.0005
@@ -27,14 +32,14 @@ _log = logging.getLogger(__name__)
 class Window:
     """Draws each screen once and then only listens, so response times are not rounded to frames."""
 
-    def __init__(self, settings: Settings):
+    def __init__(self, settings: Settings, speaker: "Speaker | None" = None):
         monitors = len(pyglet.canvas.get_display().get_screens())
         if settings.screen > monitors:
             raise InputError(
                 f"the setting screen is {settings.screen}, but this computer has {monitors}. "
                 "Connect the monitor, or change the setting."
             )
-        self._font = load_font(settings.font)
+        self._font, self._speaker = load_font(settings.font), speaker
         self._window = window = visual.Window(
             size=settings.window_size,
             fullscr=settings.fullscreen,
@@ -71,21 +76,31 @@ class Window:
                 },
             },
         }
+        if speaker:
+            sound = {"device": speaker.name, "latency": round(speaker.latency, 4)}
+            self.computer = {**self.computer, "sound": sound}
         self._unit = stage_unit(width / height, 1)
         self._shapes = lru_cache(maxsize=None)(self._make_shape)
         self._texts = lru_cache(maxsize=60)(self._make_text)
+        self._pictures = lru_cache(maxsize=200)(self._make_picture)
         self._showing = Screen("blank", ())
         self._inputs = Inputs(window.winHandle, core.getTime)
 
     def show(self, screen: Screen, at: float | None = None) -> float:
         """Show a screen, now or at a given time. Forget earlier presses, and return the onset."""
+        speaker, planned = self._speaker, None
         self._draw(screen)
+        if speaker and screen.sound:
+            speaker.load(screen.sound.file)
+            at = planned = speaker.play(at)
+        elif speaker:
+            speaker.stop()
         while at is not None and core.getTime() < at - self._head_start:
             self._inputs.poll()
             time.sleep(_POLL_SECONDS)
             self._inputs.raise_interruptions()
         self._window.flip()
-        onset = core.getTime()
+        onset = speaker.started(planned) if speaker and planned else core.getTime()
         self._inputs.forget()
         self._showing = screen
         _log.info(screen.name)
@@ -94,6 +109,11 @@ class Window:
     def update(self, screen: Screen) -> None:
         """Change what is shown before the next wait, and keep the presses so far."""
         self._showing, self._inputs.stale = screen, True
+
+    def replay(self) -> None:
+        """Play the screen's sound again, from its start."""
+        if self._speaker:
+            self._speaker.play()
 
     def wait(self, until: float | None = None) -> Press | None:
         """The next press, or None if there is none by then."""
@@ -113,19 +133,25 @@ class Window:
 
     def close(self) -> None:
         """Close the window."""
+        if self._speaker:
+            self._speaker.stop()
         self._texts.cache_clear()
+        self._pictures.cache_clear()
         self._inputs.close()
         self._window.close()
 
     def _draw(self, screen: Screen) -> None:
         self._window.clearBuffer()
         for part in screen.parts:
-            if isinstance(part, Shape):
-                stimulus = self._shapes(part.corners, part.colour)
-                stimulus.pos = self._scaled(part.position)
-                stimulus.draw()
-            else:
+            if isinstance(part, Text):
                 self._texts(part).draw()
+                continue
+            if isinstance(part, Picture):
+                stimulus = self._pictures(part.file, part.size)
+            else:
+                stimulus = self._shapes(part.corners, part.colour)
+            stimulus.pos = self._scaled(part.position)
+            stimulus.draw()
 
     def _scaled(self, point: Point) -> Point:
         return point[0] * self._unit, point[1] * self._unit
@@ -140,6 +166,12 @@ class Window:
             lineWidth=1.5,
             interpolate=True,
         )
+
+    def _make_picture(self, file: Path, size: float) -> Any:
+        """Pillow scales it, since OpenGL's own shrinking leaves out pixels."""
+        side = round(size * stage_unit(*self._pixels))
+        image = read_image(file).resize((side, side))
+        return visual.ImageStim(self._window, image, size=size * self._unit, interpolate=True)
 
     def _make_text(self, text: Text) -> Any:
         """Its picture, on whole pixels so that it stays sharp."""

@@ -6,8 +6,9 @@ from pathlib import Path
 from random import Random
 from typing import ClassVar, Generic, TypeVar
 
-from experiments_human.screens.display import Screen
+from experiments_human.screens.display import Screen, Sound
 from experiments_human.screens.layout import Parts, Screens
+from experiments_human.screens.recordings import find_recording, sound_of
 from experiments_human.screens.steps import NO_ANSWER, Consequence, ParticipantCheck, Step
 from experiments_human.settings.common import Settings
 from experiments_human.settings.declaration import check_distinct
@@ -18,6 +19,9 @@ from stimuli.responses import PRACTICE_PHASE
 
 Item = Mapping[str, str]
 """What one trial shows, by column. It is plain text, so a plan can be stored as it is."""
+
+AUDIO = "audio"
+"""The column that names an item's recording, in a paradigm that has it among `list_columns`."""
 
 S = TypeVar("S", bound=Settings)
 
@@ -93,7 +97,13 @@ class SessionParadigm(ABC, Generic[S]):
             return self.settings.instructions
         seconds = self.settings.timeout_seconds
         deadline = self.language.texts["deadline"].format(seconds=f"{seconds:g}") if seconds else ""
-        return f"{self.instructions(items)} {deadline}".rstrip()
+        words = f"{self.instructions(items)} {deadline}".rstrip()
+        if not any(map(self.recording, items)):
+            return words
+        texts = self.language.texts
+        waits = [] if self.settings.answer_during_sound else [texts["sound_wait"]]
+        replays = [texts["sound_replay"]] if self.settings.replay else []
+        return f"{words}\n\n{' '.join([texts['sound_on'], *waits, *replays])}"
 
     def examples(self, items: Sequence[Item]) -> list[Screen]:
         """Screens that follow the instructions."""
@@ -111,12 +121,34 @@ class SessionParadigm(ABC, Generic[S]):
     def right_answer(self, item: Item) -> str:
         """The response that practice calls right."""
 
+    def images(self, item: Item) -> list[Path]:
+        """The files that an item is drawn from."""
+        return []
+
+    def recording(self, item: Item) -> Sound | None:
+        """What an item sounds like. A session without media plays nothing, whatever its columns."""
+        if not (AUDIO in self.list_columns and item.get(AUDIO) and self.settings.media):
+            return None
+        return sound_of(find_recording(Path(self.settings.media), item[AUDIO]))
+
+    def is_written(self, item: Item) -> bool:
+        """Whether the words that a recording would say are on the screen."""
+        return self.settings.writing == "all" or not self.recording(item)
+
+    def paced_steps(self, item: Item, phase: str, name: str) -> list[Step]:
+        """The `steps`, after a wait for the researcher if they start each trial."""
+        wait = [self.screens.ready()] if self.settings.researcher_starts else []
+        return [*wait, *self.steps(item, phase, name)]
+
     def steps(self, item: Item, phase: str, name: str) -> list[Step]:
         """A trial from beginning to end. Unless a paradigm has more, a cross and one answer."""
         return [self.screens.fixation(), self.answer_step(item, phase, name)]
 
     def answer_step(self, item: Item, phase: str, name: str) -> Step:
-        """The screen to answer, and then the answer marked. Only practice says if it was right."""
+        """The screen to answer, and then the answer marked. Only practice says if it was right.
+
+        The time to answer begins when the item's recording ends.
+        """
         settings, screen, consequences = self.settings, self.trial(item, name), {}
         for response in (*(choice.response for choice in screen.choices), NO_ANSWER):
             marked, note = response, "" if response else "too_slow"
@@ -125,8 +157,18 @@ class SessionParadigm(ABC, Generic[S]):
                 note = note or ("right" if response == marked else "wrong")
             feedback = self.trial(item, note or "echo", marked=marked, note=note)
             seconds = settings.feedback_seconds if note else settings.echo_seconds
+            if spoken := self.screens.recording_of(note):
+                feedback = feedback._replace(sound=spoken)
+                seconds = max(seconds, spoken.seconds + 0.3)
             consequences[response] = Consequence(feedback=feedback, seconds=seconds)
-        return Step(screen, settings.timeout_seconds or None, row={}, consequences=consequences)
+        step = Step(screen, settings.timeout_seconds or None, row={}, consequences=consequences)
+        if not (sound := self.recording(item)):
+            return step
+        return step._replace(
+            screen=self.screens.with_sound(screen, sound, replay=settings.replay),
+            seconds=step.seconds and sound.seconds + step.seconds,
+            earliest=0 if settings.answer_during_sound else sound.seconds,
+        )
 
     def preview(self, item: Item) -> Screen:
         """An item on one screen, for `--render-items`."""

@@ -7,9 +7,18 @@ from random import Random
 from typing import ClassVar
 
 from experiments_human.keys import SPACE, key_label
-from experiments_human.paradigms.base import Item, SessionParadigm
-from experiments_human.screens.display import STAGE_HEIGHT, STAGE_WIDTH, Choice, Screen, Shape, Text
-from experiments_human.screens.layout import PHRASE_Y, Parts, rounded, spread
+from experiments_human.paradigms.base import AUDIO, Item, SessionParadigm
+from experiments_human.screens.display import (
+    STAGE_HEIGHT,
+    STAGE_WIDTH,
+    Choice,
+    Screen,
+    Shape,
+    Sound,
+    Text,
+)
+from experiments_human.screens.layout import PHRASE_Y, Parts
+from experiments_human.screens.outlines import rounded, spread
 from experiments_human.screens.steps import Step
 from experiments_human.settings.common import Settings
 from experiments_human.settings.declaration import key, number, one_of, setting
@@ -46,7 +55,7 @@ class SentenceChoice(SessionParadigm[ChoiceSettings]):
     settings_class = ChoiceSettings
     default_items = Path(__file__).with_name("agreement.csv")
     built_in_items = BUILT_IN_LISTS
-    list_columns = (*TEXT_COLUMNS, "segments")
+    list_columns = (*TEXT_COLUMNS, "segments", AUDIO)
     decisive = ("presentation",)
     dataset: ClassVar = {
         "name": "Sentence choice",
@@ -100,6 +109,8 @@ class SentenceChoice(SessionParadigm[ChoiceSettings]):
         opening = self.settings.presentation.replace("-", "_")
         if not any(item["context"] for item in items):
             opening = "pairs"
+        if any(map(self.recording, items)):
+            opening = "spoken"
         paragraphs = [texts[f"choice_{opening}"]]
         if labels := {side: key_label(key) for side, key in self.answer_keys.items()}:
             paragraphs.append(texts["choice_keys"].format(**labels))
@@ -128,11 +139,10 @@ class SentenceChoice(SessionParadigm[ChoiceSettings]):
         screens, ink = self.screens, self.settings.text
         parts: Parts = []
         y = PHRASE_Y  # Where the eyes are, unless the context stands there.
-        if self.settings.presentation == WHOLE and item["context"]:
+        if self.settings.presentation == WHOLE and item["context"] and self.is_written(item):
             parts.append(Text((0, PHRASE_Y), item["context"], 0.56, ink, width=14.5, lines=5))
             y = -1.9
-        if note:
-            parts.append(screens.line(y - 3, note))
+        parts += screens.note(y - 3, note)
 
         options = _in_order(item)
         size, label = (4.8, 1.6), Text((0, 0), "", 0.62, ink, width=4.4)
@@ -148,6 +158,14 @@ class SentenceChoice(SessionParadigm[ChoiceSettings]):
                 parts.append(screens.key_hint((x, y - size[1] / 2 - 0.35), key))
             choices.append(Choice(words, key, centre, size))
         return Screen(name, tuple(parts), tuple(choices))
+
+    def recording(self, item: Item) -> Sound | None:
+        if (sound := super().recording(item)) and self.settings.presentation != WHOLE:
+            raise InputError(
+                f"a recording sets its own pace, so it cannot be {self.settings.presentation}. "
+                f'Set presentation = "{WHOLE}", or remove the column {AUDIO}.'
+            )
+        return sound
 
     def right_answer(self, item: Item) -> str:
         return item["target"]

@@ -47,7 +47,7 @@ class Verification(PictureTask[VerificationSettings]):
 
     def instructions(self, items: Sequence[Item]) -> str:
         texts = self.language.texts
-        paragraphs = [texts["verification"]]
+        paragraphs = [self._text("verification", items)]
         if labels := {answer: key_label(key) for answer, key in self.answer_keys.items()}:
             paragraphs.append(texts["verification_keys"].format(**labels))
         return "\n\n".join([*paragraphs, texts["pace"]])

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from math import inf
 from typing import TypeVar
 
 from experiments_human.keys import ENTER, SPACE
-from experiments_human.screens.display import Display, Escape, Press, Screen, Stop
-from experiments_human.screens.layout import BACK, Screens
+from experiments_human.screens.display import REPLAY, Display, Escape, Press, Screen, Stop
+from experiments_human.screens.layout import BACK, DECLINE, Screens
 
 T = TypeVar("T")
 
@@ -18,6 +19,8 @@ class Console:
         self.screens, self.display = screens, display
         self.last_answer: Press | None = None
         """The latest press, if it ended a screen. Its double does nothing."""
+        self.replays = 0
+        """How often the sound was played again, during the last wait for a response."""
 
     def ask(self, screen: Screen) -> str:
         """Show a screen until it is answered."""
@@ -31,9 +34,9 @@ class Console:
         return chosen[0]
 
     def read(self, pages: Sequence[Screen]) -> str | None:
-        """Show pages, forward and back, and return the answer to the last."""
+        """Show pages, forward and back, and return the last answer. Declining ends them."""
         place, response = 0, None
-        while place < len(pages):
+        while place < len(pages) and response != DECLINE:
             response = self.ask(pages[place])
             place += -1 if response == BACK else 1
         return response
@@ -72,10 +75,17 @@ class Console:
         return None
 
     def choose(
-        self, screen: Screen, until: float | None = None, double_seconds: float | None = None
+        self,
+        screen: Screen,
+        until: float | None = None,
+        double_seconds: float | None = None,
+        since: float = -inf,
     ) -> tuple[str, Press] | None:
-        """Wait for a press that gives one of the screen's responses, and move its marker."""
-        mark = screen.marks[0] if screen.marks else None
+        """Wait for a press that gives one of the screen's responses, `since` some time.
+
+        Other presses may move its marker, or play its sound again.
+        """
+        mark, self.replays = screen.marks[0] if screen.marks else None, 0
         while press := self.wait(until, double_seconds):
             response = screen.response_to(press)
             if response is None and mark:
@@ -84,9 +94,13 @@ class Console:
                 elif press.key in (moves := dict(mark.moves)):
                     mark = screen.marks[moves[press.key]]
                     self.display.update(screen._replace(parts=screen.parts + mark.parts))
-            if response is not None:
-                self.last_answer = press
+            if response is None or press.time < since:
+                continue
+            self.last_answer = press
+            if not (screen.sound and response == REPLAY):
                 return response, press
+            self.replays += 1
+            self.display.replay()
         return None
 
     def check_keys(self, keys: Sequence[str], patience: float | None = None) -> list[str]:

@@ -6,11 +6,14 @@ as large as fits, so every monitor shows the same proportions.
 
 from collections.abc import Mapping
 from math import dist
+from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 STAGE_WIDTH, STAGE_HEIGHT = 16, 12
 BACKSPACE = "\b"
 """The typed text that takes back a letter."""
+REPLAY = "replay"
+"""The response that plays the screen's sound again, and does not end the screen."""
 DOUBLE_PRESS_SECONDS, DOUBLE_CLICK_DISTANCE = 0.4, 0.5
 """The same key, or a click at nearly the same place, so soon after an answer is part of it."""
 
@@ -39,6 +42,24 @@ class Text(NamedTuple):
     paragraphs: bool = False
     key: str | None = None
     """The key that it names, if any. A tablet then leaves it out."""
+
+
+class Picture(NamedTuple):
+    """An image file, fitted into a square of this width."""
+
+    position: Point
+    file: Path
+    size: float
+
+
+Part = Shape | Text | Picture
+
+
+class Sound(NamedTuple):
+    """A recording, and how long it is."""
+
+    file: Path
+    seconds: float
 
 
 class Press(NamedTuple):
@@ -87,10 +108,12 @@ class Screen(NamedTuple):
     """What is drawn, back to front, and what can be answered."""
 
     name: str
-    parts: tuple[Shape | Text, ...]
+    parts: tuple[Part, ...]
     choices: tuple[Choice, ...] = ()
     marks: tuple[Mark, ...] = ()
     """The marker starts at the first, where it is not seen and gives no response."""
+    sound: Sound | None = None
+    """It starts with the screen, whose onset is then the sound's. The next screen cuts it off."""
 
     def response_to(self, press: Press) -> str | None:
         """That of the choice which the press gives, if any."""
@@ -117,6 +140,9 @@ class Display(Protocol):
 
     def update(self, screen: Screen) -> None:
         """Change what is shown before the next wait, and keep the presses so far."""
+
+    def replay(self) -> None:
+        """Play the screen's sound again, from its start."""
 
     def wait(self, until: float | None = None) -> Press | None:
         """The next press, or None if there is none by then."""

@@ -7,7 +7,8 @@ from math import ceil, inf
 from experiments_human.keys import ENTER, TAB
 from experiments_human.screens.console import Console
 from experiments_human.screens.display import BACKSPACE, Choice, Press, Screen, Shape, Text
-from experiments_human.screens.layout import Button, Parts, Screens, rounded, spread
+from experiments_human.screens.layout import Button, Parts, Screens
+from experiments_human.screens.outlines import rounded, spread
 from stimuli.questionnaire import CHOICE, NUMBER, TEXT, Question, number_in
 
 _ARROWS = {"up": -1, "down": 1}

@@ -2,26 +2,45 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
-from math import cos, pi, sin
+from functools import cached_property
+from pathlib import Path
 
 from experiments_human.keys import BACK_KEY, ESCAPE, SPACE, key_label
-from experiments_human.screens.display import Choice, Point, Screen, Shape, Text
+from experiments_human.screens.display import (
+    REPLAY,
+    Choice,
+    Part,
+    Point,
+    Screen,
+    Shape,
+    Sound,
+    Text,
+)
 from experiments_human.screens.lettering import Font, load_font
+from experiments_human.screens.outlines import SYMBOLS, arrow, rounded, spread
+from experiments_human.screens.recordings import sound_of, spoken_texts
 from experiments_human.screens.steps import Step
 from experiments_human.settings.common import Settings
+from stimuli.io.errors import InputError
 from stimuli.languages import Language
 
-Parts = list[Shape | Text]
+Parts = list[Part]
 Button = tuple[str, str | None]
 """A response, which is also the name of the button's text, and its key."""
 
 GO_ON: Button = ("go_on", SPACE)
 BACK = "back"
 """The response that leads to the page before."""
+DECLINE = "decline"
 
 TITLE_Y, PHRASE_Y, ROW_Y, NOTE_Y, BUTTON_Y = 4.6, 1.9, 0.0, -2.0, -4.0
 _BUTTON = (3.9, 1.2)
+_FOR_THE_RESEARCHER = {
+    "go_on": Choice("go_on", SPACE, (7.1, 5.1), (1.1, 1.1)),
+    BACK: Choice(BACK, BACK_KEY, (-7.1, 5.1), (1.1, 1.1)),
+}
+"""Small buttons in the top corners, away from where a child touches."""
+_REPLAY_KEY = "r"
 _LINES_PER_PAGE = 12
 _DIRECTIONS = {"left": (-1, 0), "right": (1, 0), "up": (0, 1), "down": (0, -1)}
 
@@ -34,11 +53,18 @@ class Screens:
         self.texts = language.texts
         self.soft = _blend(settings.background, settings.text, 0.68)
         self._faint = _blend(settings.background, settings.text, 0.09)
+        self.wordless = settings.writing == "none"
+        """Whether answers are symbols, and a text that is spoken is not also written."""
 
     @property
     def font(self) -> Font:
         """It is loaded only when a screen needs it."""
         return load_font(self.settings.font)
+
+    @cached_property
+    def spoken_texts(self) -> dict[str, Path]:
+        """The study's recordings of texts, by the name of their screen."""
+        return spoken_texts(Path(self.settings.media)) if self.settings.media else {}
 
     @property
     def consent_text(self) -> str:
@@ -51,7 +77,7 @@ class Screens:
         words = Text(
             (0, 0), self.texts[name].format(**blanks), 0.42, self.settings.text, width=12, lines=4
         )
-        return self.with_buttons(name, [title, words], buttons or [GO_ON])
+        return self._spoken(self.with_buttons(name, [title, words], buttons or [GO_ON]))
 
     def question_to_quit(self) -> Screen:
         """What Escape leads to."""
@@ -62,15 +88,20 @@ class Screens:
         return self.message(name, ("close", SPACE))
 
     def consent(self) -> list[Screen]:
-        """As many pages as the text needs. The last one asks."""
-        *pages, last = self._paged(self.consent_text) or [""]
-        screens = [self._page("consent", page, [GO_ON]) for page in pages]
-        asking = self._page("consent", last, [("decline", None), ("agree", SPACE)])
-        return self.bound([*screens, asking])
+        """As many pages as the text needs, of which the last asks. Then the same for assent."""
+        pages = self._asking("consent", self.consent_text, [(DECLINE, None), ("agree", SPACE)])
+        if self.settings.assent:
+            *before, last = self._asking(
+                "assent", self.settings.assent, [("no", None), ("yes", None)]
+            )
+            meant = {"no": DECLINE, "yes": "agree"}
+            choices = (c._replace(response=meant.get(c.response, c.response)) for c in last.choices)
+            pages += [*before, last._replace(choices=tuple(choices))]
+        return self.bound(pages)
 
     def pages(self, name: str, words: str) -> list[Screen]:
         """A long text under the language file's title of this name. None if it is empty."""
-        return self.bound([self._page(name, page, [GO_ON]) for page in self._paged(words)])
+        return self.bound(self._asking(name, words, [GO_ON])) if self._paged(words) else []
 
     def bound(self, pages: Sequence[Screen]) -> list[Screen]:
         """Screens that are read in a row. From each but the first there is a way back."""
@@ -80,18 +111,47 @@ class Screens:
         """The screen with a button to the page before, at the edge so that no other one moves."""
         if any(choice.response == BACK for choice in screen.choices):
             return screen
-        choice = Choice(BACK, BACK_KEY, (-6.2, BUTTON_Y), (2.8, _BUTTON[1]))
-        parts = (*screen.parts, *self._button(choice))
-        return screen._replace(parts=parts, choices=(choice, *screen.choices))
+        if any(isinstance(part, Text) for part in screen.parts):
+            choice = Choice(BACK, BACK_KEY, (-6.2, BUTTON_Y), (2.8, _BUTTON[1]))
+            return _with(screen, choice, self._button(choice))
+        return _with(screen, _FOR_THE_RESEARCHER[BACK], self._symbol(_FOR_THE_RESEARCHER[BACK]))
+
+    def with_sound(self, screen: Screen, sound: Sound, *, replay: bool = True) -> Screen:
+        """The screen with a recording, and a button to hear that again."""
+        screen = screen._replace(sound=sound)
+        if not replay:
+            return screen
+        is_free = self.settings.use_keys and all(c.key != _REPLAY_KEY for c in screen.choices)
+        choice = Choice(REPLAY, _REPLAY_KEY if is_free else None, (6.8, -4.4), (1.3, 1.3))
+        hint = self.key_hint((6.8, -5.4), _REPLAY_KEY)._replace(width=2.3)
+        return _with(
+            screen,
+            choice,
+            [*self._symbol(choice), *([hint] if is_free and not self.wordless else [])],
+        )
+
+    def note(self, y: float, name: str) -> Parts:
+        """A remark on an answer, unless there is none or it is only spoken."""
+        only_spoken = self.wordless and name in self.spoken_texts
+        return [self.line(y, name)] if name and not only_spoken else []
+
+    def recording_of(self, name: str) -> Sound | None:
+        """That of a text, if the study has one."""
+        return sound_of(self.spoken_texts[name]) if name in self.spoken_texts else None
+
+    def ready(self) -> Step:
+        """An empty screen that waits for the researcher."""
+        start = _FOR_THE_RESEARCHER["go_on"]
+        return Step(Screen("ready", tuple(self._symbol(start)), (start,)), neutral=True)
 
     def key_check(self, keys: Sequence[str], wanted: str, *, missed: bool = False) -> Screen:
         """The answer keys, with the one to press marked."""
-        parts = [self.title("key_check"), self.line(PHRASE_Y, "key_check")]
+        parts: Parts = [self.title("key_check"), self.line(PHRASE_Y, "key_check")]
         for x, key in zip(spread(len(keys), 1.45), keys, strict=True):
             fill, ink = self.button_colours(marked=key == wanted)
             parts.append(Shape((x, ROW_Y), rounded(1.2, 1.2, 0.18), fill))
             if key in _DIRECTIONS:
-                parts.append(Shape((x, ROW_Y), _arrow(*_DIRECTIONS[key]), ink))
+                parts.append(Shape((x, ROW_Y), arrow(*_DIRECTIONS[key]), ink))
             else:
                 parts.append(Text((x, ROW_Y), key_label(key), 0.5, ink))
         if missed:
@@ -104,8 +164,29 @@ class Screens:
         cross = Screen("fixation", tuple(Shape(position, bar, self.settings.text) for bar in bars))
         return Step(cross, self.settings.fixation_seconds, neutral=True)
 
-    def _page(self, name: str, words: str, buttons: Sequence[Button]) -> Screen:
-        return self.with_buttons(name, [self.title(name), self._column(words)], buttons)
+    def _asking(self, name: str, words: str, buttons: Sequence[Button]) -> list[Screen]:
+        """The pages of a text. The last one has these buttons."""
+        pages, screens = self._paged(words) or [""], []
+        if beyond := self.spoken_texts.get(f"{name}-{len(pages) + 1}"):
+            raise InputError(f"there is no page for {beyond}. Start one with a line of ---.")
+        for number, page in enumerate(pages, start=1):
+            below = buttons if number == len(pages) else [GO_ON]
+            screen = self.with_buttons(name, [self.title(name), self._column(page)], below)
+            screens.append(self._spoken(screen, number))
+        return screens
+
+    def _spoken(self, screen: Screen, page: int = 1) -> Screen:
+        """With its recording, if it has one. Consent is for an adult, and is always written too."""
+        sound = self.recording_of(screen.name if page == 1 else f"{screen.name}-{page}")
+        if not sound:
+            return screen
+        if not self.wordless or screen.name == "consent":
+            return self.with_sound(screen, sound)
+        choices = [Choice(REPLAY, None, (0, 0.8), (4.0, 4.0))]
+        for choice in screen.choices:
+            choices.append(_FOR_THE_RESEARCHER["go_on"] if choice.key == SPACE else choice)
+        parts = (part for choice in choices for part in self._symbol(choice))
+        return Screen(screen.name, tuple(parts), tuple(choices), sound=sound)
 
     def _column(self, words: str) -> Text:
         ink = self.settings.text
@@ -128,11 +209,11 @@ class Screens:
                 pages[-1].append("\n")
         return [words for page in pages if (words := "".join(page).strip())]
 
-    def title(self, name: str) -> Shape | Text:
+    def title(self, name: str) -> Text:
         """The language file's title of this name, at the top."""
         return Text((0, TITLE_Y), self.texts[f"{name}_title"], 0.72, self.settings.text, bold=True)
 
-    def line(self, y: float, name: str) -> Shape | Text:
+    def line(self, y: float, name: str) -> Text:
         """The language file's text of this name, at some height."""
         return Text((0, y), self.texts[name], 0.42, self.settings.text, width=14, lines=3)
 
@@ -142,8 +223,12 @@ class Screens:
         """The parts with a row of buttons below them, each above the name of its key."""
         drawn, choices = list(parts), []
         for x, (response, key) in zip(spread(len(buttons), 4.4), buttons, strict=True):
-            choices.append(Choice(response, key, (x, BUTTON_Y), _BUTTON))
-            drawn += self._button(choices[-1], marked=response == marked)
+            if self.wordless and response in ("yes", "no", "absent"):
+                choices.append(Choice(response, key, (x, BUTTON_Y), (3.2, 2.2)))
+                drawn += self._symbol(choices[-1], marked=response == marked)
+            else:
+                choices.append(Choice(response, key, (x, BUTTON_Y), _BUTTON))
+                drawn += self._button(choices[-1], marked=response == marked)
         return Screen(name, tuple(drawn), tuple(choices))
 
     def _button(self, choice: Choice, *, marked: bool = False) -> Parts:
@@ -154,6 +239,17 @@ class Screens:
             Text((x, y), self.texts[response], 0.4, ink, width=size[0] - 0.2, lines=2),
         ]
         return [*parts, self.key_hint((x, y - 0.95), key)] if key else parts
+
+    def _symbol(self, choice: Choice, *, marked: bool = False) -> Parts:
+        """A button with a symbol in the place of words."""
+        (fill, ink), scale = self.button_colours(marked=marked), 0.75 * min(choice.size)
+        outlines = (
+            tuple((x * scale, y * scale) for x, y in one) for one in SYMBOLS[choice.response]
+        )
+        return [
+            Shape(choice.centre, rounded(*choice.size, 0.22), fill),
+            *(Shape(choice.centre, outline, ink) for outline in outlines),
+        ]
 
     def key_hint(self, position: Point, key: str) -> Text:
         """The name of a button's key."""
@@ -168,27 +264,8 @@ class Screens:
         return (settings.text, settings.background) if marked else (self._faint, settings.text)
 
 
-def spread(count: int, step: float) -> list[float]:
-    """Evenly spaced places around 0."""
-    return [(index - (count - 1) / 2) * step for index in range(count)]
-
-
-@cache
-def rounded(width: float, height: float, radius: float) -> tuple[Point, ...]:
-    """A rectangle with round corners, which is a circle if the radius is half of each side."""
-    corners = []
-    for quarter, (right, up) in enumerate(((1, 1), (-1, 1), (-1, -1), (1, -1))):
-        x, y = right * (width / 2 - radius), up * (height / 2 - radius)
-        angles = ((quarter + (step + 0.5) / 24) * pi / 2 for step in range(24))
-        corners += [(x + radius * cos(angle), y + radius * sin(angle)) for angle in angles]
-    return tuple(corners)
-
-
-def _arrow(dx: int, dy: int) -> tuple[Point, ...]:
-    """As on an arrow key. Not every font has one."""
-    half = ((-0.34, 0.05), (0.06, 0.05), (0.06, 0.2))
-    outline = (*half, (0.36, 0), *((along, -across) for along, across in reversed(half)))
-    return tuple((along * dx - across * dy, along * dy + across * dx) for along, across in outline)
+def _with(screen: Screen, choice: Choice, parts: Parts) -> Screen:
+    return screen._replace(parts=(*screen.parts, *parts), choices=(choice, *screen.choices))
 
 
 def _blend(first: str, second: str, share: float) -> str:

@@ -44,6 +44,8 @@ class Step(NamedTuple):
     """Its times count from the onset of the step before, such as a sound."""
     double_seconds: float | None = None
     """Where answers come quickly: a press doubles the last one only within so short a time."""
+    earliest: float = 0
+    """No answer is taken until so many seconds after its onset, as while a sound plays."""
 
     def consequence(self, response: str) -> Consequence:
         """What this response leads to."""

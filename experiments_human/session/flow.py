@@ -6,6 +6,7 @@ from contextlib import suppress
 from experiments_human.screens.console import Console
 from experiments_human.screens.display import Display, Escape, Screen, Stop
 from experiments_human.screens.form import Form
+from experiments_human.screens.layout import DECLINE
 from experiments_human.session.folder import FINISHED
 from experiments_human.session.plan import PlannedTrial
 from experiments_human.session.session import Session
@@ -50,7 +51,7 @@ class Flow:
     def _run(self) -> str:
         session, timeline, console = self.session, self.timeline, self.console
         if not session.begun and not session.notes["trials_only"]:
-            if console.read(self.screens.consent()) == "decline":
+            if console.read(self.screens.consent()) == DECLINE:
                 self._farewell("declined")
                 return DECLINED
             session.notes["consent"] = self.screens.consent_text

@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -23,6 +22,7 @@ from experiments_human.session.table import SessionTable
 from experiments_human.session.timeline import Timeline, make_timeline, trials_due
 from experiments_human.settings.common import FONT_SUFFIXES
 from experiments_human.study.columns import columns_of
+from experiments_human.study.media import Media
 from experiments_human.study.settings_file import make_settings, paradigm_of
 from experiments_human.study.study import Study
 from stimuli.io.errors import InputError, located
@@ -31,7 +31,7 @@ from stimuli.questionnaire import Question, read_answers, write_answers
 from stimuli.responses import COMPLETE, SESSION_FORMAT_VERSION, TEST_PHASE, UNFINISHED
 
 _MATERIALS = "materials"
-"""The folder for a copy of the study's font file, with which a session can be resumed."""
+"""The folder for a copy of the study's font file and media, with which a session can be resumed."""
 _FORMAT_1_COLUMNS = (
     *("participant", "session", "group", "phase", "block", "trial", "phrase", "picture", "kind"),
     *("response", "rt", "device", "onset", "dropped_frames", "interrupted", "language", "mode"),
@@ -49,6 +49,8 @@ class Session:
         if _is_font_file(values.get("font", "")):
             # Format 2 has a whole path, which this leaves as it is.
             values = values | {"font": str(self._materials.absolute() / values["font"])}
+        if values.get("media"):
+            values = values | {"media": str(self._materials.absolute() / values["media"])}
         self.settings = make_settings(**values | dict(computer or {}))
         self.paradigm = paradigm_of(self.settings, notes.get("language_file"))
         self.columns = _FORMAT_1_COLUMNS if notes["format_version"] == 1 else notes["columns"]
@@ -58,6 +60,7 @@ class Session:
         self.answers: dict[str, str] = {}
         """To the questionnaire, by the question's name."""
         self._table: SessionTable | None = None
+        self._media: Media | None = None
 
     @classmethod
     def new(
@@ -85,19 +88,20 @@ class Session:
             "session": number,
             "trials_only": trials_only,
             "list": item_list,
-            "item_file": study.source,
             "consent": None,
             "key_check": None,
             "colour_check": None,
             "starts": [],
             "waiting_after": 0,
-            "settings": asdict(settings)
-            | {"items": Path(settings.items).name, "font": Path(settings.font).name},
+            **study.notes,
             "language_file": study.language,
             "columns": list(columns_of(study.paradigm, items[0])),
             "plan": plan,
         }
-        return cls(table_path(folder, participant, number), notes, {"font": settings.font})
+        files = {"font": settings.font, "media": settings.media}
+        session = cls(table_path(folder, participant, number), notes, files)
+        session._media = study.media
+        return session
 
     @classmethod
     def resume(cls, path: Path, computer: Mapping[str, Any] | None = None) -> "Session":
@@ -145,14 +149,22 @@ class Session:
         """Whether the next trial may have been on the screen before this start."""
         return self.notes.get("waiting_after") != self._rows
 
+    @property
+    def has_sound(self) -> bool:
+        """Whether it needs a loudspeaker."""
+        recordings = (self.paradigm.recording(trial.item) for trial in self.plan)
+        return bool(self.paradigm.screens.spoken_texts) or any(recordings)
+
     def steps_of(self, trial: PlannedTrial) -> list[Step]:
         """They are made when they are needed. Their name is what `--verbose` prints."""
         name = f"{trial.phase} {trial.number}: {self.paradigm.describe(trial.item)}"
-        return self.paradigm.steps(trial.item, trial.phase, name)
+        return self.paradigm.paced_steps(trial.item, trial.phase, name)
 
     def begin(self, computer: Mapping[str, Any]) -> None:
         """Create the files if the session is new, and note this start."""
         self._copy_font()
+        if self._media:
+            self._media.copy_into(self._materials)
         start = {"time": _now(), "rows_before": self._rows, "ended": None, **computer}
         starts = {"starts": [*self.notes["starts"], start]}
         if self._table:

@@ -26,6 +26,7 @@ class Taken(NamedTuple):
     start: Onset
     response: str
     press: Press | None
+    replays: int
 
     @property
     def consequence(self) -> Consequence:
@@ -58,9 +59,10 @@ class Presenter:
             response, press = NO_ANSWER, None
             if step.screen.choices or step is steps[-1]:
                 until = None if step.seconds is None else start.time + step.seconds
-                chosen = self._console.choose(step.screen, until, step.double_seconds)
+                since = onset.time + step.earliest
+                chosen = self._console.choose(step.screen, until, step.double_seconds, since)
                 response, press = chosen or (response, press)
-            taken.append(Taken(step, onset, start, response, press))
+            taken.append(Taken(step, onset, start, response, press, self._console.replays))
             if taken[-1].consequence.ends_trial:
                 break
         return taken, [{**_listed(taken), **row, **interrupted} for row in _rows(taken)]
@@ -82,11 +84,12 @@ class Presenter:
 
 
 def _rows(taken: Sequence[Taken]) -> Iterator[Cells]:
-    for step, _, start, response, press in taken:
+    for step, _, start, response, press, replays in taken:
         if step.row is not None:
             yield {
                 **step.row,
                 **step.consequence(response).cells,
+                **({"replays": str(replays)} if step.screen.sound else {}),
                 "response": response,
                 "rt": f"{press.time - start.time:.4f}" if press else "",
                 "device": ("keyboard" if press.key else "mouse") if press else "",
@@ -98,7 +101,7 @@ def _rows(taken: Sequence[Taken]) -> Iterator[Cells]:
 def _listed(taken: Sequence[Taken]) -> Cells:
     """A step lasts until its press. A timed one is late if it came or went a refresh too late."""
     lists: dict[str, list[str]] = {}
-    for (step, onset, _, _, press), following in pairwise(taken):
+    for (step, onset, _, _, press, _), following in pairwise(taken):
         if step.listed_in:
             times, late = (lists.setdefault(column, []) for column in step.listed_in)
             times.append(f"{(press or following.onset).time - onset.time:.4f}")

@@ -8,6 +8,7 @@ from experiments_human.settings.declaration import (
     list_of,
     matching,
     number,
+    one_of,
     or_empty,
     setting,
     switch,
@@ -59,13 +60,20 @@ class Settings:
     font: str = setting(
         DEFAULT_FONT, matching(".+", "a name"), "An installed font, or a font file in this folder."
     )
+    media: str = setting(
+        "",
+        matching(".*", "a folder's name"),
+        "The folder with images/, spoken/ and the recordings that the items name. Empty: this one.",
+    )
     consent: str = setting(
         "",
         _long_text,
         'Your own texts: each between """three quotes""", or a file in this folder such as '
         '"consent.txt". A line with --- starts a new page. If empty, the consent and instructions '
-        "are the language's own, and there is no debriefing.",
+        "are the language's own, and there is no debriefing. "
+        "An assent is a child's own yes or no, after the consent.",
     )
+    assent: str = setting("", _long_text)
     instructions: str = setting("", _long_text)
     debriefing: str = setting("", _long_text)
     questions: tuple[Question, ...] = setting((), read_questions)
@@ -82,6 +90,24 @@ class Settings:
     timeout_seconds: float = setting(15.0, number(0, 600), "The time to answer. 0: no limit.")
     echo_seconds: float = setting(0.3, number(0, 10), "How long a given answer stays marked.")
     feedback_seconds: float = setting(1.5, number(0, 10), "In practice, and after a timeout.")
+
+    researcher_starts: bool = setting(
+        False, switch, "true: each trial waits for the space bar, or a button in the corner."
+    )
+
+    writing: str = setting(
+        "texts",
+        one_of(("all", "texts", "none")),
+        "What is also written if it has a recording: all, texts (instructions, but no items) or "
+        "none. With none, answers have symbols.",
+    )
+    answer_during_sound: bool = setting(
+        True, switch, "false: an answer is taken only once the item's recording has ended."
+    )
+    replay: bool = setting(True, switch, "A button that plays the item's recording again.")
+    speaker: str = setting(
+        "", matching(".*", "a name"), "A part of the sound device's name. Empty: the usual one."
+    )
 
     fullscreen: bool = setting(True, switch, "The whole screen, or a window of this size.")
     window_size: tuple[int, int] = setting((1024, 768), list_of(2, whole(480, 8000)))

@@ -58,10 +58,12 @@ def matching(pattern: str, wanted: str) -> Reader:
     return read
 
 
-def list_of(count: int, read_one: Reader) -> Reader:
+def list_of(count: int, read_one: Reader, most: int = 0) -> Reader:
+    wanted = f"{count} to {most}" if most else count
+
     def read(name: str, value: Any) -> tuple[Any, ...]:
-        if not isinstance(value, list | tuple) or len(value) != count:
-            raise InputError(f"{name} must list {count} values in [brackets], not {value!r}.")
+        if not isinstance(value, list | tuple) or not count <= len(value) <= (most or count):
+            raise InputError(f"{name} must list {wanted} values in [brackets], not {value!r}.")
         return tuple(read_one(name, one) for one in value)
 
     return read

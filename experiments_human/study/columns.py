@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from experiments_human.paradigms.base import SessionParadigm
+from experiments_human.paradigms.base import AUDIO, SessionParadigm
 
 _FIRST_COLUMNS = {
     "participant": "The participant's ID. It is text: 007 is not 7.",
@@ -12,6 +12,10 @@ _FIRST_COLUMNS = {
     "block": "The block, from 1. Practice is 0.",
     "trial": "The trial's number within its phase, from 1.",
     "list": "The list of items that this participant got.",
+}
+SOUND_COLUMNS = {
+    AUDIO: "The item's recording. The onset, and so the response time, is that of its first start.",
+    "replays": "How often it was played again.",
 }
 _LAST_COLUMNS = {
     "rt": "Seconds from the onset to the response.",
@@ -28,4 +32,6 @@ def columns_of(paradigm: SessionParadigm, others: Iterable[str] = ()) -> dict[st
     """The columns of a session's table, each with its meaning. `others` come from the item list."""
     leading = _FIRST_COLUMNS | paradigm.columns
     listed = {name: "From the item list." for name in others if name not in leading}
+    if AUDIO in listed and AUDIO in paradigm.list_columns:
+        listed |= SOUND_COLUMNS
     return leading | listed | _LAST_COLUMNS

@@ -6,10 +6,11 @@ from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from experiments_human.screens.display import STAGE_HEIGHT, STAGE_WIDTH, Shape, Text
+from experiments_human.screens.display import STAGE_HEIGHT, STAGE_WIDTH, Part, Picture, Shape, Text
 from experiments_human.screens.lettering import Font, available_font, top_left
 from experiments_human.study.settings_file import paradigm_of
 from experiments_human.study.study import Study
+from stimuli.phrase.objects import read_image
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -24,7 +25,7 @@ def render_items(folder: Path, study: Study) -> list[Path]:
     from PIL import Image
 
     folder.mkdir(parents=True, exist_ok=True)
-    settings = replace(study.settings, font=available_font(study.settings.font))
+    settings = replace(study.settings, font=available_font(study.settings.font), writing="all")
     paradigm, items = paradigm_of(settings, study.language), list(map(study.item, study.lists.rows))
     screens, size = paradigm.screens, (STAGE_WIDTH * _UNIT, STAGE_HEIGHT * _UNIT)
     sheets = []
@@ -42,7 +43,7 @@ def render_items(folder: Path, study: Study) -> list[Path]:
     return sheets
 
 
-def _draw(parts: Iterable[Shape | Text], picture: "Image", font: Font) -> None:
+def _draw(parts: Iterable[Part], picture: "Image", font: Font) -> None:
     from PIL import ImageDraw
 
     def pixel(x: float, y: float) -> tuple[int, int]:
@@ -53,6 +54,10 @@ def _draw(parts: Iterable[Shape | Text], picture: "Image", font: Font) -> None:
             x, y = part.position
             corners = [pixel((x + dx) * _UNIT, (y + dy) * _UNIT) for dx, dy in part.corners]
             ImageDraw.Draw(picture).polygon(corners, part.colour)
+        elif isinstance(part, Picture):
+            (x, y), side = part.position, round(part.size * _UNIT)
+            image = read_image(part.file).resize((side, side))
+            picture.paste(image, pixel(x * _UNIT - side / 2, y * _UNIT + side / 2), image)
         else:
             words = font.picture(part, _UNIT)
             picture.paste(words, pixel(*top_left(part, words, _UNIT)), words)

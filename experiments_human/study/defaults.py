@@ -1,28 +1,39 @@
 """A new study's folder, with the built-in materials for a lab to edit."""
 
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
 from experiments_human.paradigms import PARADIGMS
 from experiments_human.settings.common import Settings
+from experiments_human.study.children import SCRIPT, for_children
 from experiments_human.study.settings_file import FILE_NAME, settings_text
 from stimuli import languages
 from stimuli.io.errors import InputError, check_choice
 
 
-def write_defaults(folder: Path, settings: Settings) -> list[Path]:
-    """Write a study's folder: settings, item list and wording. Never over a lab's edits."""
+def write_defaults(folder: Path, settings: Settings, *, children: bool = False) -> str:
+    """Write settings, item list and wording, never over a lab's edits. Returns what to do next."""
     check_choice("language", settings.language, languages.installed())
-    items = PARADIGMS[settings.mode].item_file(settings.items)
+    if children:
+        settings, files = for_children(settings)
+    else:
+        items = PARADIGMS[settings.mode].item_file(settings.items)
+        files = {f"items{items.suffix}": items.read_bytes()}
+    text = settings_text(replace(settings, items=next(iter(files))))
     wording = languages.FOLDER / f"{settings.language}.toml"
-    copies = {folder / f"items{items.suffix}": items, folder / wording.name: wording}
-    paths = [folder / FILE_NAME, *copies]
-    for path in paths:
-        if path.exists():
-            raise InputError(f"{path} exists already. Move it, or choose another folder.")
-    folder.mkdir(parents=True, exist_ok=True)
-    for path, original in copies.items():
-        shutil.copyfile(original, path)
-    paths[0].write_text(settings_text(replace(settings, items=paths[1].name)), encoding="utf-8")
-    return paths
+    files = {FILE_NAME: text.encode(), **files, wording.name: wording.read_bytes()}
+    for name in files:
+        if (folder / name).exists():
+            raise InputError(f"{folder / name} exists already. Move it, or choose another folder.")
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+    written = ", ".join(dict.fromkeys(name.split("/")[0] for name in files))
+    advice = f"Wrote {written} in {folder}. Edit them, then run with: --settings {folder}"
+    if not children:
+        return advice
+    until_then = "Nothing can be tried without them: with espeak-ng, this command makes stand-ins."
+    if any(name.endswith(".wav") for name in files):
+        until_then = "Those that are there now are synthetic, and only for trying the study."
+    return f"{advice}\nRecord the sentences of {SCRIPT}, each under its name. {until_then}"

@@ -23,8 +23,8 @@ from stimuli.languages import installed, make_language
 
 FORMAT_VERSION = 1
 FILE_NAME = "settings.toml"
-_OWN_TEXTS = ("consent", "instructions", "debriefing")
-ABOUT_THE_COMPUTER = ("fullscreen", "screen", "window_size", "font")
+_OWN_TEXTS = ("consent", "assent", "instructions", "debriefing")
+ABOUT_THE_COMPUTER = ("fullscreen", "screen", "window_size", "font", "speaker")
 """The only settings that may change when a session is resumed."""
 
 
@@ -171,7 +171,7 @@ def _resolved(name: str, value: Any, folder: Path) -> Any:
             raise InputError(f"{name} names {value}, which is empty. Save the text in it.")
         return unicodedata.normalize("NFC", words)
     is_font_file = name == "font" and value.lower().endswith(FONT_SUFFIXES)
-    if is_font_file or (name == "items" and Path(value).suffix):
+    if is_font_file or (name == "media" and value) or (name == "items" and Path(value).suffix):
         return str(folder / value)
     return value
 

@@ -2,12 +2,15 @@
 
 import hashlib
 from collections.abc import Collection
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from experiments_human.paradigms.base import Item, SessionParadigm
+from experiments_human.paradigms import PARADIGMS
+from experiments_human.paradigms.base import AUDIO, Item, SessionParadigm
 from experiments_human.settings.common import Settings
 from experiments_human.study.columns import columns_of
+from experiments_human.study.media import Media
 from experiments_human.study.settings_file import (
     own_language,
     paradigm_of,
@@ -33,12 +36,24 @@ class Study(NamedTuple):
     paradigm: SessionParadigm
     items_file: Path | Frame
     lists: ItemLists
+    media: Media
 
     @property
     def source(self) -> dict[str, str]:
         """What a sidecar says of the item file."""
         digest = hashlib.sha256(self.items_file.read_bytes()).hexdigest()
         return {"name": self.items_file.name, "sha256": digest}
+
+    @property
+    def notes(self) -> dict[str, Any]:
+        """What a sidecar says of the study. It names no folder of this computer."""
+        settings = self.settings
+        names = {"items": Path(settings.items).name, "font": Path(settings.font).name}
+        return {
+            "settings": asdict(settings) | names | {"media": self.media.digest},
+            "item_file": self.source,
+            "spoken_items": self.media.spoken_items,
+        }
 
     def items(self, name: str) -> list[Item]:
         """The test items of one list."""
@@ -62,12 +77,18 @@ def load_study(
     `items` counts only if it is a DataFrame, which the settings cannot hold.
     """
     language = own_language(settings_file(source), settings.language) if source else {}
+    file = item_source(PARADIGMS[settings.mode], settings.items, items)
+    beside = settings_file(source) if source else file
+    folder = beside.absolute().parent if isinstance(beside, Path) else Path.cwd()
+    settings = replace(settings, media=settings.media or str(folder))
     paradigm = paradigm_of(settings, language)
-    file = item_source(paradigm, settings.items, items)
-    return Study(settings, language, paradigm, file, read_lists(paradigm, file))
+    lists = read_lists(paradigm, file)
+    return Study(settings, language, paradigm, file, lists, Media(paradigm, lists.rows, file))
 
 
-def item_source(paradigm: SessionParadigm, name: str, items: "TableLike | None") -> Path | Frame:
+def item_source(
+    paradigm: SessionParadigm | type[SessionParadigm], name: str, items: "TableLike | None"
+) -> Path | Frame:
     """`items` if it is a DataFrame, or else the file that the setting `name` means."""
     return as_source(items, ITEMS) if is_data_frame(items) else paradigm.item_file(name)
 
@@ -76,6 +97,8 @@ def read_lists(paradigm: SessionParadigm, path: Path | Frame) -> ItemLists:
     """The lists that an item file makes."""
     rows = paradigm.read_rows(path)
     taken = {*columns_of(paradigm), *_READ_BY_THE_REPORT}
+    if AUDIO in map(header_key, rows[0].cells):
+        taken |= {*columns_of(paradigm, [AUDIO])} - {AUDIO}
     known = {*_DESIGN_COLUMNS, *paradigm.list_columns}
     phases = {
         cell for row in rows for name, cell in row.cells.items() if header_key(name) == "phase"

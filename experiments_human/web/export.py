@@ -105,7 +105,7 @@ def _study_files(study: Study, source: Path | str | None) -> dict[str, bytes]:
     content["id"] = hashlib.sha256(json.dumps(content).encode()).hexdigest()[:12]
     literal = json.dumps(json.dumps(content, separators=(",", ":")))
     files = {"study.js": f"const STUDY = JSON.parse({literal});\n".encode()}
-    return files | font_files(font, script.catalogue.texts)
+    return files | script.catalogue.media | font_files(font, script.catalogue.texts)
 
 
 def _index(study: Study, *, bundle: bool) -> bytes:

@@ -3,8 +3,18 @@
 from collections.abc import Hashable
 from typing import Any, TypeVar
 
-from experiments_human.screens.display import Choice, Mark, Point, Screen, Shape, Text
+from experiments_human.screens.display import (
+    Choice,
+    Mark,
+    Part,
+    Picture,
+    Point,
+    Screen,
+    Shape,
+    Text,
+)
 from experiments_human.screens.lettering import LINE_HEIGHT, Font
+from experiments_human.web.media import MediaFiles
 
 _MARGIN = 0.2
 
@@ -24,8 +34,9 @@ class Catalogue:
 
     def __init__(self, font: Font):
         self._font = font
+        self.media = MediaFiles()
         self._screens: Numbering[Screen] = Numbering()
-        self._parts: Numbering[Shape | Text] = Numbering()
+        self._parts: Numbering[Part] = Numbering()
         self._in_trials: set[Screen] = set()
 
     def add(self, screen: Screen) -> int:
@@ -53,6 +64,7 @@ class Catalogue:
                 "parts": list(map(self._parts.of, screen.parts)),
                 "choices": choices.of(screen.choices),
                 "marks": marks.of(screen.marks),
+                "sound": self.media.sound(screen.sound.file) if screen.sound else None,
                 "inTrial": screen in self._in_trials,
             }
             for screen in self._screens
@@ -60,11 +72,14 @@ class Catalogue:
         markers = [list(map(self._mark, marked)) for marked in marks]
         parts = []
         for part in self._parts:
-            if isinstance(part, Shape):
-                look = {"outline": outlines.of(part.corners)}
+            look: dict[str, Any]
+            if isinstance(part, Picture):
+                look = {"file": self.media.image(part.file), "size": part.size}
+            elif isinstance(part, Shape):
+                look = {"colour": part.colour, "outline": outlines.of(part.corners)}
             else:
-                look = self._lettering(part)
-            parts.append({"position": part.position, "colour": part.colour, **look})
+                look = {"colour": part.colour, **self._lettering(part)}
+            parts.append({"position": part.position, **look})
         return {
             "outlines": [" ".join(f"{x:.3f},{-y:.3f}" for x, y in one) for one in outlines],
             "parts": parts,
@@ -82,6 +97,8 @@ class Catalogue:
         for part in used:
             if isinstance(part, Shape):
                 corners = part.corners
+            elif isinstance(part, Picture):
+                corners = ((-part.size / 2, -part.size / 2), (part.size / 2, part.size / 2))
             else:
                 height = LINE_HEIGHT * part.size * len(self._font.lines(part))
                 corners = ((-part.width / 2, -height / 2), (part.width / 2, height / 2))

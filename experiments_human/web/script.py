@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
 from importlib.metadata import version
 from math import ceil
-from pathlib import Path
 from typing import Any
 
 from experiments_human.keys import SPACE, TAB
@@ -34,6 +33,8 @@ from stimuli.responses import WEB_COLUMNS, WEB_FORMAT_VERSION
 ORDERS = 200
 """So many participants get an order of their own, or a few more to go round the lists."""
 
+_DECISIVE = ("mode", "language", "writing", "answer_during_sound", "replay")
+_MEDIA_NOTICES = ("loading", "sound_off")
 _NOTICES = (
     *("too_small", "turn", "unavailable", "no_such_list"),
     *("elsewhere", "closed", "refused", "full"),
@@ -61,10 +62,11 @@ class Script:
         names, plans = list(self.study.lists.by_name), self._plans()
         keys = list(self.paradigm.answer_keys.values())
         times = [name for name in vars(settings) if name.endswith("_seconds")]
+        notices = (*_NOTICES, *(_MEDIA_NOTICES if self.study.media.digest else ()))
         content = {
             "format": WEB_FORMAT_VERSION,
             "notes": self._notes(),
-            "decisiveSettings": ["mode", "language", *times, *self.paradigm.decisive],
+            "decisiveSettings": [*_DECISIVE, *times, *self.paradigm.decisive],
             "blankRow": self._blank_row(plans[0][-1].item),
             "completionLink": settings.completion_link,
             "declineLink": settings.decline_link,
@@ -72,7 +74,7 @@ class Script:
             "timeoutsBeforePause": TIMEOUTS_BEFORE_PAUSE,
             "doublePress": {"seconds": DOUBLE_PRESS_SECONDS, "distance": DOUBLE_CLICK_DISTANCE},
             "saveLabel": texts["save"],
-            "notices": {name: [texts[f"{name}_title"], texts[name]] for name in _NOTICES},
+            "notices": {name: [texts[f"{name}_title"], texts[name]] for name in notices},
             "messages": self._messages(),
             "consent": screens.consent(),
             "keyCheck": {
@@ -126,16 +128,17 @@ class Script:
         return {"name": name, "byKeys": by_keys, "byTouch": by_touch}
 
     def _trial(self, item: Item, phase: str) -> dict[str, Any]:
-        steps = self._plain(self.paradigm.steps(item, phase, phase), self.catalogue.add_to_trial)
+        steps = self._plain(
+            self.paradigm.paced_steps(item, phase, phase), self.catalogue.add_to_trial
+        )
         return {"cells": {**self.paradigm.cells(item), "phase": phase}, "steps": steps}
 
     def _notes(self) -> dict[str, Any]:
         """What a lab's sidecar would say. With the links, anyone could claim payment."""
-        settings = asdict(self.settings)
-        del settings["completion_link"], settings["decline_link"]
+        notes = self.study.notes
+        del notes["settings"]["completion_link"], notes["settings"]["decline_link"]
         return {
-            "settings": settings | {name: Path(settings[name]).name for name in ("items", "font")},
-            "item_file": self.study.source,
+            **notes,
             "consent": self.screens.consent_text,
             "versions": {"cogmodel": version("cogmodel"), "jspsych": jspsych.VERSION},
         }

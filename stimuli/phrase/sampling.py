@@ -127,11 +127,14 @@ class Pool:
         return [cell for cell in cells if cell.size]
 
 
-def controls(listed: Sequence[Trial], count: int, rng: Random) -> list[Trial]:
+def controls(
+    listed: Sequence[Trial], count: int, rng: Random, only: tuple[Phrase, ...] = ()
+) -> list[Trial]:
     """Trials on which all readings agree, so that their answers teach none: for practice.
 
     The first half has a target. They use the list's objects, its commonest row length and, unless
     it has the paper's words, its phrases. They are on the list only if it has nearly all there are.
+    `only` names the phrases that may be used, such as those that have been recorded.
     """
     world = World.of(listed)
     phrases, objects = tuple(sorted({trial.phrase for trial in listed})), set(world.objects)
@@ -144,7 +147,7 @@ def controls(listed: Sequence[Trial], count: int, rng: Random) -> list[Trial]:
     ((length, _),) = Counter(len(trial.picture) for trial in listed).most_common(1)
     trials: list[Trial] = []
     for kind, size in ((Kind.CONVERGENT, ceil(count / 2)), (Kind.NEITHER, count // 2)):
-        pool = Pool(phrases, tuple(sorted(objects)), length, frozenset({kind}))
+        pool = Pool(only or phrases, tuple(sorted(objects)), length, frozenset({kind}))
         drawn = _agreeing(pool, size, set(listed), rng)
         if len(drawn) < size:
             drawn = _agreeing(pool, size, set(), rng)

@@ -39,7 +39,7 @@ def sit(monkeypatch, out, font):
         display = ScriptedDisplay(script)
         display.lateness = lateness
         monkeypatch.setattr(launch, "load_psychopy", lambda: None)
-        monkeypatch.setattr(launch, "open_display", lambda _: nullcontext(display))
+        monkeypatch.setattr(launch, "open_display", lambda *_: nullcontext(display))
         return launch.run_session(participant, settings=study, out=out, **options), display
 
     return sit

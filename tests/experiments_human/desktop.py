@@ -57,6 +57,7 @@ Sent = namedtuple("Sent", "trial response device delay")
 class Desktop:
     def __init__(self, display, size, home):
         self.size, self.home, self.programs = size, home, []
+        self.sound_server = None
         self.python, self.folder = sys.executable, ROOT
         self.environment = os.environ | {"DISPLAY": display, "HOME": str(home)}
         self.environment |= {"QT_QPA_PLATFORM": "xcb", "LP_NUM_THREADS": "1"}
@@ -70,6 +71,19 @@ class Desktop:
             check=True, timeout=PATIENCE,
         )  # fmt: skip
         return done.stdout.strip()
+
+    def plug_in_speaker(self):
+        """A sound server of its own, whose dummy device keeps time as a real one does."""
+        if not shutil.which("jackd"):
+            pytest.skip("needs jackd")
+        name = self.home.name
+        self.environment |= {"JACK_DEFAULT_SERVER": name, "JACK_NO_AUDIO_RESERVATION": "1"}
+        for sign in ("GITHUB_WORKFLOW", "TRAVIS", "CONDA"):  # PsychoPy then looks for no device.
+            self.environment.pop(sign, None)
+        command = ["jackd", "--no-realtime", "--name", name, "-d", "dummy", "--period", "512"]
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        self.sound_server = subprocess.Popen(command, env=self.environment, **quiet)
+        self.run("jack_wait", "--server", name, "--wait", "--timeout", PATIENCE)
 
     def xdotool(self, *words):
         return self.run("xdotool", *words)
@@ -204,6 +218,9 @@ def open_desktop(size=(800, 600)):
             for program in desktop.programs:
                 program.process.kill()
                 program.process.wait()
+            if desktop.sound_server:
+                desktop.sound_server.terminate()
+                desktop.sound_server.wait()
             server.terminate()
 
 

@@ -3,6 +3,9 @@
 import csv
 import json
 
+import numpy as np
+import soundfile
+
 from experiments_human.screens.display import Press, Text
 from stimuli.phrase.trials import ABSENT, Trial, answer_text
 
@@ -60,6 +63,12 @@ def write_study(folder, settings="", items=None, **files):
     return folder
 
 
+def write_tone(path, seconds=0.5, rate=16_000, pitch=440):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    soundfile.write(path, 0.3 * np.sin(2 * np.pi * pitch * np.arange(seconds * rate) / rate), rate)
+    return path
+
+
 def agreement_items(items=4, conditions="ab", fillers=2):
     rows = [f"{n},{c},The key {n}{c},is,are" for n in range(1, items + 1) for c in conditions]
     rows += [f"{n},filler,Those {n} doors,are,is" for n in range(1, fillers + 1)]
@@ -103,6 +112,7 @@ class ScriptedDisplay:
     def __init__(self, script=()):
         self.computer = {"screen": {"width": 800, "height": 600, "frame_rate": None}}
         self.script, self.shown, self.time, self.lateness = dict(script), [], 0.0, 0.0
+        self.replayed = []
 
     @property
     def names(self):
@@ -115,6 +125,9 @@ class ScriptedDisplay:
 
     def update(self, screen):
         self.shown[-1] = screen
+
+    def replay(self):
+        self.replayed.append(self.shown[-1].sound.file)
 
     def wait(self, until=None):
         screen = self.shown[-1]
@@ -140,13 +153,13 @@ class ScriptedDisplay:
     def _usual(self, screen):
         kind, *rest = screen.name.split()
         if " | " in screen.name:
-            return screen.choices[0].response
+            return screen.choices[-2].response
         if kind == "question":
             return "skip"
         if kind in ("word", "gap"):
             return "next" if screen.choices else None
         if ": " in screen.name:
-            mode = "verification" if len(screen.choices) == 2 else "pointing"
+            mode = "verification" if screen.choices[-1].response == "yes" else "pointing"
             return reading(Trial.parse(*screen.name.split(": ")[1:]), mode)
         if kind in ("fixation", "echo", "right", "wrong", "too_slow"):
             return None

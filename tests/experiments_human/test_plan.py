@@ -3,7 +3,7 @@ from itertools import groupby
 
 import pytest
 
-from experiments_human.paradigms.phrase import item_of, teaching_items, trial_of
+from experiments_human.paradigms.phrase import item_of, trial_of
 from experiments_human.session.plan import make_plan
 from experiments_human.study.settings_file import make_settings, paradigm_of
 from stimuli.phrase.items import ITEM_LISTS, MODES, read_items
@@ -58,7 +58,7 @@ def test_lopsided_and_tiny_lists_are_ordered_as_well_as_they_allow():
 def test_examples_and_practice_teach_no_reading_and_give_away_no_item(mode):
     items = read_items(ITEM_LISTS[mode])
     plan = planned(items, practice_trials=40)
-    examples = teaching_items(list(map(item_of, items)), 2, "examples")
+    examples = paradigm_of(make_settings()).teaching_items(list(map(item_of, items)), 2, "examples")
     taught = list(map(trial_of, examples + [s.item for s in plan if s.phase == "practice"]))
     assert len(taught) == 42
     assert all(trial.hierarchical == trial.linear for trial in taught)

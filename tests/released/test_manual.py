@@ -172,7 +172,7 @@ def desk(tmp_path, monkeypatch):
     pytest.importorskip("transformers", reason="needs the lm extra")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(launch, "load_psychopy", lambda: None)
-    monkeypatch.setattr(launch, "open_display", lambda _: nullcontext(ScriptedDisplay(())))
+    monkeypatch.setattr(launch, "open_display", lambda *_: nullcontext(ScriptedDisplay(())))
     return tmp_path
 
 

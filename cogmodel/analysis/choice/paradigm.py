@@ -106,7 +106,7 @@ def _presentation(settings: Mapping[str, Any]) -> str:
         return f"The context was shown word by word, each for {word} with a blank of {gap}."
     if settings.get("presentation") == "self-paced":
         return "The context was read word by word, at the participant's own pace."
-    return "The context was shown whole."
+    return f"{'Any other' if settings.get('spoken') else 'The'} context was shown whole."
 
 
 @lru_cache(maxsize=2**14)

@@ -64,6 +64,10 @@ def sessions_methods(sessions: Sessions) -> Iterator[str]:
         yield f"A finished session took a median of {median(minutes):.1f} minutes."
     if consented := sum(bool(s.get("consent")) and not s.get("trials_only") for s in sidecars):
         yield f"Consent was given on the screen in {consented} of {len(sidecars)}."
+    if assented := sum(
+        bool(s.get("consent") and s.get("settings", {}).get("assent")) for s in sidecars
+    ):
+        yield f"The child's own assent followed it in {assented}."
     if checks := [check for sidecar in sidecars if (check := sidecar.get("colour_check"))]:
         passed = sum(bool(check.get("passed")) for check in checks)
         yield f"A check of colour naming was passed in {passed} of {len(checks)}."
@@ -79,13 +83,28 @@ def _procedure(sidecar: Sidecar, paradigm: Paradigm) -> Iterator[str]:
         practice = f"{apa.counted(phases['practice'], 'practice trial')} with feedback"
         tests = f"{apa.counted(phases['test'], 'trial')} in {apa.counted(len(blocks), 'block')}"
         yield f"Each participant had {f'{practice}, then ' if phases['practice'] else ''}{tests}."
+    if settings.get("researcher_starts"):
+        yield "The researcher started each trial."
     if fixation := settings.get("fixation_seconds"):
         yield f"A trial began with a fixation cross for {apa.milliseconds(fixation)}."
-    yield from paradigm.procedure(settings)
+    if spoken := bool(sidecar.get("spoken_items")):
+        yield _recordings(settings)
+    yield from paradigm.procedure({**settings, "spoken": spoken})
     if limit := settings.get("timeout_seconds"):
-        yield f"The time to answer was limited to {limit:g} s."
+        since = ", from the end of any recording" if spoken else ""
+        yield f"The time to answer was limited to {limit:g} s{since}."
     elif limit == 0:
         yield "There was no time limit."
+
+
+def _recordings(settings: Mapping[str, Any]) -> str:
+    written = "also" if settings["writing"] == "all" else "not"
+    answers = "during and after it" if settings["answer_during_sound"] else "only after its end"
+    return (
+        f"Items with a recording were heard, and {written} written. Response times counted from "
+        f"the start of the recording, as the software reported it. Answers were taken {answers}, "
+        f"and it could {'' if settings['replay'] else 'not '}be played again."
+    )
 
 
 def _apparatus(sidecar: Sidecar) -> str:

@@ -15,6 +15,8 @@ class Covered extends Error {}
 
 class Display {
   frameMilliseconds = 1000 / 60;
+  /** How often the sound was played again, during the last wait for a response. */
+  replays = 0;
   /** @type {Element} */
   element;
   /** @type {Notice | null} */
@@ -27,7 +29,13 @@ class Display {
   /** @type {Press[]} */
   #waiting = [];
   #wake = () => {};
-  #stage = new Stage(() => this.#checkSize());
+  #loading = false;
+  /** Whether the screen that is shown, or about to be, has a sound. */
+  #sounding = false;
+  #stage = new Stage(() => this.#checkNotice());
+  #speaker = STUDY.screens.some(({ sound }) => sound)
+    ? new Speaker(() => this.#checkNotice())
+    : null;
 
   /** @param {HTMLElement} main */
   constructor(main) {
@@ -36,7 +44,7 @@ class Display {
       if (press && !this.#notice) this.#waiting.push(press);
       this.#wake();
     });
-    this.#checkSize();
+    this.#checkNotice();
   }
 
   async measureFrames() {
@@ -45,6 +53,22 @@ class Display {
     const [first, ...later] = times;
     const gaps = later.map((time, place) => time - (later[place - 1] ?? first));
     this.frameMilliseconds = gaps.sort((a, b) => a - b)[2] || this.frameMilliseconds;
+  }
+
+  /**
+   * Fetches the images and recordings of some screens. If that fails, it never returns.
+   * @param {ScreenNumber[]} screens
+   */
+  async load(screens) {
+    const files = missingFiles(screens);
+    if (!files.length) return;
+    this.#loading = true;
+    this.#checkNotice();
+    await Promise.all(files.map(fetchFile)).catch(
+      () => new Promise(() => this.stop("unavailable")),
+    );
+    this.#loading = false;
+    this.#checkNotice();
   }
 
   /**
@@ -78,6 +102,7 @@ class Display {
 
   /**
    * Shows a screen at the next refresh, or at the one nearest to `due`. Forgets earlier presses.
+   * If it has a sound, the onset is the sound's.
    * @param {ScreenNumber} screen
    * @param {number | null} due
    * @param {number | null} doubleSeconds
@@ -85,7 +110,8 @@ class Display {
    */
   async show(screen, due = null, doubleSeconds = null) {
     const elements = drawScreen(screen);
-    const earliest = (due ?? 0) - this.frameMilliseconds / 2;
+    const speaker = await this.#startSound(STUDY.screens[screen].sound, due);
+    const earliest = (speaker?.onset ?? due ?? 0) - this.frameMilliseconds / 2;
     do {
       await nextFrame();
       if (this.#timed === "covered") throw new Covered();
@@ -93,10 +119,32 @@ class Display {
     this.update(screen, elements);
     this.#stage.begin(screen);
     this.#waiting = [];
-    const time = performance.now();
+    const time = speaker?.onset ?? performance.now();
     this.presses.begin(time, doubleSeconds);
     const late = Math.round((time - (due ?? time)) / this.frameMilliseconds);
     return { time, late: Math.max(0, late), date: new Date() };
+  }
+
+  /**
+   * Cuts off the last sound, and plans the start of the next once the browser allows it.
+   * @param {string | null} sound
+   * @param {number | null} due
+   */
+  async #startSound(sound, due) {
+    const speaker = this.#speaker;
+    if (!speaker) return null;
+    speaker.stop();
+    if (sound) await speaker.load(sound);
+    this.#sounding = Boolean(sound);
+    this.#checkNotice();
+    if (!sound) return null;
+    const wasOff = !speaker.allowed;
+    while (this.#timed !== "covered" && (this.#notice || !speaker.ready)) await nextFrame();
+    // The press that switched the sound on may be a double one, and must not answer this screen.
+    if (wasOff) await pause(1000 * STUDY.doublePress.seconds);
+    if (this.#timed === "covered") throw new Covered();
+    speaker.play(due ?? 0);
+    return speaker;
   }
 
   /**
@@ -133,11 +181,14 @@ class Display {
   }
 
   /**
-   * The next press that gives one of the screen's responses. Other keys may move its marker.
+   * The next press that gives one of the screen's responses. Others may move its marker, or play its
+   * sound again.
    * @param {number} until
+   * @param {number} since
    */
-  async choose(until = Infinity) {
+  async choose(until = Infinity, since = 0) {
     let mark = this.#marks[0];
+    this.replays = 0;
     for (;;) {
       const press = await this.wait(until);
       if (!press) return null;
@@ -149,10 +200,11 @@ class Display {
           drawMarker(this.element, mark);
         }
       }
-      if (press.choice) {
-        this.presses.lastAnswer = press;
-        return press;
-      }
+      if (!press.choice || press.time < since) continue;
+      this.presses.lastAnswer = press;
+      if (!this.#sounding || press.choice.response !== "replay") return press;
+      this.replays += 1;
+      this.#speaker?.play();
     }
   }
 
@@ -166,13 +218,14 @@ class Display {
   }
 
   /**
-   * Shows pages, forward and back, and returns the answer to the last.
+   * Shows pages, forward and back, and returns the last answer. Declining ends them.
    * @param {ScreenNumber[]} pages
    */
   async read(pages) {
     let response;
     for (let place = 0; place < pages.length; place += response === "back" ? -1 : 1) {
       response = await this.ask(pages[place]);
+      if (response === "decline") break;
     }
     return response;
   }
@@ -187,10 +240,12 @@ class Display {
     await pause(1000 * seconds);
   }
 
-  #checkSize() {
+  #checkNotice() {
     // A tablet's own keyboard can take half of the window.
     const typing = isTextBox(document.activeElement);
-    if (!this.#stopped) this.#cover(typing ? null : this.#stage.problem);
+    const silenced = this.#sounding && !this.#speaker?.allowed;
+    const media = this.#loading ? "loading" : silenced ? "sound_off" : null;
+    if (!this.#stopped) this.#cover((typing ? null : this.#stage.problem) ?? media);
   }
 
   /**
@@ -200,7 +255,10 @@ class Display {
   #cover(notice, save) {
     this.#notice = notice;
     drawNotice(notice, save);
-    if (notice && this.#timed === "running") this.#timed = "covered";
+    if (notice && this.#timed === "running") {
+      this.#timed = "covered";
+      this.#speaker?.stop();
+    }
     this.#wake();
   }
 }

@@ -32,6 +32,12 @@ function drawShapes(shapes) {
   return picture;
 }
 
+/** @param {Picture} picture */
+function drawPicture({ position, file, size }) {
+  const image = placed(new Image(), position, { width: size });
+  return Object.assign(image, { decoding: "sync", alt: "", src: file });
+}
+
 /** @param {Lettering} text */
 function drawText({ position, width, size, lines, colour, bold, paragraphs }) {
   const block = placed(document.createElement("div"), position, { width, size });
@@ -78,6 +84,7 @@ function drawScreen(number) {
   const texts = parts.filter((part) => "lines" in part).filter(({ key }) => !(key && isTablet()));
   return [
     drawShapes(parts.filter((part) => "outline" in part)),
+    ...parts.filter((part) => "file" in part).map(drawPicture),
     ...texts.map(drawText),
     ...choicesOf(number).map((choice) => drawButton(choice, texts)),
   ];

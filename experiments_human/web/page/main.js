@@ -49,6 +49,7 @@ async function runStudy() {
   if (host.cameBack) return display.stop("closed");
   if (host.list === -1) return display.stop("no_such_list");
 
+  await display.load(STUDY.consent);
   const begun = shelf.get(0);
   const resumed = await resumes(display, host, earlier);
   const consented = resumed || (await display.read(STUDY.consent)) === "agree";
@@ -65,6 +66,7 @@ async function runStudy() {
   record.add("start", { ...session, study_result: host.run, ...computer(display) });
   record.watchAbsences();
 
+  await display.load(screensOf(record));
   main.replaceChildren();
   const jsPsych = jsPsychModule.initJsPsych({ display_element: main, use_webaudio: false });
   await jsPsych.run(new Flow(display, record, shelf).forJsPsych(host.recruited));

@@ -62,3 +62,19 @@ function fitsStudy(record) {
     return !entry || planned.every(([name, cell]) => cell === "" || entry[name] === cell);
   });
 }
+
+/**
+ * Every screen that this participant can meet: none of another list's trials.
+ * @param {SessionRecord} record
+ * @returns {ScreenNumber[]}
+ */
+function screensOf(record) {
+  const trials = orderOf(record).blocks.flatMap((block) => block.trials);
+  const steps = trials.flatMap(([, , place]) => STUDY.trials[place].steps);
+  const consequences = steps.flatMap((step) => Object.values(step.consequences));
+  return [
+    ...[...STUDY.screens.keys()].filter((number) => !STUDY.screens[number].inTrial),
+    ...steps.map((step) => step.screen),
+    ...consequences.flatMap((consequence) => consequence?.feedback ?? []),
+  ];
+}

@@ -17,9 +17,10 @@ async function takeSteps(display, steps, onSeen) {
     const start = last && step.same_clock ? last.start : onset;
     const [asks, time] = [choicesOf(step.screen).length > 0, 1000 * (step.seconds ?? Infinity)];
     due = asks ? null : onset.time + Math.max(1, Math.round(time / frame)) * frame;
-    const press = asks || step === steps.at(-1) ? await display.choose(start.time + time) : null;
+    const [until, since] = [start.time + time, onset.time + 1000 * step.earliest];
+    const press = asks || step === steps.at(-1) ? await display.choose(until, since) : null;
     const consequence = step.consequences[press?.choice?.response ?? ""];
-    taken.push({ step, onset, start, press, consequence });
+    taken.push({ step, onset, start, press, consequence, replays: display.replays });
     if (consequence?.ends_trial) break;
   }
   return taken;
@@ -38,9 +39,10 @@ async function giveFeedback(display, consequence) {
 /** @param {Taken[]} taken */
 function rowsOf(taken) {
   const stored = taken.filter(({ step }) => step.row);
-  return stored.map(({ step, start, press, consequence }) => ({
+  return stored.map(({ step, start, press, consequence, replays }) => ({
     ...step.row,
     ...consequence?.cells,
+    ...(STUDY.screens[step.screen].sound ? { replays } : {}),
     response: press?.choice?.response ?? "",
     rt: press ? Number(((press.time - start.time) / 1000).toFixed(4)) : "",
     device: press?.device ?? "",

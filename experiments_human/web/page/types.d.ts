@@ -30,10 +30,17 @@ interface Study {
   lists: { name: string; byKeys: Timeline; byTouch: Timeline }[];
   orders: { list: number; blocks: Block[] }[];
   trials: { cells: Cells; steps: Step[] }[];
-  screens: { name: string; parts: number[]; choices: number; marks: number; inTrial: boolean }[];
+  screens: {
+    name: string;
+    parts: number[];
+    choices: number;
+    marks: number;
+    sound: string | null;
+    inTrial: boolean;
+  }[];
   /** The part of the stage that the trials use. */
   trialArea: { width: number; top: number; bottom: number };
-  parts: (Shape | Lettering)[];
+  parts: (Shape | Lettering | Picture)[];
   outlines: string[];
   choices: Choice[][];
   marks: Mark[][];
@@ -45,6 +52,8 @@ interface Notes {
 }
 
 type Notice =
+  | "loading"
+  | "sound_off"
   | "too_small"
   | "turn"
   | "unavailable"
@@ -69,6 +78,12 @@ interface Shape {
   position: Point;
   colour: string;
   outline: number;
+}
+
+interface Picture {
+  position: Point;
+  file: string;
+  size: number;
 }
 
 interface Lettering {
@@ -129,6 +144,7 @@ interface Step {
   neutral: boolean;
   same_clock: boolean;
   double_seconds: number | null;
+  earliest: number;
 }
 
 interface Consequence {
@@ -152,6 +168,7 @@ interface Taken {
   start: Onset;
   press: Press | null;
   consequence?: Consequence;
+  replays: number;
 }
 
 interface Question {

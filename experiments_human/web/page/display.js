@@ -111,11 +111,11 @@ class Display {
   async show(screen, due = null, doubleSeconds = null) {
     const elements = drawScreen(screen);
     const speaker = await this.#startSound(STUDY.screens[screen].sound, due);
-    const earliest = (speaker?.onset ?? due ?? 0) - this.frameMilliseconds / 2;
+    const earliest = () => (speaker?.onset ?? due ?? 0) - this.frameMilliseconds / 2;
     do {
       await nextFrame();
       if (this.#timed === "covered") throw new Covered();
-    } while (this.#notice || performance.now() < earliest);
+    } while (this.#notice || performance.now() < earliest());
     this.update(screen, elements);
     this.#stage.begin(screen);
     this.#waiting = [];

@@ -39,12 +39,16 @@ class Speaker {
   /** @type {AudioBufferSourceNode | null} */
   #source = null;
   #start = 0;
+  #changed = 0;
 
   /** @param {Callback} onChange Called when the browser allows sound, or takes it away. */
   constructor(onChange) {
     // Without this, an iPad that is set to silent plays nothing.
     if ("audioSession" in navigator) Object(navigator.audioSession).type = "playback";
-    this.#context.addEventListener("statechange", onChange);
+    this.#context.addEventListener("statechange", () => {
+      this.#changed = performance.now();
+      onChange();
+    });
     // A browser allows sound only in answer to something that the participant does.
     for (const name of ["pointerdown", "pointerup", "touchend", "keydown"]) {
       addEventListener(name, () => this.allowed || this.#context.resume(), { capture: true });
@@ -65,9 +69,10 @@ class Speaker {
     if (!this.allowed) await Promise.race([this.#context.resume(), pause(300)]);
   }
 
-  /** Whether the browser has begun to say when its samples leave the computer. */
+  /** Whether the browser's word on when its samples leave the computer is from after any pause. */
   get ready() {
-    return this.allowed && Boolean(this.#context.getOutputTimestamp().performanceTime);
+    const { performanceTime = 0 } = this.#context.getOutputTimestamp();
+    return this.allowed && performanceTime > this.#changed;
   }
 
   /**

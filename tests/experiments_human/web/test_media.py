@@ -120,6 +120,7 @@ def test_no_screen_is_shown_while_the_browser_keeps_its_sound_off(spoken, visit,
     visitor.page.keyboard.press("f")
     for _ in range(2):
         visitor.look()
+        time.sleep(0.2)  # The screen may be half a frame ahead of its sound.
         visitor.page.keyboard.press("j")
     rows = events(finish_pilot(visitor, tmp_path)[1], "trial")
     assert [row["interrupted"] for row in rows] == [1, 0]

@@ -40,7 +40,8 @@ def wheel_files(project, out):
 
 
 def test_it_requires_what_the_experiment_imports_and_no_more():
-    imported = imported_libraries() - {"pyglet"}  # PsychoPy chooses its version.
+    # PsychoPy chooses pyglet's version, and only the report asks for word frequencies.
+    imported = imported_libraries() - {"pyglet", "wordfreq"}
     whole = [*WHOLE["dependencies"], *WHOLE["optional-dependencies"]["lab"]]
     wanted = {Requirement(line).name: line for line in whole}
     assert sorted(LAB["dependencies"]) == sorted(wanted[name] for name in imported)

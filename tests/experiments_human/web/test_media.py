@@ -18,7 +18,7 @@ from experiments_human.study.study import load_study
 from experiments_human.web.media import MediaFiles
 from stimuli.phrase import Trial
 from tests.experiments_human.people import reading, stored, write_tone
-from tests.experiments_human.web.visitor import Visitor, events, finish_pilot
+from tests.experiments_human.web.visitor import Visitor, events, saved
 
 ITEMS = "context,target,rival,audio,list\n" + "".join(
     f"Key {n},is,are,{n}.wav,{'ab'[n % 2]}\n" for n in range(4)
@@ -97,8 +97,9 @@ def test_answers_wait_for_the_end_and_replays_are_counted(spoken, visit, tmp_pat
         visitor.press(response, None)
     visitor.look()
     time.sleep(1.3)
-    visitor.press("are", None)
-    rows = events(finish_pilot(visitor, tmp_path)[1], "trial")
+    with visitor.page.expect_download() as download:
+        visitor.press("are", None)
+    rows = events(saved(download, tmp_path)[1], "trial")
     assert [(row["response"], row["replays"]) for row in rows] == [("are", 2), ("are", 0)]
     first, second = (1 + int(row["context"][-1]) / 10 for row in rows)
     assert visitor.played == [first, first, first, second]
@@ -118,11 +119,12 @@ def test_no_screen_is_shown_while_the_browser_keeps_its_sound_off(spoken, visit,
     visitor.page.evaluate("silence()")
     visitor.notice("switch it on")
     visitor.page.keyboard.press("f")
-    for _ in range(2):
-        visitor.look()
-        time.sleep(0.2)  # The screen may be half a frame ahead of its sound.
-        visitor.page.keyboard.press("j")
-    rows = events(finish_pilot(visitor, tmp_path)[1], "trial")
+    with visitor.page.expect_download() as download:
+        for _ in range(2):
+            visitor.look()
+            time.sleep(0.2)  # The screen may be half a frame ahead of its sound.
+            visitor.page.keyboard.press("j")
+    rows = events(saved(download, tmp_path)[1], "trial")
     assert [row["interrupted"] for row in rows] == [1, 0]
     assert visitor.played[1] == visitor.played[2]
 
@@ -185,7 +187,7 @@ def sit_at_the_tablet(visitor, study, look=lambda name: None):
         )
         picture = " ".join(objects[re.sub(".*/", "", address)] for address in shown)
         trial = Trial.parse(phrases[page.evaluate("heard")], picture)
-        time.sleep(visitor.played[-1])
+        time.sleep(visitor.played[-1] + 0.1)
         visitor.press(reading(trial, which="linear"), None)
     look(sight.name)
     visitor.press("go_on", None)
@@ -211,11 +213,11 @@ def test_the_example_is_run_in_the_lab_and_online_and_by_models(desktop, visit, 
         export_web(tmp_path / "web", settings=study).page.as_uri(), "touch", kind=Listener
     )
     visitor.gap = 0.45
-    sit_at_the_tablet(visitor, study)
-    saved, entries = finish_pilot(visitor, tmp_path)
-    assert {row["device"] for row in events(entries, "trial")} == {"touch"}
     (tmp_path / "online").mkdir()
-    saved.rename(tmp_path / "online" / saved.name)
+    with visitor.page.expect_download(timeout=0) as download:
+        sit_at_the_tablet(visitor, study)
+    _, entries = saved(download, tmp_path / "online")
+    assert {row["device"] for row in events(entries, "trial")} == {"touch"}
 
     page = own_pictures.main(tmp_path, runs=2, updates=3, jobs=1, device="cpu")
     agents = pd.read_csv(page.with_name("agents.csv")).set_index("group")

@@ -77,7 +77,9 @@ def _answers(rng: Generator, chances: np.ndarray, group: str) -> pd.DataFrame:
 def _model(chances: np.ndarray) -> ModelGroup:
     texts = _TEXTS[CHOICE.identity].astype("category")
     answers = pd.concat(texts.assign(participant=n, p_target=p) for n, p in enumerate(chances))
-    answers = answers.assign(trained_on=False, control=False)
+    answers = answers.assign(
+        trained_on=False, control=False, target_is_likeliest=answers["p_target"] > 0.5
+    )
     return ModelGroup(CHOICE, "model", "model", False, False, answers, "", len(chances) > 1)
 
 

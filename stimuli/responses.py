@@ -19,6 +19,9 @@ DEFAULT_GROUP = "human"
 TEST_PHASE = "test"
 """In a table with a `phase` column, only these rows are analysed."""
 PRACTICE_PHASE = "practice"
+TRAINING_PHASE = "training"
+EXPOSURE, FEEDBACK = "exposure", "feedback"
+"""The `teaching` of a training trial that shows its answer at once, and of one that asks first."""
 
 DESCRIPTION = "dataset_description.json"
 """The file that marks a lab folder."""
@@ -75,6 +78,14 @@ def count_withdrawals(folder: Path) -> int:
         return int(json.loads(read_text(path))["participants"])
     except (ValueError, LookupError, TypeError):
         raise InputError(f"{path} is damaged. Restore it, or remove it.") from None
+
+
+def is_training(cells: Mapping[str, str]) -> bool:
+    """Whether a row of a list or a table has the phase `training`."""
+    return any(
+        cell.casefold() in (TRAINING_PHASE, "train") and header_key(name) == "phase"
+        for name, cell in cells.items()
+    )
 
 
 def is_practice(cells: Mapping[str, str]) -> bool:

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 from math import lcm
 from pathlib import Path
 from typing import NamedTuple
@@ -10,13 +11,15 @@ from typing import NamedTuple
 from stimuli.choice import CONTROL_CONDITIONS
 from stimuli.io.errors import InputError, located
 from stimuli.io.tables import Row
-from stimuli.responses import is_practice
+from stimuli.responses import is_practice, is_training
+from stimuli.training import check_declaration
 
 MAX_TRIALS, MAX_LISTS = 2_000, 200
 FILLER = "filler"
 
 Versions = dict[str, Row]
 """One item's rows, by condition."""
+Lists = dict[str, list[Row]]
 
 
 class ItemLists(NamedTuple):
@@ -24,11 +27,13 @@ class ItemLists(NamedTuple):
 
     by_name: dict[str, list[Row]]
     practice: list[Row]
+    training: Mapping[str, list[Row]] = {}
+    """One block of each list's training, if the file has any."""
 
     @property
     def rows(self) -> list[Row]:
         """Every row that anyone sees, once."""
-        parts = (self.practice, *self.by_name.values())
+        parts = (self.practice, *self.training.values(), *self.by_name.values())
         return sorted({row.number: row for part in parts for row in part}.values())
 
     def named(self, wanted: str | int) -> str:
@@ -46,19 +51,50 @@ def make_lists(rows: Sequence[Row], path: Path, *, for_the_lab: bool = True) -> 
 
     Only lists `for_the_lab` must be short enough for a session, and balanced.
     """
+    training = [row for row in rows if is_training(row.cells)]
+    rows = [row for row in rows if not is_training(row.cells)]
     practice = _without_copies([row for row in rows if is_practice(row.cells)])
     test = [row for row in rows if not is_practice(row.cells)]
     if not test:
         raise InputError(f"{path} has only practice items. Add the items of the test.")
     by_hand = any(row.cells.get("list") for row in test)
     lists = (_given_lists if by_hand else _latin_square)(test, path, checked=for_the_lab)
-    longest = len(practice) + max(map(len, lists.values()))
+    taught: Lists = {}
+    if training:
+        lists, taught = _with_training(lists, training, path, by_hand=by_hand)
+    longest = len(practice) + max(len(lists[name]) + len(taught.get(name, ())) for name in lists)
     if for_the_lab and longest > MAX_TRIALS:
         raise InputError(
             f"{path} would give a participant {longest:,} trials, and the limit is "
             f"{MAX_TRIALS:,}. Shorten it, or split it with a 'list' column."
         )
-    return ItemLists(lists, practice)
+    return ItemLists(lists, practice, taught)
+
+
+def _with_training(
+    tests: Lists, training: Sequence[Row], path: Path, *, by_hand: bool
+) -> tuple[Lists, Lists]:
+    """Each list's test and training. Lists that only training names are crossed with the test's."""
+    trainings = _by_list(training, path, tests if by_hand else ())
+    if not trainings:
+        trainings = {name: list(training) for name in tests}
+    elif by_hand:
+        for name in sorted(trainings.keys() - tests.keys()):
+            raise InputError(
+                f"{path}, row {min(row for row in trainings[name] if row.cells['list']).number}: "
+                f"list {name} has no rows in the test. Check the 'list' column."
+            )
+    else:
+        crossed = {
+            f"{name}-{test}" if len(tests) > 1 else name: (name, test)
+            for test, name in product(tests, trainings)
+        }
+        _check_count(len(crossed), path)
+        tests = {both: tests[test] for both, (_, test) in crossed.items()}
+        trainings = {both: trainings[name] for both, (name, _) in crossed.items()}
+    for rows in trainings.values():
+        check_declaration(rows, path)
+    return tests, trainings
 
 
 def _without_copies(practice: Sequence[Row]) -> list[Row]:
@@ -86,23 +122,33 @@ def _label(cell: str) -> str:
     return re.sub(r"^(\d+)\.0+$", r"\1", cell.strip())
 
 
-def _given_lists(rows: Sequence[Row], path: Path, *, checked: bool) -> dict[str, list[Row]]:
-    """A row may name several lists, and one that names none is in all."""
-    names: dict[str, str] = {}
-    wanted = []
-    for row in rows:
-        labels = [_label(part) for part in re.split("[,;]", row.cells["list"]) if part.strip()]
-        wanted.append({names.setdefault(label.casefold(), label) for label in labels})
+def _named(row: Row) -> dict[str, str]:
+    """The lists that a row names, by their names in lower case."""
+    parts = re.split("[,;]", row.cells.get("list", ""))
+    return {_label(part).casefold(): _label(part) for part in parts if part.strip()}
+
+
+def _by_list(rows: Sequence[Row], path: Path, known: Iterable[str] = ()) -> Lists:
+    """A row may name several lists, and one that names none is in all, also in those `known`."""
+    wanted = list(map(_named, rows))
+    names = {name.casefold(): name for name in known}
+    for named in wanted:
+        for key, name in named.items():
+            names.setdefault(key, name)
     _check_count(len(names), path)
-    lists = {
-        name: [row for row, named in zip(rows, wanted, strict=True) if name in named or not named]
-        for name in sorted(names.values(), key=lambda name: (len(name), name))
+    return {
+        name: [row for row, named in zip(rows, wanted, strict=True) if key in named or not named]
+        for key, name in sorted(names.items(), key=lambda both: (len(both[1]), both[1]))
     }
+
+
+def _given_lists(rows: Sequence[Row], path: Path, *, checked: bool) -> Lists:
+    lists = _by_list(rows, path)
     usual = Counter(map(len, lists.values())).most_common(1)[0][0]
     for name, members in lists.items():
         _check_nothing_twice(name, members, path)
         if checked and len(members) != usual:
-            first = next(row for row, named in zip(rows, wanted, strict=True) if name in named)
+            first = next(row for row in rows if name.casefold() in _named(row))
             raise InputError(
                 f"{path}, row {first.number}: list {name} has {len(members)} items, where others "
                 f"have {usual}. Check the 'list' column, and make the lists equally long."
@@ -122,7 +168,7 @@ def _check_nothing_twice(name: str, rows: Sequence[Row], path: Path) -> None:
             )
 
 
-def _latin_square(rows: Sequence[Row], path: Path, *, checked: bool) -> dict[str, list[Row]]:
+def _latin_square(rows: Sequence[Row], path: Path, *, checked: bool) -> Lists:
     """In list n, item i has condition i + n. Items with other conditions form their own square."""
     items: dict[str, Versions] = {}
     for row in rows:

@@ -21,18 +21,21 @@ at the choice would have the model expect a full stop in the choice's place."""
 
 
 class Scoring(NamedTuple):
-    """Rows in which texts 2n and 2n + 1 are item n's target and rival, and the method in words."""
+    """Rows whose texts are the options of each item in turn, and the method in words."""
 
+    items: ItemList
     rows: list[Row]
     method: str
     erased: list[bool]
-    """For each item, whether its choices have the same tokens, so that the model cannot choose."""
+    """For each item, whether two options have the same tokens, so that the model cannot choose."""
     remarks: str = ""
     """What this list adds to the method."""
 
     def record(self, sums: np.ndarray) -> RunRecord:
         """What is stored of the log probabilities of `rows`."""
-        return choices.record(np.where(np.repeat(self.erased, 2), np.nan, sums))
+        table = choices.by_option(sums, self.items.items)
+        table[self.erased] = np.nan
+        return choices.record(table)
 
 
 def choice_rows(files: ModelFiles, items: ItemList) -> Scoring:
@@ -63,16 +66,16 @@ def _causal(files: ModelFiles, items: ItemList) -> Scoring:
     texts = _wholes(items)
     contexts, wholes = _from_the_start(files, _contexts(items)), _from_the_start(files, texts)
     starts = []
-    for item, context, pair in zip(items, contexts, _pairs(wholes), strict=True):
+    for item, context, options in zip(items, contexts, _by_item(wholes, items), strict=True):
         with located(items.path, item.row):
-            start = shared_length([context, *pair])
-            if start == 0 and (shared_length(pair) == 0 or min(map(len, pair)) == 1):
+            start = shared_length([context, *options])
+            if start == 0 and (shared_length(options) == 0 or min(map(len, options)) == 1):
                 raise InputError(
                     f"{files.source} has no start token, and so gives no probability to a first "
                     "word. Give the item a context, or name another model."
                 )
-            _check(files, item, pair, [text[max(1, start) :] for text in pair])
-        starts += [max(1, start)] * 2
+            _check(files, item, options, [text[max(1, start) :] for text in options])
+        starts += [max(1, start)] * len(options)
     method = "A choice's probability is the product over its tokens, each given "
     if opening := files.tokenizer.convert_ids_to_tokens(list(start_tokens(files.tokenizer))):
         method += f"the start token {''.join(opening)}, the context and the earlier tokens."
@@ -83,7 +86,9 @@ def _causal(files: ModelFiles, items: ItemList) -> Scoring:
         "the probability that its last word ends there (Oh and Schuler, 2024; Pimentel and "
         "Meister, 2024)."
     )
-    return Scoring(_causal_rows(files, texts, wholes, starts), method, _erased(wholes))
+    return Scoring(
+        items, _causal_rows(files, texts, wholes, starts), method, _erased(wholes, items)
+    )
 
 
 class _MaskedText(NamedTuple):
@@ -103,28 +108,30 @@ def _masked(files: ModelFiles, items: ItemList) -> Scoring:
     texts = [
         _masked_text(files, item.continued(choice), item.after)
         for item in items
-        for choice in (item.target, item.rival)
+        for choice in item.options
     ]
     bare = [text.tokens[text.own.start : text.own.stop] for text in texts]
     scored = []
-    for item, context, pair, own in zip(items, contexts, _pairs(texts), _pairs(bare), strict=True):
+    by_item = zip(items, contexts, _by_item(texts, items), _by_item(bare, items), strict=True)
+    for item, context, options, own in by_item:
         start = shared_length([context, *own])
         with located(items.path, item.row):
-            _check(files, item, [text.tokens for text in pair], [text[start:] for text in own])
-        scored += [text.own[start:] for text in pair]
+            _check(files, item, [text.tokens for text in options], [text[start:] for text in own])
+        scored += [text.own[start:] for text in options]
     tokens, words = [text.tokens for text in texts], [text.words for text in texts]
     rows = passes.masked_rows(tokens, scored, words, files.tokenizer.mask_token_id)
     remarks = _what_follows(files, items)
-    if unequal := sum(len(target) != len(rival) for target, rival in _pairs(scored)):
+    if unequal := sum(len(set(map(len, options))) > 1 for options in _by_item(scored, items)):
         remarks += (
             f" In {unequal:,} of the {len(items):,} texts, the choices differ in their number of "
             "tokens, which favours the one with fewer."
         )
     return Scoring(
+        items,
         rows,
         "A choice of one token is predicted at one mask. A longer one has its "
         "pseudo-log-likelihood, with the rest of each word masked too (Kauf and Ivanova, 2023).",
-        _erased(bare),
+        _erased(bare, items),
         remarks,
     )
 
@@ -170,18 +177,20 @@ def _what_follows(files: ModelFiles, items: ItemList) -> str:
 
 def _encoder_decoder(files: ModelFiles, items: ItemList) -> Scoring:
     sources = list(map(tuple, files.encode(_contexts(items)).input_ids))
-    texts = [choice for item in items for choice in (item.target, item.rival)]
+    texts = [choice for item in items for choice in item.options]
     outputs = list(map(tuple, files.encode(None, text_target=texts).input_ids))
-    for item, source, pair in zip(items, sources, _pairs(outputs), strict=True):
+    for item, source, options in zip(items, sources, _by_item(outputs, items), strict=True):
         with located(items.path, item.row):
             if not source:
                 raise InputError(f"{files.source} needs a source. Give the item a context.")
-            _check(files, item, [source, *pair], pair)
+            _check(files, item, [source, *options], options)
+    of_options = (source for item, source in zip(items, sources, strict=True) for _ in item.options)
     return Scoring(
-        passes.decoder_rows((source for source in sources for _ in range(2)), outputs),
+        items,
+        passes.decoder_rows(of_options, outputs),
         "The context is the source. A choice's probability is that of the whole output, "
         "with its end token.",
-        _erased(outputs),
+        _erased(outputs, items),
     )
 
 
@@ -225,17 +234,17 @@ def _check(
             f"this item has {length:,} tokens, and {files.source} reads only "
             f"{files.token_limit:,}. Shorten it, or name another model."
         )
-    for choice, tokens in zip((item.target, item.rival), scored, strict=True):
-        # Where both choices have the same tokens, known or not, the item is missing and counted.
-        if not tokens or (files.unknown_token in tokens and scored[0] != scored[1]):
+    for choice, tokens in zip(item.options, scored, strict=True):
+        # Where two choices have the same tokens, known or not, the item is missing and counted.
+        if not tokens or (files.unknown_token in tokens and scored.count(tokens) == 1):
             raise InputError(
                 f"{files.source} has no tokens for {choice!r}, or for a part of it. "
                 "Reword the item, or name a model of its language."
             )
 
 
-def _erased(texts: Sequence[Tokens]) -> list[bool]:
-    return [target == rival for target, rival in _pairs(texts)]
+def _erased(texts: Sequence[Tokens], items: ItemList) -> list[bool]:
+    return [len(set(options)) < len(options) for options in _by_item(texts, items)]
 
 
 def _contexts(items: ItemList) -> list[str]:
@@ -243,8 +252,10 @@ def _contexts(items: ItemList) -> list[str]:
 
 
 def _wholes(items: ItemList) -> list[str]:
-    return [item.continued(choice) for item in items for choice in (item.target, item.rival)]
+    return [item.continued(choice) for item in items for choice in item.options]
 
 
-def _pairs(values: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
-    return zip(values[::2], values[1::2], strict=True)
+def _by_item(values: Sequence[Any], items: ItemList) -> Iterator[list[Any]]:
+    """From a value for each option in turn, those of each item."""
+    remaining = iter(values)
+    return ([next(remaining) for _ in item.options] for item in items)

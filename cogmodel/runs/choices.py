@@ -1,7 +1,7 @@
 """A results folder of answers to one choice list, from pretrained or from trained models."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 from cogmodel.runs.folder import ResultsFolder, RunRecord
 from cogmodel.runs.manifest import Manifest, library_versions
 from cogmodel.runs.seeds import fingerprint
-from stimuli.choice import ItemList
+from stimuli.choice import FURTHER_RIVALS, Item, ItemList
 from stimuli.lists import VersionList
 
 TASK = "choice"
@@ -18,7 +18,8 @@ PRETRAINED, TRAINED = "pretrained", "trained"
 ITEMS = "items"
 TRAINING_CHECKED = "training_checked"
 """Says of a trained condition whether the items in its training set were found and left out."""
-SURPRISALS = ("surprisal_target", "surprisal_rival")
+SURPRISALS = tuple(f"surprisal_{option}" for option in ("target", "rival", *FURTHER_RIVALS))
+"""A folder has as many of these columns as an item of its list has options."""
 
 
 def prepare_folder(
@@ -50,10 +51,18 @@ def prepare_folder(
     return folder
 
 
-def record(log_probabilities: np.ndarray) -> RunRecord:
-    """A run's surprisals in bits, from the natural logs of each item's target and then its rival.
+def by_option(log_probabilities: np.ndarray | float, items: Collection[Item]) -> np.ndarray:
+    """From one value for each option in turn, a row per item. An option that it lacks has -inf."""
+    counts = np.array([len(item.options) for item in items])
+    table = np.full((len(items), counts.max()), -np.inf)
+    table[np.arange(counts.max()) < counts[:, None]] = log_probabilities
+    return table
 
-    A run that failed in training has none.
+
+def record(log_probabilities: np.ndarray) -> RunRecord:
+    """A run's surprisals in bits, from natural logs `by_option`.
+
+    A run that failed in training has no rows.
     """
-    bits = -np.asarray(log_probabilities, np.float64).reshape(-1, 2) / np.log(2)
-    return RunRecord(dict(zip(SURPRISALS, bits.T, strict=True)), {"failed": len(bits) == 0})
+    bits = -np.asarray(log_probabilities, np.float64) / np.log(2)
+    return RunRecord(dict(zip(SURPRISALS, bits.T, strict=False)), {"failed": len(bits) == 0})

@@ -11,7 +11,7 @@ import numpy as np
 
 from cogmodel.analysis.seq2seq.text import model_name
 from cogmodel.runs import choices, surprisals
-from cogmodel.runs.folder import MANIFEST, ResultsFolder
+from cogmodel.runs.folder import MANIFEST, ResultsFolder, RunRecord
 from cogmodel.runs.progress import Progress
 from cogmodel.runs.run_files import read_weights
 from cogmodel.runs.seeds import fingerprint
@@ -23,7 +23,7 @@ from cogmodel.seq2seq.reading import SentenceScoring
 from cogmodel.seq2seq.trained import TrainedModel
 from cogmodel.seq2seq.training_set import TrainingSet, begin_a_text
 from cogmodel.training.own_model import OwnModel
-from stimuli.choice import ItemList
+from stimuli.choice import Item, ItemList
 from stimuli.io.errors import InputError
 from stimuli.reading import SentenceList
 from stimuli.syntax.phenomena import PHENOMENA
@@ -110,7 +110,7 @@ def answer_list(
     progress = Progress(len(missing), len(missing), quiet=quiet)
     with progress:
         for run in missing:
-            record = choices.record(np.empty(0)) if is_choice else surprisals.record([])
+            record = _without_answers(items)
             if not run.failed:
                 model = load(run)
                 if (key := (run.condition, model.vocabulary.words)) not in prepared:
@@ -121,6 +121,12 @@ def answer_list(
             folder.store(run.condition, run.number, record)
             progress.advance(cost=1, runs=1)
     return folder
+
+
+def _without_answers(items: ItemList | SentenceList) -> RunRecord:
+    if isinstance(items, ItemList):
+        return choices.record(choices.by_option(0, items.items)[:0])
+    return surprisals.record([])
 
 
 def _prepared(
@@ -139,13 +145,15 @@ def _trained_on(
     """By condition and training set, whether that has each item, with any of its choices."""
     texts = lru_cache(maxsize=1)(TrainingSet.texts)
     critical = np.array([not item.is_control for item in items])
+    counts = [len(item.options) if isinstance(item, Item) else 1 for item in items]
+    firsts = np.cumsum(counts) - counts
     found: dict[tuple[str, TrainingSet | None], np.ndarray] = {}
     for run in runs:
         if run.failed or (key := (run.condition, run.training)) in found:
             continue
         examples = _prepared(load(run), items, run.condition).examples
         seen = np.array(begin_a_text(examples, texts(run.training) if run.training else []))
-        found[key] = seen.reshape(len(items), -1).sum(axis=1) > 0
+        found[key] = np.add.reduceat(seen, firsts) > 0
         if critical.any() and found[key][critical].all():
             raise InputError(
                 f"{run.path.parent} was trained on every critical item of {items.name}, so none "

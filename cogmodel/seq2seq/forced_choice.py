@@ -35,7 +35,7 @@ class ChoiceScoring:
     """A list as the runs of one condition answer it. Messages call that condition `name`."""
 
     def __init__(self, model: TrainedModel, items: ItemList, name: str):
-        self.examples = as_examples(model, items, name)
+        self._items, self.examples = items.items, as_examples(model, items, name)
         self._encoded = encode(self.examples, model.vocabulary, model.trees)
 
     @staticmethod
@@ -57,7 +57,8 @@ class ChoiceScoring:
         """One run's answers, but for the items that it was trained on."""
         logs = log_probabilities(model, self._encoded)
         check_finite(logs, name)
-        return choices.record(np.where(trained_on.repeat(2), np.nan, logs))
+        table = choices.by_option(logs, self._items)
+        return choices.record(np.where(trained_on[:, None], np.nan, table))
 
 
 def known_words(model: TrainedModel) -> set[str]:
@@ -75,7 +76,7 @@ def check_finite(logs: np.ndarray, name: object) -> None:
 
 
 def as_examples(model: TrainedModel, items: ItemList, name: str) -> list[Example]:
-    """Each item's target and then its rival, for the model that messages call `name`."""
+    """Each item's options in turn, for the model that messages call `name`."""
     known = known_words(model)
     examples: list[Example] = []
     for item in items:
@@ -96,7 +97,7 @@ def log_probabilities(model: TrainedModel, examples: EncodedExamples) -> np.ndar
 def _examples(
     model: TrainedModel, item: Item, known: Collection[str], name: str
 ) -> Iterator[Example]:
-    source, *outputs = (as_tokens(text, known) for text in (item.context, item.target, item.rival))
+    source, *outputs = (as_tokens(text, known) for text in (item.context, *item.options))
     sentence = without_brackets(source)
     has_tokens = not model.plain and any(token in known for token in TASK_TOKENS)
     if sentence[-1:] == (".",) and has_tokens:
@@ -104,7 +105,8 @@ def _examples(
         token = implied_token(sentence, without_brackets(outputs[0]), known, model.grammar)
         is_tree = "[" in source and (model.task or model.trees[0] == "correct")
         source = bracketed((from_brackets(source), token)) if is_tree else (*source, token)
-    for tokens, strategy in zip((source, *outputs), (*model.trees, model.trees[1]), strict=True):
+    strategies = (model.trees[0], *[model.trees[1]] * len(outputs))
+    for tokens, strategy in zip((source, *outputs), strategies, strict=True):
         _check_words(without_brackets(tokens) if strategy else tokens, known, name)
     if model.architecture.objective != LM:
         if not sentence:

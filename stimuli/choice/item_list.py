@@ -4,18 +4,22 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from stimuli.choice.items import TEXT_COLUMNS, Item
+from stimuli.choice.items import FURTHER_RIVALS, TEXT_COLUMNS, Item
 from stimuli.io.cells import clean
 from stimuli.io.errors import InputError, located
 from stimuli.io.frames import ITEMS, Frame, TableLike, as_source
 from stimuli.io.tables import Row
 from stimuli.lists import Layout, VersionList, read_rows
+from stimuli.responses import is_training
+from stimuli.teaching import with_training
 
-LIST_COLUMNS = (*TEXT_COLUMNS, "item", "condition", "after")
+LIST_COLUMNS = (*TEXT_COLUMNS, *FURTHER_RIVALS, "item", "condition", "after")
 """The columns that have a meaning. A list needs `target` and `rival`, and may have any others."""
 BUILT_IN_LISTS = {p.stem: p for p in sorted(Path(__file__).with_name("lists").glob("*.csv"))}
 _WORD = re.compile(r"[\w'\u2019-]+")
-_OURS = Layout(("target", "rival"), LIST_COLUMNS, as_typed=(*TEXT_COLUMNS, "after"))
+_OURS = Layout(
+    ("target", "rival"), LIST_COLUMNS, as_typed=(*TEXT_COLUMNS, *FURTHER_RIVALS, "after")
+)
 _BLIMP = _OURS._replace(headers={"target": "sentence_good", "rival": "sentence_bad"})
 
 
@@ -23,6 +27,7 @@ class ItemList(VersionList[Item]):
     """The different items of a choice list.
 
     `equal_pairs` has the numbers of the rows that were passed over for having one sentence twice.
+    `training` has the rows of that phase, in order. They are no items of the test.
     """
 
     text_columns = TEXT_COLUMNS
@@ -33,9 +38,18 @@ class ItemList(VersionList[Item]):
         name: str,
         path: Path | None = None,
         equal_pairs: Sequence[int] = (),
+        training: Sequence[Item] = (),
     ):
         super().__init__(items, name, path)
-        self.equal_pairs = equal_pairs
+        self.equal_pairs, self.training = equal_pairs, training
+
+    def _check_repeat(self, item: Item, first: Item) -> None:
+        super()._check_repeat(item, first)
+        if set(item.options) != set(first.options):
+            raise InputError(
+                f"this item is also in row {first.row}, with other further rivals. Give both the "
+                "same, or let them differ in the column 'rival'."
+            )
 
 
 def read_list(
@@ -71,11 +85,18 @@ def read_list(
     _, rows = read_rows(path, (_OURS, _BLIMP), columns or {}, strict=strict)
     name = built_in.stem if built_in else path.name
     equal_pairs: list[int] = []
-    return ItemList(_items(path, rows, equal_pairs), name, Path(str(path)), equal_pairs)
+    training: list[Item] = []
+    items = _items(path, with_training(rows, path, _taught), equal_pairs, training)
+    return ItemList(items, name, Path(str(path)), equal_pairs, training)
 
 
-def _items(path: Path | Frame, rows: Iterable[Row], equal_pairs: list[int]) -> Iterator[Item]:
-    """Lone words without a column for their context mean that it has another header."""
+def _items(
+    path: Path | Frame, rows: Iterable[Row], equal_pairs: list[int], training: list[Item]
+) -> Iterator[Item]:
+    """The items of the test. Other rows are added to `equal_pairs` or `training`.
+
+    Lone words without a column for their context mean that it has another header.
+    """
     only_lone_words, item = True, None
     for number, cells in rows:
         if _is_equal_pair(cells):
@@ -84,12 +105,19 @@ def _items(path: Path | Frame, rows: Iterable[Row], equal_pairs: list[int]) -> I
         with located(path, number):
             item = Item.parse(cells, number)
         only_lone_words &= "context" not in cells and bool(_WORD.fullmatch(item.target))
-        yield item
+        if "taught" in cells and is_training(cells):
+            training.append(item)
+        else:
+            yield item
     if item and only_lone_words:
         raise InputError(
             f"{path}: the choices are single words, and no column is called 'context'. Name it "
             "with --column context=HEADER, or add an empty one."
         )
+
+
+def _taught(cells: Mapping[str, str]) -> str:
+    return Item.parse(cells).taught(cells.get("taught", ""))
 
 
 def _is_equal_pair(cells: Mapping[str, str]) -> bool:

@@ -22,7 +22,8 @@ class ItemIndex:
         """What the list says of the one item that fits. It may recur, as in several lists.
 
         The row's texts decide. Its `item` and `condition` count where the texts fit several rows,
-        or where it has none. Empty cells and other columns are ignored.
+        or where it has none, and so does its being for training. Empty cells and other columns are
+        ignored.
         """
         given = {name: clean_optional(cells.get(name, "")) for name in self._columns}
         given = {name: cell for name, cell in given.items() if cell}
@@ -34,7 +35,10 @@ class ItemIndex:
         texts = {name: cell for name, cell in given.items() if name in self._texts}
         rows = self._matching(texts or given)
         if len(rows) > 1:
-            rows = self._matching(given) or rows
+            is_training = cells.get("phase") == "training"
+            rows = [row for row in rows if _is_training(row) == is_training] or rows
+            numbers = {row.number for row in rows}
+            rows = [row for row in self._matching(given) if row.number in numbers] or rows
             rows = [row for row in rows if texts.items() <= row.cells.items()] or rows
         items = {tuple(row.cells[name] for name in self._texts): row.number for row in rows}
         if len(items) == 1:
@@ -57,6 +61,10 @@ class ItemIndex:
             for row in self._rows:
                 self._indexes[names][tuple(_key(row.cells[name]) for name in names)].append(row)
         return self._indexes[names].get(tuple(map(_key, cells.values())), [])
+
+
+def _is_training(row: Row) -> bool:
+    return row.cells.get("phase") == "training"
 
 
 def _key(cell: str) -> str:

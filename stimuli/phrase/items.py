@@ -5,11 +5,14 @@ from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
+from stimuli.io.cells import clean_optional, without_zeros
 from stimuli.io.errors import InputError, located
 from stimuli.io.frames import ITEMS, Frame, TableLike, as_source
 from stimuli.io.tables import Row, read_table
 from stimuli.languages import ENGLISH, load_language
-from stimuli.phrase.trials import Object, Trial
+from stimuli.phrase.trials import Object, Trial, answer_text
+from stimuli.responses import VERDICTS, is_training
+from stimuli.teaching import with_training
 
 MODES = ("pointing", "verification")
 ITEM_LISTS = {mode: Path(__file__).with_name("lists") / f"{mode}.csv" for mode in MODES}
@@ -37,8 +40,9 @@ def read_items(path: "TableLike | None" = None) -> tuple[Trial, ...]:
             built-in list that tells all four readings apart. By default, the lab's list.
 
     Returns:
-        The different trials, in order. Each has its `phrase`, `picture` and `kind`, and the
-        position that the `hierarchical` and the `linear` reading pick, or else `ABSENT`.
+        The different trials but for training, in order. Each has its `phrase`, `picture` and
+        `kind`, and the position that the `hierarchical` and the `linear` reading pick, or else
+        `ABSENT`.
 
     Example:
         >>> trial = next(trial for trial in read_items() if trial.kind == "divergent")
@@ -46,13 +50,20 @@ def read_items(path: "TableLike | None" = None) -> tuple[Trial, ...]:
         False
     """
     rows = read_item_rows(DEFAULT_ITEMS if path is None else as_source(path, ITEMS))
-    return tuple(dict.fromkeys(trial for trial, _ in rows))
+    return _tested(rows)
+
+
+def _tested(rows: Sequence[tuple[Trial, Row]]) -> tuple[Trial, ...]:
+    return tuple(dict.fromkeys(trial for trial, row in rows if not is_training(row.cells)))
 
 
 def read_item_rows(
     path: Path | Frame, headers: Mapping[str, str] | None = None
 ) -> list[tuple[Trial, Row]]:
-    """Each trial with all cells of its row. One may recur with another `text` or `list`."""
+    """Each trial with all cells of its row.
+
+    One may recur with another `text` or `list`, and in training as often as it is to be shown.
+    """
     path = BUILT_IN_LISTS.get(str(path).lower(), path)
     known = ("text", "list", "item", "condition", "audio")
     table = read_table(
@@ -64,11 +75,14 @@ def read_item_rows(
         as_typed=("text",),
         max_bytes=5 * 2**20,
     )
-    rows: dict[tuple[Trial, str | None, str | None], Row] = {}
-    for number, cells in table:
+    rows: dict[tuple[Trial, object], Row] = {}
+    for number, cells in with_training(table, path, taught_answer):
         with located(path, number):
             trial = Trial.parse(cells["phrase"], cells["picture"])
-            version = (trial, cells.get("text"), cells.get("list"))
+            version = (
+                trial,
+                number if is_training(cells) else (cells.get("text"), cells.get("list")),
+            )
             if version in rows:
                 earlier = rows[version].number
                 raise InputError(f"this item is also in row {earlier}. Remove one of the two.")
@@ -77,9 +91,22 @@ def read_item_rows(
         rows[version] = Row(number, cells)
     if not rows:
         raise InputError(f"{path} has no items. Add a row for each below the header.")
-    listed = [(trial, row) for (trial, _, _), row in rows.items()]
+    listed = [(trial, row) for (trial, _), row in rows.items()]
     _check_words(path, listed)
     return listed
+
+
+def taught_answer(cells: Mapping[str, str]) -> str:
+    """What a training row teaches, spelled as a response."""
+    trial, taught = Trial.parse(cells["phrase"], cells["picture"]), cells.get("taught", "")
+    answer = without_zeros(clean_optional(taught).lower())
+    if answer in (*map(answer_text, trial.answers), *VERDICTS):
+        return answer
+    fault = f"teaches {taught[:200]!r}, which is no answer" if answer else "has no taught answer"
+    raise InputError(
+        f"this training row {fault}. In the column 'taught', write a position from 1 to "
+        f"{len(trial.picture)} or 'absent', or for verification 'yes' or 'no'."
+    )
 
 
 def read_items_for_models(source: "TableLike | None") -> tuple[Trial, ...]:
@@ -93,7 +120,7 @@ def read_items_for_models(source: "TableLike | None") -> tuple[Trial, ...]:
                 f"{path}, row {row.number}: the picture has {len(trial.picture)} objects, and most "
                 f"have {usual}. A model takes one row length, so give each its own list."
             )
-    return tuple(dict.fromkeys(trial for trial, _ in rows))
+    return _tested(rows)
 
 
 def _check_words(path: object, rows: Sequence[tuple[Trial, Row]]) -> None:

@@ -1,12 +1,15 @@
 """What a score in the choice task must beat: chance, a constant answer, and length."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from cogmodel.analysis import apa
+from cogmodel.analysis.choice.options import FURTHER, options_in
 from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.comparison.groups import Groups
 from cogmodel.analysis.comparison.pairs import above
@@ -26,26 +29,35 @@ _SIDES = {
 _FAR_FROM_CHANCE = 10  # points
 
 
+def chance(items: pd.DataFrame) -> pd.Series:
+    """Each item's score by guessing."""
+    return pd.Series([100 / len(options) for options in options_in(items)], items.index)
+
+
+def by_always_choosing(items: pd.DataFrame, text: str) -> pd.Series:
+    """Each item's score by choosing one text, and guessing where that is no option."""
+    offered = [text in options for options in options_in(items)]
+    return (100.0 * (items["target"] == text)).where(offered, chance(items))
+
+
 def best_constant_answer(items: pd.DataFrame) -> tuple[str, float] | None:
-    """The text that it pays most always to choose, and its score, guessing where it is no choice.
+    """The text that it pays most always to choose, and its score.
 
     Only a text that at least half the items offer counts.
     """
-    counts = pd.concat([items[c].value_counts() for c in ("target", "rival")], axis=1).fillna(0)
-    offered = counts[counts.sum(axis=1) >= len(items) / 2].sort_index()
-    if offered.empty:
-        return None
-    scores = 50 + 50 * (offered.iloc[:, 0] - offered.iloc[:, 1]) / len(items)
-    return scores.idxmax(), scores.max()
+    counts = Counter(text for options in options_in(items) for text in options)
+    offered = sorted(text for text, count in counts.items() if count >= len(items) / 2)
+    scores = [(text, by_always_choosing(items, text).mean()) for text in offered]
+    return max(scores, key=itemgetter(1), default=None)
 
 
-def shorter_is_target(items: pd.DataFrame, unit: str) -> pd.Series:
-    """Each item's score by always choosing fewer `words` or `characters`. A tie scores half."""
-    target, rival = (
-        items[choice].str.split().str.len() if unit == "words" else items[choice].str.len()
-        for choice in ("target", "rival")
-    )
-    return (np.sign(rival - target) + 1) / 2
+def by_length(items: pd.DataFrame, unit: str, pick: Callable[[list[int]], int]) -> pd.Series:
+    """Each item's score by picking the `min` or `max` of `words` or `characters`. Ties share."""
+    scores = []
+    for options in options_in(items):
+        lengths = [len(text.split() if unit == "words" else text) for text in options]
+        scores.append(100 * (lengths[0] == pick(lengths)) / lengths.count(pick(lengths)))
+    return pd.Series(scores, items.index, float)
 
 
 def on_length(items: pd.DataFrame) -> Iterator[Finding]:
@@ -54,17 +66,19 @@ def on_length(items: pd.DataFrame) -> Iterator[Finding]:
     Characters count where no choices differ in their number of words, as in a script without
     spaces, and where they do better than a constant answer, which "is" against "are" does not.
     """
-    unit = "words" if (shorter_is_target(items, "words") != 0.5).any() else "characters"
-    scores = shorter_is_target(items, unit)
-    shorter, unequal = 100 * scores.mean(), int((scores != 0.5).sum())
-    _, constant = best_constant_answer(items) or ("", 50)
-    advantage = abs(shorter - 50)
-    if not unequal or (unit == "characters" and advantage <= abs(constant - 50) + 1e-9):
+    guessed = chance(items)
+    unit = "words" if (by_length(items, "words", min) != guessed).any() else "characters"
+    scores, level = by_length(items, unit, min), guessed.mean()
+    shorter, longer = scores.mean(), by_length(items, unit, max).mean()
+    unequal = int((scores != guessed).sum())
+    _, constant = best_constant_answer(items) or ("", level)
+    advantage = max(shorter, longer) - level
+    if not unequal or (unit == "characters" and advantage <= abs(constant - level) + 1e-9):
         return
     sentence = (
         f"In {unequal:,} of {apa.counted(len(items), 'text')}, the choices differ in their number "
         f"of {unit}. Length alone would score {shorter:.1f}% by always choosing the shorter, as "
-        f"language models tend to, and {100 - shorter:.1f}% by always choosing the longer."
+        f"language models tend to, and {longer:.1f}% by always choosing the longer."
     )
     is_serious = unit == "words" and advantage >= _FAR_FROM_CHANCE
     yield Headline(Rank.WARNING, sentence) if is_serious else sentence
@@ -81,12 +95,13 @@ class Baselines(NamedTuple):
 
 def baselines_of(comparison: Comparison) -> Baselines:
     """Each of a group's answers is set against the baseline's score on that text."""
-    groups, items = comparison.groups, comparison.items.set_index("item")
-    baselines = {_CHANCE: pd.Series(50.0, items.index)}
-    text, score = best_constant_answer(items) or ("", 50)
-    if score > 50:
-        right, wrong = (50.0 * (items[choice] == text) for choice in ("target", "rival"))
-        baselines[f"always “{text}”"] = 50 + right - wrong
+    groups, identity = comparison.groups, comparison.paradigm.identity
+    further = comparison.shown[[*identity, FURTHER]].drop_duplicates(identity)
+    items = comparison.items.merge(further, how="left").set_index("item")
+    baselines = {_CHANCE: chance(items)}
+    text, score = best_constant_answer(items) or ("", 0)
+    if score > baselines[_CHANCE].mean() + 1e-9:
+        baselines[f"always “{text}”"] = by_always_choosing(items, text)
     tests = pd.DataFrame(
         {"group": group, "against": name, **_against(comparison, group, by_text)}
         for group in groups
@@ -133,7 +148,8 @@ def baselines_part(found: Baselines) -> Part:
         findings.append(remark)
     caption = (
         "One-sample t tests, in points, with Holm's correction among people and among models. A "
-        f"verdict on a group needs the test by items and {apa.MIN_F} too. Chance is 50%. {remark}"
+        f"verdict on a group needs the test by items and {apa.MIN_F} too. "
+        f"Chance is {PERCENT.roughly(chance(found.texts))}. {remark}"
     )
     columns: dict[str, Cell] = {
         "Group": "group",

@@ -47,9 +47,12 @@ def entropies(comparison: Comparison) -> pd.DataFrame:
     trials = comparison.trials
     p = trials["correct"].astype(float)
     bits = (special.entr(p) + special.entr(1 - p)) / np.log(2)
-    return (
-        bits.groupby([trials["item"], trials["group"]]).mean().unstack()[comparison.groups.models]
-    )
+    table = bits.groupby([trials["item"], trials["group"]]).mean().unstack()
+    for model in comparison.models:
+        if model.answers["rival_entropy"].any():
+            answers = model.trials(comparison.mode, comparison.items)
+            table[model.name] += answers.groupby("item")["rival_entropy"].mean()
+    return table[comparison.groups.models]
 
 
 def by_text_part(found: ByText) -> Part:

@@ -30,7 +30,7 @@ def controls_of(comparison: Comparison) -> Controls:
     identity = comparison.paradigm.identity
     for model in comparison.models:
         if len(controls := model.answers[model.answers["control"]]):
-            right = 100 * (controls["p_target"] > 0.5).groupby(controls["participant"]).mean()
+            right = 100 * controls["target_is_likeliest"].groupby(controls["participant"]).mean()
             failed = int((right < least).sum())
             rows.append((model.name, len(controls) // len(right), right.mean(), len(right), failed))
             texts |= set(controls[identity].itertuples(index=False))

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from cogmodel.analysis import apa
+from cogmodel.analysis.choice.options import FURTHER, further_rivals, options_in
 from cogmodel.analysis.measures import Link, response_times, share_of
 from cogmodel.analysis.paradigm import (
     KEY,
@@ -19,7 +20,7 @@ from cogmodel.analysis.paradigm import (
     Paradigm,
     how_answered,
 )
-from stimuli.choice import CONTROL_CONDITIONS, TEXT_COLUMNS, Item, read_list
+from stimuli.choice import CONTROL_CONDITIONS, FURTHER_RIVALS, TEXT_COLUMNS, Item, read_list
 from stimuli.io.errors import InputError
 from stimuli.io.frames import Frame
 from stimuli.io.lookup import ItemIndex
@@ -27,15 +28,17 @@ from stimuli.io.numbers import is_false, is_missing, is_true
 from stimuli.io.tables import Row
 
 _UNTIMED_BY_CHANCE = 4
+_OPTIONS = (*TEXT_COLUMNS, *FURTHER_RIVALS)
 
 
 class ChoiceParadigm(Paradigm):
-    """An item is a context and two choices. `correct` says whether the target was chosen."""
+    """An item is a context and some options. `correct` says whether the target was chosen."""
 
     name = default_mode = "choice"
     identity: ClassVar = list(TEXT_COLUMNS)
     required = ("target", "rival")
     answer_columns = ("response", "correct")
+    optional_columns = FURTHER_RIVALS
     measures = (share_of("target", "correct"),)
     times = response_times("response times of target answers", lambda rows: rows["correct"] == 1)
     links = (Link("p_target", "probability", "mean target probability"),)
@@ -50,11 +53,11 @@ class ChoiceParadigm(Paradigm):
 
     def read_list(self, source: Path | Frame, columns: Mapping[str, str]) -> ItemFinder:
         items = read_list(source, columns, strict=False)
-        rows = [Row(item.row or 0, item.cells) for item in items.rows]
+        rows = [Row(item.row or 0, item.cells) for item in (*items.rows, *items.training)]
         return ItemIndex(rows, self.identity, items.name).find
 
     def parse(self, cells: Mapping[str, str]) -> dict[str, Any]:
-        item = _item(*(cells.get(name, "") for name in TEXT_COLUMNS))
+        item = _item(*(cells.get(name, "") for name in _OPTIONS))
         if "response" in cells:
             choice = _chosen(item, cells["response"])
         else:
@@ -63,6 +66,7 @@ class ChoiceParadigm(Paradigm):
             "context": item.context,
             "target": item.target,
             "rival": item.rival,
+            FURTHER: further_rivals(item),
             "response": choice,
         }
 
@@ -77,6 +81,14 @@ class ChoiceParadigm(Paradigm):
             ),
         )
         yield _untimed_errors(trials)
+        usual = trials.groupby(self.identity)[FURTHER].transform("first")
+        yield (
+            trials[trials[FURTHER] != usual],
+            (
+                "the choice between {target!r} and {rival!r} has other further rivals here than "
+                "in an earlier row. Give both the same 'rival_2' and 'rival_3'."
+            ),
+        )
 
     def score(self, answers: pd.DataFrame) -> pd.DataFrame:
         condition = answers["condition"].str.lower()
@@ -86,8 +98,16 @@ class ChoiceParadigm(Paradigm):
         return answers.assign(correct=correct, control=control, kind=kind, passed=passed)
 
     def score_runs(self, answers: pd.DataFrame, mode: str) -> pd.DataFrame:
-        likelier = np.where(answers["p_target"] > 0.5, answers["target"], answers["rival"])
+        likelier = np.where(answers["target_is_likeliest"], answers["target"], answers["rival"])
         return answers.assign(correct=answers["p_target"], response=likelier)
+
+    def materials(self, trials: pd.DataFrame) -> Iterator[str]:
+        counts = list(map(len, options_in(trials.drop_duplicates(self.identity))))
+        if max(counts) > 2:
+            yield (
+                f"Here an item had {apa.span(counts)} options, of which all but the target were "
+                "rivals. A model's score is the target's share among all of them."
+            )
 
     def procedure(self, settings: Mapping[str, Any]) -> Iterator[str]:
         match settings:
@@ -111,14 +131,14 @@ def _presentation(settings: Mapping[str, Any]) -> str:
 
 @lru_cache(maxsize=2**14)
 def _item(*texts: str) -> Item:
-    return Item.parse(dict(zip(TEXT_COLUMNS, map(_unguarded, texts), strict=True)))
+    return Item.parse(dict(zip(_OPTIONS, map(_unguarded, texts), strict=True)))
 
 
 @lru_cache(maxsize=2**15)
 def _chosen(item: Item, response: str) -> str:
     """A word such as "none" is a timeout only if it is neither choice."""
     try:
-        return item.target if item.is_target(_unguarded(response)) else item.rival
+        return item.chosen(_unguarded(response))
     except InputError as error:
         if is_missing(response):
             return ""

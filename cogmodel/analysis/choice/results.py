@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
 from cogmodel.analysis import apa
+from cogmodel.analysis.choice.options import probabilities, target_is_likeliest
 from cogmodel.analysis.list_results import NO_CONDITION, ListResults
 from cogmodel.runs import choices
 from stimuli.choice import TEXT_COLUMNS, Item, ItemList
@@ -45,23 +45,24 @@ class ChoiceResults(ListResults[Item, ItemList]):
         `model`, `run`: who answered. A pretrained model has only run 1.
         The list's columns, as text. `condition` is empty if the list has none, and a column with
         one of the names here gets the ending `_in_list`.
-        `p_target`: P(target) / (P(target) + P(rival)).
+        `p_target`: the target's share of the options' probabilities.
         `surprisal_target`, `surprisal_rival`: of the whole choice given the context, in bits.
-        `why_missing`: the reason, where those three are empty.
+        Further rivals have theirs too.
+        `why_missing`: the reason, where all those are empty.
         """
         items, stored = self._columns, self._tested([1] * len(self._listed))
         places = np.arange(len(stored)) % len(items)
-        target, rival = (stored[name] for name in choices.SURPRISALS)
+        bits = stored[[name for name in choices.SURPRISALS if name in stored]]
+        p_target = pd.Series(probabilities(bits)[:, 0], name="p_target")
         reasons = {name: c.get("why_missing", "") for name, c in self.conditions.items()}
         return pd.concat(
             [
                 stored["model"],
                 stored["run"],
                 items.iloc[places].reset_index(drop=True),
-                pd.Series(expit(np.log(2) * (rival - target)), name="p_target"),
-                target,
-                rival,
-                stored["condition"].map(reasons).where(target.isna(), "").rename("why_missing"),
+                p_target,
+                bits.replace(np.inf, np.nan),
+                stored["condition"].map(reasons).where(p_target.isna(), "").rename("why_missing"),
             ],
             axis="columns",
         )
@@ -70,12 +71,12 @@ class ChoiceResults(ListResults[Item, ItemList]):
     def summary(self) -> pd.DataFrame:
         """A row per `model` and `condition`, with its numbers of `items` and `runs`.
 
-        `target` is the mean `p_target`, and `chosen` how often the target is the more probable
-        choice, with a tie counting half. Both are percentages. If any item has no score, the
+        `target` is the mean `p_target`, and `chosen` how often the target is the most probable
+        option, with a tie shared. Both are percentages. If any item has no score, the
         column `missing` counts those, and `items` the others, both as a mean over runs.
         """
         answers = self.answers[["model", "condition", "run", "p_target"]]
-        chosen = (np.sign(answers["p_target"] - 0.5) + 1) / 2
+        chosen = target_is_likeliest(probabilities(self.answers))
         table = (
             answers.assign(target=100 * answers["p_target"], chosen=100 * chosen)
             .groupby(["model", "condition"], sort=False)

@@ -101,10 +101,10 @@ def test_a_row_finds_its_item(tmp_path):
 
 def test_what_an_answer_means():
     item = Item("", "Don't they?", "Doesn't they?")
-    assert (item.is_target(" don\u2019t THEY?"), item.is_target("Doesn't they?")) == (True, False)
-    assert not Item("Das", "Essen", "essen").is_target("essen")
+    assert (item.chosen(" don\u2019t THEY?"), item.chosen("Doesn't they?")) == item.options
+    assert Item("Das", "Essen", "essen").chosen("essen") == "essen"
     with pytest.raises(InputError, match="'is' is neither"):
-        item.is_target("is")
+        item.chosen("is")
 
 
 @pytest.mark.parametrize(

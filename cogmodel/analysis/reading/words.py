@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from cogmodel.analysis import apa, plotting
 from cogmodel.analysis.comparison.comparison import Comparison
+from cogmodel.analysis.comparison.groups import Groups
 from cogmodel.analysis.reading.paradigm import READING_TIME, TESTED_WORDS, at_word
 from cogmodel.analysis.report.document import CaptionedFigure, Finding, Headline, Part, Rank
 from cogmodel.analysis.sections import effects
@@ -130,8 +131,7 @@ def _headline(found: WordEffects) -> Iterator[Headline]:
     largest = [row for own in found.at.values() if (row := own.largest) is not None]
     first = next(iter(found.at.values()))
     if not largest:
-        for own in found.at.values():
-            yield from effects.headline(own)
+        yield from _overview(found, first.groups)
         return
     best = max(largest, key=lambda row: abs(row.difference))
     levels, sign = first.levels_of_first[best.effect], 1 if best.difference > 0 else -1
@@ -150,3 +150,19 @@ def _headline(found: WordEffects) -> Iterator[Headline]:
         f"With the {best.effect} “{slower}” and not “{faster}”, the reading times of "
         f"{first.groups.the(best.group)} were {apa.listed(clauses)}.",
     )
+
+
+def _overview(found: WordEffects, groups: Groups) -> Iterator[Headline]:
+    """Without an effect of two levels: where the first group has any."""
+    tests = found.tests[found.tests["group"] == groups.people[0]]
+    untested = tests["verdict"] == EffectVerdict.NOT_ESTIMABLE
+    if untested.all():
+        return
+    significant = tests[tests["verdict"] == EffectVerdict.SIGNIFICANT]
+    clauses = [
+        f"{effect} {apa.listed([TESTED_WORDS[word] for word in rows['word']])}"
+        for effect, rows in significant.groupby("effect", sort=False)
+    ]
+    none = "none that could be tested" if untested.any() else "none"
+    text = f"Significant effects on the reading times of {groups.the(groups.people[0])}: "
+    yield Headline(Rank.ANSWER, f"{text}{'; '.join(clauses) or none}.")

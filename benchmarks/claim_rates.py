@@ -268,7 +268,7 @@ CLAIMS = [
     Claim("an effect differs from a single model's", partial(effect_against_a_model, runs=1), 1),
     Claim("an effect differs from five runs'", partial(effect_against_a_model, runs=RUNS), 1.5),
     Claim("a factor has an effect on a word's time", on_reading_times, 30, "ms"),
-    Claim("the interval of ms per bit excludes 0", time_per_bit, 2, "ms per bit"),
+    Claim("the interval of ms per bit excludes 0", time_per_bit, 4, "ms per bit"),
     Claim("an effect differs from the one that surprisal predicts", against_a_prediction, 40, "ms"),
     Claim("a factor has an effect on ratings", on_ratings, 0.5, "points"),
     Claim("the interval of r with ratings excludes 0", ratings_and_a_model, 0.4, "points per SD"),

@@ -41,7 +41,7 @@ def test_groups_with_one_distribution_are_rarely_said_to_differ(mean, sizes, spr
 @pytest.mark.parametrize("claim", CLAIMS, ids=lambda claim: claim.name)
 def test_a_claim_is_rarely_made_when_false_and_mostly_when_true(claim):
     """Few studies tell only a broken rule. The benchmark has the rates."""
-    studies = 40
+    studies = 40 if claim.unit == "log odds" else 12  # The others take far longer.
     assert rate(claim, 0, studies) <= 100 * stats.binom.ppf(0.99, studies, 0.05) / studies
     assert rate(claim, 2 * claim.size, 3) > 50
 

@@ -49,6 +49,7 @@ def test_conditions_and_effects_are_on_z_scores_that_include_the_fillers(study):
     pd.testing.assert_frame_equal(found, tables["conditions"])
 
 
+@pytest.mark.slow
 def test_each_link_is_the_correlation_that_it_names(study):
     people, models, scored, listed = study
     texts = listed.join(scored.groupby("sentence")["z"].mean(), on="sentence", how="inner")
@@ -72,6 +73,7 @@ def test_each_link_is_the_correlation_that_it_names(study):
     assert told == [False, False, True]
 
 
+@pytest.mark.slow
 def test_someone_with_one_rating_throughout_is_counted_and_changes_nothing(study):
     people = study[0]
     same = people.query("participant == 'a0'").assign(participant="x", rating=4)

@@ -122,6 +122,7 @@ def test_without_conditions_all_sentences_are_fitted(study):
     )
 
 
+@pytest.mark.slow
 def test_a_model_is_used_on_the_sentences_that_it_has(study, tmp_path):
     has = ~study.listed["item"].isin(["0", "20"])
     partial = stored(tmp_path / "some", study.listed[has], {"LM": [study.bits[has]]})
@@ -153,6 +154,7 @@ def test_limits_suit_words_and_a_trimmed_word_keeps_its_question(study):
     }
 
 
+@pytest.mark.slow
 def test_correct_is_about_the_word_in_a_maze_and_about_the_question_otherwise(study, tables):
     people = study.people.drop(columns="question_correct")
     failed = people["item"] == "3"
@@ -202,6 +204,7 @@ def test_a_bad_row_is_named(study, cells, tmp_path):
         build_report(tmp_path / "people.csv")
 
 
+@pytest.mark.slow
 def test_words_of_another_language_give_no_slopes(study, tmp_path):
     people, listed = (
         table.assign(sentence=table["sentence"].str.replace(" ", " qzx"))

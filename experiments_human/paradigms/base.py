@@ -12,6 +12,7 @@ from experiments_human.screens.recordings import find_recording, sound_of
 from experiments_human.screens.steps import NO_ANSWER, Consequence, ParticipantCheck, Step
 from experiments_human.settings.common import Settings
 from experiments_human.settings.declaration import check_distinct
+from stimuli.io.cells import clean_optional
 from stimuli.io.frames import Frame
 from stimuli.io.tables import Row
 from stimuli.languages import Language
@@ -127,9 +128,10 @@ class SessionParadigm(ABC, Generic[S]):
 
     def recording(self, item: Item) -> Sound | None:
         """What an item sounds like. A session without media plays nothing, whatever its columns."""
-        if not (AUDIO in self.list_columns and item.get(AUDIO) and self.settings.media):
+        name = clean_optional(item.get(AUDIO, "")) if AUDIO in self.list_columns else ""
+        if not (name and self.settings.media):
             return None
-        return sound_of(find_recording(Path(self.settings.media), item[AUDIO]))
+        return sound_of(find_recording(Path(self.settings.media), name))
 
     def is_written(self, item: Item) -> bool:
         """Whether the words that a recording would say are on the screen."""

@@ -105,7 +105,9 @@ def test_an_earlier_sessions_own_audio_column_stays_unplayed(sit, spoken, out):
 
 
 def test_a_list_made_on_windows_finds_its_files_and_keeps_its_own_columns(sit, spoken, out):
-    items = "context,target,rival, Audio ,replays\nKey,is,are, Sounds\\1.WAV ,mine\nDoor,is,are,NA,\n"
+    items = (
+        "context,target,rival, Audio ,replays\nKey,is,are, Sounds\\1.WAV ,mine\nDoor,is,are,NA,\n"
+    )
     _, display = sit(spoken(items=items))
     rows = {row["context"]: row for row in stored(out)[0]}
     assert [rows["Key"][name] for name in ("replays", "item_replays")] == ["0", "mine"]

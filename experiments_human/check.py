@@ -116,10 +116,13 @@ def check_lists(study: Study) -> Iterator[Finding]:
         kinds = ", ".join(f"{count} {kind}" for kind, count in sorted(counts.items()))
         yield Finding(OK, f"list {name}", f"{len(items)} trials: {kinds}")
     yield from _check_factors(study.lists)
+    for row in study.lists.rows:
+        if warning := study.paradigm.warning(study.item(row)):
+            yield Finding(WARNING, f"row {row.number}", warning)
     if not study.settings.practice_trials:
         return
     if study.practice:
-        yield Finding(OK, "practice", f"{len(study.practice)} with feedback, for every list")
+        yield Finding(OK, "practice", f"{len(study.practice)} before the test, in every list")
     elif not study.paradigm.practice(items):
         remedy = "Add rows with the condition 'practice' to the item list."
         yield Finding(WARNING, "practice", f"there is none. {remedy}")

@@ -31,8 +31,9 @@ SESSION_FORMAT_VERSION = 3
 COMPLETE, UNFINISHED = "complete", "unfinished"
 """The `status` of a session with all its trials, and of any other."""
 
-WEB_FORMAT_VERSION = 1
-WEB_COLUMNS = ("web_format", "web_event", "left_tab")
+WEB_FORMAT_VERSION = 2
+"""From format 2 on, the entry of a trial with several rows holds them under `rows`."""
+WEB_COLUMNS = ("web_format", "web_event", "left_tab", "rows")
 """What a row from the web page has besides the lab's columns."""
 
 
@@ -50,7 +51,7 @@ def read_notes(table: Path, remedy: str) -> dict[str, Any]:
 
 
 def stored_responses(table: Path | RawTable) -> dict[str, str]:
-    """The response in each whole test row of a session's table, by the trial's number."""
+    """The last response in each test trial of a session's table, by the trial's number."""
     rows = read_table(table, ("phase", "trial", "response", "mode"), cut_off=[])
     return {
         cells["trial"]: cells["response"]

@@ -16,7 +16,8 @@ BENCHMARKS = [
     name for name, source in SOURCES.items() if "__main__" in source and name != "seq2seq_results"
 ]
 PROGRAMS = {"lab_timing": "Xvfb", "mixed_model_rates": "Rscript", "web_timing": "chromium"}
-MODULES = {"lab_timing": "psychopy", "web_timing": "psychopy"}
+PROGRAMS["reading_timing"] = "chromium"
+MODULES = {"lab_timing": "psychopy", "web_timing": "psychopy", "reading_timing": "psychopy"}
 
 
 @pytest.mark.slow
@@ -28,5 +29,5 @@ def test_a_benchmark_prints_its_figures(name):
         pytest.skip(f"needs {MODULES[name]}")
     command = [sys.executable, "-m", f"benchmarks.{name}", "--tiny"]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=900)
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == 0, done.stdout + done.stderr
     assert re.search(r"\d", done.stdout)

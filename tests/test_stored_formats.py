@@ -9,6 +9,7 @@ import pytest
 
 from cogmodel import load_results, write_report
 from simulations.seq2seq import load_model
+from tests.experiments_human.web.reports import read
 
 FIXTURES = Path(__file__).with_name("fixtures")
 
@@ -62,3 +63,10 @@ def test_weights_give_their_stored_outputs():
     results = load_results(FIXTURES / "seq2seq-format-1")
     model, stored = load_model(results.path), results.outputs(*results.manifest.conditions, 1)
     assert list(map(model.answer, stored["input"])) == list(stored["output"])
+
+
+def test_a_page_that_stored_several_rows_for_a_trial_is_read():
+    trials = read([FIXTURES / "web-format-2"]).trials
+    words = ["a1", "b1", *(f"{letter}{number}" for letter in "abc" for number in "234")]
+    assert sorted(trials["response"]) == sorted(words)
+    assert list(trials.query("correct == 0")["response"]) == ["b1"]

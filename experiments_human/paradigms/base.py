@@ -1,7 +1,8 @@
 """What the rest of the program asks of a kind of trial."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import ClassVar, Generic, TypeVar
@@ -80,6 +81,10 @@ class SessionParadigm(ABC, Generic[S]):
     def check_practice(self, item: Item) -> None:
         """Refuse an item that is unfit for practice with feedback."""
 
+    def warning(self, item: Item) -> str:
+        """What `--check` says of an item that can be shown, but not well."""
+        return ""
+
     def practice(self, items: Sequence[Item]) -> list[Item]:
         """Items to practise on before these, if the list has none of its own."""
         return []
@@ -151,26 +156,34 @@ class SessionParadigm(ABC, Generic[S]):
 
         The time to answer begins when the item's recording ends.
         """
-        settings, screen, consequences = self.settings, self.trial(item, name), {}
+        settings = self.settings
+        taught = self.right_answer(item) if phase == PRACTICE_PHASE else None
+        step = self.asking(partial(self.trial, item), name, taught)
+        if not (sound := self.recording(item)):
+            return step
+        return step._replace(
+            screen=self.screens.with_sound(step.screen, sound, replay=settings.replay),
+            seconds=step.seconds and sound.seconds + step.seconds,
+            earliest=0 if settings.answer_during_sound else sound.seconds,
+        )
+
+    def asking(self, draw: Callable[..., Screen], name: str, taught: str | None) -> Step:
+        """A step that stores its answer and marks it, or else marks the one that is `taught`.
+
+        `draw` makes the screen, and takes what `trial` takes after the item.
+        """
+        settings, screen, consequences = self.settings, draw(name), {}
         for response in (*(choice.response for choice in screen.choices), NO_ANSWER):
-            marked, note = response, "" if response else "too_slow"
-            if phase == PRACTICE_PHASE:
-                marked = self.right_answer(item)
-                note = note or ("right" if response == marked else "wrong")
-            feedback = self.trial(item, note or "echo", marked=marked, note=note)
+            note = "" if response else "too_slow"
+            if taught:
+                note = note or ("right" if response == taught else "wrong")
+            feedback = draw(note or "echo", marked=taught or response, note=note)
             seconds = settings.feedback_seconds if note else settings.echo_seconds
             if spoken := self.screens.recording_of(note):
                 feedback = feedback._replace(sound=spoken)
                 seconds = max(seconds, spoken.seconds + 0.3)
             consequences[response] = Consequence(feedback=feedback, seconds=seconds)
-        step = Step(screen, settings.timeout_seconds or None, row={}, consequences=consequences)
-        if not (sound := self.recording(item)):
-            return step
-        return step._replace(
-            screen=self.screens.with_sound(screen, sound, replay=settings.replay),
-            seconds=step.seconds and sound.seconds + step.seconds,
-            earliest=0 if settings.answer_during_sound else sound.seconds,
-        )
+        return Step(screen, settings.timeout_seconds or None, row={}, consequences=consequences)
 
     def preview(self, item: Item) -> Screen:
         """An item on one screen, for `--render-items`."""

@@ -6,32 +6,26 @@ from pathlib import Path
 from random import Random
 from typing import ClassVar
 
-from experiments_human.keys import SPACE, key_label
+from experiments_human.keys import key_label
 from experiments_human.paradigms.base import AUDIO, Item, SessionParadigm
 from experiments_human.screens.display import (
-    STAGE_HEIGHT,
-    STAGE_WIDTH,
-    Choice,
     Screen,
-    Shape,
     Sound,
     Text,
 )
-from experiments_human.screens.layout import PHRASE_Y, Parts
-from experiments_human.screens.outlines import rounded, spread
+from experiments_human.screens.layout import PHRASE_Y, READ_ON, SIDES, Parts
 from experiments_human.screens.steps import Step
 from experiments_human.settings.common import Settings
 from experiments_human.settings.declaration import key, number, one_of, setting
 from stimuli.choice import BUILT_IN_LISTS, TEXT_COLUMNS, read_list
-from stimuli.io.errors import InputError
+from stimuli.io.errors import InputError, located
 from stimuli.io.frames import Frame
 from stimuli.io.tables import Row, header_key
+from stimuli.spelling import segments
 
 WHOLE, WORD_BY_WORD, SELF_PACED = PRESENTATIONS = ("whole", "word-by-word", "self-paced")
-SIDES = ("left", "right")
 
 _WORD_COLUMNS = ("word_times", "late_words")
-_ANYWHERE = Choice("next", SPACE, (0, 0), (10 * STAGE_WIDTH, 10 * STAGE_HEIGHT))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,12 +81,8 @@ class SentenceChoice(SessionParadigm[ChoiceSettings]):
         headers = [name for name in rows[0].cells if header_key(name) == "segments"]
         for row, cells in rows:
             for header in headers:
-                spelled = cells[header].replace("|", "").replace(" ", "")
-                if spelled not in ("", cells["context"].replace(" ", "")):
-                    raise InputError(
-                        f"{path}, row {row}: the segments do not spell the context. "
-                        "Copy the context, and put | where it is to be cut."
-                    )
+                with located(path, row):
+                    segments(cells["context"], cells[header])
         return rows
 
     def arrange(self, items: Sequence[Item], rng: Random) -> list[Item]:
@@ -127,7 +117,7 @@ class SentenceChoice(SessionParadigm[ChoiceSettings]):
         for place, word in enumerate(self._words(item), start=1):
             screen = Screen(f"word {place}", (Text((0, PHRASE_Y), word, 0.7, settings.text),))
             if settings.presentation == SELF_PACED:
-                screen, guard = screen._replace(choices=(_ANYWHERE,)), 0 if place > 1 else None
+                screen, guard = screen._replace(choices=(READ_ON,)), 0 if place > 1 else None
                 steps.append(Step(screen, listed_in=_WORD_COLUMNS, double_seconds=guard))
                 continue
             steps.append(Step(screen, settings.word_seconds, listed_in=_WORD_COLUMNS))
@@ -143,21 +133,12 @@ class SentenceChoice(SessionParadigm[ChoiceSettings]):
             parts.append(Text((0, PHRASE_Y), item["context"], 0.56, ink, width=14.5, lines=5))
             y = -1.9
         parts += screens.note(y - 3, note)
-
-        options = _in_order(item)
-        size, label = (4.8, 1.6), Text((0, 0), "", 0.62, ink, width=4.4)
-        if any(len(screens.font.lines(label._replace(words=words))) > 1 for words in options):
-            size, label = (7.4, 3.0), Text((0, 0), "", 0.46, ink, width=6.8, lines=4)
-        choices = []
-        for side, x, words in zip(SIDES, spread(2, size[0] + 0.5), options, strict=True):
-            centre, key = (x, y), self.answer_keys.get(side)
-            fill, lettering = screens.button_colours(marked=words == marked)
-            parts.append(Shape(centre, rounded(*size, 0.22), fill))
-            parts.append(label._replace(position=centre, words=words, colour=lettering))
-            if key:
-                parts.append(screens.key_hint((x, y - size[1] / 2 - 0.35), key))
-            choices.append(Choice(words, key, centre, size))
-        return Screen(name, tuple(parts), tuple(choices))
+        labels, keys = (
+            {words: words for words in _in_order(item)},
+            list(map(self.answer_keys.get, SIDES)),
+        )
+        buttons, choices = screens.options(labels, keys, y, marked)
+        return Screen(name, (*parts, *buttons), choices)
 
     def recording(self, item: Item) -> Sound | None:
         if (sound := super().recording(item)) and self.settings.presentation != WHOLE:
@@ -181,9 +162,7 @@ class SentenceChoice(SessionParadigm[ChoiceSettings]):
         """The pieces in which the context appears before the choices."""
         if self.settings.presentation == WHOLE:
             return []
-        if segments := item.get("segments"):
-            return [segment.strip() for segment in segments.split("|") if segment.strip()]
-        return item["context"].split()
+        return segments(item["context"], item.get("segments", ""))
 
 
 def _in_order(item: Item) -> tuple[str, str]:

@@ -1,13 +1,15 @@
 """The screens that every paradigm has, and the pieces from which it builds its own."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
 from experiments_human.keys import BACK_KEY, ESCAPE, SPACE, key_label
 from experiments_human.screens.display import (
     REPLAY,
+    STAGE_HEIGHT,
+    STAGE_WIDTH,
     Choice,
     Part,
     Point,
@@ -32,6 +34,9 @@ GO_ON: Button = ("go_on", SPACE)
 BACK = "back"
 """The response that leads to the page before."""
 DECLINE = "decline"
+READ_ON = Choice("next", SPACE, (0, 0), (10 * STAGE_WIDTH, 10 * STAGE_HEIGHT))
+"""The space bar, or a click anywhere."""
+SIDES = ("left", "right")
 
 TITLE_Y, PHRASE_Y, ROW_Y, NOTE_Y, BUTTON_Y = 4.6, 1.9, 0.0, -2.0, -4.0
 _BUTTON = (3.9, 1.2)
@@ -72,11 +77,13 @@ class Screens:
         return self.settings.consent or self.texts["consent"]
 
     def message(self, name: str, *buttons: Button, **blanks: int) -> Screen:
-        """The language file's title and text of this name, above some buttons."""
+        """The language file's title and text of this name, above some buttons.
+
+        A text with the mode's name in front, such as `maze_start`, takes the other's place.
+        """
+        text = self.texts.get(f"{self.settings.mode}_{name}") or self.texts[name]
         title = Text((0, 1.7), self.texts[f"{name}_title"], 0.72, self.settings.text, bold=True)
-        words = Text(
-            (0, 0), self.texts[name].format(**blanks), 0.42, self.settings.text, width=12, lines=4
-        )
+        words = Text((0, 0), text.format(**blanks), 0.42, self.settings.text, width=12, lines=4)
         return self._spoken(self.with_buttons(name, [title, words], buttons or [GO_ON]))
 
     def question_to_quit(self) -> Screen:
@@ -230,6 +237,32 @@ class Screens:
                 choices.append(Choice(response, key, (x, BUTTON_Y), _BUTTON))
                 drawn += self._button(choices[-1], marked=response == marked)
         return Screen(name, tuple(drawn), tuple(choices))
+
+    def options(
+        self,
+        labels: Mapping[str, str],
+        keys: Sequence[str | None],
+        y: float,
+        marked: str | None,
+        width: float | None = None,
+    ) -> tuple[Parts, tuple[Choice, ...]]:
+        """Large buttons side by side, one for each response. Without a `width` they can grow."""
+        size = (width or 4.8, 1.6)
+        label = Text((0, 0), "", 0.62, self.settings.text, width=size[0] - 0.4)
+        lines = (self.font.lines(label._replace(words=words)) for words in labels.values())
+        if not width and max(map(len, lines)) > 1:
+            size, label = (7.4, 3.0), label._replace(size=0.46, width=6.8, lines=4)
+        parts: Parts = []
+        choices = []
+        places = spread(len(labels), size[0] + 0.5)
+        for (response, words), key, x in zip(labels.items(), keys, places, strict=True):
+            fill, ink = self.button_colours(marked=response == marked)
+            parts.append(Shape((x, y), rounded(*size, 0.22), fill))
+            parts.append(label._replace(position=(x, y), words=words, colour=ink))
+            if key:
+                parts.append(self.key_hint((x, y - size[1] / 2 - 0.35), key))
+            choices.append(Choice(response, key, (x, y), size))
+        return parts, tuple(choices)
 
     def _button(self, choice: Choice, *, marked: bool = False) -> Parts:
         response, key, (x, y), size = choice

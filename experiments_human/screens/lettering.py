@@ -58,10 +58,14 @@ class Font:
         paragraphs = text.words.splitlines(keepends=True)
         return [line for paragraph in paragraphs for line in _wrapped(paragraph, face, room)]
 
+    def width(self, words: str) -> float:
+        """Of some regular letters on one line, in letter sizes."""
+        return _width(words, self.faces[False])
+
     def directed_lines(self, text: Text) -> list[tuple[str, bool]]:
         """A text's lines as they are drawn, each with whether it runs from right to left."""
         return [
-            (line.rstrip(), _is_right_to_left(paragraph))
+            (line.rstrip(), is_right_to_left(paragraph))
             for paragraph in text.words.splitlines()
             for line in _wrapped(paragraph, self.faces[text.bold], text.width / text.size)
         ]
@@ -254,7 +258,7 @@ def _is_mark(sign: str) -> bool:
     return unicodedata.category(sign).startswith("M")
 
 
-def _is_right_to_left(paragraph: str) -> bool:
+def is_right_to_left(paragraph: str) -> bool:
     """By most of its letters, so that a Latin name at the start does not turn it around."""
     directions = list(map(unicodedata.bidirectional, paragraph))
     return sum(map(directions.count, _RIGHT_TO_LEFT)) > directions.count("L")

@@ -51,6 +51,14 @@ class Step(NamedTuple):
         """What this response leads to."""
         return self.consequences.get(response, Consequence())
 
+    def scored(self, column: str, right: str) -> "Step":
+        """The step with a 1 in this column after the right response, and a 0 after any other."""
+        scored = {
+            response: after._replace(cells={**after.cells, column: str(int(response == right))})
+            for response, after in self.consequences.items()
+        }
+        return self._replace(consequences=scored)
+
 
 class ParticipantCheck(NamedTuple):
     """A test of what the task needs of a person. A mistake is noted, and stops nothing."""

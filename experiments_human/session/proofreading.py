@@ -38,6 +38,10 @@ def proofread_study(study: Study, source: Path | str | None = None) -> None:
         with located(study.items_file, row.number):
             steps = paradigm.steps(study.item(row), TEST_PHASE, "")
             _check((step.screen for step in steps), screens)
+    with located(path or "the built-in settings"):
+        # Besides the item, feedback has only texts that are the same in every trial.
+        after = (one.feedback for step in steps for one in step.consequences.values())
+        _check_named(filter(None, after), screens)
 
 
 def proofread_session(session: Session) -> None:

@@ -67,7 +67,7 @@ class Script:
             "format": WEB_FORMAT_VERSION,
             "notes": self._notes(),
             "decisiveSettings": [*_DECISIVE, *times, *self.paradigm.decisive],
-            "blankRow": self._blank_row(plans[0][-1].item),
+            "blankRow": self._blank_row(self.study.items(names[0])[0]),
             "completionLink": settings.completion_link,
             "declineLink": settings.decline_link,
             "feedbackSeconds": settings.feedback_seconds,

@@ -35,8 +35,8 @@ def font():
 def sit(monkeypatch, out, font):
     """Run a study without a window. Returns the outcome and the display."""
 
-    def sit(study, script=(), participant="007", *, lateness=0.0, **options):
-        display = ScriptedDisplay(script)
+    def sit(study, script=(), participant="007", *, lateness=0.0, kind=ScriptedDisplay, **options):
+        display = kind(script)
         display.lateness = lateness
         monkeypatch.setattr(launch, "load_psychopy", lambda: None)
         monkeypatch.setattr(launch, "open_display", lambda *_: nullcontext(display))

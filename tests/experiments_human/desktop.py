@@ -48,7 +48,7 @@ runpy.run_module("experiments_human", run_name="__main__")
 _WAITING = (
     *("consent", "declined", "key_check", "colour_check", "instructions", "example", "practice"),
     *("start", "word", "test ", "break", "paused", "resume", "question", "debriefing", "end"),
-    *("quit", "problem"),
+    *("quit", "problem", "comprehension"),
 )
 
 Sent = namedtuple("Sent", "trial response device delay")

@@ -75,6 +75,13 @@ def agreement_items(items=4, conditions="ab", fillers=2):
     return "\n".join(["item,condition,context,target,rival", *rows, ""])
 
 
+def lettered_sentences(count):
+    """Each word says where it stands: b2 is the second word of sentence 2."""
+    questions = ("Is it even?,yes", ",")
+    rows = (f"a{n} b{n} c{n},x-x-x xb xc,{questions[n % 2]}" for n in range(1, count + 1))
+    return "\n".join(["sentence,distractors,question,answer", *rows, ""])
+
+
 def typed(text):
     return [Press(0, text=sign) for sign in text]
 
@@ -153,7 +160,9 @@ class ScriptedDisplay:
     def _usual(self, screen):
         kind, *rest = screen.name.split()
         if " | " in screen.name:
-            return screen.choices[-2].response
+            return next(c.response for c in screen.choices[-2:] if not c.response.startswith("x"))
+        if kind in ("practice", "test") and screen.choices[-1].response.isdigit():
+            return "2"
         if kind == "question":
             return "skip"
         if kind in ("word", "gap"):

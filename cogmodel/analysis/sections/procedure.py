@@ -80,7 +80,8 @@ def _procedure(sidecar: Sidecar, paradigm: Paradigm) -> Iterator[str]:
     if plan := sidecar.get("plan"):
         phases = Counter(trial["phase"] for trial in plan)
         blocks = {trial["block"] for trial in plan if trial["phase"] == "test"}
-        practice = f"{apa.counted(phases['practice'], 'practice trial')} with feedback"
+        practice = apa.counted(phases["practice"], "practice trial")
+        practice += "" if "scale_points" in settings else " with feedback"  # No rating is right.
         tests = f"{apa.counted(phases['test'], 'trial')} in {apa.counted(len(blocks), 'block')}"
         yield f"Each participant had {f'{practice}, then ' if phases['practice'] else ''}{tests}."
     if settings.get("researcher_starts"):

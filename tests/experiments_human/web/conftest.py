@@ -70,7 +70,7 @@ def export(tmp_path, server, monkeypatch, request):
         monkeypatch.setattr(script, "DOUBLE_PRESS_SECONDS", 0)
 
     def export(mode="choice", questions="", *, items=None, bundle=True, files=(), **settings):
-        if mode == "choice":
+        if mode not in ITEM_LISTS:
             items = items or agreement_items()
         else:
             listed = read_items(ITEM_LISTS[mode])[::16]

@@ -11,8 +11,9 @@ LENIENT = {"min_rt": 0, "min_accuracy": 0}
 """A script answers fast, and not always right."""
 
 
-def read(paths):
-    (responses,) = read_responses(paths, TableReader(PARADIGMS)).values()
+def read(paths, keep=()):
+    found = read_responses(paths, TableReader(PARADIGMS), left_out=LeftOut(keep=keep))
+    (responses,) = found.values()
     return responses
 
 

@@ -88,7 +88,7 @@ class WebSession:
     @property
     def answered(self) -> int:
         """The trials that did not time out, with the practice."""
-        return sum(trial.get("response", "") != "" for trial in self.all("trial"))
+        return sum(_rows(trial)[-1].get("response", "") != "" for trial in self.all("trial"))
 
     @property
     def pilot(self) -> bool:
@@ -115,8 +115,8 @@ class WebSession:
             "starts": starts,
             "plan": list(_plan(self.notes.get("blocks", ()))),
         }
-        trials = sorted(self.all("trial"), key=_place)
-        table = Records(self.path / self.participant, dict(enumerate(trials, start=1)))
+        rows = (row for trial in sorted(self.all("trial"), key=_place) for row in _rows(trial))
+        table = Records(self.path / self.participant, dict(enumerate(rows, start=1)))
         answers = {str(one["question"]): str(one.get("answer", "")) for one in self.all("answer")}
         return Source(table, self.participant, sidecar, answers, frozenset(recruitment_ids))
 
@@ -126,6 +126,18 @@ def _plan(sizes: Sequence[Any]) -> Iterator[Entry]:
     for block, size in enumerate(sizes[:_MAX_BLOCKS]):
         step = {"phase": TEST_PHASE if block else PRACTICE_PHASE, "block": block}
         yield from repeat(step, min(int(size), _MAX_STEPS))
+
+
+def _rows(trial: Entry) -> list[Entry]:
+    """An entry says once what its trial's rows share."""
+    shared = {name: cell for name, cell in trial.items() if name != "rows"}
+    return [shared | row for row in trial["rows"]] if _has_rows(trial) else [trial]
+
+
+def _has_rows(trial: Entry) -> bool:
+    """In format 1, an item list could have a column of that name."""
+    rows = trial.get("rows")
+    return isinstance(rows, list) and bool(rows) and all(isinstance(row, dict) for row in rows)
 
 
 def _place(trial: Entry) -> tuple[bool, str]:

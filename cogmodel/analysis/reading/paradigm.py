@@ -132,7 +132,7 @@ class ReadingParadigm(SentenceParadigm):
                     "the sentence."
                 )
             case {"mode": "reading"}:
-                in_place = "in-place" in settings.values()
+                in_place = settings.get("presentation") == "in-place"
                 where = "in one place" if in_place else "in a moving window"
                 yield f"Reading was self-paced, with the words {where} (Just et al., 1982)."
 

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
+from cogmodel.analysis import apa
 from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.measures import Link, Measure, Unit, response_times
 from cogmodel.analysis.options import Options
@@ -58,7 +59,8 @@ _Z_SCORES = (
     "(Schütze & Sprouse, 2013). Someone who gave one rating throughout has no z-scores, and was "
     "excluded."
 )
-_LIKERT_SCALES = [(1, 4), (1, 5), (-2, 2), (1, 6), (1, 7), (-3, 3), (1, 9), (1, 10), (0, 10)]
+_LIKERT_SCALES = [(1, 4), (1, 5), (1, 6), (1, 7), (1, 9), (1, 10), (0, 10), (-2, 2), (-3, 3)]
+_LIKERT_SCALES += [(0, 4), (0, 6), (0, 8)]  # jsPsych counts from 0.
 _MOST_OFF_SCALE = 0.05
 
 
@@ -123,23 +125,21 @@ class RatingParadigm(SentenceParadigm):
     def procedure(self, settings: Mapping[str, Any]) -> Iterator[str]:
         if points := settings.get("scale_points"):
             yield f"Each sentence was shown whole, and rated on a scale from 1 to {points}."
+        if labels := settings.get("scale_labels"):
+            yield f"The scale was labelled {apa.listed([f'“{label}”' for label in labels])}."
 
 
 RATING = RatingParadigm()
 
 
 def _likely_scale(ratings: pd.Series) -> tuple[float, float] | None:
-    """The usual scale that nearly all ratings are on, unless they fill a wider one."""
-    points = sorted(set(ratings))
-    if any(list(range(low, high + 1)) == points for low, high in _LIKERT_SCALES):
+    """The usual scale that nearly all ratings are on, and of which every point was used."""
+    points = set(ratings)
+    used = [(low, high) for low, high in _LIKERT_SCALES if points >= set(range(low, high + 1))]
+    off = {scale: (~ratings.between(*scale)).sum() for scale in used}
+    if not off or min(off.values()) > max(1, _MOST_OFF_SCALE * len(ratings)):
         return None
-    for low, high in _LIKERT_SCALES if (ratings % 1 == 0).all() else []:
-        off = ~ratings.between(low, high)
-        reaches_ends = {low, high} <= set(points)
-        if reaches_ends and off.sum() <= max(1, _MOST_OFF_SCALE * len(ratings)):
-            wider = [scale for scale in _LIKERT_SCALES if {*scale} <= set(points)]
-            return max(wider, key=lambda scale: ratings.between(*scale).sum())
-    return None
+    return min(off, key=off.__getitem__)
 
 
 def rating_sections(comparison: Comparison) -> Iterator[Section]:

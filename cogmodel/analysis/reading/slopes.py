@@ -64,7 +64,7 @@ def slopes_of(comparison: Comparison) -> Slopes:
     """Fitted on the fillers or, where there are no conditions, on all sentences."""
     rows = comparison.shown[comparison.shown["dropped"] == ""]
     fitted_on, no_words = "sentences", "too few words of the sentences have a time and a surprisal"
-    if (rows["condition"] != "").any():
+    if comparison.design.factors or (rows["condition"] != "").any():
         rows, fitted_on = rows[rows["control"]], "fillers"
         no_words = no_words.replace("sentences", "fillers") if len(rows) else "there are no fillers"
     keys = ["group", "sentence", "position"]

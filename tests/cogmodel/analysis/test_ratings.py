@@ -90,7 +90,7 @@ def test_someone_with_one_rating_throughout_is_counted_and_changes_nothing(study
 
 @pytest.mark.parametrize(
     ("rating", "scale"),
-    [(8, None), (0, None), (99, None), (-9, None), ("good", None), (7.5, "1,7")],
+    [(8, None), (0, None), (9, None), (99, None), (-9, None), ("good", None), (7.5, "1,7")],
 )
 def test_a_rating_off_the_scale_is_named(study, rating, scale, tmp_path):
     people = study[0].astype(object)
@@ -104,6 +104,7 @@ def test_a_rating_off_the_scale_is_named(study, rating, scale, tmp_path):
     ("change", "scale"),
     [
         (lambda r: r - 4, None),
+        (lambda r: r - 1, None),
         (lambda r: r * 13, None),
         (lambda r: r.clip(2, 6), None),
         (lambda r: r + (r == 7), "1,9"),

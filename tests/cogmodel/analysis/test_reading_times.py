@@ -112,6 +112,12 @@ def test_without_fillers_there_are_bits_but_no_slopes(study, tables):
     assert set(found["links-predictions"]["verdict"]) == {"not estimable"}
 
 
+def test_the_sentences_of_a_factor_are_never_fitted(study):
+    people = study.people.query("condition != 'filler'").rename(columns={"condition": "kind_of"})
+    links = build_report([people, study.models], factors="kind_of").tables["links"]
+    assert links["estimate"].isna().all()
+
+
 def test_without_conditions_all_sentences_are_fitted(study):
     found = build_report(
         [study.people.drop(columns=["condition", "critical", "item"]), study.models]

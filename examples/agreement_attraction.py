@@ -56,6 +56,10 @@ def main(folder, out=Path("results/attraction"), models=MODELS, mixed_model=Fals
     return write_report(
         [out / "people.csv", out / "models"],
         out=out / "report",
+        title="Agreement attraction in people and language models",
+        description="People read the start of a sentence, such as “The key to the cabinets”, and "
+        "chose the verb that agrees with its subject (Linzen & Leonard, 2018). An attractor is a "
+        "later noun, whose number matches the subject's or not.",
         items=out / "items.csv",
         columns={"context": "Preamble"},
         factors=["subject=singular,plural", "attractor", "modifier"],

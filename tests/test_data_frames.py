@@ -130,8 +130,8 @@ def test_a_report_has_its_files_tables_and_writes_nothing(items, tmp_path, monke
         pd.testing.assert_frame_equal(table, from_files[name])
     folder = report.save("report").parent
     saved = [*folder.glob("*.csv"), *folder.glob("tables/*.csv")]
-    assert {file.stem for file in saved} == report.tables.keys()
-    assert {file.stem for file in folder.glob("figures/*.png")} == report.figures.keys()
+    assert {file.stem.lstrip("0123456789-") for file in saved} == report.tables.keys()
+    assert {file.stem[3:] for file in folder.glob("figures/*.png")} == report.figures.keys()
     assert json.loads((folder / "results.json").read_text())["answer"] == report.answer
 
 

@@ -11,7 +11,7 @@ from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.comparison.dataset import Dataset
 from cogmodel.analysis.inputs import read_inputs
 from cogmodel.analysis.options import Options, readings_of
-from cogmodel.analysis.report.document import Headline, Rank, Section
+from cogmodel.analysis.report.document import Headline, Rank, Section, Subject
 from cogmodel.analysis.responses.exclusions import People
 from cogmodel.analysis.responses.participation import count_participation
 from cogmodel.analysis.responses.pseudonyms import with_key
@@ -20,20 +20,34 @@ from cogmodel.analysis.responses.rows.recoding import Recoding
 from cogmodel.analysis.responses.rows.selection import Selection
 from cogmodel.analysis.responses.table import Responses
 from cogmodel.analysis.results import Results
+from cogmodel.analysis.sections.materials import (
+    Materials,
+    materials_methods,
+    materials_of,
+    subject_of,
+)
 from cogmodel.analysis.sections.means import times_by_kind, times_by_kind_part
 from cogmodel.analysis.sections.methods import methods_section
 from cogmodel.analysis.sections.mixed_model import find_rscript
 from cogmodel.analysis.sections.outline import comparison_sections
 from cogmodel.analysis.sections.participants import (
+    exclusion_rules,
     participants_methods,
     participants_section,
     removals,
 )
-from cogmodel.analysis.sections.procedure import find_sessions, procedure_methods, sessions_methods
+from cogmodel.analysis.sections.procedure import (
+    find_sessions,
+    procedure_methods,
+    sessions_methods,
+    setting_of,
+)
 from cogmodel.analysis.sections.questionnaire import questionnaire_part, summarise_questionnaire
 from cogmodel.analysis.tasks import PARADIGMS, TASKS
 from stimuli.io.errors import InputError
 from stimuli.io.frames import Frame
+
+_HEADINGS = ("Participants", "Materials", "Procedure", "Models")
 
 
 def build_sections(
@@ -62,8 +76,11 @@ def build_sections(
     datasets, folders, codes, left_out = read_inputs(paths, reader, options)
 
     sections: list[Section] = []
-    paragraphs: dict[str, list[str]] = {"Participants": [], "Procedure": [], "Models": []}
-    for comparison in _comparisons(datasets, list(reader.selector.in_words()), options):
+    paragraphs: dict[str, list[str]] = {heading: [] for heading in _HEADINGS}
+    comparisons = list(_comparisons(datasets, list(reader.selector.in_words()), options))
+    materials = list(map(materials_of, comparisons))
+    paragraphs["Materials"] += map(materials_methods, materials)
+    for comparison in comparisons:
         comparison = replace(comparison, item_list=items if isinstance(items, Path) else None)
         sections += comparison_sections(comparison, PARADIGMS[comparison.paradigm](comparison))
     several = sum(dataset.people is not None for dataset in datasets) > 1
@@ -79,10 +96,27 @@ def build_sections(
         sections[0].findings.append(f"Left out of this report on request: {apa.listed(left_out)}.")
 
     methods = methods_section(sections, folders, paragraphs, options)
+    methods.subject = _subject(datasets, materials, sections, options)
     if datasets:
         agents = (with_key(dataset.agents(), codes) for dataset in datasets)
         methods.data["agents"] = pd.concat(agents, ignore_index=True)
     return [*sections, methods]
+
+
+def _subject(
+    datasets: Sequence[Dataset],
+    materials: Sequence[Materials],
+    sections: Sequence[Section],
+    options: Options,
+) -> Subject:
+    """As the researcher words it, here or in the study's settings. Failing that, in our words."""
+    sessions = [find_sessions(d.responses, d.people) for d in datasets if d.responses and d.people]
+    title = " ".join((options.title or setting_of(sessions, "title")).split())
+    description = " ".join((options.description or setting_of(sessions, "description")).split())
+    if materials:
+        return subject_of(materials, title, description)
+    studies = [section.title.partition(": ")[2] for section in sections if not section.minor]
+    return Subject(title or f"Models: {'; '.join(dict.fromkeys(studies))}", description)
 
 
 def _comparisons(
@@ -127,7 +161,8 @@ def _people(
     sessions = find_sessions(responses, people)
     who = [*participants_methods(counts, options), *sessions_methods(sessions)]
     paragraphs["Participants"].append(" ".join(who))
-    paragraphs["Procedure"].extend(people.paradigm.materials(people.trials))
+    paragraphs["Participants"].append(" ".join(exclusion_rules(counts, options)))
+    paragraphs["Materials"].extend(people.paradigm.materials(people.trials))
     paragraphs["Procedure"].extend(procedure_methods(sessions))
     section = participants_section(counts, options, suffix)
     section.inputs, section.results["files"] = responses.files, len(responses.files)

@@ -95,6 +95,9 @@ class ListResults(Results, Generic[V, L]):
         for scoring, alike in self.models.groupby("scoring", sort=False):
             models = [f"{row.model} ({self._origin(row)})" for row in alike.itertuples()]
             sentences.append(f"For {apa.listed(models)}: {scoring[0].lower()}{scoring[1:]}")
+        for condition, model in self._names.items():
+            if training := self.manifest.sources.get(f"training of {condition}"):
+                sentences.append(f"The model {model} {training}")
         return sentences
 
     def _origin(self, model: Any) -> str:

@@ -141,7 +141,17 @@ class Exclusions:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options(Exclusions, GroupOptions, Analyses):
+class Page:
+    """The page."""
+
+    title: Annotated[str, Flag("TEXT")] = ""
+    """The report's title. By default it is the study's own, or else made from the design."""
+    description: Annotated[str, Flag("TEXT")] = ""
+    """A sentence or two on what was studied. By default it is the study's own, or the task's."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(Page, Exclusions, GroupOptions, Analyses):
     """All options of an analysis, checked."""
 
     def __post_init__(self) -> None:

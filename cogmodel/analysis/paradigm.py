@@ -67,13 +67,14 @@ class Paradigm(ABC):
     links: ClassVar[tuple[Link, ...]]
     """How a model can be set against the first measure."""
 
+    topic: ClassVar[str] = ""
+    """How the title of a report starts, unless that is with the first measure."""
     description: ClassVar[str]
-    """For the Methods."""
+    """For the top of the page, and for the Methods."""
     measures_in_words: ClassVar[str]
     """For the caption of the groups' scores."""
     controls_in_words: ClassVar[str]
     """The rows that can be `passed`."""
-    critical_in_words: ClassVar[str] = "critical texts"
     no_critical_answer: ClassVar[str] = "no answer to a critical item"
     """Why someone who answered only controls is excluded."""
 
@@ -115,6 +116,10 @@ class Paradigm(ABC):
 
         The response of a timeout is empty.
         """
+
+    def example(self, items: pd.DataFrame) -> str:
+        """A sentence that shows one of these items, if the `description` has none."""
+        return ""
 
     def bad_rows(self, trials: pd.DataFrame) -> Iterator[BadRows]:
         """Checks on a whole table, beyond those that all paradigms have."""

@@ -45,7 +45,7 @@ class Results:
     def list_in_words(self) -> str:
         """The item list as the Methods call it, which is never by the name of a file."""
         name = self.manifest.sources["items"]
-        if Path(name).suffix:
+        if Path(name).suffix or name.endswith("DataFrame"):
             return "the researcher's own list"
         return name if name.endswith(" list") else f"the list “{name}”"
 

@@ -21,6 +21,7 @@ from cogmodel.seq2seq.forced_choice import ChoiceScoring
 from cogmodel.seq2seq.loading import load_model
 from cogmodel.seq2seq.reading import SentenceScoring
 from cogmodel.seq2seq.trained import TrainedModel
+from cogmodel.seq2seq.training_methods import training_in_words
 from cogmodel.seq2seq.training_set import TrainingSet, begin_a_text
 from cogmodel.training.own_model import OwnModel
 from stimuli.choice import Item, ItemList
@@ -100,7 +101,11 @@ def answer_list(
         task=choices.TASK if is_choice else surprisals.TASK,
         kind=choices.TRAINED,
         conditions=conditions,
-        sources={},
+        sources={
+            f"training of {name}": training_in_words(run.training, Condition(**run.settings).name)
+            for name, run in {run.condition: run for run in runs}.items()
+            if run.training and run.settings
+        },
         hashes={f"weights of {run.condition}, run {run.number}": run.hash for run in runs},
     )
 

@@ -57,6 +57,13 @@ class Settings:
         "The item list: a file in this folder. Empty: the mode's own.",
     )
     group: str = setting(DEFAULT_GROUP, _group, "What the report calls these participants.")
+    title: str = setting(
+        "",
+        matching(".{0,200}", "a text of at most 200 characters"),
+        "For the top of the report: the study's title, and a sentence or two on what it asks. "
+        "No screen shows them.",
+    )
+    description: str = setting("", _long_text)
     font: str = setting(
         DEFAULT_FONT, matching(".+", "a name"), "An installed font, or a font file in this folder."
     )

@@ -43,7 +43,7 @@ def lab(sit, tmp_path, out):
 
 def test_answers_are_summarised_and_free_text_is_in_no_file(lab, tmp_path):
     report = write_report(lab, out=tmp_path / "report", factors="Pause Mark").parent
-    counts = pd.read_csv(report / "tables" / "participants-questionnaire.csv")
+    counts = pd.read_csv(*report.glob("tables/*-participants-questionnaire.csv"))
     assert counts[["question", "answer", "count"]].to_numpy().tolist() == [
         *(["age", "(answered)", 4], ["age", "(skipped)", 1]),
         *(["native", "Yes", 2], ["native", "No", 1], ["native", "(skipped)", 1]),

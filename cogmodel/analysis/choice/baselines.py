@@ -21,6 +21,10 @@ from cogmodel.analysis.stats.intervals import by_members_and_items
 from cogmodel.analysis.stats.verdicts import Verdict, holm, joint_verdict
 
 _CHANCE = "chance"
+_METHODS = (
+    "Scores were tested against chance, and against any constant answer that beat it, in "
+    "one-sample t tests by participants or runs and by items, with Holm's correction."
+)
 _SIDES = {
     Verdict.HIGHER: "above",
     Verdict.LOWER: "below",
@@ -163,7 +167,7 @@ def baselines_part(found: Baselines) -> Part:
         "Verdict": "verdict",
     }
     table = Table("baselines", caption, found.tests, columns, folded=True)
-    return Part([*findings, *on_length(found.texts)], [table])
+    return Part([*findings, *on_length(found.texts)], [table], [_METHODS])
 
 
 def _finding(found: Baselines, group: str, tests: pd.DataFrame) -> str:

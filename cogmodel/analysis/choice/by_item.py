@@ -60,7 +60,7 @@ def by_text_part(found: ByText) -> Part:
     tables = [correlations.reliability_table(found.reliability), *_scores_table(found)]
     result, groups = found.correlations, found.correlations.groups
     if result.table.empty:
-        return Part([], [*tables])
+        return Part([], [*tables], [correlations.RELIABILITY_METHODS])
     limits = correlations.reliability_sentences(found.reliability)
     findings = [
         f"Correlations with the answers of {groups.the(group)}, with 95% intervals: "
@@ -74,8 +74,9 @@ def by_text_part(found: ByText) -> Part:
         f"The models against {groups.the(result.people.columns[0])}. Each dot is a text.",
         correlations.scatter(result, *axes, PERCENT.bounds),
     )
-    table = correlations.correlations_table("correlations", subject, result.table)
-    return Part([*findings, *_headline(result)], [table, figure, *tables])
+    table = correlations.correlations_table("correlations", subject, result.table, result.noun)
+    methods = [correlations.CORRELATION_METHODS, correlations.RELIABILITY_METHODS]
+    return Part([*findings, *_headline(result)], [table, figure, *tables], methods)
 
 
 def _headline(found: Correlations) -> Iterator[Headline]:
@@ -85,7 +86,8 @@ def _headline(found: Correlations) -> Iterator[Headline]:
         model, people = found.groups.in_brief(best.model), found.groups.the(best.people)
         r = correlations.with_interval(best.r, best.low, best.high, ", 95% CI ")
         rank = f", which was the highest of {len(ranked)} models" if len(ranked) > 1 else ""
-        text = f"Item by item, the correlation of {model} with {people} was r = {r}{rank}."
+        by = f"{found.noun.capitalize()} by {found.noun}"
+        text = f"{by}, the correlation of {model} with {people} was r = {r}{rank}."
         yield Headline(Rank.RESULT, text)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
+from textwrap import shorten
 from typing import Any, ClassVar
 
 import numpy as np
@@ -43,8 +44,9 @@ class ChoiceParadigm(Paradigm):
     times = response_times("response times of target answers", lambda rows: rows["correct"] == 1)
     links = (Link("p_target", "probability", "mean target probability"),)
 
+    topic = "Sentence choice"
     description = (
-        "In the sentence-choice task, an item is a context and two continuations: the target, "
+        "In the sentence-choice task, a trial is a context and two continuations: the target, "
         "which is the grammatical or hierarchical one, and a rival. A participant chose one. A "
         "model's score is the target's share of the probability that it gave the two."
     )
@@ -55,6 +57,13 @@ class ChoiceParadigm(Paradigm):
         items = read_list(source, columns, strict=False)
         rows = [Row(item.row or 0, item.cells) for item in (*items.rows, *items.training)]
         return ItemIndex(rows, self.identity, items.name).find
+
+    def example(self, items: pd.DataFrame) -> str:
+        for item in items[self.identity].head(1).itertuples(index=False):
+            context, target, rival = (shorten(text, 90, placeholder="…") for text in item)
+            after = f" after “{context}”" if context else ""
+            return f"In one item, the target{after} is “{target}” and the rival “{rival}”."
+        return ""
 
     def parse(self, cells: Mapping[str, str]) -> dict[str, Any]:
         item = _item(*(cells.get(name, "") for name in _OPTIONS))

@@ -1,7 +1,6 @@
 """The choice task's part in a report."""
 
 from collections.abc import Iterator
-from textwrap import shorten
 
 import pandas as pd
 
@@ -42,12 +41,13 @@ def choice_sections(comparison: Comparison) -> Iterator[Section]:
         comparison,
         baselines_part(baselines_of(comparison)),
         controls_part(controls_of(comparison)),
-        example=_example(comparison.items),
-        on_models="A model's score is its probability of the target, not only its best choice.",
+        on_models="People's share of target answers is set beside a model's mean probability "
+        "of the target, and not beside how often that is its best choice.",
     )
     yield from conditions_section(comparison, comparison.measure, always=True)
     if len(comparison.answers):
-        yield Section("items", "Item by item").add(
+        noun = comparison.text_noun
+        yield Section("items", f"{noun.capitalize()} by {noun}").add(
             by_text_part(by_text(comparison)),
             uncertainty_part(uncertainty_of(comparison, entropies(comparison))),
         )
@@ -66,14 +66,6 @@ def _check_same_options(comparison: Comparison) -> None:
                 "further rivals there than for the others in this report. Use one list for all, "
                 "and give it to the report too (--items)."
             )
-
-
-def _example(items: pd.DataFrame) -> str:
-    for item in items[CHOICE.identity].head(1).itertuples(index=False):
-        context, target, rival = (shorten(text, 90, placeholder="…") for text in item)
-        after = f" after “{context}”" if context else ""
-        return f"In one item, the target{after} is “{target}” and the rival “{rival}”."
-    return ""
 
 
 def choice_groups(results: ChoiceResults, options: Options) -> Iterator[ModelGroup]:

@@ -136,6 +136,13 @@ class Comparison:
         """The one on which groups are compared, with the user's margin."""
         return self.paradigm.measure.with_margin(self.options.margin)
 
+    @property
+    def text_noun(self) -> str:
+        """What a row of `items` is called. One of several versions is no item itself."""
+        if self.paradigm.by_word:
+            return self.paradigm.observation
+        return "item" if self.items["item_set"].is_unique else "text"
+
     def labelled(self, measure: Measure, columns: list[str]) -> pd.DataFrame:
         """The trials of all who have a measure, with some columns of `labels`.
 

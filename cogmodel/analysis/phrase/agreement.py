@@ -119,7 +119,7 @@ def _items_figure(
 ) -> Figure:
     """Items as pictures, each beside the shares of its answers. `scores` has their rows."""
     items = list(scores.groupby("item", sort=False))
-    figure = Figure(figsize=(plotting.PAGE, 0.4 + 0.95 * len(items)), layout="constrained")
+    figure = Figure(figsize=(plotting.PAGE, 0.6 + 0.95 * len(items)), layout="constrained")
     rows = figure.subplots(len(items), 2, squeeze=False, width_ratios=(3, 2))
     for (picture, bars), (_, of_item) in zip(rows, items, strict=True):
         showing(*of_item[["phrase", "picture"]].iloc[0]).plot(picture)
@@ -130,9 +130,10 @@ def _items_figure(
             bars.barh(range(len(of_item)), share, 0.7, start, color=colour, label=name)
             start = start + share
         plotting.name_rows(bars, list(map(groups.label, of_item["group"])), width=30)
-        bars.set(xlim=(0, 100), ylim=(len(of_item), -1), xticks=[])
-        bars.spines[:].set_visible(False)
-        bars.tick_params(length=0)
+        bars.set(xlim=(0, 100), ylim=(len(of_item), -1), xticks=[0, 50, 100])
+        bars.spines["left"].set_visible(False)
+        bars.tick_params(axis="y", length=0)
+    bars.set_xlabel("Answers (%)")
     figure.legend(
         *bars.get_legend_handles_labels(), loc="outside lower right", ncols=3, frameon=False
     )

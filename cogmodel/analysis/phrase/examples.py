@@ -75,18 +75,6 @@ def examples_of(comparison: Comparison) -> list[Showing]:
     return [showing_of(comparison, *first.loc[kind]) for kind in kinds]
 
 
-def example_in_words(examples: list[Showing]) -> str:
-    """The two readings of the first example's phrase."""
-    if not examples:
-        return ""
-    phrase = examples[0].trial.phrase
-    ordinal, rest = str(phrase).replace("_", " ").split(maxsplit=1)
-    return (
-        f"So “{ordinal} {rest}” is the {ordinal} of those that fit “{rest}”, or else the "
-        f"{ordinal} of all."
-    )
-
-
 def examples_part(examples: list[Showing], *, by_people: bool) -> Part:
     """Their figure. Its caption says if it is not quite what people saw."""
     if not examples:

@@ -53,11 +53,8 @@ def phrase_figure(results: PhraseTables) -> Figure:
         draw(axes, rows, results)
         if len(panels) > 1:
             axes.set_title(letter, loc="left", weight="bold")
-    design = results.manifest.settings["design"]
     plotting.note(
-        figure,
-        "Dots are runs; black lines are means and 95% intervals, cut at 0 and 100. "
-        f"Design: {design}.",
+        figure, "Dots are runs; black lines are means and 95% intervals, cut at 0 and 100."
     )
     return figure
 

@@ -40,6 +40,7 @@ class PhraseParadigm(Paradigm):
     times = response_times("response times", lambda rows: rows["passed"] != 0)
     links = (Link("answer", "answer", "hierarchical answers"),)
 
+    topic = "Hierarchical or linear readings of a phrase"
     description = (
         "A trial is a phrase and a row of objects. On the hierarchical reading, the ordinal counts "
         "the objects that fit the phrase's other words. On the linear reading it counts all "
@@ -47,7 +48,6 @@ class PhraseParadigm(Paradigm):
     )
     measures_in_words = "Percent of answers that follow each reading."
     controls_in_words = "trials where the readings agree"
-    critical_in_words = "items that tell the readings apart"
     no_critical_answer = "no answer that separates the readings"
 
     def read_list(self, source: Path | Frame, columns: Mapping[str, str]) -> ItemFinder:
@@ -85,6 +85,15 @@ class PhraseParadigm(Paradigm):
 
     def compared(self, scored: pd.DataFrame, mode: str) -> pd.Series:
         return critical(scored["kind"], mode)
+
+    def example(self, items: pd.DataFrame) -> str:
+        if items.empty:
+            return ""
+        ordinal, rest = max(items["phrase"]).replace("_", " ").split(maxsplit=1)
+        return (
+            f"So “{ordinal} {rest}” is the {ordinal} of those that fit “{rest}”, or else the "
+            f"{ordinal} of all."
+        )
 
     def materials(self, trials: pd.DataFrame) -> Iterator[str]:
         texts = trials[self.identity].drop_duplicates().itertuples(index=False)

@@ -11,7 +11,6 @@ from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.comparison.groups import Groups
 from cogmodel.analysis.phrase.agreement import agreement_of, agreement_part
 from cogmodel.analysis.phrase.examples import (
-    example_in_words,
     examples_of,
     examples_part,
     word_order_warnings,
@@ -43,7 +42,6 @@ def preference_sections(comparison: Comparison) -> Iterator[Section]:
         *parts,
         agreement_part(agreement_of(comparison)),
         uncertainty_part(uncertainty_of(comparison, _entropies(comparison))),
-        example=example_in_words(examples),
         on_models=_ON_MODELS.get(comparison.mode, ""),
     )
     yield from conditions_section(comparison, comparison.measure)

@@ -103,7 +103,7 @@ def _means_section(results: PhraseResults, chance: list[_AgainstChance], number:
         f"Study {number}: {_STUDIES.get(study, study).format(novel=results.novel_phrase)}",
         blocks=[
             CaptionedFigure("figure", f"Each condition's runs. {tested_on}", results.figure()),
-            Table.of_text("means", caption.strip(), means_table(results)),
+            Table.of_text("means", caption.strip(), means_table(results), results.means),
         ],
         findings=list(_training_findings(results)),
         results={"conditions": results.means},
@@ -132,8 +132,8 @@ def _chance_section(
     section = runs_section(
         f"study-{number}-{'-'.join(anova.contrast.replace(',', '').split())}",
         f"Study {number} against chance: {anova.contrast}",
-        f"Chance is the baseline: a model trained on random labels. {constant}{published}",
-        [*findings, constant],
+        f"Chance is the baseline: a model trained on random labels.{published}",
+        [*findings[:-1], f"{findings[-1]} {constant}"],
         tests,
         options,
     )
@@ -172,15 +172,17 @@ def _headlines(results: PhraseResults, verdicts: list[GroupComparison]) -> Itera
         scores = means[means["test"].isin(GENERALIZATIONS)].set_index("condition")["mean"]
         above = [pair.a for pair in pairs if pair.verdict == Verdict.HIGHER]
         best = max((pair.a for pair in pairs), key=scores.get)
+        how_often, where = "", f" in {len(above)} of {len(pairs)} conditions"
+        if len(pairs) == 1:
+            how_often, where = "" if above else "not ", ""
         text = (
             f"On a phrase that they were never trained on, “{results.novel_phrase}”, the models "
-            f"were significantly above their random baseline in {len(above)} of "
-            f"{apa.counted(len(pairs), 'condition')}, and got at most "
-            f"{apa.percent(scores[best])} right"
+            f"were {how_often}significantly above their random baseline{where}. The best "
+            f"condition's runs got {apa.percent(scores[best])} right on average"
         )
         if scores[best] <= results.anova["constant_score"].min():
             text += ", which always giving the commonest answer would match"
-        yield Headline(Rank.RESULT, f"{text}.")
+        yield Headline(Rank.RESULT, f"{text}.", ["means", "figure"])
     shown = means[means["test"].isin(["divergent", LAB_TEST]) & (means["input"] != "baseline")]
     briefs = [condition_in_brief(results.conditions[name]) for name in shown["condition"]]
     scores_in_words = [
@@ -191,7 +193,7 @@ def _headlines(results: PhraseResults, verdicts: list[GroupComparison]) -> Itera
         text = (
             f"Where the readings differ, hierarchical answers were {apa.listed(scores_in_words)}."
         )
-        yield Headline(Rank.STAND_IN, text)
+        yield Headline(Rank.STAND_IN, text, ["means", "figure"])
 
 
 def _training_findings(results: PhraseResults) -> Iterator[Finding]:

@@ -40,7 +40,7 @@ def pretrained_sections(
         f"Study {number}: pretrained language models",
         blocks=[
             CaptionedFigure("figure", "Each model's answers under each prompt.", figure),
-            Table.of_text("scores", note(options.min_accuracy), summary_table(summary)),
+            Table.of_text("scores", note(options.min_accuracy), summary_table(summary), summary),
             Table.of_text(
                 "prompts", "Each prompt, on its first item and answer.", prompts, folded=True
             ),
@@ -135,5 +135,5 @@ def _findings(prompts: pd.DataFrame) -> Iterator[Finding]:
         f"answers under the prompt “{row.prompt}” ({row.verdict})"
         for row in able.itertuples()
     ]
-    passed = f"{len(able)} of {apa.counted(len(prompts), 'prompt')}"
+    passed = f"{len(able)} of {len(prompts)} prompts" if len(prompts) > 1 else "its prompt"
     yield f"{model} passed the controls under {passed}, and gave {apa.listed(parts)}."

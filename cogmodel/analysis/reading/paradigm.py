@@ -77,7 +77,6 @@ class ReadingParadigm(SentenceParadigm):
     description = "Participants read sentences word by word, and the time of each was measured."
     measures_in_words = "Mean reading time of a word, in milliseconds."
     controls_in_words = "comprehension questions, or in a Maze the choices of words"
-    critical_in_words = "words of critical sentences"
 
     def parse(self, cells: Mapping[str, str]) -> dict[str, Any]:
         sentence, columns = parse_sentence(cells)

@@ -80,6 +80,7 @@ class RatingParadigm(SentenceParadigm):
         Link("slor", "correlation", "SLOR"),
     )
 
+    topic = "Acceptability ratings"
     description = "Participants rated how acceptable each sentence was."
     measures_in_words = "Mean ratings, as given and as z-scores within each person."
 

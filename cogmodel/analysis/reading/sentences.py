@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
+from textwrap import shorten
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -38,7 +39,11 @@ class SentenceParadigm(Paradigm):
         "language",
     )
     controls_in_words = "comprehension questions"
-    critical_in_words = "critical sentences"
+
+    def example(self, items: pd.DataFrame) -> str:
+        if items.empty:
+            return ""
+        return f"One sentence was “{shorten(items['sentence'].iloc[0], 160, placeholder='…')}”"
 
     def read_list(self, source: Path | Frame, columns: Mapping[str, str]) -> ItemFinder:
         sentences = read_sentences(source, columns, strict=False)

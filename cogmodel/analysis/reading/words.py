@@ -48,7 +48,7 @@ def word_means_part(found: ConditionMeans) -> Part:
         f"critical word is 0, and the tested words are shaded."
         f"{found.measure.unit.cut_note(near.means)}"
     )
-    return Part([], [CaptionedFigure("words", caption, _figure(near)), table])
+    return Part([], [CaptionedFigure("words", caption, _figure(near), leads=True), table])
 
 
 @plotting.styled
@@ -106,7 +106,9 @@ def word_effects_part(found: WordEffects) -> Part:
     first = next(iter(found.at.values()))
     findings: list[Finding] = [*_headline(found)]
     findings += [
-        sentence for own in found.at.values() for sentence in effects.effect_sentences(own)
+        sentence
+        for own in found.at.values()
+        for sentence in effects.effect_sentences(own, own.tests)
     ]
     left_out = [
         f"{apa.counted(count, noun)} without {what}"

@@ -5,12 +5,15 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
+from cogmodel.analysis.report.markup import kept_together
 from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
 
 _NUMBERS = re.compile(r"[-+<>\[ ]*\.?\d([\d.,%()\[\] +-]| of )*")
 _WHOLE_PART = re.compile(r"(?<![\w.])(-?\d[\d,]*(?<!,)|-?(?=\.\d))")
 # These are in letters. A line is that of 6.5 inches at 9 points.
-_LONGEST_NUMBERS, _LONGEST_UNWRAPPED, _LINE, _GAP = 30, 16, 96, 2
+_LONGEST_NUMBERS, _LONGEST_UNWRAPPED, _LINE, _GAP = 30, 16, 106, 2
+_NARROWEST_TEXT, LONGEST_WORD = 12, 24
+_MOST_NAMING = 3
 
 
 class Column(NamedTuple):
@@ -36,9 +39,14 @@ class Column(NamedTuple):
 
     @property
     def width(self) -> int:
-        """The letters that it needs at least."""
-        words = [min(len(word), _LONGEST_UNWRAPPED) for word in self.heading.split()]
-        return _LONGEST_UNWRAPPED if self.wraps else max([1, *words, *map(len, self.cells)])
+        """The letters that it needs at least. Only a word too long for any column is broken."""
+        words = self.heading.split()
+        if not self.wraps:
+            return max(
+                [1, *(min(len(word), LONGEST_WORD) for word in words), *map(len, self.cells)]
+            )
+        words += [word for cell in set(self.cells) for word in kept_together(cell).split(" ")]
+        return min(max(_NARROWEST_TEXT, *map(len, words)), LONGEST_WORD)
 
     def aligned(self) -> Sequence[str]:
         """Numbers get true minus signs, and padding that lines up those after a cell's first."""
@@ -54,12 +62,24 @@ class Column(NamedTuple):
         return ["".join(pieces) for pieces in split]
 
 
-def side_by_side(columns: Sequence[Column]) -> Iterator[list[Column]]:
-    """As many columns as fit across a page. Each further part repeats the first."""
-    part = [columns[0]]
-    for column in columns[1:]:
-        if len(part) > 1 and sum(one.width + _GAP for one in [*part, column]) > _LINE:
+def naming_columns(columns: Sequence[Column]) -> int:
+    """How many of the first columns it takes to tell the rows apart, up to three."""
+    count = 1
+    while count < min(len(columns) - 1, _MOST_NAMING) and not columns[count].numeric:
+        names = list(zip(*(column.cells for column in columns[:count]), strict=True))
+        if len(set(names)) == len(names):
+            break
+        count += 1
+    return count
+
+
+def side_by_side(columns: Sequence[Column], line: int = _LINE) -> Iterator[list[Column]]:
+    """As many columns as fit on a line of so many letters. Each part has the rows' names."""
+    names = columns[: naming_columns(columns)]
+    part = list(names)
+    for column in columns[len(names) :]:
+        if len(part) > len(names) and sum(one.width + _GAP for one in [*part, column]) > line:
             yield part
-            part = [columns[0]]
+            part = list(names)
         part.append(column)
     yield part

@@ -7,8 +7,11 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from cogmodel.analysis.report.document import CaptionedFigure, Section, Table
+from cogmodel.analysis.report.document import CaptionedFigure, Paragraphs, Section, Table
 from stimuli.io.errors import InputError
+
+OWN_SECTION = "own-"
+"""How the names of such sections start."""
 
 
 def custom_section(
@@ -19,8 +22,9 @@ def custom_section(
         raise InputError("a section needs a title. Give it one with letters or digits.")
     if not isinstance(text, str) or not all(isinstance(m, Mapping) for m in (tables, figures)):
         raise InputError('give each table or figure with its caption: tables={"Caption.": table}.')
-    section = Section(f"own-{'-'.join(words)[:60]}", title)
-    section.blocks += filter(None, map(str.strip, re.split(r"\n\s*\n", text)))
+    section = Section(f"{OWN_SECTION}{'-'.join(words)[:60]}", title)
+    if text.strip():
+        section.blocks.append(Paragraphs(re.split(r"\s*\n\s*\n\s*", text.strip())))
     for number, (caption, drawn) in enumerate(figures.items(), start=1):
         if not isinstance(figure := getattr(drawn, "figure", drawn), Figure):
             raise InputError(f"{caption!r} is no figure. Give a matplotlib figure or its axes.")

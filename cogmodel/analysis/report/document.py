@@ -17,6 +17,8 @@ Cell = str | Callable[[Any], object]
 """A column of the data that is shown as it is, or a function that words the cell of a row."""
 
 _HEADINGS_OF_GROUPS = ("Group", "Against", "With", "Model")
+_PARAGRAPH = 600
+"""The letters after which the next finding starts a new paragraph."""
 
 
 def number_in(column: str, digits: int = 1) -> Cell:
@@ -34,16 +36,30 @@ class Table:
     columns: Mapping[str, Cell]
     folded: bool = False
     """A diagnostic or a long table, which the screen shows only on request."""
+    on_page: bool = True
+    """If not, the page only links to its files."""
+    text: pd.DataFrame | None = None
+    """What `columns` reads in place of `data`, where the rows that are shown are others."""
 
     @classmethod
-    def of_text(cls, name: str, caption: str, data: pd.DataFrame, folded: bool = False) -> "Table":
-        """A table whose cells are shown as they are."""
-        titles = (title.replace("_", " ").capitalize() for title in data)
-        return cls(name, caption, data, {t: itemgetter(n) for n, t in enumerate(titles, 1)}, folded)
+    def of_text(
+        cls,
+        name: str,
+        caption: str,
+        text: pd.DataFrame,
+        data: pd.DataFrame | None = None,
+        *,
+        folded: bool = False,
+    ) -> "Table":
+        """A table whose cells are shown as they are. If they round numbers, `data` has those."""
+        titles = (title.replace("_", " ").capitalize() for title in text)
+        columns = {title: itemgetter(n) for n, title in enumerate(titles, start=1)}
+        return cls(name, caption, text if data is None else data, columns, folded, text=text)
 
     def shown(self, labels: Mapping[str, str]) -> list[Column]:
         """The columns as text, in which groups have their readable names."""
-        rows, columns = list(self.data.itertuples()), list[Column]()
+        rows = list((self.data if self.text is None else self.text).itertuples())
+        columns: list[Column] = []
         for heading, cell in self.columns.items():
             values = (getattr(row, cell) if isinstance(cell, str) else cell(row) for row in rows)
             cells = ["" if value is None else str(value) for value in values]
@@ -60,6 +76,8 @@ class CaptionedFigure:
     name: str
     caption: str
     figure: Figure
+    leads: bool = False
+    """Whether it shows the main finding, and so opens the page."""
 
 
 class Heading(NamedTuple):
@@ -68,7 +86,15 @@ class Heading(NamedTuple):
     title: str
 
 
-Block = str | Heading | Table | CaptionedFigure
+class Paragraphs(NamedTuple):
+    """The results of one analysis, which are fit for a paper."""
+
+    texts: Sequence[str]
+    about: Sequence[str] = ()
+    """The names of the section's tables and figures that they cite."""
+
+
+Block = str | Heading | Paragraphs | Table | CaptionedFigure
 
 
 class Rank(IntEnum):
@@ -78,10 +104,12 @@ class Rank(IntEnum):
     """People against the models that were not taught a reading."""
     WARNING = 2
     """Without it, the answer would mislead."""
-    RESULT = 3
+    EFFECT = 3
+    """The effects of the design's factors, in people and against the models."""
+    RESULT = 4
     """The main result of any other analysis."""
-    DETAIL = 4
-    STAND_IN = 5
+    DETAIL = 5
+    STAND_IN = 6
     """Shown only in a report without people, whose answer would say the same."""
 
 
@@ -90,6 +118,8 @@ class Headline(NamedTuple):
 
     rank: Rank
     text: str
+    about: Sequence[str] = ()
+    """The names of the tables and figures that it links to, if they are not its part's first."""
 
 
 Finding = str | Headline
@@ -99,14 +129,22 @@ class Part(NamedTuple):
     """What one analysis adds to a section: its sentences, with the tables that they rest on."""
 
     findings: Sequence[Finding]
+    """With a table or figure, the plain ones are Results. Without, they are notes on the page."""
     blocks: list[Block]
     methods: Sequence[str] = ()
     """How it was done, in sentences for the Methods. Each is shown once in a report."""
 
 
+class Subject(NamedTuple):
+    """What was studied, for the top of the page."""
+
+    title: str
+    description: str
+
+
 @dataclass
 class Section:
-    """A titled part of the report, which opens with its findings."""
+    """A titled part of the report. The `blocks` and `findings` that it is made with are a part."""
 
     name: str
     title: str
@@ -119,16 +157,56 @@ class Section:
     """Tables for further analysis, which go to CSV files and not on the page."""
     labels: Mapping[str, str] = field(default_factory=dict)
     """The readable name of each group that is stored under another."""
-    folded: bool = False
-    """Whether all its blocks are diagnostics."""
+    minor: bool = False
+    """Whether it belongs under the section before it."""
     inputs: Sequence[Path] = ()
     """The files that it was made from, which the report must not overwrite."""
     methods: list[str] = field(default_factory=list)
+    subject: Subject | None = None
+    """The Methods have that of the report."""
+
+    def __post_init__(self) -> None:
+        first = Part(self.findings, self.blocks)
+        self.findings, self.blocks = [], []
+        self.add(first)
 
     def add(self, *parts: Part) -> "Section":
-        """Append what these analyses found."""
+        """Append what these analyses found. Their sentences cite their first table and figure."""
         for part in parts:
-            self.findings += part.findings
+            tables = [b.name for b in part.blocks if isinstance(b, Table) and b.on_page]
+            figures = [b.name for b in part.blocks if isinstance(b, CaptionedFigure)]
+            about = tables[:1] + figures[:1]
+            self.findings += [
+                one if isinstance(one, str) else one._replace(about=one.about or about)
+                for one in part.findings
+            ]
+            if about and (results := [one for one in part.findings if isinstance(one, str)]):
+                self.blocks.append(Paragraphs(_joined(results), about))
             self.blocks += part.blocks
             self.methods += part.methods
         return self
+
+    @property
+    def sentences(self) -> list[str]:
+        """Its plain findings and its warnings."""
+        return [
+            one if isinstance(one, str) else one.text
+            for one in self.findings
+            if isinstance(one, str) or one.rank is Rank.WARNING
+        ]
+
+    @property
+    def notes(self) -> list[str]:
+        """Those of them that are in no paragraph."""
+        results = " ".join(t for b in self.blocks if isinstance(b, Paragraphs) for t in b.texts)
+        return [sentence for sentence in self.sentences if sentence not in results]
+
+
+def _joined(findings: Sequence[str]) -> list[str]:
+    paragraphs: list[str] = []
+    for finding in findings:
+        if paragraphs and len(paragraphs[-1]) < _PARAGRAPH:
+            paragraphs[-1] += f" {finding}"
+        else:
+            paragraphs.append(finding)
+    return paragraphs

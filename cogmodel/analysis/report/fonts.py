@@ -18,9 +18,15 @@ class FontFallback:
 
     def __init__(self) -> None:
         self._keys: dict[str, str] = {}
+        self._captions: dict[Figure, str] = {}
 
     def mend(self, figure: Figure) -> str:
         """Make every text legible. Returns the key for the caption, if the figure needs one."""
+        if figure not in self._captions:  # Once it is mended, it no longer has the names.
+            self._captions[figure] = self._mend(figure)
+        return self._captions[figure]
+
+    def _mend(self, figure: Figure) -> str:
         used: dict[str, str] = {}
         for text in figure.findobj(Text):
             if not (lacking := _lacking(text.get_text())):

@@ -3,9 +3,12 @@
 import re
 import textwrap
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import chain
+from statistics import mean
 
-from cogmodel.analysis.report.columns import Column, side_by_side
+from cogmodel.analysis.report.columns import LONGEST_WORD, Column, side_by_side
+from cogmodel.analysis.report.markup import styled, with_minus_signs
 
 _ESCAPES = str.maketrans(
     {
@@ -21,21 +24,24 @@ _ESCAPES = str.maketrans(
         "*": "{*}",
         "\N{MULTIPLICATION SIGN}": r"$\times$",
         "\N{MINUS SIGN}": "$-$",
-        "\N{ZERO WIDTH SPACE}": r"\allowbreak{}",
+        "\N{ZERO WIDTH SPACE}": r"\penalty500{}",
         "\N{FIGURE SPACE}": r"\phantom{0}",
+        "\N{NO-BREAK SPACE}": "~",
         "\N{PRIME}": "$'$",
         "η": r"$\eta$",
         "²": r"\textsuperscript{2}",
     }
 )
+_STYLES = {"plain": "{}", "italic": r"\textit{{{}}}", "subscript": r"\textsubscript{{{}}}"}
+_LONG_WORD = re.compile(rf"\S{{{LONGEST_WORD + 1},}}")
 _SMALL = r"\fontsize{9}{11}\selectfont\setlength{\tabcolsep}{4pt}"
 _MOST_ROWS_FLOATING, _MOST_LETTERS_FLOATING = 30, 2000
 
 
 def to_latex(name: str, caption: str, columns: Sequence[Column]) -> bytes:
     """A table with the label ``tab:NAME``. A small one floats, also in a two-column paper."""
-    label = "tab:" + re.sub(r"[^A-Za-z0-9-]", "-", name)
-    title = rf"\caption{{{_escaped(caption)}}}\label{{{label}}}"
+    label = label_of("Table", name)
+    title = rf"\caption{{{escaped(caption)}}}\label{{{label}}}"
     first, *others = side_by_side(columns)
     letters = sum(len(cell) for column in columns for cell in column.cells)
     if others or len(first[0].cells) > _MOST_ROWS_FLOATING or letters > _MOST_LETTERS_FLOATING:
@@ -47,6 +53,11 @@ def to_latex(name: str, caption: str, columns: Sequence[Column]) -> bytes:
     return "\n".join([*lines, ""]).encode()
 
 
+def label_of(kind: str, name: str) -> str:
+    """``tab:NAME`` or ``fig:NAME``."""
+    return f"{kind[:3].lower()}:{re.sub(r'[^A-Za-z0-9-]', '-', name)}"
+
+
 def _long_table(columns: Sequence[Column], label: str, title: str = "") -> list[str]:
     continued = rf"\multicolumn{{{len(columns)}}}{{l}}{{\tablename~\ref{{{label}}}, continued}}"
     header = _header(columns)
@@ -56,11 +67,12 @@ def _long_table(columns: Sequence[Column], label: str, title: str = "") -> list[
 
 def _environment(name: str, columns: Sequence[Column], heads: list[str]) -> list[str]:
     """The first column and any with long text share the width that the others leave."""
-    kinds = [
-        r">{\raggedright\arraybackslash}X" if c is columns[0] or c.wraps else "lr"[c.numeric]
-        for c in columns
-    ]
-    rows = zip(*(map(_escaped, column.aligned()) for column in columns), strict=True)
+    shares = {n: c.width for n, c in enumerate(columns) if n == 0 or c.wraps}
+    kinds = ["r" if column.numeric else "l" for column in columns]
+    for place, share in shares.items():
+        size = share / mean(shares.values())
+        kinds[place] = rf">{{\hsize={size:.3f}\hsize\raggedright\arraybackslash}}X"
+    rows = zip(*(map(escaped, column.aligned()) for column in columns), strict=True)
     return [
         rf"\begin{{{name}}}{{\linewidth}}{{{''.join(kinds)}}}",
         *heads,
@@ -73,14 +85,18 @@ def _environment(name: str, columns: Sequence[Column], heads: list[str]) -> list
 def _header(columns: Sequence[Column]) -> str:
     cells = []
     for column in columns:
-        lines = r"\\".join(map(_escaped, textwrap.wrap(column.heading, column.width)))
+        lines = r"\\".join(map(escaped, textwrap.wrap(column.heading, column.width)))
         cells.append(
             rf"\begin{{tabular}}[b]{{@{{}}{'lr'[column.numeric]}@{{}}}}{lines}\end{{tabular}}"
         )
     return rf"\toprule {' & '.join(cells)} \\ \midrule"
 
 
-def _escaped(text: str) -> str:
+@lru_cache(maxsize=2**12)
+def escaped(text: str) -> str:
     """Users' text stays text. A word too long for a column may break anywhere."""
-    text = re.sub(r"\S{20,}", lambda word: "\N{ZERO WIDTH SPACE}".join(word[0]), text)
-    return text.translate(_ESCAPES)
+    pieces = []
+    for piece, style in styled(with_minus_signs(text)):
+        breakable = _LONG_WORD.sub(lambda word: "\N{ZERO WIDTH SPACE}".join(word[0]), piece)
+        pieces.append(_STYLES[style].format(breakable.translate(_ESCAPES)))
+    return "".join(pieces)

@@ -1,69 +1,110 @@
 """What opens a report, and the number that each table and figure has in all of its files."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 import pandas as pd
 
 from cogmodel.analysis.report.columns import Column
-from cogmodel.analysis.report.document import CaptionedFigure, Headline, Rank, Section, Table
+from cogmodel.analysis.report.document import (
+    CaptionedFigure,
+    Headline,
+    Rank,
+    Section,
+    Subject,
+    Table,
+)
 
 MAX_HEADLINES = 5
 _SIMULATED = "includes simulated participants"
 _Exhibit = TypeVar("_Exhibit", Table, CaptionedFigure)
 
 
-@dataclass
+@dataclass(eq=False)
 class Numbered(Generic[_Exhibit]):
     """A table or figure at its place in the report."""
 
+    kind: ClassVar[str] = "Figure"
     number: int
     section: Section
     block: _Exhibit
+    labels: Mapping[str, str]
+    """The readable names of groups."""
+    key: str = ""
+    """For the caption: the names that a figure could not draw."""
 
     @property
     def name(self) -> str:
-        """That of its files."""
+        """It stays the same when the report gets other tables."""
         return f"{self.section.name}-{self.block.name}"
 
     @property
+    def title(self) -> str:
+        return f"{self.kind} {self.number}"
+
+    @property
     def caption(self) -> str:
-        caption = self.block.caption
-        return f"{caption} This {_SIMULATED}." if self.section.simulated else caption
+        simulated = f"This {_SIMULATED}." if self.section.simulated else ""
+        return " ".join(filter(None, [self.block.caption, simulated, self.key]))
+
+    @property
+    def paths(self) -> dict[str, str]:
+        """Its files, by their format."""
+        stem = f"figures/{self.number:02}-{self.name}"
+        return {"png": f"{stem}.png", "pdf": f"{stem}.pdf"}
 
 
 class NumberedTable(Numbered[Table]):
     """A table as data, and as text."""
 
+    kind = "Table"
+
+    @property
+    def paths(self) -> dict[str, str]:
+        """LaTeX numbers tables itself, and a paper that reads the file must still find it."""
+        return {"csv": f"tables/{self.number:02}-{self.name}.csv", "tex": f"tables/{self.name}.tex"}
+
     @property
     def data(self) -> pd.DataFrame:
         """For its files, which say so if any of it is simulated."""
-        return (
-            self.block.data.assign(data=_SIMULATED) if self.section.simulated else self.block.data
-        )
+        data = self.block.data
+        return data.assign(data=_SIMULATED) if self.section.simulated else data
 
     @cached_property
     def columns(self) -> list[Column]:
-        return self.block.shown(self.section.labels)
+        return self.block.shown(self.labels)
 
 
 class Layout:
-    """The first figure of the section with the first headline opens the page, as Figure 1."""
+    """Figure 1 opens the page. The tables that are only in files come last."""
 
     def __init__(self, sections: Sequence[Section]):
         self.sections = sections
+        self.subject = sections[-1].subject or Subject(sections[0].title, "")
         self.simulated = any(section.simulated for section in sections)
-        headlines = _headlines(sections)
-        self.answer = [headline.text for _, headline in headlines]
-        exhibits = [(section, block) for section in sections for block in section.blocks]
-        tables = [(s, block) for s, block in exhibits if isinstance(block, Table)]
-        figures = [(s, block) for s, block in exhibits if isinstance(block, CaptionedFigure)]
-        leading = [pair for section, _ in headlines for pair in figures if pair[0] is section]
-        figures.sort(key=lambda pair: not leading or pair is not leading[0])
-        self.tables = [NumberedTable(n, *pair) for n, pair in enumerate(tables, start=1)]
-        self.figures = [Numbered(n, *pair) for n, pair in enumerate(figures, start=1)]
+        self.labels = {name: label for s in sections for name, label in s.labels.items()}
+        self.headlines = _headlines(sections)
+        self.answer = [headline.text for _, headline in self.headlines]
+
+        blocks = [(section, block) for section in sections for block in section.blocks]
+        tables = [(s, block) for s, block in blocks if isinstance(block, Table)]
+        tables.sort(key=lambda pair: not pair[1].on_page)
+        figures = [(s, block) for s, block in blocks if isinstance(block, CaptionedFigure)]
+        candidates = [pair for pair in figures if pair[1].leads]
+        candidates += [pair for s, _ in self.headlines for pair in figures if pair[0] is s]
+        figures.sort(key=lambda pair: not candidates or pair is not candidates[0])
+        self.tables = [
+            NumberedTable(number, section, table, {**self.labels, **section.labels})
+            for number, (section, table) in enumerate(tables, start=1)
+        ]
+        self.figures = [Numbered(n, *pair, {}) for n, pair in enumerate(figures, start=1)]
+        self.exhibits: list[Numbered] = [*self.tables, *self.figures]
+
+    def cited(self, section: Section, names: Sequence[str]) -> list[Numbered]:
+        """A section's tables and figures with these names."""
+        return [one for one in self.exhibits if one.section is section and one.block.name in names]
 
 
 def _headlines(sections: Sequence[Section]) -> list[tuple[Section, Headline]]:
@@ -75,12 +116,3 @@ def _headlines(sections: Sequence[Section]) -> list[tuple[Section, Headline]]:
     for first in [pair for pair in found if pair[1].rank is not Rank.WARNING][:1]:
         found = [first, *(pair for pair in found if pair is not first)]
     return found[:MAX_HEADLINES]
-
-
-def details(section: Section, answer: Sequence[str] = ()) -> list[str]:
-    """A section's findings, with the warnings that are not in the answer."""
-    return [
-        one if isinstance(one, str) else one.text
-        for one in section.findings
-        if isinstance(one, str) or (one.rank is Rank.WARNING and one.text not in answer)
-    ]

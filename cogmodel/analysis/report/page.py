@@ -3,29 +3,36 @@
 import base64
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 import jinja2
 from markupsafe import Markup, escape
 
-from cogmodel.analysis.report.layout import Layout, Numbered, details
+from cogmodel.analysis.report.columns import LONGEST_WORD, naming_columns, side_by_side
+from cogmodel.analysis.report.layout import Layout
+from cogmodel.analysis.report.markup import styled
+
+_TAGS = {"plain": "{}", "italic": "<i>{}</i>", "subscript": "<sub>{}</sub>"}
+_LONG_WORD = re.compile(rf"\S{{{LONGEST_WORD}}}(?=\S)")
 
 
-def to_page(layout: Layout, files: Mapping[str, bytes], keys: Mapping[str, str]) -> str:
-    """`files` has the figures' images, and `keys` what to add to their captions."""
+def to_page(layout: Layout, files: Mapping[str, bytes]) -> str:
+    """`files` has the figures' images."""
     loader = jinja2.PackageLoader(str(__package__), ".")
     jinja = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    exhibits: list[Numbered] = [*layout.tables, *layout.figures]
-    numbered = {id(one.block): one for one in exhibits}
-    jinja.filters["apa"] = _italic_symbols
+    numbered = {id(one.block): one for one in layout.exhibits}
+    jinja.filters["apa"] = _as_html
     jinja.filters["numbered"] = lambda block: numbered.get(id(block))
-    jinja.filters["png"] = lambda name: base64.b64encode(files[f"figures/{name}.png"]).decode()
-    template = jinja.get_template("report.html.jinja")
-    return template.render(vars(layout), keys=keys, details=details, zip=zip)
+    jinja.filters["base64"] = lambda path: base64.b64encode(files[path]).decode()
+    jinja.globals.update(zip=zip, side_by_side=side_by_side, naming_columns=naming_columns)
+    return jinja.get_template("report.html.jinja").render(vars(layout), cited=layout.cited)
 
 
-def _italic_symbols(text: str) -> Markup:
-    symbol = r"(?<![\w-])(F(?=[12]?\(|\N{PRIME})|t(?=\(\d)|(?:p|M|SD|g|n|r)(?= (?:=|&lt;|&gt;) |$))"
-    html = re.sub(symbol, r"<i>\1</i>", str(escape(text)))
-    html = re.sub(r"(?<=<i>F</i>)[12]", r"<sub>\g<0></sub>", html)
-    html = re.sub(r"(\([\d.]+|\[-?[\d.]+%?), ", r"\1,&nbsp;", html)
-    return Markup(re.sub(r"(</i>|²|\)) (=|&lt;|&gt;) ", r"\1&nbsp;\2&nbsp;", html))
+@lru_cache(maxsize=2**12)
+def _as_html(text: str) -> Markup:
+    return Markup("".join(_TAGS[style].format(_escaped(piece)) for piece, style in styled(text)))
+
+
+def _escaped(text: str) -> str:
+    """A word too long for a column may break."""
+    return "<wbr>".join(map(escape, _LONG_WORD.sub("\\g<0>\0", text).split("\0")))

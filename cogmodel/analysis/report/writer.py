@@ -16,7 +16,8 @@ from cogmodel.analysis.report.document import Section
 from cogmodel.analysis.report.files import replace_files
 from cogmodel.analysis.report.fonts import FontFallback
 from cogmodel.analysis.report.latex import to_latex
-from cogmodel.analysis.report.layout import Layout, details
+from cogmodel.analysis.report.layout import Layout
+from cogmodel.analysis.report.manuscript import to_latex_manuscript, to_word_manuscript
 from cogmodel.analysis.report.page import to_page
 from cogmodel.analysis.report.workbook import to_workbook
 from stimuli.io.errors import InputError
@@ -30,7 +31,7 @@ class Report:
 
     def __init__(self, sections: Sequence[Section], inputs: Sequence[Path] = ()):
         self._layout = Layout(sections)
-        self._fonts, self._keys = FontFallback(), dict[str, str]()
+        self._fonts = FontFallback()
         read = [*inputs, *(path for section in sections for path in section.inputs)]
         self._inputs = [path.absolute() for path in read]
 
@@ -46,7 +47,7 @@ class Report:
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
-        """A copy of each table, unrounded, under the name that its CSV file gets."""
+        """A copy of each table, unrounded, under the name that its files get."""
         tables = {table.name: table.data for table in self._layout.tables}
         for section in self._layout.sections:
             tables |= section.data
@@ -82,7 +83,7 @@ class Report:
         vars(self).pop("_files", None)
 
     def save(self, out: Path | str) -> Path:
-        """Write the page, `results.json`, and each table and figure to a folder. Gives the page."""
+        """Write the page, the manuscript, and each table and figure to a folder. Gives the page."""
         replace_files(Path(out), self._files, self._inputs)
         return Path(out, "report.html")
 
@@ -99,20 +100,23 @@ class Report:
 
     @cached_property
     def _files(self) -> dict[str, bytes]:
-        layout, files, keys = self._layout, dict[str, bytes](), self._keys
+        layout, files = self._layout, dict[str, bytes]()
         for section in layout.sections:
             files |= section.files | {f"{n}.csv": to_csv(t) for n, t in section.data.items()}
-        for name, figure in self.figures.items():
-            keys[name] = keys.get(name) or self._fonts.mend(figure)
-            files |= {f"figures/{name}.{kind}": to_image(figure, kind) for kind in ("png", "pdf")}
+        for figure in layout.figures:
+            drawn = figure.block.figure
+            figure.key = self._fonts.mend(drawn)
+            files |= {path: to_image(drawn, kind) for kind, path in figure.paths.items()}
         self._fonts.warn()
         for table in layout.tables:
-            files[f"tables/{table.name}.csv"] = to_csv(table.data)
-            files[f"tables/{table.name}.tex"] = to_latex(table.name, table.caption, table.columns)
+            files[table.paths["csv"]] = to_csv(table.data)
+            files[table.paths["tex"]] = to_latex(table.name, table.caption, table.columns)
         return files | {
             "tables.xlsx": to_workbook(layout.tables),
+            "manuscript.tex": to_latex_manuscript(layout),
+            "manuscript.docx": to_word_manuscript(layout, files),
             "results.json": to_json(_results(layout)).encode(),
-            "report.html": to_page(layout, files, keys).encode(),
+            "report.html": to_page(layout, files).encode(),
         }
 
 
@@ -123,9 +127,10 @@ def _results(layout: Layout) -> dict[str, Any]:
         results[table.section.name][table.block.name] = table.block.data
     return {
         "format_version": FORMAT_VERSION,
+        **layout.subject._asdict(),
         "simulated": layout.simulated,
         "answer": layout.answer,
-        "findings": [finding for section in sections for finding in details(section)],
-        "names": {name: label for section in sections for name, label in section.labels.items()},
+        "findings": [finding for section in sections for finding in section.sentences],
+        "names": layout.labels,
         **results,
     }

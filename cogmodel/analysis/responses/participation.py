@@ -20,6 +20,8 @@ class Participation:
 
     participants: pd.DataFrame
     """A row each, with the `reason` if they are excluded."""
+    causes: pd.Series
+    """For each participant, the commonest reason for which a trial of theirs was dropped."""
     trials: int
     analysed_trials: int
     exclusions: pd.DataFrame
@@ -27,6 +29,8 @@ class Participation:
     account: Account
     controls: str
     """What the paradigm calls them."""
+    no_answer: str
+    """Its reason for excluding someone who answered only those."""
     without_controls: int
     """How many participants were shown none."""
     observation: str
@@ -41,7 +45,10 @@ class Participation:
 
     @property
     def excluded(self) -> pd.DataFrame:
-        return self.participants[self.participants["reason"] != ""]
+        """Where too few of their trials were left, the `cause` says why."""
+        reasons = self.participants["reason"]
+        too_few = reasons.str.contains("usable") | (reasons == self.no_answer)
+        return self.participants.assign(cause=self.causes.where(too_few, ""))[reasons != ""]
 
 
 def count_participation(people: People, account: Account, options: Options) -> Participation:
@@ -50,12 +57,14 @@ def count_participation(people: People, account: Account, options: Options) -> P
     timed = trials["rt"].notna() | trials["negative_rt"]
     return Participation(
         participants=people.participants,
+        causes=_causes(people),
         trials=len(trials),
         analysed_trials=len(kept),
         exclusions=exclusion_counts(people),
         lists=_lists(trials),
         account=account,
         controls=people.paradigm.controls_in_words,
+        no_answer=people.paradigm.no_critical_answer,
         without_controls=people.unchecked,
         observation=people.paradigm.observation,
         time_limits=people.paradigm.time_limits(options.min_rt, options.max_rt),
@@ -65,6 +74,14 @@ def count_participation(people: People, account: Account, options: Options) -> P
         interrupted_trials=int(kept["interrupted"].sum()),
         repeats=suspect_repeats(trials, people.paradigm.identity)["participant"].value_counts(),
     )
+
+
+def _causes(people: People) -> pd.Series:
+    trials = people.trials[people.trials["set_aside"] == ""]
+    lost = trials[~trials["dropped"].isin(["", "participant excluded"])]
+    counts = lost.groupby([*AGENT, "dropped"]).size().sort_values(kind="stable")
+    commonest = counts.reset_index().drop_duplicates(AGENT, keep="last").set_index(AGENT)["dropped"]
+    return people.participants.join(commonest, on=AGENT)["dropped"].fillna("")
 
 
 def _lists(trials: pd.DataFrame) -> pd.DataFrame:

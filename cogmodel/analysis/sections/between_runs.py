@@ -1,13 +1,14 @@
 """A comparison of the runs of some conditions, which any folder of simulations can have."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 
 import pandas as pd
 
 from cogmodel.analysis.measures import share_of
 from cogmodel.analysis.options import Options
-from cogmodel.analysis.report.document import Section
+from cogmodel.analysis.report.document import Section, Table
 from cogmodel.analysis.sections import group_tests
 from cogmodel.analysis.stats.groups import GroupComparison, compare_groups
 
@@ -33,12 +34,14 @@ def runs_section(
     options: Options,
 ) -> Section:
     """The findings, over tables that are folded away."""
+    blocks = group_tests.blocks(tests)
+    folded = [replace(b, folded=True) if isinstance(b, Table) else b for b in blocks]
     return Section(
         name,
         title,
-        blocks=[opening, *group_tests.blocks(tests)],
+        blocks=[opening, *folded],
         findings=list(findings),
         methods=group_tests.methods(tests),
         results=group_tests.results(tests) | {"groups": tests.groups},
-        folded=True,
+        minor=True,
     )

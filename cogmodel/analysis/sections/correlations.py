@@ -17,6 +17,14 @@ from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
 from cogmodel.analysis.stats.correlation import SPLITS, correlation, split_half_reliability
 
 _MODELS_NAMED = 5
+CORRELATION_METHODS = (
+    "Correlations between people and models were Pearson's r over texts, with intervals from a "
+    "bootstrap that drew items with all their versions."
+)
+RELIABILITY_METHODS = (
+    f"A group's reliability was the mean r of {SPLITS} random splits into halves, with the "
+    "Spearman-Brown correction, and its root was taken as the ceiling for any model."
+)
 
 
 class Correlations(NamedTuple):
@@ -26,6 +34,8 @@ class Correlations(NamedTuple):
     people: pd.DataFrame
     models: pd.DataFrame
     table: pd.DataFrame
+    noun: str = "item"
+    """What a text is called."""
 
 
 def correlations_of(
@@ -44,7 +54,7 @@ def correlations_of(
                 row["n"] = found.pop("n")
                 row |= {name + scope: value for name, value in found.items()}
             rows.append(row)
-    return Correlations(comparison.groups, people, models, pd.DataFrame(rows))
+    return Correlations(comparison.groups, people, models, pd.DataFrame(rows), comparison.text_noun)
 
 
 def reliability_of(comparison: Comparison, measure: Measure) -> pd.DataFrame:
@@ -92,7 +102,9 @@ def uncertainty_part(found: Correlations) -> Part:
         if group not in found.groups.simulated
     ]
     subject = "the entropy of each model's choice with people's median time"
-    return Part(findings, [correlations_table("uncertainty", subject, found.table, folded=True)])
+    table = correlations_table("uncertainty", subject, found.table, found.noun, folded=True)
+    methods = "A model's uncertainty was the entropy of its choice."
+    return Part(findings, [table], [CORRELATION_METHODS, methods])
 
 
 def with_interval(r: float, low: float, high: float, before: str = " ") -> str:
@@ -102,13 +114,13 @@ def with_interval(r: float, low: float, high: float, before: str = " ") -> str:
 
 
 def correlations_table(
-    name: str, subject: str, table: pd.DataFrame, *, folded: bool = False
+    name: str, subject: str, table: pd.DataFrame, noun: str = "text", *, folded: bool = False
 ) -> Table:
     """`subject` says what is correlated with what."""
-    columns: dict[str, Cell] = {"Group": "people", "Model": "model", "Items": "n"}
+    columns: dict[str, Cell] = {"Group": "people", "Model": "model", f"{noun.capitalize()}s": "n"}
     columns["Overall r"] = lambda r: with_interval(r.r, r.low, r.high)
     caption = (
-        f"Correlations over items of {subject}. The 95% intervals are from a bootstrap of items."
+        f"Correlations over {noun}s of {subject}. The 95% intervals are from a bootstrap of items."
     )
     if "r_within" in table:
         columns["Within conditions r"] = lambda r: with_interval(

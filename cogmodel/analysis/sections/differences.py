@@ -1,7 +1,10 @@
 """Whether groups of people differ from each other, and from a model's runs."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
+
+import pandas as pd
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.comparison.comparison import Comparison
@@ -12,6 +15,17 @@ from cogmodel.analysis.sections import group_tests
 from cogmodel.analysis.stats.anova import ALPHA, Pair
 from cogmodel.analysis.stats.groups import GroupComparison
 from cogmodel.analysis.stats.verdicts import Verdict
+
+_MOST_PAIRS, _LARGEST = 15, 3
+_OF_PAIRS = {
+    Verdict.HIGHER: "differed significantly",
+    Verdict.LOWER: "differed significantly",
+    Verdict.NOT_SIGNIFICANT: "did not differ significantly",
+    Verdict.TOO_FEW: "had too few members for the test to show any difference",
+    Verdict.NO_OVERLAP: "did not overlap, which the test did not confirm",
+    Verdict.NOT_ESTIMABLE: "could not be tested",
+    Verdict.DIFFERENT_ITEMS: "saw different items",
+}
 
 
 class Differences(NamedTuple):
@@ -49,12 +63,19 @@ def _limits(comparison: Comparison, pair: Any) -> Iterator[str]:
 
 
 def differences_part(differences: Differences) -> Part:
-    """A sentence on each pair with people or a key model, then on the groups together."""
+    """A sentence on each pair with people or a key model, or on the largest of many."""
     groups, tests = differences.groups, differences.tests
     pairs = tests.planned[tests.planned["b"].isin(groups.people + groups.key_models)]
-    findings = [pair_sentence(differences, pair) for pair in pairs.itertuples()]
-    if differences.share_items:
-        findings += _together(differences)
+    together = list(_together(differences)) if differences.share_items else []
+    findings = [pair_sentence(differences, pair) for pair in pairs.itertuples()] + together
+    if len(pairs) > _MOST_PAIRS:
+        differing = pairs[pairs["verdict"].isin([Verdict.HIGHER, Verdict.LOWER])]
+        largest = differing.loc[differing["difference"].abs().nlargest(_LARGEST).index]
+        findings = [
+            *together,
+            tally(pairs) + (" The largest differences follow." if len(largest) else ""),
+        ]
+        findings += [pair_sentence(differences, pair) for pair in largest.itertuples()]
     blocks: list[Block] = []
     if 1 < len(groups.people) < len(groups.samples):
         why = group_tests.why_this_test(differences.of_people)
@@ -66,6 +87,14 @@ def differences_part(differences: Differences) -> Part:
     return Part(
         findings, blocks + group_tests.blocks(tests, unit), group_tests.methods(tests, unit)
     )
+
+
+def tally(pairs: pd.DataFrame) -> str:
+    """How many of these planned pairs had each verdict."""
+    in_order = sorted(pairs["verdict"], key=list(_OF_PAIRS).index)
+    counts = Counter(_OF_PAIRS[verdict] for verdict in in_order)
+    clauses = [f"{count} {words}" for words, count in counts.items()]
+    return f"Of the {len(pairs)} pairs of groups, {apa.listed(clauses)}."
 
 
 def _together(differences: Differences) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """The effects of the factors on any measure, in each group that has it."""
 
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import permutations, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.comparison.groups import Groups
 from cogmodel.analysis.design import factor_column
 from cogmodel.analysis.measures import Measure, Unit
-from cogmodel.analysis.report.document import Cell, Finding, Headline, Part, Rank, Table
+from cogmodel.analysis.report.document import Cell, Headline, Part, Rank, Table
 from cogmodel.analysis.sections.group_tests import score_cell
 from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
 from cogmodel.analysis.stats.effects import (
@@ -23,18 +23,20 @@ from cogmodel.analysis.stats.effects import (
     in_log_odds,
     side_by_side,
 )
-from cogmodel.analysis.stats.factorial import Levels
+from cogmodel.analysis.stats.factorial import Effect, Levels, cell_means
 
 TIMES = " \N{MULTIPLICATION SIGN} "
 _MOST_UNFOLDED = 8
 _MOST_IN_OVERVIEW = 6
-_OPEN_QUESTIONS = {
+_MOST_MEANS = 6
+_WITHOUT_EFFECT = {
+    EffectVerdict.NOT_SIGNIFICANT: "There was no significant effect of {}.",
     EffectVerdict.DEPENDS_ON_SCALE: (
-        "No finding, since it depends on the scale (points or log odds)"
+        "There is no finding on {}, since it depends on the scale (points or log odds)."
     ),
-    EffectVerdict.NO_LOG_ODDS: "Found in points, but without log odds as a cell is at 0 or 100%",
-    EffectVerdict.SAME_INPUT: "Not tested, since the model had the same input at each level",
-    EffectVerdict.NOT_ESTIMABLE: "Not estimable",
+    EffectVerdict.NO_LOG_ODDS: "In points, {} held, but a cell at 0 or 100% has no log odds.",
+    EffectVerdict.SAME_INPUT: "It had the same input at each level, so there is no test of {}.",
+    EffectVerdict.NOT_ESTIMABLE: "Not estimable: {}.",
 }
 
 
@@ -45,6 +47,7 @@ class Effects(NamedTuple):
     measure: Measure
     factors: Levels
     tests: pd.DataFrame
+    """Its `means` are those of the effect's levels, on the people or items of its `difference`."""
     levels_of_first: Levels
     """The levels that the first group of people has."""
     items: int
@@ -64,6 +67,17 @@ class Effects(NamedTuple):
             & self.tests["effect"].isin(self.factors)
         ].dropna(subset="difference")
         return found.loc[found["difference"].abs().idxmax()] if len(found) else None
+
+    @property
+    def interaction(self) -> Any:
+        """The row of the first group's clearest significant interaction of the fewest factors."""
+        found = self.tests[
+            self.tests["group"].isin(self.groups.people[:1])
+            & (self.tests["verdict"] == EffectVerdict.SIGNIFICANT)
+            & self.tests["effect"].str.contains(TIMES)
+        ]
+        rows = (row for _, row in found.iterrows())
+        return min(rows, key=lambda row: (row.effect.count(TIMES), row.min_f_p), default=None)
 
 
 def effects_of(comparison: Comparison, measure: Measure) -> Effects:
@@ -131,8 +145,18 @@ def _by_group(
             for row in table.itertuples()
         ]
         table.insert(0, "group", group)
+        unit = UNITS["F1" if group in groups.people else "F2"]
+        cells = cell_means(of_group, value="value", unit=unit, factors=factors)
+        table["means"] = [_level_means(cells, effect, factors) for effect in table["effect"]]
         parts.append(named(table if group in groups.people else without_unseen(comparison, table)))
     return stacked(parts)
+
+
+def _level_means(cells: pd.Series, effect: Effect, factors: Levels) -> dict[tuple[str, ...], float]:
+    """The mean of the cells at each combination of an effect's levels, in their order."""
+    means = cells.groupby(list(effect)).mean().reset_index().itertuples(index=False)
+    found = {tuple(levels): mean for *levels, mean in means}
+    return {key: found[key] for key in product(*map(factors.__getitem__, effect)) if key in found}
 
 
 def without_unseen(comparison: Comparison, tests: pd.DataFrame) -> pd.DataFrame:
@@ -161,19 +185,24 @@ def named(tests: pd.DataFrame) -> pd.DataFrame:
     return tests.assign(effect=names)
 
 
-def effects_part(effects: Effects, in_models: str = "") -> Part:
-    """For the measure on which groups are compared. `in_models` follows the headline."""
-    tests, measure, groups = effects.tests, effects.measure, effects.groups
-    of_models = tests[~tests["group"].isin(groups.people)]
-    findings: list[Finding] = [*headline(effects, in_models), *effect_sentences(effects)]
+def effects_part(effects: Effects) -> Part:
+    """In people, for the measure on which groups are compared."""
+    tests, measure = effects.of_people, effects.measure
+    findings = [*headline(effects), *effect_sentences(effects, tests)]
     if effects.without_level:
         count = apa.counted(effects.without_level, "trial")
         findings.append(f"Left out of these tests, for lack of a level: {count}.")
-    tables = [
-        *effects_table("effects", f"participants' {measure.tested}.", effects.of_people, measure),
-        *effects_table("model-effects", f"the models' {measure.tested}.", of_models, measure),
-    ]
+    tables = effects_table("effects", f"participants' {measure.tested}.", tests, measure)
     return Part(findings, [introduction(effects), *tables])
+
+
+def own_effects_of_models_part(effects: Effects) -> Part:
+    """The table has all models, and the sentences the key ones."""
+    groups, measure = effects.groups, effects.measure
+    tests = effects.tests[~effects.tests["group"].isin(groups.people)]
+    tables = effects_table("model-effects", f"the models' {measure.tested}.", tests, measure)
+    findings = effect_sentences(effects, tests[tests["group"].isin(groups.key_models)])
+    return Part([*findings], [*tables])
 
 
 def time_effects_part(effects: Effects) -> Part:
@@ -181,7 +210,7 @@ def time_effects_part(effects: Effects) -> Part:
     tests, measure = effects.tests, effects.measure
     found = effects._replace(tests=tests[tests["verdict"] == EffectVerdict.SIGNIFICANT])
     tables = effects_table("time-effects", f"{measure.tested}.", tests, measure)
-    return Part([*headline(found), *effect_sentences(effects)], [*tables])
+    return Part([*headline(found, Rank.RESULT), *effect_sentences(effects, tests)], [*tables])
 
 
 def simple_effects_part(simple: Effects) -> Part:
@@ -222,8 +251,11 @@ def effects_table(
     """Nothing if there are no tests. Only the main table stays unfolded at any length."""
     if len(tests):
         folded = name != "effects" and len(tests) > _MOST_UNFOLDED
-        columns = _columns(tests, measure.effect_unit)
-        yield Table(name, f"Effects on {subject}", tests, columns, folded)
+        columns, data = (
+            _columns(tests, measure.effect_unit),
+            tests.drop(columns="means", errors="ignore"),
+        )
+        yield Table(name, f"Effects on {subject}", data, columns, folded)
 
 
 def _columns(tests: pd.DataFrame, unit: Unit) -> dict[str, Cell]:
@@ -237,8 +269,11 @@ def _columns(tests: pd.DataFrame, unit: Unit) -> dict[str, Cell]:
         columns |= {"In people": size("in_people"), "In the model": size("in_model")}
     else:
         columns["Difference"] = size("difference")
-    columns["By participants or runs"] = lambda r: _f_test(r, "F1")
-    columns["By items"] = lambda r: _f_test(r, "F2")
+        columns["95% CI"] = lambda r: (
+            "" if pd.isna(r.low) else apa.interval(r.low, r.high, unit.digits)
+        )
+    columns["By participants or runs"] = lambda r: f_test(r, "F1")
+    columns["By items"] = lambda r: f_test(r, "F2")
     if tests["min_f"].notna().any():
         columns[f"p of {apa.MIN_F}"] = lambda r: "" if pd.isna(r.min_f_p) else apa.p(r.min_f_p)
     if "p_score" in tests:
@@ -248,7 +283,7 @@ def _columns(tests: pd.DataFrame, unit: Unit) -> dict[str, Cell]:
     return columns | {"Verdict": "verdict"}
 
 
-def _f_test(row: Any, symbol: str) -> str:
+def f_test(row: Any, symbol: str) -> str:
     """One of a row's two ANOVAs."""
     cells = {
         name: getattr(row, f"{name}_{symbol}") for name in ("df_effect", "df_error", "p", "note")
@@ -264,28 +299,20 @@ def _log_odds_test(row: Any) -> str:
     return ("" if pd.isna(row.log_odds) else f"{apa.number(row.log_odds, 2)}, ") + apa.p_value(p)
 
 
-def effect_sentences(effects: Effects) -> Iterator[str]:
-    """A paragraph on each group of people and each key model, and on who was left out."""
+def effect_sentences(effects: Effects, tests: pd.DataFrame) -> Iterator[str]:
+    """A paragraph on each group in some of the `tests`, and on who was left out."""
     groups, noun = effects.groups, effects.measure.noun
-    tests = effects.tests[effects.tests["group"].isin(groups.people + groups.key_models)]
     for group, rows in tests.groupby("group", sort=False):
-        by = f"both {groups.members(group)} and items"
-        by = "items" if group in groups.over_items else by
-        of_verdict = dict(list(rows.groupby("verdict")))
-        sentences = []
-        if (found := of_verdict.get(EffectVerdict.SIGNIFICANT)) is not None:
-            details = [_with_details(effects, row) for row in found.itertuples()]
-            sentences.append(f"significant by {by}: {apa.listed(details)}.")
-        elif (found := of_verdict.get(EffectVerdict.NOT_SIGNIFICANT)) is not None:
-            sentences.append(f"not significant by {by}: {apa.listed(list(found['effect']))}.")
+        found = rows[rows["verdict"] == EffectVerdict.SIGNIFICANT]
+        sentences = [_significant(effects, row) for row in found.itertuples()]
         sentences += [
-            f"{words}: {apa.listed(list(of_verdict[verdict]['effect']))}."
-            for verdict, words in _OPEN_QUESTIONS.items()
-            if verdict in of_verdict
+            words.format(apa.listed(names, "or"))
+            for verdict, words in _WITHOUT_EFFECT.items()
+            if (names := list(rows.loc[rows["verdict"] == verdict, "effect"]))
         ]
         text = " ".join(sentences)
-        yield f"For {groups.the(group)}, on {noun}, {text[0].lower()}{text[1:]}"
-    for row in effects.of_people.drop_duplicates("group").itertuples():
+        yield f"For {noun} in {groups.the(group)}, {text[0].lower()}{text[1:]}"
+    for row in tests[tests["group"].isin(groups.people)].drop_duplicates("group").itertuples():
         counts = [
             f"{apa.counted(int(count), unit)} from {symbol}"
             for symbol, unit in {"F1": "participant", "F2": "item"}.items()
@@ -298,40 +325,101 @@ def effect_sentences(effects: Effects) -> Iterator[str]:
             )
 
 
-def _with_details(effects: Effects, row: Any) -> str:
-    details, unit = [], effects.measure.effect_unit
-    if pd.notna(row.difference):
-        levels = effects.factors.get(row.effect, [])
-        if len(levels) == 2:
-            side = "higher" if row.difference > 0 else "lower"
-            details.append(f"{unit.difference(abs(row.difference))} {side} for {levels[1]}")
-        else:
-            details.append(f"{row.difference:+.{unit.digits}f} {unit.of_differences}")
-    if row.group in effects.groups.people:
-        details += [_f_test(row, symbol) for symbol in UNITS]
-        details.append(apa.min_f(row.min_f, row.min_f_df_effect, row.min_f_df, row.min_f_p))
-        if pd.notna(getattr(row, "p_log_odds_F2", None)):
-            details.append(f"in log odds {_log_odds_test(row)}")
-    return f"{row.effect} ({'; '.join(details)})" if details else row.effect
-
-
-def headline(effects: Effects, sequel: str = "") -> Iterator[Headline]:
-    """The first group's largest effect, or else which effects each group of people has."""
-    measure, largest = effects.measure, effects.largest
-    if largest is None:
-        if clauses := list(_overview(effects)):
-            text = f"Significant effects on {measure.noun}: {'; '.join(clauses)}."
-            yield Headline(Rank.RESULT, text)
-        return
-    first, second = effects.levels_of_first[largest.effect]
-    if (largest.difference > 0) != bool(measure.rarer):
-        first, second = second, first
-    text = (
-        f"In {effects.groups.the(largest.group)}, {measure.noun} were "
-        f"{measure.effect_in_prose(abs(largest.difference))} {measure.rarer or measure.more} "
-        f"with the {largest.effect} “{first}” than with “{second}”. {sequel}"
+def _significant(effects: Effects, row: Any) -> str:
+    """The means, the effect with its interval, and the tests, as the APA manual has them."""
+    measure, unit, is_interaction = (
+        effects.measure,
+        effects.measure.effect_unit,
+        TIMES in row.effect,
     )
-    yield Headline(Rank.RESULT, text.strip())
+    text = f"The {row.effect} interaction" if is_interaction else f"The effect of {row.effect}"
+    text += " was significant"
+    if len(row.means) <= _MOST_MEANS and row.group in (effects.groups.people or effects.groups):
+        means = np.exp([*row.means.values()]) if measure.logged else row.means.values()
+        levels = [
+            f"{' and '.join(key)}: {measure.unit.amount(mean)}"
+            for key, mean in zip(row.means, means, strict=True)
+        ]
+        text += f" ({'geometric ' if measure.logged else ''}means for {'; '.join(levels)})"
+    if pd.notna(row.difference):
+        size = "difference of differences" if is_interaction else "difference"
+        interval = apa.interval(row.low, row.high, unit.digits)
+        text += f", {size} = {unit.difference(row.difference)}, 95% CI {interval}"
+    if row.group in effects.groups.over_items:
+        return f"{text}, {f_test(row, 'F2')}."
+    tests = [f_test(row, symbol) for symbol in UNITS]
+    tests.append(apa.min_f(row.min_f, row.min_f_df_effect, row.min_f_df, row.min_f_p))
+    if pd.notna(getattr(row, "p_log_odds_F2", None)):
+        tests.append(f"in log odds {_log_odds_test(row)}")
+    return f"{text}, {'; '.join(tests)}."
+
+
+def headline(effects: Effects, rank: Rank = Rank.EFFECT) -> Iterator[Headline]:
+    """The first group's largest effect and its clearest interaction, or else an overview."""
+    largest, interaction = effects.largest, effects.interaction
+    if largest is None and interaction is None:
+        if clauses := list(_overview(effects)):
+            text = f"Significant effects on {effects.measure.noun}: {'; '.join(clauses)}."
+            yield Headline(rank, text)
+        return
+    told = [row for row in (largest, interaction) if row is not None]
+    where = f"In {effects.groups.the(told[0].group)}, "
+    if largest is None:
+        text = f"{where}the {_interaction(effects, interaction, f' on {effects.measure.noun}')}."
+    else:
+        text = f"{where}{_main_effect(effects, largest)}."
+        if interaction is not None:
+            text += f" The {_interaction(effects, interaction)}."
+    yield Headline(rank, f"{text} {_in_other_groups(effects, told)}".strip())
+
+
+def _main_effect(effects: Effects, row: Any) -> str:
+    measure, (first, second) = effects.measure, effects.levels_of_first[row.effect]
+    if (row.difference > 0) != bool(measure.rarer):
+        first, second = second, first
+    return (
+        f"{measure.noun} were {measure.effect_in_prose(abs(row.difference))} "
+        f"{measure.rarer or measure.more} with the {row.effect} “{first}” than with “{second}”"
+    )
+
+
+def _interaction(effects: Effects, row: Any, on: str = "") -> str:
+    """``effect of attractor depended on the subject``, and its size at each level."""
+    names, levels, largest = row.effect.split(TIMES), effects.levels_of_first, effects.largest
+    goes_on = largest is not None and largest.effect in names
+    two_levels = [name for name in names if len(levels[name]) == 2]
+    focus = largest.effect if goes_on else (two_levels or names)[-1]
+    others = [name for name in names if name != focus]
+    text = f"effect of {focus}{on} depended on the {apa.listed(others)}"
+    if len(others) > 1 or focus not in two_levels or len(row.means) > 2 * _MOST_MEANS:
+        return text
+    means = {key[:: 1 if names[0] == focus else -1]: mean for key, mean in row.means.items()}
+    first, second = levels[focus]
+    if goes_on and largest.difference < 0:
+        first, second = second, first
+    sizes = [
+        f"{effects.measure.effect_in_prose(means[second, level] - means[first, level])} "
+        f"with “{level}”"
+        for level in levels[others[0]]
+    ]
+    direction = "" if goes_on else f" (“{second}” against “{first}”)"
+    return f"{text}: it was {apa.listed(sizes)}{direction}"
+
+
+def _in_other_groups(effects: Effects, told: list[Any]) -> str:
+    """Where all of these effects were significant too, in the same direction."""
+    others = set(effects.groups.people[1:])
+    tests = effects.tests[effects.tests["verdict"] == EffectVerdict.SIGNIFICANT]
+    for row in told:
+        same = (tests["effect"] == row.effect) & ~(tests["difference"] * row.difference < 0)
+        others &= set(tests.loc[same, "group"])
+    if not others:
+        return ""
+    count = len(effects.groups.people) - 1
+    where = (
+        effects.groups.the(*others) if count == 1 else f"{len(others)} of the {count} other groups"
+    )
+    return f"{'Both' if len(told) > 1 else 'This'} held in {where} too."
 
 
 def _overview(effects: Effects) -> Iterator[str]:

@@ -179,11 +179,13 @@ def methods(tests: GroupComparison, unit: Unit = PERCENT) -> list[str]:
 
 
 def blocks(tests: GroupComparison, unit: Unit = PERCENT) -> list[Block]:
-    """The tests over all groups, the planned pairs, and then all pairs."""
+    """The ANOVA and the planned pairs. The other tests, and all pairs, are only in files."""
     if len(tests.groups) < 2:
         need = "that needs at least two groups of them"
         return [f"Differences between groups of participants or runs are {NOT_ESTIMABLE}: {need}."]
-    return [why_this_test(tests), _omnibus(tests), _planned(tests, unit), _all_pairs(tests, unit)]
+    effect = "" if tests.anova.note else f", η² = {apa.share(tests.anova.eta_squared)}"
+    anova = f"One-way ANOVA: {apa.f_test(tests.anova)}{effect}. {why_this_test(tests)}"
+    return [anova, _planned(tests, unit), _omnibus(tests), _all_pairs(tests, unit)]
 
 
 def why_this_test(tests: GroupComparison) -> str:
@@ -212,7 +214,7 @@ def _omnibus(tests: GroupComparison) -> Table:
 
     data = pd.DataFrame([{"test": name, **row} for name, row in rows.items()])
     columns: dict[str, Cell] = {"Test": "test", "Result": result}
-    return Table("tests", "Tests over all groups.", data, columns, folded=True)
+    return Table("tests", "Tests over all groups.", data, columns, on_page=False)
 
 
 def _pair_columns(unit: Unit) -> dict[str, Cell]:
@@ -229,6 +231,8 @@ def _planned(tests: GroupComparison, unit: Unit) -> Table:
         columns["Test"] = "test"
         source = "The p is from the test beside it"
     columns["p"] = lambda r: apa.p(r.p)
+    if tests.deciding != "Tukey":
+        columns["Tukey p"] = lambda r: "" if pd.isna(r.tukey_p) else apa.p(r.tukey_p)
     also = ""
     if "p_items" in tests.planned:
         columns["p by items"] = lambda r: apa.p(r.p_items)
@@ -248,9 +252,9 @@ def _planned(tests: GroupComparison, unit: Unit) -> Table:
     if (tests.planned["equivalence_p"] < ALPHA).any():
         margin = f"{tests.margin:g} {unit.of_differences}"
         equivalent = f" “Equivalent” means within {margin} on these items, by two one-sided tests."
-    caption = f"Planned comparisons, in {unit.of_differences_in_full}. {source}{paired}.{also}"
-    caption += equivalent
-    return Table("planned", caption, tests.planned, columns, folded=len(tests.planned) > 40)
+    caption = f"Planned comparisons: Group minus Against, in {unit.of_differences_in_full}. "
+    caption += f"{source}{paired}.{also}{equivalent}"
+    return Table("planned", caption, tests.planned, columns, folded=len(tests.planned) > 15)
 
 
 def _verdict_cell(pair: Any) -> str:
@@ -266,4 +270,4 @@ def _all_pairs(tests: GroupComparison, unit: Unit) -> Table:
         "Games-Howell p": lambda r: apa.p(r.games_howell_p),
     }
     caption = "All pairs, by Tukey's HSD and by Games-Howell, which allows unequal variances."
-    return Table("pairs", caption, tests.pairs, columns, folded=True)
+    return Table("pairs", caption, tests.pairs, columns, on_page=False)

@@ -88,8 +88,10 @@ def condition_means(comparison: Comparison, measure: Measure, *by: str) -> Condi
     return ConditionMeans(groups, measure, design, means)
 
 
-def condition_means_part(found: ConditionMeans, figure: str, table: str) -> Part:
-    """A figure and a table, under these names."""
+def condition_means_part(
+    found: ConditionMeans, figure: str, table: str, leads: bool = False
+) -> Part:
+    """A figure and a table, under these names. The figure that `leads` opens the page."""
     groups, measure, _, means = found
     if len(means) < 2:
         return Part([], [_table(found, table)] if len(means) else [])
@@ -100,7 +102,7 @@ def condition_means_part(found: ConditionMeans, figure: str, table: str) -> Part
     if groups.people and not means["group"].isin(groups.people).all():
         caption += f". Grey dots repeat {groups.the(groups.people[0])}"
     caption += f".{measure.unit.cut_note(means)}"
-    drawn = CaptionedFigure(figure, caption, _conditions_figure(found))
+    drawn = CaptionedFigure(figure, caption, _conditions_figure(found), leads)
     return Part([], [drawn, _table(found, table)])
 
 

@@ -33,17 +33,16 @@ def methods_section(
     versions = pd.DataFrame(rows, columns=["part", "seed", "versions"], dtype=object)
     tables = {b.name: b for section in sections for b in section.blocks if isinstance(b, Table)}
     of_sections = [sentence for section in sections for sentence in section.methods]
+    analysis = " ".join([_analysis_methods(options, tables), *dict.fromkeys(of_sections)]).strip()
     blocks: list[Block] = []
-    for title, paragraphs in parts.items():
-        if paragraphs:
+    for title, paragraphs in {**parts, "Analysis": [analysis]}.items():
+        if any(paragraphs):
             blocks += [Heading(title), *paragraphs]
     return Section(
         "methods",
         "Methods",
         blocks=[
             *blocks,
-            Heading("Analysis"),
-            " ".join([_analysis_methods(options, tables), *dict.fromkeys(of_sections)]),
             Table.of_text("versions", "Seeds and software.", versions, folded=True),
         ],
         results={"options": asdict(options) | {"exclude": len(options.exclude)}},  # Never the IDs.
@@ -52,7 +51,9 @@ def methods_section(
 
 def _analysis_methods(options: Options, tables: Mapping[str, Table]) -> str:
     """The paragraph of the Methods on the tests behind the report's tables."""
-    sentences = ["The unit of analysis was the participant or run, and alpha was .05."]
+    sentences = []
+    if any({"p", "verdict"} & set(table.data) for table in tables.values()):
+        sentences.append("The unit of analysis was the participant or run, and alpha was .05.")
     if "planned" in tables:
         sentences.append(_between_groups(options))
         if options.same_people:

@@ -4,7 +4,7 @@ import csv
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from importlib import resources
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.design import factor_column
 from cogmodel.analysis.formats import to_csv
 from cogmodel.analysis.measures import Measure
-from cogmodel.analysis.report.document import Cell, Section, Table
+from cogmodel.analysis.report.document import Block, Cell, Part, Section, Table
 from cogmodel.analysis.sections.effects import TIMES
 from stimuli.io.errors import InputError
 
@@ -120,16 +120,30 @@ def mixed_model_of(comparison: Comparison) -> MixedModel:
 
 def mixed_model_section(model: MixedModel) -> Section:
     """What lme4 estimates, with which random effects, and whatever it warns of."""
-    fit, section = model.fit, Section("mixed-model", "Mixed model", [_introduction(model)])
-    section.results["warnings"] = fit.notes
-    section.findings += [f"On the model of {n.model}: {n.note}" for n in fit.notes.itertuples()]
+    fit, blocks = model.fit, list[Block]()
     if len(fit.estimates):
         unit = _FAMILIES[model.measure.family][1].format(model.measure.unit.name)
-        section.blocks += [_fixed_effects(fit, unit), _random_effects(fit, unit)]
-    return section
+        blocks = [_fixed_effects(fit, unit), _random_effects(fit, unit)]
+    findings = [
+        *_estimates(fit),
+        *(f"On the model of {n.model}: {n.note}" for n in fit.notes.itertuples()),
+    ]
+    section = Section("mixed-model", "Mixed model", results={"warnings": fit.notes})
+    return section.add(Part(findings, blocks, [_methods(model)]))
 
 
-def _introduction(model: MixedModel) -> str:
+def _estimates(fit: Fit) -> Iterator[str]:
+    terms = fit.estimates[~fit.estimates["term"].str.contains("intercept", case=False)]
+    for model, rows in terms.groupby("model", sort=False):
+        estimates = [
+            f"for {row.term}, b = {apa.number(row.estimate, 3)}, SE = {apa.number(row.se, 3)}, "
+            f"z = {apa.number(row.z, 2)}, {apa.p_value(row.p)}"
+            for row in rows.itertuples()
+        ]
+        yield f"The mixed model of {model} gave, {'; '.join(estimates)}."
+
+
+def _methods(model: MixedModel) -> str:
     text = (
         f"{_FAMILIES[model.measure.family][0].format(model.measure.noun)} "
         "(Bates et al., 2015) and the bobyqa optimizer. Each started with random intercepts for "

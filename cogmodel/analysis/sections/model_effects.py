@@ -11,9 +11,12 @@ from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.comparison.groups import Groups
 from cogmodel.analysis.design import factor_column
 from cogmodel.analysis.measures import Measure
-from cogmodel.analysis.report.document import Part
+from cogmodel.analysis.report.document import Finding, Headline, Part, Rank
 from cogmodel.analysis.sections.effects import (
+    TIMES,
+    Effects,
     effects_table,
+    f_test,
     named,
     stacked,
     with_levels,
@@ -32,7 +35,7 @@ from cogmodel.analysis.stats.effects import (
 from cogmodel.analysis.stats.factorial import factorial_anova
 from cogmodel.analysis.stats.score_test import score_p_of_effect
 
-_MOST_NAMED = 4
+_MOST_NAMED = 2
 _IN_MODELS = {
     EffectVerdict.SIGNIFICANT: "it was significantly different in {}",
     EffectVerdict.POINTS_ONLY: "it was significantly different in {}, though not in log odds",
@@ -41,8 +44,8 @@ _IN_MODELS = {
     EffectVerdict.SAME_INPUT: "{} had the same input in both, and so could not show it",
 }
 _SCALES = {
-    EffectVerdict.SIGNIFICANT: "In points and in log odds",
-    EffectVerdict.POINTS_ONLY: "In points only",
+    EffectVerdict.SIGNIFICANT: "in points and in log odds",
+    EffectVerdict.POINTS_ONLY: "in points only",
 }
 
 
@@ -84,6 +87,7 @@ def _against(
         by_runs = by_members(runs.assign(value=observed - runs["value"]))
         joint = min_f_of_anovas(anovas["F1"], by_runs).dropna()
         anovas["F1"].loc[joint.index, list(joint)] = joint
+        anovas["F1"][["low", "high"]] = np.nan  # They would leave out how the runs vary.
     table, own = side_by_side(anovas, "F1"), by_members(people)["difference"]
     table.insert(1, "in_people", own)
     table.insert(2, "in_model", own - table["difference"])
@@ -112,7 +116,7 @@ def _verdict(row: Any) -> EffectVerdict:
     return verdict if on_both == verdict else EffectVerdict.POINTS_ONLY
 
 
-def model_effects_part(effects: ModelEffects) -> Part:
+def model_effects_part(effects: ModelEffects, in_people: Effects) -> Part:
     """The sentences have only the differences that hold, and the table has the rest."""
     groups, measure, tests = effects
     subject = (
@@ -122,40 +126,56 @@ def model_effects_part(effects: ModelEffects) -> Part:
     )
     if set(groups.key_models) - set(groups.single_models):
         subject += f" With several runs, F1 joins participants and runs by {apa.MIN_F}."
-    findings = []
-    for (group, model), rows in tests.groupby(["group", "model"], sort=False):
-        sentences = [
-            f"{words}: {apa.listed([_two_sizes(row, measure) for row in found.itertuples()])}."
-            for verdict, words in _SCALES.items()
-            if len(found := rows[rows["verdict"] == verdict])
-        ]
-        if sentences:
+    told = [_in_models(effects, row) for row in (in_people.largest, in_people.interaction)]
+    opening = " ".join(filter(None, told))
+    findings: list[Finding] = [Headline(Rank.EFFECT, opening)] if opening else []
+    pairs = tests.groupby(["group", "model"], sort=False)
+    for (group, model), rows in pairs:
+        clauses = []
+        for verdict, scale in _SCALES.items():
+            found = rows[rows["verdict"] == verdict].itertuples()
+            if sizes := [_two_sizes(row, measure, len(pairs) <= _MOST_NAMED) for row in found]:
+                clauses.append(f"{scale} for {apa.listed(sizes)}")
+        if clauses:
             findings.append(
                 f"Effects differed significantly between {groups.the(group)} and "
-                f"{groups.the(model)}. {' '.join(sentences)}"
+                f"{groups.the(model)}, {', and '.join(clauses)}."
             )
     return Part(findings, [*effects_table("effects-against-models", subject, tests, measure)])
 
 
-def _two_sizes(row: Any, measure: Measure) -> str:
-    if pd.isna(row.in_people):
-        return row.effect
-    ours, theirs = (f"{size:+.{measure.unit.digits}f}" for size in (row.in_people, row.in_model))
-    return f"{row.effect} ({ours} against {theirs} {measure.unit.of_differences})"
+def _two_sizes(row: Any, measure: Measure, with_tests: bool) -> str:
+    details = [f_test(row, symbol) for symbol in UNITS] if with_tests else []
+    if pd.notna(row.in_people):
+        ours, theirs = (f"{x:+.{measure.unit.digits}f}" for x in (row.in_people, row.in_model))
+        sizes = f"{ours} against {theirs} {measure.unit.of_differences}"
+        if pd.notna(row.low):
+            sizes += f", 95% CI of the gap {apa.interval(row.low, row.high, measure.unit.digits)}"
+        details.insert(0, sizes)
+    return f"{row.effect} ({'; '.join(details)})" if details else row.effect
 
 
-def in_models(effects: ModelEffects, largest: Any) -> str:
-    """For the opening: the test of people's `largest` effect against each model."""
-    if largest is None:
+def _in_models(effects: ModelEffects, found: Any) -> str:
+    """For the opening: the test of an effect that was `found` in people against each model."""
+    if found is None:
         return ""
     tests = effects.tests
-    same = tests[(tests["group"] == largest.group) & (tests["effect"] == largest.effect)]
+    same = tests[(tests["group"] == found.group) & (tests["effect"] == found.effect)]
     clauses = [
-        words.format(_models(effects, rows, largest.difference))
+        words.format(_models(effects, rows, found.difference))
         for verdict, words in _IN_MODELS.items()
         if len(rows := same[same["verdict"] == verdict])
     ]
-    return f"As for this effect in the models, {'; '.join(clauses)}." if clauses else ""
+    subject = (
+        f"the {found.effect} interaction"
+        if TIMES in found.effect
+        else f"the effect of {found.effect}"
+    )
+    if pd.notna(found.difference):
+        subject += f" ({effects.measure.effect_in_prose(abs(found.difference))} in people)"
+    if (text := "; ".join(clauses)).startswith("it "):
+        return f"T{subject[1:]} {text.removeprefix('it ')}."
+    return f"As for {subject}, {text}." if text else ""
 
 
 def _models(effects: ModelEffects, rows: pd.DataFrame, in_people: float) -> str:

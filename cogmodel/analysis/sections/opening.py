@@ -1,7 +1,9 @@
 """A comparison in plain sentences for the top of the page. They give the tests' own verdicts."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, repeat
+from operator import itemgetter
 from typing import NamedTuple
 
 import pandas as pd
@@ -11,13 +13,14 @@ from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.measures import Link
 from cogmodel.analysis.paradigm import AGENT
 from cogmodel.analysis.report.document import Headline, Part, Rank
-from cogmodel.analysis.sections.differences import Differences, pair_sentence
+from cogmodel.analysis.sections.differences import Differences, pair_sentence, tally
 from cogmodel.analysis.sections.scores import ShownGroup, shown_groups
 from cogmodel.analysis.sections.single_models import SingleModels
 from cogmodel.analysis.stats.anova import Pair
 from cogmodel.analysis.stats.verdicts import Verdict
 
 _MOST_NAMED = 4
+_SCORES = ("groups", "scores")
 _CLAIMS = {
     Verdict.HIGHER: "scored significantly above {}",
     Verdict.LOWER: "scored significantly below {}",
@@ -27,20 +30,13 @@ _CLAIMS = {
     Verdict.NOT_ESTIMABLE: "could not be tested against {}",
     Verdict.DIFFERENT_ITEMS: "saw other items than {}",
 }
-_OF_PAIRS = {
-    Verdict.HIGHER: "differed significantly",
-    Verdict.LOWER: "differed significantly",
-    Verdict.NOT_SIGNIFICANT: "did not differ significantly",
-    Verdict.TOO_FEW: "had too few members for the test to show any difference",
-    Verdict.NO_OVERLAP: "did not overlap, which the test did not confirm",
-    Verdict.NOT_ESTIMABLE: "could not be tested",
-    Verdict.DIFFERENT_ITEMS: "saw different items",
-}
-_OPPOSITE = {Verdict.HIGHER: Verdict.LOWER, Verdict.LOWER: Verdict.HIGHER}
 
 
 class _Against(NamedTuple):
-    """A model against a group of people, with the two means that were tested."""
+    """A model and a group of people, with the two means that were tested.
+
+    The verdict is that of its table: on a single model against people, or on people against runs.
+    """
 
     verdict: Verdict
     model: float
@@ -71,8 +67,7 @@ def opening_of(comparison: Comparison, differences: Differences, single: SingleM
         (t.a, t.b): _Against(t.verdict, t.mean_a, t.mean_b) for t in single.tests.itertuples()
     }
     for pair in differences.tests.planned.itertuples():
-        verdict = _OPPOSITE.get(pair.verdict, pair.verdict)
-        against[pair.b, pair.a] = _Against(verdict, pair.mean_b, pair.mean_a)
+        against[pair.b, pair.a] = _Against(pair.verdict, pair.mean_b, pair.mean_a)
     scope = (
         [_who(comparison, people), *_scope(comparison, people)]
         if people
@@ -129,22 +124,20 @@ def _headlines(opening: Opening) -> Iterator[Headline]:
             yield Headline(Rank.ANSWER, f"{who}, so people have no score.")
         if models:
             scores = _models(opening, {model: [means[model]] for model in models})
-            yield Headline(Rank.RESULT, f"{link.in_words.capitalize()}, by model: {scores}.")
+            yield Headline(Rank.RESULT, f"{link.in_words.capitalize()}: {scores}.", _SCORES)
         return
 
     first = f"{who} {_scores_of_people(opening)}"
     key = [model for model in models if model in groups.key_models]
-    clauses, like_people = _clauses(opening, key), link.kind == "answer"
-    if len(clauses) > 1 or (clauses and not like_people):
+    if len(key) > 1 or (key and link.kind != "answer"):
         span = measure.unit.roughly(means[model] for model in key)
-        claim = f"gave {span}" if like_people else f"had a {link.in_words} of {span}"
-        first += f", and {apa.counted(len(key), 'model')} {claim}"
-        yield Headline(Rank.ANSWER, " ".join([f"{first}.", *scope]))
-        yield Headline(Rank.ANSWER, _sentence("; ".join(clauses)))
-    else:
-        yield Headline(Rank.ANSWER, " ".join([f"{', and '.join([first, *clauses])}.", *scope]))
-    for clause in _clauses(opening, [model for model in models if model not in key]):
-        yield Headline(Rank.RESULT, _sentence(clause))
+        claim = f"gave {span}" if link.kind == "answer" else f"had a {link.in_words} of {span}"
+        first += f", and {f'{len(key)} models' if len(key) > 1 else 'the model'} {claim}"
+    yield Headline(Rank.ANSWER, " ".join([f"{first}.", *scope]), _SCORES)
+    for rank, some in [(Rank.ANSWER, key), (Rank.RESULT, [m for m in models if m not in key])]:
+        if some:
+            tables = {"over-items" if m in groups.single_models else "planned" for m in some}
+            yield Headline(rank, _sentence("; ".join(_clauses(opening, some))), sorted(tables))
     yield from _between_people(opening, Rank.DETAIL if models else Rank.ANSWER)
 
 
@@ -164,26 +157,36 @@ def _scores_of_people(opening: Opening) -> str:
 
 def _clauses(opening: Opening, models: Sequence[str]) -> list[str]:
     """A clause for each set of models with the same verdicts. Those like people come first."""
-    alike: dict[tuple[str, bool], dict[str, list[float]]] = defaultdict(dict)
+    alike: dict[tuple[bool, bool, tuple], dict[str, list[float]]] = defaultdict(dict)
     for model in models:
         found = {row.group: opening.against[model, row.group] for row in opening.people}
-        like_people = {one.verdict for one in found.values()} == {Verdict.NOT_SIGNIFICANT}
+        differs = {one.verdict for one in found.values()} != {Verdict.NOT_SIGNIFICANT}
+        is_single = model in opening.differences.groups.single_models
         means = [one.model for one in found.values() if pd.notna(one.model)]
-        alike[_claim(opening, found), like_people][model] = means
-    return [
-        f"{_models(opening, alike[claim, like_people])} {claim}"
-        for claim, like_people in sorted(alike, key=lambda key: not key[1])
-    ]
+        alike[differs, is_single, tuple(_claims(opening, found, is_single))][model] = means
+    clauses = []
+    for key in sorted(alike, key=itemgetter(0)):
+        (_, is_single, claims), named = key, _models(opening, alike[key])
+        if is_single:
+            clauses.append(f"{named} {', and '.join(claim.format(whom) for claim, whom in claims)}")
+        else:
+            objects = chain([named], repeat("it" if len(alike[key]) == 1 else "them"))
+            clauses.append(", and ".join(f"{who} {c.format(next(objects))}" for c, who in claims))
+    return clauses
 
 
-def _claim(opening: Opening, found: Mapping[str, _Against]) -> str:
-    claims, roughly = [], opening.differences.measure.unit.roughly
+def _claims(
+    opening: Opening, found: Mapping[str, _Against], is_single: bool
+) -> Iterator[tuple[str, str]]:
+    """Each verdict on a model, with the people of whom it holds."""
+    roughly = opening.differences.measure.unit.roughly
     for verdict in dict.fromkeys(one.verdict for one in found.values()):
         groups = [group for group, one in found.items() if one.verdict == verdict]
         if len(found) == 1:
             whom = opening.differences.groups.the(groups[0])
         elif len(groups) == len(found):
-            whom = "each group" if verdict in _OPPOSITE else "any group"
+            denied = is_single and verdict not in (Verdict.HIGHER, Verdict.LOWER)
+            whom = "any group" if denied else "each group"
         elif len(groups) <= 2:
             whom = apa.listed([f"“{group}”" for group in groups])
         else:
@@ -191,16 +194,19 @@ def _claim(opening: Opening, found: Mapping[str, _Against]) -> str:
         tested = pd.Series({group: found[group].people for group in groups}).dropna()
         if any(roughly([mean]) != roughly([opening.means[g]]) for g, mean in tested.items()):
             whom += f" ({roughly(tested)} on the same texts)"
-        claims.append(_CLAIMS[verdict].format(whom))
-    return ", and ".join(claims)
+        yield _CLAIMS[verdict], whom
 
 
 def _models(opening: Opening, means: Mapping[str, Sequence[float]]) -> str:
-    """A model has a mean for each group of people, on that group's texts."""
+    """A model has a mean for each group of people, on that group's texts.
+
+    Its name never starts a sentence, and so keeps its letter case.
+    """
     groups, roughly = opening.differences.groups, opening.differences.measure.unit.roughly
     if len(means) > _MOST_NAMED:
         return f"{len(means)} models ({roughly(mean for own in means.values() for mean in own)})"
-    return apa.listed([f"{groups.in_brief(m)} ({roughly(own)})" for m, own in means.items()])
+    names = apa.listed([f"{groups.in_brief(m)} ({roughly(own)})" for m, own in means.items()])
+    return names if names.startswith("the ") else f"the model{'s' * (len(means) > 1)} {names}"
 
 
 def _between_people(opening: Opening, rank: Rank) -> Iterator[Headline]:
@@ -208,16 +214,12 @@ def _between_people(opening: Opening, rank: Rank) -> Iterator[Headline]:
     pairs = planned[planned["a"].isin(opening.means) & planned["b"].isin(opening.means)]
     if len(pairs) <= 3:
         for pair in pairs.itertuples():
-            yield Headline(rank, pair_sentence(opening.differences, pair, statistics=False))
+            yield Headline(
+                rank, pair_sentence(opening.differences, pair, statistics=False), ["planned"]
+            )
         return
-    in_order = sorted(pairs["verdict"], key=list(_OF_PAIRS).index)
-    counts = Counter(_OF_PAIRS[verdict] for verdict in in_order)
-    clauses = [f"{count} {words}" for words, count in counts.items()]
-    yield Headline(rank, f"Of the {len(pairs)} pairs of groups, {apa.listed(clauses)}.")
+    yield Headline(rank, tally(pairs), ["planned"])
 
 
 def _sentence(clause: str) -> str:
-    """A model's name keeps its own letter case."""
-    if clause.startswith("the "):
-        return f"The {clause.removeprefix('the ')}."
-    return f"Of the models, {clause}."
+    return f"{clause[0].upper()}{clause[1:]}."

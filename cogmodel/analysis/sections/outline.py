@@ -12,7 +12,7 @@ from cogmodel.analysis.sections.covariates import covariate_part, covariates_of
 from cogmodel.analysis.sections.differences import differences_of, differences_part
 from cogmodel.analysis.sections.means import condition_means, condition_means_part
 from cogmodel.analysis.sections.mixed_model import lme4_files, mixed_model_of, mixed_model_section
-from cogmodel.analysis.sections.model_effects import in_models, model_effects_of, model_effects_part
+from cogmodel.analysis.sections.model_effects import model_effects_of, model_effects_part
 from cogmodel.analysis.sections.opening import opening_of, opening_part
 from cogmodel.analysis.sections.overlap import overlap_of, overlap_part
 from cogmodel.analysis.sections.scores import people_in_title, scores_of, scores_part
@@ -52,10 +52,8 @@ def _with_mode(finding: Finding, mode: str) -> Finding:
     return finding
 
 
-def groups_section(
-    comparison: Comparison, *own: Part, example: str = "", on_models: str = ""
-) -> Section:
-    """The groups as wholes, with a paradigm's `own` parts. The sentences go to `scores_part`."""
+def groups_section(comparison: Comparison, *own: Part, on_models: str = "") -> Section:
+    """The groups as wholes, with a paradigm's `own` parts. `on_models` goes to `scores_part`."""
     title = people_in_title(comparison.groups) + (" and models" if comparison.models else "")
     differences, single_models = differences_of(comparison), single_models_of(comparison)
     section = Section(
@@ -65,7 +63,7 @@ def groups_section(
     )
     return section.add(
         opening_part(opening_of(comparison, differences, single_models)),
-        scores_part(scores_of(comparison), example, on_models),
+        scores_part(scores_of(comparison), on_models),
         differences_part(differences),
         single_models_part(single_models),
         *own,
@@ -84,11 +82,11 @@ def conditions_section(
     if one_by_one := len(design.conditions) <= MAX_CONDITIONS:
         means = condition_means(comparison, measure)
         section.data["conditions"] = means.means.rename(columns={"mean": measure.name})
-        section.add(condition_means_part(means, "answers", "means"))
+        section.add(condition_means_part(means, "answers", "means", leads=bool(design.factors)))
     if design.factors:
         found, against = effects.effects_of(comparison, measure), model_effects_of(comparison)
-        section.add(effects.effects_part(found, in_models(against, found.largest)))
-        section.add(model_effects_part(against))
+        section.add(effects.effects_part(found), model_effects_part(against, found))
+        section.add(effects.own_effects_of_models_part(found))
         if len(design.factors) == 2:
             section.add(effects.simple_effects_part(effects.simple_effects_of(comparison, found)))
     if design.factors and times != measure:

@@ -2,26 +2,24 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.options import Options
-from cogmodel.analysis.report.document import Block, Section, Table, number_in
+from cogmodel.analysis.report.document import Block, Part, Section, Table, number_in
 from cogmodel.analysis.responses.account import Account
 from cogmodel.analysis.responses.participation import Participation
 
 
 def participants_section(result: Participation, options: Options, suffix: str = "") -> Section:
     """An account of every row that was read."""
-    return Section(
+    section = Section(
         f"participants{suffix}",
         f"Participants{suffix.replace('-', ': ')}",
-        findings=[
-            *_counts(result, options),
-            *_irregularities(result, options),
-            *removals(result.account),
-            *result.account.notes,
-        ],
-        blocks=list(_blocks(result, options)),
+        findings=[*_counts(result, options), *removals(result.account)],
+        blocks=list(_blocks(result)),
         results={
             "passed_over": dict(result.account.passed_over),
             "negative_times": result.negative_times,
@@ -30,6 +28,7 @@ def participants_section(result: Participation, options: Options, suffix: str = 
         },
         simulated=bool(result.participants["simulated"].any()),
     )
+    return section.add(Part([*_irregularities(result, options), *result.account.notes], []))
 
 
 def participants_methods(result: Participation, options: Options) -> Iterator[str]:
@@ -45,12 +44,20 @@ def participants_methods(result: Participation, options: Options) -> Iterator[st
         yield f"The data are from {who}{split}."
     if simulated := len(everyone) - len(real):
         yield f"A program simulated {apa.counted(simulated, 'participant')}."
-    if len(reasons := result.excluded["reason"].value_counts()):
+    if len(excluded := result.excluded):
+        reasons = pd.Series([_reason(result, row) for row in excluded.itertuples()]).value_counts()
         counts = apa.listed([f"{count} ({reason})" for reason, count in reasons.items()])
-        yield f"We excluded {counts}, which left {len(everyone) - reasons.sum()}."
+        yield f"We excluded {counts}, which left {len(everyone) - len(excluded)}."
     else:
         yield "None of them was excluded." if result.account.absent else "Nobody was excluded."
     yield from removals(result.account)
+
+
+def _reason(result: Participation, excluded: Any) -> str:
+    if excluded.cause:
+        return f"{excluded.reason}, most often: {excluded.cause}"
+    is_accuracy = excluded.reason.startswith("accuracy")
+    return f"{excluded.reason} on the {result.controls}" if is_accuracy else excluded.reason
 
 
 def removals(account: Account) -> list[str]:
@@ -130,15 +137,16 @@ def _irregularities(result: Participation, options: Options) -> Iterator[str]:
         yield "No response times were read. If the tables have them, add --column rt=HEADER."
 
 
-def _blocks(result: Participation, options: Options) -> Iterator[Block]:
-    rules = " ".join(exclusion_rules(result, options))
+def _blocks(result: Participation) -> Iterator[Block]:
     others = [f"{reason}: {count:,}" for reason, count in result.account.passed_over.items()]
-    yield f"{rules} Also read, but not test trials: {'; '.join(others)}." if others else rules
+    if others:
+        yield f"Also read, but not test trials: {'; '.join(others)}."
     yield Table(
         "exclusions",
         "What became of each participant and trial.",
         result.exclusions,
         {"Group": "group", "Unit": "unit", "Outcome": "fate", "Count": lambda r: f"{r.count:,}"},
+        folded=len(result.exclusions) > 12 or result.analysed_trials == result.trials,
     )
     if len(result.lists):
         counts = {"Took part": "participants", "Finished": "finished", "Analysed": "analysed"}
@@ -147,7 +155,7 @@ def _blocks(result: Participation, options: Options) -> Iterator[Block]:
             "How many participants had each list.",
             result.lists,
             {"Group": "group", "List": "list", **counts},
-            folded=len(result.lists) > 24,
+            folded=True,
         )
     if len(result.excluded):
         accuracy = number_in("control_accuracy")
@@ -155,6 +163,11 @@ def _blocks(result: Participation, options: Options) -> Iterator[Block]:
             "excluded",
             "Excluded participants, by their code in agents.csv.",
             result.excluded.rename(columns={"participant": "code"}),
-            {"Group": "group", "Code": "code", "Reason": "reason", "Accuracy (%)": accuracy},
+            {
+                "Group": "group",
+                "Code": "code",
+                "Reason": lambda r: _reason(result, r),
+                "Accuracy (%)": accuracy,
+            },
             folded=True,
         )

@@ -1,8 +1,8 @@
 """How the sessions were run, from what the lab program and the web page record beside them."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from statistics import median
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import median, mode
 from typing import Any, NamedTuple
 
 from cogmodel.analysis import apa
@@ -39,6 +39,13 @@ def find_sessions(responses: Responses, people: People) -> Sessions:
         [sources[n].sidecar for n in trials["file"].unique()],
         list(others.groupby(AGENT).size()),
     )
+
+
+def setting_of(sessions: Sequence[Sessions], name: str) -> str:
+    """The commonest text that the sessions in the report have for a setting, if any has one."""
+    sidecars = (sidecar for some in sessions for sidecar in some.in_report)
+    texts = sorted(filter(None, (s.get("settings", {}).get(name) for s in sidecars)))
+    return mode(texts) if texts else ""
 
 
 def procedure_methods(sessions: Sessions) -> Iterator[str]:

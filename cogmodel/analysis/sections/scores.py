@@ -9,9 +9,10 @@ from matplotlib.figure import Figure
 from cogmodel.analysis import apa, plotting
 from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.comparison.groups import Groups
-from cogmodel.analysis.paradigm import AGENT, Paradigm
+from cogmodel.analysis.paradigm import Paradigm
 from cogmodel.analysis.plotting import NAME_WIDTH, marked
 from cogmodel.analysis.report.document import CaptionedFigure, Cell, Part, Table, number_in
+from cogmodel.analysis.sections.materials import Materials, items_in_words, materials_of
 from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
 
 
@@ -30,26 +31,23 @@ class Scores(NamedTuple):
     paradigm: Paradigm
     described: pd.DataFrame
     shown: list[ShownGroup]
-    texts: pd.DataFrame
-    """A row for each that was shown: its `kind`, and whether it is a `control` or `compared`."""
-    most_answered: int
-    """The most texts that any one person had."""
+    materials: Materials
+    compared: str
+    """``48 items`` or ``256 texts``."""
     trained_on_some: bool
     glosses: list[str]
 
 
 def scores_of(comparison: Comparison) -> Scores:
     """On the measures of the paradigm."""
-    paradigm, shown, models = comparison.paradigm, comparison.shown, comparison.models
-    texts = shown.drop_duplicates(paradigm.identity)
-    each = shown.drop_duplicates([*AGENT, *paradigm.identity]).groupby(AGENT).size()
+    models = comparison.models
     return Scores(
         comparison.groups,
-        paradigm,
+        comparison.paradigm,
         comparison.described,
         shown_groups(comparison),
-        texts[["kind", "control"]].assign(compared=paradigm.compared(texts, comparison.mode)),
-        most_answered=max(each, default=len(texts)),
+        materials_of(comparison),
+        compared=apa.counted(len(comparison.items), comparison.text_noun),
         trained_on_some=any(model.answers["trained_on"].any() for model in models),
         glosses=list(dict.fromkeys(model.gloss for model in models if model.gloss)),
     )
@@ -80,20 +78,18 @@ def shown_groups(comparison: Comparison) -> list[ShownGroup]:
     return shown
 
 
-def scores_part(scores: Scores, example: str = "", on_models: str = "") -> Part:
-    """The figure may be all that a reader has seen, so its caption explains the task.
-
-    `example` is a sentence that shows an item, and `on_models` one on what a model's score is.
-    """
+def scores_part(scores: Scores, on_models: str = "") -> Part:
+    """`on_models` is a sentence on what a model's score is."""
+    groups, measure = scores.groups, scores.paradigm.measure
+    drawn = [row for row in scores.shown if row.group not in groups.baselines] or scores.shown
     caption = [
-        f"Answers to the {scores.texts['compared'].sum():,} items that are compared. A dot is a "
+        f"{measure.noun.capitalize()} on the {scores.compared} that are compared. A dot is a "
         "participant or a model's run, and black lines are means and 95% intervals."
-        f"{scores.paradigm.measure.unit.cut_note(scores.described)}",
-        f"{scores.paradigm.description} {example}".strip(),
+        f"{measure.unit.cut_note(scores.described)}",
         *scores.glosses,
     ]
-    figure = CaptionedFigure("scores", " ".join(caption), _figure(scores))
-    return Part([], [_introduction(scores, on_models).strip(), figure, _table(scores)])
+    figure = CaptionedFigure("scores", " ".join(caption), _figure(scores._replace(shown=drawn)))
+    return Part([_overview(scores)], [figure, _table(scores)], _methods(scores, on_models))
 
 
 def people_in_title(groups: Groups) -> str:
@@ -103,36 +99,23 @@ def people_in_title(groups: Groups) -> str:
     return "Participants (simulated included)" if groups.simulated else "Participants"
 
 
-def _introduction(scores: Scores, on_models: str) -> str:
-    groups, items = scores.groups, items_sentence(scores)
-    if not groups.people:
-        return f"The models answered {items} {on_models}"
-    text = f"{people_in_title(groups)} answered {items}"
-    if list(groups) == groups.people:
-        return f"{text} Each is scored on those that they answered."
-    runs = " A run leaves out those that it was trained on." if scores.trained_on_some else ""
-    return (
-        f"{text} Each participant is scored on those that they answered. A model is averaged over "
-        "the same ones, each weighted as it is among the people with whom it is compared."
-        f"{runs} {on_models}"
-    )
+def _overview(scores: Scores) -> str:
+    who = people_in_title(scores.groups) if scores.groups.people else "The models"
+    return f"{who} answered {items_in_words(scores.materials)}."
 
 
-def items_sentence(scores: Scores) -> str:
-    """``96 items: 48 controls, and 48 items that tell the readings apart.``"""
-    texts, compared = scores.texts, scores.texts[scores.texts["compared"]]
-    critical, text = int((~texts["control"]).sum()), apa.counted(len(texts), "item")
-    if controls := len(texts) - critical:
-        others = f"{critical:,} {scores.paradigm.critical_in_words}"
-        text += f": {apa.counted(controls, 'control')}, and {others}."
-    else:
-        text += ", with no controls."
-    if scores.most_answered < len(texts):
-        text += f" Nobody answered more than {scores.most_answered:,}."
-    if 0 < len(compared) < critical:
-        kind = " or ".join(sorted(map(str, compared["kind"].unique())))
-        text += f" Groups are compared on the {len(compared):,} that are {kind}."
-    return text
+def _methods(scores: Scores, on_models: str) -> list[str]:
+    groups, sentences = scores.groups, []
+    if groups.people:
+        sentences.append("Each participant was scored on the texts that they answered.")
+    if groups.people and list(groups) != groups.people:
+        sentences.append(
+            "A model was averaged over the same ones, each weighted as it was among the people "
+            "with whom it was compared."
+        )
+    if scores.trained_on_some:
+        sentences.append("A run left out those that it was trained on.")
+    return [*sentences, on_models] if on_models and groups.models else sentences
 
 
 def _table(scores: Scores) -> Table:
@@ -155,8 +138,8 @@ def _table(scores: Scores) -> Table:
     columns |= {f"{measure.name.capitalize()}, M": number_in(measure.name) for measure in others}
     caption = (
         f"{scores.paradigm.measures_in_words} Each is on its part of the "
-        f"{scores.texts['compared'].sum():,} compared items. The bootstrap draws participants and "
-        f"items. An interval is {NOT_ESTIMABLE} where scores do not vary."
+        f"{scores.compared}. The bootstrap draws participants and items. "
+        f"An interval is {NOT_ESTIMABLE} where scores do not vary."
         f"{first.unit.cut_note(scores.described)}"
     )
     return Table("groups", caption, scores.described, columns)

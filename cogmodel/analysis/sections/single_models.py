@@ -100,7 +100,7 @@ def single_models_part(found: SingleModels) -> Part:
         "Verdict": "verdict",
     }
     caption = (
-        f"Single models against each group, in {unit.of_differences}. A pretrained model or a "
+        f"Each single model minus each group, in {unit.of_differences}. A pretrained model or a "
         "single run is one observation, so each answer of the group is set against the model's "
         "score on that text. A verdict needs the t test of these differences over items, and that "
         f"over the group's members, each with Holm's correction, and {apa.MIN_F}. They hold for "
@@ -135,4 +135,7 @@ def _clause(found: SingleModels, test: Any) -> str:
     evidence += group_tests.score_test_against(test)
     claim = _CLAIMS.get(test.verdict, "did not differ significantly from")
     means = " against ".join(map(found.unit.amount, (test.mean_a, test.mean_b)))
-    return f"{claim} {other}, with {means} on the same texts ({evidence})"
+    size = f"difference = {found.unit.difference(test.difference)}"
+    if pd.notna(test.low):
+        size += f", 95% CI {apa.interval(test.low, test.high, found.unit.digits)}"
+    return f"{claim} {other}, with {means} on the same texts, {size} ({evidence})"

@@ -84,13 +84,15 @@ def _blocks(results: Seq2SeqResults) -> Iterator[Block]:
     heading = f"{text.medians_heading(results)}, with 95% intervals from six runs on."
     notes = [*text.key_notes(results), *text.notes(results), *text.learning_notes(results)]
     medians = text.medians_table(results, intervals=True)
-    yield Table.of_text("medians", " ".join([heading, *notes]), medians)
+    yield Table.of_text("medians", " ".join([heading, *notes]), medians, results.medians)
     if sweeps(results):
         yield CaptionedFigure("dose", _DOSE, dose_figure(results))
     if len(rules := text.rules_text(results)):
         caption = f"{text.RULES_HEADING} {text.RULES_NOTE}{_star(results.rules, results)}"
         own_data = any(map(results.is_own, rules["task"]))
-        yield Table.of_text("rules", caption, rules, folded=not own_data)
+        yield Table.of_text(
+            "rules", caption, rules, named(results.rules, results), folded=not own_data
+        )
     yield CaptionedFigure("curves", _CURVES, curves_figure(results))
     yield from _error_tables(results)
     if len(examples := results.examples):
@@ -108,6 +110,7 @@ def _error_tables(results: Seq2SeqResults) -> Iterator[Table]:
             name.replace(" ", "-"),
             f"{caption} Shares are means over runs.{_star(cells, results)}",
             named(shown.drop(columns="", errors="ignore"), results),
+            named(cells.drop(columns="table"), results),
             folded=True,
         )
 

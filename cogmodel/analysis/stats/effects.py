@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from cogmodel.analysis.stats.anova import ALPHA, min_f_prime
-from cogmodel.analysis.stats.factorial import Effect, Levels, factorial_anova
+from cogmodel.analysis.stats.factorial import SIZE, Effect, Levels, factorial_anova
 from cogmodel.analysis.stats.log_odds import log_odds_tests
 
 UNITS = {"F1": "participant", "F2": "item_set"}
@@ -49,13 +49,13 @@ def min_f_of_anovas(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
 
 
 def side_by_side(anovas: dict[str, pd.DataFrame], size_from: str) -> pd.DataFrame:
-    """A row per `effect`, with the `difference` of one ANOVA, and min F-prime.
+    """A row per `effect`, with the `difference` and interval of one ANOVA, and min F-prime.
 
     Each ANOVA's own columns end in `_F1` or `_F2`.
     """
-    table = anovas[size_from][["effect", "difference"]]
+    table = anovas[size_from][SIZE]
     for symbol, tests in anovas.items():
-        tests = tests.drop(columns=["effect", "difference"]).add_suffix(f"_{symbol}")
+        tests = tests.drop(columns=SIZE).add_suffix(f"_{symbol}")
         table = table.join(tests.rename(columns={f"F_{symbol}": symbol}))
     both = min_f_of_anovas(*anovas.values())
     return table.assign(

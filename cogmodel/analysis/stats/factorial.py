@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, stats
+from scipy import linalg, special, stats
 
 from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
 
@@ -15,7 +15,8 @@ Levels = Mapping[str, Sequence[str]]
 """Each factor's column, and its levels in order."""
 Effect = tuple[str, ...]
 
-_COLUMNS = ["effect", "difference", "F", "df_effect", "df_error", "p", "n", "incomplete", "note"]
+SIZE = ["effect", "difference", "low", "high"]
+_COLUMNS = [*SIZE, "F", "df_effect", "df_error", "p", "n", "incomplete", "note"]
 
 
 def factorial_anova(table: pd.DataFrame, *, value: str, unit: str, factors: Levels) -> pd.DataFrame:
@@ -27,12 +28,11 @@ def factorial_anova(table: pd.DataFrame, *, value: str, unit: str, factors: Leve
 
     There is a row per `effect`, a tuple of factors. `n` units had all their cells, and
     `incomplete` ones were left out. Where each factor has two levels, `difference` is the second
-    minus the first, or for an interaction the difference of such differences.
+    minus the first, or for an interaction the difference of such differences. Its 95%
+    interval is from `low` to `high`.
     """
-    means = table.groupby([unit, *factors], observed=True)[value].mean().dropna().reset_index()
-    levels = present_levels(means, factors)
-    within = {f: order for f, order in levels.items() if means.groupby(unit)[f].nunique().max() > 1}
-    between = {f: order for f, order in levels.items() if f not in within}
+    means, within, between = _unit_means(table, value, unit, factors)
+    levels = {**within, **between}
     cells = means.assign(column=cell_numbers(means, within), row=cell_numbers(means, between))
     wide = cells.pivot(index=[unit, "row"], columns="column", values=value)
     complete = wide.reindex(columns=range(count_cells(within))).dropna()
@@ -52,6 +52,23 @@ def factorial_anova(table: pd.DataFrame, *, value: str, unit: str, factors: Leve
             test = _test(scores, rows, contrasts(within, effect), contrasts(between, effect))
         results.append({"effect": effect, **counts, **test})
     return pd.DataFrame(results, columns=_COLUMNS)
+
+
+def cell_means(table: pd.DataFrame, *, value: str, unit: str, factors: Levels) -> pd.Series:
+    """Each cell's mean over the units that `factorial_anova` tests."""
+    means, within, between = _unit_means(table, value, unit, factors)
+    complete = means.groupby([unit, *between])[value].transform("size") == count_cells(within)
+    return means[complete].groupby(list(factors))[value].mean()
+
+
+def _unit_means(
+    table: pd.DataFrame, value: str, unit: str, factors: Levels
+) -> tuple[pd.DataFrame, Levels, Levels]:
+    """Each unit's mean in each cell, then the factors within units and those between them."""
+    means = table.groupby([unit, *factors], observed=True)[value].mean().dropna().reset_index()
+    levels = present_levels(means, factors)
+    within = {f: order for f, order in levels.items() if means.groupby(unit)[f].nunique().max() > 1}
+    return means, within, {f: order for f, order in levels.items() if f not in within}
 
 
 def present_levels(table: pd.DataFrame, factors: Levels) -> Levels:
@@ -112,4 +129,7 @@ def _test(
     f = (hypothesis / df_effect) / (np.trace(error) / df_error)
     epsilon = np.trace(error) ** 2 / (len(within) * (error**2).sum())
     df = {"df_effect": epsilon * df_effect, "df_error": epsilon * df_error}
-    return {"difference": difference, "F": f, **df, "p": stats.f.sf(f, *df.values()), "note": ""}
+    variance = np.trace(error) / df_error * ((between / sizes) @ between.T)[0, 0]
+    margin = special.stdtrit(df_error, 0.975) * np.sqrt(variance)
+    size = {"difference": difference, "low": difference - margin, "high": difference + margin}
+    return {**size, "F": f, **df, "p": stats.f.sf(f, *df.values()), "note": ""}

@@ -15,6 +15,7 @@ from cogmodel.runs import choices
 from stimuli.choice import read_list
 from stimuli.phrase.items import ITEM_LISTS
 from tests.cogmodel.analysis.studies import stored
+from tests.cogmodel.analysis.undrawn import PIXEL
 
 needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R with lme4")
 CONDITIONS = [f"{n}_{kind}" for kind in ("prep", "rel") for n in ("ss", "sp", "pp", "ps")]
@@ -24,7 +25,7 @@ EFFECTS = ["attractor", "subject", "subject \N{MULTIPLICATION SIGN} attractor", 
 @pytest.fixture
 def undrawn(monkeypatch):
     """Drawing takes most of a small report's time."""
-    monkeypatch.setattr(writer, "to_image", lambda figure, kind: b"image")
+    monkeypatch.setattr(writer, "to_image", lambda figure, kind: PIXEL)
 
 
 def results_in(out):
@@ -187,7 +188,7 @@ def test_a_table_that_does_not_mark_the_controls_is_told_so(question, tmp_path, 
     table.to_csv(tmp_path / "people.csv", index=False)
     write_report([tmp_path / "people.csv", question[0][2]], out=tmp_path)
     page = (tmp_path / "report.html").read_text("utf-8")
-    assert "paired t test over items and, against a group" in page
+    assert "test over items and, against a group" in page
     assert not re.search("Tukey|Equivalence|first-word", page)
     assert "marks 16 as fillers or controls" in " ".join(results_in(tmp_path)["findings"])
     assert list(pd.read_csv(tmp_path / "conditions.csv")["condition"]) == ["all", "all"]

@@ -13,13 +13,14 @@ from cogmodel.__main__ import main
 from cogmodel.analysis.report import writer
 from stimuli.responses import WITHDRAWALS
 from tests.cogmodel.analysis.sessions import ITEMS, archive, lab_session, trials, web_session
+from tests.cogmodel.analysis.undrawn import PIXEL
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 
 
 @pytest.fixture(autouse=True)
 def undrawn(monkeypatch):
-    monkeypatch.setattr(writer, "to_image", lambda figure, kind: b"image")
+    monkeypatch.setattr(writer, "to_image", lambda figure, kind: PIXEL)
 
 
 @pytest.fixture

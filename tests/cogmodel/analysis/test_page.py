@@ -17,6 +17,7 @@ from cogmodel.analysis import plotting
 from cogmodel.analysis.report import writer
 from cogmodel.analysis.report.document import Headline, Rank, Section
 from stimuli.phrase import read_items
+from tests.cogmodel.analysis.undrawn import PIXEL
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 AMBIGUOUS, MIXED, TAUGHT = (f"{t}-100-one-hot" for t in ("ambiguous", "mixed-0.5", "hierarchical"))
@@ -26,7 +27,7 @@ AMBIGUOUS, MIXED, TAUGHT = (f"{t}-100-one-hot" for t in ("ambiguous", "mixed-0.5
 def figures(monkeypatch):
     """The report's figures, which are not drawn."""
     made = {}
-    monkeypatch.setattr(writer, "to_image", lambda f, kind: made.setdefault(id(f), f) and b"image")
+    monkeypatch.setattr(writer, "to_image", lambda f, kind: made.setdefault(id(f), f) and PIXEL)
     return made.values()
 
 
@@ -55,16 +56,16 @@ def test_the_page_opens_with_the_answer(tmp_path, models, figures):
     assert opening.count("<img") == 1
     assert 2 <= opening.count("<p>") == len(results["answer"]) <= 5
     means = {row["group"]: row["mean"] for row in results["comparison"]["groups"]}
-    assert results["answer"][0].startswith(
-        f"The 6 participants gave {means['human']:.0f}% hierarchical answers, and the LSTM with "
-        "ambiguous training ("
+    assert f" 6 participants gave {means['human']:.0f}%" in results["answer"][0]
+    assert (
+        f"above the LSTM with ambiguous training ({means[AMBIGUOUS]:.0f}%" in results["answer"][1]
     )
-    assert "significantly below" in results["answer"][0]
+    assert results["comparison"]["planned"][0]["difference"] > 0  # The table has the same sign.
     assert AMBIGUOUS not in text
     assert results["names"][AMBIGUOUS] == "LSTM, ambiguous training (100 trials, one-hot)"
     assert AMBIGUOUS in set(pd.read_csv(tmp_path / "out" / "agents.csv")["group"])
     assert {f.get_figwidth() for f in figures} <= {plotting.COLUMN, plotting.PAGE}
-    assert "All pairs" not in re.sub(r"(?s)<details>.*?</details>", "", html)
+    assert "Games-Howell" not in "".join(re.findall(r"(?s)<table.*?</table>", html))
 
     trials = pd.read_csv(table)
     runs = models.answers.query("condition == @TAUGHT and test == 'lab' and kind == 'divergent'")
@@ -103,7 +104,7 @@ def test_groups_are_renamed_ordered_and_left_out(tmp_path, models, figures):
     assert results["comparison"]["anova"]["df_between"] == 4
     assert MIXED not in json.dumps([results["study-1"], results["study-1-lab-items"]])
     assert "Left out of this report on request: pilot and LSTM, 50% ambiguous" in text
-    assert "Untaught (" in results["answer"][0]
+    assert "Untaught (" in results["answer"][1]
     assert "LSTM, ambiguous" not in text
     ticks = [label.get_text() for label in next(iter(figures)).axes[0].get_yticklabels()]
     assert [ticks[0], ticks[3]] == ["Children", "Untaught"]
@@ -142,7 +143,7 @@ def test_times_are_tested_by_kind_of_trial(tmp_path):
     logs = trials.assign(rt=np.log(trials["rt"])).pivot_table("rt", "participant", "own_kind")
     t = stats.ttest_rel(logs["convergent"], logs["divergent"])[0]
     assert f"by participants: F(1, 5) = {t**2:.2f}" in read(tmp_path)[1]
-    assert (tmp_path / "figures" / "participants-times.pdf").exists()
+    assert any(tmp_path.glob("figures/*-participants-times.pdf"))
 
 
 def test_methods_come_from_the_sidecars(tmp_path):

@@ -15,6 +15,7 @@ from cogmodel.analysis.report import writer
 from cogmodel.runs import choices
 from tests.cogmodel.analysis.sessions import archive, lab_session, trials, web_session
 from tests.cogmodel.analysis.test_choice_report import stored
+from tests.cogmodel.analysis.undrawn import PIXEL
 
 MARK = "zqxj"
 ANSWERS = ("31", "Yes", f"I am {MARK} Doe,\nof {MARK} Street")
@@ -23,9 +24,12 @@ ANSWERS = ("31", "Yes", f"I am {MARK} Doe,\nof {MARK} Street")
 @pytest.fixture(autouse=True)
 def figures_as_text(monkeypatch):
     def texts(figure, kind):
-        return " ".join(
-            text.get_text() for text in figure.findobj(lambda o: hasattr(o, "get_text"))
-        ).encode()
+        return (
+            PIXEL
+            + " ".join(
+                text.get_text() for text in figure.findobj(lambda o: hasattr(o, "get_text"))
+            ).encode()
+        )
 
     monkeypatch.setattr(writer, "to_image", texts)
 
@@ -35,7 +39,7 @@ def marked_files(out):
     found = set()
     for file in filter(lambda path: path.is_file(), out.rglob("*")):
         name, content = file.relative_to(out).as_posix(), file.read_bytes()
-        if file.suffix == ".xlsx":
+        if file.suffix in (".xlsx", ".docx"):
             with zipfile.ZipFile(io.BytesIO(content)) as book:
                 content = b"".join(map(book.read, book.namelist()))
         if MARK.encode() in content.lower() + name.lower().encode():

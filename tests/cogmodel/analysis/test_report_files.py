@@ -27,11 +27,12 @@ from cogmodel.analysis.report.files import replace_files, report_files
 from cogmodel.analysis.report.latex import to_latex
 from cogmodel.analysis.report.layout import Layout
 from cogmodel.analysis.report.workbook import to_workbook
+from tests.cogmodel.analysis.undrawn import PIXEL
 
 
 @pytest.fixture
 def table(tmp_path, monkeypatch):
-    monkeypatch.setattr(writer, "to_image", lambda figure, kind: b"image")
+    monkeypatch.setattr(writer, "to_image", lambda figure, kind: PIXEL)
     assert main(["simulate-participants", "--participants", "4", "--out", f"{tmp_path}/a.csv"]) == 0
     return tmp_path / "a.csv"
 

@@ -13,6 +13,7 @@ from cogmodel.analysis.report import writer
 from cogmodel.runs.choices import PRETRAINED, TRAINED
 from stimuli.phrase import Kind, read_items
 from tests.cogmodel.analysis.studies import FACTORS, answered, item_list, percent_right, stored
+from tests.cogmodel.analysis.undrawn import PIXEL
 
 ITEMS = item_list(16)
 GAP, ISLAND = (np.where(ITEMS[name] == "yes", 0.5, -0.5) for name in FACTORS)
@@ -352,7 +353,7 @@ def test_a_selection_of_people_counts_the_others_and_names_nobody(twice, tmp_pat
 
 
 def test_tables_of_tests_have_no_symbol_that_pdflatex_lacks(rng, tmp_path, monkeypatch):
-    monkeypatch.setattr(writer, "to_image", lambda figure, kind: b"image")
+    monkeypatch.setattr(writer, "to_image", lambda figure, kind: PIXEL)
     model = stored(tmp_path / "lm", ITEMS, PRETRAINED, {"LM": [rng.uniform(0.5, 1, len(ITEMS))]})
     people = pd.concat([answered(ITEMS, 0.7, 4, rng, group) for group in "ab"])
     build_report([people, model], factors=FACTORS).save(tmp_path / "out")

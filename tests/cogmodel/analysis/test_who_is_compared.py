@@ -13,8 +13,8 @@ from cogmodel.analysis.phrase.groups import phrase_groups
 from cogmodel.analysis.phrase.paradigm import PHRASE
 from cogmodel.analysis.phrase.readings import preference_sections
 from cogmodel.analysis.report.document import Table
+from cogmodel.analysis.sections.materials import items_in_words, materials_of
 from cogmodel.analysis.sections.overlap import overlap_of, overlap_part
-from cogmodel.analysis.sections.scores import items_sentence, scores_of
 from simulations.phrase import simulate
 from stimuli.phrase import Kind, Trial, read_items
 from stimuli.phrase.items import ITEM_LISTS
@@ -31,7 +31,7 @@ def answers(participant, items, reading="hierarchical", group="human"):
 
 def compared(tables, models=(), **options):
     rest = {"dropped": "", "simulated": False, "rt": np.nan, "item_set": "", "condition": ""}
-    rest["session"] = "1"
+    rest |= {"session": "1", "set_aside": ""}
     shown = PHRASE.score(pd.concat(tables, ignore_index=True).assign(**rest))
     return Comparison.of(PHRASE, shown, models, "pointing", Options(**options))
 
@@ -63,10 +63,10 @@ def test_simulated_readers_of_each_kind_are_identified_on_the_mixed_list(tmp_pat
         assert main([*command, "--out", str(tmp_path / "people" / f"{reading}.csv")]) == 0
     out = tmp_path / "out"
     assert main(["report", str(tmp_path / "people"), "--items=mixed-shapes", f"--out={out}"]) == 0
-    found = pd.read_csv(out / "tables" / "comparison-preferences.csv").set_index("group")
+    found = pd.read_csv(*out.glob("tables/*-comparison-preferences.csv")).set_index("group")
     for reading in ALL_READINGS:
         assert found.loc[f"{reading} (simulated)", ["n", f"count_{reading}"]].tolist() == [6, 6]
-    assert not (out / "tables" / "comparison-confounded.csv").exists()
+    assert not any(out.glob("tables/*-comparison-confounded.csv"))
 
 
 def test_counting_triangles_is_not_taken_for_the_hierarchical_reading():
@@ -163,9 +163,8 @@ def test_the_items_shown_are_all_counted():
     others = read_items(ITEM_LISTS["verification"])
     kinds = {Kind.HIERARCHICAL_ONLY: 5, Kind.NEITHER: 3}
     items = [i for kind, n in kinds.items() for i in [i for i in others if i.kind is kind][:n]]
-    assert items_sentence(scores_of(compared([answers(1, items + DIVERGENT[:4])]))) == (
-        "12 items: 3 controls, and 9 items that tell the readings apart. "
-        "Groups are compared on the 4 that are divergent."
+    assert items_in_words(materials_of(compared([answers(1, items + DIVERGENT[:4])]))) == (
+        "4 items that are divergent, 5 that are not compared, and 3 controls"
     )
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
+from random import Random
 from typing import Any, NamedTuple
 
 from experiments_human.frontend import open_display
@@ -22,7 +23,9 @@ from stimuli.choice import LIST_COLUMNS
 from stimuli.io.errors import InputError
 from stimuli.io.frames import TableLike
 from stimuli.io.options import takes
+from stimuli.responses import FEEDBACK
 from stimuli.rotation import ItemLists
+from stimuli.training import in_words
 from stimuli.typos import Labelled, stray_levels
 
 OK, WARNING, PROBLEM = "ok", "warning", "problem"
@@ -115,6 +118,8 @@ def check_lists(study: Study) -> Iterator[Finding]:
         counts = Counter(study.paradigm.kind(item) or "without a condition" for item in items)
         kinds = ", ".join(f"{count} {kind}" for kind, count in sorted(counts.items()))
         yield Finding(OK, f"list {name}", f"{len(items)} trials: {kinds}")
+        if training := study.lists.training.get(name):
+            yield Finding(OK, "training", f"{_amount_of(study, name)} {in_words(training)}")
     yield from _check_factors(study.lists)
     for row in study.lists.rows:
         if warning := study.paradigm.warning(study.item(row)):
@@ -123,9 +128,19 @@ def check_lists(study: Study) -> Iterator[Finding]:
         return
     if study.practice:
         yield Finding(OK, "practice", f"{len(study.practice)} before the test, in every list")
-    elif not study.paradigm.practice(items):
+    elif not study.lists.training and not study.paradigm.practice(items):
         remedy = "Add rows with the condition 'practice' to the item list."
         yield Finding(WARNING, "practice", f"there is none. {remedy}")
+
+
+def _amount_of(study: Study, name: str) -> str:
+    """How much training somebody on this list gets."""
+    blocks = study.paradigm.training_blocks(study.training(name), Random(0))
+    asked = sum(item["teaching"] == FEEDBACK for item in blocks[0])
+    amount = f"{len(blocks[0]) - asked} by exposure and {asked} with feedback"
+    if criterion := study.paradigm.criterion(blocks[0]):
+        return f"{amount}, until {criterion.needed} are right, in at most {len(blocks)} blocks."
+    return f"{amount}, in each of {len(blocks)} blocks."
 
 
 def _check_factors(lists: ItemLists) -> Iterator[Finding]:

@@ -1,7 +1,7 @@
 """What the rest of the program asks of a kind of trial."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -10,7 +10,13 @@ from typing import ClassVar, Generic, TypeVar
 from experiments_human.screens.display import Screen, Sound
 from experiments_human.screens.layout import Parts, Screens
 from experiments_human.screens.recordings import find_recording, sound_of
-from experiments_human.screens.steps import NO_ANSWER, Consequence, ParticipantCheck, Step
+from experiments_human.screens.steps import (
+    NO_ANSWER,
+    Consequence,
+    Criterion,
+    ParticipantCheck,
+    Step,
+)
 from experiments_human.settings.common import Settings
 from experiments_human.settings.declaration import check_distinct
 from stimuli.io.cells import clean_optional
@@ -54,6 +60,10 @@ class SessionParadigm(ABC, Generic[S]):
     def keys(settings: S) -> dict[str, str]:
         """The key for each way to answer."""
 
+    def keys_needed(self, items: Sequence[Item]) -> list[str]:
+        """Those that the key check asks for."""
+        return list(self.answer_keys.values())
+
     @classmethod
     def check_settings(cls, settings: S) -> None:
         """Refuse settings that do not go together."""
@@ -88,6 +98,14 @@ class SessionParadigm(ABC, Generic[S]):
     def practice(self, items: Sequence[Item]) -> list[Item]:
         """Items to practise on before these, if the list has none of its own."""
         return []
+
+    def training_blocks(self, items: Sequence[Item], rng: Random) -> list[list[Item]]:
+        """As many blocks of these training items as anyone may need."""
+        return []
+
+    def criterion(self, block: Sequence[Item]) -> Criterion | None:
+        """What ends the training after such a block."""
+        return None
 
     def checks(self, items: Sequence[Item], seed: str) -> list[ParticipantCheck]:
         """Tests of what the task needs of a person, such as colour vision."""
@@ -152,13 +170,13 @@ class SessionParadigm(ABC, Generic[S]):
         return [self.screens.fixation(), self.answer_step(item, phase, name)]
 
     def answer_step(self, item: Item, phase: str, name: str) -> Step:
-        """The screen to answer, and then the answer marked. Only practice says if it was right.
-
-        The time to answer begins when the item's recording ends.
-        """
-        settings = self.settings
+        """The screen to answer, and then the answer marked. Only practice says if it was right."""
         taught = self.right_answer(item) if phase == PRACTICE_PHASE else None
-        step = self.asking(partial(self.trial, item), name, taught)
+        return self.with_recording(self.asking(partial(self.trial, item), name, taught), item)
+
+    def with_recording(self, step: Step, item: Item) -> Step:
+        """A step that plays the item's recording, if any. The time to answer begins at its end."""
+        settings = self.settings
         if not (sound := self.recording(item)):
             return step
         return step._replace(
@@ -192,6 +210,10 @@ class SessionParadigm(ABC, Generic[S]):
     def annotation(self, item: Item) -> Parts:
         """What a contact sheet adds to that screen, for the experimenter."""
         return []
+
+    def added_columns(self, listed: Collection[str]) -> dict[str, str]:
+        """Those that the data needs only for a list with these columns, each with its meaning."""
+        return {}
 
     def cells(self, item: Item) -> Item:
         """What the data says of an item."""

@@ -1,13 +1,14 @@
-"""Sentence choice: a context, whole or word by word, and two continuations to pick from."""
+"""Sentence choice: a context, whole or word by word, and two to four continuations."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 from typing import ClassVar
 
 from experiments_human.keys import key_label
-from experiments_human.paradigms.base import AUDIO, Item, SessionParadigm
+from experiments_human.paradigms.base import AUDIO, Item
+from experiments_human.paradigms.training import Trainable, TrainingSettings
 from experiments_human.screens.display import (
     Screen,
     Sound,
@@ -15,9 +16,8 @@ from experiments_human.screens.display import (
 )
 from experiments_human.screens.layout import PHRASE_Y, READ_ON, SIDES, Parts
 from experiments_human.screens.steps import Step
-from experiments_human.settings.common import Settings
 from experiments_human.settings.declaration import key, number, one_of, setting
-from stimuli.choice import BUILT_IN_LISTS, TEXT_COLUMNS, read_list
+from stimuli.choice import BUILT_IN_LISTS, FURTHER_RIVALS, TEXT_COLUMNS, options_of, read_list
 from stimuli.io.errors import InputError, located
 from stimuli.io.frames import Frame
 from stimuli.io.tables import Row, header_key
@@ -29,7 +29,7 @@ _WORD_COLUMNS = ("word_times", "late_words")
 
 
 @dataclass(frozen=True, kw_only=True)
-class ChoiceSettings(Settings):
+class ChoiceSettings(TrainingSettings):
     """The keys, and the pace of the context."""
 
     left_key: str = setting("f", key, "The keys for the two choices.")
@@ -43,14 +43,14 @@ class ChoiceSettings(Settings):
     gap_seconds: float = setting(0.15, number(0, 10))
 
 
-class SentenceChoice(SessionParadigm[ChoiceSettings]):
+class SentenceChoice(Trainable[ChoiceSettings]):
     """The response is the text that was chosen."""
 
     settings_class = ChoiceSettings
     default_items = Path(__file__).with_name("agreement.csv")
     built_in_items = BUILT_IN_LISTS
-    list_columns = (*TEXT_COLUMNS, "segments", AUDIO)
-    decisive = ("presentation",)
+    list_columns = (*TEXT_COLUMNS, *FURTHER_RIVALS, "segments", AUDIO)
+    decisive = ("presentation", "criterion", "training_blocks")
     dataset: ClassVar = {
         "name": "Sentence choice",
         "description": "Which of two continuations people choose after a context.",
@@ -59,7 +59,7 @@ class SentenceChoice(SessionParadigm[ChoiceSettings]):
         "context": "What was read before the choice. Empty for a pair of whole sentences.",
         "target": "The grammatical, or hierarchical, choice.",
         "rival": "The other choice.",
-        "target_side": "left or right.",
+        "target_side": "left or right. Among three or four options: its place from the top.",
         "presentation": "whole, word-by-word or self-paced.",
         "word_times": "Seconds for each word: on the screen, or until the press if self-paced.",
         "late_words": "Word by word: the positions of the words that came or went late.",
@@ -77,7 +77,7 @@ class SentenceChoice(SessionParadigm[ChoiceSettings]):
                 f"{path}, row {items.equal_pairs[0]}: the target and the rival are the same "
                 "sentence. Change one, or remove the row."
             )
-        rows = [Row(item.row or 0, item.cells) for item in items.rows]
+        rows = [Row(item.row or 0, item.cells) for item in (*items.training, *items.rows)]
         headers = [name for name in rows[0].cells if header_key(name) == "segments"]
         for row, cells in rows:
             for header in headers:
@@ -92,7 +92,19 @@ class SentenceChoice(SessionParadigm[ChoiceSettings]):
         rank = {target: place for place, target in enumerate(targets)}
         shuffled.sort(key=lambda item: (self.kind(item), rank[item["target"]]))
         first = rng.randrange(2)
-        return [{**item, "target_side": SIDES[n % 2]} for n, item in enumerate(shuffled, first)]
+        if any(map(_is_stacked, items)):
+            first = rng.randrange(12)
+        return [_placed(item, turn) for turn, item in enumerate(shuffled, first)]
+
+    def keys_needed(self, items: Sequence[Item]) -> list[str]:
+        keys = (key for item in items for key in self._keys_of(item) if key)
+        return sorted(
+            set(keys), key=lambda key: (key.isdigit(), key != self.settings.left_key, key)
+        )
+
+    def added_columns(self, listed: Collection[str]) -> dict[str, str]:
+        order = {"option_order": "Of three or four options: their columns, from top to bottom."}
+        return super().added_columns(listed) | (order if set(FURTHER_RIVALS) & set(listed) else {})
 
     def instructions(self, items: Sequence[Item]) -> str:
         texts = self.language.texts
@@ -101,6 +113,8 @@ class SentenceChoice(SessionParadigm[ChoiceSettings]):
             opening = "pairs"
         if any(map(self.recording, items)):
             opening = "spoken"
+        if any(map(_is_stacked, items)):
+            return self._instructions_for_several(opening)
         paragraphs = [texts[f"choice_{opening}"]]
         if labels := {side: key_label(key) for side, key in self.answer_keys.items()}:
             paragraphs.append(texts["choice_keys"].format(**labels))
@@ -132,12 +146,14 @@ class SentenceChoice(SessionParadigm[ChoiceSettings]):
         if self.settings.presentation == WHOLE and item["context"] and self.is_written(item):
             parts.append(Text((0, PHRASE_Y), item["context"], 0.56, ink, width=14.5, lines=5))
             y = -1.9
-        parts += screens.note(y - 3, note)
-        labels, keys = (
-            {words: words for words in _in_order(item)},
-            list(map(self.answer_keys.get, SIDES)),
-        )
-        buttons, choices = screens.options(labels, keys, y, marked)
+        labels, keys = {words: words for words in _in_order(item)}, self._keys_of(item)
+        if _is_stacked(item):
+            top = -0.7 if parts else PHRASE_Y + 1.3
+            buttons, choices = screens.stacked_options(labels, keys, top, marked)
+            parts += screens.note(top - 1.3 * len(labels) + 0.3, note)
+        else:
+            buttons, choices = screens.options(labels, keys, y, marked)
+            parts += screens.note(y - 3, note)
         return Screen(name, (*parts, *buttons), choices)
 
     def recording(self, item: Item) -> Sound | None:
@@ -158,6 +174,22 @@ class SentenceChoice(SessionParadigm[ChoiceSettings]):
     def cells(self, item: Item) -> Item:
         return {**item, "presentation": self.settings.presentation}
 
+    def _keys_of(self, item: Item) -> list[str | None]:
+        """One for each option. Three or four are numbered."""
+        if not _is_stacked(item):
+            return list(map(self.answer_keys.get, SIDES))
+        numbers = range(1, len(options_of(item)) + 1)
+        return [str(number) if self.settings.use_keys else None for number in numbers]
+
+    def _instructions_for_several(self, opening: str) -> str:
+        """The usual ones speak of two options."""
+        texts = self.language.texts
+        task = texts["choice_several_sentences" if opening == "pairs" else "choice_several"]
+        if opening == "self_paced":
+            task = f"{task} {texts['reading_press']}"
+        how = texts["choice_several_keys" if self.answer_keys else "choice_click"]
+        return "\n\n".join([task, how, texts["choice_pace"]])
+
     def _words(self, item: Item) -> list[str]:
         """The pieces in which the context appears before the choices."""
         if self.settings.presentation == WHOLE:
@@ -165,8 +197,25 @@ class SentenceChoice(SessionParadigm[ChoiceSettings]):
         return segments(item["context"], item.get("segments", ""))
 
 
-def _in_order(item: Item) -> tuple[str, str]:
-    """The left and the right choice."""
-    if item.get("target_side") == "right":
-        return item["rival"], item["target"]
-    return item["target"], item["rival"]
+def _is_stacked(item: Item) -> bool:
+    """Whether it has too many options to stand side by side."""
+    return len(options_of(item)) > len(SIDES)
+
+
+def _placed(item: Item, turn: int) -> Item:
+    """The item with its target in the place whose turn it is. The rivals move round with it."""
+    if not _is_stacked(item):
+        return {**item, "target_side": SIDES[turn % 2]}
+    columns = [name for name in ("rival", *FURTHER_RIVALS) if item.get(name)]
+    Random(item["context"] + item["target"]).shuffle(columns)
+    columns.insert(0, "target")
+    place = turn % len(columns)
+    order = [columns[(index - place) % len(columns)] for index in range(len(columns))]
+    return {**item, "target_side": str(place + 1), "option_order": " ".join(order)}
+
+
+def _in_order(item: Item) -> tuple[str, ...]:
+    """The options from left to right, or from top to bottom."""
+    if _is_stacked(item) and item.get("option_order"):
+        return tuple(item[column] for column in item["option_order"].split())
+    return options_of(item)[:: -1 if item.get("target_side") == "right" else 1]

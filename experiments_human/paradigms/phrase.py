@@ -7,12 +7,12 @@ from pathlib import Path
 from random import Random
 from typing import ClassVar, NamedTuple, TypeVar
 
-from experiments_human.paradigms.base import AUDIO, Item, SessionParadigm
+from experiments_human.paradigms.base import AUDIO, Item
+from experiments_human.paradigms.training import Trainable, TrainingSettings
 from experiments_human.screens.display import Picture, Point, Screen, Shape, Text
 from experiments_human.screens.layout import GO_ON, PHRASE_Y, ROW_Y, Parts
 from experiments_human.screens.outlines import rounded, spread
 from experiments_human.screens.steps import ParticipantCheck
-from experiments_human.settings.common import Settings
 from experiments_human.settings.declaration import check_distinct, colour, number, setting
 from stimuli.io.cells import clean_optional
 from stimuli.io.errors import InputError
@@ -30,7 +30,7 @@ _parse = lru_cache(maxsize=2**12)(Trial.parse)
 
 
 @dataclass(frozen=True, kw_only=True)
-class PhraseSettings(Settings):
+class PhraseSettings(TrainingSettings):
     """The look of the objects."""
 
     blue: str = setting(INK["blue"], colour, "The colours of the shapes.")
@@ -73,11 +73,12 @@ class RowLayout(NamedTuple):
 S = TypeVar("S", bound=PhraseSettings)
 
 
-class PictureTask(SessionParadigm[S]):
+class PictureTask(Trainable[S]):
     """The task of Coopmans et al. (2021), but for the way to answer."""
 
     built_in_items = BUILT_IN_LISTS
     list_columns = ("phrase", "picture", "text", AUDIO)
+    decisive = ("criterion", "training_blocks")
     dataset: ClassVar = {
         "name": "Second blue ball",
         "description": "How people read phrases such as 'second blue ball', after Coopmans et al.",

@@ -264,6 +264,21 @@ class Screens:
             choices.append(Choice(response, key, (x, y), size))
         return parts, tuple(choices)
 
+    def stacked_options(
+        self, labels: Mapping[str, str], keys: Sequence[str | None], top: float, marked: str | None
+    ) -> tuple[Parts, tuple[Choice, ...]]:
+        """Wide buttons below each other, one for each response."""
+        parts: Parts = []
+        choices = []
+        for place, ((response, words), key) in enumerate(zip(labels.items(), keys, strict=True)):
+            choices.append(choice := Choice(response, key, (0, top - 1.3 * place), (12.0, 1.18)))
+            fill, ink = self.button_colours(marked=response == marked)
+            parts.append(Shape(choice.centre, rounded(*choice.size, 0.22), fill))
+            parts.append(Text(choice.centre, words, 0.42, ink, width=11.6, lines=2))
+            if key:
+                parts.append(self.key_hint((-7, choice.centre[1]), key)._replace(width=1.9))
+        return parts, tuple(choices)
+
     def _button(self, choice: Choice, *, marked: bool = False) -> Parts:
         response, key, (x, y), size = choice
         fill, ink = self.button_colours(marked=marked)

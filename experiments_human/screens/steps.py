@@ -60,6 +60,13 @@ class Step(NamedTuple):
         return self._replace(consequences=scored)
 
 
+class Criterion(NamedTuple):
+    """A block meets it if so many of its trials have a 1 in this column."""
+
+    column: str
+    needed: int
+
+
 class ParticipantCheck(NamedTuple):
     """A test of what the task needs of a person. A mistake is noted, and stops nothing."""
 

@@ -8,7 +8,8 @@ from random import Random
 from typing import NamedTuple
 
 from experiments_human.paradigms.base import Item, SessionParadigm
-from stimuli.responses import PRACTICE_PHASE, TEST_PHASE
+from experiments_human.study.study import Study
+from stimuli.responses import PRACTICE_PHASE, TEST_PHASE, TRAINING_PHASE
 from stimuli.rotation import FILLER
 
 LONGEST_RUN = 3
@@ -29,21 +30,37 @@ class PlannedTrial(NamedTuple):
         return self.phase, self.number
 
 
+def plan_session(
+    study: Study, item_list: str, participant: str, session: int
+) -> list[PlannedTrial]:
+    """The plan of somebody who gets this list."""
+    items, training = study.items(item_list), study.training(item_list)
+    return make_plan(items, study.paradigm, participant, session, study.practice, training)
+
+
 def make_plan(
     items: Sequence[Item],
     paradigm: SessionParadigm,
     participant: str,
     session: int,
     own_practice: Sequence[Item] = (),
+    training: Sequence[Item] = (),
 ) -> list[PlannedTrial]:
-    """Practice, then every item once, in blocks that each hold their share of every kind."""
+    """Practice and training, then every item once, in blocks that have their share of each kind.
+
+    With training, no practice is made up: it would teach what the list does not.
+    """
     settings, kind = paradigm.settings, paradigm.kind
     rng = Random(f"{settings.seed} {participant} {session}")
     practice = paradigm.arrange(own_practice, rng)
     rng.shuffle(practice)
-    practice = practice or _pseudorandomized(paradigm.practice(items), [], kind, rng)
+    if not practice and not training:
+        practice = _pseudorandomized(paradigm.practice(items), [], kind, rng)
     numbered = enumerate(practice if settings.practice_trials else [], start=1)
     plan = [PlannedTrial(PRACTICE_PHASE, 0, number, item) for number, item in numbered]
+    for block, taught in enumerate(paradigm.training_blocks(training, rng) if training else []):
+        numbered = enumerate(taught, start=block * len(taught) + 1)
+        plan += [PlannedTrial(TRAINING_PHASE, block + 1, number, item) for number, item in numbered]
 
     deck = rng.sample(paradigm.arrange(items, rng), len(items))
     deck.sort(key=lambda item: (kind(item) == FILLER, kind(item)))

@@ -7,7 +7,7 @@ from experiments_human.paradigms.base import SessionParadigm
 from experiments_human.screens.display import Screen, Text
 from experiments_human.screens.form import Form
 from experiments_human.screens.layout import Screens
-from experiments_human.session.plan import make_plan
+from experiments_human.session.plan import plan_session
 from experiments_human.session.session import Session
 from experiments_human.session.timeline import Timeline, make_timeline, trials_due
 from experiments_human.settings.questions import row_of
@@ -15,7 +15,7 @@ from experiments_human.study.settings_file import settings_file
 from experiments_human.study.study import Study
 from stimuli.io.errors import InputError, located
 from stimuli.io.tables import read_text
-from stimuli.responses import PRACTICE_PHASE, TEST_PHASE
+from stimuli.responses import PRACTICE_PHASE, TEST_PHASE, TRAINING_PHASE
 
 
 def proofread_study(study: Study, source: Path | str | None = None) -> None:
@@ -25,7 +25,7 @@ def proofread_study(study: Study, source: Path | str | None = None) -> None:
     with located(path or "the built-in settings"):
         _check_named(screens.consent(), screens)
         for name in study.lists.by_name:
-            plan = make_plan(study.items(name), paradigm, "", 1, study.practice)
+            plan = plan_session(study, name, "", 1)
             _check_named(_around_the_trials(make_timeline(paradigm, plan, ""), paradigm), screens)
             if not study.practice:
                 made_up = (trial.item for trial in plan if trial.phase == PRACTICE_PHASE)
@@ -36,7 +36,8 @@ def proofread_study(study: Study, source: Path | str | None = None) -> None:
             _check(Form(screens, question, 100, 100).states(), screens)
     for row in study.lists.rows:
         with located(study.items_file, row.number):
-            steps = paradigm.steps(study.item(row), TEST_PHASE, "")
+            phase = TRAINING_PHASE if row.cells.get("phase") == TRAINING_PHASE else TEST_PHASE
+            steps = paradigm.steps(study.item(row), phase, "")
             _check((step.screen for step in steps), screens)
     with located(path or "the built-in settings"):
         # Besides the item, feedback has only texts that are the same in every trial.

@@ -17,7 +17,7 @@ from experiments_human.session.folder import (
     table_path,
     write_json,
 )
-from experiments_human.session.plan import PlannedTrial, make_plan
+from experiments_human.session.plan import PlannedTrial, plan_session
 from experiments_human.session.table import SessionTable
 from experiments_human.session.timeline import Timeline, make_timeline, trials_due
 from experiments_human.settings.common import FONT_SUFFIXES
@@ -75,7 +75,7 @@ class Session:
     ) -> "Session":
         """Plan a session on one of the study's lists."""
         items, settings = study.items(item_list), study.settings
-        trials = make_plan(items, study.paradigm, participant, number, study.practice)
+        trials = plan_session(study, item_list, participant, number)
         plan = [
             {"phase": phase, "block": block, "trial": n, **item}
             for phase, block, n, item in trials

@@ -7,23 +7,16 @@ from typing import NamedTuple
 from experiments_human.paradigms.base import SessionParadigm
 from experiments_human.screens.display import Screen
 from experiments_human.screens.form import Form, forms
-from experiments_human.screens.steps import Cells, ParticipantCheck
+from experiments_human.screens.steps import Cells, Criterion, ParticipantCheck
 from experiments_human.session.plan import PlannedTrial
 from stimuli.questionnaire import AFTER, BEFORE
-from stimuli.responses import TEST_PHASE
+from stimuli.responses import PRACTICE_PHASE, TEST_PHASE, TRAINING_PHASE
 
 TIMEOUTS_BEFORE_PAUSE = 3
 """After so many trials in a row, the screen `paused` waits for the participant."""
 
 Stored = Mapping[tuple[str, int], Sequence[Cells]]
 """The rows of each trial that is done, by the trial's `key`."""
-
-
-class Criterion(NamedTuple):
-    """It is met if this share of a block's trials has a 1 in this column."""
-
-    column: str
-    share: float
 
 
 class Block(NamedTuple):
@@ -61,11 +54,15 @@ def make_timeline(
         return Timeline(blocks=[blocks[0]._replace(opening=None), *blocks[1:]])
     items = [trial.item for trial in plan if trial.phase == TEST_PHASE]
     instructions = screens.pages("instructions", paradigm.task(items))
+    trains = any(block.phase == TRAINING_PHASE for block in blocks)
+    examples = (
+        [] if trains else paradigm.examples(items)
+    )  # They would teach what the list does not.
     return Timeline(
         questions_before=forms(screens, BEFORE),
-        keys=list(paradigm.answer_keys.values()),
+        keys=paradigm.keys_needed([trial.item for trial in plan]),
         checks=paradigm.checks(items, seed),
-        introduction=screens.bound([*instructions, *paradigm.examples(items)]),
+        introduction=screens.bound([*instructions, *examples]),
         welcome_back=[screens.message("resume")],
         reminder=instructions,
         blocks=blocks,
@@ -77,14 +74,18 @@ def make_timeline(
 def make_blocks(paradigm: SessionParadigm, plan: Sequence[PlannedTrial]) -> list[Block]:
     """A plan's trials in their blocks, each with the screen that announces it."""
     screens, blocks = paradigm.screens, []
-    for (phase, number), trials in groupby(plan, lambda trial: (trial.phase, trial.block)):
-        if phase != TEST_PHASE:
-            opening = screens.message(phase)
+    for (phase, number), grouped in groupby(plan, lambda trial: (trial.phase, trial.block)):
+        trials, criterion = list(grouped), None
+        if phase == PRACTICE_PHASE:
+            opening = screens.message("practice")
+        elif phase == TRAINING_PHASE:
+            opening = screens.message("training" if number == 1 else "training_again")
+            criterion = paradigm.criterion([trial.item for trial in trials])
         elif number == 1:
             opening = screens.message("start")
         else:
             opening = screens.message("break", done=number - 1, total=plan[-1].block)
-        blocks.append(Block(phase, opening, list(trials)))
+        blocks.append(Block(phase, opening, trials, criterion))
     return blocks
 
 
@@ -100,7 +101,7 @@ def trials_due(blocks: Sequence[Block], stored: Stored) -> Iterator[tuple[Block,
             continue
         yield from ((block, trial) for trial in block.trials if trial.key not in stored)
         if block.criterion:
-            column, share = block.criterion
+            column, needed = block.criterion
             rows = [stored[trial.key][-1] for trial in block.trials if trial.key in stored]
-            if sum(row[column] == "1" for row in rows) / len(block.trials) >= share:
+            if sum(row.get(column) == "1" for row in rows) >= needed:
                 passed = block.phase

@@ -8,8 +8,8 @@ _FIRST_COLUMNS = {
     "participant": "The participant's ID. It is text: 007 is not 7.",
     "session": "1 for a participant's first session, 2 for the second, and so on.",
     "group": "The group from the settings.",
-    "phase": "practice or test.",
-    "block": "The block, from 1. Practice is 0.",
+    "phase": "practice, training or test.",
+    "block": "The block within its phase, from 1. Practice is 0.",
     "trial": "The trial's number within its phase, from 1.",
     "list": "The list of items that this participant got.",
 }
@@ -34,4 +34,4 @@ def columns_of(paradigm: SessionParadigm, others: Iterable[str] = ()) -> dict[st
     listed = {name: "From the item list." for name in others if name not in leading}
     if AUDIO in listed and AUDIO in paradigm.list_columns:
         listed |= SOUND_COLUMNS
-    return leading | listed | _LAST_COLUMNS
+    return leading | listed | paradigm.added_columns(listed) | _LAST_COLUMNS

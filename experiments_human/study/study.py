@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from experiments_human.paradigms import PARADIGMS
 from experiments_human.paradigms.base import AUDIO, Item, SessionParadigm
+from experiments_human.paradigms.training import Trainable
 from experiments_human.settings.common import Settings
 from experiments_human.study.columns import columns_of
 from experiments_human.study.media import Media
@@ -20,7 +21,7 @@ from stimuli.io.cells import clean_optional
 from stimuli.io.errors import located
 from stimuli.io.frames import ITEMS, Frame, TableLike, as_source, is_data_frame
 from stimuli.io.tables import Row, header_key
-from stimuli.responses import PRACTICE_PHASE, TEST_PHASE, is_practice
+from stimuli.responses import PRACTICE_PHASE, TEST_PHASE, TRAINING_PHASE, is_practice
 from stimuli.rotation import ItemLists, make_lists
 
 _DESIGN_COLUMNS = ("item", "condition", "list", "phase")
@@ -58,6 +59,10 @@ class Study(NamedTuple):
     def items(self, name: str) -> list[Item]:
         """The test items of one list."""
         return list(map(self.item, self.lists.by_name[name]))
+
+    def training(self, name: str) -> list[Item]:
+        """One block of a list's training. Most studies have none."""
+        return list(map(self.item, self.lists.training.get(name, ())))
 
     @property
     def practice(self) -> list[Item]:
@@ -99,11 +104,13 @@ def read_lists(paradigm: SessionParadigm, path: Path | Frame) -> ItemLists:
     taken = {*columns_of(paradigm), *_READ_BY_THE_REPORT}
     if AUDIO in map(header_key, rows[0].cells):
         taken |= {*columns_of(paradigm, [AUDIO])} - {AUDIO}
+    taken |= {*paradigm.added_columns(rows[0].cells)}
     known = {*_DESIGN_COLUMNS, *paradigm.list_columns}
     phases = {
         cell for row in rows for name, cell in row.cells.items() if header_key(name) == "phase"
     }
-    if not {phase.casefold() for phase in phases} <= {"", PRACTICE_PHASE, TEST_PHASE}:
+    trained = [TRAINING_PHASE] if isinstance(paradigm, Trainable) else []
+    if not {phase.casefold() for phase in phases} <= {"", PRACTICE_PHASE, TEST_PHASE, *trained}:
         known.remove("phase")
     names = _column_names(rows[0].cells, known, taken)
     rows = [

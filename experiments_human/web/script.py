@@ -16,7 +16,7 @@ from experiments_human.screens.display import (
 )
 from experiments_human.screens.form import CURSOR, Form
 from experiments_human.screens.layout import BUTTON_Y
-from experiments_human.session.plan import PlannedTrial, make_plan
+from experiments_human.session.plan import PlannedTrial, plan_session
 from experiments_human.session.timeline import (
     TIMEOUTS_BEFORE_PAUSE,
     Block,
@@ -60,7 +60,6 @@ class Script:
         """Plain data, but for the `id`, which is made from it."""
         settings, screens, texts = self.settings, self.screens, self.screens.texts
         names, plans = list(self.study.lists.by_name), self._plans()
-        keys = list(self.paradigm.answer_keys.values())
         times = [name for name in vars(settings) if name.endswith("_seconds")]
         notices = (*_NOTICES, *(_MEDIA_NOTICES if self.study.media.digest else ()))
         content = {
@@ -77,10 +76,6 @@ class Script:
             "notices": {name: [texts[f"{name}_title"], texts[name]] for name in notices},
             "messages": self._messages(),
             "consent": screens.consent(),
-            "keyCheck": {
-                key: [screens.key_check(keys, key), screens.key_check(keys, key, missed=True)]
-                for key in keys
-            },
             "lists": list(map(self._list, names, plans)),
             "orders": [
                 {"list": order % len(names), "blocks": make_blocks(self.paradigm, plan)}
@@ -113,10 +108,10 @@ class Script:
 
     def _plans(self) -> list[list[PlannedTrial]]:
         """The orders go round the lists, so handing them out in turn fills the lists evenly."""
-        lists = list(map(self.study.items, self.study.lists.by_name))
+        study, names = self.study._replace(paradigm=self.paradigm), list(self.study.lists.by_name)
         return [
-            make_plan(items, self.paradigm, f"online-{order}", 1, self.study.practice)
-            for order, items in enumerate(lists * ceil(ORDERS / len(lists)), start=1)
+            plan_session(study, name, f"online-{order}", 1)
+            for order, name in enumerate(names * ceil(ORDERS / len(names)), start=1)
         ]
 
     def _list(self, name: str, plan: list[PlannedTrial]) -> dict[str, Any]:
@@ -125,7 +120,9 @@ class Script:
             make_timeline(paradigm, plan, name)._replace(blocks=())
             for paradigm in (self.paradigm, self._on_tablets)
         )
-        return {"name": name, "byKeys": by_keys, "byTouch": by_touch}
+        keys, asking = by_keys.keys, self.screens.key_check
+        key_check = {key: [asking(keys, key), asking(keys, key, missed=True)] for key in keys}
+        return {"name": name, "byKeys": by_keys, "byTouch": by_touch, "keyCheck": key_check}
 
     def _trial(self, item: Item, phase: str) -> dict[str, Any]:
         steps = self._plain(

@@ -18,8 +18,13 @@ MODES = ("pointing", "verification")
 ITEM_LISTS = {mode: Path(__file__).with_name("lists") / f"{mode}.csv" for mode in MODES}
 """The lab's list for each way of answering."""
 DEFAULT_ITEMS = ITEM_LISTS["pointing"]
-BUILT_IN_LISTS = {"mixed-shapes": DEFAULT_ITEMS.with_name("mixed-shapes.csv")}
-"""Further lists, whose names stand for a file. `mixed-shapes` tells all four readings apart."""
+BUILT_IN_LISTS = {
+    name: DEFAULT_ITEMS.with_name(f"{name}.csv") for name in ("mixed-shapes", "learning")
+}
+"""Further lists, whose names stand for a file.
+
+`mixed-shapes` tells all four readings apart, and `learning` first teaches made-up words.
+"""
 MAX_ITEMS = 2_000
 MAX_OBJECTS = 200
 """A list's different objects, and its different phrases but for the ordinal."""

@@ -170,7 +170,7 @@ class ScriptedDisplay:
         if ": " in screen.name:
             mode = "verification" if screen.choices[-1].response == "yes" else "pointing"
             return reading(Trial.parse(*screen.name.split(": ")[1:]), mode)
-        if kind in ("fixation", "echo", "right", "wrong", "too_slow"):
+        if kind in ("fixation", "exposure", "echo", "right", "wrong", "too_slow"):
             return None
         if kind == "key_check":
             return Press(0, key=rest[0])

@@ -110,6 +110,7 @@ def test_a_wrong_word_ends_a_maze_sentence_and_its_question(sit, study, out, sli
     assert not {"word 3", "comprehension"} & set(display.names)
 
 
+@pytest.mark.slow
 def test_maze_words_are_on_the_stored_side_and_on_each_about_as_often(sit, study, out):
     _, display = sit(study("maze", lettered_sentences(60)), trials_only=True)
     shown = [screen for screen in display.shown if screen.name.startswith("word")]

@@ -4,9 +4,9 @@ import pytest
 
 from experiments_human.paradigms.choice import SentenceChoice
 from experiments_human.screens.display import Choice, Screen, Stop
-from experiments_human.screens.steps import Consequence, Step
+from experiments_human.screens.steps import Consequence, Criterion, Step
 from experiments_human.session.plan import PlannedTrial
-from experiments_human.session.timeline import Block, Criterion, trials_due
+from experiments_human.session.timeline import Block, trials_due
 from tests.experiments_human.people import Killed, stored
 
 ITEMS = "context,target,rival\nOne,is,are\nTwo,is,are\n"
@@ -73,7 +73,7 @@ def test_a_clock_can_start_before_the_answer_and_a_wait_shows_nothing(take, sit,
 @pytest.mark.parametrize("restarts", [False, True])
 def test_a_block_repeats_up_to_its_criterion(answers, shown, restarts):
     rounds = [[PlannedTrial("training", b + 1, 5 * b + n, {}) for n in range(5)] for b in range(3)]
-    blocks = [Block("training", None, trials, Criterion("right", 0.8)) for trials in rounds]
+    blocks = [Block("training", None, trials, Criterion("right", 4)) for trials in rounds]
     blocks.append(Block("test", None, [PlannedTrial("test", 1, 1, {})]))
     rows, given = {}, iter(answers)
     due = trials_due(blocks, rows)

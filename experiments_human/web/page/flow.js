@@ -105,7 +105,7 @@ class Flow {
     const [display, { keys }] = [this.#display, this.#timeline];
     if (display.presses.lastAnswer?.point || !keys.length) return null;
     for (const [place, key] of keys.entries()) {
-      const [asking, missed] = STUDY.keyCheck[key];
+      const [asking, missed] = STUDY.lists[orderOf(this.#record).list].keyCheck[key];
       await display.show(asking);
       let press = await display.wait();
       while (press?.key !== key && !press?.choice) {

@@ -8,7 +8,7 @@
 async function newSession(host, record) {
   const { order, assigned } = await host.pickOrder(record);
   const { list, blocks } = STUDY.orders[order];
-  const planned = blocks.flatMap((block) => block.trials).length;
+  const planned = blockSizes(blocks).reduce((sum, size) => sum + size);
   const plan = { list: STUDY.lists[list].name, order: order + 1, assigned, planned };
   const where = { study: STUDY.id, host: host.name, pilot: host.pilot };
   return { ...where, ...plan, blocks: blockSizes(blocks), ...STUDY.notes };

@@ -6,11 +6,13 @@ function orderOf(record) {
 }
 
 /**
- * The number of trials in each block, practice first.
+ * The number of trials in each block that everybody takes, practice first.
  * @param {Block[]} blocks
  */
 function blockSizes(blocks) {
-  const sizes = blocks.map(({ trials }) => trials.length);
+  const sizes = blocks
+    .filter(({ phase }) => phase !== "training")
+    .map(({ trials }) => trials.length);
   return blocks[0].phase === "practice" ? sizes : [0, ...sizes];
 }
 
@@ -36,7 +38,7 @@ function* replay(record) {
     const entries = stored.splice(0, trials.length);
     yield* trials.map((trial, place) => ({ block, trial, entry: entries.at(place) }));
     const met = entries.filter((entry) => criterion && entry[criterion.column] === "1");
-    if (criterion && met.length / trials.length >= criterion.share) passed = block.phase;
+    if (criterion && met.length >= criterion.needed) passed = block.phase;
   }
 }
 

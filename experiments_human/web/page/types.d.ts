@@ -26,8 +26,7 @@ interface Study {
   notices: Record<Notice, [title: string, words: string]>;
   messages: Record<Message, ScreenNumber>;
   consent: ScreenNumber[];
-  keyCheck: Record<string, [asking: ScreenNumber, missed: ScreenNumber]>;
-  lists: { name: string; byKeys: Timeline; byTouch: Timeline }[];
+  lists: { name: string; byKeys: Timeline; byTouch: Timeline; keyCheck: KeyCheck }[];
   orders: { list: number; blocks: Block[] }[];
   trials: { cells: Cells; steps: Step[] }[];
   screens: {
@@ -111,6 +110,8 @@ interface Mark {
   moves: Record<string, number>;
 }
 
+type KeyCheck = Record<string, [asking: ScreenNumber, missed: ScreenNumber]>;
+
 // The next five are explained in session/timeline.py and screens/steps.py.
 
 interface Timeline {
@@ -129,7 +130,7 @@ interface Block {
   opening: ScreenNumber;
   opening_after_pages: ScreenNumber;
   trials: Trial[];
-  criterion: { column: string; share: number } | null;
+  criterion: { column: string; needed: number } | null;
 }
 
 /** `place` is one in `Study.trials`. */

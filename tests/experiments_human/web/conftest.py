@@ -70,9 +70,9 @@ def export(tmp_path, server, monkeypatch, request):
         monkeypatch.setattr(script, "DOUBLE_PRESS_SECONDS", 0)
 
     def export(mode="choice", questions="", *, items=None, bundle=True, files=(), **settings):
-        if mode not in ITEM_LISTS:
+        if mode == "choice":
             items = items or agreement_items()
-        else:
+        elif not items:
             listed = read_items(ITEM_LISTS[mode])[::16]
             items = write_items(tmp_path / "items.csv", listed).read_text()
         links = {f"{n}_link": f"{server.address}/prolific/{n}" for n in ("completion", "decline")}

@@ -17,7 +17,13 @@ from cogmodel.analysis.responses.sources.search import Search
 from cogmodel.analysis.responses.sources.source import Source
 from stimuli.io.errors import InputError, located
 from stimuli.io.formats import Records
-from stimuli.responses import COMPLETE, PRACTICE_PHASE, TEST_PHASE, WEB_FORMAT_VERSION
+from stimuli.responses import (
+    COMPLETE,
+    PRACTICE_PHASE,
+    TEST_PHASE,
+    TRAINING_PHASE,
+    WEB_FORMAT_VERSION,
+)
 
 Entry = Mapping[str, Any]
 
@@ -81,14 +87,19 @@ class WebSession:
         return next((start for start in self.all("start") if "planned" in start), {})
 
     @property
+    def planned_trials(self) -> list[Entry]:
+        """Those of the practice and the test. How much training there is depends on the answers."""
+        return [trial for trial in self.all("trial") if trial["phase"] != TRAINING_PHASE]
+
+    @property
     def finished(self) -> bool:
         """Whether every trial is there. The questions after them are optional."""
-        return str(len(self.all("trial"))) == str(self.notes.get("planned"))
+        return str(len(self.planned_trials)) == str(self.notes.get("planned"))
 
     @property
     def answered(self) -> int:
         """The trials that did not time out, with the practice."""
-        return sum(_rows(trial)[-1].get("response", "") != "" for trial in self.all("trial"))
+        return sum(_rows(trial)[-1].get("response", "") != "" for trial in self.planned_trials)
 
     @property
     def pilot(self) -> bool:
@@ -140,8 +151,9 @@ def _has_rows(trial: Entry) -> bool:
     return isinstance(rows, list) and bool(rows) and all(isinstance(row, dict) for row in rows)
 
 
-def _place(trial: Entry) -> tuple[bool, str]:
-    return trial["phase"] == TEST_PHASE, str(trial["trial"]).zfill(9)
+def _place(trial: Entry) -> tuple[bool, bool, str]:
+    phase = trial["phase"]
+    return phase == TEST_PHASE, phase == TRAINING_PHASE, str(trial["trial"]).zfill(9)
 
 
 class OnlineData:

@@ -1,7 +1,7 @@
 """Item lists: the trials that people and models both answer."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -171,15 +171,19 @@ def _check_spelling(
     path: object, said: Mapping[str, set[int]], shown: Mapping[str, set[int]]
 ) -> None:
     """Refuse a word that is nearly another, if it is never shown, or shown once and never said."""
-    english = load_language(ENGLISH).wording
     suspects = {word: rows for word, rows in said.items() if word not in shown}
     suspects |= {word: rows for word, rows in shown.items() if len(rows) == 1 and word not in said}
-    trusted = [word for word in shown if word not in suspects]
-    for word, rows in suspects.items():
-        if word in english.adjective or word in english.noun:
-            continue
-        for meant in get_close_matches(word, trusted, n=1, cutoff=0.75):
-            raise InputError(
-                f"{path}, row {min(rows)}: is {word!r} a slip for {meant!r}? Correct it or, if it "
-                "is meant, show it in the pictures of two rows."
-            )
+    for word, meant in slips(suspects, shown.keys() - suspects.keys()):
+        raise InputError(
+            f"{path}, row {min(suspects[word])}: is {word!r} a slip for {meant!r}? Correct it or, "
+            "if it is meant, show it in the pictures of two rows."
+        )
+
+
+def slips(suspects: Iterable[str], trusted: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Each word that is not built in and is nearly a trusted one, with that one."""
+    english = load_language(ENGLISH).wording
+    for word in suspects:
+        if word not in english.adjective and word not in english.noun:
+            for meant in get_close_matches(word, sorted(trusted), n=1, cutoff=0.75):
+                yield word, meant

@@ -18,9 +18,9 @@ from stimuli.io.cells import unguarded
 from stimuli.io.errors import InputError
 from stimuli.io.frames import Frame
 from stimuli.io.numbers import is_missing
-from stimuli.phrase.items import BUILT_IN_LISTS
+from stimuli.phrase.items import BUILT_IN_LISTS, slips
 from stimuli.phrase.scoring import critical, score
-from stimuli.phrase.trials import ORDINALS, READINGS, Kind, Trial, answer_text, answers_to
+from stimuli.phrase.trials import ORDINALS, READINGS, Kind, Object, Trial, answer_text, answers_to
 from stimuli.phrase.world import World
 from stimuli.responses import VERDICTS
 
@@ -61,6 +61,7 @@ class PhraseParadigm(Paradigm):
 
     def bad_rows(self, trials: pd.DataFrame) -> Iterator[BadRows]:
         yield _stray_verdicts(trials)
+        yield from _misspelt_phrases(trials)
 
     def score(self, answers: pd.DataFrame) -> pd.DataFrame:
         scored = score(answers)
@@ -149,3 +150,17 @@ def _stray_verdicts(trials: pd.DataFrame) -> BadRows:
         "participant {participant!r} has both positions and yes or no in one session, such as "
         "{response!r} here. Correct it, or tell the two tasks apart with a 'session' column."
     )
+
+
+def _misspelt_phrases(trials: pd.DataFrame) -> Iterator[BadRows]:
+    """A word that no picture has would make its trials controls without a target.
+
+    Rows with a `text` are as the experiment wrote them, from a list that was checked.
+    """
+    names = set(" ".join(trials["picture"].unique()).split())
+    shown = {word for name in names for word in Object.parse(name).words}
+    typed = trials[trials["text"] == ""]
+    said = {word: phrase for phrase in typed["phrase"].unique() for word in phrase.split()[1:]}
+    for word, meant in slips(sorted(said.keys() - shown), shown):
+        problem = f"no picture has {word!r}. If it is a slip for {meant!r}, correct it."
+        yield typed[typed["phrase"] == said[word]], f"{problem} If not, add a column 'text'."

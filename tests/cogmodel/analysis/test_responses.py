@@ -82,7 +82,7 @@ def test_psychopy_files(tmp_path, reference):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("7,second blue", "7,second pink", "row 2: .*'pink'"),
+        ("7,second blue", "7,second bleu", "row 2: .*'bleu'.* slip for 'blue'"),
         (CONVERGENT, "blue-ball", "row 3: the picture has 1 objects"),
         (",4,", ",9,", "row 2: '9' is not a response"),
         (",absent", ',"absent', "row 4: a quote"),

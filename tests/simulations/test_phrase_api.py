@@ -12,7 +12,7 @@ from cogmodel.phrase.run import Simulation
 from cogmodel.training.engines import Engine
 from simulations.phrase import simulate
 from simulations.phrase.studies import Choices, conditions, published
-from stimuli.phrase import read_items
+from stimuli.phrase import ABSENT, read_items
 from stimuli.phrase.designs import DESIGNS
 from stimuli.phrase.world import World
 
@@ -100,8 +100,8 @@ def test_human_study_withholds_the_divergent_items(tmp_path):
     ("study", "design", "labels"),
     [
         ("generalization", "paper", range(1, 9)),
-        ("generalization", "released", range(4, 10)),
-        ("human", "paper", range(1, 10)),
+        ("generalization", "released", [*range(4, 9), ABSENT]),
+        ("human", "paper", [*range(1, 9), ABSENT]),
     ],
 )
 def test_baseline_labels(study, design, labels):

@@ -25,7 +25,7 @@ COMMAND = [sys.executable, "-m", "simulations.phrase"]
         ("--hidden-size 100000", "hidden size"),
         ("--device cuda", "needs a GPU"),
         ("--vectors missing.txt", "missing.txt: there is no such file"),
-        ("--triangles", "no 'triangle'"),
+        ("--triangles --input word2vec", "no 'triangle'"),
         ("--items missing.csv", "missing.csv: there is no such file"),
     ],
 )

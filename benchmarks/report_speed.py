@@ -3,8 +3,8 @@
 The baseline only loads the same files with pandas. The participants are simulated, and the runs
 are copies of 20 per condition. Run it on an idle Linux computer:  python -m benchmarks.report_speed
 
-Given the folder that examples/agreement_attraction.py wrote, it times that report instead, without
-R:  python -m benchmarks.report_speed results/attraction
+Given the folder that the recipe `agreement` wrote with models, it times that report instead,
+without R:  python -m benchmarks.report_speed results/agreement
 """
 
 import csv
@@ -22,7 +22,7 @@ SIZES = sized([(200, 2_000), (2_000, 20_000)], [(4, 20)])
 CONDITIONS, TRAINED, UPDATES = 10, sized(20, 1), sized(300, 1)
 
 AGREEMENT = (
-    "--items items.csv --column context=Preamble --rt-unit ms --min-rt 0 --min-accuracy 0.8 "
+    "--rt-unit ms --min-rt 0 --min-accuracy 0.8 "
     "--factor subject --factor attractor --factor modifier"
 )
 LOAD = """

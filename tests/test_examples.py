@@ -4,7 +4,6 @@ import importlib
 import json
 from pathlib import Path
 
-import pandas as pd
 import pytest
 
 from cogmodel import write_report
@@ -39,7 +38,6 @@ def test_no_example_is_left_out():
     assert {file.stem for file in files} == {
         *SIZES_AND_FINDINGS,
         "pretrained_model",
-        "agreement_attraction",
         "own_pictures",  # tests/experiments_human/web/test_media.py sits through it.
     }
 
@@ -68,18 +66,3 @@ def test_a_pretrained_model_is_compared_with_people_only_if_it_passes_the_contro
         write_report([people, results.path], out=tmp_path, min_accuracy=least)
         found = json.loads((tmp_path / "results.json").read_text())
         assert len(found["comparison"]["groups"]) == groups
-
-
-def test_the_authors_files_end_in_a_report_on_both_experiments(reference, tmp_path):
-    pytest.importorskip("transformers", reason="needs the lm extra")
-    data = reference / "agreement"
-    page = example("agreement_attraction")(data, out=tmp_path, models=["distilbert/distilgpt2"])
-    made, expected = (pd.read_csv(folder / "items.csv") for folder in (tmp_path, data))
-    expected.loc[expected["context"].str.endswith("firemen"), ["target", "rival"]] = ["are", "is"]
-    pd.testing.assert_frame_equal(made, expected)
-    means = pd.read_csv(page.with_name("conditions.csv")).query("condition == 'sp_prep'")
-    assert list(means["n"]) == [113, 131, 1]
-    assert list(100 - means["target"]) == pytest.approx([27.7, 28.1, 5.5], abs=0.05)
-    assert not set(pd.read_csv(data / "SPEEDED_RSVP.csv")["ID"]) & set(
-        pd.read_csv(page.with_name("agents.csv"), dtype=str)["participant"]
-    )

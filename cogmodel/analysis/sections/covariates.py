@@ -93,7 +93,7 @@ def _digits(line: Any) -> int:
 
 def _headline(found: Covariate) -> Iterator[Headline]:
     tested, measure = found.lines.dropna(subset="p"), found.measure
-    for row in tested[tested["p"] < ALPHA].head(1).itertuples():
+    for row in tested[tested["p"] < ALPHA].itertuples():
         did = measure.had.format(measure.more if row.slope > 0 else measure.less)
         who = found.groups.the(row.group)
         yield Headline(

@@ -7,6 +7,7 @@ import pytest
 @pytest.mark.parametrize(
     "command",
     [
+        "simulations.datasets",
         "simulations.phrase",
         "simulations.pretrained",
         *(f"simulations.seq2seq {name}" for name in ("", "evaluate", "ask", "choose", "export")),

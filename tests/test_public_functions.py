@@ -18,6 +18,7 @@ from tests.experiments_human.people import ScriptedDisplay
 PUBLIC_MODULES = [
     "cogmodel",
     "experiments_human",
+    "simulations.datasets",
     "simulations.phrase",
     "simulations.pretrained",
     "simulations.seq2seq",

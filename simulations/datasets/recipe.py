@@ -23,7 +23,7 @@ class Column:
     values: Mapping[re.Pattern[str], str]
     """If there are any, the first that fits a whole cell replaces it. Any other cell is empty.
 
-    In the replacement, ``\\1`` is what the first parentheses matched.
+    In the replacement, ``\\1`` is what the first parentheses matched, and so on.
     """
 
     @classmethod
@@ -46,7 +46,9 @@ class Column:
         """A cell under its `values`."""
         for old, new in self.values.items():
             if match := old.fullmatch(cell):
-                return new.replace("\\1", match.groups("")[0]) if old.groups else new
+                for number, group in enumerate(match.groups(""), start=1):
+                    new = new.replace(f"\\{number}", group)
+                return new
         return "" if self.values else cell
 
 
@@ -125,8 +127,10 @@ def read_recipe(name: str) -> Recipe:
                 )
             for option in options:
                 check_choice("option", option, list(signature(build_report).parameters)[1:])
-        columns = {ours: Column.of(theirs) for ours, theirs in entries["columns"].items()}
-    return Recipe(**entries | {"columns": columns})
+        entries["columns"] = {
+            ours: Column.of(theirs) for ours, theirs in entries["columns"].items()
+        }
+    return Recipe(**entries)
 
 
 def _check_type(key: str, value: object, kind: Any) -> None:

@@ -12,6 +12,7 @@ from simulations.datasets import reproduce
 from simulations.datasets.__main__ import main
 from simulations.datasets.recipe import RECIPES, read_recipe
 from simulations.datasets.tables import item_list, response_table
+from tests.cogmodel.analysis.undrawn import PIXEL
 
 COPIES = {
     "agreement": ("agreement/SPEEDED*", 264, 312),
@@ -39,7 +40,7 @@ rating = "score"
 
 @pytest.fixture(autouse=True)
 def undrawn(monkeypatch):
-    monkeypatch.setattr(writer, "to_image", lambda figure, kind: b"image")
+    monkeypatch.setattr(writer, "to_image", lambda figure, kind: PIXEL)
 
 
 def copy_of(name, reference):

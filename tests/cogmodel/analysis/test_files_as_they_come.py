@@ -209,6 +209,14 @@ def test_dashed_sentences_of_ibex(read, style, md5):
     assert_alike(read(text), read(WORDS.drop(columns="critical")), OF_WORDS)
 
 
+def test_a_trial_of_ibex_may_have_two_sentences(read):
+    words = WORDS[WORDS["participant"] == "a"].assign(item="1").head(13)
+    cells = [[w.position, w.word, w.rt, "false", w.sentence] for w in words.itertuples()]
+    lines = [ibex_line(next(words.itertuples()), "", *own) for own in cells]
+    _, found = read("\n".join([*legend(DASHED, ""), *lines]))
+    assert list(found.trials["sentence"]) == list(words["sentence"])
+
+
 WRONG = (WORDS["sentence"] == LIST["sentence"][0]) & (WORDS["position"] >= 4)
 MAZE_WORDS = WORDS.assign(correct=~WRONG, mode="maze")[~WRONG | (WORDS["position"] == 4)]
 

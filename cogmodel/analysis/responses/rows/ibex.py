@@ -33,8 +33,10 @@ def ibex_sentences(table: RawTable) -> IbexResults | None:
     has_words = any(map(_is_word, table.objects.values()))
     lines = {}
     for trial in trials.values():
-        sentence = _sentence(trial.values())
+        shown = [line for line in trial.values() if _is_word(line) or _SENTENCE in line]
         for number, line in trial.items():
+            # A trial may show a context first. Its question is on the last sentence.
+            sentence = _sentence(line if _is_word(line) else shown[-1], shown) if shown else ""
             own = {name: cell for name, cell in line.items() if name not in ("sentence", _SENTENCE)}
             if ours := sentence and _meaning(line, has_words):
                 own = own | _labels(line) | ours | {"sentence": sentence, _SENTENCE: sentence}
@@ -50,13 +52,13 @@ def _is_word(line: Line) -> bool:
     return _READING_TIME in line or _MAZE_TIME in line
 
 
-def _sentence(trial: Iterable[Line]) -> str:
+def _sentence(line: Line, shown: Iterable[Line]) -> str:
     """If only its MD5 was kept, the words spell it."""
-    shown = [line for line in trial if _is_word(line) or _SENTENCE in line]
-    sentence = _cell(shown[0], (_SENTENCE, "sentence")) if shown else ""
-    if _MD5.fullmatch(sentence):
-        return " ".join(_cell(line, _WORD) for line in shown if _is_word(line)) or sentence
-    return sentence
+    sentence = _cell(line, (_SENTENCE, "sentence"))
+    if not _MD5.fullmatch(sentence):
+        return sentence
+    words = (_cell(one, _WORD) for one in shown if _is_word(one) and sentence in one.values())
+    return " ".join(words) or sentence
 
 
 def _meaning(line: Line, has_words: bool) -> dict[str, str]:

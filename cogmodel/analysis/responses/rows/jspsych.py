@@ -66,6 +66,8 @@ def jspsych_words(table: RawTable) -> LongTable | None:
         cells = {header_key(title): cell for title, cell in titled.items()}
         others = {name: cell for name, cell in cells.items() if name not in _OF_A_WORD + _LISTS}
         correct = cells.get("correct", "")
+        if cells.get("trial_index") == "0":  # The next participant's data begin.
+            awaits_question = ""
         if cells["trial_type"] in _PLUGINS:
             try:
                 words = _words(cells)

@@ -73,7 +73,9 @@ def test_a_report_on_the_shared_part_is_that_on_the_source(study, tmp_path, opti
     assert results(out, tmp_path / "a", **options) == results(study, tmp_path / "b", **options)
 
 
-@pytest.mark.parametrize("name", ["lab-format-1", "lab-format-3", "web-format-1"])
+@pytest.mark.parametrize(
+    "name", ["lab-format-1", "lab-format-3", "lab-format-3-maze", "web-format-1", "web-format-2"]
+)
 def test_released_data_is_exported_whole(name, tmp_path):
     assert main(["export", str(FIXTURES / name), "--out", str(tmp_path / "export")]) == 0
     of_export = results(tmp_path / "export", tmp_path / "a", min_rt=0)

@@ -96,7 +96,7 @@ def build_sections(
         sections[0].findings.append(f"Left out of this report on request: {apa.listed(left_out)}.")
 
     methods = methods_section(sections, folders, paragraphs, options)
-    methods.subject = _subject(datasets, materials, sections, options)
+    methods.subject = _subject(datasets, folders, materials, sections, options)
     if datasets:
         agents = (with_key(dataset.agents(), codes) for dataset in datasets)
         methods.data["agents"] = pd.concat(agents, ignore_index=True)
@@ -105,6 +105,7 @@ def build_sections(
 
 def _subject(
     datasets: Sequence[Dataset],
+    folders: Sequence[Results],
     materials: Sequence[Materials],
     sections: Sequence[Section],
     options: Options,
@@ -115,8 +116,9 @@ def _subject(
     description = " ".join((options.description or setting_of(sessions, "description")).split())
     if materials:
         return subject_of(materials, title, description)
-    studies = [section.title.partition(": ")[2] for section in sections if not section.minor]
-    return Subject(title or f"Models: {'; '.join(dict.fromkeys(studies))}", description)
+    studies = "; ".join(dict.fromkeys(s.title.partition(": ")[2] for s in sections if not s.minor))
+    tasks = " ".join(dict.fromkeys(folder.description for folder in folders))
+    return Subject(title or studies[:1].upper() + studies[1:], description or tasks)
 
 
 def _comparisons(

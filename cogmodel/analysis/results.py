@@ -26,6 +26,8 @@ class Results:
     """
 
     task: str
+    description = ""
+    """What the models did, for the top of a report without people."""
     tables: tuple[str, ...]
     defaults: ClassVar[dict[str, Any]] = {}
     """Of the settings that a stored condition may lack."""

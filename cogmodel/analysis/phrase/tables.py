@@ -28,6 +28,10 @@ class PhraseTables(Results):
     """A results folder's tables. Scores are percentages."""
 
     task = "phrase"
+    description = (
+        "Networks were trained to find the object that a phrase such as “second blue ball” names. "
+        "The hierarchical reading counts only the blue balls, and the linear one all objects."
+    )
     tables = ("summary", "means", "by_ordinal", "anova", "tukey", "verdicts", "curves")
     defaults: ClassVar = {"model": "lstm"}
 

@@ -20,6 +20,10 @@ class PretrainedResults(Results):
     """Everything in a results folder. Scores are percentages; `print` gives the main table."""
 
     task = "pretrained"
+    description = (
+        "Pretrained language models chose between the answers of a hierarchical and of a linear "
+        "rule, without further training."
+    )
     tables = ("summary",)
 
     @property

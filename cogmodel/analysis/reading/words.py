@@ -152,6 +152,10 @@ def _headline(found: WordEffects) -> Iterator[Headline]:
         f"With the {best.effect} “{slower}” and not “{faster}”, the reading times of "
         f"{first.groups.the(best.group)} were {apa.listed(clauses)}.",
     )
+    for word, own in found.at.items():
+        if (interaction := own.interaction) is not None:
+            text = effects.interaction_in_words(own, interaction)
+            yield Headline(Rank.EFFECT, f"{TESTED_WORDS[word].capitalize()}, the {text}.")
 
 
 def _overview(found: WordEffects, groups: Groups) -> Iterator[Headline]:

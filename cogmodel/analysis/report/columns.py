@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
+from math import ceil
 from typing import NamedTuple
 
 from cogmodel.analysis.report.markup import kept_together
@@ -13,7 +14,9 @@ _WHOLE_PART = re.compile(r"(?<![\w.])(-?\d[\d,]*(?<!,)|-?(?=\.\d))")
 # These are in letters. A line is that of 6.5 inches at 9 points.
 _LONGEST_NUMBERS, _LONGEST_UNWRAPPED, _LINE, _GAP = 30, 16, 106, 2
 _NARROWEST_TEXT, LONGEST_WORD = 12, 24
-_MOST_NAMING = 3
+_MOST_NAMING = 4
+_BOLD = 1.2
+"""How much wider the letters of a heading are."""
 
 
 class Column(NamedTuple):
@@ -40,13 +43,11 @@ class Column(NamedTuple):
     @property
     def width(self) -> int:
         """The letters that it needs at least. Only a word too long for any column is broken."""
-        words = self.heading.split()
+        heading = [ceil(_BOLD * len(word)) for word in self.heading.split()]
         if not self.wraps:
-            return max(
-                [1, *(min(len(word), LONGEST_WORD) for word in words), *map(len, self.cells)]
-            )
-        words += [word for cell in set(self.cells) for word in kept_together(cell).split(" ")]
-        return min(max(_NARROWEST_TEXT, *map(len, words)), LONGEST_WORD)
+            return max([1, min(max(heading, default=0), LONGEST_WORD), *map(len, self.cells)])
+        words = (word for cell in set(self.cells) for word in kept_together(cell).split(" "))
+        return min(max(_NARROWEST_TEXT, *heading, *map(len, words)), LONGEST_WORD)
 
     def aligned(self) -> Sequence[str]:
         """Numbers get true minus signs, and padding that lines up those after a cell's first."""
@@ -63,11 +64,12 @@ class Column(NamedTuple):
 
 
 def naming_columns(columns: Sequence[Column]) -> int:
-    """How many of the first columns it takes to tell the rows apart, up to three."""
+    """How many of the first columns it takes to tell the rows apart, up to four."""
     count = 1
-    while count < min(len(columns) - 1, _MOST_NAMING) and not columns[count].numeric:
+    while count < min(len(columns) - 1, _MOST_NAMING):
+        is_measured = columns[count].numeric and any("." in cell for cell in columns[count].cells)
         names = list(zip(*(column.cells for column in columns[:count]), strict=True))
-        if len(set(names)) == len(names):
+        if is_measured or len(set(names)) == len(names):
             break
         count += 1
     return count

@@ -27,7 +27,7 @@ from cogmodel.analysis.stats.factorial import Effect, Levels, cell_means
 
 TIMES = " \N{MULTIPLICATION SIGN} "
 _MOST_UNFOLDED = 8
-_MOST_IN_OVERVIEW = 6
+_MOST_IN_OVERVIEW = 3
 _MOST_MEANS = 6
 _WITHOUT_EFFECT = {
     EffectVerdict.NOT_SIGNIFICANT: "There was no significant effect of {}.",
@@ -36,7 +36,7 @@ _WITHOUT_EFFECT = {
     ),
     EffectVerdict.NO_LOG_ODDS: "In points, {} held, but a cell at 0 or 100% has no log odds.",
     EffectVerdict.SAME_INPUT: "It had the same input at each level, so there is no test of {}.",
-    EffectVerdict.NOT_ESTIMABLE: "Not estimable: {}.",
+    EffectVerdict.NOT_ESTIMABLE: "The data allow no estimate for {}.",
 }
 
 
@@ -311,7 +311,9 @@ def effect_sentences(effects: Effects, tests: pd.DataFrame) -> Iterator[str]:
             if (names := list(rows.loc[rows["verdict"] == verdict, "effect"]))
         ]
         text = " ".join(sentences)
-        yield f"For {noun} in {groups.the(group)}, {text[0].lower()}{text[1:]}"
+        where = f" in {groups.the(group)}" if len(list(groups)) > 1 or groups.simulated else ""
+        yield f"For {noun}{where}, {text[0].lower()}{text[1:]}"
+    left_out = []
     for row in tests[tests["group"].isin(groups.people)].drop_duplicates("group").itertuples():
         counts = [
             f"{apa.counted(int(count), unit)} from {symbol}"
@@ -319,10 +321,10 @@ def effect_sentences(effects: Effects, tests: pd.DataFrame) -> Iterator[str]:
             if (count := getattr(row, f"incomplete_{symbol}"))
         ]
         if counts:
-            yield (
-                f"Left out on {noun} in {groups.the(row.group)}, for lack of one in some "
-                f"combination of levels: {apa.listed(counts)}."
-            )
+            left_out.append(f"{apa.listed(counts)} in {groups.the(row.group)}")
+    if left_out:
+        reason = "for lack of one in some combination of levels"
+        yield f"Left out on {noun}, {reason}: {'; '.join(left_out)}."
 
 
 def _significant(effects: Effects, row: Any) -> str:
@@ -365,11 +367,12 @@ def headline(effects: Effects, rank: Rank = Rank.EFFECT) -> Iterator[Headline]:
     told = [row for row in (largest, interaction) if row is not None]
     where = f"In {effects.groups.the(told[0].group)}, "
     if largest is None:
-        text = f"{where}the {_interaction(effects, interaction, f' on {effects.measure.noun}')}."
+        on = f" on {effects.measure.noun}"
+        text = f"{where}the {interaction_in_words(effects, interaction, on)}."
     else:
         text = f"{where}{_main_effect(effects, largest)}."
         if interaction is not None:
-            text += f" The {_interaction(effects, interaction)}."
+            text += f" The {interaction_in_words(effects, interaction)}."
     yield Headline(rank, f"{text} {_in_other_groups(effects, told)}".strip())
 
 
@@ -383,7 +386,7 @@ def _main_effect(effects: Effects, row: Any) -> str:
     )
 
 
-def _interaction(effects: Effects, row: Any, on: str = "") -> str:
+def interaction_in_words(effects: Effects, row: Any, on: str = "") -> str:
     """``effect of attractor depended on the subject``, and its size at each level."""
     names, levels, largest = row.effect.split(TIMES), effects.levels_of_first, effects.largest
     goes_on = largest is not None and largest.effect in names
@@ -423,15 +426,19 @@ def _in_other_groups(effects: Effects, told: list[Any]) -> str:
 
 
 def _overview(effects: Effects) -> Iterator[str]:
-    """A clause for as many groups as fit into a sentence."""
-    length, told = 0, False
-    for group, rows in effects.of_people.groupby("group", sort=False):
+    """A clause for each group, or with many groups for each effect."""
+    tests, groups = effects.of_people, len(effects.groups.people)
+    significant = tests[tests["verdict"] == EffectVerdict.SIGNIFICANT]
+    if groups > _MOST_IN_OVERVIEW and len(significant):
+        for effect, count in significant.groupby("effect", sort=False).size().items():
+            yield f"{effect} in {count} of the {groups} groups"
+        return
+    parts = [
+        (effects.groups.the(group), rows) for group, rows in tests.groupby("group", sort=False)
+    ]
+    for where, rows in parts if groups <= _MOST_IN_OVERVIEW else [("any group", tests)]:
         found = list(rows.loc[rows["verdict"] == EffectVerdict.SIGNIFICANT, "effect"])
         untested = rows["verdict"].isin([EffectVerdict.NOT_ESTIMABLE, EffectVerdict.NO_LOG_ODDS])
-        length += 1 + len(found)
-        if told and length > _MOST_IN_OVERVIEW:
-            yield "“By condition” has the other groups"
-            return
         if not untested.all():
-            none, told = "none that could be tested" if untested.any() else "none", True
-            yield f"{apa.listed(found or [none])} in {effects.groups.the(group)}"
+            none = "none that could be tested" if untested.any() else "none"
+            yield f"{apa.listed(found or [none])} in {where}"

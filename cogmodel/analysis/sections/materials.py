@@ -7,7 +7,6 @@ import pandas as pd
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.comparison.comparison import Comparison
-from cogmodel.analysis.comparison.groups import Groups
 from cogmodel.analysis.paradigm import AGENT, Paradigm
 from cogmodel.analysis.report.document import Subject
 from cogmodel.analysis.stats.factorial import Levels
@@ -18,7 +17,8 @@ _MOST_LEVELS_NAMED = 4
 class Materials(NamedTuple):
     """A text is one version of an item."""
 
-    groups: Groups
+    has_people: bool
+    has_models: bool
     paradigm: Paradigm
     factors: Levels
     texts: pd.DataFrame
@@ -37,7 +37,8 @@ def materials_of(comparison: Comparison) -> Materials:
     texts, compared = shown.drop_duplicates(columns), comparison.items.drop_duplicates(columns)
     each = shown.drop_duplicates([*AGENT, *columns]).groupby(AGENT).size()
     return Materials(
-        comparison.groups,
+        bool(comparison.people),
+        bool(comparison.models or comparison.linked),
         paradigm,
         comparison.design.factors,
         texts[["kind", "control"]].assign(compared=paradigm.compared(texts, comparison.mode)),
@@ -97,7 +98,7 @@ def _title(materials: Sequence[Materials]) -> str:
     title = "; ".join(dict.fromkeys(topic.capitalize() for topic in topics))
     if factors := list(dict.fromkeys(name for one in materials for name in one.factors)):
         title += f" by {apa.listed(factors)}"
-    who = ["participants"] if any(one.groups.people for one in materials) else []
-    if any(one.groups.models for one in materials):
-        who.append("models")
-    return f"{title}, in {apa.listed(who)}" if who else title
+    if not any(one.has_models for one in materials):
+        return title
+    people = "participants and " if any(one.has_people for one in materials) else ""
+    return f"{title}, in {people}models"

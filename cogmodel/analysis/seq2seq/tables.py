@@ -42,6 +42,10 @@ class Seq2SeqTables(Results):
     """A results folder's tables. Scores are proportions."""
 
     task = "seq2seq"
+    description = (
+        "Networks were trained on sentences. The test set has new ones of the same kinds, and the "
+        "gen set has withheld ones, such as those on which a hierarchical and a linear rule differ."
+    )
     tables = ("summary", "medians", "curves", "errors")
     defaults: ClassVar = {
         "objective": "seq2seq",

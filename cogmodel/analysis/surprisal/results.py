@@ -22,6 +22,7 @@ class SurprisalResults(ListResults[Sentence, SentenceList]):
     """Pretrained or trained models' surprisals on one list. `print` gives the main table."""
 
     task = surprisals.TASK
+    description = "Language models read sentences, and gave the surprisal of each word."
     tables = ("summary", "answers", "sentences")
     _version, _list = Sentence, SentenceList
     _our_columns = ("model", "run", *_OF_A_WORD, *_OF_A_SENTENCE)

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from scipy import stats
 
 from cogmodel.analysis import apa, plotting
 from cogmodel.analysis.comparison.comparison import Comparison
@@ -80,12 +79,11 @@ def _predicted(
     bits = np.array([anova["difference"] for anova in by_items], float)
     slopes = fit.slopes if fit else np.full((1, len(LAGS)), np.nan)
     predicted = slopes @ bits
-    margin = stats.t.ppf(1 - ALPHA / 2, observed["df_error"]) * np.sqrt(_variance(observed))
     low, high = np.transpose([percentile_interval(pd.Series(draws)) for draws in predicted[1:].T])
     table = observed[["effect"]].assign(
         observed=observed["difference"],
-        observed_low=observed["difference"] - margin,
-        observed_high=observed["difference"] + margin,
+        observed_low=observed["low"],
+        observed_high=observed["high"],
         bits=bits[0],
         predicted=predicted[0],
         predicted_low=low,
@@ -140,10 +138,12 @@ def predictions_part(found: Predictions) -> Part:
     columns["Observed against predicted"] = _test
     columns["Verdict"] = "verdict"
     caption += " A predicted effect's interval is that of the slopes."
+    too_many = predicted["model"].nunique() > _MOST_DRAWN
+    only_some = f" The table has the models after the first {_MOST_DRAWN}." if too_many else ""
     figure = CaptionedFigure(
         "predictions",
         f"The effects in {found.groups.the(predicted['group'].iloc[0])}, and those that each "
-        "model's surprisal predicts, with 95% intervals.",
+        "model's surprisal predicts, with 95% intervals." + only_some,
         _figure(found._replace(table=predicted)),
     )
     methods = (

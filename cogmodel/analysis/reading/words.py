@@ -137,9 +137,8 @@ def _headline(found: WordEffects) -> Iterator[Headline]:
         return
     best = max(largest, key=lambda row: abs(row.difference))
     levels, sign = first.levels_of_first[best.effect], 1 if best.difference > 0 else -1
-    tests = found.tests[
-        (found.tests["group"] == best.group) & (found.tests["effect"] == best.effect)
-    ]
+    of_group = found.tests[found.tests["group"] == best.group]
+    tests = of_group[of_group["effect"] == best.effect]
     clauses = []
     for row in tests.dropna(subset="difference").itertuples():
         side = READING_TIME.more if sign * row.difference > 0 else READING_TIME.less
@@ -147,15 +146,27 @@ def _headline(found: WordEffects) -> Iterator[Headline]:
         size = READING_TIME.effect_in_prose(abs(row.difference))
         clauses.append(f"{size} {side} {TESTED_WORDS[row.word]}{doubt}")
     faster, slower = levels[::sign]
-    yield Headline(
-        Rank.ANSWER,
+    text = (
         f"With the {best.effect} “{slower}” and not “{faster}”, the reading times of "
-        f"{first.groups.the(best.group)} were {apa.listed(clauses)}.",
+        f"{first.groups.the(best.group)} were {apa.listed(clauses)}."
     )
+    if others := _significant(of_group[of_group["effect"] != best.effect]):
+        text += f" Also significant: {others}."
+    yield Headline(Rank.ANSWER, text)
     for word, own in found.at.items():
         if (interaction := own.interaction) is not None:
             text = effects.interaction_in_words(own, interaction)
             yield Headline(Rank.EFFECT, f"{TESTED_WORDS[word].capitalize()}, the {text}.")
+
+
+def _significant(tests: pd.DataFrame) -> str:
+    """``gap at the critical word and one word later; length at all three words``."""
+    found, clauses = tests[tests["verdict"] == EffectVerdict.SIGNIFICANT], []
+    for effect, rows in found.groupby("effect", sort=False):
+        where = apa.listed([TESTED_WORDS[word] for word in rows["word"]])
+        everywhere = len(rows) == len(TESTED_WORDS)
+        clauses.append(f"{effect} {'at all three words' if everywhere else where}")
+    return "; ".join(clauses)
 
 
 def _overview(found: WordEffects, groups: Groups) -> Iterator[Headline]:
@@ -164,11 +175,6 @@ def _overview(found: WordEffects, groups: Groups) -> Iterator[Headline]:
     untested = tests["verdict"] == EffectVerdict.NOT_ESTIMABLE
     if untested.all():
         return
-    significant = tests[tests["verdict"] == EffectVerdict.SIGNIFICANT]
-    clauses = [
-        f"{effect} {apa.listed([TESTED_WORDS[word] for word in rows['word']])}"
-        for effect, rows in significant.groupby("effect", sort=False)
-    ]
     none = "none that could be tested" if untested.any() else "none"
     text = f"Significant effects on the reading times of {groups.the(groups.people[0])}: "
-    yield Headline(Rank.ANSWER, f"{text}{'; '.join(clauses) or none}.")
+    yield Headline(Rank.ANSWER, f"{text}{_significant(tests) or none}.")

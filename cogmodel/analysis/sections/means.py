@@ -139,6 +139,7 @@ def _conditions_figure(found: ConditionMeans) -> Figure:
         axes.hlines(rows["y"], low, high, color=colour, lw=1, zorder=3)
         axes.plot(rows["mean"], rows["y"], "o", color=colour, ms=3.5)
         axes.grid(color="#eee")
+        axes.locator_params(axis="x", nbins=6)
     plotting.name_rows(panels[0], names, NAME_WIDTH)
     figure.supxlabel(measure.label)
     if factors := design.labelled_by:

@@ -132,8 +132,7 @@ class PlannedStudy:
         tested = table[table["tested"]]
         if tested.empty:
             raise InputError(
-                f"{materials.name} has no {materials.paradigm.critical_in_words} to test. "
-                "Check its conditions and --mode."
+                f"{materials.name} has no critical texts to test. Check its conditions and --mode."
             )
         self.wanted = list(options.factors)
         """The factors as they were given, or else the conditions."""
@@ -167,7 +166,7 @@ class PlannedStudy:
             if len(levels) < 2:
                 raise InputError(
                     f"{name}: the factor {factor!r} does not vary among the "
-                    f"{paradigm.critical_in_words}. Name a column that does."
+                    "critical texts. Name a column that does."
                 )
         return trials, design.factors
 

@@ -12,7 +12,7 @@ from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.comparison.groups import Groups
 from cogmodel.analysis.design import factor_column
 from cogmodel.analysis.measures import Measure, Unit
-from cogmodel.analysis.report.document import Cell, Headline, Part, Rank, Table
+from cogmodel.analysis.report.document import Cell, Finding, Headline, Part, Rank, Table
 from cogmodel.analysis.sections.group_tests import score_cell
 from cogmodel.analysis.stats.anova import NOT_ESTIMABLE
 from cogmodel.analysis.stats.effects import (
@@ -188,7 +188,7 @@ def named(tests: pd.DataFrame) -> pd.DataFrame:
 def effects_part(effects: Effects) -> Part:
     """In people, for the measure on which groups are compared."""
     tests, measure = effects.of_people, effects.measure
-    findings = [*headline(effects), *effect_sentences(effects, tests)]
+    findings: list[Finding] = [*headline(effects), *effect_sentences(effects, tests)]
     if effects.without_level:
         count = apa.counted(effects.without_level, "trial")
         findings.append(f"Left out of these tests, for lack of a level: {count}.")

@@ -86,7 +86,8 @@ def _model(chances: np.ndarray) -> ModelGroup:
 def _compared(
     people: list[pd.DataFrame], models: list[ModelGroup], factors: str = ""
 ) -> Comparison:
-    trials = pd.concat(people, ignore_index=True).assign(dropped="", simulated=True, rt=np.nan)
+    trials = pd.concat(people, ignore_index=True)
+    trials = trials.assign(dropped="", set_aside="", simulated=True, rt=np.nan)
     options = Options(factors=list(factors))
     return Comparison.of(CHOICE, CHOICE.score(trials), models, "choice", options)
 

@@ -199,7 +199,7 @@ class SentenceChoice(Trainable[ChoiceSettings]):
 
 def _is_stacked(item: Item) -> bool:
     """Whether it has too many options to stand side by side."""
-    return len(options_of(item)) > len(SIDES)
+    return any(map(item.get, FURTHER_RIVALS))
 
 
 def _placed(item: Item, turn: int) -> Item:

@@ -105,8 +105,9 @@ def test_a_mouse_user_gets_no_key_check_and_one_click_ends_it(run, out):
 @pytest.mark.parametrize(("seconds", "numbers"), [(1.5, ["1.5"]), (15, ["15"]), (0, [])])
 def test_the_instructions_name_the_deadline_and_no_other_number(mode, seconds, numbers):
     paradigm = paradigm_of(make_settings(mode=mode, timeout_seconds=seconds))
-    item = {**item_of(read_items()[0]), "context": "The key"}
-    assert re.findall(r"\d[\d.]*", paradigm.task([item])) == numbers
+    item = {**item_of(read_items()[0]), "context": "The key", "target": "is", "rival": "are"}
+    scale = ["1", "7"] if mode == "rating" else []
+    assert re.findall(r"\d[\d.]*", paradigm.task([item])) == [*scale, *numbers]
 
 
 def test_three_timeouts_in_a_row_pause_the_study(run):

@@ -157,7 +157,7 @@ def test_someone_who_left_before_the_first_trial_is_counted(results):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"web_format":1', '"web_format":2', "row 1: this row has format 2.*Upgrade"),
+        ('"web_format":1', '"web_format":3', "row 1: this row has format 3.*Upgrade"),
         ('"web_event":"checks"', '"web_event":"other"', "row 2: this row is not as the web page"),
     ],
 )

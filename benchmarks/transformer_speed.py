@@ -56,15 +56,13 @@ def long_training() -> Simulation:
 
 def our_loop(simulation: Simulation, runs: int = 1, device: str = "cpu", **settings: str) -> Loop:
     trainer = simulation.trainer(Engine("torch", device))
-    stack, draws = [simulation.start(n) for n in range(runs)], simulation.draws(0)
-    draws, examples = (
-        draws._replace(batches=draws.batches[:BATCHES]),
-        simulation.corpus.splits["train"],
-    )
+    stack, examples = list(map(simulation.start, range(runs))), simulation.corpus.splits["train"]
+    # Each run has its own batches, so that a stack is padded to its longest, as in training.
+    draws = [d._replace(batches=d.batches[:BATCHES]) for d in map(simulation.draws, range(runs))]
     training = replace(simulation.training, **settings)
 
     def update(count: int) -> None:
-        trainer.advance(stack, [draws] * runs, examples, training, count, lambda _: None)
+        trainer.advance(stack, draws, examples, training, count, lambda _: None)
 
     return update
 

@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from stimuli.io.errors import InputError, check_choice
@@ -87,23 +87,34 @@ class Engine:
 
     @contextmanager
     def one_core_per_worker(self) -> Iterator[None]:
-        """Keep torch from starting threads of its own, which would also change its rounding.
-
-        So would the TF32 that cuDNN takes by default, in a researcher's model on a GPU.
-        """
+        """Keep torch from starting threads of its own. Those, like TF32, change its rounding."""
         if self.name != "torch":
             yield
             return
         import torch
 
-        threads, cudnn = torch.get_num_threads(), torch.backends.cudnn
+        threads = torch.get_num_threads()
         torch.set_num_threads(self.threads)
-        in_float32 = cudnn.flags(enabled=True, allow_tf32=False)
         try:
-            with in_float32 if self.device == "cuda" else nullcontext():
+            with without_tf32(self.device):
                 yield
         finally:
             torch.set_num_threads(threads)
+
+
+@contextmanager
+def without_tf32(device: str) -> Iterator[None]:
+    """By default, cuDNN rounds what torch's recurrent layers and convolutions multiply."""
+    if device != "cuda":
+        yield
+        return
+    from torch.backends import cudnn
+
+    before, cudnn.allow_tf32 = cudnn.allow_tf32, False
+    try:
+        yield
+    finally:
+        cudnn.allow_tf32 = before
 
 
 def available_cores(jobs: int | None = None) -> int:

@@ -19,6 +19,7 @@ from cogmodel.models.constants import MAX_GRADIENT_NORM
 from cogmodel.models.initial_weights import Weights
 from cogmodel.models.layers import as_arrays
 from cogmodel.runs.seeds import derive_seed
+from cogmodel.training.engines import without_tf32
 from cogmodel.training.own_model import OwnModel, seeded
 from cogmodel.training.seq2seq.draws import Draws
 from cogmodel.training.seq2seq.early_stopping import Run, TrainingSettings
@@ -146,7 +147,8 @@ class ModuleSeq2Seq:
         return torch.stack(written, dim=1)
 
     def _logits(self, module: nn.Module, source: Tensor, *rest: Any) -> Tensor:
-        with self._own.explained("forward") if self._own else nullcontext():
+        explained = self._own.explained("forward") if self._own else nullcontext()
+        with explained, without_tf32(self._device):
             return module(*rest) if self._lm else module(source, *rest)
 
     def _load(self, weights: Sequence[Weights]) -> nn.Module:

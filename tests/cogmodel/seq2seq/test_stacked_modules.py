@@ -16,10 +16,11 @@ from cogmodel.seq2seq.corpus import Corpus
 from cogmodel.seq2seq.run import Simulation
 from cogmodel.training.engines import Engine
 from cogmodel.training.hashing import scramble
-from cogmodel.training.seq2seq import keyed_dropout
+from cogmodel.training.seq2seq import flat_weights, keyed_dropout
 from cogmodel.training.seq2seq.early_stopping import Check
 from cogmodel.training.seq2seq.keyed_dropout import KeyedDropout, word_hashes
 from cogmodel.training.seq2seq.module_engine import ModuleSeq2Seq
+from cogmodel.training.seq2seq.modules import build_module
 from simulations.seq2seq import simulate
 from stimuli import InputError
 from stimuli.syntax import Sizes, generate
@@ -162,6 +163,28 @@ def test_each_precision_is_a_condition_of_its_own(tmp_path):
     stored = [condition.get("precision") for condition in results.manifest.conditions.values()]
     assert stored == [None, "bfloat16"]
     assert list(results.summary["precision"]) == ["float32", "bfloat16"]
+
+
+@every_model
+@pytest.mark.parametrize("precision", [torch.float32, torch.bfloat16])
+def test_an_update_needs_nothing_from_the_host(model, precision, monkeypatch):
+    """A meta tensor has no values, so a sync or a tensor left on the CPU would raise."""
+    monkeypatch.setattr(flat_weights, "optimizer_for", lambda own, *_: torch.optim.SGD(own, 0.1))
+    simulation = simulation_of(model)
+    trainer = simulation.trainer(Engine("torch", "meta"))
+    module, runs = build_module(simulation.architecture, None), map(simulation.start, (1, 2))
+    weights = flat_weights.FlatWeights(module, [run.weights for run in runs], "meta", precision)
+    weights.start_optimizer(simulation.training, [{}, {}])
+    draws, examples = list(map(simulation.draws, (1, 2))), simulation.corpus.splits["train"]
+    (batch,) = trainer._prepared(draws, examples, np.arange(1))
+    loss = trainer._step(module, weights, KeyedDropout(module, 8, "meta", precision), *batch)
+    assert (loss.device.type, loss.shape) == ("meta", (2,))
+
+
+def test_a_stored_model_answers_without_tf32():
+    simulation = simulation_of(("lm", "GRU"))
+    engine = ModuleSeq2Seq(simulation.architecture, simulation.corpus.vocabulary.is_end, "cuda")
+    assert engine._logits(lambda: torch.backends.cudnn.allow_tf32, None) is False
 
 
 def test_cudnn_does_not_round_to_tf32():

@@ -156,7 +156,10 @@ class _Collect(argparse.Action):
         if hasattr(namespace, self.dest):
             earlier = getattr(namespace, self.dest)
             if isinstance(value, list | dict) and not isinstance(self.metavar, tuple):
-                value = _joined(earlier, value)
+                try:
+                    value = _joined(earlier, value)
+                except _ContradictionError as name:
+                    parser.error(f"{flag} gives {name} two values. Drop or correct one of them.")
             elif value != earlier and self.nargs == 0:
                 parser.error(f"{flag} contradicts an earlier option. Drop one of them.")
             elif value != earlier:
@@ -164,8 +167,16 @@ class _Collect(argparse.Action):
         setattr(namespace, self.dest, value)
 
 
-def _joined(earlier: Any, later: Any) -> Any:
+class _ContradictionError(Exception):
+    """Its text is the name that got two values."""
+
+
+def _joined(earlier: Any, later: Any, name: str = "") -> Any:
     if isinstance(later, dict):
-        shared = {key: _joined(earlier[key], later[key]) for key in later.keys() & earlier.keys()}
+        shared = {key: _joined(earlier[key], later[key], key) for key in later if key in earlier}
         return earlier | later | shared
-    return earlier + later if isinstance(later, list) else later
+    if isinstance(later, list):
+        return earlier + later
+    if later != earlier:
+        raise _ContradictionError(repr(name))
+    return later

@@ -76,7 +76,7 @@ class Option:
             several = [] if given is None else as_list(given)
             return tuple(map(str, several) if get_args(self.type) == (str,) else several)
         if get_origin(self.type) is Mapping:
-            return {} if given is None else dict(given)
+            return {} if given is None else {key: plain(v) for key, v in dict(given).items()}
         return plain(given)
 
 

@@ -67,6 +67,7 @@ def test_values_arrive_in_their_declared_form():
     limits = analyse(share=np.float32(0.25), sizes=np.int64(3), names=None)
     assert limits == Limits(share=0.25, sizes=(3,))
     assert (type(limits.share), type(limits.sizes[0])) == (float, int)
+    assert type(analyse(names={"a": np.int64(70)}).names["a"]) is int
 
 
 @pytest.mark.parametrize(
@@ -94,6 +95,7 @@ def test_a_flag_does_not_swallow_the_paths():
         "--share x",
         "--shar 1",
         "--names a",
+        "--names a=b --names a=c",
         "--trees left",
         "--paired --unpaired",
         "--corner 1 2 --corner 3 4",

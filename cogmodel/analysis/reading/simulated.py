@@ -23,7 +23,7 @@ _USUAL_TIMES = {
     MAZE: (1000, Variation(0.2, 0.1, 0.1, 0.1, 0.35)),
 }
 _USUAL_POINTS = 1, 7
-_USUAL_RATINGS = Variation(1, 1, 0.5, 0.5, 1.5)
+_USUAL_RATINGS = Variation(1, 1, 1, 1, 1.5)
 """On the usual scale. They grow with a scale's length."""
 
 

@@ -47,9 +47,9 @@ d <- expand.grid(item = 1:36, person = 1:20)
 a <- rep(c(-.5, .5, 0), each = 12)[d$item]
 rated <- function(x) pmin(7, pmax(1, round(x)))
 mu <- ifelse(a == 0, latent_for(4, sqrt(4.25), rated),
-  sapply(c(3.5, 4.5), latent_for, sqrt(4.25 + (.5^2) / 4), rated)[1 + (a > 0)])
+  sapply(c(3.5, 4.5), latent_for, sqrt(4.25 + 1 / 4), rated)[1 + (a > 0)])
 report("rating c", replicate(studies, {
-  y <- rated(mu + varied(d$person, 1) + varied(d$item, 1) + varied(d$person, .5, a) +
+  y <- rated(mu + varied(d$person, 1) + varied(d$item, 1) + varied(d$person, 1, a) +
     rnorm(nrow(d), 0, 1.5))
   z <- scale(matrix(y, 36))
   items <- rowMeans(z)

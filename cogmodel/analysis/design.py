@@ -61,7 +61,8 @@ def designed(
     the combination of their factors' levels.
     """
     trials, factors = trials.assign(item_set=_item_sets(trials)), {}
-    respelled = _respell(trials, "condition", _versions_by_case(trials))
+    kept = {"condition": _versions_by_case(trials)}
+    respelled = _respell(trials, "condition", kept["condition"])
     for name, order in _level_orders(wanted, trials, paradigm).items():
         column = factor_column(name)
         if name in paradigm.derived:
@@ -71,7 +72,7 @@ def designed(
             if not order and present <= set(paradigm.derived[name]):
                 order = [level for level in paradigm.derived[name] if level in present]
         if column in trials:
-            respelled += _respell(trials, column, order)
+            respelled += _respell(trials, column, order or kept.get(name, ()))
             factors[name] = _levels(name, trials[column], order)
     columns = [factor_column(name) for name in factors]
     if (trials["condition"] == "").all() and columns:

@@ -55,6 +55,8 @@ class Plan:
             self.materials = _materials(items, _like_the_pilot(options, self._pilot))
         if options.word and self.materials.paradigm is not READING:
             raise InputError("--word is for reading times. Drop it.")
+        if options.scale and self.materials.paradigm is not RATING:
+            raise InputError("--scale is for ratings. Add --mode rating, or drop it.")
         if options.residual_sd is not None and self.materials.scale.measure.binary:
             raise InputError("an answer has no residual beyond chance. Drop --residual-sd.")
         if options.other_reading != "linear" and self.materials.paradigm is not PHRASE:
@@ -114,6 +116,8 @@ class Plan:
                 _check_all_cells(study, table.loc[tested & means.isna(), "cell"])
             sds = {term: pilot.sds.get(term, sd) for term, sd in sds.items()}
             residual, piloted = pilot.residual_sd, pilot.pilot
+            if self._pilot.groups.simulated:
+                piloted += ", which was itself simulated"
         for term in terms:
             if (given := getattr(options, option_of(term))) is not None:
                 sds[term] = given
@@ -131,13 +135,14 @@ class Plan:
         if (pilot.paradigm, pilot.mode) != (materials.paradigm, materials.mode):
             raise InputError(
                 f"the pilot is of the task {pilot.mode}, and the plan of {materials.mode}. "
-                "Give a pilot of the same task."
+                "Give a pilot of the same task, or the pilot's kind of list with --items."
             )
         measure = materials.scale.measure
         rows = measure.observed(answers)
         if rows.empty and len(answers):
             raise InputError(
-                f"the pilot has no {measure.noun}. Give its sentences a column 'critical'."
+                f"the pilot has no {measure.noun}. It needs those words' rows, and its sentences "
+                "a column 'critical'."
             )
         table = pd.DataFrame({"participant": rows.groupby(AGENT).ngroup(), "value": rows["value"]})
         table["item"] = rows["item_set"]
@@ -195,7 +200,9 @@ def _read_pilot(items: Source | None, options: Simulation) -> Comparison:
         except InputError:
             raise with_the_list from None
     found = [one for one in found if one.mode == options.mode] or found
-    if len(found) != 1:
+    if not found:
+        raise InputError(f"{source} has no people. Give --pilot their answers, and not a model's.")
+    if len(found) > 1:
         raise InputError(f"{source}: a pilot has people in one task. Name it with --mode.")
     if len(found[0].design.factors) < len(of_report.factors):
         raise InputError(
@@ -233,7 +240,15 @@ def _materials(items: Source | None, options: Simulation) -> Materials:
                 scale=scale,
                 **_tested(choices),
             )
-    return _phrase_materials(items, mode or PHRASE.default_mode, options)
+    try:
+        return _phrase_materials(items, mode or PHRASE.default_mode, options)
+    except MissingColumnError:
+        if mode:
+            raise
+        raise InputError(
+            f"{items}: a list needs the column 'sentence', or 'target' and 'rival', or 'phrase' "
+            "and 'picture'. Add what it lacks, or name its own header with --column OURS=THEIRS."
+        ) from None
 
 
 def _tested(listed: VersionList) -> dict[str, Any]:

@@ -121,7 +121,7 @@ def read_sentences(
 
 
 def is_sentence_list(source: TableLike, columns: Mapping[str, str] | None = None) -> bool:
-    """Whether a list has sentences, or their regions, and not a target with a rival.
+    """Whether a list has sentences, or their regions, and is no choice list or phrase list.
 
     Args:
         source: A list's file or DataFrame.
@@ -138,10 +138,13 @@ def is_sentence_list(source: TableLike, columns: Mapping[str, str] | None = None
     path = as_source(source, ITEMS)
     if isinstance(path, Path) and not path.is_file():
         return False
-    names = ("sentence", "content", "target", "rival")
-    headers = [header_key((columns or {}).get(name, name)) for name in names]
-    sentence, content, target, rival = map(titles_of(path, headers).__contains__, headers)
-    return (sentence or content) and not (target and rival)
+    # `columns` may be meant for a response table, while the list has our own headers.
+    names = ("sentence", "content", "target", "rival", "phrase", "picture")
+    theirs = {name: header_key((columns or {}).get(name, name)) for name in names}
+    titles = titles_of(path, [*names, *theirs.values()])
+    has = {name for name in names if name in titles or theirs[name] in titles}
+    is_of_another_task = has >= {"target", "rival"} or has >= {"phrase", "picture"}
+    return bool(has & {"sentence", "content"}) and not is_of_another_task
 
 
 def _sentences(path: object, rows: Iterable[Row]) -> Iterator[Sentence]:

@@ -72,9 +72,10 @@ class Materials(ABC):
         labels = labels.reindex(columns=["item", "condition", "list"], fill_value="")
         rows, seen = [], Counter[tuple[str, str]]()
         for place, (item, condition, lists) in enumerate(labels.itertuples(index=False)):
-            seen[item, condition] += 1
-            if item and seen[item, condition] > 1 and condition not in CONTROL_CONDITIONS:
-                condition = f"{condition} {seen[item, condition]}"
+            version = item, condition.casefold()
+            seen[version] += 1
+            if item and seen[version] > 1 and condition not in CONTROL_CONDITIONS:
+                condition = f"{condition} {seen[version]}"
             cells = {"item": item, "condition": condition, "list": lists, "place": str(place)}
             rows.append(Row(self.rows[place].number, cells))
         if by_name_of_item:
@@ -139,6 +140,10 @@ class PlannedStudy:
         if not self.wanted and 1 < tested["condition"].nunique() <= MAX_LEVELS:
             self.wanted = ["condition"]
         tested, self.factors = self._designed(tested, cells)
+        spellings = Counter(
+            map(str.casefold, set(tested["condition"]).union(*self.factors.values()))
+        )
+        self._told_apart_by_case = {label for label, count in spellings.items() if count > 1}
         levels = tested[list(map(factor_column, self.factors))].set_axis(list(self.factors), axis=1)
         crossed = levels[(levels != "").all(axis="columns")]
         table["cell"] = pd.Series(cell_numbers(crossed, self.factors), crossed.index)
@@ -146,6 +151,13 @@ class PlannedStudy:
         table["item_number"] = pd.factorize(items.fillna(table["row"].map("row {}".format)))[0]
         self.observations = table.fillna({"cell": NO_CELL}).astype({"cell": int})
         self.lists = materials.lists()
+
+    def has(self, column: str, label: str) -> pd.Series:
+        """Which observations have a label. Letter case counts only where it does in the report."""
+        cells, label = self.observations[column].astype(str), label.strip()
+        if label.casefold() in self._told_apart_by_case and (cells == label).any():
+            return cells == label
+        return cells.str.casefold() == label.casefold()
 
     def _designed(self, tested: pd.DataFrame, cells: pd.DataFrame) -> tuple[pd.DataFrame, Levels]:
         """The levels and the items, as the report will find them."""

@@ -167,7 +167,7 @@ def _named(study: PlannedStudy, name: str) -> tuple[pd.Series, int]:
     """
     table = study.observations
     tested = table["cell"] != NO_CELL
-    is_condition = _matches(table["condition"], name) & (tested | table["control"])
+    is_condition = study.has("condition", name) & (tested | table["control"])
     if is_condition.any():
         return is_condition, len(table.columns)
     if name.strip().lower() == EVERY_CONDITION:
@@ -187,23 +187,17 @@ def _with_level(study: PlannedStudy, part: str) -> pd.Series:
     labels = [header_key(name) for name in study.materials.table]
     labels = [c for c in labels if c not in (*study.materials.paradigm.identity, "item", "list")]
     for columns in [[header_key(column)]] if column else [list(study.factors), labels]:
-        having = [c for c in columns if c in tested and _matches(tested[c], level).any()]
+        having = [c for c in columns if c in tested and study.has(c, level)[tested.index].any()]
         if len(having) > 1:
             raise InputError(
                 f"--mean: {level!r} is a level of both {having[0]} and {having[1]}. "
                 f"Say which, as in --mean {having[0]}={level}=70."
             )
         if having:
-            return _matches(study.observations[having[0]], level)
+            return study.has(having[0], level)
     known = {"condition": in_natural_order(set(tested["condition"]) - {""}), **study.factors}
     has = [f"{name} is {', '.join(own[:MAX_LEVELS])}" for name, own in known.items() if own]
     raise InputError(
         f"--mean: {study.materials.name} has no condition or level {part!r} among the items that "
         f"are tested. {'Its ' + '; '.join(has) if has else 'Without conditions, use all'}."
     )
-
-
-def _matches(cells: pd.Series, label: str) -> pd.Series:
-    """In any letter case, unless labels differ only in that."""
-    texts, label = cells.astype(str), label.strip()
-    return texts == label if (texts == label).any() else texts.str.casefold() == label.casefold()

@@ -137,7 +137,9 @@ class PowerAnalysis:
             f"{apa.counted(own, 'item')} to test in {apa.counted(lists, 'list')}.\n"
             f"{self.population.in_words()}"
         )
-        return Power(table, wanted, introduction, conclusions, self._preregistration(table, wanted))
+        planned = [_name(e) for e in self.effects if self.is_real(e) and e not in untestable]
+        preregistration = self._preregistration(table[table["effect"].isin(planned)], wanted)
+        return Power(table, wanted, introduction, conclusions, preregistration)
 
     def _conclusion(self, effect: Effect, rows: pd.DataFrame, wanted: float) -> str:
         if not self.is_real(effect):
@@ -172,7 +174,6 @@ class PowerAnalysis:
 
     def _preregistration(self, table: pd.DataFrame, wanted: float) -> str:
         """For the smallest study in which the most effects have the power that is wanted."""
-        table = table[table["effect"].isin([_name(e) for e in self.effects if self.is_real(e)])]
         if table.empty:
             return ""
         reached = (table["power"] >= wanted).groupby([table["items"], table["participants"]]).sum()

@@ -65,6 +65,9 @@ def test_letter_case_and_a_plural_change_nothing(people, report):
 def test_versions_of_an_item_may_differ_in_letter_case_alone():
     trials = pd.DataFrame({"item": [1, 2], "item_set": "7", "condition": ["Sp", "sP"]})
     assert list(designed(trials, CHOICE, {})[1].conditions) == ["Sp", "sP"]
+    trials["factor condition"] = trials["condition"]
+    trials[list(CHOICE.identity)] = "text"
+    assert designed(trials, CHOICE, ["condition"])[1].factors == {"condition": ["Sp", "sP"]}
 
 
 def test_a_stray_level_is_pointed_out_before_and_after_the_study(items, people, report):

@@ -104,11 +104,24 @@ def test_a_simulated_study_has_the_verdicts_of_its_report(mode, low, high):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("mode", MODES)
-def test_without_an_effect_power_is_at_most_8_percent(mode):
+def test_without_an_effect_power_is_the_rate_of_false_alarms(mode):
+    """Effects on ratings vary most, so docs/statistics.md gives them about 9%."""
     items = planned_list(mode, 32)
     found = power_of(items, 40, mode=mode, factors=["a", "b"], experiments=2000)
     assert len(found) == 3
-    assert max(found.values()) <= 0.08
+    assert max(found.values()) <= (0.12 if mode == "rating" else 0.08)
+
+
+@pytest.mark.slow
+def test_false_alarms_are_those_of_two_t_tests_that_each_miss_half_of_the_error():
+    people, items = np.random.default_rng(0).standard_normal((2, 20_000, 32))
+    effect = people.mean(axis=1) + items.mean(axis=1)
+    error = np.maximum(stats.sem(people, axis=1), stats.sem(items, axis=1))
+    expected = np.mean(abs(effect) / error > stats.t.isf(0.025, 31))
+    only_effects = {"participant_sd": 0, "item_sd": 0, "residual_sd": 0}
+    listed = planned_list("maze", 32, ONE_FACTOR)
+    (found,) = power_of(listed, 32, mode="maze", experiments=3000, **only_effects).values()
+    assert 0.08 < found < expected < 0.17
 
 
 @pytest.mark.slow
@@ -172,6 +185,12 @@ def test_the_command_prints_json_and_writes_its_files(tmp_path, capsys):
     assert (tmp_path / "out" / "power.pdf").exists()
 
 
+def test_an_effect_that_cannot_be_tested_is_not_preregistered():
+    options = {"means": {"a1": 90}, "participants": 8, "experiments": 10, "quiet": True}
+    one_item_a_cell = planned_list("choice", 2, {}, between_items=ONE_FACTOR)
+    assert not estimate_power(one_item_a_cell, factors="a", **options).preregistration
+
+
 def test_other_numbers_of_items_stay_balanced():
     items = planned_list("choice", 16, ONE_FACTOR, between_items={"c": ["x", "y"]}, fillers=3)
     study, _ = planned(items, factors=["a", "c"])
@@ -186,6 +205,8 @@ def test_other_numbers_of_items_stay_balanced():
     ("items", "options", "named"),
     [
         (planned_list("choice", 4, {}), {}, "--factor"),
+        (planned_list("choice", 4).assign(a="same"), {"factors": "a"}, "'a'"),
+        (planned_list("choice", 4).assign(condition="filler"), {}, "--mode"),
         (planned_list("choice", 4), {"factors": "tense"}, "'tense'"),
         (planned_list("choice", 4), {"factors": ["a", "condition"]}, "combination"),
         (planned_list("choice", 4), {"against_share": 0.2}, "--against-share"),

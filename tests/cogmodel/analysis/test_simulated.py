@@ -82,6 +82,40 @@ def test_people_take_written_out_lists_in_turn(options):
     assert seen == [first, second, first]
 
 
+@pytest.mark.parametrize(
+    ("factors", "name"), [([], "a1-b1"), (["a", "b"], "a1,b1"), ("b", "a1,b1")]
+)
+def test_a_label_in_another_letter_case_gets_its_mean(factors, name):
+    items = planned_list("choice", 4)
+    items.loc[0, ["condition", "a"]] = "A1-B1", "A1"
+    population = population_of(items, factors=factors, means={name: 60})
+    assert list(population.means) == [60, 80, 80, 80] * 4
+
+
+def test_conditions_that_differ_only_in_letter_case_have_their_own_means():
+    items = planned_list("choice", 4, {"a": ["Sp", "sP"]})
+    assert list(population_of(items, means={"Sp": 60, "sP": 90}).cell_means) == [60, 90]
+
+
+def test_a_phrase_list_may_have_a_column_called_sentence():
+    items = planned_list("pointing", 4).assign(sentence="Point at it.")
+    assert "response" in simulate_participants(items, participants=2)
+
+
+def test_a_list_of_no_kind_is_told_what_each_kind_needs():
+    with pytest.raises(InputError, match=r"'sentence'.*'target'.*'phrase'"):
+        simulate_participants(pd.DataFrame({"text": ["The deer ran off."]}))
+
+
+@pytest.mark.slow
+def test_a_pilot_may_have_other_headers_than_the_list():
+    items = planned_list("rating", 8, ONE_FACTOR)
+    pilot = simulate_participants(items, mode="rating", participants=10)
+    theirs = pilot.rename(columns={"sentence": "Text"})
+    found = population_of(items, pilot=theirs, columns={"sentence": "Text"})
+    assert list(found.cell_means) == pytest.approx(list(pilot.groupby("a")["rating"].mean()))
+
+
 def test_a_fuller_name_wins_and_the_rest_has_the_default():
     means = {"A1": 60, "b2": 50, "a1, b=b2": 70, "a2-b2": 90}
     population = population_of(planned_list("choice", 4), factors=["a", "b"], means=means)
@@ -100,6 +134,7 @@ def test_a_fuller_name_wins_and_the_rest_has_the_default():
         ("choice", {"item_sd": -1}, "--item-sd"),
         ("choice", {"residual_sd": 1}, "--residual-sd"),
         ("reading", {"means": {"a1": 0.35}}, "100 ms to 5,000 ms"),
+        ("reading", {"scale": "1,5"}, "--mode rating"),
         ("reading", {"hierarchical_share": 1}, "--hierarchical-share"),
         ("rating", {"means": {"a1": 6}, "scale": "1,5"}, "1 to 5"),
     ],
@@ -139,6 +174,7 @@ def test_what_is_given_overrides_the_pilot():
     observed = values(pilot, "choice")[pilot["a"] == "a1"].mean()
     assert list(found.cell_means) == pytest.approx([observed, 55])
     assert found.sds["item", ()] == 2
+    assert "simulated" in found.pilot
 
 
 @pytest.mark.parametrize(

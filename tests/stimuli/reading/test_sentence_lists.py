@@ -159,3 +159,5 @@ def test_a_list_shows_its_kind_by_its_headers():
 
     assert all([kind("Sentence", "target"), kind("item", "content"), kind("x", sentence="X")])
     assert not any([kind("sentence", "target", "rival"), kind("x"), is_sentence_list("question")])
+    assert kind("sentence", sentence="A response table's header")
+    assert not kind("sentence", "phrase", "picture")

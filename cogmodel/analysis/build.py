@@ -85,7 +85,8 @@ def build_sections(
         sections += comparison_sections(comparison, PARADIGMS[comparison.paradigm](comparison))
     several = sum(dataset.people is not None for dataset in datasets) > 1
     for dataset in datasets:
-        paragraphs["Procedure"].append(dataset.paradigm.description)
+        example = [one.example for one in materials if one.paradigm is dataset.paradigm][:1]
+        paragraphs["Procedure"].append(" ".join([dataset.paradigm.description, *example]).strip())
         if dataset.responses and dataset.people:
             suffix = f"-{dataset.paradigm.name}" if several else ""
             sections.append(_people(dataset.responses, dataset.people, options, suffix, paragraphs))

@@ -93,8 +93,8 @@ def tally(pairs: pd.DataFrame) -> str:
     """How many of these planned pairs had each verdict."""
     in_order = sorted(pairs["verdict"], key=list(_OF_PAIRS).index)
     counts = Counter(_OF_PAIRS[verdict] for verdict in in_order)
-    if len(counts) == 1:
-        return f"All {len(pairs)} pairs of groups {next(iter(counts))}."
+    if set(in_order) == {Verdict.NOT_SIGNIFICANT}:
+        return f"None of the {len(pairs)} pairs of groups differed significantly."
     clauses = [f"{count} {words}" for words, count in counts.items()]
     return f"Of the {len(pairs)} pairs of groups, {apa.listed(clauses)}."
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from cogmodel.analysis import apa
 from cogmodel.analysis.comparison.comparison import Comparison
+from cogmodel.analysis.comparison.groups import Groups
 from cogmodel.analysis.paradigm import AGENT, Paradigm
 from cogmodel.analysis.report.document import Subject
 from cogmodel.analysis.stats.factorial import Levels
@@ -17,7 +18,8 @@ _MOST_LEVELS_NAMED = 4
 class Materials(NamedTuple):
     """A text is one version of an item."""
 
-    has_people: bool
+    people: str
+    """What they are called in a title, if there are any."""
     has_models: bool
     paradigm: Paradigm
     factors: Levels
@@ -37,7 +39,7 @@ def materials_of(comparison: Comparison) -> Materials:
     texts, compared = shown.drop_duplicates(columns), comparison.items.drop_duplicates(columns)
     each = shown.drop_duplicates([*AGENT, *columns]).groupby(AGENT).size()
     return Materials(
-        bool(comparison.people),
+        _people(comparison.groups),
         bool(comparison.models or comparison.linked),
         paradigm,
         comparison.design.factors,
@@ -46,6 +48,12 @@ def materials_of(comparison: Comparison) -> Materials:
         most_answered=max(each, default=len(texts)),
         example=paradigm.example(comparison.items),
     )
+
+
+def _people(groups: Groups) -> str:
+    if not groups.people:
+        return ""
+    return "simulated participants" if groups.simulated == set(groups.people) else "participants"
 
 
 def items_in_words(materials: Materials) -> str:
@@ -76,12 +84,8 @@ def design_in_words(materials: Materials) -> str:
 
 def materials_methods(materials: Materials) -> str:
     """The paragraph of the Methods."""
-    sentences = [design_in_words(materials), materials.example]
-    if (most := materials.most_answered) < len(materials.texts):
-        sentences.append(
-            f"Nobody was shown more than {most:,} of the {len(materials.texts):,} texts."
-        )
-    return " ".join(filter(None, sentences))
+    text, most, total = design_in_words(materials), materials.most_answered, len(materials.texts)
+    return f"{text} Nobody had more than {most:,} of the {total:,} texts." if most < total else text
 
 
 def subject_of(materials: Sequence[Materials], title: str, description: str) -> Subject:
@@ -100,5 +104,5 @@ def _title(materials: Sequence[Materials]) -> str:
         title += f" by {apa.listed(factors)}"
     if not any(one.has_models for one in materials):
         return title
-    people = "participants and " if any(one.has_people for one in materials) else ""
-    return f"{title}, in {people}models"
+    people = dict.fromkeys(one.people for one in materials if one.people)
+    return f"{title}, in {apa.listed([*people, 'models'])}"

@@ -137,7 +137,7 @@ def _headlines(opening: Opening) -> Iterator[Headline]:
     for rank, some in [(Rank.ANSWER, key), (Rank.RESULT, [m for m in models if m not in key])]:
         if some:
             tables = {"over-items" if m in groups.single_models else "planned" for m in some}
-            yield Headline(rank, _sentence("; ".join(_clauses(opening, some))), sorted(tables))
+            yield Headline(rank, " ".join(map(_sentence, _clauses(opening, some))), sorted(tables))
     yield from _between_people(opening, Rank.DETAIL if models else Rank.ANSWER)
 
 
@@ -171,7 +171,12 @@ def _clauses(opening: Opening, models: Sequence[str]) -> list[str]:
             clauses.append(f"{named} {', and '.join(claim.format(whom) for claim, whom in claims)}")
         else:
             objects = chain([named], repeat("it" if len(alike[key]) == 1 else "them"))
-            clauses.append(", and ".join(f"{who} {c.format(next(objects))}" for c, who in claims))
+            clause = ", and ".join(f"{who} {claim.format(next(objects))}" for claim, who in claims)
+            subject = f"{opening.differences.groups.the(opening.people[0].group)} "
+            is_known = clauses and clauses[-1].startswith((subject, "they "))
+            if is_known and clause.startswith(subject) and len(opening.people) == 1:
+                clause = f"they {clause.removeprefix(subject)}"
+            clauses.append(clause)
     return clauses
 
 

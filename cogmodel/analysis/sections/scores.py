@@ -101,7 +101,7 @@ def people_in_title(groups: Groups) -> str:
 
 def _overview(scores: Scores) -> str:
     who = people_in_title(scores.groups) if scores.groups.people else "The models"
-    return f"{who} answered {items_in_words(scores.materials)}."
+    return f"{who} were given {items_in_words(scores.materials)}."
 
 
 def _methods(scores: Scores, on_models: str) -> list[str]:

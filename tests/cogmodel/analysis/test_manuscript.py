@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 from itertools import product
+from pathlib import Path
 from urllib.parse import unquote
 
 import docx
@@ -18,6 +19,7 @@ from cogmodel import build_report
 from cogmodel.analysis.report.markup import styled
 from cogmodel.analysis.stats.factorial import cell_means, factorial_anova
 
+FIXTURES = Path(__file__).parents[2] / "fixtures"
 TITLE = "Verbs & <nouns>: 100% $agreement_"
 FACTORS = {"noun": ["one", "many"], "lure": ["absent", "present"]}
 
@@ -151,3 +153,28 @@ def test_no_table_sticks_out_with_twelve_groups(tmp_path):
             page.emulate_media(media=media)
             page.set_viewport_size({"width": width, "height": 800})
             assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
+def test_the_title_is_the_studys_unless_one_is_given(tmp_path):
+    folder = shutil.copytree(FIXTURES / "lab-format-2", tmp_path / "lab")
+    for sidecar in folder.glob("data/*_data.json"):
+        notes = json.loads(sidecar.read_text("utf-8"))
+        notes["settings"] |= {"title": "Ours", "description": "We\n asked."}
+        sidecar.write_text(json.dumps(notes))
+    for given, title in [({}, "Ours"), ({"title": "Mine"}, "Mine")]:
+        page = build_report(folder, min_rt=0, min_accuracy=0, **given)._repr_html_()
+        assert f"&lt;h1&gt;{title}&lt;" in page
+        assert "We asked." in page
+
+
+@pytest.mark.slow
+def test_methods_have_a_trained_models_optimizer_and_test_accuracy(tmp_path):
+    from simulations.seq2seq import choose, simulate
+
+    sizes = {"sizes": (200, 20, 20, 20), "engine": "torch", "jobs": 1, "quiet": True}
+    trained = simulate(runs=2, hidden_size=8, updates=5, lr=0.125, **sizes, out=tmp_path / "runs")
+    answers = choose(trained, items="question", out=tmp_path / "answers")
+    document = docx.Document(build_report(answers).save(tmp_path).with_name("manuscript.docx"))
+    (methods,) = [p.text for p in document.paragraphs if "SGD" in p.text]
+    accuracy = f"{trained.summary['test_full'].median():.2f}"
+    assert all(number in methods for number in (" 200 ", "0.125", accuracy))

@@ -27,6 +27,6 @@ def training_in_words(training: TrainingSet, condition: str) -> str:
     )
     medians = results.medians.query("runs > 0").set_index("measure")
     for measure in [name for name in _SCORES if name in medians.index][:1]:
-        runs, median = medians.loc[measure, ["runs", "median"]]
+        runs, median = medians.at[measure, "runs"], medians.at[measure, "median"]
         text += f" Over {apa.counted(runs, 'run')}, its median {_SCORES[measure]} was {median:.2f}."
     return text

@@ -177,4 +177,4 @@ def test_methods_have_a_trained_models_optimizer_and_test_accuracy(tmp_path):
     document = docx.Document(build_report(answers).save(tmp_path).with_name("manuscript.docx"))
     (methods,) = [p.text for p in document.paragraphs if "SGD" in p.text]
     accuracy = f"{trained.summary['test_full'].median():.2f}"
-    assert all(number in methods for number in (" 200 ", "0.125", accuracy))
+    assert all(number in methods for number in (" 200 ", "Over 2 ", "0.125", accuracy))

@@ -1,4 +1,4 @@
-"""Fills in the tables of docs/results/seq2seq.md from seq2seq.csv beside it.
+"""Fills in the tables of docs/evidence/seq2seq.md from seq2seq.csv beside it.
 
     python -m benchmarks.seq2seq_results [FOLDER ...]
 
@@ -18,7 +18,7 @@ from cogmodel.analysis.seq2seq.text import model_name
 from cogmodel.runs.data_version import data_version_of
 from simulations.seq2seq.studies import published
 
-PAGE = Path(__file__).parents[1] / "docs" / "results" / "seq2seq.md"
+PAGE = Path(__file__).parents[1] / "docs" / "evidence" / "seq2seq.md"
 RUNS = PAGE.with_suffix(".csv")
 _ROW = ["condition", "min_updates", "data_version"]
 _TABLE = re.compile(r"(<!-- table: (.+) -->\n)(?:\|.*\n)*")

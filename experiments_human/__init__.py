@@ -1,4 +1,4 @@
-"""Phrase and sentence-choice experiments, in PsychoPy or a browser. See ``docs/lab.md``."""
+"""Studies with people, in PsychoPy or a browser. See ``docs/guides/people/lab.md``."""
 
 from experiments_human.check import check_study
 from experiments_human.launch import run_session

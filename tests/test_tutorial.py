@@ -16,7 +16,7 @@ import pytest
 from experiments_human import export_web
 from experiments_human.__main__ import main
 
-TEXT = (Path(__file__).parents[1] / "docs" / "tutorial.md").read_text(encoding="utf-8")
+TEXT = (Path(__file__).parents[1] / "docs/tutorials/first-study.md").read_text(encoding="utf-8")
 CELL = re.compile(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", re.DOTALL)
 CELLS = list(CELL.finditer(TEXT))
 NUMBER = re.compile(r"-?\d*\.?\d+")

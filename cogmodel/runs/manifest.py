@@ -29,7 +29,7 @@ def _version(library: str) -> str | None:
 
 @dataclass(frozen=True, kw_only=True)
 class Manifest:
-    """The contents of `manifest.json`, which docs/formats.md describes."""
+    """The contents of `manifest.json`, which docs/reference/formats.md describes."""
 
     format_version: int = FORMAT_VERSION
     task: str

@@ -1,4 +1,7 @@
-"""How much memory a job asks of a cluster. docs/cluster.md compares it with measured peaks."""
+"""How much memory a job asks of a cluster.
+
+docs/guides/models/cluster.md compares it with measured peaks.
+"""
 
 from math import ceil
 from typing import NamedTuple

@@ -99,7 +99,8 @@ class TrainedModel:
             By layer, `values` of shape `(sentences, positions, units)`, NaN past a sentence's end,
             and `tokens` of shape `(sentences, positions)`, empty there. A token is the word that an
             encoder or language model has just read, the word that a decoder is about to write, or
-            the words under a node, with the root first. docs/inside.md lists the layers.
+            the words under a node, with the root first.
+            docs/guides/models/inside.md lists the layers.
 
         Example:
             >>> from simulations.seq2seq import load_model, simulate

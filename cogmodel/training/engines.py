@@ -13,7 +13,8 @@ DEVICES = ("auto", "cpu", "cuda")
 ENGINES = ("auto", "numba", "torch")
 _MAX_STACK = 100
 RUNS_PER_CORE = 4
-"""From a stack of so many runs per core, a GPU should beat the kernels. See `docs/gpu.md`."""
+"""From a stack of so many runs per core, a GPU should beat the kernels.
+See `docs/guides/models/gpu.md`."""
 
 
 @dataclass(frozen=True)

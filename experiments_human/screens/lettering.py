@@ -250,7 +250,7 @@ def _check_drawable(sign: str) -> None:
     if not can_shape() and (rtl or _is_mark(sign) or script(sign) in _SHAPED_SCRIPTS):
         raise InputError(
             f"{name} would be drawn unjoined or in the wrong place, because this computer lacks "
-            "the library FriBiDi. Install it, as docs/lab-study.md explains."
+            "the library FriBiDi. Install it, as docs/guides/people/lab-study.md explains."
         )
 
 

@@ -50,7 +50,9 @@ def export_web(
     items: "TableLike | None" = None,
     bundle: bool = True,
 ) -> WebExport:
-    """Write a study as a web page, and as an archive for JATOS. See ``docs/online.md``.
+    """Write a study as a web page, and as an archive for JATOS.
+
+    ``docs/guides/people/online.md`` takes it from there to a link for participants.
 
     Args:
         folder: Where to write. An earlier export there is replaced.

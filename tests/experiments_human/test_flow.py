@@ -64,7 +64,8 @@ def test_the_folder_follows_psych_ds(run, out):
 
 @pytest.mark.parametrize("mode", PARADIGMS)
 def test_the_guide_explains_every_column(mode):
-    pages = (Path(__file__).parents[2] / "docs" / name for name in ("lab.md", "reading-study.md"))
+    guides = Path(__file__).parents[2] / "docs" / "guides" / "people"
+    pages = (guides / name for name in ("lab.md", "reading-study.md"))
     guide = "".join(page.read_text(encoding="utf-8") for page in pages)
     assert [
         column

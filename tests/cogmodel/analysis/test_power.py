@@ -105,7 +105,7 @@ def test_a_simulated_study_has_the_verdicts_of_its_report(mode, low, high):
 @pytest.mark.slow
 @pytest.mark.parametrize("mode", MODES)
 def test_without_an_effect_power_is_the_rate_of_false_alarms(mode):
-    """Effects on ratings vary most, so docs/statistics.md gives them about 9%."""
+    """Effects on ratings vary most, so docs/reference/statistics.md gives them about 9%."""
     items = planned_list(mode, 32)
     found = power_of(items, 40, mode=mode, factors=["a", "b"], experiments=2000)
     assert len(found) == 3

@@ -12,6 +12,7 @@ from scipy import special, stats
 
 from cogmodel.analysis.planning.materials import Trials, levels_of
 from cogmodel.analysis.planning.scales import sums_by
+from cogmodel.analysis.stats.anova import min_f_prime
 from cogmodel.analysis.stats.effects import EffectVerdict, effect_verdict
 from cogmodel.analysis.stats.factorial import (
     Effect,
@@ -31,6 +32,16 @@ class Test(NamedTuple):
 
     estimate: np.ndarray
     p: np.ndarray
+
+
+class FTest(NamedTuple):
+    """The same, with what min F-prime needs."""
+
+    estimate: np.ndarray
+    p: np.ndarray
+    f: np.ndarray
+    df_effect: np.ndarray
+    df_error: np.ndarray
 
 
 class Totals:
@@ -57,7 +68,7 @@ class Totals:
         self.complete = (self.counts[own] > 0).all(axis=2, keepdims=True)
         self.scores = self.complete * self.sums[own] / self.counts[own].clip(1)
 
-    def anova(self, effect: Effect) -> Test:
+    def anova(self, effect: Effect) -> FTest:
         """The F test, on the units that have all their cells."""
         within, between = contrasts(self.within, effect), contrasts(self.between, effect)
         members = (self.complete * np.eye(between.shape[1])[self.row]).mT
@@ -74,8 +85,10 @@ class Totals:
         with np.errstate(all="ignore"):
             f = (hypothesis / df_effect) / (error_sum / df_error)
             epsilon = error_sum**2 / (len(within) * (error**2).sum(axis=(1, 2)))
-            p = stats.f.sf(f, epsilon * df_effect, epsilon * df_error)
-        return _test(estimates[:, 0, 0], df_effect, p, varies & sizes.all(axis=1) & (df_error > 0))
+            degrees = epsilon * df_effect, epsilon * df_error
+            p = stats.f.sf(f, *degrees)
+        test = _test(estimates[:, 0, 0], df_effect, p, varies & sizes.all(axis=1) & (df_error > 0))
+        return FTest(*test, np.where(np.isnan(test.p), np.nan, f), *degrees)
 
     def in_log_odds(self, effect: Effect) -> Test:
         """The Wald test of logistic GEE, on answers in percent."""
@@ -96,6 +109,12 @@ def _test(first: np.ndarray, contrasts: int, p: np.ndarray, estimable: np.ndarra
     return Test(np.where(contrasts == 1, first, np.nan), np.where(estimable, p, np.nan))
 
 
+def min_f_p(first: FTest, second: FTest) -> np.ndarray:
+    """The p of `min_f_of_anovas`."""
+    df_effect = np.minimum(first.df_effect, second.df_effect)
+    return min_f_prime(df_effect, (first.f, first.df_error), (second.f, second.df_error))["p"]
+
+
 def verdicts(
     trials: Trials,
     values: np.ndarray,
@@ -108,10 +127,13 @@ def verdicts(
     totals = {symbol: Totals(trials, values, factors, unit) for symbol, unit in tests.items()}
     found = {}
     for effect in effects_among(list(factors)):
-        on_both_scales, columns = binary and len(effect) > 1, dict[str, np.ndarray]()
-        for symbol, own in totals.items():
-            difference, columns[f"p_{symbol}"] = own.anova(effect)
-            columns.setdefault("difference", difference)
+        on_both_scales = binary and len(effect) > 1
+        anovas = [own.anova(effect) for own in totals.values()]
+        columns = {"difference": anovas[0].estimate}
+        if len(anovas) > 1:
+            columns["min_f_p"] = min_f_p(*anovas)
+        for (symbol, own), anova in zip(totals.items(), anovas, strict=True):
+            columns[f"p_{symbol}"] = anova.p
             if on_both_scales:
                 columns["log_odds"], columns[f"p_log_odds_{symbol}"] = own.in_log_odds(effect)
         rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))

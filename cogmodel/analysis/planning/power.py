@@ -62,7 +62,7 @@ class PowerAnalysis:
     def _limit(self, items: int) -> dict[Effect, float]:
         """The power with ever more participants.
 
-        Each version's mean is then known exactly, and the test by items alone decides.
+        Each version's mean is then known exactly, so min F-prime is F2, which alone decides.
         """
         population, rng = self.population, np.random.default_rng([self.seed, 0, items])
         trials = self.study.trials(len(self.study.lists), items, whole=False)
@@ -180,7 +180,8 @@ class PowerAnalysis:
         items, participants = reached.idxmax() if reached.any() else reached.index[-1]
         rows = table[(table["items"] == items) & (table["participants"] == participants)]
         shares = [f"{row.effect} in {with_interval(row)}" for row in rows.itertuples()]
-        measure, rule = self.population.scale.measure, "both by participants and by items"
+        measure = self.population.scale.measure
+        rule = f"by participants, by items and by {apa.MIN_F} (Clark, 1973)"
         if measure.binary and len(self.study.factors) > 1:
             rule += ", and an interaction also in log odds"
         return (

@@ -20,6 +20,7 @@ from cogmodel.analysis.stats.effects import (
     EffectVerdict,
     both_anovas,
     effect_verdict,
+    fails_only_min_f,
     in_log_odds,
     side_by_side,
 )
@@ -41,7 +42,7 @@ _WITHOUT_EFFECT = {
 
 
 class Effects(NamedTuple):
-    """F1, F2 and a verdict in `tests`, which has a row per `group` and `effect`."""
+    """F1, F2, min F-prime and a verdict in `tests`, which has a row per `group` and `effect`."""
 
     groups: Groups
     measure: Measure
@@ -229,7 +230,8 @@ def introduction(effects: Effects) -> str:
     ]
     text = (
         "The factors were crossed in ANOVAs by participants or runs (F1) and by the "
-        f"{effects.items:,} items (F2). An effect is significant if it is so in both."
+        f"{effects.items:,} items (F2). An effect is significant only if it is so in both and by "
+        f"{apa.MIN_F}, which counts how it varies over both."
     )
     if len(effects.factors) > 1 and effects.measure.binary:
         text += " An interaction must hold in log odds too, or else it depends on the scale."
@@ -269,13 +271,14 @@ def _columns(tests: pd.DataFrame, unit: Unit) -> dict[str, Cell]:
         columns |= {"In people": size("in_people"), "In the model": size("in_model")}
     else:
         columns["Difference"] = size("difference")
-        columns["95% CI"] = lambda r: (
+        units = " or ".join(tests["interval_by"].unique())
+        columns[f"95% CI by {units}"] = lambda r: (
             "" if pd.isna(r.low) else apa.interval(r.low, r.high, unit.digits)
         )
     columns["By participants or runs"] = lambda r: f_test(r, "F1")
     columns["By items"] = lambda r: f_test(r, "F2")
     if tests["min_f"].notna().any():
-        columns[f"p of {apa.MIN_F}"] = lambda r: "" if pd.isna(r.min_f_p) else apa.p(r.min_f_p)
+        columns["By both"] = lambda r: "" if pd.isna(r.min_f) else min_f_test(r)
     if "p_score" in tests:
         columns["Score test p"] = score_cell
     if "log_odds" in tests:
@@ -289,6 +292,24 @@ def f_test(row: Any, symbol: str) -> str:
         name: getattr(row, f"{name}_{symbol}") for name in ("df_effect", "df_error", "p", "note")
     }
     return cells["note"] or apa.factorial_f(pd.Series({"F": getattr(row, symbol), **cells}), symbol)
+
+
+def min_f_test(row: Any) -> str:
+    """The test that joins a row's two ANOVAs."""
+    return apa.min_f(row.min_f, row.min_f_df_effect, row.min_f_df, row.min_f_p)
+
+
+def all_tests(row: Any) -> list[str]:
+    """F1, F2 and min F-prime."""
+    return [*(f_test(row, symbol) for symbol in UNITS), min_f_test(row)]
+
+
+def not_by_min_f(row: Any) -> str:
+    """The end of a sentence on an effect that `fails_only_min_f`."""
+    return (
+        f"significant by F1 and F2 but not by {apa.MIN_F}, and so is not claimed, "
+        f"{'; '.join(all_tests(row))}"
+    )
 
 
 def _log_odds_test(row: Any) -> str:
@@ -305,10 +326,13 @@ def effect_sentences(effects: Effects, tests: pd.DataFrame) -> Iterator[str]:
     for group, rows in tests.groupby("group", sort=False):
         found = rows[rows["verdict"] == EffectVerdict.SIGNIFICANT]
         sentences = [_significant(effects, row) for row in found.itertuples()]
+        nearly = [row for row in rows.itertuples() if fails_only_min_f(row)]
+        sentences += [f"The {in_words(row.effect)} was {not_by_min_f(row)}." for row in nearly]
+        others = rows.drop([row.Index for row in nearly])
         sentences += [
             words.format(apa.listed(names, "or"))
             for verdict, words in _WITHOUT_EFFECT.items()
-            if (names := list(rows.loc[rows["verdict"] == verdict, "effect"]))
+            if (names := list(others.loc[others["verdict"] == verdict, "effect"]))
         ]
         text = " ".join(sentences)
         where = f" in {groups.the(group)}" if len(list(groups)) > 1 or groups.simulated else ""
@@ -327,6 +351,11 @@ def effect_sentences(effects: Effects, tests: pd.DataFrame) -> Iterator[str]:
         yield f"Left out on {noun}, {reason}: {'; '.join(left_out)}."
 
 
+def in_words(effect: str) -> str:
+    """``effect of gap``, or the interaction of that name."""
+    return f"{effect} interaction" if TIMES in effect else f"effect of {effect}"
+
+
 def _significant(effects: Effects, row: Any) -> str:
     """The means, the effect with its interval, and the tests, as the APA manual has them."""
     measure, unit, is_interaction = (
@@ -334,8 +363,7 @@ def _significant(effects: Effects, row: Any) -> str:
         effects.measure.effect_unit,
         TIMES in row.effect,
     )
-    text = f"The {row.effect} interaction" if is_interaction else f"The effect of {row.effect}"
-    text += " was significant"
+    text = f"The {in_words(row.effect)} was significant"
     if len(row.means) <= _MOST_MEANS and row.group in (effects.groups.people or effects.groups):
         means = np.exp([*row.means.values()]) if measure.logged else row.means.values()
         levels = [
@@ -346,11 +374,11 @@ def _significant(effects: Effects, row: Any) -> str:
     if pd.notna(row.difference):
         size = "difference of differences" if is_interaction else "difference"
         interval = apa.interval(row.low, row.high, unit.digits)
-        text += f", {size} = {unit.difference(row.difference)}, 95% CI {interval}"
+        text += f", {size} = {unit.difference(row.difference)}"
+        text += f", 95% CI by {row.interval_by} {interval}"
     if row.group in effects.groups.over_items:
         return f"{text}, {f_test(row, 'F2')}."
-    tests = [f_test(row, symbol) for symbol in UNITS]
-    tests.append(apa.min_f(row.min_f, row.min_f_df_effect, row.min_f_df, row.min_f_p))
+    tests = all_tests(row)
     if pd.notna(getattr(row, "p_log_odds_F2", None)):
         tests.append(f"in log odds {_log_odds_test(row)}")
     return f"{text}, {'; '.join(tests)}."

@@ -81,7 +81,8 @@ def _analysis_methods(options: Options, tables: Mapping[str, Table]) -> str:
         sentences.append(
             "Factors were crossed in ANOVAs by participants or runs (F1) and by items (F2), with "
             "Type III sums of squares and the Greenhouse-Geisser correction. An effect had to hold "
-            "in both, without a correction for the number of effects."
+            f"in both and by {MIN_F} (Clark, 1973), without a correction for the number of "
+            "effects."
         )
     if any("log_odds" in table.data for table in tables.values()):
         sentences.append(
@@ -91,9 +92,9 @@ def _analysis_methods(options: Options, tables: Mapping[str, Table]) -> str:
         )
     if "effects-against-models" in tables:
         sentences.append(
-            "An effect in people was compared with a model's by F1 and F2 on the difference, in "
-            "points, between each answer and the model's score on that text. The same GEE showed "
-            "whether that held in log odds too."
+            f"An effect in people was compared with a model's by F1, F2 and {MIN_F} on the "
+            "difference, in points, between each answer and the model's score on that text. The "
+            "same GEE showed whether that held in log odds too."
         )
     if any(block.data.get("p_score", pd.Series()).notna().any() for block in tables.values()):
         sentences.append(

@@ -13,11 +13,12 @@ from cogmodel.analysis.design import factor_column
 from cogmodel.analysis.measures import Measure
 from cogmodel.analysis.report.document import Finding, Headline, Part, Rank
 from cogmodel.analysis.sections.effects import (
-    TIMES,
     Effects,
+    all_tests,
     effects_table,
-    f_test,
+    in_words,
     named,
+    not_by_min_f,
     stacked,
     with_levels,
     without_unseen,
@@ -28,6 +29,7 @@ from cogmodel.analysis.stats.effects import (
     EffectVerdict,
     both_anovas,
     effect_verdict,
+    fails_only_min_f,
     in_log_odds,
     min_f_of_anovas,
     side_by_side,
@@ -117,11 +119,11 @@ def _verdict(row: Any) -> EffectVerdict:
 
 
 def model_effects_part(effects: ModelEffects, in_people: Effects) -> Part:
-    """The sentences have only the differences that hold, and the table has the rest."""
+    """The sentences have only the differences that hold in F1 and F2. The table has all."""
     groups, measure, tests = effects
     subject = (
         f"{measure.tested}: in people minus in a model. Each answer is set against the model's "
-        "score on that text. F1, F2 and the score test decide, in points, and the "
+        f"score on that text. F1, F2, {apa.MIN_F} and the score test decide, in points, and the "
         "verdict says if log odds disagree."
     )
     if set(groups.key_models) - set(groups.single_models):
@@ -141,16 +143,28 @@ def model_effects_part(effects: ModelEffects, in_people: Effects) -> Part:
                 f"Effects differed significantly between {groups.the(group)} and "
                 f"{groups.the(model)}, {', and '.join(clauses)}."
             )
+        if len(pairs) <= _MOST_NAMED:
+            findings += [
+                f"The difference between {groups.the(group)} and {groups.the(model)} in the "
+                f"{in_words(row.effect)} was {not_by_min_f(row)}."
+                for row in filter(fails_only_min_f, rows.itertuples())
+            ]
+        elif nearly := [in_words(row.effect) for row in rows.itertuples() if fails_only_min_f(row)]:
+            findings.append(
+                f"Between {groups.the(group)} and {groups.the(model)}, the {apa.listed(nearly)} "
+                f"differed significantly by F1 and F2, but not by {apa.MIN_F}."
+            )
     return Part(findings, [*effects_table("effects-against-models", subject, tests, measure)])
 
 
 def _two_sizes(row: Any, measure: Measure, with_tests: bool) -> str:
-    details = [f_test(row, symbol) for symbol in UNITS] if with_tests else []
+    details = all_tests(row) if with_tests else []
     if pd.notna(row.in_people):
         ours, theirs = (f"{x:+.{measure.unit.digits}f}" for x in (row.in_people, row.in_model))
         sizes = f"{ours} against {theirs} {measure.unit.of_differences}"
         if pd.notna(row.low):
-            sizes += f", 95% CI of the gap {apa.interval(row.low, row.high, measure.unit.digits)}"
+            interval = apa.interval(row.low, row.high, measure.unit.digits)
+            sizes += f", 95% CI of the gap by participants {interval}"
         details.insert(0, sizes)
     return f"{row.effect} ({'; '.join(details)})" if details else row.effect
 
@@ -166,11 +180,7 @@ def _in_models(effects: ModelEffects, found: Any) -> str:
         for verdict, words in _IN_MODELS.items()
         if len(rows := same[same["verdict"] == verdict])
     ]
-    subject = (
-        f"the {found.effect} interaction"
-        if TIMES in found.effect
-        else f"the effect of {found.effect}"
-    )
+    subject = f"the {in_words(found.effect)}"
     if pd.notna(found.difference):
         subject += f" ({effects.measure.effect_in_prose(abs(found.difference))} in people)"
     if (text := "; ".join(clauses)).startswith("it "):

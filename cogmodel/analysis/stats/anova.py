@@ -7,9 +7,11 @@ column `note` says why.
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import stats
 from statsmodels.stats.oneway import anova_generic
 
@@ -106,16 +108,16 @@ def hedges_g(first: np.ndarray, second: np.ndarray) -> float:
 
 
 def min_f_prime(
-    df_effect: float, first: tuple[float, float], second: tuple[float, float]
-) -> dict[str, float]:
+    df_effect: ArrayLike, first: tuple[ArrayLike, ArrayLike], second: tuple[ArrayLike, ArrayLike]
+) -> dict[str, Any]:
     """The min F-prime of Clark (1973) from two tests, each given as F and its error's df.
 
-    The result has `F`, `df_error` and `p`, which are missing if either test is.
+    The result has `F`, `df_error` and `p`, which are missing if either F is missing or infinite,
+    or both are 0. Arrays of tests give arrays.
     """
-    (f1, df1), (f2, df2) = first, second
-    if not f1 + f2 > 0:
-        return dict.fromkeys(["F", "df_error", "p"], np.nan)
-    f, df = f1 * f2 / (f1 + f2), (f1 + f2) ** 2 / (f1**2 / df2 + f2**2 / df1)
+    f1, df1, f2, df2 = np.array([*first, *second], float)
+    with np.errstate(all="ignore"):
+        f, df = f1 * f2 / (f1 + f2), (f1 + f2) ** 2 / (f1**2 / df2 + f2**2 / df1)
     return {"F": f, "df_error": df, "p": stats.f.sf(f, df_effect, df)}
 
 

@@ -12,6 +12,7 @@ from cogmodel.analysis.stats.factorial import SIZE, Effect, Levels, factorial_an
 from cogmodel.analysis.stats.log_odds import log_odds_tests
 
 UNITS = {"F1": "participant", "F2": "item_set"}
+_SAMPLES = {"F1": "participants", "F2": "items"}
 
 
 class EffectVerdict(StrEnum):
@@ -51,9 +52,9 @@ def min_f_of_anovas(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
 def side_by_side(anovas: dict[str, pd.DataFrame], size_from: str) -> pd.DataFrame:
     """A row per `effect`, with the `difference` and interval of one ANOVA, and min F-prime.
 
-    Each ANOVA's own columns end in `_F1` or `_F2`.
+    `interval_by` says which. Each ANOVA's own columns end in `_F1` or `_F2`.
     """
-    table = anovas[size_from][SIZE]
+    table = anovas[size_from][SIZE].assign(interval_by=_SAMPLES[size_from])
     for symbol, tests in anovas.items():
         tests = tests.drop(columns=SIZE).add_suffix(f"_{symbol}")
         table = table.join(tests.rename(columns={f"F_{symbol}": symbol}))
@@ -87,11 +88,27 @@ def in_log_odds(
     return table
 
 
+def effect_p(row: Any, symbols: Collection[str]) -> float:
+    """The p that decides: the largest of the ANOVAs' and, where there are two, of min F-prime.
+
+    F1 takes the items as fixed and F2 the participants, so both can pass more often than alpha.
+    """
+    p = np.max([getattr(row, f"p_{symbol}") for symbol in symbols])
+    return row.min_f_p if len(symbols) > 1 and row.min_f_p > p else p
+
+
+def fails_only_min_f(row: Any) -> bool:
+    """Whether F1 and F2 are both significant, and min F-prime is not."""
+    return row.p_F1 < ALPHA and row.p_F2 < ALPHA and row.min_f_p >= ALPHA
+
+
 def effect_verdict(row: Any, symbols: Collection[str], *, on_both_scales: bool) -> EffectVerdict:
     """For a row of `side_by_side`, which on both scales has the columns of `in_log_odds` too."""
-    p = np.max([getattr(row, f"p_{symbol}") for symbol in symbols])
+    p = effect_p(row, symbols)
     if np.isnan(p):
         return EffectVerdict.NOT_ESTIMABLE
+    if len(symbols) > 1 and fails_only_min_f(row):
+        return EffectVerdict.NOT_SIGNIFICANT
     if on_both_scales:
         p_log_odds = np.max([getattr(row, f"p_log_odds_{symbol}") for symbol in symbols])
         if p < ALPHA and np.isnan(p_log_odds):

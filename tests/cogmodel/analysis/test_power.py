@@ -12,12 +12,12 @@ from scipy import stats
 
 from cogmodel import InputError, build_report, estimate_power, simulate_participants
 from cogmodel.__main__ import main
-from cogmodel.analysis.planning.many_studies import BOTH, Totals, verdicts
+from cogmodel.analysis.planning.many_studies import BOTH, Totals, min_f_p, verdicts
 from cogmodel.analysis.planning.materials import NO_CELL, levels_of
 from cogmodel.analysis.planning.options import Simulation, Sizes
 from cogmodel.analysis.planning.power import PowerAnalysis
 from cogmodel.analysis.populations import Plan
-from cogmodel.analysis.stats.effects import both_anovas, in_log_odds
+from cogmodel.analysis.stats.effects import both_anovas, in_log_odds, min_f_of_anovas
 from stimuli.io.frames import as_source
 from tests.cogmodel.analysis.planned_lists import WITHIN, planned_list
 
@@ -59,8 +59,17 @@ def test_many_studies_at_once_have_the_p_of_each_alone(items, factors):
     table = table.assign(participant=trials.participant, item_set=trials.item)
     for number, own in enumerate(values):
         one = table.assign(value=own, share=own / 100).dropna()
-        for symbol, anova in both_anovas(one, study.factors).items():
-            totals = Totals(trials, values, study.factors, BOTH[symbol])
+        anovas = both_anovas(one, study.factors)
+        both = {name: Totals(trials, values, study.factors, unit) for name, unit in BOTH.items()}
+        ours = [
+            min_f_p(*(totals.anova(effect) for totals in both.values()))[number]
+            for effect in anovas["F1"]["effect"]
+        ]
+        theirs = min_f_of_anovas(*anovas.values())["p"]
+        # An effect of exactly 0 has a p of 1 or none, as rounding has it.
+        np.testing.assert_allclose(*np.nan_to_num([ours, theirs], nan=1))
+        for symbol, anova in anovas.items():
+            totals = both[symbol]
             ours = [totals.anova(effect).p[number] for effect in anova["effect"]]
             np.testing.assert_allclose(ours, anova["p"].astype(float))
             theirs = in_log_odds(one, study.factors, list(anova["effect"]))
@@ -105,23 +114,19 @@ def test_a_simulated_study_has_the_verdicts_of_its_report(mode, low, high):
 @pytest.mark.slow
 @pytest.mark.parametrize("mode", MODES)
 def test_without_an_effect_power_is_the_rate_of_false_alarms(mode):
-    """Effects on ratings vary most, so docs/reference/statistics.md gives them about 9%."""
     items = planned_list(mode, 32)
     found = power_of(items, 40, mode=mode, factors=["a", "b"], experiments=2000)
     assert len(found) == 3
-    assert max(found.values()) <= (0.12 if mode == "rating" else 0.08)
+    assert max(found.values()) <= 0.08
 
 
 @pytest.mark.slow
-def test_false_alarms_are_those_of_two_t_tests_that_each_miss_half_of_the_error():
-    people, items = np.random.default_rng(0).standard_normal((2, 20_000, 32))
-    effect = people.mean(axis=1) + items.mean(axis=1)
-    error = np.maximum(stats.sem(people, axis=1), stats.sem(items, axis=1))
-    expected = np.mean(abs(effect) / error > stats.t.isf(0.025, 31))
+def test_false_alarms_stay_at_alpha_where_f1_and_f2_each_miss_half_of_the_error():
+    """Asking only for F1 and F2 gives over 8% here."""
     only_effects = {"participant_sd": 0, "item_sd": 0, "residual_sd": 0}
     listed = planned_list("maze", 32, ONE_FACTOR)
     (found,) = power_of(listed, 32, mode="maze", experiments=3000, **only_effects).values()
-    assert 0.08 < found < expected < 0.17
+    assert 0.02 < found < 0.06
 
 
 @pytest.mark.slow

@@ -2,7 +2,14 @@
 set.seed(1)
 studies <- 1500
 by <- function(y, unit, code) rowsum(y * code, unit) / rowsum(abs(code), unit)
-one_sample <- function(x) 2 * pt(-abs(mean(x)) / sd(x) * sqrt(length(x)), length(x) - 1)
+one_sample <- function(x) list(statistic = mean(x) / sd(x) * sqrt(length(x)), parameter = length(x) - 1)
+# The largest p of two t tests and of their min F' (Clark, 1973).
+joint_p <- function(first, second) {
+  f <- c(first$statistic, second$statistic)^2
+  df <- c(first$parameter, second$parameter)
+  if (min(f) == 0) return(1)
+  max(pf(c(f, 1 / sum(1 / f)), 1, c(df, sum(1 / f)^2 / sum(1 / (f^2 * df))), lower.tail = FALSE))
+}
 varied <- function(unit, sd, code = 1) rnorm(max(unit), 0, sd)[unit] * code
 latent_for <- function(mean, sd, observed) {
   z <- qnorm(ppoints(20000))
@@ -25,7 +32,7 @@ report(c("choice a", "choice b", "choice ab"), replicate(studies, {
   eta <- mu + varied(d$person, .8) + varied(d$item, .5)
   for (code in list(a, b, a * b)) eta <- eta + varied(d$person, .6, code) + varied(d$item, .6, code)
   y <- rbinom(nrow(d), 1, plogis(eta))
-  p <- function(code) max(one_sample(by(y, d$person, code)), one_sample(by(y, d$item, code)))
+  p <- function(code) joint_p(one_sample(by(y, d$person, code)), one_sample(by(y, d$item, code)))
   c(p(a), p(b), max(p(a * b), log_odds_p(y, d$person), log_odds_p(y, d$item))) < .05
 }))
 
@@ -38,8 +45,8 @@ report("reading a", replicate(studies, {
     varied(d$item, .05, a) + rnorm(nrow(d), 0, .5))
   kept <- rt >= 100 & rt <= 5000
   mean_at <- function(unit, level) by(rt, unit, kept * (a == level))
-  p <- function(unit) one_sample(mean_at(unit, .5) - mean_at(unit, -.5))
-  max(p(d$person), p(d$item)) < .05
+  test <- function(unit) one_sample(mean_at(unit, .5) - mean_at(unit, -.5))
+  joint_p(test(d$person), test(d$item)) < .05
 }))
 
 # Ratings: a factor between items, with 12 fillers, tested on each person's z-scores.
@@ -53,6 +60,6 @@ report("rating c", replicate(studies, {
     rnorm(nrow(d), 0, 1.5))
   z <- scale(matrix(y, 36))
   items <- rowMeans(z)
-  by_items <- t.test(items[1:12], items[13:24], var.equal = TRUE)$p.value
-  max(one_sample(by(c(z), d$person, a)), by_items) < .05
+  by_items <- t.test(items[1:12], items[13:24], var.equal = TRUE)
+  joint_p(one_sample(by(c(z), d$person, a)), by_items) < .05
 }))

@@ -22,7 +22,6 @@ _IN_WORDS = {
     "b": "against",
     "fate": "outcome",
     "people": "group",
-    "other": "with",
     "sd": "SD",
     "se": "SE",
     "low": "95% CI from",

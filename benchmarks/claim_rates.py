@@ -18,6 +18,7 @@ from benchmarks.sizes import sized
 from cogmodel.analysis.choice.paradigm import CHOICE
 from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.comparison.groups import ModelGroup
+from cogmodel.analysis.learning.pairs import paired_tests
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.reading.paradigm import READING, at_word
 from cogmodel.analysis.reading.predictions import predictions_of
@@ -134,6 +135,23 @@ def against_a_model(rng: Generator, size: float, runs: int) -> str:
     comparison = _people_and_model(rng, size * _CODES[0], runs, "")
     tests = single_models_of(comparison).tests if runs == 1 else comparison.tests.planned
     return tests["verdict"].item()
+
+
+def against_own_runs(rng: Generator, size: float) -> str:
+    """A person and their run share what their training adds, and each varies beyond that."""
+    shared = 0.5 + _of_items(rng, ITEM_SD) + rng.normal(0, 0.5, (PEOPLE, 1))
+    apart = rng.normal(size, 0.5, ITEMS)[_ITEM]
+    person, run = (
+        expit(shared + side * apart + rng.normal(0, 0.5, (PEOPLE, 1))) for side in (0.5, -0.5)
+    )
+    trials = _answers(rng, person, "people")
+    who = trials["participant"].str.removeprefix("people").astype(int)
+    trials = trials.assign(
+        model="model",
+        person=100.0 * (trials["response"] == trials["target"]),
+        run=100 * run[who, trials.index],
+    )
+    return paired_tests(trials, CHOICE.measure, CHOICE.link, Options()).planned["verdict"][0]
 
 
 def effect_against_a_model(rng: Generator, size: float, runs: int) -> str:
@@ -266,6 +284,7 @@ CLAIMS = [
     Claim(
         "the same, with 8 people near 98%", partial(against_their_own_model, level=5.5, count=8), -3
     ),
+    Claim("people differ from runs with their own training", against_own_runs, 0.75),
     Claim("an effect differs from a single model's", partial(effect_against_a_model, runs=1), 1),
     Claim("an effect differs from five runs'", partial(effect_against_a_model, runs=RUNS), 1.5),
     Claim("a factor has an effect on a word's time", on_reading_times, 30, "ms"),

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from cogmodel.analysis.options import Exclusions, Options, Recode, Select
-from cogmodel.analysis.planning.options import Comparisons, Simulation, Sizes
+from cogmodel.analysis.planning.options import Comparisons, Learning, Simulation, Sizes
 from stimuli.io.arguments import as_list
-from stimuli.io.frames import ITEMS, Frame, TableLike, as_source, is_data_frame
-from stimuli.io.options import Columns, Flag, Folder, among, takes
+from stimuli.io.frames import ITEMS, TableLike, as_source, as_sources
+from stimuli.io.options import Columns, Flag, Folder, among, options_of, takes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,7 +40,7 @@ def load_results(path: PathLike[str] | str) -> Any:
     return tasks.load_results(Path(path))
 
 
-@takes(Simulation)
+@takes(Simulation, Learning)
 def simulate_participants(
     items: "TableLike | None" = None,
     *,
@@ -52,6 +52,7 @@ def simulate_participants(
 
     With `means`, `factors`, a `pilot` or an SD, and on any list of sentences, people and items vary
     around each condition's mean. Otherwise each participant keeps to one reading, but for lapses.
+    They first go through the list's training, if it has any.
     Every row is marked as simulated, and so is any report on them.
 
     Args:
@@ -79,11 +80,11 @@ def simulate_participants(
     """
     from cogmodel.analysis.populations import Plan
 
-    plan = Plan(None if items is None else as_source(items, ITEMS), Simulation(**options))
-    return plan.participants(participants, group)
+    plan = Plan(None if items is None else as_source(items, ITEMS), among(options, Simulation))
+    return plan.participants(participants, group, among(options, Learning))
 
 
-@takes(simulate_participants, Sizes, Comparisons, without=["group"])
+@takes(simulate_participants, Sizes, Comparisons, without=["group", *options_of(Learning)])
 def estimate_power(items: "TableLike | None" = None, **options: Any) -> "Power":
     """Find how many participants and items a study needs, by simulating it.
 
@@ -155,7 +156,7 @@ def build_report(
     chosen = Options(**options)
     listed = None if items is None else as_source(items, ITEMS)
     sections = build_sections(
-        _sources(paths), chosen, columns=columns, recode=recode, select=select, items=listed
+        as_sources(paths), chosen, columns=columns, recode=recode, select=select, items=listed
     )
     return Report(sections, inputs=[listed] if isinstance(listed, Path) else [])
 
@@ -213,11 +214,3 @@ def export_data(
     for note in write_export(places, Path(out), PARADIGMS, exclude):
         print(f"Note: {note}", file=sys.stderr)
     return Path(out)
-
-
-def _sources(paths: Any) -> list[Path | Frame]:
-    """Several DataFrames are numbered by their place among all that was given."""
-    given = [paths] if is_data_frame(paths) else as_list(paths)
-    if sum(map(is_data_frame, given)) <= 1:
-        return [as_source(one, "responses DataFrame") for one in given]
-    return [as_source(one, f"responses DataFrame {n}") for n, one in enumerate(given, start=1)]

@@ -1,4 +1,4 @@
-"""The training rows of a list, in any task: which answer each teaches, and how."""
+"""Training rows in any task: which answer each teaches and how, and when someone has learned."""
 
 from collections.abc import Callable, Iterable, Mapping
 from itertools import chain, islice
@@ -44,3 +44,8 @@ def teaching_of(cells: Cells) -> str:
     teaching = clean_optional(cells.get("teaching", "")).lower() or FEEDBACK
     check_choice("kind of teaching", teaching, (EXPOSURE, FEEDBACK))
     return teaching
+
+
+def meets(right: int, asked: int, criterion: float) -> bool:
+    """Whether a block reaches the criterion. Only feedback trials ask, and a timeout is wrong."""
+    return not asked or right / asked >= criterion

@@ -1,4 +1,4 @@
-"""A whole training: which readings it leaves open, and when someone has learned it."""
+"""A whole training: which readings it leaves open, and whether it is what it claims to be."""
 
 from collections.abc import Iterable, Sequence
 
@@ -49,10 +49,10 @@ def _check_ambiguous(taught: str, answers: Cells) -> None:
 
 def readings_left_open(training: Iterable[Cells]) -> list[str]:
     """The readings that give the taught answer on every one of some training rows."""
-    return [reading for reading, against in _evidence(training).items() if not against]
+    return [reading for reading, against in evidence_against(training).items() if not against]
 
 
-def _evidence(training: Iterable[Cells]) -> dict[str, int]:
+def evidence_against(training: Iterable[Cells]) -> dict[str, int]:
     """For each reading whose answers are known, on how many rows it is not the taught one."""
     rows = list(training)
     answers = list(map(answers_by_reading, rows))
@@ -84,7 +84,7 @@ def check_declaration(training: Sequence[Row], path: object) -> None:
 
 def in_words(training: Sequence[Row]) -> str:
     """Which readings one list's training leaves open, and on how many rows it rules out others."""
-    evidence = _evidence(row.cells for row in training)
+    evidence = evidence_against(row.cells for row in training)
     left = [reading_name(reading) for reading, against in evidence.items() if not against]
     sentences = [f"Readings that training leaves open: {', '.join(left) or 'none'}."]
     sentences += [
@@ -95,8 +95,3 @@ def in_words(training: Sequence[Row]) -> str:
     if "linear" not in evidence:
         sentences.append("The linear one is not checked, since not every row has a cell 'linear'.")
     return " ".join(sentences)
-
-
-def meets(right: int, asked: int, criterion: float) -> bool:
-    """Whether a block reaches the criterion. Only feedback trials ask, and a timeout is wrong."""
-    return not asked or right / asked >= criterion

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from cogmodel import load_results, write_report
+from cogmodel import build_report, load_results, write_report
 from simulations.seq2seq import load_model
 from tests.experiments_human.web.reports import read
 
@@ -23,12 +23,21 @@ FIXTURES = Path(__file__).with_name("fixtures")
         "choice-format-1",
         "choice-scoring-2",
         "surprisal-format-1",
+        "like-phrase-format-1",
+        "like-choice-format-1",
     ],
 )
 def test_results_score_as_they_did(name):
     stored = pd.read_csv(FIXTURES / name / "summary.csv")
     scored = load_results(FIXTURES / name).summary[list(stored)]
     pd.testing.assert_frame_equal(scored, stored, check_dtype=False, check_exact=False)
+
+
+@pytest.mark.parametrize("task", ["phrase", "choice"])
+def test_stored_runs_still_find_their_participants(task):
+    folder = FIXTURES / f"like-{task}-format-1"
+    agents = build_report([folder, folder / "simulated.csv"]).tables["agents"]
+    assert agents["participant"].value_counts().tolist() == [2, 2]
 
 
 def test_lab_files_go_into_a_report(tmp_path):

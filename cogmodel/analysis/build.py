@@ -10,6 +10,7 @@ from cogmodel.analysis import apa
 from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.comparison.dataset import Dataset
 from cogmodel.analysis.inputs import read_inputs
+from cogmodel.analysis.learning.sections import learning_studies
 from cogmodel.analysis.options import Options, readings_of
 from cogmodel.analysis.report.document import Headline, Rank, Section, Subject
 from cogmodel.analysis.responses.exclusions import People
@@ -74,19 +75,29 @@ def build_sections(
         select=select,
     )
     datasets, folders, codes, left_out = read_inputs(paths, reader, options)
+    learning = learning_studies(datasets, folders)
+    with_own_models = {paradigm for paradigm, study in learning.items() if study.models}
 
     sections: list[Section] = []
     paragraphs: dict[str, list[str]] = {heading: [] for heading in _HEADINGS}
     comparisons = list(_comparisons(datasets, list(reader.selector.in_words()), options))
-    materials = list(map(materials_of, comparisons))
+    materials = [
+        one._replace(has_models=True) if one.paradigm in with_own_models else one
+        for one in map(materials_of, comparisons)
+    ]
     paragraphs["Materials"] += map(materials_methods, materials)
     for comparison in comparisons:
         comparison = replace(comparison, item_list=items if isinstance(items, Path) else None)
-        sections += comparison_sections(comparison, PARADIGMS[comparison.paradigm](comparison))
+        own = list(PARADIGMS[comparison.paradigm](comparison))
+        if comparison.paradigm in learning:
+            own += learning[comparison.paradigm].sections(comparison)
+        sections += comparison_sections(comparison, own)
     several = sum(dataset.people is not None for dataset in datasets) > 1
     for dataset in datasets:
         example = [one.example for one in materials if one.paradigm is dataset.paradigm][:1]
         paragraphs["Procedure"].append(" ".join([dataset.paradigm.description, *example]).strip())
+        if dataset.paradigm in learning:
+            paragraphs["Procedure"] += learning[dataset.paradigm].procedure()
         if dataset.responses and dataset.people:
             suffix = f"-{dataset.paradigm.name}" if several else ""
             sections.append(_people(dataset.responses, dataset.people, options, suffix, paragraphs))
@@ -99,8 +110,10 @@ def build_sections(
     methods = methods_section(sections, folders, paragraphs, options)
     methods.subject = _subject(datasets, folders, materials, sections, options)
     if datasets:
-        agents = (with_key(dataset.agents(), codes) for dataset in datasets)
-        methods.data["agents"] = pd.concat(agents, ignore_index=True)
+        agents = {dataset.paradigm: dataset.agents() for dataset in datasets}
+        agents |= {paradigm: one.with_runs(agents[paradigm]) for paradigm, one in learning.items()}
+        keyed = (with_key(table, codes) for table in agents.values())
+        methods.data["agents"] = pd.concat(keyed, ignore_index=True)
     return [*sections, methods]
 
 

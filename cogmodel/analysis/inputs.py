@@ -16,6 +16,7 @@ from cogmodel.analysis.responses.left_out import LeftOut
 from cogmodel.analysis.responses.pseudonyms import codes_of, under_codes
 from cogmodel.analysis.responses.rows.columns import TableReader
 from cogmodel.analysis.responses.table import Responses, read_responses
+from cogmodel.analysis.responses.training import groups_by_training
 from cogmodel.analysis.responses.traits import with_covariate
 from cogmodel.analysis.results import Results
 from cogmodel.analysis.tasks import PARADIGMS, TASKS, load_results
@@ -41,7 +42,9 @@ def read_inputs(paths: Sequence[Path | Frame], reader: TableReader, options: Opt
     folders = list(map(load_results, stored))
     responses = _read_people([path for path in paths if path not in stored], reader, options)
     codes = codes_of(responses) if responses else {}
-    responses = {paradigm: under_codes(read, codes) for paradigm, read in responses.items()}
+    responses = {
+        paradigm: _by_training(under_codes(read, codes)) for paradigm, read in responses.items()
+    }
     for name in options.covariates:
         responses = with_covariate(responses, name)
     if options.group_by:
@@ -86,6 +89,11 @@ def _read_people(
             "Give their own list, or leave out --items."
         )
     return responses
+
+
+def _by_training(responses: Responses) -> Responses:
+    groups = groups_by_training(responses.trials, responses.training)
+    return responses._replace(trials=responses.trials.assign(group=groups))
 
 
 def _arranged_people(

@@ -12,7 +12,7 @@ from stimuli.io.tables import header_key
 
 RT_UNITS = ("s", "ms")
 TESTS = ("auto", "tukey", "welch", "permutation")
-KEEPABLE = ("pilots", "failed-colour-checks", "second-finishes")
+KEEPABLE = ("pilots", "failed-colour-checks", "second-finishes", "non-learners")
 RATING_LINKS = ("total", "per_word", "slor")
 MAX_FACTORS = 4
 MAX_COVARIATES = 10

@@ -59,6 +59,8 @@ class Paradigm(ABC):
     """Columns that `score` adds and that can be factors, with their values in order."""
     built_in_lists: ClassVar[tuple[str, ...]] = ()
     """Names that stand for an item list of this paradigm."""
+    has_training: ClassVar[bool] = False
+    """Whether its rows of the phase `training` are read. It then says what each has `taught`."""
 
     measures: ClassVar[tuple[Measure, ...]]
     """What each participant is scored on. Groups are compared on the first."""
@@ -120,6 +122,10 @@ class Paradigm(ABC):
     def example(self, items: pd.DataFrame) -> str:
         """A sentence that shows one of these items, if the `description` has none."""
         return ""
+
+    def taught(self, cells: Mapping[str, str]) -> str:
+        """A training row's answer, spelled as `parse` spells a response."""
+        raise NotImplementedError
 
     def bad_rows(self, trials: pd.DataFrame) -> Iterator[BadRows]:
         """Checks on a whole table, beyond those that all paradigms have."""

@@ -17,8 +17,9 @@ from cogmodel.analysis.paradigm import AGENT, Paradigm
 from cogmodel.analysis.phrase.paradigm import PHRASE
 from cogmodel.analysis.phrase.power import power_between_groups
 from cogmodel.analysis.phrase.simulated import PhraseMaterials, Readers
+from cogmodel.analysis.planning.learners import with_training
 from cogmodel.analysis.planning.materials import NO_CELL, Materials, PlannedStudy, levels_of
-from cogmodel.analysis.planning.options import Comparisons, Simulation, Sizes, given_flags
+from cogmodel.analysis.planning.options import Comparisons, Learning, Simulation, Sizes, given_flags
 from cogmodel.analysis.planning.pilot import estimate_population
 from cogmodel.analysis.planning.population import Population, given_means, option_of, terms_of
 from cogmodel.analysis.planning.power import PowerAnalysis
@@ -38,7 +39,7 @@ from stimuli.lists import VersionList
 from stimuli.phrase.items import BUILT_IN_LISTS, ITEM_LISTS, MODES, read_item_rows
 from stimuli.phrase.trials import ALL_READINGS
 from stimuli.reading import is_sentence_list, read_sentences
-from stimuli.responses import is_practice
+from stimuli.responses import is_practice, is_training
 
 Source = Path | Frame
 _PILOT = "pilot DataFrame"
@@ -65,20 +66,32 @@ class Plan:
     @property
     def rule_followers(self) -> RuleFollowers | None:
         """People who keep to one reading, unless the options or the task ask for means."""
+        return None if self.options.assumed else self._by_rules
+
+    @property
+    def _by_rules(self) -> RuleFollowers | None:
         options, materials = self.options, self.materials
         rules = {"hierarchical_share": options.hierarchical_share, "lapse_rate": options.lapse_rate}
-        if options.assumed:
-            return None
         if isinstance(materials, PhraseMaterials):
             return Readers(mode=materials.mode, other_reading=materials.other_reading, **rules)
         return Choosers(**rules) if materials.paradigm is CHOICE else None
 
-    def participants(self, count: int, group: str) -> pd.DataFrame:
+    def participants(self, count: int, group: str, learning: Learning) -> pd.DataFrame:
         """A response table."""
-        seed = self.options.seed
+        materials, seed = self.materials, self.options.seed
         if people := self.rule_followers:
-            return table_by_rules(self.materials, people, count, group=group, seed=seed)
-        return table_by_means(*self.with_means, count, group=group, seed=seed)
+            test = table_by_rules(materials, people, count, group=group, seed=seed)
+        else:
+            test = table_by_means(*self.with_means, count, group=group, seed=seed)
+        if materials.training and (rules := self._by_rules):
+            return with_training(
+                test, materials, rules, learning, keep_answers=not people, seed=seed
+            )
+        if given := given_flags(learning, Learning):
+            raise InputError(
+                f"{materials.name} has no rows of the phase 'training'. Drop {given[0]}."
+            )
+        return test
 
     def power(self, sizes: Sizes, against: Comparisons) -> Power:
         """That of the factors' effects, or for the phrase task's readers that between groups."""
@@ -238,6 +251,7 @@ def _materials(items: Source | None, options: Simulation) -> Materials:
                 paradigm=CHOICE,
                 mode=CHOICE.name,
                 scale=scale,
+                training=[(item, Row(item.row or 0, item.cells)) for item in choices.training],
                 **_tested(choices),
             )
     try:
@@ -265,11 +279,15 @@ def _phrase_materials(items: Source | None, mode: str, options: Simulation) -> P
     check_choice("other reading", other_reading, ALL_READINGS[1:])
     mapping = options.columns if options.pilot is None else None
     listed = read_item_rows(items or ITEM_LISTS[mode], mapping)
-    tested = [(trial, row) for trial, row in listed if not is_practice(row.cells)]
+    training = [(trial, row) for trial, row in listed if is_training(row.cells)]
+    tested = [
+        (t, row) for t, row in listed if not (is_practice(row.cells) or is_training(row.cells))
+    ]
     return PhraseMaterials(
         name=items.name if items else "the built-in list",
         versions=[trial for trial, _ in tested],
         rows=[row for _, row in tested],
+        training=training,
         paradigm=PHRASE,
         mode=mode,
         scale=Answers(measure=PHRASE.measure),

@@ -10,6 +10,8 @@ from cogmodel.analysis.choice.results import ChoiceResults
 from cogmodel.analysis.choice.sections import choice_groups, choice_methods, choice_sections
 from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.comparison.groups import ModelGroup
+from cogmodel.analysis.learning.methods import like_methods
+from cogmodel.analysis.learning.results import LikeResults
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.paradigm import Paradigm
 from cogmodel.analysis.phrase.groups import phrase_groups
@@ -61,6 +63,7 @@ TASKS = {
     ),
     "choice": Task(ChoiceResults, choice_methods, groups=choice_groups),
     "surprisal": Task(SurprisalResults, surprisal_methods, surprisal_sections, surprisal_groups),
+    "like": Task(LikeResults, like_methods),
 }
 """By the task that a results folder's manifest names."""
 

@@ -66,6 +66,18 @@ class Settings:
             )
 
 
+@dataclass(frozen=True)
+class LikeCondition:
+    """A model whose runs each get one participant's training."""
+
+    model: str
+
+    @property
+    def name(self) -> str:
+        """The condition's folder, and its part in the seed of the weights."""
+        return self.model
+
+
 @dataclass(frozen=True, kw_only=True)
 class Condition:
     """One cell of a study.

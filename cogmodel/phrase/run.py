@@ -60,7 +60,10 @@ class Simulation:
         world = self.regime.world.showing(items)
         self.encoder = Encoder(DESIGNS[settings.design], world, vectors, settings.wording)
         self._most_trials = max(condition.train_size, 200 + len(items))
-        self.model = self._choose_model(own)
+        examples = self.trials(run=1)[1].popitem()[1].trials if own else []
+        self.model = choose_model(
+            condition.model, own, self.encoder, settings.hidden_size, examples
+        )
 
     @property
     def cost(self) -> float:
@@ -113,26 +116,12 @@ class Simulation:
         records = []
         for n, weights in enumerate(learner.weights()):
             answers = tested[n][1] | responses(probabilities[n])
-            records.append(
-                RunRecord(answers, info | _fit(setups[n], fitted[n]), weights, checks[n])
-            )
+            records.append(RunRecord(answers, info | fit(setups[n], fitted[n]), weights, checks[n]))
         return list(zip(runs, records, strict=True))
 
     def starting_weights(self, run: int) -> Weights:
         """A run's weights before its first update."""
         return self.model.weights(self._seed(run, "init"))
-
-    def _choose_model(self, own: "OwnModel | None") -> "models.LSTM | Own":
-        if self.condition.model == LSTM and not own:
-            return models.LSTM(self.encoder, self.settings.hidden_size)
-        from cogmodel.phrase import torch_models
-
-        if own:
-            _, test = self.trials(run=1)[1].popitem()
-            return torch_models.Own(
-                own, self.encoder.encode((4 * test.trials)[:7]), self.encoder.outputs
-            )
-        return torch_models.Structured(self.encoder, flat=self.condition.model == "flat")
 
     def _seed(self, run: int, purpose: str) -> int:
         # Conditions get streams of their own, because the ANOVA takes groups to be independent.
@@ -165,6 +154,19 @@ class Simulation:
         }
 
 
+def choose_model(
+    name: str, own: "OwnModel | None", encoder: Encoder, hidden_size: int, examples: list[Trial]
+) -> "models.LSTM | Own":
+    """A researcher's own model is tried out on the `examples`."""
+    if name == LSTM and not own:
+        return models.LSTM(encoder, hidden_size)
+    from cogmodel.phrase import torch_models
+
+    if own:
+        return torch_models.Own(own, encoder.encode((7 * examples)[:7]), encoder.outputs)
+    return torch_models.Structured(encoder, flat=name == "flat")
+
+
 def responses(probabilities: np.ndarray) -> dict[str, Any]:
     """The columns for the most probable answer, and for each one's probability."""
     columns = zip(_answers(probabilities), probabilities.T, strict=True)
@@ -180,5 +182,6 @@ def _answers(probabilities: np.ndarray) -> list[str]:
     return list(map(answer_text, answers_to(probabilities.shape[1] - 1)))
 
 
-def _fit(setup: RunSetup, probabilities: np.ndarray) -> dict[str, float]:
+def fit(setup: RunSetup, probabilities: np.ndarray) -> dict[str, float]:
+    """What a run's file says of its answers to its own training trials."""
     return {"train_accuracy": 100 * float(np.mean(probabilities.argmax(axis=1) == setup.labels))}

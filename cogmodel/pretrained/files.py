@@ -40,7 +40,7 @@ class ModelFiles:
             import transformers
         except ImportError:
             raise InputError(
-                'pretrained models need the lm extra. Run: pip install "transformers>=5.27,<6"'
+                'pretrained models need the lm extra. Run: pip install "transformers>=5.27.1,<6"'
             ) from None
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()

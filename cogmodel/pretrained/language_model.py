@@ -1,6 +1,7 @@
 """A pretrained language model in memory, and the probability that it gives to texts."""
 
 from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
 from itertools import accumulate
 from typing import Any
 
@@ -11,7 +12,7 @@ from torch import Tensor
 from cogmodel.pretrained.boundaries import token_sets
 from cogmodel.pretrained.config import FULL_PRECISION
 from cogmodel.pretrained.files import CAUSAL, ENCODER_DECODER, MASKED, ModelFiles
-from cogmodel.pretrained.passes import Row
+from cogmodel.pretrained.passes import Row, Tokens
 from cogmodel.pretrained.scoring import prompt_rows
 from cogmodel.runs.local import OnProgress
 from stimuli.io.errors import InputError
@@ -30,6 +31,7 @@ class LanguageModel:
         self._device, self._precision = device, precision
         self._tokens_per_batch = _TOKENS_PER_BATCH[torch.device(device).type]
         self._token_sets: dict[int, Tensor] = {}
+        self._context: tuple[Tokens, Any] = (), None
         self._model = self.files.load(precision)
         try:
             self._model.to(device)
@@ -76,7 +78,9 @@ class LanguageModel:
     def _next_batch(self, pending: Sequence[Row]) -> list[Row]:
         """The longest rows. What is read in both directions has one length, and so no padding."""
 
-        def form(row: Row) -> tuple[int, bool]:
+        def form(row: Row) -> tuple[object, bool]:
+            if self.files.kind == CAUSAL:
+                return row.source, bool(row.ends)
             return len(row.tokens if self.files.kind == MASKED else row.source), bool(row.ends)
 
         count = max(
@@ -119,14 +123,27 @@ class LanguageModel:
             encoded.last_hidden_state = encoded.last_hidden_state[which]
             written = self._decoder_input(batch)
             return self._model(encoder_outputs=encoded, decoder_input_ids=written, use_cache=False)
+        before, past = len(batch[0].source), self._after(batch[0].source, len(batch))
         if not batch[0].ends:  # Padding comes last, where a causal model does not see it.
-            return self._model(input_ids=tokens, use_cache=False)
+            return self._model(input_ids=tokens, **past)
+        mask = self._tree_mask(self._padded([row.ends for row in batch]))
         return self._model(
             input_ids=tokens,
-            position_ids=self._padded([row.positions for row in batch]),
-            attention_mask=self._tree_mask(self._padded([row.ends for row in batch])),
-            use_cache=False,
+            position_ids=before + self._padded([row.positions for row in batch]),
+            attention_mask=torch.nn.functional.pad(mask, (before, 0)),
+            **past,
         )
+
+    def _after(self, context: Tokens, rows: int) -> dict[str, Any]:
+        """The arguments with which some rows go on from a context, which is read only once."""
+        if not context:
+            return {"use_cache": False}
+        if self._context[0] != context:
+            read = self._model.base_model(input_ids=self._padded([context]), use_cache=True)
+            self._context = context, read.past_key_values
+        past = deepcopy(self._context[1])  # The model adds to it.
+        past.batch_repeat_interleave(rows)
+        return {"cache": past, "use_cache": True}
 
     def _decoder_input(self, batch: Sequence[Row]) -> Tensor:
         """The outputs after their start token. That of mBART is the output's own last token."""

@@ -18,6 +18,8 @@ READS_TREES = frozenset(
 )
 """The architectures that know a token's past only through the attention mask and position that
 they are given. Each is tested. Recurrent models and those with ALiBi or local layers do not."""
+KEEPS_CONTEXT = READS_TREES | {"bloom", "gpt_neo", "xglm"}
+"""Those that can go on from the keys and values of a context, in several ways. Each is tested."""
 _LEAST_TREE = 128
 _TEXTS_PER_TREE = 4  # Each tree reads the texts' common start again, so it should be the longer.
 LONG_ROW = 2_048
@@ -39,7 +41,7 @@ class Row:
     tokens: list[int] = field(default_factory=list)
     predictions: list[Prediction] = field(default_factory=list)
     source: Tokens = ()
-    """What an encoder reads first."""
+    """What is read first, and once for all rows that have it: by an encoder, or as a context."""
     positions: list[int] = field(default_factory=list)
     """In a tree of texts: each token's position in its own text."""
     ends: list[int] = field(default_factory=list)
@@ -78,6 +80,12 @@ def merged(texts: Sequence[Row], *, trees: bool) -> list[Row]:
                 row.ends[place] = len(row.tokens)
         before = read
     return rows if texts else []
+
+
+def with_source_inside(row: Row) -> Row:
+    """The same predictions for a causal model that must read the context again with each text."""
+    moved = [p._replace(place=p.place + len(row.source)) for p in row.predictions]
+    return Row([*row.source, *row.tokens], moved)
 
 
 def windows(text: Row, opening: int, limit: float) -> Iterator[Row]:

@@ -1,6 +1,8 @@
 """How each kind of pretrained model scores a text: which tokens it reads, and which count."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from math import inf
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,7 +25,7 @@ at the choice would have the model expect a full stop in the choice's place."""
 class Scoring(NamedTuple):
     """Rows whose texts are the options of each item in turn, and the method in words."""
 
-    items: ItemList
+    items: Sequence[Item]
     rows: list[Row]
     method: str
     erased: list[bool]
@@ -33,7 +35,7 @@ class Scoring(NamedTuple):
 
     def record(self, sums: np.ndarray) -> RunRecord:
         """What is stored of the log probabilities of `rows`."""
-        table = choices.by_option(sums, self.items.items)
+        table = choices.by_option(sums, self.items)
         table[self.erased] = np.nan
         return choices.record(table)
 
@@ -68,14 +70,49 @@ def _causal(files: ModelFiles, items: ItemList) -> Scoring:
     starts = []
     for item, context, options in zip(items, contexts, _by_item(wholes, items), strict=True):
         with located(items.path, item.row):
-            start = shared_length([context, *options])
-            if start == 0 and (shared_length(options) == 0 or min(map(len, options)) == 1):
-                raise InputError(
-                    f"{files.source} has no start token, and so gives no probability to a first "
-                    "word. Give the item a context, or name another model."
-                )
-            _check(files, item, options, [text[max(1, start) :] for text in options])
-        starts += [max(1, start)] * len(options)
+            starts += _starts(files, item, context, options)
+    rows = _causal_rows(files, texts, wholes, starts)
+    return Scoring(items.items, rows, causal_method(files), _erased(wholes, items))
+
+
+def rows_after(files: ModelFiles, lines: Sequence[str], items: Sequence[Item]) -> Scoring:
+    """What a causal model must read for each item as the line after some others.
+
+    An item is encoded after the last of them alone, which is as far back as a token reaches.
+    """
+    texts, last = _wholes(items), f"{lines[-1]}\n"
+    (before,) = _from_the_start(files, ["".join(f"{line}\n" for line in lines)])
+    line, *encoded = _from_the_start(files, [last + t for t in ("", *_contexts(items), *texts)])
+    cut = shared_length([line, *encoded]) - 1  # One token stays, to predict an item's first.
+    source = before[: len(before) - len(line) + cut]
+    contexts = [tokens[cut:] for tokens in encoded[: len(items)]]
+    wholes = [tokens[cut:] for tokens in encoded[len(items) :]]
+    if (length := len(source) + max(map(len, wholes))) > files.token_limit:
+        raise InputError(
+            f"the {len(lines):,} training rows and a test item have {length:,} tokens, and "
+            f"{files.source} reads only {files.token_limit:,}. Name a model that reads more."
+        )
+    starts = []
+    for item, context, options in zip(items, contexts, _by_item(wholes, items), strict=True):
+        starts += _starts(files, item, context, options)
+    rows = _causal_rows(files, texts, wholes, starts, source)
+    return Scoring(items, rows, causal_method(files), _erased(wholes, items))
+
+
+def _starts(files: ModelFiles, item: Item, context: Tokens, options: list[Tokens]) -> list[int]:
+    """The place from which each of an item's texts is scored."""
+    start = shared_length([context, *options])
+    if start == 0 and (shared_length(options) == 0 or min(map(len, options)) == 1):
+        raise InputError(
+            f"{files.source} has no start token, and so gives no probability to a first "
+            "word. Give the item a context, or name another model."
+        )
+    _check(files, item, options, [text[max(1, start) :] for text in options])
+    return [max(1, start)] * len(options)
+
+
+def causal_method(files: ModelFiles) -> str:
+    """How a causal model's probabilities come about, in words."""
     method = "A choice's probability is the product over its tokens, each given "
     if opening := files.tokenizer.convert_ids_to_tokens(list(start_tokens(files.tokenizer))):
         method += f"the start token {''.join(opening)}, the context and the earlier tokens."
@@ -86,9 +123,7 @@ def _causal(files: ModelFiles, items: ItemList) -> Scoring:
         "the probability that its last word ends there (Oh and Schuler, 2024; Pimentel and "
         "Meister, 2024)."
     )
-    return Scoring(
-        items, _causal_rows(files, texts, wholes, starts), method, _erased(wholes, items)
-    )
+    return method
 
 
 class _MaskedText(NamedTuple):
@@ -127,7 +162,7 @@ def _masked(files: ModelFiles, items: ItemList) -> Scoring:
             "tokens, which favours the one with fewer."
         )
     return Scoring(
-        items,
+        items.items,
         rows,
         "A choice of one token is predicted at one mask. A longer one has its "
         "pseudo-log-likelihood, with the rest of each word masked too (Kauf and Ivanova, 2023).",
@@ -186,7 +221,7 @@ def _encoder_decoder(files: ModelFiles, items: ItemList) -> Scoring:
             _check(files, item, [source, *options], options)
     of_options = (source for item, source in zip(items, sources, strict=True) for _ in item.options)
     return Scoring(
-        items,
+        items.items,
         passes.decoder_rows(of_options, outputs),
         "The context is the source. A choice's probability is that of the whole output, "
         "with its end token.",
@@ -208,7 +243,11 @@ def _from_the_start(files: ModelFiles, texts: list[str]) -> list[Tokens]:
 
 
 def _causal_rows(
-    files: ModelFiles, texts: Sequence[str], encoded: Sequence[Tokens], starts: Sequence[int]
+    files: ModelFiles,
+    texts: Sequence[str],
+    encoded: Sequence[Tokens],
+    starts: Sequence[int],
+    source: Tokens = (),
 ) -> list[Row]:
     """Without the end of its last word, *bark* would have the probability of *barked* too."""
     ended = [
@@ -216,14 +255,23 @@ def _causal_rows(
         for text, tokens in zip(texts, encoded, strict=True)
     ]
     rows = [passes.causal_row(text, starts[number], number) for number, text in enumerate(ended)]
-    return passes.merged(rows, trees=max(map(len, encoded)) <= longest_in_a_tree(files))
+    longest = max(map(len, encoded))
+    trees = longest <= longest_in_a_tree(files) and len(source) + longest <= _window(files)
+    rows = [replace(row, source=source) for row in passes.merged(rows, trees=trees)]
+    if source and files.config.model_type not in passes.KEEPS_CONTEXT:
+        return list(map(passes.with_source_inside, rows))
+    return rows
 
 
 def longest_in_a_tree(files: ModelFiles) -> int:
     """In tokens. A tree's mask replaces the model's own, so a sliding window limits a text."""
     if files.config.model_type not in passes.READS_TREES:
         return 0
-    return min(getattr(files.config, "sliding_window", None) or passes.LONG_ROW, passes.LONG_ROW)
+    return int(min(_window(files), passes.LONG_ROW))
+
+
+def _window(files: ModelFiles) -> float:
+    return getattr(files.config, "sliding_window", None) or inf
 
 
 def _check(
@@ -243,19 +291,19 @@ def _check(
             )
 
 
-def _erased(texts: Sequence[Tokens], items: ItemList) -> list[bool]:
+def _erased(texts: Sequence[Tokens], items: Iterable[Item]) -> list[bool]:
     return [len(set(options)) < len(options) for options in _by_item(texts, items)]
 
 
-def _contexts(items: ItemList) -> list[str]:
+def _contexts(items: Iterable[Item]) -> list[str]:
     return [item.context for item in items]
 
 
-def _wholes(items: ItemList) -> list[str]:
+def _wholes(items: Iterable[Item]) -> list[str]:
     return [item.continued(choice) for item in items for choice in item.options]
 
 
-def _by_item(values: Sequence[Any], items: ItemList) -> Iterator[list[Any]]:
+def _by_item(values: Sequence[Any], items: Iterable[Item]) -> Iterator[list[Any]]:
     """From a value for each option in turn, those of each item."""
     remaining = iter(values)
     return ([next(remaining) for _ in item.options] for item in items)

@@ -13,7 +13,7 @@ from experiments_human.settings.common import Settings
 from experiments_human.settings.declaration import number, setting, whole
 from stimuli.io.errors import InputError
 from stimuli.responses import EXPOSURE, FEEDBACK, TRAINING_PHASE
-from stimuli.training import meets
+from stimuli.teaching import meets
 
 _AS_TAUGHT = "as_taught"
 _COLUMNS = {

@@ -23,7 +23,8 @@ def reproduce(
     """Check a copy of a public data set, let models answer its items, and write its reports.
 
     Args:
-        recipe: `agreement`, `sap`, `prasad`, `maze` or `mega`, or a TOML file of your own.
+        recipe: `agreement`, `sap`, `prasad`, `maze`, `mega` or `word-order`, or a TOML file of
+            your own.
         paths: The folder into which you downloaded the data set, or its files.
         model: Pretrained models to compare with the people, which needs the lm extra.
         mixed_model: Fit mixed models too, which needs R with lme4.
@@ -42,7 +43,7 @@ def reproduce(
         True
     """
     from cogmodel.analysis.report.files import replace_files
-    from simulations.datasets.tables import item_list, response_table
+    from simulations.datasets.tables import has_training, item_list, response_table
 
     found = read_recipe(recipe)
     files = found.files_in(list(map(Path, paths)))
@@ -50,10 +51,12 @@ def reproduce(
     tables = {"people.csv": guarded_csv(people), "items.csv": guarded_csv(item_list(people))}
     replace_files(folder, tables, files, ".recipe-files")
     inputs = [folder / "people.csv"]
-    if model:
+    if model and has_training(people):
+        simulate(model, like=folder / "people.csv", out=folder / "models")
+    elif model:
         task = "choice" if "target" in people else "surprisal"
         simulate(model, task=task, items=folder / "items.csv", out=folder / "models")
-        inputs.append(folder / "models")
+    inputs += [folder / "models"] if model else []
     return [
         write_report(inputs, out=folder / name, **options | {"mixed_model": mixed_model})
         for name, options in found.all_reports().items()

@@ -16,6 +16,7 @@ from stimuli.io.files import File
 from stimuli.io.formats import RawTable, tables_in
 from stimuli.io.frames import Frame
 from stimuli.io.tables import closest_header, read_table
+from stimuli.responses import TRAINING_PHASE
 
 _FILE = "@file"
 _HEADER = re.compile(r"\{([^{}]*)\}")
@@ -59,12 +60,19 @@ def checksum(table: pd.DataFrame) -> str:
     return hashlib.sha256("\n".join(rows).encode()).hexdigest()
 
 
+def has_training(people: pd.DataFrame) -> bool:
+    """Whether each person had training rows, which their own model should get too."""
+    return "phase" in people and bool((people["phase"] == TRAINING_PHASE).any())
+
+
 def item_list(people: pd.DataFrame) -> pd.DataFrame:
-    """Each text once, with the columns in which its rows agree."""
+    """Each text of the test once, with the columns in which its rows agree."""
     texts = [name for name in _TEXTS if name in people]
     if not texts:
         raise InputError("the recipe has no column 'sentence', or 'target' and 'rival'. Add them.")
     rows = people[(people[texts] != "").any(axis="columns")]
+    if has_training(people):
+        rows = rows[rows["phase"] != TRAINING_PHASE]
     agree = rows.groupby(texts).nunique().max() == 1
     columns = [name for name in rows if agree.get(name, True) and name not in _OF_ANSWERS]
     return rows[columns].drop_duplicates().sort_values(texts)

@@ -18,6 +18,7 @@ def train(**options: Any) -> int:
         python -m simulations.phrase --study learning-curve --train-size 100 --train-size 700
         python -m simulations.phrase --study ambiguous --model lstm structured flat
         python -m simulations.phrase --study human --items study/items.csv --language es
+        python -m simulations.phrase --like results/lab
         python -m simulations.phrase --study all --runs 100
 
     The same command again trains only the missing runs.

@@ -1,27 +1,35 @@
 """Running a phrase study from Python. The command line is a thin layer over this."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from cogmodel.phrase.config import LSTM, MODELS, Settings
+from cogmodel.phrase.config import LSTM, MODELS, LikeCondition, Settings
 from simulations.execution import Execution
+from simulations.like import LikePeople
 from simulations.phrase import studies
 from stimuli.io.errors import InputError
 from stimuli.io.frames import TableLike
-from stimuli.io.options import Flag, among, takes
+from stimuli.io.options import Columns, Flag, among, options_of, takes
 from stimuli.languages import find_language
 from stimuli.phrase.items import read_items_for_models
 from stimuli.phrase.world import NOVEL_PHRASE, own_world
 
 if TYPE_CHECKING:
+    from cogmodel.analysis.learning.results import LikeResults
     from cogmodel.analysis.phrase.results import PhraseResults
     from cogmodel.training.own_model import OwnModel
 
+_RUNS = 20
+_NOT_WITH_LIKE = (
+    *("study", "runs", "input", "training", "train_size", "ambiguous_share", "triangles"),
+    *("novel_phrase", "vectors", "check_every", "save_weights"),
+)
 
-@takes(studies.Choices, Settings, Execution, without=["language_entries"])
+
+@takes(studies.Choices, Settings, LikePeople, Execution, without=["language_entries"])
 def simulate(
     study: Annotated[str, Flag(choices=studies.STUDIES)] = Settings.study,
     *,
@@ -32,9 +40,10 @@ def simulate(
     vectors: Path | str | None = None,
     trust_vectors: bool = False,
     check_every: int | None = None,
-    runs: int | str | range = 20,
+    columns: Columns = None,
+    runs: int | str | range = _RUNS,
     **options: Any,
-) -> "PhraseResults | None":
+) -> "PhraseResults | LikeResults | None":
     """Train the runs that `out` still lacks, and return the results of the whole folder.
 
     An option that cannot be used raises `InputError` before any training.
@@ -42,7 +51,8 @@ def simulate(
     Args:
         study: `generalization`, `learning-curve`, `ambiguous`, `mixed`, `all`, or `human` for the
             models that people are compared with.
-        out: The results folder. By default ``results/phrase-STUDY-DESIGN``.
+        out: The results folder. By default ``results/phrase-STUDY-DESIGN``, or with `like`
+            ``results/phrase-like``.
         items: The list that every run answers, as a file or DataFrame with `phrase` and `picture`,
             or `mixed-shapes`. By default, the lab's. If it has other words or another row length
             than the paper, models are built for those and trained on them.
@@ -54,6 +64,7 @@ def simulate(
             built-in word vectors.
         trust_vectors: Open that file even if it is in gensim's own format, which can run code.
         check_every: Record each reading's share after every so many updates, for `curves`.
+        columns: With `like`, our column names, each with its header in people's tables.
 
     Returns:
         Results, with `figure()` and these DataFrames. Scores are percentages.
@@ -66,6 +77,8 @@ def simulate(
         - `by_ordinal`: the scores for each `ordinal`.
         - `anova`, `tukey`, `verdicts`: the tests against the baseline.
         - `answers`: a row per run and trial, with its `phrase`, `picture` and `response`.
+
+        With `like`, there are `summary` and `answers`, and `participants` says whose each run is.
 
     Example:
         >>> results = simulate("mixed", runs=2, updates=20, out="lstm", quiet=True)
@@ -81,12 +94,30 @@ def simulate(
     if settings.hidden_size != Settings.hidden_size and LSTM not in models:
         raise InputError("--hidden-size is the LSTM's. Add --model lstm, or drop it.")
 
+    beside_list = Path(items).parent if isinstance(items, str | Path) else None
+    spoken = None if language is None else find_language(language, beside_list)
+    if (people := among(options, LikePeople)).like:
+        own = {"study": study, "runs": runs, "novel_phrase": novel_phrase, "vectors": vectors}
+        _refuse_with_like(options | own | {"check_every": check_every})
+
+        from cogmodel.phrase.like import LikeStudy
+
+        return people.simulate(
+            "phrase",
+            partial(LikeStudy, replace(settings, study="like"), language=spoken, own_models=models),
+            [LikeCondition(name) for name in models],
+            out=Path(out or "results/phrase-like"),
+            items=items,
+            columns=columns,
+            options=options,
+        )
+    if columns:
+        raise InputError("--column belongs to --like. Add that, or drop it.")
+
     from cogmodel.phrase.materials import fitted_to_list, has_built_in_vectors
     from cogmodel.phrase.study import PhraseStudy
 
     trials = read_items_for_models(items)
-    beside_list = Path(items).parent if isinstance(items, str | Path) else None
-    spoken = None if language is None else find_language(language, beside_list)
     settings = fitted_to_list(settings, trials, spoken, novel_phrase)
     has_vectors = vectors is not None or has_built_in_vectors(settings, trials)
     choices = replace(choices, model=list(models))
@@ -109,6 +140,16 @@ def simulate(
         check_every=check_every,
     )
     return execution.carry_out(make_study, conditions)
+
+
+def _refuse_with_like(given: Mapping[str, Any]) -> None:
+    declared = options_of(simulate)
+    for name in _NOT_WITH_LIKE:
+        if name in given and given[name] != declared[name].default:
+            raise InputError(
+                f"{declared[name].spellings[0]} does not go with --like, which gives each "
+                "participant one run, with their own trials as one-hot input. Drop it."
+            )
 
 
 def _models(wanted: Sequence[str | type]) -> dict[str, "OwnModel | None"]:

@@ -16,6 +16,7 @@ def answer(**options: Any) -> int:
     Examples:
         python -m simulations.pretrained --model distilbert/distilgpt2 --task choice --items tense
         python -m simulations.pretrained --model distilbert/distilgpt2 --task surprisal --items FILE
+        python -m simulations.pretrained --model distilbert/distilgpt2 --like results/lab
         python -m simulations.pretrained --model HuggingFaceTB/SmolLM2-135M-Instruct
 
     It needs the lm extra. All cores (--jobs) work on one copy of the model.

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cogmodel.pretrained.config import FULL_PRECISION, PRECISIONS, Condition
 from simulations.execution import Execution
+from simulations.like import LikePeople
 from stimuli.choice import BUILT_IN_LISTS, read_list
 from stimuli.io.errors import InputError, check_choice, check_seed, check_whole_number
 from stimuli.io.frames import ITEMS, TableLike, as_source
@@ -17,6 +18,7 @@ from stimuli.syntax.phenomena import PHENOMENA
 
 if TYPE_CHECKING:
     from cogmodel.analysis.choice.results import ChoiceResults
+    from cogmodel.analysis.learning.results import LikeResults
     from cogmodel.analysis.pretrained.results import PretrainedResults
     from cogmodel.analysis.surprisal.results import SurprisalResults
 
@@ -30,7 +32,7 @@ DEFAULT_SENTENCES = 100
 DEFAULT_OUT = "results/pretrained"
 
 
-@takes(Execution, without=("engine", "save_weights"))
+@takes(LikePeople, Execution, without=("engine", "save_weights"))
 def simulate(
     model: Annotated[Sequence[str | Path], Flag("NAME")],
     *,
@@ -44,7 +46,7 @@ def simulate(
     out: Annotated[Path | str | None, Flag("DIR")] = None,
     runs: int | str | range | None = None,
     **options: Any,
-) -> "PretrainedResults | ChoiceResults | SurprisalResults | None":
+) -> "PretrainedResults | ChoiceResults | SurprisalResults | LikeResults | None":
     """Let pretrained models answer what `out` still lacks, and return the whole folder's results.
 
     An option that cannot be used raises `InputError` before any model answers.
@@ -62,7 +64,7 @@ def simulate(
         seed: Decides which sentences those are.
         runs: In a prompted task, a run is one of three prompts. By default, all three.
         out: The results folder. By default `results/pretrained`, which ends in `-choice` or
-            `-surprisal` for those tasks.
+            `-surprisal` for those tasks, and in `-like` with `like`.
 
     Returns:
         Results, with `figure()` and these DataFrames. For the choice task:
@@ -75,6 +77,8 @@ def simulate(
         For the surprisal task, `answers` has a row per `model` and word, with its `sentence`,
         `position`, `word` and `surprisal` in bits. `sentences` has each sentence's
         `log_probability`, and `summary` the means by `model` and `condition`.
+
+        With `like`, both have a `run` for each participant, and `participants` says whose it is.
 
         For the others, `summary` has a row per `model`, `task` and `prompt`: the percentages
         `control_accuracy`, `hierarchical` and `linear`, the counts `control_items` and
@@ -94,11 +98,34 @@ def simulate(
     check_choice("precision", precision, PRECISIONS)
     check_whole_number("the number of sentences", sentences, 1, 5_000)
     check_seed(seed)
+    people = among(options, LikePeople)
+    if people.like and tuple(task) == DEFAULT_TASKS:
+        task = ["choice"]
     revisions: list[str | None] = [*revision] or [None]
     asked = dict.fromkeys(product(map(str, model), revisions, task))
     conditions = [Condition(source, name, precision, step) for source, step, name in asked]
     if len({condition.name for condition in conditions}) < len(conditions):
         raise InputError("two models have names that end alike. Give each its own --out.")
+
+    if people.like:
+        if set(task) != {"choice"} or runs is not None or sentences != DEFAULT_SENTENCES:
+            raise InputError(
+                "with --like, a model answers each participant's own choices, once. Drop --task, "
+                "--runs and --sentences."
+            )
+
+        from cogmodel.pretrained.like import LikeStudy
+
+        folder = Path(out or f"{DEFAULT_OUT}-like")
+        return people.simulate(
+            "choice",
+            LikeStudy,
+            conditions,
+            out=folder,
+            items=items,
+            columns=columns,
+            options=options,
+        )
 
     if of_list := next((name for name in task if name in LIST_READERS), None):
         execution = among(options, Execution, runs=1 if runs is None else runs)

@@ -22,8 +22,14 @@ def takes_numpy_numbers(function: Callable[_Arguments, _Result]) -> Callable[_Ar
 
 def as_list(values: Any) -> list[Any]:
     """One value or several, NumPy's included, as a plain list."""
-    several = [values] if isinstance(values, str) or not isinstance(values, Iterable) else values
-    return list(map(plain, several))
+    is_one = isinstance(values, str) or is_data_frame(values) or not isinstance(values, Iterable)
+    return list(map(plain, [values] if is_one else values))
+
+
+def is_data_frame(value: object) -> bool:
+    """This does not import pandas, which is slow to load."""
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(value, pandas.DataFrame)
 
 
 def plain(value: Any) -> Any:

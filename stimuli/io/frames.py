@@ -2,11 +2,12 @@
 
 import csv
 import io
-import sys
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+from stimuli.io.arguments import as_list, is_data_frame
 from stimuli.io.cells import Number, guarded
 from stimuli.io.errors import InputError
 from stimuli.io.formats import Sheet
@@ -55,12 +56,6 @@ class Frame(Sheet):
         return "\n".join("\t".join(" ".join(cell.split()) for cell in row) for row in self._rows)
 
 
-def is_data_frame(value: object) -> bool:
-    """This does not import pandas, which is slow to load."""
-    pandas = sys.modules.get("pandas")
-    return pandas is not None and isinstance(value, pandas.DataFrame)
-
-
 def as_source(table: TableLike, name: str = "DataFrame") -> Path | Frame:
     """A table's path, or else a DataFrame's cells under this name."""
     if isinstance(table, Frame):
@@ -73,6 +68,14 @@ def as_source(table: TableLike, name: str = "DataFrame") -> Path | Frame:
             "Give a path, or a pandas DataFrame."
         )
     return Path(table)
+
+
+def as_sources(tables: "TableLike | Iterable[TableLike]") -> list[Path | Frame]:
+    """One or several response tables. DataFrames are numbered by their place, if there are more."""
+    given = as_list(tables)
+    if sum(map(is_data_frame, given)) <= 1:
+        return [as_source(one, "responses DataFrame") for one in given]
+    return [as_source(one, f"responses DataFrame {n}") for n, one in enumerate(given, start=1)]
 
 
 def column_of(frame: "pd.DataFrame", name: str) -> "pd.Series | None":

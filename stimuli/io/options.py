@@ -14,7 +14,7 @@ from functools import cache, wraps
 from inspect import Parameter
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, cast, get_args, get_origin
+from typing import Annotated, Any, TypeVar, Union, cast, get_args, get_origin
 
 from stimuli.io.arguments import as_list, plain
 
@@ -67,7 +67,7 @@ class Option:
         shown = self.type
         if get_origin(shown) is Sequence:
             (one,) = get_args(shown)
-            shown = one | cast(Any, Iterable)[one]
+            shown = cast(Any, Union)[one, cast(Any, Iterable)[one]]  # It may be a quoted name.
         return Parameter(self.name, kind, default=self.default, annotation=shown)
 
     def value(self, given: Any) -> Any:

@@ -9,6 +9,7 @@ from experiments_human.__main__ import main
 from experiments_human.screens.display import Press, Stop
 from stimuli.io.errors import InputError
 from stimuli.phrase.items import BUILT_IN_LISTS, read_item_rows
+from tests.cogmodel.analysis.learners import check_own_models
 from tests.experiments_human.people import Killed, stored, words_on, write_study
 
 TAUGHT = """phase,context,target,rival,taught,teaching
@@ -95,6 +96,7 @@ def test_the_built_in_study_teaches_only_its_list(sit, tmp_path, out):
         assert Counter(row["picture"] for row in rows) == Counter(own * blocks)
         assert {row["list"] for row in rows} == {row["condition"] for row in rows} == {name}
     assert [row["picture"] for row in slow[:24]] != [row["picture"] for row in slow[24:48]]
+    check_own_models(out, [quick, slow], tmp_path / "models")
 
 
 def test_a_taught_answer_must_suit_the_mode(tmp_path, font):

@@ -20,6 +20,7 @@ COPIES = {
     "mega": ("ratings/mega*", 115, 1380),
     "prasad": ("reading/prasad*", 71, 64),
     "sap": ("reading/sap.csv*", 2000, 72),
+    "word-order": ("learning/word-order*", 96, 2491),
 }
 OWN = """
 citation = "Nobody (2030)."
@@ -52,6 +53,19 @@ def copy_of(name, reference):
 def test_each_recipe_fits_its_data(name, reference):
     people = response_table(read_recipe(name), copy_of(name, reference))
     assert (people["participant"].max(), len(item_list(people))) == COPIES[name][1:]
+
+
+@pytest.mark.slow
+def test_learners_of_a_word_order_prefer_the_hierarchical_one(reference, tmp_path):
+    reproduce("word-order", copy_of("word-order", reference), out=tmp_path)
+    (file,) = tmp_path.glob("report/tables/*comparison-groups.csv")
+    assert pd.read_csv(file).round(1)[["group", "n", "mean"]].values.tolist() == [
+        ["adjective and numeral", 28, 84.2],
+        ["adjective and demonstrative", 28, 82.5],
+        ["numeral and demonstrative", 31, 70.5],
+    ]
+    (file,) = tmp_path.glob("report/tables/*comparison-baselines.csv")
+    assert set(pd.read_csv(file)["baseline"]) == {25}
 
 
 @pytest.mark.slow

@@ -8,7 +8,8 @@ from stimuli.io.lookup import ItemIndex
 from stimuli.io.tables import Row
 from stimuli.phrase.items import read_item_rows, read_items
 from stimuli.rotation import make_lists
-from stimuli.training import meets, readings_left_open
+from stimuli.teaching import meets
+from stimuli.training import readings_left_open
 
 CONVERGENT = "second blue ball", "blue-ball blue-ball green-ball"
 DIVERGENT = "second blue ball", "green-ball blue-ball blue-ball"

@@ -40,6 +40,7 @@ class ChoiceParadigm(Paradigm):
     required = ("target", "rival")
     answer_columns = ("response", "correct")
     optional_columns = FURTHER_RIVALS
+    has_training = True
     measures = (share_of("target", "correct"),)
     times = response_times("response times of target answers", lambda rows: rows["correct"] == 1)
     links = (Link("p_target", "probability", "mean target probability"),)
@@ -78,6 +79,10 @@ class ChoiceParadigm(Paradigm):
             FURTHER: further_rivals(item),
             "response": choice,
         }
+
+    def taught(self, cells: Mapping[str, str]) -> str:
+        item = _item(*(cells.get(name, "") for name in _OPTIONS))
+        return item.taught(_unguarded(cells["taught"]))
 
     def bad_rows(self, trials: pd.DataFrame) -> Iterator[BadRows]:
         lone_words = (trials["context"] == "") & ~trials["target"].str.contains(r"\W")
@@ -124,6 +129,8 @@ class ChoiceParadigm(Paradigm):
                 yield _presentation(settings)
                 action = "clicked on one of two continuations, shown left and right"
                 yield how_answered(action, f"{left} and {right}", settings)
+                if "option_order" in settings.get("columns", ()):
+                    yield "Three or four options stood below each other, with digits as keys."
 
 
 CHOICE = ChoiceParadigm()

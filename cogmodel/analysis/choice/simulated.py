@@ -18,12 +18,11 @@ class Choosers(RuleFollowers):
     def answers(self, items: Sequence[Item], count: int, rng: np.random.Generator) -> np.ndarray:
         hierarchical = rng.random((count, 1)) < self.hierarchical_share
         intended = hierarchical | np.array([item.is_control for item in items])
-        lapses, guesses = (
-            rng.random(intended.shape) < self.lapse_rate,
-            rng.random(intended.shape) < 0.5,
-        )
-        targets, rivals = np.array([(item.target, item.rival) for item in items], object).T
-        return np.where(np.where(lapses, guesses, intended), targets, rivals)
+        lapses = rng.random(intended.shape) < self.lapse_rate
+        counts = np.array([len(item.options) for item in items])
+        guesses = (rng.random(intended.shape) * counts).astype(int)
+        options = np.array([option for item in items for option in item.options], object)
+        return options[counts.cumsum() - counts + np.where(lapses, guesses, ~intended)]
 
 
 @dataclass(frozen=True, kw_only=True)

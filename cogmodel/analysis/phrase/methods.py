@@ -3,6 +3,7 @@
 from cogmodel.analysis import apa
 from cogmodel.analysis.phrase.results import PhraseResults
 from cogmodel.analysis.phrase.text import input_in_words
+from cogmodel.analysis.results import Results
 from cogmodel.models.constants import PHRASE_LEARNING_RATE
 from stimuli.phrase.designs import TEST_SIZE
 from stimuli.phrase.items import LAB_TEST
@@ -18,7 +19,7 @@ def phrase_methods(results: PhraseResults, number: int) -> str:
         f"Study {number} used the task of Coopmans et al. (2021), with trials as in {design}"
         f"{', and triangles among the balls' if settings['triangles'] else ''}.",
         input_in_words(results),
-        *(_model_methods(model, results) for model in results.summary["model"].unique()),
+        *(model_methods(model, results) for model in results.summary["model"].unique()),
         f"Each was trained with Adam (rate {PHRASE_LEARNING_RATE:g}) for {settings['updates']:,} "
         "updates on the whole training set, with cross-entropy weighted by class.",
         f"The study has {apa.counted(len(runs), 'condition')} of {each}, each run with new weights "
@@ -36,7 +37,8 @@ def phrase_methods(results: PhraseResults, number: int) -> str:
     return " ".join(sentences)
 
 
-def _model_methods(model: str, results: PhraseResults) -> str:
+def model_methods(model: str, results: Results) -> str:
+    """A sentence on one kind of network."""
     built_in = {
         "lstm": f"The LSTM was the paper's, with {results.manifest.settings['hidden_size']} units.",
         "structured": "In the structured model, adjectives and noun picked out objects, and the "

@@ -18,7 +18,7 @@ from stimuli.io.cells import unguarded
 from stimuli.io.errors import InputError
 from stimuli.io.frames import Frame
 from stimuli.io.numbers import is_missing
-from stimuli.phrase.items import BUILT_IN_LISTS, slips
+from stimuli.phrase.items import BUILT_IN_LISTS, slips, taught_answer
 from stimuli.phrase.scoring import critical, score
 from stimuli.phrase.trials import ORDINALS, READINGS, Kind, Object, Trial, answer_text, answers_to
 from stimuli.phrase.world import World
@@ -35,6 +35,7 @@ class PhraseParadigm(Paradigm):
     optional_columns = ("text",)
     derived: ClassVar = {"kind": [kind.value for kind in Kind], "ordinal": list(ORDINALS)}
     built_in_lists = tuple(BUILT_IN_LISTS)
+    has_training = True
     measures = tuple(share_of(reading, reading) for reading in READINGS)
     # Where the readings differ, the answer is what is in question, and none is an error.
     times = response_times("response times", lambda rows: rows["passed"] != 0)
@@ -58,6 +59,9 @@ class PhraseParadigm(Paradigm):
         item = spelled_alike(cells)
         response = _response(cells["response"], item["picture"].count(" ") + 1)
         return {**item, "response": response, "text": unguarded(cells.get("text", ""))}
+
+    def taught(self, cells: Mapping[str, str]) -> str:
+        return taught_answer(cells)
 
     def bad_rows(self, trials: pd.DataFrame) -> Iterator[BadRows]:
         yield _stray_verdicts(trials)

@@ -39,6 +39,8 @@ class Materials(ABC):
     paradigm: Paradigm
     mode: str
     scale: Scale
+    training: Sequence[tuple[Any, Row]] = ()
+    """The training rows, each after what it is to the paradigm."""
 
     def __post_init__(self) -> None:
         if not self.rows:

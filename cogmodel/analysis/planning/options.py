@@ -68,6 +68,33 @@ class Rules:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Learning:
+    """If the list has training rows."""
+
+    criterion: Share = 0.8
+    """The share of a block's answers that ends the training. With 0, everybody gets all blocks."""
+    training_blocks: int = 5
+    """The most blocks that anyone gets."""
+    learning_rate: Share = 0.04
+    """The part of a typical learner's remaining ignorance that each training trial removes."""
+    non_learner_share: Share = 0.1
+    """The chance that a participant never learns, and guesses to the end."""
+
+    def __post_init__(self) -> None:
+        check_share("the criterion", self.criterion)
+        check_whole_number("the number of training blocks", self.training_blocks, 1, 100)
+        check_share("the learning rate", self.learning_rate)
+        check_share("the share of non-learners", self.non_learner_share)
+
+    def in_words(self) -> str:
+        """A sentence."""
+        return (
+            f"They learn at a rate of about {self.learning_rate:g} per trial, but for a share of "
+            f"{self.non_learner_share:g} who never do."
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
 class Simulation(Exclusions, Rules, Assumptions):
     """The task and its files."""
 

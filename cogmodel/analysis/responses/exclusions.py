@@ -10,6 +10,7 @@ from cogmodel.analysis.options import Options
 from cogmodel.analysis.paradigm import AGENT, Paradigm
 
 _UNFINISHED = "unfinished session"
+NON_LEARNER = "did not reach the training criterion"
 
 
 class People(NamedTuple):
@@ -83,10 +84,12 @@ def _participants(trials: pd.DataFrame, paradigm: Paradigm, options: Options) ->
     accuracy = each(trials["passed"].where(tested & checked)).mean()
     controls = each(checked.astype(float).where(tested)).mean()  # Missing if none were shown.
     unproven = (controls == 0) | (controls < options.min_answered)
+    missed = trials.get("missed_criterion", pd.Series(False, trials.index))
     reason = _first_reason(
         each(trials["set_aside"]).first().where(each(aside).all(), ""),
         {
             _UNFINISHED: ~each(judged).any(),
+            NON_LEARNER: each(missed).any() & ("non-learners" not in options.keep),
             f"accuracy below {100 * options.min_accuracy:g}%": accuracy < options.min_accuracy,
             paradigm.no_critical_answer: ~each(
                 usable & ~trials["control"] & trials["selected"]

@@ -21,6 +21,7 @@ from cogmodel.analysis.responses.rows.words import complete_words, fold_question
 from cogmodel.analysis.responses.sources.online import OnlineData
 from cogmodel.analysis.responses.sources.search import SESSION_NAME, Search
 from cogmodel.analysis.responses.sources.source import Source
+from cogmodel.analysis.responses.training import read_training, with_learners
 from stimuli.io.errors import InputError
 from stimuli.io.frames import Frame
 from stimuli.responses import TEST_PHASE
@@ -34,6 +35,8 @@ class Responses(NamedTuple):
     sources: list[Source]
     """A trial's `file` is its place in this list."""
     account: Account
+    training: pd.DataFrame = pd.DataFrame()
+    """The training rows of those who have trials. They name nobody but by the `learner`."""
 
     @property
     def files(self) -> list[Path]:
@@ -60,6 +63,10 @@ def read_responses(
     fold_questions(tables, account)
     complete_words(tables, account, critical=critical, has_list=bool(reader.listed.paradigms))
     reader.mark_selection(tables)
+    lessons = defaultdict(list)
+    for file, table in enumerate(tables):
+        if len(training := read_training(table, reader, account)):
+            lessons[table.paradigm].append(training.assign(file=file))
     parts, without_trials = _parse(tables, reader, rt_unit, left_out, account)
     if not parts:
         _check_something_is_there(tables, account)
@@ -68,9 +75,10 @@ def read_responses(
     left_out.check()
     account.sentences += reader.codes.notes()
 
-    checked, presses = {}, 0
+    checked, trainings, presses = {}, {}, 0
     for paradigm, its_parts in parts.items():
         trials = pd.concat(its_parts, ignore_index=True)
+        trials, trainings[paradigm] = with_learners(trials, lessons[paradigm])
         trials = fill_blanks(trials, paradigm.identity, reader.factors)
         trials = trials.assign(group=group_names, control=paradigm.score(trials)["control"])
         trials = reader.selector.settle(trials, account.not_trials)
@@ -92,10 +100,11 @@ def read_responses(
         count = apa.counted(presses, "trial")
         account.sentences.append(f"Several keys were pressed in {count}. The first counts.")
     present = {name for trials in checked.values() for name in trials["participant"].unique()}
+    without_trials.update(*(part["participant"] for parts in lessons.values() for part in parts))
     account.without_trials["stopped before their first test trial"] = len(without_trials - present)
     account.without_trials["had no row that was selected"] = reader.selector.people_left_out
     return {  # The account is about the files, and is told once.
-        paradigm: Responses(trials, sources, Account() if place else account)
+        paradigm: Responses(trials, sources, Account() if place else account, trainings[paradigm])
         for place, (paradigm, trials) in enumerate(checked.items())
     }
 

@@ -97,7 +97,8 @@ def _procedure(sidecar: Sidecar, paradigm: Paradigm) -> Iterator[str]:
         yield f"A trial began with a fixation cross for {apa.milliseconds(fixation)}."
     if spoken := bool(sidecar.get("spoken_items")):
         yield _recordings(settings)
-    yield from paradigm.procedure({**settings, "spoken": spoken})
+    stored = {"spoken": spoken, "columns": sidecar.get("columns", ())}
+    yield from paradigm.procedure({**settings, **stored})
     if limit := settings.get("timeout_seconds"):
         since = ", from the end of any recording" if spoken else ""
         yield f"The time to answer was limited to {limit:g} s{since}."

@@ -3,6 +3,7 @@
 import pytest
 
 from stimuli.phrase.items import BUILT_IN_LISTS, read_item_rows
+from tests.cogmodel.analysis.learners import check_own_models
 from tests.experiments_human.web.reports import read
 from tests.experiments_human.web.visitor import Visitor, events
 
@@ -50,3 +51,8 @@ def test_a_quick_learner_and_one_who_never_learns(export, visit, server, tmp_pat
     responses = read([server.export(tmp_path / "results.zip")])
     assert [source.finished for source in responses.sources] == [True, True]
     assert len(responses.trials) == 2 * 11
+    trained = [
+        [row for row in events(run.entries, "trial") if row["phase"] == "training"]
+        for run in server.runs.values()
+    ]
+    check_own_models(tmp_path / "results.zip", trained, tmp_path / "models")

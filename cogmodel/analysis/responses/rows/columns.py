@@ -29,6 +29,7 @@ FILE_NAME = "@file"
 """In place of a header: the name of the file or sheet. ``@file+ID`` puts it before a column."""
 _OF_WORDS = ("region", "from_critical", "question")
 """They say where the critical word is, and which rows are no words."""
+_OF_TRAINING = ("taught", "teaching", "criterion", "block", "trial")
 
 
 class Contents(NamedTuple):
@@ -79,7 +80,7 @@ class TableReader:
             n for p in paradigms for n in (*p.identity, *p.answer_columns, *p.optional_columns)
         ]
         names = ["participant", *particular, *OPTIONAL_COLUMNS, "list", *LABEL_COLUMNS, *factors]
-        self._names = list(dict.fromkeys([*names, *_OF_WORDS, *traits]))
+        self._names = list(dict.fromkeys([*names, *_OF_WORDS, *_OF_TRAINING, *traits]))
         self._columns = {header_key(ours): theirs for ours, theirs in (columns or {}).items()}
         for name in self._columns:
             check_choice("column", name, self._names)

@@ -56,9 +56,10 @@ class Listed:
         return {}
 
     def _row(self, cells: Mapping[str, str]) -> dict[str, str]:
-        key = tuple(cells.get(name, "") for name in self.columns)
+        names = (*self.columns, "phase")
+        key = tuple(cells.get(name, "") for name in names)
         if key not in self._found:
-            listed = self._find(dict(zip(self.columns, key, strict=True)))
+            listed = self._find(dict(zip(names, key, strict=True)))
             self._found[key] = {header_key(header): cell for header, cell in listed.items()}
         return self._found[key]
 

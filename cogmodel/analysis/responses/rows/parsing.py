@@ -19,7 +19,7 @@ from cogmodel.analysis.responses.rows.selection import UNMET
 from stimuli.io import numbers
 from stimuli.io.cells import clean, unguarded
 from stimuli.io.errors import InputError, located
-from stimuli.responses import DEFAULT_GROUP, PRACTICE_PHASE, TEST_PHASE, is_practice
+from stimuli.responses import DEFAULT_GROUP, PRACTICE_PHASE, TEST_PHASE, is_practice, is_training
 
 LONGEST_NAME = 100
 OF_PHASE = "rows of the phase"
@@ -47,7 +47,7 @@ def parse_trials(
         reason, unmet = _why_no_trial(cells, about, paradigm, reader), cells.get(UNMET)
         if not reason and reader.selector.stays(cells):
             try:
-                rows.append(_trial(cells, number, paradigm, reader))
+                rows.append(trial_of(cells, number, paradigm, reader))
                 continue
             except InputError as error:
                 if not unmet:
@@ -78,13 +78,25 @@ def _why_no_trial(
         is_practice(cells) or is_practice(reader.listed.row(paradigm, cells))
     ):
         return "practice rows"
+    if is_training_row(cells, paradigm, reader):
+        return "training rows"
     phase = cells.get("phase", "").lower()
     if phase not in ("", TEST_PHASE, PRACTICE_PHASE) and "phase" not in reader.selector.columns:
         return f"{OF_PHASE} {phase[:LONGEST_NAME]!r}"
     return ""
 
 
-def _trial(
+def is_training_row(cells: Mapping[str, str], paradigm: Paradigm, reader: TableReader) -> bool:
+    """By its own phase or else by the list's, unless the user selects a phase as the trials."""
+    if not paradigm.has_training or "phase" in reader.selector.columns:
+        return False
+    phase = cells.get("phase") or reader.listed.row(paradigm, cells).get("phase", "")
+    return is_training({"phase": phase}) and not all(
+        numbers.is_missing(cells[name]) for name in reader.item_columns(paradigm, cells)
+    )
+
+
+def trial_of(
     cells: dict[str, str], row: int, paradigm: Paradigm, reader: TableReader
 ) -> dict[str, Any]:
     """Its time is still text, since only the whole column shows the decimal mark."""
@@ -99,7 +111,7 @@ def _trial(
         "participant": _name(cells["participant"]),
         "session": _name(cells.get("session") or "1"),
         "has_session": bool(cells.get("session")),
-        "list": _label(cells.get("list", ""))[:LONGEST_NAME],
+        "list": label(cells.get("list", ""))[:LONGEST_NAME],
         "rt": time,
         "simulated": _is_simulated(cells.get("simulated", "")),
         "interrupted": not _is_false(cells.get("interrupted", "")),
@@ -108,10 +120,10 @@ def _trial(
         "finished": not numbers.is_false(cells.get(FINISHED, "")),
         "row": row,
         **paradigm.parse(listed),
-        "item_set": _label(listed.get("item", "")),
-        "condition": _label(listed.get("condition", "")),
-        **{factor_column(name): _label(listed[name]) for name in reader.factors if name in listed},
-        **{trait_column(name): _label(cells[name]) for name in reader.traits if name in cells},
+        "item_set": label(listed.get("item", "")),
+        "condition": label(listed.get("condition", "")),
+        **{factor_column(name): label(listed[name]) for name in reader.factors if name in listed},
+        **{trait_column(name): label(cells[name]) for name in reader.traits if name in cells},
         UNMET: cells.get(UNMET, ""),
     }
 
@@ -172,7 +184,7 @@ def _name(cell: str) -> str:
 
 
 @lru_cache(maxsize=2**14)
-def _label(cell: str) -> str:
+def label(cell: str) -> str:
     """Only R's NA is missing here, since "none" may well be a level of a factor."""
     text = clean(unguarded(cell))
     return "" if text == "NA" else re.sub(r"^(\d+)[.,]0$", r"\1", text)  # pandas writes 7 as 7.0

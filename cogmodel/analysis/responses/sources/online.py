@@ -126,7 +126,8 @@ class WebSession:
             "starts": starts,
             "plan": list(_plan(self.notes.get("blocks", ()))),
         }
-        rows = (row for trial in sorted(self.all("trial"), key=_place) for row in _rows(trial))
+        rows = [row for trial in sorted(self.all("trial"), key=_place) for row in _rows(trial)]
+        sidecar["columns"] = list(dict.fromkeys(name for row in rows for name in row))
         table = Records(self.path / self.participant, dict(enumerate(rows, start=1)))
         answers = {str(one["question"]): str(one.get("answer", "")) for one in self.all("answer")}
         return Source(table, self.participant, sidecar, answers, frozenset(recruitment_ids))

@@ -1,4 +1,4 @@
-"""The tutorial's code, run from its Markdown file, shows what the tutorial says that it shows."""
+"""The tutorials' code, run from their Markdown files, shows what they say that it shows."""
 
 import ast
 import io
@@ -16,11 +16,13 @@ import pytest
 from experiments_human import export_web
 from experiments_human.__main__ import main
 
-TEXT = (Path(__file__).parents[1] / "docs/tutorials/first-study.md").read_text(encoding="utf-8")
+TUTORIALS = Path(__file__).parents[1] / "docs" / "tutorials"
+FIRST_STUDY = (TUTORIALS / "first-study.md").read_text(encoding="utf-8")
+TEXT = FIRST_STUDY + (TUTORIALS / "probing.md").read_text(encoding="utf-8")
 CELL = re.compile(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", re.DOTALL)
 CELLS = list(CELL.finditer(TEXT))
 NUMBER = re.compile(r"-?\d*\.?\d+")
-TRAINING_STARTS = TEXT.index("## 6. Look inside a network")
+TRAINING_STARTS = len(FIRST_STUDY)
 
 
 def run_cell(code, variables):

@@ -1,6 +1,6 @@
 """How much memory a job asks of a cluster.
 
-docs/guides/models/cluster.md compares it with measured peaks.
+docs/evidence/tried.md compares it with measured peaks.
 """
 
 from math import ceil

@@ -100,7 +100,7 @@ class TrainedModel:
             and `tokens` of shape `(sentences, positions)`, empty there. A token is the word that an
             encoder or language model has just read, the word that a decoder is about to write, or
             the words under a node, with the root first.
-            docs/guides/models/inside.md lists the layers.
+            docs/reference/activations.md lists the layers.
 
         Example:
             >>> from simulations.seq2seq import load_model, simulate

@@ -14,7 +14,7 @@ ENGINES = ("auto", "numba", "torch")
 _MAX_STACK = 100
 RUNS_PER_CORE = 4
 """From a stack of so many runs per core, a GPU should beat the kernels.
-See `docs/guides/models/gpu.md`."""
+See `docs/guides/models/cluster.md`."""
 
 
 @dataclass(frozen=True)

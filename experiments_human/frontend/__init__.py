@@ -63,5 +63,5 @@ def _explained(
     except Exception as error:
         raise InputError(
             f"PsychoPy cannot {what} ({type(error).__name__}: {error}). "
-            f"Check {where} and the system packages in docs/guides/people/lab.md."
+            f"Check {where} and the system packages in docs/guides/install.md."
         ) from None

@@ -11,7 +11,7 @@ from stimuli.phrase.trials import Trial, answer_text
 
 
 def trial_table(trials: Iterable[Trial]) -> pd.DataFrame:
-    """A row per trial, with the columns that docs/guides/models/inside.md describes."""
+    """A row per trial, with the columns that docs/reference/activations.md describes."""
     rows = []
     for trial in trials:
         counts = accumulate(map(int, trial.matches))

@@ -63,14 +63,12 @@ def test_the_folder_follows_psych_ds(run, out):
 
 
 @pytest.mark.parametrize("mode", PARADIGMS)
-def test_the_guide_explains_every_column(mode):
-    guides = Path(__file__).parents[2] / "docs" / "guides" / "people"
-    pages = (guides / name for name in ("lab.md", "reading-study.md"))
-    guide = "".join(page.read_text(encoding="utf-8") for page in pages)
+def test_the_manual_explains_every_column(mode):
+    page = (Path(__file__).parents[2] / "docs/reference/session-files.md").read_text("utf-8")
     assert [
         column
         for column in columns_of(paradigm_of(make_settings(mode=mode)))
-        if f"`{column}`" not in guide
+        if f"`{column}`" not in page
     ] == []
 
 

@@ -1,6 +1,6 @@
 """Simulated readers and raters.
 
-``docs/guides/analysis/planning.md`` says where the usual SDs come from.
+``docs/reference/simulated-participants.md`` says where the usual SDs come from.
 """
 
 from dataclasses import dataclass

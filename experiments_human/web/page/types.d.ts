@@ -205,7 +205,7 @@ interface Press {
 
 type EventName = "start" | "checks" | "trial" | "answer" | "away" | "end";
 
-/** One line of the data. See docs/guides/people/online.md. */
+/** One line of the data. See docs/reference/session-files.md. */
 interface Entry {
   web_event: EventName;
   participant: string;

@@ -1,4 +1,4 @@
-"""Reading and checking a researcher's grammar file. docs/reference/grammar-files.md describes it."""
+"""Reading and checking a grammar file. docs/reference/grammar-files.md describes it."""
 
 import re
 import tomllib

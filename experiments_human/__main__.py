@@ -38,7 +38,7 @@ def experiment(
     bundle: Annotated[bool | None, Flag(opposite="--no-bundle")] = None,
     **options: Any,
 ) -> int:
-    """Run one participant: 'second blue ball', sentence choice, or your own study.
+    """Run a participant in the lab, or write, check or export a study.
 
     Args:
         verbose: Name each screen in the terminal as it appears.
@@ -104,7 +104,7 @@ def experiment(
     if render_items:
         loaded = load_study(settings, source)
         sheets = contact_sheets.render_items(render_items, loaded)
-        print(f"Drew {len(loaded.lists.rows)} items in {render_items}. See {sheets[0]}.")
+        print(f"Drew {len(loaded.lists.rows)} screens in {render_items}. See {sheets[0]}.")
         return 0
     if check:
         findings = list(check_computer(settings, Path(out), source))

@@ -165,7 +165,7 @@ def check_media(study: Study) -> Iterator[Finding]:
         yield Finding(OK, "images", ", ".join(sorted(file.name for file in media.images)))
     if not media.recordings:
         return
-    spoken = [f"{media.spoken_items} of {len(study.lists.rows)} items", *screens.spoken_texts]
+    spoken = [f"{media.spoken_items} of {len(study.lists.rows)} rows", *screens.spoken_texts]
     yield Finding(OK, "spoken", ", ".join(spoken))
     if stand_ins := sorted(filter(is_stand_in, media.recordings)):
         detail = (

@@ -68,8 +68,8 @@ def run_session(
 
     Args:
         participant: A code such as P01. Without it, a dialog asks.
-        language: `en`, `nl`, or the code of a language file beside the settings.
-        mode: `pointing`, `verification` or `choice`.
+        language: `en`, `nl`, `es`, or the code of a language file beside the settings.
+        mode: `pointing`, `verification`, `choice`, `reading`, `maze` or `rating`.
         settings: A study's folder, or its settings file. The other arguments override it.
         items: An item list's file or DataFrame, or for `choice` `question`, `tense` or `passive`.
         item_list: Which of the item file's lists to run. By default, the one that is needed most.

@@ -71,7 +71,7 @@ class VersionList(Generic[V]):
                 self.repeated += 1
             first.setdefault(item, item)
             if len(first) > MAX_ITEMS:
-                raise InputError(f"{self.path} has over {MAX_ITEMS:,} items. Split it.")
+                raise InputError(f"{self.path} has over {MAX_ITEMS:,} texts. Split it.")
         if not first:
             raise InputError(f"{self.path} has no items. Add a row for each below the header.")
         self.items = tuple(first)
@@ -84,7 +84,7 @@ class VersionList(Generic[V]):
 
     def __repr__(self) -> str:
         kind, columns = type(self).__name__, ", ".join(self.columns)
-        return f"<{kind} {self.name!r}: {len(self):,} items, with {columns}>"
+        return f"<{kind} {self.name!r}: {len(self):,} texts, with {columns}>"
 
     @property
     def columns(self) -> tuple[str, ...]:

@@ -150,7 +150,7 @@ def _given_lists(rows: Sequence[Row], path: Path, *, checked: bool) -> Lists:
         if checked and len(members) != usual:
             first = next(row for row in rows if name.casefold() in _named(row))
             raise InputError(
-                f"{path}, row {first.number}: list {name} has {len(members)} items, where others "
+                f"{path}, row {first.number}: list {name} has {len(members)} trials, where others "
                 f"have {usual}. Check the 'list' column, and make the lists equally long."
             )
     return lists

@@ -17,7 +17,8 @@ from experiments_human.screens.display import (
 from experiments_human.screens.layout import PHRASE_Y, READ_ON, SIDES, Parts
 from experiments_human.screens.steps import Step
 from experiments_human.settings.declaration import key, number, one_of, setting
-from stimuli.choice import BUILT_IN_LISTS, FURTHER_RIVALS, TEXT_COLUMNS, options_of, read_list
+from stimuli.choice import BUILT_IN_LISTS, FURTHER_RIVALS, TEXT_COLUMNS, read_list
+from stimuli.choice.items import options_of
 from stimuli.io.errors import InputError, located
 from stimuli.io.frames import Frame
 from stimuli.io.tables import Row, header_key

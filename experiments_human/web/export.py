@@ -57,8 +57,8 @@ def export_web(
     Args:
         folder: Where to write. An earlier export there is replaced.
         settings: A study's folder, or its settings file. The next three arguments override it.
-        language: `en`, `nl`, or the code of a language file beside the settings.
-        mode: `pointing`, `verification` or `choice`.
+        language: `en`, `nl`, `es`, or the code of a language file beside the settings.
+        mode: `pointing`, `verification`, `choice`, `reading`, `maze` or `rating`.
         items: An item list's file or DataFrame, or for `choice` `question`, `tense` or `passive`.
         bundle: Include jsPsych. Otherwise each participant gets it from a third party.
 

@@ -1,7 +1,7 @@
 """The sentence-choice task: a context and two to four continuations, of which one is chosen."""
 
 from stimuli.choice.item_list import BUILT_IN_LISTS, LIST_COLUMNS, ItemList, read_list
-from stimuli.choice.items import FURTHER_RIVALS, TEXT_COLUMNS, Item, options_of
+from stimuli.choice.items import FURTHER_RIVALS, TEXT_COLUMNS, Item
 from stimuli.lists import ATTENTION, CONTROL_CONDITIONS
 
 __all__ = [
@@ -13,6 +13,5 @@ __all__ = [
     "TEXT_COLUMNS",
     "Item",
     "ItemList",
-    "options_of",
     "read_list",
 ]

@@ -133,7 +133,7 @@ def _about(option: Option, name: str) -> str:
     if container and option.keyword_only and not isinstance(option.flag.metavar, tuple):
         sentences.append("Repeatable.")
     default = " ".join(map(str, option.default)) if isinstance(option.default, tuple) else None
-    if kind is not bool and option.default not in (inspect.Parameter.empty, None, (), {}):
+    if kind is not bool and option.default not in (inspect.Parameter.empty, None, "", (), {}):
         sentences.append(f"Default: {default or option.default}.")
     return " ".join(sentences).replace("%", "%%")
 

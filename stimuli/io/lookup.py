@@ -49,7 +49,7 @@ class ItemIndex:
             raise InputError(f"no item of {self._name} has {sought}. Correct the row or the list.")
         first, second, *_ = items.values()
         raise InputError(
-            f"{len(items)} items of {self._name} have {sought}, such as those in its rows "
+            f"{len(items)} texts of {self._name} have {sought}, such as those in its rows "
             f"{first} and {second}. Add a column that tells them apart: "
             f"{', '.join(name for name in self._columns if name not in given)}."
         )

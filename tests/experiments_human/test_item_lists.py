@@ -118,7 +118,7 @@ def test_lists_that_are_written_out_in_full_have_their_practice_once(tmp_path):
         (agreement_items(5), "row 10: .*5 items .* 2 conditions. Add 1 or remove 1"),
         (agreement_items().replace("2,b,", "2,a,"), "row 5: item 2 is also in row 4"),
         (f"{HEADER},list\n1,a,A,is,are,1\n1,b,B,is,are,1", "row 3: list 1 already has this item"),
-        (f"{HEADER},list\n1,a,A,x,y,1\n2,a,B,x,y,1\n3,a,C,x,y,11", "row 4: list 11 has 1 items"),
+        (f"{HEADER},list\n1,a,A,x,y,1\n2,a,B,x,y,1\n3,a,C,x,y,11", "row 4: list 11 has 1 trials"),
         (f"{HEADER}\n1,practice,A,is,are", "only practice"),
         (f"{HEADER},segments\n1,a,The key,is,are,The | keys", "row 2: the segments do not spell"),
         (agreement_items(0, fillers=2_001), "limit is 2,000"),

@@ -79,7 +79,7 @@ def test_a_factor_comes_from_the_list_unless_an_item_recurs_with_several_levels(
         (WHOLE.replace("are,0.7", "were,0.7"), None, "row 4: the response 'were' is neither"),
         (WHOLE.replace("is,are,are", "is,is,is"), None, "row 2: the target and the rival are both"),
         (WHOLE.replace("keys to", "cats at"), ITEMS, "row 4: no item of items.csv"),
-        ("participant,item,correct\na,2,1\na,1,1", ITEMS, "row 3: 2 items of items.csv"),
+        ("participant,item,correct\na,2,1\na,1,1", ITEMS, "row 3: 2 texts of items.csv"),
         (BY_LABELS.replace("ps;1", "ps;2"), ITEMS, "row 4: '2' does not say"),
         ("participant,context,correct\na,The key,1", None, "row 1: .*'target'.*--items"),
         ("participant,correct\na,1", ITEMS, "row 1: the header has no column"),

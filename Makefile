@@ -3,7 +3,7 @@ PYTHON ?= python3
 EXTRAS ?= dev
 BIN := .venv/bin
 
-.PHONY: demo test lint gpu
+.PHONY: demo test lint docs gpu
 
 demo: .venv/installed
 	$(BIN)/python -m simulations.phrase --input word2vec
@@ -21,6 +21,11 @@ lint: .venv/installed-$(EXTRAS) node_modules/.package-lock.json
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	npm run --silent lint
+
+# To read and search the site in a browser: .venv/bin/mkdocs serve
+docs: .venv/installed-$(EXTRAS)
+	$(BIN)/python -m tools.reference
+	$(BIN)/mkdocs build
 
 # This installs nothing, so that it runs wherever a GPU comes with torch and the scientific packages.
 gpu: PYTHON = $(firstword $(wildcard $(BIN)/python) python3)

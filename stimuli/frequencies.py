@@ -10,6 +10,8 @@ import numpy as np
 
 from stimuli.io.errors import InputError
 
+__all__ = ["Frequencies", "word_frequencies"]
+
 _RAREST = 1e-9
 """What a word gets that wordfreq lacks. This is its own floor, a Zipf frequency of 0."""
 _FILED_UNDER = {"no": "nb", "bs": "sh", "hr": "sh", "sr": "sh", "tl": "fil"}
@@ -29,8 +31,18 @@ class Frequencies(NamedTuple):
 def word_frequencies(words: Iterable[str], language: str = "en") -> Frequencies:
     """The frequencies of words, whatever their letter case and the punctuation around them.
 
-    `language` is a code such as `nl` or `pt-BR`. For a segment of several words, the probability
-    is the product of theirs, and the Zipf frequency is a little below that of the rarest.
+    Args:
+        words: For a segment of several words, the probability is the product of theirs, and the
+            Zipf frequency is a little below that of the rarest.
+        language: A code such as `nl` or `pt-BR`.
+
+    Returns:
+        Three arrays with a value for each word: `zipf`, `log_probability` as a natural log, and
+        whether the word is `known`.
+
+    Example:
+        >>> word_frequencies(["The", "blicketish"]).known.tolist()
+        [True, False]
     """
     wordfreq = _package()
     code = _language_code(wordfreq, language)

@@ -4,7 +4,6 @@ import doctest
 import inspect
 import shutil
 from contextlib import nullcontext
-from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -14,27 +13,8 @@ from stimuli.io.options import described_parameters
 from tests.cogmodel.pretrained.conftest import tiny, transformers  # noqa: F401
 from tests.experiments_human.conftest import font  # noqa: F401
 from tests.experiments_human.people import ScriptedDisplay
+from tools.reference import PUBLIC_FUNCTIONS as FUNCTIONS
 
-PUBLIC_MODULES = [
-    "cogmodel",
-    "experiments_human",
-    "simulations.datasets",
-    "simulations.phrase",
-    "simulations.pretrained",
-    "simulations.seq2seq",
-    "stimuli",
-    "stimuli.choice",
-    "stimuli.phrase",
-    "stimuli.reading",
-    "stimuli.syntax",
-    "stimuli.syntax.metrics",
-]
-FUNCTIONS = {
-    f"{module.__name__}.{name}": getattr(module, name)
-    for module in map(import_module, PUBLIC_MODULES)
-    for name in module.__all__
-    if inspect.isfunction(getattr(module, name))
-}
 each_function = pytest.mark.parametrize("name", FUNCTIONS)
 
 
@@ -57,6 +37,8 @@ def test_the_example_runs(name, request, tmp_path, monkeypatch):
         shutil.copytree(request.getfixturevalue("tiny")("gpt2")[0], "distilbert/distilgpt2")
     if name in ("experiments_human.list_sessions", "cogmodel.export_data"):
         shutil.copytree(Path(__file__).with_name("fixtures") / "lab-format-1", "results/lab")
+    if name.startswith("stimuli.frequencies"):
+        pytest.importorskip("wordfreq", reason="needs the lm extra")
     if name.startswith("experiments_human"):
         request.getfixturevalue("font")
         monkeypatch.setattr(launch, "load_psychopy", lambda: None)

@@ -77,6 +77,8 @@ def test_a_training_leaves_the_readings_that_give_every_taught_answer(training, 
         (pictures((CONVERGENT, "2"), (DIVERGENT, "3"), condition="Ambiguous"), "row 3.*linear"),
         (pictures((CONVERGENT, "2"), condition="unambiguous"), "row 2.*declared unambiguous"),
         (pictures((CONVERGENT, "2"), list=["b", "a"]), "row 2.*list b has no rows in the test"),
+        (pictures((CONVERGENT, "2"), Phase=["training", "trainng"]), "row 3.*'trainng'"),
+        (pictures((CONVERGENT, "2"), Phase="learn", teaching="Exposure"), "row 2.*'learn'"),
         (pictures((CONVERGENT, "2"))[:1], "only training rows"),
     ],
 )

@@ -33,8 +33,10 @@ _CLAIMS = {
     Verdict.HIGHER: "scored significantly above",
     Verdict.LOWER: "scored significantly below",
     Verdict.NOT_SIGNIFICANT: "did not differ significantly from",
+    Verdict.TOO_FEW: "were too few for a test to tell them from",
+    Verdict.NO_OVERLAP: "had no significant difference from, though no overlap with,",
 }
-_UNTESTED = "could not be told by a test from"
+_UNTESTED = "could not be tested against"
 
 
 def pairs_part(found: Pairs) -> Part:

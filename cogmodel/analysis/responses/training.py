@@ -16,9 +16,9 @@ from cogmodel.analysis.responses.account import Account
 from cogmodel.analysis.responses.rows.columns import Contents, TableReader
 from cogmodel.analysis.responses.rows.parsing import is_training_row, label, trial_of
 from stimuli.io import numbers
-from stimuli.io.errors import InputError
+from stimuli.io.errors import InputError, located
 from stimuli.responses import DEFAULT_GROUP, FEEDBACK, TRAINING_PHASE
-from stimuli.teaching import meets, teaching_of
+from stimuli.teaching import check_phase, meets, teaching_of
 
 UNREAD = "Tables whose training rows could not be read"
 """A table without the column `taught` may call its practice so, and is not refused for it."""
@@ -43,6 +43,11 @@ def read_training(table: Contents, reader: TableReader, account: Account) -> pd.
                     raise InputError(message) from None
                 account.names[UNREAD].append(message.removesuffix("."))
                 return pd.DataFrame()
+    if "phase" not in reader.selector.columns:
+        kinds = {(row.cells.get("phase"), row.cells.get("teaching")): row for row in table.rows}
+        for number, cells in kinds.values():
+            with located(table.source.path, number):
+                check_phase(cells, beside_training=bool(rows))
     return pd.DataFrame(rows)
 
 

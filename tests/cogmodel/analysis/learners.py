@@ -19,6 +19,7 @@ def check_own_models(people, trainings, out):
     agents = build_report([people, results], min_rt=0).tables["agents"]
     own = agents[agents["paired_with"] != ""].set_index("participant").loc[names]
     assert list(own["reason"]) == ["", NON_LEARNER]
-    assert list(own["paired_with"]) == ["ambiguous training", "unambiguous training"]
+    groups = own["paired_with"].str.removeprefix("human online, ")
+    assert list(groups) == ["ambiguous training", "unambiguous training"]
     scores = results.summary.set_index("run").loc[runs[names], "hierarchical"]
     assert list(own["hierarchical"].round(6)) == list(scores.round(6))

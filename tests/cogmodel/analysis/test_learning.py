@@ -187,6 +187,7 @@ def with_a_new_word(table):
     [
         (untaught, "row 5: this training row has no taught answer"),
         (lambda table: table.drop(columns="taught"), "row 2: this training row has no taught"),
+        (lambda table: table.replace("training", "trainng"), r"row \d+: .* phase is 'trainng'"),
         (with_a_new_word, "'secret002': .* has 'fifth'"),
         (lambda table: table[table["phase"] == "test"], "'secret001' has no training rows"),
         (lambda table: table.assign(criterion="80"), "row 2: the criterion '80'"),

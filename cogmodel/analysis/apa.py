@@ -50,9 +50,13 @@ def p_value(value: float) -> str:
     return f"p = {p(value)}" if p(value).startswith(".") else f"p {p(value)}"
 
 
+def degrees_of_freedom(*degrees: float) -> str:
+    """``(1, 73.4)``."""
+    return f"({', '.join(f'{df:.1f}'.removesuffix('.0') for df in degrees)})"
+
+
 def _f(symbol: str, f: float, degrees: Iterable[float], p: float) -> str:
-    df = ", ".join(f"{df:.1f}".removesuffix(".0") for df in degrees)
-    return f"{symbol}({df}) = {f:.2f}, {p_value(p)}"
+    return f"{symbol}{degrees_of_freedom(*degrees)} = {f:.2f}, {p_value(p)}"
 
 
 def f_test(test: Any) -> str:

@@ -27,6 +27,7 @@ from cogmodel.analysis.stats.effects import (
 from cogmodel.analysis.stats.factorial import Effect, Levels, cell_means
 
 TIMES = " \N{MULTIPLICATION SIGN} "
+NOT_BY_MIN_F = f"significant by F1 and F2 but not by {apa.MIN_F}"
 _MOST_UNFOLDED = 8
 _MOST_IN_OVERVIEW = 3
 _MOST_MEANS = 6
@@ -257,7 +258,11 @@ def effects_table(
             _columns(tests, measure.effect_unit),
             tests.drop(columns="means", errors="ignore"),
         )
-        yield Table(name, f"Effects on {subject}", data, columns, folded)
+        caption = f"Effects on {subject}"
+        if "95% CI" in columns:
+            samples = " or ".join(tests["interval_by"].unique())
+            caption += f" An interval is by {samples} alone, and does not decide the verdict."
+        yield Table(name, caption, data, columns, folded)
 
 
 def _columns(tests: pd.DataFrame, unit: Unit) -> dict[str, Cell]:
@@ -271,14 +276,13 @@ def _columns(tests: pd.DataFrame, unit: Unit) -> dict[str, Cell]:
         columns |= {"In people": size("in_people"), "In the model": size("in_model")}
     else:
         columns["Difference"] = size("difference")
-        units = " or ".join(tests["interval_by"].unique())
-        columns[f"95% CI by {units}"] = lambda r: (
+        columns["95% CI"] = lambda r: (
             "" if pd.isna(r.low) else apa.interval(r.low, r.high, unit.digits)
         )
     columns["By participants or runs"] = lambda r: f_test(r, "F1")
     columns["By items"] = lambda r: f_test(r, "F2")
     if tests["min_f"].notna().any():
-        columns["By both"] = lambda r: "" if pd.isna(r.min_f) else min_f_test(r)
+        columns[f"{apa.MIN_F} (df)"] = _min_f_cell
     if "p_score" in tests:
         columns["Score test p"] = score_cell
     if "log_odds" in tests:
@@ -294,22 +298,17 @@ def f_test(row: Any, symbol: str) -> str:
     return cells["note"] or apa.factorial_f(pd.Series({"F": getattr(row, symbol), **cells}), symbol)
 
 
-def min_f_test(row: Any) -> str:
-    """The test that joins a row's two ANOVAs."""
-    return apa.min_f(row.min_f, row.min_f_df_effect, row.min_f_df, row.min_f_p)
+def _min_f_cell(row: Any) -> str:
+    if pd.isna(row.min_f):
+        return ""
+    df = apa.degrees_of_freedom(row.min_f_df_effect, row.min_f_df)
+    return f"{row.min_f:.2f} {df}, {apa.p_value(row.min_f_p)}"
 
 
 def all_tests(row: Any) -> list[str]:
     """F1, F2 and min F-prime."""
-    return [*(f_test(row, symbol) for symbol in UNITS), min_f_test(row)]
-
-
-def not_by_min_f(row: Any) -> str:
-    """The end of a sentence on an effect that `fails_only_min_f`."""
-    return (
-        f"significant by F1 and F2 but not by {apa.MIN_F}, and so is not claimed, "
-        f"{'; '.join(all_tests(row))}"
-    )
+    joint = apa.min_f(row.min_f, row.min_f_df_effect, row.min_f_df, row.min_f_p)
+    return [*(f_test(row, symbol) for symbol in UNITS), joint]
 
 
 def _log_odds_test(row: Any) -> str:
@@ -327,7 +326,10 @@ def effect_sentences(effects: Effects, tests: pd.DataFrame) -> Iterator[str]:
         found = rows[rows["verdict"] == EffectVerdict.SIGNIFICANT]
         sentences = [_significant(effects, row) for row in found.itertuples()]
         nearly = [row for row in rows.itertuples() if fails_only_min_f(row)]
-        sentences += [f"The {in_words(row.effect)} was {not_by_min_f(row)}." for row in nearly]
+        sentences += [
+            f"The {in_words(row.effect)} was {NOT_BY_MIN_F}, {'; '.join(all_tests(row))}."
+            for row in nearly
+        ]
         others = rows.drop([row.Index for row in nearly])
         sentences += [
             words.format(apa.listed(names, "or"))

@@ -13,12 +13,12 @@ from cogmodel.analysis.design import factor_column
 from cogmodel.analysis.measures import Measure
 from cogmodel.analysis.report.document import Finding, Headline, Part, Rank
 from cogmodel.analysis.sections.effects import (
+    NOT_BY_MIN_F,
     Effects,
     all_tests,
     effects_table,
     in_words,
     named,
-    not_by_min_f,
     stacked,
     with_levels,
     without_unseen,
@@ -143,16 +143,11 @@ def model_effects_part(effects: ModelEffects, in_people: Effects) -> Part:
                 f"Effects differed significantly between {groups.the(group)} and "
                 f"{groups.the(model)}, {', and '.join(clauses)}."
             )
-        if len(pairs) <= _MOST_NAMED:
-            findings += [
-                f"The difference between {groups.the(group)} and {groups.the(model)} in the "
-                f"{in_words(row.effect)} was {not_by_min_f(row)}."
-                for row in filter(fails_only_min_f, rows.itertuples())
-            ]
-        elif nearly := [in_words(row.effect) for row in rows.itertuples() if fails_only_min_f(row)]:
+        nearly = filter(fails_only_min_f, rows.itertuples())
+        if sizes := [_two_sizes(row, measure, len(pairs) <= _MOST_NAMED) for row in nearly]:
             findings.append(
-                f"Between {groups.the(group)} and {groups.the(model)}, the {apa.listed(nearly)} "
-                f"differed significantly by F1 and F2, but not by {apa.MIN_F}."
+                f"Between {groups.the(group)} and {groups.the(model)}, the difference was "
+                f"{NOT_BY_MIN_F} for {apa.listed(sizes)}."
             )
     return Part(findings, [*effects_table("effects-against-models", subject, tests, measure)])
 

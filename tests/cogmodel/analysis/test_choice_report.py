@@ -78,6 +78,8 @@ def test_the_rsvp_file_gives_what_was_computed_in_r(reference, tmp_path, undrawn
     effects = pd.DataFrame(results["conditions"]["effects"]).set_index("effect").loc[EFFECTS]
     assert list(effects["F1"]) == pytest.approx([99.8523, 44.3277, 45.7394, 1.3022], abs=1e-4)
     assert list(effects["F2"]) == pytest.approx([61.6766, 50.0499, 29.8364, 0.6356], abs=1e-4)
+    assert list(effects["min_f"]) == pytest.approx([38.13, 23.51, 18.06, 0.43], abs=0.005)
+    assert list(effects["verdict"] == "significant") == [True, True, True, False]
     correlations = pd.DataFrame(results["items"]["correlations"])
     assert list(correlations["r"]) == pytest.approx([0.18, 0.06, 0.27, 0.61], abs=0.005)
     assert list(correlations["r_within"]) == pytest.approx([0.15, 0.01, 0.02, 0.28], abs=0.006)

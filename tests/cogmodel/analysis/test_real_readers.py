@@ -24,9 +24,11 @@ def models(reference, name, out):
     return stored(out / "lm", pd.DataFrame({"sentence": list(sentences.size().index)}), runs)
 
 
-def assert_effects(tables, expected):
+def assert_effects(tables, expected, significant=(0, 1, 2)):
     """A row per word: the effect, F1 and F2, and as far as given gpt2's bits and prediction."""
     found = tables["conditions-effects"][["word", "difference", "F1", "F2"]]
+    verdicts = tables["conditions-effects"]["verdict"]
+    assert list(verdicts.index[verdicts == "significant"]) == list(significant)
     of_model = tables["links-predictions"].query("model == 'gpt2'")[["word", "bits", "predicted"]]
     found = found.merge(of_model).set_index("word")
     for word, row in enumerate(expected):
@@ -72,7 +74,9 @@ def test_prasads_reduced_relatives(reference, tmp_path):
         max_rt=2,
         **EVERYONE,
     ).tables
-    assert_effects(tables, [(26.63, 5.11, 3.16, 3.717, 2.32), (89.85, 40.11, 40.11, 1.46, 4.39)])
+    assert_effects(
+        tables, [(26.63, 5.11, 3.16, 3.717, 2.32), (89.85, 40.11, 40.11, 1.46, 4.39)], [1, 2]
+    )
     links = tables["links"].set_index(["model", "link"])
     slope = links.loc["gpt2", "ms_per_bit"][["estimate", "slope_0", "slope_1", "slope_2", "words"]]
     assert list(slope) == pytest.approx([2.130, 0.523, 0.902, 0.706, 275], abs=6e-4)
@@ -90,7 +94,7 @@ def test_witzels_maze(reference, tmp_path):
         factors="type=relative_low,relative_high",
         **NO_LIMITS,
     ).tables
-    assert_effects(tables, [(140.11, 14.46, 18.60)])
+    assert_effects(tables, [(140.11, 14.46, 18.60)], [0])
 
 
 def test_mega_acceptability(reference, tmp_path):

@@ -13,7 +13,7 @@ from experiments_human.paradigms.base import SessionParadigm
 from experiments_human.screens.console import Console
 from experiments_human.screens.display import Display, Escape, Stop
 from experiments_human.screens.lettering import available_font
-from experiments_human.screens.recordings import is_stand_in, sound_of
+from experiments_human.screens.recordings import sound_of
 from experiments_human.session.folder import check_writable
 from experiments_human.session.proofreading import proofread_study
 from experiments_human.settings.common import Settings
@@ -167,11 +167,8 @@ def check_media(study: Study) -> Iterator[Finding]:
         return
     spoken = [f"{media.spoken_items} of {len(study.lists.rows)} rows", *screens.spoken_texts]
     yield Finding(OK, "spoken", ", ".join(spoken))
-    if stand_ins := sorted(filter(is_stand_in, media.recordings)):
-        detail = (
-            f"{len(stand_ins)} recordings are synthetic stand-ins, such as {stand_ins[0].name}."
-        )
-        yield Finding(WARNING, "spoken", f"{detail} Record them before anyone takes part.")
+    if warning := media.stand_ins:
+        yield Finding(WARNING, "spoken", warning)
 
 
 def check_texts(study: Study, source: Path | str | None) -> Iterator[Finding]:

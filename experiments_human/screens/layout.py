@@ -103,8 +103,14 @@ class Screens:
             )
             meant = {"no": DECLINE, "yes": "agree"}
             choices = (c._replace(response=meant.get(c.response, c.response)) for c in last.choices)
-            pages += [*before, last._replace(choices=tuple(choices))]
+            pages += [self._handover(), *before, last._replace(choices=tuple(choices))]
         return self.bound(pages)
+
+    def _handover(self) -> Screen:
+        """It has nothing where the parent agreed, so no further tap there gives the assent."""
+        title, words, *_ = self.message("handover").parts
+        go_on = _FOR_THE_RESEARCHER["go_on"]
+        return Screen("handover", (title, words, *self._symbol(go_on)), (go_on,))
 
     def pages(self, name: str, words: str) -> list[Screen]:
         """A long text under the language file's title of this name. None if it is empty."""

@@ -112,6 +112,11 @@ class Session:
                 session = cls(path, notes, computer)
             except (KeyError, TypeError):
                 raise InputError("an entry is missing. Restore it, or use --new-session.") from None
+        if (media := session.settings.media) and not Path(media).is_dir():
+            raise InputError(
+                f"{media} is missing, which holds this session's images and recordings. Restore "
+                "it, or use --new-session."
+            )
         with ExitStack() as on_failure:
             on_failure.callback(session.close)
             try:

@@ -5,19 +5,15 @@ import shutil
 import subprocess
 from dataclasses import replace
 from itertools import chain, count
-from pathlib import Path
 from typing import Any
 
-from experiments_human.paradigms.base import AUDIO
+from experiments_human.paradigms.base import AUDIO, SessionParadigm
 from experiments_human.paradigms.phrase import PictureTask
 from experiments_human.screens.recordings import SPOKEN, SYNTHETIC
 from experiments_human.settings.common import Settings
-from experiments_human.study.settings_file import paradigm_of
 from stimuli.io.cells import guarded
 from stimuli.io.errors import InputError
-from stimuli.io.tables import header_key
 from stimuli.phrase import make_items
-from stimuli.phrase.objects import IMAGES
 
 SCRIPT = "recordings.csv"
 """It says what each recording should say."""
@@ -36,25 +32,27 @@ _WRITTEN_TOO = ("assent", "debriefing")
 _ONLY_SPOKEN = ("practice", "right", "wrong", "start", "break", "resume")
 
 
-def for_children(settings: Settings) -> tuple[Settings, dict[str, bytes]]:
+def for_children(paradigm: SessionParadigm) -> tuple[Settings, dict[str, bytes]]:
     """The settings, and the files that go with them by name: items, texts and recordings.
 
-    The recordings are synthetic stand-ins, and are left out if eSpeak NG is not installed.
+    What the list has no recording of gets a synthetic stand-in, if eSpeak NG is installed.
     """
     import pandas as pd
 
-    beside = str(Path(settings.items).parent) if settings.items else ""
-    paradigm = paradigm_of(replace(settings, media=beside))
+    settings = paradigm.settings
     if not isinstance(paradigm, PictureTask):
         raise InputError("a study for children has pictures. Use --mode pointing or verification.")
     items, texts = _items(paradigm), paradigm.language.texts
     wording = {name: texts[f"children_{name}"] for name in (*_WRITTEN_TOO, *_ONLY_SPOKEN)}
     wording["instructions"] = texts[f"children_{settings.mode}"]
     script = {f"{SPOKEN}/{name}.wav": says for name, says in wording.items()}
+    own = {sound.file for item in items if (sound := paradigm.recording(item))}
+    recorded = {file.relative_to(settings.media).as_posix(): file.read_bytes() for file in own}
     for item in items:
-        says = paradigm.wording(item)
-        item[AUDIO] = _file_for(says, item["phrase"], script)
-        script[item[AUDIO]] = says
+        if not paradigm.recording(item):
+            says = paradigm.wording(item)
+            item[AUDIO] = _file_for(says, item["phrase"], dict.fromkeys(recorded, "") | script)
+            script[item[AUDIO]] = says
 
     tables = {
         "items.csv": pd.DataFrame(items),
@@ -64,22 +62,17 @@ def for_children(settings: Settings) -> tuple[Settings, dict[str, bytes]]:
     written = {name: wording[name] for name in ("instructions", *_WRITTEN_TOO)}
     written["consent"] = texts["children_consent"]
     files |= {f"{name}.txt": f"{words}\n".encode() for name, words in written.items()}
-    images = {file for item in items for file in paradigm.images(item)}
-    files |= {f"{IMAGES}/{file.name}": file.read_bytes() for file in sorted(images)}
     if shutil.which("espeak-ng"):
         files |= {name: synthesise(says, settings.language) for name, says in script.items()}
     changes: dict[str, Any] = _SETTINGS | {name: f"{name}.txt" for name in written}
-    return replace(settings, **changes), files
+    return replace(settings, media="", **changes), files | recorded
 
 
 def _items(paradigm: PictureTask) -> list[dict[str, str]]:
     """The list that was given, or else a short one of striped and plain balls."""
     settings = paradigm.settings
     if settings.items:
-        rows = paradigm.read_rows(paradigm.item_file(settings.items))
-        return [
-            {n: cell for n, cell in row.cells.items() if header_key(n) != AUDIO} for row in rows
-        ]
+        return [row.cells for row in paradigm.read_rows(paradigm.item_file(settings.items))]
     return make_items(
         adjectives=["striped", "plain"],
         ordinals=["second", "third"],

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from experiments_human.paradigms.base import SessionParadigm
-from experiments_human.screens.recordings import sound_of
+from experiments_human.screens.recordings import is_stand_in, sound_of
 from stimuli.io.errors import InputError, located
 from stimuli.io.tables import Row
 from stimuli.io.writing import write_atomically
@@ -44,6 +44,16 @@ class Media:
             for name, file in self._files.items()
         )
         return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:12] if self._files else ""
+
+    @property
+    def stand_ins(self) -> str:
+        """A warning if any recording is still one of those that `--write-defaults` makes."""
+        if not (files := sorted(filter(is_stand_in, self.recordings))):
+            return ""
+        return (
+            f"{len(files)} of the recordings are synthetic stand-ins, such as {files[0].name}. "
+            "Record them before anyone takes part."
+        )
 
     def copy_into(self, materials: Path) -> None:
         """Under the digest, so that what one person saw is never replaced by a later version."""

@@ -82,7 +82,7 @@ def read_settings(source: Path | str) -> dict[str, Any]:
         folder = path.absolute().parent
         values = {name: _resolved(name, value, folder) for name, value in values.items()}
         checked = make_settings(**values)
-        if checked.language not in installed() and not _language_file(path, checked.language):
+        if checked.language not in installed() and not language_file(path, checked.language):
             raise InputError(
                 f"unknown language {checked.language!r}. Use one of {', '.join(installed())}, "
                 f"or put {checked.language}.toml beside this file."
@@ -121,7 +121,7 @@ def given_settings(
 
 def own_language(path: Path, code: str) -> dict[str, Any]:
     """What the language's file beside these settings holds, checked. Empty if there is none."""
-    if not (file := _language_file(path, code)):
+    if not (file := language_file(path, code)):
         return {}
     content = read_toml(file)
     with located(file):
@@ -151,8 +151,8 @@ def _assignment(name: str, value: object) -> str:
     return f"{name} = {json.dumps(value, ensure_ascii=False)}"
 
 
-def _language_file(path: Path, code: str) -> Path | None:
-    """A lab may also have named its settings after their language, and those are not meant."""
+def language_file(path: Path, code: str) -> Path | None:
+    """The one beside `path`. Settings that a lab named after their language are not meant."""
     named = (file for file in sorted(path.parent.glob("*.toml")) if file.stem.lower() == code)
     return next(
         (file for file in named if "language" not in read_toml(file) and file != path), None

@@ -21,6 +21,7 @@ from stimuli.io.cells import clean_optional
 from stimuli.io.errors import located
 from stimuli.io.frames import ITEMS, Frame, TableLike, as_source, is_data_frame
 from stimuli.io.tables import Row, header_key
+from stimuli.phrase.objects import image_digests
 from stimuli.responses import PRACTICE_PHASE, TEST_PHASE, TRAINING_PHASE, is_practice
 from stimuli.rotation import ItemLists, make_lists
 
@@ -54,6 +55,7 @@ class Study(NamedTuple):
             "settings": asdict(settings) | names | {"media": self.media.digest},
             "item_file": self.source,
             "spoken_items": self.media.spoken_items,
+            "images": image_digests(self.media.images),
         }
 
     def items(self, name: str) -> list[Item]:

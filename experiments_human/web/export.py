@@ -145,6 +145,8 @@ def _remarks(given: Settings, study: Study, bundle: bool) -> tuple[str, ...]:
     if not bundle:
         host = urlsplit(jspsych.CDN).netloc
         remarks.append(f"without bundle, the page calls {host} for jsPsych, before consent.")
+    if warning := study.media.stand_ins:
+        remarks.append(warning)
     if given.font != used.font:
         remarks.append(f"the page is set in {used.font}, since {given.font} comes with PsychoPy.")
     if lacking := sorted(study.paradigm.language.texts.untranslated):

@@ -33,7 +33,7 @@ from stimuli.responses import WEB_COLUMNS, WEB_FORMAT_VERSION
 ORDERS = 200
 """So many participants get an order of their own, or a few more to go round the lists."""
 
-_DECISIVE = ("mode", "language", "writing", "answer_during_sound", "replay")
+_DECISIVE = ("mode", "language", "media", "writing", "answer_during_sound", "replay")
 _MEDIA_NOTICES = ("loading", "sound_off")
 _NOTICES = (
     *("too_small", "turn", "unavailable", "no_such_list"),

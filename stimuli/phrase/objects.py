@@ -1,6 +1,8 @@
 """How one object looks, in the lab, on the web page and in a report: its image, or a drawing."""
 
+import hashlib
 import io
+import re
 import warnings
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
 IMAGES = "images"
 """The folder of a study's own images, beside its settings."""
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".svg")
+_OTHER_SUFFIXES = (".gif", ".webp", ".bmp", ".tif", ".tiff", ".heic", ".avif", ".pdf", ".eps")
+"""They are refused, since a built-in drawing would otherwise take their place unnoticed."""
 _MOST_MEGABYTES, _MOST_MEGAPIXELS = 10, 50
 _PIXELS = 512
 """Images are scaled down to this width, which is more than an object takes on a 4K screen."""
@@ -130,10 +134,11 @@ def _between(outline: tuple[Point, ...], low: float, high: float) -> tuple[Point
 
 
 def image_file(shown: Object, images: Path | None) -> Path | None:
-    """The file that is named after the object, in any letter case."""
+    """The file that is named after the object, in any letter case, with - or _ or spaces."""
     if images is None or not images.is_dir():
         return None
-    files = _files_by_name(images, images.stat().st_mtime_ns).get(str(shown), [])
+    named = _files_by_name(images, images.stat().st_mtime_ns).get(_plain(str(shown)), [])
+    files = [file for file in named if file.suffix.lower() in _SUFFIXES] or named[:1]
     if len(files) > 1:
         raise InputError(f"{files[0]} and {files[1].name} both show {shown}. Keep one of them.")
     return files[0] if files else None
@@ -143,9 +148,27 @@ def image_file(shown: Object, images: Path | None) -> Path | None:
 def _files_by_name(images: Path, _changed: int) -> dict[str, list[Path]]:
     files: dict[str, list[Path]] = {}
     for file in sorted(images.iterdir()):
-        if file.suffix.lower() in _SUFFIXES:
-            files.setdefault(" ".join(split(file.stem)), []).append(file)
+        if file.suffix.lower() in _SUFFIXES + _OTHER_SUFFIXES:
+            files.setdefault(_plain(file.stem), []).append(file)
     return files
+
+
+def _plain(name: str) -> str:
+    return re.sub("[_-]+", "-", "-".join(split(name)))
+
+
+def image_digests(files: Iterable[Path]) -> dict[str, str]:
+    """By name. A sidecar keeps them, so that a report can tell which images were shown."""
+    return {
+        _plain(file.stem): hashlib.sha256(file.read_bytes()).hexdigest()[:12]
+        for file in sorted(files)
+    }
+
+
+def looks_as_then(shown: Object, images: Path | None, digests: Mapping[str, str]) -> bool:
+    """Whether the folder has the object's image that a session noted, or like it has none."""
+    file, name = image_file(shown, images), _plain(str(shown))
+    return image_digests([file] if file else []).get(name) == digests.get(name)
 
 
 def read_image(path: Path) -> "Image":

@@ -58,6 +58,21 @@ def test_own_images_are_shown_in_the_lists_order_and_outlive_the_folder(sit, stu
     assert stored(out)[1]["colour_check"] is None
 
 
+def test_a_session_is_not_resumed_without_its_images(sit, study, out):
+    sit(study, {"test 1": Stop()})
+    shutil.rmtree(out / "materials")
+    with pytest.raises(InputError, match=r"materials.* is missing"):
+        sit(None, resume=True)
+
+
+@pytest.mark.parametrize("folder", ["own", "elsewhere"])
+def test_a_new_study_has_the_images_of_its_list(study, tmp_path, folder):
+    (study / "settings.toml").unlink()
+    new = tmp_path / folder
+    assert main(["--write-defaults", str(new), "--items", str(study / "items.csv")]) == 0
+    assert sorted(file.stem.lower() for file in new.glob("images/*")) == sorted(COLOURS)
+
+
 def test_each_format_is_drawn_in_its_place(study, tmp_path):
     assert main(["--settings", str(study), "--render-items", str(tmp_path / "drawn")]) == 0
     picture = Image.open(tmp_path / "drawn" / "item-001.png")

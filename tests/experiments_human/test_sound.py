@@ -6,12 +6,15 @@ import shutil
 import numpy as np
 import pytest
 import soundfile
+from PIL import Image
 
 from experiments_human import check_study
 from experiments_human.__main__ import main
 from experiments_human.screens import recordings
 from experiments_human.screens.display import Press, Stop, Text
 from experiments_human.study import children, media
+from experiments_human.study.settings_file import given_settings, make_settings
+from experiments_human.study.study import load_study
 from stimuli.io.errors import InputError
 from stimuli.languages import installed
 from stimuli.phrase import read_items
@@ -217,12 +220,38 @@ def test_a_child_meets_no_word_and_the_researcher_starts_each_trial(
 ):
     outcome, display = sit(for_children("--mode", mode, "--language", language))
     written = {s.name for s in display.shown if any(isinstance(part, Text) for part in s.parts)}
-    assert written == {"consent", "end"}
-    assert display.names[:4] == ["consent", "assent", "instructions", "practice"]
+    assert written == {"consent", "handover", "end"}
+    assert display.names[:5] == ["consent", "handover", "assent", "instructions", "practice"]
     trials = [place for place, screen in enumerate(display.shown) if ": " in screen.name]
     assert [display.names[place - 2] for place in trials] == ["ready"] * 20
     assert min(min(c.size) for s in trial_screens(display) for c in s.choices[1:]) >= 2.2
     assert (outcome.summary.answered, stored(out)[1]["settings"]["timeout_seconds"]) == (16, 0)
+
+
+@pytest.mark.parametrize("press", [Press(0, point=(2.2, -4)), Press(0, key="space")])
+@pytest.mark.parametrize("writing", ["none", "texts"])
+def test_a_parent_who_agrees_again_and_again_gives_no_assent(sit, for_children, writing, press):
+    settings = for_children() / "settings.toml"
+    settings.write_text(settings.read_text().replace('"none"', f'"{writing}"'))
+    again = [press] * 5 + [Stop()]
+    outcome, display = sit(settings, {"consent": press, "handover": again, "assent": again})
+    assert (outcome.summary, display.names[-1]) == (None, "assent" if press.key else "handover")
+
+
+def test_a_study_for_children_takes_along_what_lies_beside_its_list(for_children, tmp_path):
+    rows = "first cow,cow ball ball,Voz\\1.wav\nlast cow,ball ball cow,\n"
+    words = 'format_version = 2\nnoun = {cow = "vaca"}\ngender = {cow = "feminine"}'
+    own = write_study(tmp_path / "own", items_csv=f"phrase,picture,audio\n{rows}", es_toml=words)
+    voice = write_tone(own / "voz/1.wav", pitch=123).read_bytes()
+    (own / "images").mkdir()
+    Image.new("RGB", (9, 9), "red").save(own / "images/cow.png")
+    folder = for_children("--items", str(own / "items.csv"), "--language", "es")
+    shutil.rmtree(own)
+    study = load_study(make_settings(**given_settings(folder)), folder)
+    first, last = study.items("1")
+    assert study.paradigm.recording(first).file.read_bytes() == voice
+    assert f"{last['audio']},última vaca" in (folder / children.SCRIPT).read_text("utf-8")
+    assert study.media.images == {folder / "images/cow.png"}
 
 
 @pytest.mark.parametrize("who", ["consent", "assent"])

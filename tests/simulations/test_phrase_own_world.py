@@ -17,6 +17,7 @@ from cogmodel.analysis.report.document import Headline, Rank
 from simulations.phrase import load_model, simulate
 from stimuli import InputError
 from stimuli.phrase import Trial, make_items, read_items
+from stimuli.phrase.objects import image_digests
 
 pytestmark = pytest.mark.slow
 QUICK = {"runs": 2, "updates": 20, "hidden_size": 16, "quiet": True, "jobs": 1, "device": "cpu"}
@@ -161,11 +162,12 @@ def test_the_report_shows_a_sessions_own_images_and_words(study, spanish, tmp_pa
     table.assign(participant="a", text="¿" + table["phrase"]).to_csv(session, index=False)
     settings = {"language": "xx", "media": "digest"}
     sidecar = {"format_version": 3, "status": "complete", "participant": "a", "settings": settings}
-    session.with_suffix(".json").write_text(json.dumps(sidecar))
     paints = {"striped-bear": "red", "plain-bear": "blue", "striped-cow": "k", "plain-cow": "w"}
     paints = {name: colors.to_hex(paint) for name, paint in paints.items()}
     for name, paint in paints.items():
         Image.new("RGB", (8, 8), paint).save(images / f"{name}.png")
+    sidecar["images"] = image_digests(images.iterdir())
+    session.with_suffix(".json").write_text(json.dumps(sidecar))
 
     comparison, *_ = build_sections([tmp_path, spanish.path], Options())
     (figure,) = [b.figure for b in comparison.blocks if getattr(b, "name", "") == "examples"]

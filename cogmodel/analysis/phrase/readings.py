@@ -33,11 +33,10 @@ def preference_sections(comparison: Comparison) -> Iterator[Section]:
     if comparison.shown["shapes_matter"].any():
         four_readings = four_readings_of(comparison)
         scores, parts = four_readings.scores, [four_readings_part(four_readings)]
-    examples = examples_of(comparison)
     yield groups_section(
         comparison,
         preferences_part(preferences_of(comparison, scores)),
-        examples_part(examples, by_people=bool(comparison.people)),
+        examples_part(examples_of(comparison)),
         Part(list(word_order_warnings(comparison)), []),
         *parts,
         agreement_part(agreement_of(comparison)),

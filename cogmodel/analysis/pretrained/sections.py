@@ -24,6 +24,7 @@ from cogmodel.analysis.report.document import (
     Section,
     Table,
 )
+from stimuli.languages import ENGLISH
 from stimuli.syntax.phenomena import PHENOMENA
 
 
@@ -69,6 +70,7 @@ def pretrained_groups(results: PretrainedResults, options: Options) -> Iterator[
             answers=answers,
             source=str(results.path),
             is_sample=False,
+            language=ENGLISH,
         )
 
 

@@ -33,8 +33,9 @@ Cells = dict[str, Any]
 _LISTING = ".export-files"
 _WITHHELD = ("onset", "web_format", "web_event")
 """The time of day of a trial tells who it was to anybody who has the bookings."""
-_TEXT_SETTINGS = ("mode", "language", "presentation")
+_TEXT_SETTINGS = ("mode", "language", "presentation", "writing", "blue", "green", "red")
 """And the keys. Other settings in words can hold paths, links and contact details."""
+_PLAIN_NOTES = ("trials_only", "web_format", "spoken_items", "images")
 _ANSWER_COLUMNS = [RECORD, "participant", "session", "question", "type", "answer"]
 
 
@@ -191,7 +192,7 @@ def _notes(session: _Session, codes: Mapping[str, str]) -> Cells:
         "consent": bool(notes.get("consent")),
         "pilot": flags["pilot"],
         "second_finish": flags["second_finish"],
-        **{name: notes[name] for name in ("trials_only", "web_format") if name in notes},
+        **{name: notes[name] for name in _PLAIN_NOTES if name in notes},
     }
     for name, part in [("colour_check", "passed"), ("item_file", "sha256")]:
         if notes.get(name):
@@ -202,6 +203,7 @@ def _notes(session: _Session, codes: Mapping[str, str]) -> Cells:
             for name, value in notes["settings"].items()
             if not isinstance(value, str) or name in _TEXT_SETTINGS or name.endswith("_key")
         }
+        shared["settings"]["assent"] = bool(notes["settings"].get("assent"))
     return shared
 
 

@@ -130,6 +130,43 @@ def test_no_screen_is_shown_while_the_browser_keeps_its_sound_off(spoken, visit,
 
 
 @pytest.mark.slow
+def test_sound_comes_from_jatos_and_goes_on_after_a_reload(spoken, visit, server, tmp_path):
+    write_tone(tmp_path / "study" / "spoken" / "resume.wav", 0.5)
+    spoken()
+    visitor = visit(f"{server.link('someone')}&list=a", "mouse", kind=Listener)
+    visitor.go_on(trials=0)
+    time.sleep(0.2)
+    visitor.press("is", None)
+    visitor.look()
+    time.sleep(0.2)
+    visitor.page.reload()
+    visitor.notice("switch it on")
+    visitor.page.mouse.click(1, 1)
+    visitor.go_on("resume")
+    time.sleep(0.2)
+    visitor.press("go_on", None)
+    visitor.go_on(trials=0)
+    time.sleep(0.2)
+    visitor.press("are", None)
+    played = visitor.played
+    visitor.go_on("prolific")
+    rows = events(server.entries, "trial")
+    assert [(row["response"], row["interrupted"]) for row in rows] == [("is", 0), ("are", 1)]
+    assert played == [0.5, 1 + int(rows[1]["context"][-1]) / 10]
+
+
+@pytest.mark.slow
+def test_a_session_does_not_go_on_with_other_recordings(spoken, visit, server, tmp_path):
+    spoken()
+    visitor = visit(server.link("someone"), "mouse")
+    visitor.go_on(trials=0)
+    write_tone(tmp_path / "study" / "0.wav", pitch=999)
+    server.import_study(export_web(tmp_path / "web", settings=tmp_path / "study").archive)
+    visitor.page.reload()
+    assert visitor.look().name == "consent"
+
+
+@pytest.mark.slow
 def test_a_file_that_does_not_arrive_stops_the_page_before_any_trial(spoken, visit):
     page = spoken().page
     for file in page.parent.glob("sound-*"):
@@ -144,9 +181,9 @@ def sit_in_the_lab(desktop, study, out, look=lambda name: None):
     paradigm = load_study(make_settings(**given_settings(study)), study).paradigm
     desktop.plug_in_speaker()
     program = desktop.start("--settings", study, "--participant", "scripted", "--out", out)
-    waiting = ("consent", "assent", "instructions", "practice", "ready", "start", "test", "break")
+    waiting = ("consent", "handover", "assent", "instructions", "practice", "ready", "start")
     while True:
-        name = program.expect(*waiting, "debriefing", "end")
+        name = program.expect(*waiting, "test", "break", "debriefing", "end")
         look(name)
         if ": " in name:
             _, phrase, picture = name.split(": ")
@@ -178,7 +215,7 @@ def sit_at_the_tablet(visitor, study, look=lambda name: None):
     page.evaluate(NOTE_THE_FILE)
     while (sight := visitor.look()).name != "debriefing":
         look(sight.name)
-        assert sight.name == "consent" or not sight.texts
+        assert sight.name in ("consent", "handover") or not sight.texts
         if "absent" not in sight.buttons:
             visitor.press(sight.buttons[-1], None)
             continue
@@ -209,9 +246,9 @@ def test_the_example_is_run_in_the_lab_and_online_and_by_models(desktop, visit, 
     assert (status, [row["replays"] for row in rows]) == (0, list("1000")), output
     assert notes["starts"][0]["sound"]["device"] == "system"
 
-    visitor = visit(
-        export_web(tmp_path / "web", settings=study).page.as_uri(), "touch", kind=Listener
-    )
+    exported = export_web(tmp_path / "web", settings=study)
+    assert warning.detail in exported.remarks
+    visitor = visit(exported.page.as_uri(), "touch", kind=Listener)
     visitor.gap = 0.45
     (tmp_path / "online").mkdir()
     with visitor.page.expect_download(timeout=0) as download:

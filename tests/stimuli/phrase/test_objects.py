@@ -30,7 +30,7 @@ def test_every_built_in_object_looks_different_and_keeps_its_stripes_inside():
             assert Outline(outline.corners).contains_points(stripe.corners).all()
 
 
-@pytest.mark.parametrize("name", ["Blue-Ball.PNG", "blue-ball.jpg", "blue-ball.svg"])
+@pytest.mark.parametrize("name", ["Blue-Ball.PNG", "blue_ball.jpg", "blue ball.svg"])
 def test_an_own_image_replaces_the_drawing_and_keeps_its_proportions(tmp_path, name):
     if name.endswith("svg"):
         (tmp_path / name).write_text(SVG)
@@ -58,8 +58,9 @@ def test_a_photograph_is_turned_upright(tmp_path):
         ("dog.svg", b"<svg", "cannot be read"),
         ("dog.svg", b'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1 1"/>', "nothing"),
         ("dog.jpg", bytes(11 * 2**20), "10 MB"),
+        ("blue-ball.webp", b"RIFF", "cannot be read"),
     ],
-    ids=["missing", "png", "svg", "blank", "large"],
+    ids=["missing", "png", "svg", "blank", "large", "webp"],
 )
 def test_an_image_that_cannot_be_shown(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)

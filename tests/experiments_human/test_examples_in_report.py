@@ -39,6 +39,10 @@ def examples(data, items=None):
     return block.caption, axes.texts[0].get_text(), colours
 
 
+def methods(data):
+    return [block for block in build_sections([data], Options())[-1].blocks if type(block) is str]
+
+
 def test_an_image_that_came_after_the_session_is_not_shown(sit, own, out):
     sit(own)
     paint(own, "red")
@@ -51,8 +55,7 @@ def test_an_export_keeps_how_items_were_shown_and_knows_their_images(sit, own, o
     paint(own, "red")
     sit(own)
     export_data(out, out=(shared := tmp_path / "elsewhere" / "export"))
-    source, exported = (build_sections([data], Options())[-1] for data in (out, shared))
-    assert exported.findings == source.findings
+    assert methods(shared) == methods(out)
     assert examples(shared, items=own / "items.csv") == examples(out)
     paint(own, "blue")
     assert examples(out, items=own / "items.csv")[2] == [(255, 0, 0)] * 2

@@ -25,6 +25,7 @@ from cogmodel.analysis.reading.predictions import predictions_of
 from cogmodel.analysis.reading.rating import RATING, Z_SCORED
 from cogmodel.analysis.reading.rating_links import links_of
 from cogmodel.analysis.reading.slopes import slopes_of
+from cogmodel.analysis.reading.words import word_effects
 from cogmodel.analysis.sections.effects import effects_of
 from cogmodel.analysis.sections.model_effects import model_effects_of
 from cogmodel.analysis.sections.single_models import single_models_of
@@ -226,13 +227,19 @@ def on_reading_times(rng: Generator, size: float) -> str:
     return effects_of(_readers(rng, 0, size), at_word(0)).tests["verdict"].item()
 
 
+def at_any_word(rng: Generator, size: float) -> str:
+    verdicts = word_effects(_readers(rng, 0, size)).corrected().tests["verdict"]
+    return "significant" if (verdicts == "significant").any() else ""
+
+
 def time_per_bit(rng: Generator, size: float) -> str:
     return _interval_verdict(slopes_of(_readers(rng, size, 0)).table)
 
 
 def against_a_prediction(rng: Generator, size: float) -> str:
     comparison = _readers(rng, 5, size)
-    return predictions_of(comparison, slopes_of(comparison)).table["verdict"].iloc[0]
+    verdicts = predictions_of(comparison, slopes_of(comparison)).table["verdict"]
+    return "significant" if (verdicts == "significant").any() else ""
 
 
 def _raters(rng: Generator, effect: float, per_sd: float) -> Comparison:
@@ -288,8 +295,9 @@ CLAIMS = [
     Claim("an effect differs from a single model's", partial(effect_against_a_model, runs=1), 1),
     Claim("an effect differs from five runs'", partial(effect_against_a_model, runs=RUNS), 1.5),
     Claim("a factor has an effect on a word's time", on_reading_times, 30, "ms"),
+    Claim("it has one at any of three words, as the opening says", at_any_word, 30, "ms"),
     Claim("the interval of ms per bit excludes 0", time_per_bit, 4, "ms per bit"),
-    Claim("an effect differs from the one that surprisal predicts", against_a_prediction, 40, "ms"),
+    Claim("an effect differs from the predicted one, at any word", against_a_prediction, 40, "ms"),
     Claim("a factor has an effect on ratings", on_ratings, 0.5, "points"),
     Claim("the interval of r with ratings excludes 0", ratings_and_a_model, 0.4, "points per SD"),
 ]

@@ -19,6 +19,7 @@ from cogmodel.analysis.reading.sentences import (
     trial_numbers,
     with_kinds,
 )
+from cogmodel.analysis.responses.exclusions import set_aside
 from stimuli.io.cells import unguarded, without_zeros
 from stimuli.io.errors import InputError
 from stimuli.io.numbers import is_missing
@@ -100,13 +101,22 @@ class ReadingParadigm(SentenceParadigm):
         yield rows[rows["critical"] != rows["first"]], problem
 
     def score(self, answers: pd.DataFrame) -> pd.DataFrame:
-        """A question counts once, at the first word that tells of it."""
+        """A question counts once, at the first word that tells of it.
+
+        Some tools store the words after an error in a Maze as further errors, without a time.
+        """
         trial, correct = trial_numbers(answers), answers["correct"]
         is_maze = _is_maze(answers, trial)
+        position = answers["position"].astype(int)
+
+        def first(rows: pd.Series) -> pd.Series:
+            return position.where(rows).groupby(trial).transform("min")
+
         question = answers["question_correct"].fillna(correct.mask(is_maze))
-        position = answers["position"].astype(int).where(question.notna())
-        question = question.where(position == position.groupby(trial).transform("min"))
+        question = question.where(position == first(question.notna()))
         passed = np.fmin(question, correct.where(is_maze))
+        not_shown = (position > first(is_maze & (correct == 0))) & answers["rt"].isna()
+        answers = set_aside(answers, not_shown, "not shown, after an error")
         return with_kinds(answers).assign(passed=passed, is_maze=is_maze)
 
     def modes(self, trials: pd.DataFrame) -> pd.Series:

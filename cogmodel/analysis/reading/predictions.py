@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from scipy import stats
 
 from cogmodel.analysis import apa, plotting
 from cogmodel.analysis.comparison.comparison import Comparison
@@ -25,11 +26,12 @@ from cogmodel.analysis.report.document import (
     Table,
 )
 from cogmodel.analysis.sections.effects import named, stacked, with_levels
-from cogmodel.analysis.stats.anova import ALPHA, min_f_prime
+from cogmodel.analysis.stats.anova import ALPHA, NOT_ESTIMABLE, satterthwaite_t
 from cogmodel.analysis.stats.effects import EffectVerdict, both_anovas
 from cogmodel.analysis.stats.factorial import Levels, factorial_anova
 from cogmodel.analysis.stats.regression import Gain
 from cogmodel.analysis.stats.resampling import percentile_interval
+from cogmodel.analysis.stats.verdicts import holm
 
 _MOST_DRAWN = 4
 _UNIT = READING_TIME.unit
@@ -41,7 +43,10 @@ _TESTED = {
 
 
 class Predictions(NamedTuple):
-    """`table` has a row per `group`, `model`, `word` and `effect` of two-level factors."""
+    """`table` has a row per `group`, `model`, `word` and `effect` of two-level factors.
+
+    Its `p` has Holm's correction over the words.
+    """
 
     groups: Groups
     factors: Levels
@@ -62,8 +67,10 @@ def predictions_of(comparison: Comparison, slopes: Slopes) -> Predictions:
             unit = "F2" if group in comparison.groups.over_items else "F1"
             found = named(_predicted(rows, factors, fit, df, unit))
             parts.append(pd.DataFrame({"group": group, "model": model.name, "word": word, **found}))
-    table = stacked(parts)
-    table = table.dropna(subset=["observed", "bits"], how="all") if len(table) else table
+    if len(table := stacked(parts)):
+        table = table.dropna(subset=["observed", "bits"], how="all")
+        table["p"] = table.groupby(["group", "model", "effect"])["p"].transform(holm)
+        table["verdict"] = list(map(_verdict, table["p"]))
     return Predictions(comparison.groups, comparison.design.factors, table)
 
 
@@ -91,25 +98,23 @@ def _predicted(
         difference=observed["difference"] - predicted[0],
     )
 
-    # Participants, items and the fitted sentences are all samples, so min F-prime joins all three.
+    # Participants, items and the fitted sentences are all samples, so each adds to the error.
     unexplained = rows["value"] - rows[list(LAGS)].to_numpy() @ slopes[0]
     anovas = both_anovas(rows.assign(value=unexplained), factors)
     sources = [anovas["F2"]] if size_from == "F2" else list(anovas.values())
     tests = []
     for place, difference in enumerate(table["difference"]):
-        f, df = difference**2 / pd.Series(predicted[1:, place]).var(), df_slopes
-        for anova in sources:
-            own = difference**2 / _variance(anova)[place], anova["df_error"][place]
-            test = min_f_prime(1, (min(f, 1e12), df), own)
-            f, df = test["F"], test["df_error"]
-        tests.append({"min_f": f, "min_f_df": df, "p": test["p"]})
-    table = table.join(pd.DataFrame(tests))
-    return table.assign(verdict=list(map(_verdict, table["p"])))
+        errors = [_error(anova.iloc[place]) for anova in sources]
+        errors.append((pd.Series(predicted[1:, place]).var(), df_slopes))
+        t, df = satterthwaite_t(difference, errors)
+        tests.append({"t": t, "df": df, "p": 2 * stats.t.sf(abs(t), df)})
+    return table.join(pd.DataFrame(tests))
 
 
-def _variance(anova: pd.DataFrame) -> pd.Series:
-    """That of each effect's difference."""
-    return (anova["difference"] ** 2 / anova["F"]).astype(float)
+def _error(effect: pd.Series) -> tuple[float, float]:
+    """The variance of an effect's difference, from its interval, and the degrees of freedom."""
+    df = effect["df_error"]
+    return ((effect["high"] - effect["difference"]) / stats.t.isf(ALPHA / 2, df)) ** 2, df
 
 
 def _verdict(p: float) -> EffectVerdict:
@@ -137,7 +142,10 @@ def predictions_part(found: Predictions) -> Part:
     columns["Predicted (ms)"] = lambda r: _with_interval(r, "predicted")
     columns["Observed against predicted"] = _test
     columns["Verdict"] = "verdict"
-    caption += " A predicted effect's interval is that of the slopes."
+    caption += (
+        " A predicted effect's interval is that of the slopes. The test is Welch's t, with Holm's "
+        "correction over the words."
+    )
     too_many = predicted["model"].nunique() > _MOST_DRAWN
     only_some = f" The table has the models after the first {_MOST_DRAWN}." if too_many else ""
     figure = CaptionedFigure(
@@ -148,9 +156,10 @@ def predictions_part(found: Predictions) -> Part:
     )
     methods = (
         "A predicted effect is the three slopes times the conditions' differences in surprisal, "
-        "as a mean over items. It was tested against the observed effect by "
-        f"{apa.MIN_F} (Clark, 1973), which joined the variances over participants, over items and "
-        "over the bootstrap's slopes."
+        "as a mean over items. It was tested against the observed effect by Welch's (1947) t, "
+        "with Satterthwaite's (1946) degrees of freedom and Holm's correction over the words. The "
+        "variance of their difference was the sum of those over participants, over items and over "
+        "the bootstrap's slopes."
     )
     return Part(findings, [Table("predictions", caption, table, columns), figure], [methods])
 
@@ -161,7 +170,9 @@ def _with_interval(row: Any, name: str) -> str:
 
 
 def _test(row: Any) -> str:
-    return apa.min_f(row.min_f, 1, row.min_f_df, row.p)
+    if pd.isna(row.t):
+        return NOT_ESTIMABLE
+    return f"t({row.df:.1f}) = {apa.number(row.t, 2)}, {apa.p_value(row.p)}"
 
 
 def _effect(found: Predictions, name: str) -> str:

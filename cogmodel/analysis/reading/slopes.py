@@ -172,7 +172,8 @@ def _headline(found: Slopes) -> Iterator[Headline]:
         who = (
             f"{len(rows)} models" if len(rows) > 1 else found.groups.in_brief(rows["model"].item())
         )
-        text = (
-            f"On the {found.fitted_on}, a word took {span} ms for each bit of surprisal in {who}."
-        )
-        yield Headline(Rank.RESULT, text)
+        text = f"On the {found.fitted_on}, a word took {span} ms for each bit of surprisal in {who}"
+        if rows["low"].notna().all():
+            interval = apa.interval(rows["low"].min(), rows["high"].max())
+            text += f", 95% {'CIs within' if len(rows) > 1 else 'CI'} {interval}"
+        yield Headline(Rank.RESULT, f"{text}.")

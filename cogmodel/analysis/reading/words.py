@@ -1,6 +1,7 @@
 """Reading times by word and condition, and the effects at the critical word and after it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import pandas as pd
@@ -20,7 +21,9 @@ from cogmodel.analysis.sections.means import (
     condition_means,
     means_table,
 )
+from cogmodel.analysis.stats.anova import ALPHA
 from cogmodel.analysis.stats.effects import EffectVerdict
+from cogmodel.analysis.stats.verdicts import holm
 
 WORD_AXIS = "Word, counted from the critical one"
 _SHOWN_WORDS = -3, 4
@@ -78,7 +81,11 @@ def _figure(found: ConditionMeans) -> Figure:
 
 
 class WordEffects(NamedTuple):
-    """The effects at each of the tested words that anyone read."""
+    """The effects at each of the tested words that anyone read.
+
+    A `verdict` is that of its word alone. `p_holm` is the larger p of F1 and F2, with Holm's
+    correction over the words.
+    """
 
     at: dict[int, Effects]
     without_critical: int
@@ -90,26 +97,49 @@ class WordEffects(NamedTuple):
         tests = effects.stacked([own.tests.assign(word=word) for word, own in self.at.items()])
         return tests[[*dict.fromkeys(["group", "word", *tests.columns])]] if len(tests) else tests
 
+    def corrected(self) -> "WordEffects":
+        """With the verdicts for a claim that an effect is at any of the words."""
+        at = {}
+        for word, own in self.at.items():
+            verdict = own.tests["verdict"]
+            fails = (verdict == EffectVerdict.SIGNIFICANT) & (own.tests["p_holm"] >= ALPHA)
+            tests = own.tests.assign(verdict=verdict.mask(fails, EffectVerdict.UNCORRECTED_ONLY))
+            at[word] = own._replace(tests=tests)
+        return self._replace(at=at)
+
 
 def word_effects(comparison: Comparison) -> WordEffects:
     """On untransformed times, so that an effect is in milliseconds."""
     rows = comparison.answers
     words = [word for word in TESTED_WORDS if (rows["word"] == word).any()]
     at = {word: effects.effects_of(comparison, at_word(word)) for word in words}
-    return WordEffects(at, rows.loc[rows["word"].isna(), "sentence"].nunique())
+    at = {word: own for word, own in at.items() if len(own.tests)}
+    return WordEffects(_with_holm(at), rows.loc[rows["word"].isna(), "sentence"].nunique())
+
+
+def _with_holm(at: dict[int, Effects]) -> dict[int, Effects]:
+    if not at:
+        return at
+    tests = pd.concat({word: own.tests for word, own in at.items()})
+    p = tests[["p_F1", "p_F2"]].astype(float).max(axis="columns")
+    tests["p_holm"] = p.mask(tests["verdict"] == EffectVerdict.NOT_ESTIMABLE)
+    tests["p_holm"] = tests.groupby(["group", "effect"])["p_holm"].transform(holm)
+    return {word: own._replace(tests=tests.loc[word]) for word, own in at.items()}
 
 
 def word_effects_part(found: WordEffects) -> Part:
     """One table for all words, and sentences on each."""
     if found.tests.empty:
         return Part([], [])
-    first = next(iter(found.at.values()))
-    findings: list[Finding] = [*_headline(found)]
+    first, corrected = next(iter(found.at.values())), found.corrected()
+    findings: list[Finding] = [*_headline(corrected)]
     findings += [
         sentence
         for own in found.at.values()
         for sentence in effects.effect_sentences(own, own.tests)
     ]
+    for group, tests in corrected.tests.groupby("group", sort=False):
+        findings += _uncorrected_only(tests, f" in {first.groups.the(group)}")
     left_out = [
         f"{apa.counted(count, noun)} without {what}"
         for count, noun, what in [
@@ -119,13 +149,19 @@ def word_effects_part(found: WordEffects) -> Part:
         if count
     ]
     findings += apa.first_few("Left out of these tests", left_out)
-    subject = f"{READING_TIME.tested}, at the critical word (0) and the two after it."
-    tables = effects.effects_table("effects", subject, found.tests, READING_TIME)
+    subject = (
+        f"{READING_TIME.tested}, at the critical word (0) and the two after it. A verdict is for "
+        "its word alone. Holm's p is the larger p of F1 and F2, corrected over the words."
+    )
+    (table,) = effects.effects_table("effects", subject, found.tests, READING_TIME)
+    corrected_p = {"Holm's p": lambda r: "" if pd.isna(r.p_holm) else apa.p(r.p_holm)}
+    table = replace(table, columns={**table.columns, **corrected_p})
     methods = (
         "Untransformed reading times were tested at the critical word and at each of the two after "
-        "it, without a correction for the three words."
+        "it. Each word's tests are given without a correction. For the claim that an effect was at "
+        "any of the words, the larger p of F1 and F2 had Holm's correction over them."
     )
-    return Part(findings, [effects.introduction(first), *tables], [methods])
+    return Part(findings, [effects.introduction(first), table], [methods])
 
 
 def _headline(found: WordEffects) -> Iterator[Headline]:
@@ -150,7 +186,7 @@ def _headline(found: WordEffects) -> Iterator[Headline]:
         f"With the {best.effect} “{slower}” and not “{faster}”, the reading times of "
         f"{first.groups.the(best.group)} were {apa.listed(clauses)}."
     )
-    if others := _significant(of_group[of_group["effect"] != best.effect]):
+    if others := _with_verdict(of_group[of_group["effect"] != best.effect]):
         text += f" Also significant: {others}."
     yield Headline(Rank.ANSWER, text)
     for word, own in found.at.items():
@@ -159,9 +195,9 @@ def _headline(found: WordEffects) -> Iterator[Headline]:
             yield Headline(Rank.EFFECT, f"{TESTED_WORDS[word].capitalize()}, the {text}.")
 
 
-def _significant(tests: pd.DataFrame) -> str:
+def _with_verdict(tests: pd.DataFrame, verdict: EffectVerdict = EffectVerdict.SIGNIFICANT) -> str:
     """``gap at the critical word and one word later; length at all three words``."""
-    found, clauses = tests[tests["verdict"] == EffectVerdict.SIGNIFICANT], []
+    found, clauses = tests[tests["verdict"] == verdict], []
     for effect, rows in found.groupby("effect", sort=False):
         where = apa.listed([TESTED_WORDS[word] for word in rows["word"]])
         everywhere = len(rows) == len(TESTED_WORDS)
@@ -177,4 +213,10 @@ def _overview(found: WordEffects, groups: Groups) -> Iterator[Headline]:
         return
     none = "none that could be tested" if untested.any() else "none"
     text = f"Significant effects on the reading times of {groups.the(groups.people[0])}: "
-    yield Headline(Rank.ANSWER, f"{text}{_significant(tests) or none}.")
+    text += f"{_with_verdict(tests) or none}."
+    yield Headline(Rank.ANSWER, " ".join([text, *_uncorrected_only(tests)]))
+
+
+def _uncorrected_only(tests: pd.DataFrame, where: str = "") -> Iterator[str]:
+    if named := _with_verdict(tests, EffectVerdict.UNCORRECTED_ONLY):
+        yield f"Significant{where} only without a correction for the words: {named}."

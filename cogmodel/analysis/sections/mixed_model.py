@@ -152,6 +152,11 @@ def _methods(model: MixedModel) -> str:
         "dropped, and after a failed fit the slope with the least variance. Predictors are centred "
         "(-0.5 and 0.5 for two levels)."
     )
+    if not model.measure.binary:
+        text += (
+            " Each t was taken as z (Baayen et al., 2008), which gives too small a p with few "
+            "participants or items (Luke, 2017)."
+        )
     if model.has_factors:
         text += " Each group of people has its own model, in which the factors are crossed."
     if model.without_models:

@@ -131,9 +131,18 @@ def welch_t(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
     """Welch's t and its degrees of freedom, or missing values."""
     if why_pair_not_estimable(first, second):
         return np.nan, np.nan
-    shares = np.array([v.var(ddof=1) / len(v) for v in (first, second)])
-    df = shares.sum() ** 2 / (shares**2 / [len(first) - 1, len(second) - 1]).sum()
-    return (first.mean() - second.mean()) / np.sqrt(shares.sum()), df
+    errors = [(v.var(ddof=1) / len(v), len(v) - 1) for v in (first, second)]
+    return satterthwaite_t(first.mean() - second.mean(), errors)
+
+
+def satterthwaite_t(estimate: float, errors: Sequence[tuple[float, float]]) -> tuple[float, float]:
+    """t and its df for an estimate whose variance is a sum (Satterthwaite, 1946; Welch, 1947).
+
+    `errors` has each part of that sum, with its degrees of freedom.
+    """
+    variances, degrees = np.array(errors, float).T
+    df = variances.sum() ** 2 / (variances**2 / degrees).sum()
+    return estimate / np.sqrt(variances.sum()), df
 
 
 def why_pair_not_estimable(first: np.ndarray, second: np.ndarray) -> str:

@@ -26,6 +26,8 @@ class EffectVerdict(StrEnum):
     """An interaction that holds in points, with a cell at 0 or 100%."""
     POINTS_ONLY = "significant in points only"
     """An effect's difference between people and a model, which does not hold in log odds too."""
+    UNCORRECTED_ONLY = "significant only without a correction for the words"
+    """An effect at one of several tested words, which does not hold by Holm's correction."""
     NOT_ESTIMABLE = "not estimable"
     SAME_INPUT = "same input"
     """A model is given the same texts at each level."""

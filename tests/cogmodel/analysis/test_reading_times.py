@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 from scipy import stats
+from statsmodels.stats.multitest import multipletests
 
 from cogmodel import build_report
 from cogmodel.analysis.stats.regression import gain
@@ -81,6 +82,43 @@ def test_the_slopes_are_recovered_and_predict_all_but_the_extra_effect(study, ta
     )
     assert list(found["difference"]) == pytest.approx([80, 0, 0], abs=6)
     assert list(found["verdict"]) == ["significant", "not significant", "not significant"]
+
+
+def test_a_prediction_is_tested_by_welchs_t_on_three_variances(study, tables):
+    found = tables["links-predictions"]
+    slopes = tables["links"].iloc[0][["slope_0", "slope_1", "slope_2"]].to_numpy(float)
+    expected = pd.DataFrame([np.convolve(words, slopes) for words in study.bits])
+    rows = study.people.query(f"condition != 'filler' and position == {CRITICAL}")
+    predicted = expected[CRITICAL - 1].set_axis(study.listed["sentence"])
+    rows = rows.assign(left=1000 * rows["rt"] - rows["sentence"].map(predicted))
+    variances = [
+        stats.sem(rows.pivot_table("left", unit, "condition").eval("hard - easy")) ** 2
+        for unit in ("participant", "item")
+    ]
+    first = found.iloc[0]
+    of_slopes = (first["difference"] / first["t"]) ** 2 - sum(variances)
+    width = first["predicted_high"] - first["predicted_low"]
+    assert np.sqrt(of_slopes) == pytest.approx(width / 3.92, rel=0.1)
+    parts = np.array([*variances, of_slopes])
+    assert first["df"] == pytest.approx(parts.sum() ** 2 / (parts**2 / [11, 7, 15]).sum(), rel=1e-4)
+    uncorrected = 2 * stats.t.sf(found["t"].abs(), found["df"])
+    assert list(found["p"]) == pytest.approx(multipletests(uncorrected, method="holm")[1])
+
+
+@pytest.mark.parametrize(("p", "is_named"), [(0.03, False), (0.01, True)])
+def test_the_opening_names_an_effect_only_if_it_holds_over_the_three_words(study, p, is_named):
+    """One word's effect varies over items so that F2 has this p. The others have none."""
+    rng = np.random.default_rng(0)
+    people = readers(rng, study.listed, 0 * study.bits, 12, noise=1e-3)
+    spread = 50 * stats.zscore(np.arange(8), ddof=1)
+    size = stats.t.isf(p / 2, 7) * 50 / np.sqrt(8)
+    at = (people["condition"] == "hard") & (people["position"] == CRITICAL + 1)
+    people.loc[at, "rt"] += (size + spread[people.loc[at, "item"].astype(int)]) / 1000
+    report = build_report(people)
+    row = report.tables["conditions-effects"].iloc[1]
+    assert row["verdict"] == "significant"
+    assert [row["p_F2"], row["p_holm"]] == pytest.approx([p, 3 * p], rel=1e-3)
+    assert (f"{size:.0f} ms" in " ".join(report.answer)) == is_named
 
 
 def test_the_gain_is_that_of_two_regressions_in_statsmodels():
@@ -160,6 +198,25 @@ def test_limits_suit_words_and_a_trimmed_word_keeps_its_question(study):
     }
 
 
+@pytest.mark.parametrize("in_own_rows", [False, True])
+def test_selecting_right_answers_excludes_the_same_people(study, in_own_rows):
+    people = study.people.copy()
+    item, who = people["item"].astype(int), people["participant"]
+    wrong = ((who == "a1") & (item > 8)) | ((who == "a2") & (item == 0))
+    people["question_correct"] = (1 - wrong).where(item != 1)
+    expected = people[(who != "a1") & ~wrong & (people["position"] == CRITICAL)]
+    expected = 1000 * expected.pivot_table("rt", "participant", "condition").mean()
+    if in_own_rows:
+        asked = people.query("position == 1 and item != '1'").assign(position=None, question="So?")
+        asked = asked.rename(columns={"question_correct": "correct"})
+        people = pd.concat([people.drop(columns="question_correct"), asked], ignore_index=True)
+    found = build_report(people, select={"question_correct": "1"}).tables
+    assert fates(found)["participants", "accuracy below 75%"] == 1
+    assert fates(found)["words", "not selected"] == 8
+    means = found["conditions"].query("word == 0")["rt"]
+    assert list(means) == pytest.approx(list(expected[["easy", "hard"]]))
+
+
 @pytest.mark.slow
 def test_correct_is_about_the_word_in_a_maze_and_about_the_question_otherwise(study, tables):
     people = study.people.drop(columns="question_correct")
@@ -177,6 +234,19 @@ def test_correct_is_about_the_word_in_a_maze_and_about_the_question_otherwise(st
         assert set(found["agents"]["mode"]) == {"maze"}
         assert fates(found)["words", "word not chosen"] == 12
         assert found["conditions-effects"].loc[0, "F1"] == pytest.approx(expected)
+
+
+@pytest.mark.slow
+def test_words_that_a_maze_did_not_show_are_no_errors(study):
+    people = study.people.drop(columns="question_correct")
+    failed = people["item"].astype(int) % 3 > 0
+    unseen = failed & (people["position"] > 5)
+    maze = people.assign(correct=1 - (failed & (people["position"] >= 5)))
+    whole = build_report(maze.assign(rt=maze["rt"].mask(unseen))).tables
+    cut = build_report(maze[~unseen]).tables
+    assert fates(whole) == fates(cut) | {("words", "not shown, after an error"): unseen.sum()}
+    assert not whole["agents"]["excluded"].any()
+    pd.testing.assert_frame_equal(whole["conditions"], cut["conditions"])
 
 
 def test_published_means_are_tested_over_items_alone(study, tables):

@@ -28,6 +28,8 @@ UNMET = "unmet selection"
 """The cell of a row, and the column of trials, with the columns that do not select it."""
 
 _NEVER_OF_ITEMS = ("participant", "response", "correct", "list", *OPTIONAL_COLUMNS)
+_QUESTION = "question_correct"
+"""It selects sentences, as the items' columns do. Otherwise nobody would have a wrong answer."""
 _VALUES_SHOWN = 8
 
 
@@ -149,7 +151,7 @@ class Selector:
     def _fits(self, column: str, rows: Sequence[Candidate]) -> list[bool]:
         """A row without the column fits. The item list counts if it has a value that is sought."""
         wanted = self._wanted[column]
-        own = [row.cells.get(_noted(column)) for row in rows]
+        own = [_own_cell(row.cells, column) for row in rows]
         listed = [row.listed.get(column) for row in rows]
         in_tables = any(cell is not None for cell in own)
         in_list = any(cell and as_code(cell) in wanted for cell in listed)
@@ -159,7 +161,7 @@ class Selector:
             cells = [b if a is None else a for a, b in zip(listed, own, strict=True)]
         self._seen[column] = Counter(as_code(cell) for cell in cells if cell is not None)
         fits = [cell is None or as_code(cell) in wanted for cell in cells]
-        if from_list or column in LABEL_COLUMNS:
+        if from_list or column in (*LABEL_COLUMNS, _QUESTION):
             self._of_items.append(column)
         elif column not in _NEVER_OF_ITEMS and _follows_the_item(rows, fits):
             self._perhaps_of_items.append(column)
@@ -168,6 +170,14 @@ class Selector:
 
 def _noted(column: str) -> str:
     return f"selection {column}"
+
+
+def _own_cell(cells: Mapping[str, str], column: str) -> str | None:
+    """A sentence may have no question, or have got its score from the question's own row."""
+    if column != _QUESTION:
+        return cells.get(_noted(column))
+    scores = cells.get(_noted(column), ""), cells.get(column, "")
+    return next((score for score in scores if not is_missing(score)), None)
 
 
 def _has_item(row: Candidate) -> bool:

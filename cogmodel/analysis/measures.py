@@ -102,6 +102,8 @@ class Measure:
     """That of the mixed model. A binomial measure's interactions must hold in log odds too."""
     counts: Rows | None = None
     """Which of the analysed observations have this measure, if not all do."""
+    without_errors: bool = False
+    """Whether `counts` leaves out wrong answers."""
     limits: tuple[float, float] = (-inf, inf)
     """Observations with a stored value beyond these are dropped, unless the user sets others."""
     average: Literal["mean", "median"] = "mean"
@@ -196,14 +198,15 @@ def share_of(kind: str, column: str) -> Measure:
     )
 
 
-def response_times(noun: str, without_errors: Rows) -> Measure:
+def response_times(noun: str, without_errors: Rows | None = None) -> Measure:
     """The time that an answer took. It is skewed, so medians are shown and logarithms tested."""
     return Measure(
         name="rt",
         column="rt",
         unit=SECONDS,
         family="lognormal",
-        counts=lambda scored: (scored["rt"] > 0) & without_errors(scored),
+        counts=lambda rows: (rows["rt"] > 0) & (without_errors(rows) if without_errors else True),
+        without_errors=without_errors is not None,
         limits=(0.2, 30),
         average="median",
         logged=True,

@@ -183,7 +183,9 @@ def _effect(found: Predictions, name: str) -> str:
 
 def _sentences(found: Predictions) -> Iterator[str]:
     the, keys = found.groups.the, ["group", "model", "effect"]
-    for (group, model, effect), rows in found.table.groupby(keys, sort=False):
+    for (group, model, effect), rows in found.table.dropna(subset="observed").groupby(
+        keys, sort=False
+    ):
         clauses = []
         for row in rows.itertuples():
             observed = f"{TESTED_WORDS[row.word]}, {_UNIT.amount(row.observed)}"

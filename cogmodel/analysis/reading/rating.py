@@ -26,10 +26,7 @@ from cogmodel.analysis.reading.sentences import (
     parse_sentence,
     with_kinds,
 )
-from cogmodel.analysis.report.document import (
-    Part,
-    Section,
-)
+from cogmodel.analysis.report.document import Part, Section
 from cogmodel.analysis.sections.outline import conditions_section, groups_section
 from stimuli.io import numbers
 from stimuli.io.errors import InputError
@@ -41,7 +38,7 @@ AS_GIVEN = Measure(
     family="gaussian",
     margin=0.5,
     noun="ratings",
-    axis="Mean rating",
+    axis="Rating",
     had="gave {} ratings",
     had_amount="gave a mean rating of {}",
 )
@@ -73,7 +70,7 @@ class RatingParadigm(SentenceParadigm):
     answer_columns = ("rating",)
     derived: ClassVar = {"condition": ()}
     measures = (AS_GIVEN, Z_SCORED)
-    times = replace(response_times("response times", lambda _: True), limits=(0.2, inf))
+    times = replace(response_times("response times"), limits=(0.2, inf))
     links = (
         Link("total", "correlation", "total log probability"),
         Link("per_word", "correlation", "log probability per word"),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.comparison.groups import ModelGroup
 from cogmodel.analysis.options import Options
-from cogmodel.analysis.reading.paradigm import READING, READING_TIME
+from cogmodel.analysis.reading.paradigm import MAZE, READING, READING_TIME
 from cogmodel.analysis.reading.predictions import predictions_of, predictions_part
 from cogmodel.analysis.reading.rating import RATING
 from cogmodel.analysis.reading.sentences import coverage_of, coverage_part
@@ -16,7 +16,7 @@ from cogmodel.analysis.reading.words import (
     word_means,
     word_means_part,
 )
-from cogmodel.analysis.report.document import Section
+from cogmodel.analysis.report.document import Part, Section
 from cogmodel.analysis.sections.outline import conditions_section, design_part, groups_section
 from cogmodel.analysis.surprisal.results import SurprisalResults
 
@@ -28,7 +28,8 @@ _NO_CRITICAL_WORD = (
 
 def reading_sections(comparison: Comparison) -> Iterator[Section]:
     """The groups, their times word by word, and what the models predict."""
-    yield groups_section(comparison, coverage_part(coverage_of(comparison)))
+    coverage = coverage_part(coverage_of(comparison))
+    yield groups_section(comparison, coverage, Part([], [], [*_on_errors(comparison)]))
     by_word = comparison.answers["word"].notna().any()
     if by_word:
         means = word_means(comparison)
@@ -50,6 +51,15 @@ def reading_sections(comparison: Comparison) -> Iterator[Section]:
         if by_word and comparison.design.factors:
             section.add(predictions_part(predictions_of(comparison, slopes)))
         yield section.add(slopes_part(slopes))
+
+
+def _on_errors(comparison: Comparison) -> Iterator[str]:
+    """For the Methods."""
+    answers = comparison.answers
+    if comparison.mode == MAZE:
+        yield "In a Maze, only the times of rightly chosen words were analysed."
+    if (answers["passed"] == 0).any():
+        yield "A sentence's times were analysed even if its question was answered wrongly."
 
 
 def surprisal_groups(results: SurprisalResults, options: Options) -> Iterator[ModelGroup]:

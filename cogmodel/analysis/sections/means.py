@@ -57,8 +57,12 @@ def means_table(
 
 def _averaged(measure: Measure) -> str:
     if measure.average == "median":
-        return ", without errors: the mean of participants' medians"
+        return f"{_which(measure)}: the mean of participants' medians"
     return ""
+
+
+def _which(measure: Measure) -> str:
+    return ", without errors" if measure.without_errors else ""
 
 
 class ConditionMeans(NamedTuple):
@@ -182,14 +186,16 @@ def times_by_kind_part(times: TimesByKind) -> Part:
     if means.empty:
         return Part(findings, [])
     table = means_table("response-times", "by kind of trial", means, measure, {"Kind": "kind"})
+    errors = "errors and of " if measure.without_errors else ""
+    methods = [f"Times of {errors}interrupted trials were not analysed."]
     if means["kind"].nunique() == 1:
-        return Part(findings, [table])
+        return Part(findings, [table], methods)
     caption = (
-        f"{measure.noun.capitalize()} by kind of trial, without errors. A dot is a participant's "
+        f"{measure.noun.capitalize()} by kind of trial{_which(measure)}. A dot is a participant's "
         f"{measure.average}, and black lines are means and 95% intervals."
         f"{measure.unit.cut_note(means)}"
     )
-    return Part(findings, [CaptionedFigure("times", caption, _kinds_figure(times)), table])
+    return Part(findings, [CaptionedFigure("times", caption, _kinds_figure(times)), table], methods)
 
 
 def _kind_sentences(times: TimesByKind) -> Iterator[str]:

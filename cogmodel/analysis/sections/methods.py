@@ -101,8 +101,6 @@ def _analysis_methods(options: Options, tables: Mapping[str, Table]) -> str:
             "People were said to differ from a model only if Rao's score test also rejected that "
             "their answers were drawn from its probabilities."
         )
-    if "response-times" in tables:
-        sentences.append("Times of errors and of interrupted trials were not analysed.")
     return " ".join(sentences)
 
 

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from cogmodel.analysis import apa, plotting
 from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.comparison.groups import Groups
+from cogmodel.analysis.measures import Measure
 from cogmodel.analysis.paradigm import Paradigm
 from cogmodel.analysis.plotting import NAME_WIDTH, marked
 from cogmodel.analysis.report.document import CaptionedFigure, Cell, Part, Table, number_in
@@ -121,6 +122,9 @@ def _methods(scores: Scores, on_models: str) -> list[str]:
 def _table(scores: Scores) -> Table:
     first, *others = scores.paradigm.measures
 
+    def heading(measure: Measure) -> str:
+        return measure.axis or measure.name.replace("_", " ").capitalize()
+
     def interval(group: str, low: float, high: float) -> str:
         is_single = group in scores.groups.single_models
         return "one observation" if is_single else first.unit.interval(low, high)
@@ -129,13 +133,11 @@ def _table(scores: Scores) -> Table:
         "Group": "group",
         "n": "n",
         f"{scores.paradigm.observation.capitalize()}s each": number_in("trials_each"),
-        f"{first.name.replace('_', ' ').capitalize()}, M (SD)": lambda r: apa.mean_sd(
-            r.mean, r.sd, first.unit.digits
-        ),
+        f"{heading(first)}, M (SD)": lambda r: apa.mean_sd(r.mean, r.sd, first.unit.digits),
         "95% CI": lambda r: interval(r.group, r.low, r.high),
         "Bootstrap 95% CI": lambda r: interval(r.group, r.bootstrap_low, r.bootstrap_high),
     }
-    columns |= {f"{measure.name.capitalize()}, M": number_in(measure.name) for measure in others}
+    columns |= {f"{heading(one)}, M": number_in(one.name, one.unit.digits) for one in others}
     caption = (
         f"{scores.paradigm.measures_in_words} Each is on its part of the "
         f"{scores.compared}. The bootstrap draws participants and items. "

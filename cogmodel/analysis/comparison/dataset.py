@@ -81,7 +81,8 @@ class Dataset(NamedTuple):
         columns = [*AGENT, *measures, "excluded", "reason", "trials", "mode", "simulated"]
         if not self.comparisons:
             return agents[columns]
-        compared = pd.concat(c.scores.assign(mode=c.mode) for c in self.comparisons).dropna()
+        compared = pd.concat(c.scores.assign(mode=c.mode) for c in self.comparisons)
+        compared = compared.dropna(subset=["participant", measures[0]])
         compared = compared.set_index([*AGENT, "mode"])[[measures[0], "trials"]]
         return agents[columns].join(compared.add_prefix("compared_"), on=[*AGENT, "mode"])
 

@@ -153,9 +153,8 @@ def _figure(scores: Scores) -> Figure:
     groups, shown, first = scores.groups, scores.shown, scores.paradigm.measure
     names = [", ".join(filter(None, [groups.label(row.group), row.part])) for row in shown]
     weights = ["bold" if row.group in groups.people else "normal" for row in shown]
-    measures = [
-        measure.name for measure in scores.paradigm.measures[:2] if measure.unit == first.unit
-    ]
+    others = scores.paradigm.measures[1:2]  # Only shares of answers add up, and can be stacked.
+    measures = [first.name, *(other.name for other in others if first.binary and other.binary)]
     height = 0.75 + max(plotting.rows_height(names, NAME_WIDTH), 0.27 * len(names))
     figure = Figure(figsize=(plotting.COLUMN, height), layout="constrained")
     axes = figure.subplots()

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 from scipy.special import expit
 
 from benchmarks.sizes import sized
@@ -29,6 +30,7 @@ from cogmodel.analysis.reading.words import word_effects
 from cogmodel.analysis.sections.effects import effects_of
 from cogmodel.analysis.sections.model_effects import model_effects_of
 from cogmodel.analysis.sections.single_models import single_models_of
+from cogmodel.analysis.stats.anova import ALPHA
 
 PEOPLE, ITEMS, RUNS = 32, 24, 5
 PERSON_SD, ITEM_SD, EFFECT_SD = 0.5, 0.7, 0.5
@@ -237,9 +239,10 @@ def time_per_bit(rng: Generator, size: float) -> str:
 
 
 def against_a_prediction(rng: Generator, size: float) -> str:
+    """At the critical word, before Holm's correction over the words."""
     comparison = _readers(rng, 5, size)
-    verdicts = predictions_of(comparison, slopes_of(comparison)).table["verdict"]
-    return "significant" if (verdicts == "significant").any() else ""
+    test = predictions_of(comparison, slopes_of(comparison)).table.iloc[0]
+    return "significant" if 2 * stats.t.sf(abs(test["t"]), test["df"]) < ALPHA else ""
 
 
 def _raters(rng: Generator, effect: float, per_sd: float) -> Comparison:
@@ -297,7 +300,7 @@ CLAIMS = [
     Claim("a factor has an effect on a word's time", on_reading_times, 30, "ms"),
     Claim("it has one at any of three words, as the opening says", at_any_word, 30, "ms"),
     Claim("the interval of ms per bit excludes 0", time_per_bit, 4, "ms per bit"),
-    Claim("an effect differs from the predicted one, at any word", against_a_prediction, 40, "ms"),
+    Claim("an effect differs from the predicted one, at one word", against_a_prediction, 40, "ms"),
     Claim("a factor has an effect on ratings", on_ratings, 0.5, "points"),
     Claim("the interval of r with ratings excludes 0", ratings_and_a_model, 0.4, "points per SD"),
 ]

@@ -83,8 +83,8 @@ def _figure(found: ConditionMeans) -> Figure:
 class WordEffects(NamedTuple):
     """The effects at each of the tested words that anyone read.
 
-    A `verdict` is that of its word alone. `p_holm` is the larger p of F1 and F2, with Holm's
-    correction over the words.
+    A `verdict` is that of its word alone. `p_holm` is the largest p of F1, F2 and min F-prime,
+    with Holm's correction over the words.
     """
 
     at: dict[int, Effects]
@@ -121,7 +121,7 @@ def _with_holm(at: dict[int, Effects]) -> dict[int, Effects]:
     if not at:
         return at
     tests = pd.concat({word: own.tests for word, own in at.items()})
-    p = tests[["p_F1", "p_F2"]].astype(float).max(axis="columns")
+    p = tests[["p_F1", "p_F2", "min_f_p"]].astype(float).max(axis="columns")
     tests["p_holm"] = p.mask(tests["verdict"] == EffectVerdict.NOT_ESTIMABLE)
     tests["p_holm"] = tests.groupby(["group", "effect"])["p_holm"].transform(holm)
     return {word: own._replace(tests=tests.loc[word]) for word, own in at.items()}
@@ -151,7 +151,8 @@ def word_effects_part(found: WordEffects) -> Part:
     findings += apa.first_few("Left out of these tests", left_out)
     subject = (
         f"{READING_TIME.tested}, at the critical word (0) and the two after it. A verdict is for "
-        "its word alone. Holm's p is the larger p of F1 and F2, corrected over the words."
+        f"its word alone. Holm's p is the largest p of F1, F2 and {apa.MIN_F}, corrected over the "
+        "words."
     )
     (table,) = effects.effects_table("effects", subject, found.tests, READING_TIME)
     corrected_p = {"Holm's p": lambda r: "" if pd.isna(r.p_holm) else apa.p(r.p_holm)}
@@ -159,7 +160,7 @@ def word_effects_part(found: WordEffects) -> Part:
     methods = (
         "Untransformed reading times were tested at the critical word and at each of the two after "
         "it. Each word's tests are given without a correction. For the claim that an effect was at "
-        "any of the words, the larger p of F1 and F2 had Holm's correction over them."
+        f"any of the words, the largest p of F1, F2 and {apa.MIN_F} had Holm's correction."
     )
     return Part(findings, [effects.introduction(first), table], [methods])
 

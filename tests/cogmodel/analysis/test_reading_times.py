@@ -110,7 +110,7 @@ def test_the_opening_names_an_effect_only_if_it_holds_over_the_three_words(study
     """One word's effect varies over items so that F2 has this p. The others have none."""
     rng = np.random.default_rng(0)
     people = readers(rng, study.listed, 0 * study.bits, 12, noise=1e-3)
-    spread = 50 * stats.zscore(np.arange(8), ddof=1)
+    spread = 50 * stats.zscore(np.arange(8) // 2, ddof=1)  # It is alike in both lists.
     size = stats.t.isf(p / 2, 7) * 50 / np.sqrt(8)
     at = (people["condition"] == "hard") & (people["position"] == CRITICAL + 1)
     people.loc[at, "rt"] += (size + spread[people.loc[at, "item"].astype(int)]) / 1000

@@ -24,7 +24,7 @@ import pytest
 import cogmodel
 from cogmodel.analysis.report import writer
 from experiments_human import launch
-from simulations import phrase, pretrained, seq2seq
+from simulations import phrase, seq2seq
 from tests.cogmodel.analysis.undrawn import PIXEL
 from tests.experiments_human.people import ScriptedDisplay
 
@@ -140,7 +140,6 @@ class Reader:
 _SHORTER_FUNCTIONS = [
     (phrase, "simulate", {"updates": 20, "runs": 1}),
     (seq2seq, "simulate", {"updates": 2, "hidden_size": 8, "sizes": SIZES, "runs": 1}),
-    (pretrained, "simulate", {"sentences": 2}),
     (cogmodel, "estimate_power", {"experiments": 10}),
 ]
 

@@ -80,6 +80,7 @@ def p_values(claim: Claim, effect: float, studies: int, seed: int) -> pd.Series:
         for folder in folders:
             folder.mkdir()
             (folder / "model.R").write_bytes(script)
+            (folder / "family.txt").write_text("binomial\n")
             factors.to_csv(folder / "factors.csv", index=False)
             study(claim.factors, effect, rng).to_csv(folder / "data.csv", index=False)
         command = [find_rscript(), "-e", EACH_FOLDER, "--args", "--tables"]

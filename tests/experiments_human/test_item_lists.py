@@ -49,7 +49,9 @@ def test_a_full_set_of_lists_has_each_version_once(
 ):
     versions = [(str(n), c) for n in range(conditions * rounds) for c in "abcdef"[:conditions]]
     others = [(str(n), "filler") for n in range(fillers)]
-    cells = [{"item": n, "condition": c, "target": "is"} for n, c in versions + others]
+    cells = [
+        {"item": n, "condition": c, "target": "is", "rival": "are"} for n, c in versions + others
+    ]
     shuffle.shuffle(cells)
     lists = make_lists([Row(*row) for row in enumerate(cells, start=2)], "items.csv")
     paradigm, seen = paradigm_of(make_settings(mode="choice", seed=seed, blocks=blocks)), []

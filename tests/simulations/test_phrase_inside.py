@@ -230,7 +230,7 @@ def test_stored_runs_gain_checks_and_a_figure(tmp_path):
         "curves.pdf",
     }
     section = next(phrase_sections(results, 1, Options()))
-    assert "curves" in [block.name for block in section.blocks]
+    assert "curves" in [getattr(block, "name", "") for block in section.blocks]
 
 
 @pytest.mark.parametrize(

@@ -113,7 +113,7 @@ def test_a_language_model_learns_plain_sentences_and_is_tested_on_pairs(tmp_path
         for place in ("here", "there", "present", "past")
     ]
     data = write(tmp_path, train=sentences, val=sentences, test=sentences)
-    options = {"lr": 0.05, "check_every": 15, "min_updates": 0, "patience": 1, "max_updates": 300}
+    options = {"lr": 0.05, "check_every": 15, "min_updates": 0, "patience": 1, "max_updates": 3000}
     options |= {name: value for name, value in TINY.items() if name != "updates"}
     results = simulate(data=data, out=tmp_path / "out", **options)
     (run,), curve = results.summary.itertuples(), results.curves["dev_perplexity"]

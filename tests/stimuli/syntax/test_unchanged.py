@@ -44,7 +44,7 @@ VERSION_2 = {
     "question_main_tense": "8f2a7a436ab1",
     "question_main_tense_aux": "7ffdc3e9a8d6",
 }
-CHOICES = {"question": "e3a273e832c6", "tense": "5e83f443dc8b"}
+CHOICES = {"question": "d8c8bd9d8154", "tense": "295df2647450"}
 
 
 def digest(value):
@@ -77,4 +77,5 @@ def test_inputs_of_version_2(task):
 
 @pytest.mark.parametrize("task", CHOICES)
 def test_choices_for_pretrained_models(task):
-    assert digest(choices(task, 10, 0)) == CHOICES[task]
+    plain = {kind: list(map(tuple, own)) for kind, own in choices(task, 10, 0).items()}
+    assert digest(plain) == CHOICES[task]

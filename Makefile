@@ -1,6 +1,7 @@
 PYTHON ?= python3
 # With `make test EXTRAS=dev,lab,lm`, PsychoPy and a pretrained model are tested too.
 EXTRAS ?= dev
+# With `make test SLOW=1`, the slow tests run too.
 BIN := .venv/bin
 
 .PHONY: demo test lint docs gpu
@@ -13,7 +14,7 @@ demo: .venv/installed
 		results/phrase-human-paper results/phrase-generalization-paper
 
 test: .venv/installed-$(EXTRAS)
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(if $(SLOW),,-m 'not slow')
 
 lint: .venv/installed-$(EXTRAS) node_modules/.package-lock.json
 	$(BIN)/ruff check .

@@ -32,10 +32,12 @@ def cuda():
 
 
 def pytest_collection_modifyitems(items):
-    """So that `make gpu` can select the tests that need one."""
+    """`make gpu` selects the tests that need one. A window or a browser makes a test slow."""
     for item in items:
         if "cuda" in item.fixturenames:
             item.add_marker("gpu")
+        if {"desktop", "browser"} & set(item.fixturenames):
+            item.add_marker("slow")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -107,6 +107,7 @@ def test_lists_give_the_same_items_and_the_same_page(items, tmp_path):
     assert of_frame["lists"] == of_file["lists"]
 
 
+@pytest.mark.slow
 def test_a_report_has_its_files_tables_and_writes_nothing(items, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     people = simulate_participants(items, participants=6, lapse_rate=0.4)

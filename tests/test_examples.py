@@ -10,6 +10,8 @@ from cogmodel import write_report
 from cogmodel.__main__ import main
 from stimuli.phrase import read_items
 
+pytestmark = pytest.mark.slow
+
 PHRASE = {"runs": 2, "updates": 3}
 SEQ2SEQ = {"sizes": (100, 5, 10, 10), "updates": 3}
 SIZES_AND_FINDINGS = {

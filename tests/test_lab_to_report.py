@@ -9,6 +9,8 @@ from stimuli.phrase.trials import answer_text
 from tests.experiments_human.desktop import open_desktop, run_whole_session, sit_through_choices
 from tests.experiments_human.people import QUESTIONS, QUICK, agreement_items, write_study
 
+pytestmark = pytest.mark.slow
+
 
 def test_real_sessions_and_a_simulation_make_a_report(tmp_path):
     run_whole_session(tmp_path / "lab", "007", language="nl")

@@ -28,6 +28,7 @@ def test_every_parameter_is_named_and_described(name):
     assert "command line" not in text
 
 
+@pytest.mark.slow
 @each_function
 def test_the_example_runs(name, request, tmp_path, monkeypatch):
     """Stand-ins serve for what an example takes as given: a model, a lab's data or a person."""

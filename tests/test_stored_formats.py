@@ -40,6 +40,7 @@ def test_stored_runs_still_find_their_participants(task):
     assert agents["participant"].value_counts().tolist() == [2, 2]
 
 
+@pytest.mark.slow
 def test_lab_files_go_into_a_report(tmp_path):
     write_report([FIXTURES / "phrase-format-1", FIXTURES / "lab-format-1"], out=tmp_path)
     groups = json.loads((tmp_path / "results.json").read_text())["comparison"]["groups"]

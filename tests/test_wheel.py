@@ -15,6 +15,8 @@ from stimuli.phrase import read_items
 from tests.experiments_human.desktop import open_desktop, sit_through, study_flags
 from tests.experiments_human.people import QUICK, stored
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[1]
 SMALL = "--hs 8 --updates 2 --engine torch --jobs 1"
 

@@ -18,7 +18,7 @@ from experiments_human.screens.layout import PHRASE_Y, READ_ON, SIDES, Parts
 from experiments_human.screens.steps import Step
 from experiments_human.settings.declaration import key, number, one_of, setting
 from stimuli.choice import BUILT_IN_LISTS, FURTHER_RIVALS, TEXT_COLUMNS, read_list
-from stimuli.choice.items import options_of
+from stimuli.choice.items import choices_of
 from stimuli.io.errors import InputError, located
 from stimuli.io.frames import Frame
 from stimuli.io.tables import Row, header_key
@@ -179,7 +179,7 @@ class SentenceChoice(Trainable[ChoiceSettings]):
         """One for each option. Three or four are numbered."""
         if not _is_stacked(item):
             return list(map(self.answer_keys.get, SIDES))
-        numbers = range(1, len(options_of(item)) + 1)
+        numbers = range(1, len(choices_of(item)) + 1)
         return [str(number) if self.settings.use_keys else None for number in numbers]
 
     def _instructions_for_several(self, opening: str) -> str:
@@ -219,4 +219,4 @@ def _in_order(item: Item) -> tuple[str, ...]:
     """The options from left to right, or from top to bottom."""
     if _is_stacked(item) and item.get("option_order"):
         return tuple(item[column] for column in item["option_order"].split())
-    return options_of(item)[:: -1 if item.get("target_side") == "right" else 1]
+    return choices_of(item)[:: -1 if item.get("target_side") == "right" else 1]

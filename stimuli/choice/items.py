@@ -110,7 +110,7 @@ class Item(Version):
         )
 
 
-def options_of(cells: Mapping[str, str]) -> tuple[str, ...]:
+def choices_of(cells: Mapping[str, str]) -> tuple[str, ...]:
     """The target, and then each rival, of a row that has been read."""
     return cells["target"], cells["rival"], *_further_rivals(cells)
 

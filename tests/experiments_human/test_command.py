@@ -54,6 +54,7 @@ def test_a_pointing_list_is_refused_for_verification(command):
     assert "list for pointing" in command("--mode", "verification", "--items", DEFAULT_ITEMS)[1]
 
 
+@pytest.mark.slow
 def test_a_missing_extra_or_display_is_reported_and_uses_up_no_id(command, out, monkeypatch, font):
     monkeypatch.setattr(frontend, "find_spec", lambda name: None)
     assert 'pip install "psychopy' in command("--participant", "P01")[1]
@@ -84,6 +85,7 @@ def test_check_names_dead_keys_and_an_unknown_frame_rate():
     assert list(check_screen(display.computer["screen"]))[-1].verdict == WARNING
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("mode", "language"), [("pointing", "en"), ("verification", "nl"), ("choice", "nl")]
 )

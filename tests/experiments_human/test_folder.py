@@ -163,6 +163,7 @@ def test_stored_ids_that_differ_only_in_case_can_both_be_resumed(sit, choice_stu
         assert summary[:3] == (participant, 1, "complete")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_lists_are_balanced_over_those_who_finish(choice_study, out, font, monkeypatch, seed):
     """Up to four booths work at once. Of 40 recruits, 10 drop out and are replaced."""

@@ -36,6 +36,7 @@ def longest_run(values, wanted):
     return max(len(list(run)) for value, run in groupby(values) if value == wanted)
 
 
+@pytest.mark.slow
 @given(
     conditions=st.integers(1, 6),
     rounds=st.integers(1, 4),

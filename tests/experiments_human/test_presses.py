@@ -143,6 +143,7 @@ def test_a_doubled_answer_key_types_nothing(sit, choice_study):
     assert read_answers(outcome.summary.table) == {"guess": "a"}
 
 
+@pytest.mark.slow
 def test_a_language_file_without_the_later_texts_still_runs(sit, tmp_path, out):
     later = "back|paused_title|paused|deadline|pointing_marker"
     dutch = (FOLDER / "nl.toml").read_text(encoding="utf-8")

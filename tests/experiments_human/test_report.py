@@ -13,6 +13,8 @@ from experiments_human.screens.display import Stop
 from stimuli.io.errors import InputError
 from tests.experiments_human.people import QUESTIONS, typed, write_study
 
+pytestmark = pytest.mark.slow
+
 PICTURE = "green-ball blue-ball " * 2 + "blue-ball " * 4
 PEOPLE = {"A": ("20", "0"), "B": ("30", "0"), "C": ("43", "1"), "D": None}
 

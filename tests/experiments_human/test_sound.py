@@ -213,6 +213,7 @@ def for_children(tmp_path, monkeypatch):
     return write
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", ["pointing", "verification"])
 @pytest.mark.parametrize("language", installed())
 def test_a_child_meets_no_word_and_the_researcher_starts_each_trial(

@@ -28,6 +28,8 @@ from tests.experiments_human.desktop import (
 )
 from tests.experiments_human.people import QUESTIONS, stored, trials_of
 
+pytestmark = pytest.mark.slow
+
 ITEMS = read_items()
 POOR_COMPUTER = """
 sys.modules["psychtoolbox"] = None

@@ -85,6 +85,7 @@ def status(folder, capsys):
     return capsys.readouterr().out
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("cluster")
 def test_cancelled_and_preempted_jobs_end_as_a_local_study_does(tmp_path, capsys):
     study = {"runs": 2, "hidden_size": 8, "sizes": (300, 10, 20, 20), "updates": 20_000}
@@ -120,6 +121,7 @@ def test_cancelled_and_preempted_jobs_end_as_a_local_study_does(tmp_path, capsys
     assert "Runs: 2 done." in status(out, capsys)
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("cluster")
 def test_jobs_carry_an_own_model_and_write_the_tables_themselves(tmp_path, monkeypatch):
     monkeypatch.setenv("SLURM_MEM_PER_CPU", "64")  # as within an interactive job
@@ -136,6 +138,7 @@ def test_jobs_carry_an_own_model_and_write_the_tables_themselves(tmp_path, monke
     assert set(local.summary["run"]) == {3, 4}
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("cluster")
 def test_too_much_or_too_little_memory_is_explained(tmp_path, monkeypatch):
     study = {"study": "ambiguous", "runs": 1, "out": tmp_path, "cluster": "slurm"}
@@ -183,6 +186,7 @@ WORD2VEC = {"input": "word2vec", "training": "interpolation"}
 FEW = {"sizes": (100, 10, 20, 20)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("simulate", "options", "measured"),
     [

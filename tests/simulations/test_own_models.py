@@ -73,6 +73,7 @@ def test_a_broken_seq2seq_model_gets_its_remedy(result, message, tmp_path):
         seq2seq.simulate(model=write(tmp_path, SEQ2SEQ, result=result), out=tmp_path / "o", **SMALL)
 
 
+@pytest.mark.slow
 def test_a_phrase_model_is_seeded_in_any_worker_and_gets_a_baseline(tmp_path):
     options = {"model": write(tmp_path, PHRASE), "input": "one-hot", "training": "interpolation"}
     options |= {"updates": 5, "train_size": 20, "device": "cpu"}

@@ -29,6 +29,7 @@ def test_ambiguous_training_gives_a_linear_reader(tmp_path):
     assert results.answers.query("test == 'lab' and kind == 'convergent'")["trained_on"].any()
 
 
+@pytest.mark.slow
 def test_generalization_tables(tmp_path):
     results = simulate(input="word2vec", runs=3, out=tmp_path, **SMALL)
     summary = pd.read_csv(tmp_path / "summary.csv")
@@ -51,6 +52,7 @@ def test_generalization_tables(tmp_path):
     assert (tmp_path / "figure.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["numba", "torch"])
 def test_a_run_is_the_same_resumed_or_among_others(tmp_path, engine):
     options = {"study": "mixed", "engine": engine, **SMALL}

@@ -12,6 +12,8 @@ from cogmodel.runs import manifest
 from cogmodel.runs.folder import ResultsFolder
 from simulations.phrase.__main__ import main
 
+pytestmark = pytest.mark.slow
+
 COMMAND = [sys.executable, "-m", "simulations.phrase"]
 
 

@@ -36,6 +36,7 @@ def test_a_stored_folder_is_extended_with_its_own_kind_of_data(tmp_path, capsys)
     assert "data version 1" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("asked", "version"), [(None, 2), (1, 1)])
 def test_a_new_folder_names_its_version_and_keeps_it(tmp_path, asked, version):
     simulate(task="question", data_version=asked, out=tmp_path, **SMALL)

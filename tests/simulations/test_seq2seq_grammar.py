@@ -57,6 +57,7 @@ def test_a_copy_never_replaces_a_file(tmp_path):
     assert "[weights.question" not in text
 
 
+@pytest.mark.slow
 def test_several_shares_make_a_figure_and_leave_the_plain_condition_as_it_was(tmp_path):
     results = simulate(task="passive", unambiguous_share=[0, 0.1], out=tmp_path / "runs", **SMALL)
     stored = json.loads((results.path / "manifest.json").read_text())["conditions"]

@@ -167,6 +167,7 @@ def test_sentences_that_are_refused(sentences, message):
         model_of().hidden_states(sentences)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "frame",
     [

@@ -31,6 +31,7 @@ def swaps(linear=False):
     ]
 
 
+@pytest.mark.slow
 def test_german_questions_are_reported_by_the_rule_that_they_follow(
     reference, tmp_path, monkeypatch
 ):

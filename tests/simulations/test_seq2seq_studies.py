@@ -57,6 +57,7 @@ def test_the_authors_option_lines():
     ]
 
 
+@pytest.mark.slow
 def test_a_model_learns_a_users_own_task(tmp_path):
     data = write_own_data(tmp_path)
     options = {"optimizer": "adam", "lr": 0.02, "hidden_size": 24, "max_updates": 250}
@@ -71,6 +72,7 @@ def test_a_model_learns_a_users_own_task(tmp_path):
     assert outputs.to_numpy().tolist() == stored.drop(columns="split").to_numpy().tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "model",
     [
@@ -104,6 +106,7 @@ def test_a_tree_decoder_is_also_given_the_move_first_tree(tmp_path):
     assert list(control) == list(gen["control_output"]) != list(gen["output"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "model", [{"attention": "location"}, {"optimizer": "adam"}, {"decoder": "Transformer"}]
 )
@@ -130,6 +133,7 @@ def test_a_killed_run_resumes_to_the_same_result(tmp_path, monkeypatch, model):
         simulate(out=tmp_path / "killed", **options | {"max_updates": 16})
 
 
+@pytest.mark.slow
 def test_a_report_on_several_models_with_a_failed_one(tmp_path):
     out = tmp_path / "runs"
     simulate(runs=2, lr=[0.01, 1e38], out=out, **SMALL)
@@ -174,6 +178,7 @@ def test_bad_input_is_one_line_before_any_output(tmp_path, capsys, arguments, de
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 def test_an_exported_task_trains_as_the_generated_one(tmp_path, capsys):
     export = [
         "export",

@@ -33,6 +33,7 @@ def left_out(checkpoint, table, out):
     return choose(checkpoint, table, out=out, quiet=True).answers["p_target"].isna().tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
     [
@@ -111,6 +112,7 @@ def test_weights_outside_their_folder_are_marked_as_unchecked(tmp_path):
         choose(weights, items(data.train[:1]), out=out)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", ["question", "tense", "passive"])
 def test_default_training_has_no_item_of_a_built_in_list(task):
     data = generate(task)

@@ -59,6 +59,7 @@ def test_it_is_neither_linear_nor_the_most_hierarchical(scripted):
     assert named == {Rank.RESULT: [6], Rank.WARNING: [4, 5]}
 
 
+@pytest.mark.slow
 def test_models_that_never_vary_get_no_test_statistic(scripted, tmp_path):
     results = scripted({4: ([100] * 4, "hierarchical"), 5: ([100] * 4, "linear")})
     assert list(results.rules["mostly"]) == ["hierarchical", "linear"]

@@ -39,6 +39,7 @@ def simulated(path, *options):
     return path
 
 
+@pytest.mark.slow
 def test_the_rsvp_file_gives_what_was_computed_in_r(reference, tmp_path, undrawn):
     data = reference / "agreement"
     given = pd.read_csv(data / "p_target.csv").iloc[:, 3:].rename(columns=lambda c: c.split("/")[1])
@@ -108,6 +109,7 @@ def question(tmp_path_factory):
     return paths, 100 * runs[:, critical], 100 * once[0, critical]
 
 
+@pytest.mark.slow
 def test_runs_are_a_sample_and_a_pretrained_model_is_tested_over_items(question, tmp_path):
     paths, runs, once = question
     write_report(paths, out=tmp_path, factors="clause")
@@ -167,6 +169,7 @@ def test_models_alone_are_compared_on_each_list(question, tmp_path, undrawn):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "change",
     [
@@ -196,6 +199,7 @@ def test_a_table_that_does_not_mark_the_controls_is_told_so(question, tmp_path, 
     assert list(pd.read_csv(tmp_path / "conditions.csv")["condition"]) == ["all", "all"]
 
 
+@pytest.mark.slow
 def test_both_paradigms_share_a_report_and_any_column_is_a_factor(question, tmp_path, undrawn):
     table = pd.read_csv(
         simulated(tmp_path / "phrase.csv", "--participants", "6", "--lapse-rate", "0.2")
@@ -229,6 +233,7 @@ def test_a_phrase_list_gives_its_columns(tmp_path, undrawn):
     assert list(pd.read_csv(tmp_path / "lme4" / "factors.csv")["level"][:2]) == ["second", "third"]
 
 
+@pytest.mark.slow
 @needs_r
 def test_lme4s_remarks_reach_the_reader_and_names_stay_text(question, tmp_path, undrawn):
     table = pd.read_csv(question[0][0]).head(4 * 52).drop(columns="simulated")

@@ -66,6 +66,7 @@ def test_the_slope_is_of_analysed_people_whose_number_is_known(children):
     assert "covariates-scores" in report.figures
 
 
+@pytest.mark.slow
 def test_a_tables_own_column_makes_groups(children):
     table = children.assign(
         school=children["school"].mask(children["trial"] == 2, children["school"].str.upper())

@@ -9,6 +9,8 @@ from benchmarks.claim_rates import CLAIMS, rate
 from cogmodel.analysis.stats.resampling import bootstrap_mean, percentile_interval
 from cogmodel.analysis.stats.verdicts import PlannedPairs, Verdict
 
+pytestmark = pytest.mark.slow
+
 EXPERIMENTS = 600
 
 

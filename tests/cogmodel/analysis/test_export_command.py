@@ -15,6 +15,8 @@ from stimuli.responses import WITHDRAWALS
 from tests.cogmodel.analysis.sessions import ITEMS, archive, lab_session, trials, web_session
 from tests.cogmodel.analysis.undrawn import PIXEL
 
+pytestmark = pytest.mark.slow
+
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 
 

@@ -107,6 +107,7 @@ LAYOUTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("files", [1, 3])
 def test_layouts_of_a_row_per_word_in_any_order_and_split(read, layout, files):
@@ -197,6 +198,7 @@ def ibex_words(style, names, cells_of):
     return "\n".join(lines)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("style", ["classic", "simple", "pcibex"])
 @pytest.mark.parametrize("md5", [False, True])
 def test_dashed_sentences_of_ibex(read, style, md5):
@@ -380,6 +382,7 @@ def lab_folder(folder, table, mode):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("mode", "table", "columns"),
     [

@@ -30,6 +30,7 @@ def test_a_session_counts_by_its_rows_and_not_by_its_status(lab):
     assert reasons(build_report(lab)) == {"lost-a-row": UNFINISHED}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kept", [None, *KEEPABLE])
 def test_pilots_failed_checks_and_second_finishes_count_only_on_request(lab, tmp_path, kept):
     lab_session(lab, "pilot", notes={"trials_only": True})
@@ -54,6 +55,7 @@ def test_pilots_failed_checks_and_second_finishes_count_only_on_request(lab, tmp
     assert counts.to_dict() == {"participants": 11, "trials": 10 * ITEMS + 2}
 
 
+@pytest.mark.slow
 def test_a_pilot_of_an_earlier_list_changes_no_result(lab):
     before = build_report(lab, factors="condition").tables
     table = lab_session(lab, "pilot", answers=["99"], notes={"trials_only": True})

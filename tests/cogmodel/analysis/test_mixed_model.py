@@ -11,7 +11,10 @@ from scipy.special import expit
 
 from cogmodel import build_report
 
-pytestmark = pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R with lme4")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R with lme4"),
+]
 
 
 def trials(people=16, items=16, spread=1.5, **columns):

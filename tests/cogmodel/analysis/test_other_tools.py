@@ -244,6 +244,7 @@ def test_a_labs_own_codes(read_one):
     assert "“j” as “6” (2 rows)" in found.account.notes[1]
 
 
+@pytest.mark.slow
 def test_selecting_rows_counts_the_rest(read_one, tmp_path):
     zones = pd.concat([TABLE.assign(response="", rt=0.5, Zone="cross"), TABLE.assign(Zone="keys")])
     with pytest.raises(InputError, match="--select"):

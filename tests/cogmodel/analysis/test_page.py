@@ -48,6 +48,7 @@ def read(out):
     return html, text, json.loads((out / "results.json").read_text())
 
 
+@pytest.mark.slow
 def test_the_page_opens_with_the_answer(tmp_path, models, figures):
     table = people(tmp_path, human=1)
     write_report([table, models.path], out=tmp_path / "out")
@@ -90,6 +91,7 @@ def test_five_headlines_at_most_and_no_warning_is_lost(tmp_path):
     assert [text.count(finding) for finding in results["findings"]] == [1] * 5
 
 
+@pytest.mark.slow
 def test_groups_are_renamed_ordered_and_left_out(tmp_path, models, figures):
     table = people(tmp_path, old=1, young=0, pilot=1)
     options = [

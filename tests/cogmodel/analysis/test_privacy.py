@@ -173,6 +173,7 @@ def several_shapes(place):
     return [place / f"{MARK}.csv"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "source",
     [
@@ -216,6 +217,7 @@ def codes(table, **options):
     return build_report(table, **options).tables["agents"].set_index("participant")["code"]
 
 
+@pytest.mark.slow
 def test_a_code_depends_on_the_answers_alone():
     table = people(5)
     first = codes(table)

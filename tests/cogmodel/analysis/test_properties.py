@@ -16,6 +16,8 @@ from cogmodel.runs.choices import PRETRAINED, TRAINED
 from tests.cogmodel.analysis import sentence_studies
 from tests.cogmodel.analysis.studies import FACTORS, answered, item_list, stored
 
+pytestmark = pytest.mark.slow
+
 COUNTS = ["agents", "participants-exclusions", "participants-excluded", "participants-lists"]
 RESAMPLED = re.compile("bootstrap|^low|^high|predicted_|reliability|ceiling|permutation")
 CLAIMS = "^higher|^lower|significant|scale"

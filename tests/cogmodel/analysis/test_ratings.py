@@ -9,6 +9,8 @@ from cogmodel import build_report
 from stimuli.io.errors import InputError
 from tests.cogmodel.analysis.sentence_studies import made_up_bits, raters, sentence_list, stored
 
+pytestmark = pytest.mark.slow
+
 wordfreq = pytest.importorskip("wordfreq")
 
 
@@ -49,7 +51,6 @@ def test_conditions_and_effects_are_on_z_scores_that_include_the_fillers(study):
     pd.testing.assert_frame_equal(found, tables["conditions"])
 
 
-@pytest.mark.slow
 def test_each_link_is_the_correlation_that_it_names(study):
     people, models, scored, listed = study
     texts = listed.join(scored.groupby("sentence")["z"].mean(), on="sentence", how="inner")
@@ -73,7 +74,6 @@ def test_each_link_is_the_correlation_that_it_names(study):
     assert told == [False, False, True]
 
 
-@pytest.mark.slow
 def test_someone_with_one_rating_throughout_is_counted_and_changes_nothing(study):
     people = study[0]
     same = people.query("participant == 'a0'").assign(participant="x", rating=4)

@@ -73,6 +73,7 @@ def in_order(table, keys):
     return table.drop(columns=["file", "row"], errors="ignore").sort_values(keys, ignore_index=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_order_files_and_ids_change_nothing(tmp_path, seed):
     rng, select = np.random.default_rng(seed), SELECTIONS[seed % len(SELECTIONS)]

@@ -17,6 +17,8 @@ from simulations.phrase import simulate
 from stimuli.phrase import Kind, Trial, read_items
 from stimuli.phrase.items import ITEM_LISTS, MODES
 
+pytestmark = pytest.mark.slow
+
 UNSHARED = "red-ball " + "blue-ball " * 7
 
 

@@ -41,6 +41,7 @@ def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+@pytest.mark.slow
 def test_a_report_passes_over_its_own_files(table, tmp_path):
     write_report(tmp_path, out=tmp_path)
     first = (tmp_path / "results.json").read_text()
@@ -48,6 +49,7 @@ def test_a_report_passes_over_its_own_files(table, tmp_path):
     assert (tmp_path / "results.json").read_text() == first
 
 
+@pytest.mark.slow
 def test_a_report_never_overwrites_what_it_reads(table, tmp_path):
     table = table.rename(tmp_path / "agents.csv")
     before = contents(tmp_path)
@@ -57,6 +59,7 @@ def test_a_report_never_overwrites_what_it_reads(table, tmp_path):
     assert contents(tmp_path) == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("owner", "step"), [(os, "fsync"), (Path, "replace")])
 def test_a_failed_write_leaves_the_earlier_report(table, tmp_path, monkeypatch, owner, step):
     write_report(table, out=tmp_path / "out")
@@ -75,6 +78,7 @@ def test_a_failed_write_leaves_the_earlier_report(table, tmp_path, monkeypatch, 
     assert contents(tmp_path / "out") == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["agents.csv", "lme4/model.R"])
 @pytest.mark.parametrize("earlier_report", [False, True])
 def test_a_report_replaces_nothing_of_the_users(table, tmp_path, name, earlier_report):
@@ -132,6 +136,7 @@ for step in range(9):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_a_report_clears_up_after_one_that_was_killed_at_any_step(tmp_path):
     subprocess.run([sys.executable, "-c", KILLED, tmp_path], check=True)
@@ -188,6 +193,7 @@ def test_latex_keeps_every_cell_on_the_page_and_text_as_text(tmp_path):
     assert "See 2." in text
 
 
+@pytest.mark.slow
 def test_a_users_section_reaches_the_page_and_the_files(table, tmp_path):
     report = build_report(table)
     report.save(tmp_path / "out")

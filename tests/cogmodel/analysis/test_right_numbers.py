@@ -32,6 +32,7 @@ def row(report, table, **where):
     return found
 
 
+@pytest.mark.slow
 def test_a_difference_between_groups_that_a_few_items_make_is_no_finding(rng):
     few = ITEMS["item"].isin(["0", "1", "2"])
     groups = [answered(ITEMS, 0.85, 60, rng, "a"), answered(ITEMS, 0.85 - 0.8 * few, 60, rng, "b")]
@@ -49,6 +50,7 @@ def test_a_difference_between_groups_that_a_few_items_make_is_no_finding(rng):
     assert pair.verdict == "not significant"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("extra", "verdict"), [(0, "depends on the scale"), (-2, "significant")])
 def test_an_interaction_must_hold_in_log_odds_too(rng, extra, verdict):
     people = answered(ITEMS, expit(2 - 1.8 * GAP - 1.8 * ISLAND + extra * GAP * ISLAND), 200, rng)
@@ -62,6 +64,7 @@ def test_an_interaction_must_hold_in_log_odds_too(rng, extra, verdict):
         assert list(ours) == pytest.approx([x.iloc[-1] for x in (fit.params, fit.bse, fit.pvalues)])
 
 
+@pytest.mark.slow
 def test_an_effect_in_people_is_tested_against_the_models(rng, tmp_path):
     """One model has people's effect, though not significantly by itself, and one has none."""
     people = answered(ITEMS, 0.6 - 0.2 * GAP, 60, rng)
@@ -130,6 +133,7 @@ def test_one_participant_against_a_model_has_no_verdict(rng, tmp_path):
     assert test.verdict == "not estimable"
 
 
+@pytest.mark.slow
 def test_a_group_of_one_leaves_no_f_in_a_sentence_that_denies_the_test(rng, tmp_path):
     sizes = [4, 4, 4, 4, 1]
     groups = [answered(ITEMS, 0.2 * n + 0.1, size, rng, f"g{n}") for n, size in enumerate(sizes)]
@@ -138,6 +142,7 @@ def test_a_group_of_one_leaves_no_f_in_a_sentence_that_denies_the_test(rng, tmp_
     assert "F(" not in omnibus
 
 
+@pytest.mark.slow
 def test_the_opening_counts_from_everyone_and_tells_of_sessions_and_selection(rng):
     people = pd.concat(
         [answered(ITEMS, 0.8, n, rng, g) for g, n in [("a", 11), ("b", 6), ("c", 2)]]
@@ -152,6 +157,7 @@ def test_the_opening_counts_from_everyone_and_tells_of_sessions_and_selection(rn
     assert "“yes”" in build_report(people, select={"gap": "yes"}).answer[0]
 
 
+@pytest.mark.slow
 def test_a_model_has_no_effect_of_what_it_was_not_given(models):
     divergent = [item for item in read_items() if item.kind is Kind.DIVERGENT][:8]
     texts = pd.DataFrame([(str(i.phrase), i.picture_text) for i in divergent])
@@ -166,6 +172,7 @@ def test_a_model_has_no_effect_of_what_it_was_not_given(models):
     assert tables["conditions-effects"]["p_F2"].notna().all()
 
 
+@pytest.mark.slow
 def test_a_model_at_100_percent_throughout_has_no_t_and_no_r(rng, tmp_path):
     runs = 1 - 1e-7 * rng.random((4, len(ITEMS)))
     model = stored(tmp_path, ITEMS, TRAINED, {"sure": runs})
@@ -176,6 +183,7 @@ def test_a_model_at_100_percent_throughout_has_no_t_and_no_r(rng, tmp_path):
     assert row(report, "comparison-planned").verdict == "lower"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "runs"), [(PRETRAINED, 1), (TRAINED, 5)])
 def test_a_model_is_averaged_over_the_texts_that_a_group_answered(rng, tmp_path, kind, runs):
     """Each group saw its own version of the items, and in one the hard trials timed out."""
@@ -220,6 +228,7 @@ def test_groups_with_little_overlap_are_compared_on_it_and_the_opening_says_so(r
     assert " 4 in common" in " ".join(report.answer)
 
 
+@pytest.mark.slow
 def test_a_model_that_lacks_a_condition_takes_nothing_from_people(rng, tmp_path):
     people = answered(ITEMS, 0.7 - 0.4 * GAP, 16, rng)
     edited = ITEMS.assign(
@@ -262,6 +271,7 @@ def test_a_correlation_in_the_opening_has_its_interval(rng, tmp_path):
         assert f"{number:.2f}".replace("0.", ".") in report.answer[-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("factor", "sign"), [("gap=long", 1), ("gap=long=yes,no", -1)])
 def test_a_factors_column_may_have_an_equals_sign(rng, factor, sign):
     people = answered(ITEMS, 0.5 + 0.6 * GAP, 8, rng).rename(columns={"gap": "gap=long"})
@@ -270,6 +280,7 @@ def test_a_factors_column_may_have_an_equals_sign(rng, factor, sign):
     assert effect.difference == pytest.approx(sign * (means["yes"] - means["no"]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "runs"), [(PRETRAINED, 1), (TRAINED, 5)])
 def test_a_few_people_without_an_error_do_not_differ_from_a_model_at_98(rng, tmp_path, kind, runs):
     p = 0.98 - 0.02 * GAP + rng.normal(0, 0.001, (runs, len(ITEMS)))
@@ -312,6 +323,7 @@ def twice(rng):
     return people.assign(participant=people["participant"].str[2:])
 
 
+@pytest.mark.slow
 def test_a_group_without_anybody_counts_in_no_correction(rng, twice):
     hasty = answered(ITEMS, 0.5, 1, rng, "c").assign(rt=0.01)
     alone, beside = (
@@ -321,6 +333,7 @@ def test_a_group_without_anybody_counts_in_no_correction(rng, twice):
     assert beside.p == alone.p
 
 
+@pytest.mark.slow
 def test_an_id_that_two_people_have_excludes_only_the_one_meant(twice):
     def excluded(name, same_people):
         agents = build_report(twice, exclude=name, same_people=same_people).tables["agents"]
@@ -352,6 +365,7 @@ def test_a_selection_of_people_counts_the_others_and_names_nobody(twice, tmp_pat
     assert "secret" not in report._repr_html_()
 
 
+@pytest.mark.slow
 def test_tables_of_tests_have_no_symbol_that_pdflatex_lacks(rng, tmp_path, monkeypatch):
     monkeypatch.setattr(writer, "to_image", lambda figure, kind: PIXEL)
     model = stored(tmp_path / "lm", ITEMS, PRETRAINED, {"LM": [rng.uniform(0.5, 1, len(ITEMS))]})

@@ -108,6 +108,7 @@ def test_groups_that_do_not_overlap_are_never_said_not_to_differ(test):
         assert verdict in (Verdict.HIGHER, Verdict.TOO_FEW, Verdict.NO_OVERLAP)
 
 
+@pytest.mark.slow
 def test_a_correction_over_hundreds_of_pairs_can_reach_alpha():
     groups = {str(n): np.full(15, 100.0 * (n % 2)) for n in range(33)}
     found = PlannedPairs(groups, list(combinations(groups, 2))).conclusions()
@@ -126,6 +127,7 @@ def generalization(tmp_path_factory):
     return simulate(input="word2vec", out=tmp_path_factory.mktemp("generalization"), **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("test", ["auto", "tukey"])
 def test_the_terminal_and_the_report_agree_on_every_pair(tmp_path, models, generalization, test):
     """The demo's two studies, with smaller models."""

@@ -53,6 +53,7 @@ def table(section, name):
     return found.data
 
 
+@pytest.mark.slow
 def test_simulated_readers_of_each_kind_are_identified_on_the_mixed_list(tmp_path):
     for reading in ALL_READINGS:
         command = ["simulate-participants", "--items", "mixed-shapes", "--participants", "6"]
@@ -168,6 +169,7 @@ def test_the_items_shown_are_all_counted():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("triangles", [False, True])
 def test_models_answer_the_mixed_list_and_say_if_they_never_saw_a_triangle(tmp_path, triangles):
     options = {"runs": 2, "updates": 5, "hidden_size": 8, "train_size": 20, "quiet": True}

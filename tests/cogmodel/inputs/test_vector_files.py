@@ -41,6 +41,7 @@ def test_formats(tmp_path, name):
         read_vectors(path, ["blue", "red"], trusted=trusted)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["vectors.kv", "vectors.txt", "vectors.bin.gz"])
 def test_a_pickle_is_opened_only_if_it_is_trusted(tmp_path, monkeypatch, capsys, name):
     vectors, path = KeyedVectors(12), str(tmp_path / name)

@@ -33,6 +33,7 @@ def test_logits_are_log_probabilities():
     assert (model(torch.tensor(inputs)[None]).exp().sum(-1) - 1).abs().max() < 1e-4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("model", "reading"), [("structured", "hierarchical"), ("flat", "linear")])
 def test_structure_decides_the_reading_that_is_learned(model, reading):
     own = simulation(model, updates=1000)

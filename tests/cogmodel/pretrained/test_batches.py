@@ -12,6 +12,8 @@ from stimuli.choice import Item, ItemList
 from tests.cogmodel.pretrained import plain
 from tests.cogmodel.pretrained.conftest import LIKE_BART
 
+pytestmark = pytest.mark.slow
+
 WORDS = ["the", "key", "keys", "is", "are", "old", "olds", "sleep", "sleeps", "sleeping", "losts"]
 MODELS = [
     *((name, "CausalLM", plain.causal) for name in ("gpt2", "llama", "opt", "mpt", "mamba")),

@@ -22,6 +22,7 @@ def p_target(model, items):
     return expit(logs[::2] - logs[1::2])
 
 
+@pytest.mark.slow
 def test_a_verb_with_a_suffix_can_beat_its_stem(transformers):
     model, theirs = LanguageModel(GPT2), transformers.AutoModelForCausalLM.from_pretrained(GPT2)
     tokenizer = model.files.tokenizer

@@ -188,6 +188,7 @@ def test_files_tell_size_and_identity_without_loading(tiny, tmp_path):
     assert ModelFiles(folder).size == theirs.num_parameters()
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("transformers")
 def test_agreement_probabilities_are_those_computed_elsewhere(reference):
     name = "distilbert/distilgpt2"

@@ -17,6 +17,7 @@ from tests.cogmodel.pretrained import plain
 NAME = "distilbert/distilgpt2"
 
 
+@pytest.mark.slow
 def test_probabilities_are_those_of_a_plain_forward_pass(transformers):
     items = [
         ["Here it is: the yak does read.", "Here it is: the yak do read.", "Here it is: the yak"],

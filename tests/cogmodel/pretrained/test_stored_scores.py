@@ -28,6 +28,7 @@ def answered(models, items, out):
     return simulate(models, task="choice", items=items, out=out, jobs=1, quiet=True)
 
 
+@pytest.mark.slow
 def test_pairs_that_a_tokenizer_makes_equal_are_missing_and_counted(tiny, tmp_path):
     kinds = [("gpt2", "CausalLM"), ("bert", "MaskedLM"), ("t5", "Seq2SeqLM")]
     results = answered([tiny(*kind)[0] for kind in kinds], PAIRS, tmp_path / "out")
@@ -58,6 +59,7 @@ def test_a_model_that_can_tell_no_pair_apart(tiny, tmp_path):
         write_report(results, out=tmp_path / "report")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "options"),
     [

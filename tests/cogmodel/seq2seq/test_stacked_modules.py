@@ -75,6 +75,7 @@ def check_stack(model, device):
     assert len(set(losses)) == 3
 
 
+@pytest.mark.slow
 @every_model
 def test_a_run_in_a_stack_is_the_same_run_alone_and_resumed(model):
     check_stack(model, "cpu")

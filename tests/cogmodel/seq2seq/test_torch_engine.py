@@ -77,6 +77,7 @@ def test_a_stacked_run_equals_the_run_alone(model):
     assert all(not w.size or (w != start[name]).any() for name, w in stacked[0].items())
 
 
+@pytest.mark.slow
 @every_architecture
 def test_updates_need_no_value_from_the_device(model):
     """A meta tensor has no values, so a sync or a tensor left on the CPU would raise."""

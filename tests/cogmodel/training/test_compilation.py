@@ -27,6 +27,7 @@ sys.exit(pytest.main(sys.argv[1:]))
 """
 
 
+@pytest.mark.slow
 def test_the_kernels_follow_torch_with_eight_lanes():
     """As on AVX2 and ARM processors, whatever this one has."""
     environment = dict(os.environ)

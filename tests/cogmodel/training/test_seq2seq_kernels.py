@@ -187,6 +187,7 @@ def test_the_authors_checkpoints_give_their_outputs(reference, tmp_path, unit, a
     assert model.evaluate(tmp_path / "data")["output"].tolist() == expected["output"].tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "engine", "unused"),
     [

@@ -76,6 +76,7 @@ def test_the_notes_hold_no_link_and_no_path(export, tmp_path):
     assert tmp_path.name not in notes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("language", "own", "expected"),
     [
@@ -147,6 +148,7 @@ def test_somebody_elses_page_is_not_replaced(export, tmp_path):
     assert (tmp_path / "web" / "index.html").read_text() == "The lab's home page"
 
 
+@pytest.mark.slow
 def test_it_needs_no_psychopy(tmp_path):
     program = """if True:
         import sys

@@ -8,6 +8,8 @@ from tests.experiments_human.people import QUESTIONS
 from tests.experiments_human.web.firefox import FirefoxPage
 from tests.experiments_human.web.visitor import ANSWERS, Visitor, events, shown_and_given
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def page(tmp_path_factory):
@@ -42,6 +44,7 @@ def test_each_mode_with_a_reload(export, page, server, mode, settings, device):
     assert answers == ["34.5", "No", ANSWERS["guess"]]
 
 
+@pytest.mark.slow
 def test_back_after_declining(export, page, server):
     export()
     visitor = Visitor(page, "mouse")

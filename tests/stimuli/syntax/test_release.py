@@ -49,6 +49,7 @@ def shapes(examples):
     return {shape: count / counts.total() for shape, count in counts.items()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", ["question", "tense"])
 @pytest.mark.parametrize(("ours", "theirs"), [("train", "test"), ("test", "test"), ("gen", "gen")])
 def test_generated_sentences_have_the_released_shapes(released, task, ours, theirs):

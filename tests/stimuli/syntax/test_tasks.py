@@ -113,6 +113,7 @@ def test_the_first_word_tells_the_unambiguous_question_tasks_apart():
         assert main.target[0] != first.target[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "ambiguous", "other"),
     [

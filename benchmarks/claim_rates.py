@@ -1,7 +1,7 @@
 """How often the report makes each kind of claim, when it is false and when it is true.
 
 People and items both vary, in their level and in their effects. It prints a table of
-docs/reference/statistics.md:  python -m benchmarks.claim_rates
+docs/evidence/error-rates.md:  python -m benchmarks.claim_rates
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """How often the default test finds a difference between groups whose true means are equal.
 
-It prints the tables of docs/reference/statistics.md:  python -m benchmarks.error_rates
+It prints the tables of docs/evidence/error-rates.md:  python -m benchmarks.error_rates
 """
 
 import argparse

@@ -1,7 +1,7 @@
 """How often the mixed model finds an effect that is absent, and one that is there.
 
 People and items vary, in their level and in every effect. Each study is fitted by the report's own
-model.R. It prints a table of docs/reference/statistics.md:  python -m benchmarks.mixed_model_rates
+model.R. It prints a table of docs/evidence/error-rates.md:  python -m benchmarks.mixed_model_rates
 """
 
 import argparse

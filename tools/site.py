@@ -11,6 +11,7 @@ from mkdocs.structure.pages import Page
 
 ROOT = Path(__file__).parents[1]
 _LINK = re.compile(r"\[([^\[\]]+)\]\(([^:#)\s]+)(#[^)\s]*)?\)")
+_CODE = re.compile(r"`[^`\n]+`")
 
 
 def on_config(config: MkDocsConfig) -> None:
@@ -49,7 +50,12 @@ def on_page_markdown(markdown: str, page: Page, **_: Any) -> str:
             return f"[{link[1]}]({posixpath.relpath(target, here or '.')}{link[3] or ''})"
         return f'<abbr title="In the repository: {path}">{link[1]}</abbr>'
 
-    return _LINK.sub(for_site, markdown)
+    return _CODE.sub(_with_plain_bars, _LINK.sub(for_site, markdown))
+
+
+def _with_plain_bars(code: re.Match[str]) -> str:
+    """In a table, GitHub needs a bar in code to be escaped, and MkDocs would show the backslash."""
+    return code[0].replace(r"\|", "|")
 
 
 def _on_site(path: str) -> str | None:

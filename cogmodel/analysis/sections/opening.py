@@ -217,6 +217,10 @@ def _models(opening: Opening, means: Mapping[str, Sequence[float]]) -> str:
 def _between_people(opening: Opening, rank: Rank) -> Iterator[Headline]:
     planned = opening.differences.of_people.planned
     pairs = planned[planned["a"].isin(opening.means) & planned["b"].isin(opening.means)]
+    if len(pairs) > 1 and (pairs["verdict"] == Verdict.DIFFERENT_ITEMS).all():
+        text = "The groups saw different items, so their scores cannot be compared."
+        yield Headline(rank, text, ["planned"])
+        return
     if len(pairs) <= 3:
         for pair in pairs.itertuples():
             yield Headline(

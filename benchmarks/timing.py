@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
+from torch.utils.flop_counter import FlopCounterMode
 
 from benchmarks.sizes import sized
 
@@ -31,6 +32,20 @@ def milliseconds_per_update(loops: Sequence[Loop], rounds: int) -> list[float]:
         update(sized(5, 1))
     times = [[_milliseconds(*loop) for loop in loops] for _ in range(sized(rounds, 1))]
     return [statistics.median(own) for own in zip(*times, strict=True)]
+
+
+def limit_in_milliseconds(update: Callable[[int], None], updates: int = 1) -> float:
+    """What an update's matrix products would take at the rate of this core on large matrices."""
+    with FlopCounterMode(display=False) as counter:
+        update(updates)
+    square = torch.rand(512, 512)
+
+    def multiply(count: int) -> None:
+        for _ in range(count):
+            torch.mm(square, square)
+
+    (each,) = milliseconds_per_update([(multiply, 10)], rounds=3)
+    return each * counter.get_total_flops() / updates / (2 * len(square) ** 3)
 
 
 def _milliseconds(update: Callable[[int], None], count: int) -> float:

@@ -23,7 +23,7 @@ _PARTS = 5
 
 
 class Learning(NamedTuple):
-    """The training of those who are analysed, and of those who only missed the criterion."""
+    """The training of all who finished and were not set aside, however they did in the test."""
 
     groups: Groups
     people: pd.DataFrame
@@ -34,11 +34,11 @@ class Learning(NamedTuple):
     scores: pd.DataFrame
     """Each person's `value` at each step."""
     untrained: int
-    """How many analysed participants had no training."""
+    """How many of them had no training."""
 
 
 def learning_of(groups: Groups, learners: pd.DataFrame, training: pd.DataFrame) -> Learning:
-    """`learners` has each one's `group`, `participant` and whether they are `analysed`."""
+    """`learners` has each one's `group` and `participant`, and `analysed` and `counted_apart`."""
     training = training[training["learner"].isin(learners.index)]
     blocks = blocks_of(training)
     blocks["score"] = 100 * blocks["right"] / blocks["asked"].replace(0, np.nan)
@@ -78,7 +78,7 @@ def learning_part(found: Learning) -> Part:
     columns["Training trials"] = lambda r: apa.span([r.fewest_trials, r.most_trials])
     if len(found.scores):
         columns["Last block, as taught (%)"] = lambda r: apa.mean_sd(r.last_mean, r.last_sd)
-    caption = "Training by group."
+    caption = "Training by group, including those whom their answers in the test exclude."
     if table["judged"].any():
         caption += (
             " The interval of the share who reached the criterion is exact, and blocks are the "
@@ -129,12 +129,14 @@ def _findings(found: Learning, table: pd.DataFrame) -> Iterator[str | Headline]:
             trials = apa.span([row.fewest_trials, row.most_trials])
             yield f"{among}, each was shown {trials} training trials with their answers."
     if len(missed := found.people[found.people["reached"] == 0]):
-        kept = missed["analysed"].any()
-        fate = "analysed with the others, as requested" if kept else "counted apart"
+        fate = f", and {'is' if len(missed) == 1 else 'are'} counted apart"
+        if not missed["counted_apart"].any():
+            kept = missed["analysed"].sum()
+            fate = f". As requested, that excludes nobody, and the other rules leave {kept} of them"
         yield Headline(
             Rank.RESULT,
-            f"{apa.counted(len(missed), 'participant')} did not reach the training criterion, and "
-            f"{'is' if len(missed) == 1 else 'are'} {fate}.",
+            f"{apa.counted(len(missed), 'participant')} did not reach the training criterion"
+            f"{fate}.",
         )
 
 
@@ -237,6 +239,6 @@ def training_methods(training: pd.DataFrame, learners: pd.DataFrame) -> Iterator
             f"The criterion was {PERCENT.roughly(100 * criteria)} of the last block's feedback "
             "trials answered as taught, where a timeout counted as wrong."
         )
-    if not learners["analysed"].all():
+    if learners["counted_apart"].any():
         sentences.append("Those who missed it were excluded from the analysis of the test.")
     yield " ".join(sentences)

@@ -1,7 +1,7 @@
 """Each participant beside the run that had their training."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -22,6 +22,7 @@ from cogmodel.analysis.stats.correlation import pearson
 from cogmodel.analysis.stats.groups import GroupComparison, compare_groups
 from cogmodel.analysis.stats.intervals import against_zero
 from cogmodel.analysis.stats.score_test import score_p
+from cogmodel.runs.experiences import Experience
 from stimuli.io.errors import InputError
 
 _DIGITS = 10  # Differences that are equal on paper are then equal here.
@@ -47,15 +48,13 @@ def runs_name(model: str, group: str) -> str:
 def own_models(
     people: People, training: pd.DataFrame, folders: Mapping[int, LikeResults]
 ) -> list[OwnModel]:
-    """`folders` are by their study's number. The analysed get their runs first."""
-    trials, paradigm = people.trials, people.paradigm
-    is_out = (trials["dropped"] != "").groupby(trials["learner"]).transform("all")
-    in_order = trials.loc[is_out.sort_values(kind="stable").index]
-    experiences = experiences_of(in_order, training, paradigm.name)
+    """`folders` are by their study's number."""
+    experiences = experiences_of(people.trials, training, people.paradigm.name)
+    analysed = set(people.kept["learner"])
     uses = Counter(label for folder in folders.values() for label in folder.labels.values())
     models = []
     for number, folder in folders.items():
-        runs = pd.Series(own_runs(experiences, folder.experiences), name="run", dtype=int)
+        runs = _runs_of(experiences, analysed, folder)
         if runs.empty:
             raise InputError(
                 f"{folder.path}: no run had the training of any participant here. Give the people "
@@ -78,6 +77,19 @@ def own_models(
                 )
             )
     return models
+
+
+def _runs_of(
+    experiences: Mapping[int, Experience], analysed: Collection[int], folder: LikeResults
+) -> pd.Series:
+    """By learner. If people with one experience have too few runs, the analysed get them.
+
+    Who gets which goes by the order of reading, so that an exclusion changes nobody else's run.
+    """
+    analysed_first = dict(sorted(experiences.items(), key=lambda one: one[0] not in analysed))
+    served = own_runs(analysed_first, folder.experiences)
+    as_read = {learner: had for learner, had in experiences.items() if learner in served}
+    return pd.Series(own_runs(as_read, folder.experiences), name="run", dtype=int)
 
 
 def _answered(people: People, runs: pd.Series, answers: pd.DataFrame) -> pd.DataFrame:
@@ -126,11 +138,15 @@ def run_agents(people: People, models: Sequence[OwnModel]) -> pd.DataFrame:
 
 
 def learners_in(people: People, mode: str) -> pd.DataFrame:
-    """By learner: those who are `analysed`, and those who are out only for the criterion's sake."""
-    trials = people.trials[people.trials["mode"] == mode].drop_duplicates([*AGENT, "learner"])
-    found = trials[[*AGENT, "learner"]].merge(people.participants[[*AGENT, "reason"]])
-    found = found[found["reason"].isin(["", NON_LEARNER])].drop_duplicates("learner")
-    return found.assign(analysed=found.pop("reason") == "").set_index("learner")
+    """By learner: whether each is `analysed`, or `counted_apart` for missing the criterion.
+
+    Those whom the test excludes are neither, but are here: without them, more would seem to learn.
+    """
+    trials = people.judged
+    found = trials.loc[trials["mode"] == mode, [*AGENT, "learner"]].drop_duplicates("learner")
+    found = found.merge(people.participants[[*AGENT, "reason"]]).set_index("learner")
+    reason = found.pop("reason")
+    return found.assign(analysed=reason == "", counted_apart=reason == NON_LEARNER)
 
 
 class Pairs(NamedTuple):
@@ -152,8 +168,9 @@ class Pairs(NamedTuple):
 def pairs_of(
     comparison: Comparison, people: People, learners: pd.DataFrame, models: Sequence[OwnModel]
 ) -> Pairs:
-    """Of the `learners`, those who are not `analysed` have their scores, and are in no test."""
+    """Of the `learners`, those who are `counted_apart` have their scores, and are in no test."""
     measure, link = comparison.measure, comparison.paradigm.link
+    learners = learners[learners["analysed"] | learners["counted_apart"]]
     theirs = _compared_trials(comparison, people, learners)
     both = pd.concat(
         theirs.assign(

@@ -26,6 +26,12 @@ class People(NamedTuple):
         return self.trials[self.trials["dropped"] == ""]
 
     @property
+    def judged(self) -> pd.DataFrame:
+        """The trials that are neither set aside nor of an unfinished session."""
+        trials = self.trials
+        return trials[(trials["set_aside"] == "") & (trials["dropped"] != _UNFINISHED)]
+
+    @property
     def unchecked(self) -> int:
         """How many participants were shown no control."""
         return int((self.trials.groupby(AGENT)["passed"].count() == 0).sum())

@@ -6,6 +6,9 @@ import pytest
 from scipy import stats
 
 from cogmodel import InputError, build_report, load_results, simulate_participants
+from cogmodel.analysis.choice.paradigm import CHOICE
+from cogmodel.analysis.learning.pairs import paired_tests
+from cogmodel.analysis.options import Options
 from cogmodel.analysis.report import writer
 from cogmodel.analysis.responses.exclusions import NON_LEARNER
 from cogmodel.phrase.like import Trials
@@ -53,6 +56,26 @@ def test_those_who_miss_the_criterion_are_counted_apart(people, report):
     assert (table["n"].sum(), table["reached"].sum()) == (14, 14 - len(missed))
     kept = build_report(people, keep="non-learners", min_accuracy=0).tables["agents"]
     assert not kept["excluded"].any()
+
+
+def test_failing_the_controls_does_not_change_how_many_reached_the_criterion(people, runs, report):
+    tables = build_report([people, runs], keep="non-learners").tables
+    assert tables["agents"]["excluded"].any()
+    for name in ("learning-criterion", "learning-means"):
+        first, second = (
+            one[name].sort_values("group", kind="stable", ignore_index=True)
+            for one in (tables, report.tables)
+        )
+        pd.testing.assert_frame_equal(first, second)
+    assert tables["own-models-each"]["analysed"].all()
+
+
+def test_people_whom_the_test_excludes_have_their_curves_and_no_pairs(people, runs):
+    missed = last_blocks(people).loc[lambda share: share < 0.8].index
+    guessers = people[people["participant"].isin(missed)]
+    tables = build_report([guessers, runs], keep="non-learners").tables
+    assert tables["learning-criterion"]["n"].sum() == len(missed)
+    assert "own-models-each" not in tables
 
 
 def test_the_mean_curve_ends_at_the_learners_last_scores(people, report):
@@ -154,6 +177,37 @@ def test_people_with_the_same_experience_get_different_runs(people, tmp_path):
     twins = pd.concat([one, one.assign(participant="twin", rt=one["rt"] + 1)])
     answers = simulate(like=twins, out=tmp_path, **SMALL).answers.groupby("run")["p_absent"]
     assert answers.sum().nunique() == 2
+
+
+def test_an_exclusion_changes_no_other_pair_among_people_with_one_experience(people, tmp_path):
+    learner = last_blocks(people).idxmax()
+    one = people[people["participant"] == learner]
+    alike = pd.concat(one.assign(participant=f"p{n}", rt=one["rt"] + n / 10) for n in range(3))
+
+    def runs_in_report(runs):
+        agents = build_report([alike, runs], exclude="p0", min_accuracy=0).tables["agents"]
+        return agents.query("paired_with != ''").set_index("participant")["hierarchical"]
+
+    options = SMALL | {"updates": 1, "out": tmp_path}
+    too_few = simulate(like=alike[alike["participant"] != "p2"], **options)
+    assert list(runs_in_report(too_few).index) == ["p1", "p2"]
+    runs = simulate(like=alike, **options)
+    own = runs.participants.merge(runs.summary).set_index("participant")["hierarchical"]
+    assert own.nunique() > 1
+    assert list(runs_in_report(runs)[["p1", "p2"]]) == pytest.approx(list(own[["p1", "p2"]]))
+
+
+def test_copies_of_one_run_make_the_paired_test_a_one_sample_test():
+    answers = np.random.default_rng(0).integers(0, 2, (8, 6)) * 100.0
+    chances = np.linspace(20, 45, 6)
+    trials = pd.DataFrame(
+        ("model", "group", f"p{n}", item, answers[n, item], chances[item])
+        for n, item in np.ndindex(answers.shape)
+    ).set_axis(["model", "group", "participant", "item_set", "person", "run"], axis="columns")
+    (row,) = paired_tests(trials, CHOICE.measure, CHOICE.link, Options()).planned.itertuples()
+    expected = stats.ttest_1samp(answers.mean(axis=1), chances.mean())
+    assert (row.t, row.t_p) == pytest.approx(tuple(expected))
+    assert np.isnan(row.r)
 
 
 def test_stacks_in_torch_give_the_kernels_answers(people, tmp_path):

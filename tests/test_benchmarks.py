@@ -15,9 +15,20 @@ SOURCES = {file.stem: file.read_text("utf-8") for file in sorted(ROOT.glob("benc
 BENCHMARKS = [
     name for name, source in SOURCES.items() if "__main__" in source and name != "seq2seq_results"
 ]
-PROGRAMS = {"lab_timing": "Xvfb", "mixed_model_rates": "Rscript", "web_timing": "chromium"}
-PROGRAMS["reading_timing"] = "chromium"
-MODULES = {"lab_timing": "psychopy", "web_timing": "psychopy", "reading_timing": "psychopy"}
+PROGRAMS = {
+    "lab_timing": "Xvfb",
+    "mixed_model_rates": "Rscript",
+    "reading_timing": "chromium",
+    "web_timing": "chromium",
+}
+MODULES = {
+    "choice_speed": "minicons",
+    "lab_timing": "psychopy",
+    "like_speed": "transformers",
+    "reading_timing": "psychopy",
+    "surprisal_speed": "minicons",
+    "web_timing": "psychopy",
+}
 
 
 @pytest.mark.slow

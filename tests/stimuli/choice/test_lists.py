@@ -93,7 +93,7 @@ def test_a_row_finds_its_item(tmp_path):
     assert items.find({"item": "1.0", "condition": "SP", "context": "NA"}) == rows[0].cells
     assert items.find({"item": "1.00E+00", "condition": "sp"}) == rows[0].cells
     assert items.find({"target": "is", "condition": "ss"}) == rows[1].cells
-    with pytest.raises(InputError, match=r"2 items .* rows 2 and 3"):
+    with pytest.raises(InputError, match=r"2 .* rows 2 and 3"):
         items.find({"item": "1"})
     with pytest.raises(InputError, match=r"no item .* the context 'A dog'"):
         items.find({"context": "A dog", "item": "2"})

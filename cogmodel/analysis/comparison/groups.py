@@ -98,6 +98,8 @@ class Groups:
             for group in people
             if group == ("simulated" if group in simulated else "human")
         }
+        if len(unnamed) < len(people):  # "The participants" would seem to include the other groups.
+            unnamed = {}
         trained, named = [model for model in models if not model.baseline], [*models, *others]
         labels = {group: words.capitalize() for group, words in unnamed.items()}
         briefs = {m.name: m.brief or m.label or m.name for m in named if not m.baseline}

@@ -7,7 +7,7 @@ from scipy import stats
 
 from cogmodel.__main__ import main
 from cogmodel.analysis.comparison.comparison import Comparison
-from cogmodel.analysis.comparison.groups import ModelGroup
+from cogmodel.analysis.comparison.groups import Groups, ModelGroup
 from cogmodel.analysis.options import Options
 from cogmodel.analysis.phrase.groups import phrase_groups
 from cogmodel.analysis.phrase.paradigm import PHRASE
@@ -185,3 +185,11 @@ def test_models_answer_the_mixed_list_and_say_if_they_never_saw_a_triangle(tmp_p
         results.summary.query("test == 'lab'").groupby("condition")[list(ALL_READINGS)].mean()
     )
     np.testing.assert_allclose(in_report.loc[in_folder.index, list(ALL_READINGS)], in_folder)
+
+
+@pytest.mark.parametrize("others", [["human online"], ["children"]])
+def test_one_group_among_several_is_not_called_the_participants(others):
+    alone, among = (Groups.of(["human", *rest], set(), [], []) for rest in ([], others))
+    assert alone.label("human") != "human"
+    assert among.label("human") == "human"
+    assert among.the("human") == among.the(others[0]).replace(others[0], "human")

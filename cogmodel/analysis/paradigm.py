@@ -47,6 +47,8 @@ class Paradigm(ABC):
     default_mode: ClassVar[str]
     observation: ClassVar[str] = "trial"
     """What a row is called wherever rows are counted."""
+    control_noun: ClassVar[str] = "control"
+    """What the field calls an item that is not critical."""
     identity: ClassVar[list[str]]
     """The columns that tell apart what was shown."""
     required: ClassVar[tuple[str, ...]]

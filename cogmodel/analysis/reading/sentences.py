@@ -32,6 +32,7 @@ _MOST_UNKNOWN = 1 / 4
 class SentenceParadigm(Paradigm):
     """An item's versions are sentences. Any of them may be followed by a question."""
 
+    control_noun = "filler"
     optional_columns: ClassVar[tuple[str, ...]] = (
         *_ABOUT_WORDS,
         "question_correct",

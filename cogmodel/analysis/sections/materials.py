@@ -66,7 +66,8 @@ def items_in_words(materials: Materials) -> str:
     if others := len(texts) - controls - len(compared):
         kinds = " or ".join(sorted(map(str, compared["kind"].unique()))) or "compared"
         words += f" that are {kinds}, {others:,} that are not compared"
-    return f"{words}, and {apa.counted(controls, 'control') if controls else 'no controls'}"
+    noun = materials.paradigm.control_noun
+    return f"{words}, and {apa.counted(controls, noun) if controls else f'no {noun}s'}"
 
 
 def design_in_words(materials: Materials) -> str:

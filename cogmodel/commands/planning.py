@@ -35,7 +35,8 @@ def make_items(*, out: Path = Path("items.csv"), **options: Any) -> None:
     images, objects = out.parent / IMAGES, World.of(phrase.read_items(table)).objects
     if lacking := [one for one in objects if not (drawing_of(one) or image_file(one, images))]:
         names = ", ".join(f"{one}.png" for one in lacking)
-        print(f"To show it to people, put these into {images}, or JPEG or SVG files: {names}.")
+        print(f"To show it to people, put these images into the folder {images}: {names}.")
+        print("JPEG and SVG files work too.")
 
 
 @takes(cogmodel.simulate_participants)

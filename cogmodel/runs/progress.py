@@ -12,9 +12,20 @@ _SECONDS_BETWEEN_REDRAWS = 0.5
 
 
 class Progress:
-    """Counts finished runs, and estimates the time left from the work done so far."""
+    """Counts finished runs, and estimates the time left from the work done so far.
 
-    def __init__(self, runs: int, cost: float, noun: str = "runs", *, quiet: bool = False):
+    If the work `may_end_early`, that time is given as the most that it can take.
+    """
+
+    def __init__(
+        self,
+        runs: int,
+        cost: float,
+        noun: str = "runs",
+        *,
+        quiet: bool = False,
+        may_end_early: bool = False,
+    ):
         self._console = Console(stderr=True, quiet=quiet, highlight=False)
         self._bar = progress.Progress(
             progress.BarColumn(),
@@ -25,6 +36,7 @@ class Progress:
         self._task = self._bar.add_task("starting", total=cost)
         self._runs, self._cost, self._noun = runs, cost, noun
         self._runs_done, self._cost_done = 0, 0.0
+        self._may_end_early = may_end_early
         self._first_report: tuple[float, float] | None = None
         self._in_notebook, self._redrawn = self._console.is_jupyter and not quiet, 0.0
         self._lock = threading.Lock()
@@ -65,4 +77,5 @@ class Progress:
         if self._cost_done == cost_then or self._runs_done == self._runs:
             return ""
         pace = (time.monotonic() - since) / (self._cost_done - cost_then)
-        return f", {timedelta(seconds=round(pace * (self._cost - self._cost_done)))} left"
+        left = timedelta(seconds=round(pace * (self._cost - self._cost_done)))
+        return f", at most {left} left" if self._may_end_early else f", {left} left"

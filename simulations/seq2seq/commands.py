@@ -41,6 +41,8 @@ def train(*, dry_run: bool = False, **options: Any) -> int:
     The same command again trains only what is missing, from the last checkpoint.
     """
     if dry_run:
+        if not options.get("quiet"):
+            print("Timing a few updates. The first time, that can take minutes.", file=sys.stderr)
         _print_estimate(api.estimate(**options))
         return 0
     return show(api.simulate(**options))
@@ -54,9 +56,11 @@ def _print_estimate(table: "pd.DataFrame") -> None:
         hours=table["hours"].round(2),
     )
     print(*aligned(shown), sep="\n")
+    hours = table["hours"].sum()
+    time = f"{hours:,.1f} hours" if hours >= 1 else counted(math.ceil(60 * hours), "minute")
     print(
         f"\n{counted(len(table), 'configuration')}, {counted(table['runs'].sum(), 'run')}: "
-        f"about {table['hours'].sum():,.1f} hours on this computer, if runs take typically long."
+        f"about {time} of training on this computer, if each run needs that many updates."
     )
 
 

@@ -39,7 +39,9 @@ def power_between_groups(
     name, others, described = _others(people, items, against)
     experiments, scores = sizes.experiments or _EXPERIMENTS, population_scores(people, items)
     tried, rows = sorted(set(sizes.participants or SIZES)), []
-    progress = Progress(len(tried), sum(tried), "sizes", quiet=sizes.quiet)
+    progress = Progress(
+        len(tried), sum(tried), "sizes", quiet=sizes.quiet, may_end_early=not sizes.participants
+    )
     with progress:
         for size in tried:
             rng = np.random.default_rng([seed, size])

@@ -1,7 +1,9 @@
 PYTHON ?= python3
 # With `make test EXTRAS=dev,lab,lm`, PsychoPy and a pretrained model are tested too.
 EXTRAS ?= dev
-# With `make test SLOW=1`, the slow tests run too.
+QUICK_TESTS := --numprocesses auto --maxprocesses 4 -m 'not slow'
+# With `make test SLOW=1`. Many slow tests wait for a screen, so three workers suit even two cores.
+ALL_TESTS := --numprocesses 3
 BIN := .venv/bin
 
 .PHONY: demo test lint docs gpu
@@ -14,7 +16,7 @@ demo: .venv/installed
 		results/phrase-human-paper results/phrase-generalization-paper
 
 test: .venv/installed-$(EXTRAS)
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(if $(SLOW),,-m 'not slow')
+	$(BIN)/python -m pytest --dist loadfile $(if $(SLOW),$(ALL_TESTS),$(QUICK_TESTS))
 
 lint: .venv/installed-$(EXTRAS) node_modules/.package-lock.json
 	$(BIN)/ruff check .

@@ -93,6 +93,7 @@ def test_errors_are_those_of_the_saved_file(items, spoil, tmp_path):
     assert str(of_frame.value) == str(of_file.value).replace(str(file), CALLED)
 
 
+@pytest.mark.slow
 def test_lists_give_the_same_items_and_the_same_page(items, tmp_path):
     assert read_items(pd.read_csv(DEFAULT_ITEMS)) == read_items()
     items.to_csv(file := tmp_path / "items.csv", index=False)

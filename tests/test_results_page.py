@@ -1,6 +1,7 @@
 """The results pages show what their runs say."""
 
 import pandas as pd
+import pytest
 
 from benchmarks.seq2seq_results import PAGE, RUNS, filled_in
 
@@ -11,6 +12,7 @@ def test_the_tables_are_those_of_the_listed_runs():
     assert filled_in(page, runs.iloc[1:]) != page
 
 
+@pytest.mark.slow
 def test_the_table_of_word_orders_and_row_lengths_is_that_of_its_runs():
     lines = PAGE.with_name("phrase.md").read_text("utf-8").splitlines()
     runs = pd.read_csv(PAGE.with_name("order-and-length.csv")).query("test == 'divergent'")

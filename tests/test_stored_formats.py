@@ -33,6 +33,7 @@ def test_results_score_as_they_did(name):
     pd.testing.assert_frame_equal(scored, stored, check_dtype=False, check_exact=False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", ["phrase", "choice"])
 def test_stored_runs_still_find_their_participants(task):
     folder = FIXTURES / f"like-{task}-format-1"
@@ -47,6 +48,7 @@ def test_lab_files_go_into_a_report(tmp_path):
     assert [group["n"] for group in groups] == [1, 2]
 
 
+@pytest.mark.slow
 def test_a_lab_session_with_a_questionnaire_goes_into_a_report(tmp_path):
     write_report(FIXTURES / "lab-format-2", out=tmp_path, min_rt=0, group_by="native")
     (age,) = json.loads((tmp_path / "results.json").read_text())["participants"][

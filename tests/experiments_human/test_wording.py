@@ -61,6 +61,7 @@ def test_a_language_needs_only_the_texts_that_are_shown(sit, choice_study):
         sit(choice_study(f'language = "de"\n{QUESTIONS}'), participant="008")
 
 
+@pytest.mark.slow
 def test_settings_named_after_their_language_are_no_language_file(sit, tmp_path):
     write_study(tmp_path, nl_toml='language = "nl"', en_toml="blocks = 2")
     assert sit(tmp_path / "nl.toml", {"consent": "decline"})[0].reason == "consent declined"

@@ -25,6 +25,7 @@ def answered(results):
     return list(results.outputs(results.summary["condition"].iloc[-1], 1)["input"])
 
 
+@pytest.mark.slow
 def test_a_stored_folder_is_extended_with_its_own_kind_of_data(tmp_path, capsys):
     out = shutil.copytree(STORED, tmp_path / "stored")
     with pytest.raises(InputError, match=r"data version 1.* version 2"):

@@ -17,6 +17,7 @@ SMALL = {"sizes": (100, 5, 10, 20), "updates": 2, "hidden_size": 8, "jobs": 1, "
 SMALL |= {"engine": "torch", "device": "cpu"}
 
 
+@pytest.mark.slow
 def test_a_folder_needs_its_grammar_file_no_more(tmp_path, capsys):
     file, data = Path(shutil.copy(CENTRE, tmp_path)), str(tmp_path / "data")
     options = SMALL | {"grammar": file, "encoder": "Tree", "decoder": "Tree"}

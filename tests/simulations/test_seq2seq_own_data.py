@@ -68,6 +68,7 @@ def test_german_questions_are_reported_by_the_rule_that_they_follow(
     assert ">nan" not in page
 
 
+@pytest.mark.slow
 def test_a_key_word_can_be_named_after_training(tmp_path, capsys):
     data, out = write(tmp_path, train=swaps(), dev=swaps(), gen=swaps()), tmp_path / "out"
     unknown = simulate(data=data, out=out, **TINY)
@@ -107,6 +108,7 @@ def test_a_released_folder_loses_its_first_word_scores_and_nothing_else(tmp_path
     pd.testing.assert_frame_equal(results.curves, expected, check_dtype=False)
 
 
+@pytest.mark.slow
 def test_a_language_model_learns_plain_sentences_and_is_tested_on_pairs(tmp_path):
     sentences = [
         f"The {noun} {place} {verb}"

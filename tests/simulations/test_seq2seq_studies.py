@@ -89,6 +89,7 @@ def test_models_beyond_the_paper_learn_for_a_fixed_time(tmp_path, model):
     assert run.test_full == results.curves["dev_full"].iloc[-1] > 0.6
 
 
+@pytest.mark.slow
 def test_a_tree_decoder_is_also_given_the_move_first_tree(tmp_path):
     options = {"encoder": "Tree", "decoder": "Tree", "out": tmp_path / "out", **SMALL}
     simulate(parse_strategy="right_branching", **options)
@@ -200,6 +201,7 @@ def test_an_exported_task_trains_as_the_generated_one(tmp_path, capsys):
     assert list(first) == list(second)
 
 
+@pytest.mark.slow
 def test_brackets_in_own_data_are_trees_for_tree_models_and_part_of_the_data(tmp_path):
     def train(line, **model):
         data = write_own_data(tmp_path, **dict.fromkeys(("train", "dev", "test", "gen"), line))

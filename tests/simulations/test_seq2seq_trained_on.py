@@ -53,6 +53,7 @@ def test_the_training_set_is_drawn_again_as_it_was(tmp_path, options):
     assert left_out(trained, table, tmp_path / "out") == [True] * 4 + [False] * 4
 
 
+@pytest.mark.slow
 def test_only_the_run_that_saw_an_item_loses_it_and_the_report_counts_it(tmp_path):
     folders = [
         simulate(out=tmp_path / str(n), data_seed=n, runs=f"{n}-{n}", **SMALL) for n in (1, 2)

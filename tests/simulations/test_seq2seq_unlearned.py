@@ -39,6 +39,7 @@ def scripted(tmp_path, monkeypatch):
     return results
 
 
+@pytest.mark.slow
 def test_it_is_neither_linear_nor_the_most_hierarchical(scripted):
     results = scripted(
         {

@@ -159,6 +159,7 @@ def test_runs_are_a_sample_and_a_pretrained_model_is_tested_over_items(question,
     assert "Intervals are cut at 0 and 100" in shown
 
 
+@pytest.mark.slow
 def test_models_alone_are_compared_on_each_list(question, tmp_path, undrawn):
     tense = stored(tmp_path / "tense", "tense", choices.TRAINED, {"LSTM": [np.full(48, 0.8)]})
     write_report([*question[0][1:], tense], out=tmp_path, factors=["subject"])
@@ -188,6 +189,7 @@ def test_what_cannot_be_estimated_says_so(question, tmp_path, undrawn, change):
     assert "not estimable" in page.read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_a_table_that_does_not_mark_the_controls_is_told_so(question, tmp_path, undrawn):
     table = pd.read_csv(question[0][0]).drop(columns=["item", "condition", "rt"])
     table.to_csv(tmp_path / "people.csv", index=False)

@@ -155,6 +155,7 @@ def test_no_table_sticks_out_with_twelve_groups(tmp_path):
             assert page.evaluate("document.documentElement.scrollWidth") == width
 
 
+@pytest.mark.slow
 def test_the_title_is_the_studys_unless_one_is_given(tmp_path):
     folder = shutil.copytree(FIXTURES / "lab-format-2", tmp_path / "lab")
     for sidecar in folder.glob("data/*_data.json"):

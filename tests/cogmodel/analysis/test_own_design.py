@@ -53,6 +53,7 @@ def test_simple_effects_are_paired_t_tests_and_means_name_their_levels(people, r
     assert dict(means[["factor licensor", "factor intruder"]].apply(tuple, axis=1)) == CELLS
 
 
+@pytest.mark.slow
 def test_letter_case_and_a_plural_change_nothing(people, report):
     typed = people.replace({"condition": {"filler": "Fillers"}})
     typed.loc[typed["context"] == "Start 1a", "licensor"] = "Yes"
@@ -70,6 +71,7 @@ def test_versions_of_an_item_may_differ_in_letter_case_alone():
     assert designed(trials, CHOICE, ["condition"])[1].factors == {"condition": ["Sp", "sP"]}
 
 
+@pytest.mark.slow
 def test_a_stray_level_is_pointed_out_before_and_after_the_study(items, people, report):
     def bad_rows(table):
         return [f.detail for f in check_study(mode="choice", items=table) if f.subject == "factors"]

@@ -126,6 +126,7 @@ def test_bad_names(tmp_path, options, message):
         write_report(people(tmp_path, a=1, b=1), out=tmp_path / "out", **options)
 
 
+@pytest.mark.slow
 def test_renamed_simulated_people_still_say_so(tmp_path):
     assert main(["simulate-participants", "--participants", "3", "--out", f"{tmp_path}/a.csv"]) == 0
     write_report(tmp_path / "a.csv", out=tmp_path, rename={"simulated": "Adults"})
@@ -148,6 +149,7 @@ def test_times_are_tested_by_kind_of_trial(tmp_path):
     assert any(tmp_path.glob("figures/*-participants-times.pdf"))
 
 
+@pytest.mark.slow
 def test_methods_come_from_the_sidecars(tmp_path):
     folders = [shutil.copytree(f, tmp_path / f.name) for f in sorted(FIXTURES.glob("lab-format-*"))]
     write_report(folders[:2], out=tmp_path / "out", min_rt=0, min_accuracy=0)
@@ -165,6 +167,7 @@ def test_methods_come_from_the_sidecars(tmp_path):
     assert methods.index("Participants") < methods.index("Procedure") < methods.index("Analysis")
 
 
+@pytest.mark.slow
 def test_methods_invent_no_procedure_for_a_plain_table(tmp_path):
     write_report(people(tmp_path, a=1, b=1), out=tmp_path)
     text = read(tmp_path)[1]

@@ -105,6 +105,7 @@ def test_a_prediction_is_tested_by_welchs_t_on_three_variances(study, tables):
     assert list(found["p"]) == pytest.approx(multipletests(uncorrected, method="holm")[1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("p", "is_named"), [(0.03, False), (0.01, True)])
 def test_the_opening_names_an_effect_only_if_it_holds_over_the_three_words(study, p, is_named):
     """One word's effect varies over items so that F2 has this p. The others have none."""
@@ -134,6 +135,7 @@ def test_the_gain_is_that_of_two_regressions_in_statsmodels():
     assert np.isnan(gain(y, baseline, baseline[:, :1], pd.Series(range(90))).slopes).all()
 
 
+@pytest.mark.slow
 def test_a_trained_models_runs_are_averaged(study, tables, tmp_path):
     runs = stored(
         tmp_path / "runs", study.listed, {"GRU": [study.bits * 0.5, study.bits * 1.5]}, TRAINED
@@ -142,6 +144,7 @@ def test_a_trained_models_runs_are_averaged(study, tables, tmp_path):
     assert list(links["estimate"]) == pytest.approx(list(tables["links"]["estimate"]), rel=1e-5)
 
 
+@pytest.mark.slow
 def test_without_fillers_there_are_bits_but_no_slopes(study, tables):
     found = build_report([study.people.query("condition != 'filler'"), study.models]).tables
     assert found["links"]["estimate"].isna().all()
@@ -150,6 +153,7 @@ def test_without_fillers_there_are_bits_but_no_slopes(study, tables):
     assert set(found["links-predictions"]["verdict"]) == {"not estimable"}
 
 
+@pytest.mark.slow
 def test_the_sentences_of_a_factor_are_never_fitted(study):
     people = study.people.query("condition != 'filler'").rename(columns={"condition": "kind_of"})
     links = build_report([people, study.models], factors="kind_of").tables["links"]
@@ -179,6 +183,7 @@ def test_a_model_is_used_on_the_sentences_that_it_has(study, tmp_path):
         build_report([study.people, stored(tmp_path / "other", others, {"LM": [study.bits]})])
 
 
+@pytest.mark.slow
 def test_limits_suit_words_and_a_trimmed_word_keeps_its_question(study):
     people = study.people.copy()
     people.loc[:4, "rt"] = [0.15, 0.09, 4.9, 5.1, np.nan]
@@ -198,6 +203,7 @@ def test_limits_suit_words_and_a_trimmed_word_keeps_its_question(study):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("in_own_rows", [False, True])
 def test_selecting_right_answers_excludes_the_same_people(study, in_own_rows):
     people = study.people.copy()
@@ -249,6 +255,7 @@ def test_words_that_a_maze_did_not_show_are_no_errors(study):
     pd.testing.assert_frame_equal(whole["conditions"], cut["conditions"])
 
 
+@pytest.mark.slow
 def test_published_means_are_tested_over_items_alone(study, tables):
     keys = ["sentence", "position", "item", "condition", "critical"]
     means = study.people.groupby(keys, as_index=False)["rt"].mean()

@@ -82,6 +82,7 @@ def test_an_effect_in_people_is_tested_against_the_models(rng, tmp_path):
         assert test.verdict == verdict
 
 
+@pytest.mark.slow
 def test_errors_and_interrupted_trials_give_no_time(rng):
     people = answered(ITEMS, 0.7 - 0.4 * GAP, 24, rng)
     people["interrupted"] = rng.random(len(people)) < 0.05
@@ -93,6 +94,7 @@ def test_errors_and_interrupted_trials_give_no_time(rng):
     assert report.tables["conditions-response-times"]["mean"].max() < 1.2
 
 
+@pytest.mark.slow
 def test_an_effect_on_times_alone_reaches_the_opening(rng):
     people = answered(ITEMS, 0.9, 24, rng)
     people["rt"] *= np.where(people["gap"] == "yes", 1.5, 1)
@@ -102,6 +104,7 @@ def test_an_effect_on_times_alone_reaches_the_opening(rng):
     assert f"{longer:.0%}" in " ".join(report.answer)
 
 
+@pytest.mark.slow
 def test_with_dropouts_the_opening_and_its_figure_have_those_who_came_twice(rng):
     """The weakest came back and improved. All who came once were strong."""
     before = pd.concat([answered(ITEMS, 0.3, 12, rng, "weak"), answered(ITEMS, 1, 24, rng, "gone")])
@@ -118,6 +121,7 @@ def test_with_dropouts_the_opening_and_its_figure_have_those_who_came_twice(rng)
     assert all(part in report.answer[0] for part in [*drawn, " 36 ", " 12 "])
 
 
+@pytest.mark.slow
 def test_groups_too_small_to_test_are_no_null_result(rng):
     groups = [answered(ITEMS, p, 3, rng, f"g{n}") for n, p in enumerate([0, 0.9, 0.8, 1])]
     report = build_report(pd.concat(groups))
@@ -215,6 +219,7 @@ def test_two_studies_that_both_number_their_items_from_one_share_none(rng):
     assert np.isnan(pair.p)
 
 
+@pytest.mark.slow
 def test_groups_with_little_overlap_are_compared_on_it_and_the_opening_says_so(rng):
     people = [answered(ITEMS, 0.9, 12, rng, "a"), answered(ITEMS, 0.3, 12, rng, "b")]
     number = [pd.to_numeric(group["item"], errors="coerce") for group in people]
@@ -296,6 +301,7 @@ def test_a_few_people_without_an_error_do_not_differ_from_a_model_at_98(rng, tmp
     assert effect.verdict == "not significant"
 
 
+@pytest.mark.slow
 def test_the_opening_sets_a_models_effect_against_peoples_on_the_same_texts(rng, tmp_path):
     """People's effect lies wholly in the items that the model lacks."""
     lacking = ITEMS.index < 32
@@ -307,6 +313,7 @@ def test_the_opening_sets_a_models_effect_against_peoples_on_the_same_texts(rng,
     assert f"people's {round(-shared)} " in " ".join(report.answer)
 
 
+@pytest.mark.slow
 def test_a_factor_between_people_is_no_input_of_a_model(rng, tmp_path):
     loads = [
         answered(ITEMS, p, 8, rng, name).assign(load=name) for name, p in [("lo", 1), ("hi", 0.5)]
@@ -352,6 +359,7 @@ def test_the_same_people_need_the_same_ids(twice):
         )
 
 
+@pytest.mark.slow
 def test_a_selection_of_people_counts_the_others_and_names_nobody(twice, tmp_path):
     twice.query("group == 'a'").rename(columns={"participant": "ID"}).to_csv(
         tmp_path / "secret.csv"

@@ -153,6 +153,7 @@ def test_the_terminal_and_the_report_agree_on_every_pair(tmp_path, models, gener
         assert float(p) == pytest.approx(pair["p"], abs=0.0011)
 
 
+@pytest.mark.slow
 def test_power_uses_the_chosen_test(capsys, tmp_path):
     # The least exact p for three against three is .1. Tukey's test has no such bound.
     apart = ["power", "--hierarchical-share", "1", "--against-share", "0", "--experiments", "20"]

@@ -50,6 +50,7 @@ def word_continuations(tokenizer):
     return np.flatnonzero(~token_sets(tokenizer, len(tokenizer))[WORD_END]).tolist()
 
 
+@pytest.mark.slow
 def test_bytes_of_letters_carry_on_a_word_and_those_of_punctuation_do_not(transformers):
     tokenizer = transformers.AutoTokenizer.from_pretrained(GPT2)
     carry_on = set(word_continuations(tokenizer))

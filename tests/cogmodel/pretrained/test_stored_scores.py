@@ -80,6 +80,7 @@ def test_a_folder_of_the_first_scoring_says_so_and_takes_no_more(tiny, tmp_path,
     assert {path: path.read_bytes() for path in folder.rglob("*.*")} == before
 
 
+@pytest.mark.slow
 def test_a_new_folder_has_no_warning_and_can_be_extended(tiny, tmp_path):
     options = {"task": "tense", "sentences": 1, "out": tmp_path / "out", "jobs": 1, "quiet": True}
     model = tiny("gpt2")[0]

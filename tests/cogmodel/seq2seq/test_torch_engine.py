@@ -68,6 +68,7 @@ def assert_same(first, second):
     np.testing.assert_array_equal(first[1], second[1])
 
 
+@pytest.mark.slow
 @every_architecture
 def test_a_stacked_run_equals_the_run_alone(model):
     simulation = simulation_of(model)

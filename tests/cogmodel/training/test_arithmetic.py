@@ -35,6 +35,7 @@ def both_products(out, transposed, a, b, add):
     arithmetic.product_transposed(transposed, out, b)
 
 
+@pytest.mark.slow
 @given(st.integers(1, 10), st.integers(1, 10), st.integers(1, 9), st.booleans())
 def test_products_of_any_shape(rows, inner, vectors, add):
     rng = np.random.default_rng(0)

@@ -17,6 +17,7 @@ def assert_same_weights(actual, expected, atol):
         np.testing.assert_allclose(actual[name], expected[name], atol=atol, rtol=0, err_msg=name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
     [

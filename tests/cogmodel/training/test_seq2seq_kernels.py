@@ -89,6 +89,7 @@ class Case:
         return loss
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("forced", [True, False])
 @pytest.mark.parametrize("attention", ["none", "location", "content"])
 @pytest.mark.parametrize("cell", CELLS)

@@ -64,6 +64,7 @@ def payments(tmp_path, *arguments):
     return table.iloc[:, :5].to_numpy().tolist()
 
 
+@pytest.mark.slow
 def test_lab_and_online_are_compared_and_no_file_has_a_recruitment_id(results, sit, out, tmp_path):
     items = write_items(tmp_path / "items.csv", read_items()[::16]).read_text()
     study = write_study(tmp_path / "own", f'group = "simulated"\n{QUESTIONS}', items)

@@ -12,6 +12,8 @@ from stimuli.io.errors import InputError, check_choice
 DEVICES = ("auto", "cpu", "cuda")
 ENGINES = ("auto", "numba", "torch")
 _MAX_STACK = 100
+_DECODED_AT_ONCE = 250
+_DECODED_PER_RUN_AT_LEAST = 25
 RUNS_PER_CORE = 4
 """From a stack of so many runs per core, a GPU should beat the kernels.
 See `docs/guides/models/cluster.md`."""
@@ -116,6 +118,11 @@ def without_tf32(device: str) -> Iterator[None]:
         yield
     finally:
         cudnn.allow_tf32 = before
+
+
+def decoded_at_once(runs: int) -> int:
+    """How many sentences torch gives each run of a stack in one batch, outside training."""
+    return max(_DECODED_AT_ONCE // runs, _DECODED_PER_RUN_AT_LEAST)
 
 
 def available_cores(jobs: int | None = None) -> int:

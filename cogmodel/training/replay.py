@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
+ADAM_MOMENTS = ("exp_avg", "exp_avg_sq")
+"""Their names in the state of torch's Adam."""
 Update = Callable[..., Tensor]
 """Takes tensors, changes a model in place, and returns the loss. It reads no value on the host."""
 

@@ -10,10 +10,8 @@ from torch import Tensor, nn
 from cogmodel.models.constants import MAX_GRADIENT_NORM
 from cogmodel.models.initial_weights import Weights
 from cogmodel.models.layers import unstack
-from cogmodel.training.replay import adam_options
+from cogmodel.training.replay import ADAM_MOMENTS, adam_options
 from cogmodel.training.seq2seq.early_stopping import TrainingSettings
-
-_MOMENTS = ("exp_avg", "exp_avg_sq")
 
 
 class FlatWeights:
@@ -47,7 +45,7 @@ class FlatWeights:
         self._optimizer = optimizer_for([self._values], training, self._device)
         if saved[0]:
             state = {"step": torch.tensor(saved[0]["0/step"], device=self._device)}
-            for moment in _MOMENTS:
+            for moment in ADAM_MOMENTS:
                 names = [f"{n}/{moment}" for n in range(len(self._shapes))]
                 state[moment] = self._joined([[run[name] for name in names] for run in saved])
             self._optimizer.state[self._values] = state
@@ -70,7 +68,7 @@ class FlatWeights:
     def optimizer_states(self) -> list[Weights]:
         """Each run's, under the number of each parameter, as torch's own optimizers have them."""
         state, named = self._optimizer.state[self._values], dict[str, Tensor]()
-        for moment in _MOMENTS if state else ():
+        for moment in ADAM_MOMENTS if state else ():
             for n, part in enumerate(self._split(state[moment]).values()):
                 named |= {f"{n}/{moment}": part, f"{n}/step": state["step"].expand(self.runs)}
         return unstack(named, self.runs)

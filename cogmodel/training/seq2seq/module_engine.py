@@ -19,7 +19,7 @@ from cogmodel.models.constants import MAX_GRADIENT_NORM
 from cogmodel.models.initial_weights import Weights
 from cogmodel.models.layers import as_arrays
 from cogmodel.runs.seeds import derive_seed
-from cogmodel.training.engines import without_tf32
+from cogmodel.training.engines import decoded_at_once, without_tf32
 from cogmodel.training.own_model import OwnModel, seeded
 from cogmodel.training.seq2seq.draws import Draws
 from cogmodel.training.seq2seq.early_stopping import Run, TrainingSettings
@@ -27,8 +27,6 @@ from cogmodel.training.seq2seq.flat_weights import optimizer_for
 from cogmodel.training.seq2seq.modules import load_module
 
 PADDING = -1
-_DECODED_AT_ONCE = 250
-_DECODED_PER_RUN_AT_LEAST = 25
 
 
 class ModuleSeq2Seq:
@@ -79,7 +77,7 @@ class ModuleSeq2Seq:
     ) -> np.ndarray:
         module, lengths = self._load(weights).eval(), examples.source.lengths[:-1]
         outputs = np.full((len(weights), len(lengths), limit), PADDING, np.int16)
-        size = max(_DECODED_AT_ONCE // len(weights), _DECODED_PER_RUN_AT_LEAST)
+        size = decoded_at_once(len(weights))
         for length, rows in _batches_of_one_length(lengths, size):
             source = self._tensor(examples.source.tokens[rows, :length]).repeat(len(weights), 1)
             words = self._greedy(module, source, limit).view(len(weights), len(rows), -1)
@@ -108,7 +106,9 @@ class ModuleSeq2Seq:
     ) -> Iterator[tuple[np.ndarray, Tensor]]:
         """Each batch's rows, and the log probabilities of their targets' words: 0 past the end."""
         module = self._load([weights]).eval()
-        for length, rows in _batches_of_one_length(examples.source.lengths[:-1], _DECODED_AT_ONCE):
+        for length, rows in _batches_of_one_length(
+            examples.source.lengths[:-1], decoded_at_once(1)
+        ):
             losses = self._losses(module, *self._batch(examples, rows))
             yield rows, -losses[:, length if self._lm else 0 :]
 

@@ -32,10 +32,8 @@ class StackedModules(ModuleSeq2Seq):
         count: int,
         report: Callable[[int], None],
     ) -> list[float]:
-        module, precision = (
-            build_module(self._architecture, None),
-            getattr(torch, training.precision),
-        )
+        module = build_module(self._architecture, None)
+        precision = getattr(torch, training.precision)
         weights = FlatWeights(module, [run.weights for run in runs], self._device, precision)
         weights.start_optimizer(training, [run.optimizer for run in runs])
         dropout = KeyedDropout(module, self._architecture.hidden_size, self._device, precision)

@@ -13,15 +13,13 @@ from cogmodel.models.gradients import deferred_gradients
 from cogmodel.models.initial_weights import Weights
 from cogmodel.models.layers import stack, unstack
 from cogmodel.models.seq2seq import Seq2Seq
+from cogmodel.training.engines import decoded_at_once
 from cogmodel.training.hashing import scramble, threshold
-from cogmodel.training.replay import adam_options, replayed
+from cogmodel.training.replay import ADAM_MOMENTS, adam_options, replayed
 from cogmodel.training.seq2seq.draws import Draws
 from cogmodel.training.seq2seq.early_stopping import Run, TrainingSettings
 
 _UPDATES_PER_TRANSFER = 25
-_DECODED_AT_ONCE = 250
-_DECODED_PER_RUN_AT_LEAST = 25
-_MOMENTS = ("exp_avg", "exp_avg_sq")
 
 
 class TorchSeq2Seq:
@@ -61,7 +59,7 @@ class TorchSeq2Seq:
         moments = {
             f"{moment}/{name}": optimizer.state[parameter][moment]
             for name, parameter in model.named_parameters()
-            for moment in (_MOMENTS if training.optimizer == "adam" else ())
+            for moment in (ADAM_MOMENTS if training.optimizer == "adam" else ())
         }
         results = zip(
             unstack(model.state_dict(), len(runs)), unstack(moments, len(runs)), strict=True
@@ -104,7 +102,7 @@ class TorchSeq2Seq:
         model = self.model(weights)
         outputs = np.full((len(weights), len(examples.source), limit), -1, np.int16)
         order = np.argsort(examples.source.lengths[:-1], kind="stable")  # for little padding
-        size = max(_DECODED_AT_ONCE // len(weights), _DECODED_PER_RUN_AT_LEAST)
+        size = decoded_at_once(len(weights))
         for start in range(0, len(order), size):
             part = order[start : start + size]
             rows = np.tile(part, (1, len(weights), 1))
@@ -118,7 +116,8 @@ class TorchSeq2Seq:
         """The natural log of each target's probability in one run, with teacher forcing."""
         model, count, parts = self.model([weights]), len(examples.source), []
         forced = torch.ones(1, dtype=torch.bool, device=self._device)
-        for rows in np.split(np.arange(count), range(_DECODED_AT_ONCE, count, _DECODED_AT_ONCE)):
+        size = decoded_at_once(1)
+        for rows in np.split(np.arange(count), range(size, count, size)):
             source, target = (next(self._batches(side, rows[None, None])) for side in examples)
             no_dropout = torch.ones(*target.tokens.shape, 1, device=self._device)
             noise = TrainingNoise(forced, no_dropout)
@@ -180,6 +179,8 @@ class TorchSeq2Seq:
         if saved := stack([run.optimizer for run in runs]):
             done = torch.tensor(float(runs[0].updates), device=self._device)
             for name, parameter in model.named_parameters():
-                state = {moment: saved[f"{moment}/{name}"].to(self._device) for moment in _MOMENTS}
+                state = {
+                    moment: saved[f"{moment}/{name}"].to(self._device) for moment in ADAM_MOMENTS
+                }
                 optimizer.state[parameter] = state | {"step": done.clone()}
         return optimizer

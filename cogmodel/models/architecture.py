@@ -86,6 +86,8 @@ class Architecture:
     @property
     def has_kernel(self) -> bool:
         """Whether the numba engine can compute it."""
+        if self.decoder == TRANSFORMER:
+            return True
         sides = self.encoder, self.decoder
         return self.of_cells and all(unit == TREE or CELLS[unit].kernel for unit in sides)
 

@@ -2,13 +2,13 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from cogmodel.models.architecture import LEAST_SLOTS, TREE
+from cogmodel.models.architecture import LEAST_SLOTS, TRANSFORMER, TREE
 from cogmodel.models.initial_weights import Weights
 from cogmodel.runs.folder import RunRecord
 from cogmodel.runs.local import OnProgress
@@ -61,9 +61,11 @@ class Simulation:
         return self.condition.expected_updates * self.condition.hidden_size**2
 
     def engine(self, wanted: Engine) -> Engine:
-        """The kernels cover the cells that have one, with SGD."""
-        covered = self.architecture.has_kernel and self.condition.optimizer == "sgd"
-        return wanted if covered else wanted.in_torch()
+        """The kernels cover Transformers in float32, and the cells that have one with SGD."""
+        if self.architecture.decoder == TRANSFORMER and self.training.precision == "float32":
+            return replace(wanted, prefers_gpu=True)
+        covered = self.architecture.of_cells and self.architecture.has_kernel
+        return wanted if covered and self.training.optimizer == "sgd" else wanted.in_torch()
 
     def try_out(self, device: str) -> None:
         if self._own and device == "cuda":

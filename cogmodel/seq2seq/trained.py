@@ -130,7 +130,8 @@ class TrainedModel:
         Example:
             >>> from simulations.seq2seq import load_model, simulate
             >>> small = {"hidden_size": 8, "sizes": (50, 10, 10, 10), "updates": 2, "runs": 1}
-            >>> model = load_model(simulate(decoder="Transformer", quiet=True, **small))
+            >>> results = simulate(decoder="Transformer", engine="torch", quiet=True, **small)
+            >>> model = load_model(results, engine="torch")
             >>> layers = model.attention("my yak does read . quest", teacher_forcing=True)
             >>> layers["decoder.layer1.cross"]
             <AttentionWeights: 1 examples, 4 heads, 5 queries, 6 keys>

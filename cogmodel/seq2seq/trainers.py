@@ -21,13 +21,18 @@ def trainer_for(
     """The kernels or the torch models. `is_end` marks the words that end a sentence."""
     if own:
         return ModuleSeq2Seq(architecture, is_end, engine.device, own)
-    if not architecture.of_cells:
-        return StackedModules(architecture, is_end, engine.device)
-    if engine.name == "numba" and architecture.has_kernel:
+    in_kernels = engine.name == "numba" and architecture.has_kernel
+    if in_kernels and architecture.of_cells:
         from cogmodel.training.seq2seq.kernel_engine import KernelSeq2Seq
 
         return KernelSeq2Seq(architecture, is_end)
-    return TorchSeq2Seq(architecture, is_end, engine.device)
+    if in_kernels:
+        from cogmodel.training.seq2seq.transformer_engine import KernelTransformer
+
+        return KernelTransformer(architecture, is_end)
+    if architecture.of_cells:
+        return TorchSeq2Seq(architecture, is_end, engine.device)
+    return StackedModules(architecture, is_end, engine.device)
 
 
 def starting_weights(architecture: Architecture, own: OwnModel | None, seed: int) -> Weights:

@@ -29,6 +29,8 @@ class Engine:
     """The cores that torch uses for one stack."""
     movable: bool = False
     """Whether the device was left open, so that `placed` may take the GPU."""
+    prefers_gpu: bool = False
+    """Whether even a single run should be faster on a GPU than in the kernels."""
 
     @classmethod
     def choose(cls, name: str = "auto", device: str = "auto") -> "Engine":
@@ -51,15 +53,20 @@ class Engine:
         """The engine for so many runs of one condition, and why it is on its device."""
         if not self.movable:
             return self, "as the options ask"
-        if self.name == "numba" and runs < RUNS_PER_CORE * cores:
+        needs_stack = self.name == "numba" and not self.prefers_gpu
+        if needs_stack and runs < RUNS_PER_CORE * cores:
             return self, f"since a GPU needs a stack of {RUNS_PER_CORE} runs per core to gain"
-        if self.name == "numba" and RUNS_PER_CORE * cores > _MAX_STACK:
+        if needs_stack and RUNS_PER_CORE * cores > _MAX_STACK:
             return self, f"since {cores} cores should beat a GPU's stack of {_MAX_STACK}"
         if not (self._may_have_gpu() and has_gpu()):
             return self, "since no GPU was found"
-        if self.name == "torch":
-            return Engine("torch", "cuda"), "since no kernel is used"
-        return Engine("torch", "cuda"), f"since the stack has {RUNS_PER_CORE} runs per core or more"
+        if needs_stack:
+            reason = f"since the stack has {RUNS_PER_CORE} runs per core or more"
+        elif self.name == "numba":
+            reason = "since even one run should be faster there"
+        else:
+            reason = "since no kernel is used"
+        return Engine("torch", "cuda"), reason
 
     def _may_have_gpu(self) -> bool:
         """The kernels do not wait for torch's import only to learn that there is no driver."""

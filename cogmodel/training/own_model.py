@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,9 @@ from torch import Tensor, nn
 from cogmodel.models.architecture import OWN
 from cogmodel.runs.seeds import fingerprint
 from stimuli.io.errors import InputError
+
+_RANDOM_STATE = threading.RLock()
+"""Torch has one, and the kernels' threads draw their runs' starting weights from it."""
 
 
 @dataclass(frozen=True)
@@ -122,7 +126,8 @@ class OwnModel:
 @contextmanager
 def seeded(seed: int, device: str = "cpu") -> Iterator[None]:
     """Seed torch's own random state, which plain modules draw from, and put it back afterwards."""
-    with torch.random.fork_rng(devices=[torch.cuda.current_device()] if device == "cuda" else []):
+    gpus = [torch.cuda.current_device()] if device == "cuda" else []
+    with _RANDOM_STATE, torch.random.fork_rng(devices=gpus):
         torch.manual_seed(seed)
         yield
 

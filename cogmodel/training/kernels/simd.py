@@ -220,6 +220,37 @@ def totals(_: Any, vector: Any) -> Any:
     return VectorType(vector.lanes // LANES)(vector), emit
 
 
+@intrinsic(prefer_literal=True)
+def fold(_: Any, vector: Any, lanes: Any) -> Any:
+    """Cut a vector into pieces of `lanes`, a constant, and add them up."""
+    if not isinstance(lanes, types.IntegerLiteral):
+        return None
+    result = VectorType(lanes.literal_value)
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        sums = arguments[0]
+        while (count := sums.type.count) > result.lanes:
+            halves = range(count // 2), range(count // 2, count)
+            sums = builder.fadd(*(_shuffle(builder, sums, sums, half) for half in halves))
+        return sums
+
+    return result(vector, lanes), emit
+
+
+@intrinsic(prefer_literal=True)
+def repeat(_: Any, vector: Any, lanes: Any) -> Any:
+    """Copies of a vector, end to end, that fill `lanes`, a constant."""
+    if not isinstance(lanes, types.IntegerLiteral):
+        return None
+    result = VectorType(lanes.literal_value)
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        chosen = (lane % vector.lanes for lane in range(result.lanes))
+        return _shuffle(builder, arguments[0], arguments[0], chosen)
+
+    return result(vector, lanes), emit
+
+
 @intrinsic
 def low_bits_as_exponent(_: Any, vector: Any) -> Any:
     """The floats whose exponent fields are the lowest bits of these."""

@@ -8,12 +8,11 @@ import numpy as np
 from cogmodel.models.architecture import TREE, Architecture
 from cogmodel.models.initial_weights import Weights
 from cogmodel.models.registry import CELLS
+from cogmodel.training.kernels.linear import PANEL, SPARE_ROWS, Linear, activations, whole_panels
 from cogmodel.training.kernels.seq2seq import attention, cells, sequential, trees
 from cogmodel.training.kernels.seq2seq.batch import Encoding
 from cogmodel.training.kernels.seq2seq.forest import NODE, ROOT, Forest
-from cogmodel.training.kernels.seq2seq.linear import PANEL, SPARE_ROWS, Linear
 from cogmodel.training.kernels.seq2seq.model import Model
-from cogmodel.training.kernels.seq2seq.rows import MARGIN
 from cogmodel.training.kernels.simd import aligned_zeros
 
 _SIDES = ("left", "right")
@@ -36,14 +35,6 @@ class _Block(NamedTuple):
     bias: np.ndarray | None
 
 
-def _padded(size: int) -> int:
-    return -(-size // PANEL) * PANEL
-
-
-def _matrix(rows: int, columns: int) -> np.ndarray:
-    return aligned_zeros(rows, _padded(columns) + MARGIN)
-
-
 class Layout:
     """A `model` with a copy of some weights, and room for a batch of so many words and steps.
 
@@ -61,7 +52,7 @@ class Layout:
         steps: int,
     ):
         self._architecture, self._batch = architecture, batch
-        self._size, self._width = architecture.hidden_size, _padded(architecture.hidden_size)
+        self._size, self._width = architecture.hidden_size, whole_panels(architecture.hidden_size)
         self._weights = {name: np.array(w, np.float32, order="C") for name, w in weights.items()}
         self._places: list[tuple[np.ndarray, np.ndarray]] = []
 
@@ -70,7 +61,7 @@ class Layout:
         cell = self._chain("encoder.cell", architecture.encoder, 0 if from_tree else batch * words)
         last = self._chain("decoder.cell", architecture.decoder, 0 if to_tree else batch * steps)
         leaves = self._rows(batch * steps) if to_tree else _Rows(last.h, last.d_h)
-        logits = _matrix(batch * steps, architecture.words)
+        logits = activations(batch * steps, architecture.words)
         output = self._linear(self._whole("decoder.output"), leaves, logits)
         tree_decoder = self._tree_decoder(steps if to_tree else 0, output)
         first = _Rows(last.recurrent.x, last.recurrent.d_x)
@@ -100,12 +91,12 @@ class Layout:
         self._places.append((weight, packed))
 
     def _rows(self, count: int) -> _Rows:
-        return _Rows(_matrix(count, self._size), _matrix(count, self._size))
+        return _Rows(activations(count, self._size), activations(count, self._size))
 
     def _table(self, weight: np.ndarray | None) -> np.ndarray:
         if weight is None:
-            return _matrix(0, self._size)
-        table = _matrix(len(weight), self._size)
+            return activations(0, self._size)
+        table = activations(len(weight), self._size)
         self._place(weight, table)
         return table
 
@@ -136,7 +127,7 @@ class Layout:
         self, blocks: Sequence[_Block], x: _Rows, y: np.ndarray, *, adds: bool = False
     ) -> Linear:
         panels = [(b, n) for b in blocks for n in range(0, b.weight.shape[1], PANEL)]
-        inputs = _padded(len(blocks[0].weight)) if blocks else 0
+        inputs = whole_panels(len(blocks[0].weight)) if blocks else 0
         shape = len(panels), inputs + SPARE_ROWS, PANEL
         packed = aligned_zeros(shape[0] * shape[1], PANEL).reshape(shape)
         for panel, ((weight, bias), n) in zip(packed, panels, strict=True):
@@ -148,17 +139,17 @@ class Layout:
     def _cell(self, name: str, kind: int, old: _Rows, new: _Rows, rows: int) -> cells.Cell:
         inputs = self._gates(f"{name}.input") + self._gates(f"{name}.candidate_input")
         columns = len(inputs) * self._width
-        gates, shared = _matrix(rows, columns), kind != cells.GRU
-        terms = gates if shared else _matrix(rows, columns)
+        gates, shared = activations(rows, columns), kind != cells.GRU
+        terms = gates if shared else activations(rows, columns)
         candidate = self._gates(f"{name}.candidate_recurrent")
         candidate_rows = rows if candidate else 0
-        masters = _matrix(rows if kind == cells.ON_LSTM else 0, columns)
+        masters = activations(rows if kind == cells.ON_LSTM else 0, columns)
         return cells.Cell(
             kind=kind,
             input=self._linear(inputs, self._rows(rows), gates),
             recurrent=self._linear(self._gates(f"{name}.recurrent"), old, terms, adds=shared),
             candidate=self._linear(
-                candidate, self._rows(candidate_rows), _matrix(candidate_rows, self._size)
+                candidate, self._rows(candidate_rows), activations(candidate_rows, self._size)
             ),
             h=new.x,
             d_h=new.d_x,
@@ -176,7 +167,8 @@ class Layout:
     ) -> sequential.Decoder:
         rows = len(cell.h)
         embedding = self._table(self._weights.get("decoder.embedding.weight"))
-        tokens, dropout, x = np.zeros(rows, np.int64), _matrix(rows, self._size), self._rows(rows)
+        tokens, x = np.zeros(rows, np.int64), self._rows(rows)
+        dropout = activations(rows, self._size)
         words = sequential.Words(embedding, self._terms(cell), self._size, tokens, dropout, *x)
         states = _Rows(cell.recurrent.x, cell.recurrent.d_x)
         return sequential.Decoder(words, self._attention(x, states, encoded), cell, output, is_end)
@@ -185,8 +177,8 @@ class Layout:
         kind, slots = self._architecture.attention, self._architecture.slots
         name, content = "decoder.attention", kind == "content"
         rows, keys = 0 if kind == "none" else len(words.x), len(encoded.x) if content else 0
-        weights, combined = _matrix(rows, slots), _matrix(rows, self._size)
-        queries = _matrix(rows, self._size) if content else weights
+        weights, combined = activations(rows, slots), activations(rows, self._size)
+        queries = activations(rows, self._size) if content else weights
         query_word, query_state = self._halves(f"{name}.query", word_first=not content)
         combine_word, combine_context = self._halves(f"{name}.combine")
         v = self._table(self._weights[f"{name}.v.weight"].T if content else None)
@@ -197,10 +189,10 @@ class Layout:
             query_state=self._linear(query_state, states, queries, adds=True),
             combine_word=self._linear(combine_word, words, combined),
             combine_context=self._linear(combine_context, self._rows(rows), combined, adds=True),
-            key=self._linear(self._whole(f"{name}.key"), encoded, _matrix(keys, self._size)),
+            key=self._linear(self._whole(f"{name}.key"), encoded, activations(keys, self._size)),
             weights=weights,
-            d_weights=_matrix(rows, slots),
-            content=attention.Content(_matrix(keys, self._size), v, _matrix(1, self._size)),
+            d_weights=activations(rows, slots),
+            content=attention.Content(activations(keys, self._size), v, activations(1, self._size)),
         )
 
     def _forest(self, words: int) -> Forest:
@@ -211,8 +203,8 @@ class Layout:
     def _tree_encoder(self, words: int, embedding: np.ndarray) -> trees.Encoder:
         forest = self._forest(words)
         zone = forest.zone
-        nodes, terms = self._rows(ROOT * zone + self._batch), _matrix(2 * zone, 5 * self._width)
-        sums = _matrix(zone, self._size)
+        nodes, terms = self._rows(ROOT * zone + self._batch), activations(2 * zone, 5 * self._width)
+        sums = activations(zone, self._size)
         left_gates, right_gates = (
             self._linear(self._gates(f"encoder.{side}_gates"), nodes.after(n), terms[n:])
             for side, n in zip(_SIDES, (0, zone), strict=True)

@@ -20,12 +20,22 @@ def word_hashes(keys: np.ndarray, batch: int, words: int) -> np.ndarray:
     return _signed(scramble(np.add.outer(keys, counters))).reshape(-1, words, 2)
 
 
+def feature_hashes(layers: int, size: int) -> np.ndarray:
+    """(layers, size), for a module's dropout layers in their order."""
+    return _signed(scramble(1 + np.arange(layers * size))).reshape(layers, size)
+
+
+def threshold_and_scale() -> tuple[int, float]:
+    """The lowest hash that is kept, and the factor on what is kept."""
+    return threshold(DROPOUT) - RANGE // 2, 1 / (1 - DROPOUT)
+
+
 class KeyedDropout:
     """Gives a module's dropout layers their factors."""
 
     def __init__(self, module: nn.Module, size: int, device: str, precision: torch.dtype):
         self._layers = [layer for layer in module.modules() if isinstance(layer, Dropout)]
-        features = _signed(scramble(1 + np.arange(len(self._layers) * size)))
+        features = feature_hashes(len(self._layers), size)
         self._features = torch.tensor(features, device=device).view(-1, 1, 1, size)
         self._precision = precision
 
@@ -34,7 +44,8 @@ class KeyedDropout:
         a, b = hashes.split(1, dim=-1)
         mixed = (a * self._features).add_(b)
         factors = torch.empty_like(mixed, dtype=self._precision)
-        torch.ge(mixed, threshold(DROPOUT) - RANGE // 2, out=factors).mul_(1 / (1 - DROPOUT))
+        lowest, scale = threshold_and_scale()
+        torch.ge(mixed, lowest, out=factors).mul_(scale)
         for layer, own in zip(self._layers, factors, strict=True):
             layer.factors = own
 

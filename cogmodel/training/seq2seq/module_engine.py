@@ -113,17 +113,7 @@ class ModuleSeq2Seq:
             yield rows, -losses[:, length if self._lm else 0 :]
 
     def _batch(self, examples: EncodedExamples, rows: np.ndarray) -> tuple[Tensor, Tensor]:
-        """The inputs, and the words to predict: the targets, and for a language model both.
-
-        A row of -1 fills a short batch. It gets another row's input, and nothing to predict.
-        """
-        source, labels = (_padded(side, np.where(rows < 0, rows.max(), rows)) for side in examples)
-        if self._lm:
-            both = np.concatenate([source, labels], axis=1)
-            words_first = np.argsort(both == PADDING, axis=1, kind="stable")
-            labels = np.take_along_axis(both, words_first, axis=1)
-            labels = labels[:, : (labels != PADDING).sum(axis=1).max()]
-        labels[rows < 0] = PADDING
+        source, labels = source_and_labels(examples, rows, self._lm)
         return self._tensor(source), self._tensor(labels)
 
     def _losses(self, module: nn.Module, source: Tensor, labels: Tensor) -> Tensor:
@@ -137,7 +127,7 @@ class ModuleSeq2Seq:
     def _greedy(self, module: nn.Module, source: Tensor, limit: int) -> Tensor:
         tokens = pad(source if self._lm else source[:, :0], (1, 0))
         is_end = self._tensor(self._is_end).bool()
-        ended, written = torch.zeros_like(source[:, 0]).bool(), list[Tensor]()
+        ended, written = torch.zeros_like(tokens[:, 0]).bool(), list[Tensor]()
         caches: list[dict] = [] if self._own else [{}]  # Others reread their output at each word.
         while len(written) < limit and not ended.all():
             best = self._logits(module, source, tokens, *caches)[:, -1].argmax(dim=-1)
@@ -159,7 +149,25 @@ class ModuleSeq2Seq:
         return torch.tensor(array, dtype=torch.long).to(self._device, non_blocking=True)
 
 
-def _padded(side: EncodedSentences, rows: np.ndarray) -> np.ndarray:
+def source_and_labels(
+    examples: EncodedExamples, rows: np.ndarray, lm: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """The inputs, and the words to predict: the targets, and for a language model both.
+
+    A row of -1 fills a short batch. It gets another row's input, and nothing to predict.
+    """
+    source, labels = (padded(side, np.where(rows < 0, rows.max(), rows)) for side in examples)
+    if lm:
+        both = np.concatenate([source, labels], axis=1)
+        words_first = np.argsort(both == PADDING, axis=1, kind="stable")
+        labels = np.take_along_axis(both, words_first, axis=1)
+        labels = labels[:, : (labels != PADDING).sum(axis=1).max()]
+    labels[rows < 0] = PADDING
+    return source, labels
+
+
+def padded(side: EncodedSentences, rows: np.ndarray) -> np.ndarray:
+    """Some sentences' words, with `PADDING` up to the longest."""
     tokens = side.tokens[rows, : side.lengths[rows].max()]
     return np.where(np.arange(tokens.shape[1]) < side.lengths[rows, None], tokens, PADDING)
 

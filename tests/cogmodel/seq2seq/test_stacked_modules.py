@@ -1,62 +1,26 @@
 """Transformers and language models: alone, in a stack, and against torch's own training."""
 
 from copy import deepcopy
-from dataclasses import replace
-from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 from torch import nn
 
+from benchmarks.counting import Counter
 from cogmodel.models.stackable import Dropout
-from cogmodel.seq2seq.config import Condition
-from cogmodel.seq2seq.corpus import Corpus
-from cogmodel.seq2seq.run import Simulation
 from cogmodel.training.engines import Engine
 from cogmodel.training.hashing import scramble
 from cogmodel.training.seq2seq import flat_weights, keyed_dropout
-from cogmodel.training.seq2seq.early_stopping import Check
 from cogmodel.training.seq2seq.keyed_dropout import KeyedDropout, word_hashes
 from cogmodel.training.seq2seq.module_engine import ModuleSeq2Seq
 from cogmodel.training.seq2seq.modules import build_module
 from simulations.seq2seq import simulate
 from stimuli import InputError
-from stimuli.syntax import Sizes, generate
+from tests.cogmodel.seq2seq.small_models import advance, assert_same_weights, simulation_of
 
 MODELS = [("seq2seq", "Transformer"), ("lm", "Transformer"), ("lm", "GRU"), ("lm", "LSTM")]
 every_model = pytest.mark.parametrize("model", MODELS, ids="-".join)
-
-
-@cache
-def simulation_of(model, optimizer="sgd"):
-    """So few sentences that some batches are short, and a stack's batches differ in length."""
-    objective, decoder = model
-    sizes = {"hidden_size": 8, "layers": 2, "batch_size": 4}
-    training = {"optimizer": optimizer, "lr": 0.3 if optimizer == "sgd" else 0.01}
-    condition = Condition.as_in_paper(
-        task="question", objective=objective, decoder=decoder, **sizes, **training
-    )
-    corpus = Corpus(generate("question", sizes=Sizes(40, 12, 12, 12)), (None, None))
-    return Simulation(condition, corpus, 0, Path())
-
-
-def advance(simulation, runs, count, trainer=None, **settings):
-    trainer = trainer or simulation.trainer(Engine("torch", "cpu"))
-    draws = [simulation.draws(run.number) for run in runs]
-    examples, training = simulation.corpus.splits["train"], replace(simulation.training, **settings)
-    losses = trainer.advance(runs, draws, examples, training, count, lambda _: None)
-    for run in runs:
-        run.checks.append(Check(run.updates + count, 0, 0, 0))
-    return losses
-
-
-def assert_same_weights(ours, theirs, atol=2e-5):
-    assert ours.weights.keys() == theirs.weights.keys()
-    for name, weight in ours.weights.items():
-        assert weight.flags.c_contiguous
-        np.testing.assert_allclose(weight, theirs.weights[name], atol=atol, err_msg=name)
 
 
 def check_stack(model, device):
@@ -166,20 +130,33 @@ def test_each_precision_is_a_condition_of_its_own(tmp_path):
     assert list(results.summary["precision"]) == ["float32", "bfloat16"]
 
 
-@every_model
-@pytest.mark.parametrize("precision", [torch.float32, torch.bfloat16])
-def test_an_update_needs_nothing_from_the_host(model, precision, monkeypatch):
-    """A meta tensor has no values, so a sync or a tensor left on the CPU would raise."""
+def update_as_on_a_gpu(model, stack, precision, monkeypatch):
+    """On tensors without values. Gives the losses and the number of operations."""
     monkeypatch.setattr(flat_weights, "optimizer_for", lambda own, *_: torch.optim.SGD(own, 0.1))
     simulation = simulation_of(model)
     trainer = simulation.trainer(Engine("torch", "meta"))
-    module, runs = build_module(simulation.architecture, None), map(simulation.start, (1, 2))
+    module, runs = build_module(simulation.architecture, None), map(simulation.start, range(stack))
     weights = flat_weights.FlatWeights(module, [run.weights for run in runs], "meta", precision)
-    weights.start_optimizer(simulation.training, [{}, {}])
-    draws, examples = list(map(simulation.draws, (1, 2))), simulation.corpus.splits["train"]
+    weights.start_optimizer(simulation.training, [{}] * stack)
+    draws, examples = list(map(simulation.draws, range(stack))), simulation.corpus.splits["train"]
     (batch,) = trainer._prepared(draws, examples, np.arange(1))
-    loss = trainer._step(module, weights, KeyedDropout(module, 8, "meta", precision), *batch)
+    dropout = KeyedDropout(module, 8, "meta", precision)
+    with Counter() as counter:
+        return trainer._step(module, weights, dropout, *batch), counter.operations
+
+
+@every_model
+@pytest.mark.parametrize("precision", [torch.float32, torch.bfloat16])
+def test_an_update_needs_nothing_from_the_host(model, precision, monkeypatch):
+    """A sync or a tensor left on the CPU would raise."""
+    loss, _ = update_as_on_a_gpu(model, 2, precision, monkeypatch)
     assert (loss.device.type, loss.shape) == ("meta", (2,))
+
+
+@pytest.mark.parametrize("model", MODELS[:2], ids="-".join)
+def test_ten_transformers_ask_a_gpu_for_as_many_operations_as_one(model, monkeypatch):
+    one, ten = (update_as_on_a_gpu(model, n, torch.float32, monkeypatch)[1] for n in (1, 10))
+    assert 100 < ten <= 1.02 * one
 
 
 def test_a_stored_model_answers_without_tf32():

@@ -18,6 +18,7 @@ TESTS = [
     "test_seq2seq_kernels.py::test_each_cell_and_attention_follows_torch",
     "test_seq2seq_kernels.py::test_any_size_follows_torch",
     "test_seq2seq_kernels.py::test_single_trees_follow_torch",
+    "test_transformer_kernels.py::test_any_size_follows_torch",
 ]
 PYTEST = """
 import sys, pytest

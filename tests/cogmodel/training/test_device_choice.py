@@ -7,6 +7,7 @@ from cogmodel import InputError
 from cogmodel.training import dispatch
 from cogmodel.training.engines import RUNS_PER_CORE, Engine
 from simulations.execution import Execution
+from tests.cogmodel.seq2seq.small_models import simulation_of
 
 LARGE = 4 * RUNS_PER_CORE
 
@@ -36,6 +37,16 @@ def no_gpu(monkeypatch):
 )
 def test_the_gpu_is_taken_where_it_should_win(gpu, options, runs, cores, expected):
     engine, _ = Engine.choose(*options).placed(runs, cores)
+    assert (engine.name, engine.device) == expected
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [(("auto", "auto"), ("torch", "cuda")), (("auto", "cpu"), ("numba", "cpu"))],
+)
+def test_one_transformer_takes_the_gpu_although_it_has_a_kernel(gpu, options, expected):
+    simulation = simulation_of(("lm", "Transformer"), "adam")
+    engine, _ = simulation.engine(Engine.choose(*options)).placed(1, 64)
     assert (engine.name, engine.device) == expected
 
 

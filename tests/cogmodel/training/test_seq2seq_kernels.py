@@ -17,7 +17,9 @@ from cogmodel.seq2seq.corpus import Corpus
 from cogmodel.training.seq2seq.draws import Draws
 from cogmodel.training.seq2seq.early_stopping import Check, Run, TrainingSettings
 from cogmodel.training.seq2seq.kernel_engine import KernelSeq2Seq
+from cogmodel.training.seq2seq.stacked_modules import StackedModules
 from cogmodel.training.seq2seq.torch_engine import TorchSeq2Seq
+from cogmodel.training.seq2seq.transformer_engine import KernelTransformer
 from simulations.seq2seq.__main__ import main
 from simulations.seq2seq.api import load_model
 from stimuli.syntax.tasks import Sizes, generate
@@ -195,6 +197,9 @@ def test_the_authors_checkpoints_give_their_outputs(reference, tmp_path, unit, a
         ("", "numba", TorchSeq2Seq),
         ("--engine torch", "torch", KernelSeq2Seq),
         ("--engine numba --optimizer adam", "torch", KernelSeq2Seq),
+        ("--decoder Transformer", "numba", StackedModules),
+        ("--decoder Transformer --precision bfloat16", "torch", KernelTransformer),
+        ("--objective lm --decoder LSTM --optimizer sgd", "torch", KernelSeq2Seq),
     ],
 )
 def test_a_run_records_the_engine_that_trained_it(tmp_path, monkeypatch, options, engine, unused):

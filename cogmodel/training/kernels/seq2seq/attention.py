@@ -9,8 +9,8 @@ import numpy as np
 
 from cogmodel.training.kernels.arithmetic import add_to, load, tanh
 from cogmodel.training.kernels.jit import kernel
-from cogmodel.training.kernels.seq2seq.linear import Linear, backward, forward, sgd_step
-from cogmodel.training.kernels.seq2seq.rows import (
+from cogmodel.training.kernels.linear import Linear, backward, forward, sgd_step
+from cogmodel.training.kernels.rows import (
     add_row,
     clear_rows,
     copy_row,

@@ -10,8 +10,8 @@ import numpy as np
 
 from cogmodel.training.kernels.arithmetic import add_to, load, sigmoid, tanh
 from cogmodel.training.kernels.jit import inlined, kernel
-from cogmodel.training.kernels.seq2seq.linear import Linear, backward, forward, sgd_step
-from cogmodel.training.kernels.seq2seq.rows import clear_rows, softmax, softmax_backward, width
+from cogmodel.training.kernels.linear import Linear, backward, forward, sgd_step
+from cogmodel.training.kernels.rows import clear_rows, softmax, softmax_backward, width
 from cogmodel.training.kernels.simd import LANES, Vector, store
 
 SRN, GRU, UNSQUASHED_GRU, LSTM, SQUASHED_LSTM, ON_LSTM = range(6)

@@ -10,6 +10,15 @@ import numpy as np
 from cogmodel.training.hashing import scramble
 from cogmodel.training.kernels.arithmetic import add_to, load
 from cogmodel.training.kernels.jit import inlined, kernel
+from cogmodel.training.kernels.linear import Linear, backward, forward, sgd_step
+from cogmodel.training.kernels.rows import (
+    add_row,
+    clear_rows,
+    copy_row,
+    cross_entropy,
+    highest,
+    width,
+)
 from cogmodel.training.kernels.seq2seq.attention import (
     NONE,
     Attention,
@@ -20,15 +29,6 @@ from cogmodel.training.kernels.seq2seq.attention import (
 )
 from cogmodel.training.kernels.seq2seq.batch import Encoding, Sentences, TrainingNoise
 from cogmodel.training.kernels.seq2seq.cells import Cell, cell_sgd_step, step, step_backward
-from cogmodel.training.kernels.seq2seq.linear import Linear, backward, forward, sgd_step
-from cogmodel.training.kernels.seq2seq.rows import (
-    add_row,
-    clear_rows,
-    copy_row,
-    cross_entropy,
-    highest,
-    width,
-)
 from cogmodel.training.kernels.simd import LANES, if_positive, maximum, store
 
 _scramble = inlined(scramble)

@@ -6,6 +6,15 @@ import numpy as np
 
 from cogmodel.training.kernels.arithmetic import add_to, load, sigmoid, tanh
 from cogmodel.training.kernels.jit import inlined, kernel
+from cogmodel.training.kernels.linear import Linear, backward, forward, sgd_step
+from cogmodel.training.kernels.rows import (
+    add_row,
+    clear_rows,
+    copy_row,
+    cross_entropy,
+    highest,
+    width,
+)
 from cogmodel.training.kernels.seq2seq.batch import Encoding, Sentences
 from cogmodel.training.kernels.seq2seq.cells import (
     Cell,
@@ -16,15 +25,6 @@ from cogmodel.training.kernels.seq2seq.cells import (
     store_three,
 )
 from cogmodel.training.kernels.seq2seq.forest import ALL, ROOT, Forest, plan
-from cogmodel.training.kernels.seq2seq.linear import Linear, backward, forward, sgd_step
-from cogmodel.training.kernels.seq2seq.rows import (
-    add_row,
-    clear_rows,
-    copy_row,
-    cross_entropy,
-    highest,
-    width,
-)
 from cogmodel.training.kernels.simd import LANES, store
 
 

@@ -10,8 +10,17 @@ import numpy as np
 
 from cogmodel.training.kernels.arithmetic import load
 from cogmodel.training.kernels.jit import inlined, kernel
-from cogmodel.training.kernels.seq2seq.rows import clear_rows
-from cogmodel.training.kernels.simd import LANES, Vector, join, load_lanes, store, totals, zeros
+from cogmodel.training.kernels.rows import MARGIN, clear_rows
+from cogmodel.training.kernels.simd import (
+    LANES,
+    Vector,
+    aligned_zeros,
+    join,
+    load_lanes,
+    store,
+    totals,
+    zeros,
+)
 
 _VECTORS = 4 if LANES == 16 else 2  # Processors with 16 lanes also have twice the registers.
 PANEL = _VECTORS * LANES
@@ -30,6 +39,16 @@ class Linear(NamedTuple):
     y: np.ndarray
     biased: bool
     adds: bool  # whether `y` is shared with a map that comes first
+
+
+def whole_panels(size: int) -> int:
+    """A size rounded up to whole panels."""
+    return -(-size // PANEL) * PANEL
+
+
+def activations(rows: int, columns: int) -> np.ndarray:
+    """Zeros that a map can read or write."""
+    return aligned_zeros(rows, whole_panels(columns) + MARGIN)
 
 
 @inlined
@@ -75,16 +94,34 @@ def _forward_tile(
 
 
 @kernel
-def forward(linear: Linear, start: int, stop: int) -> None:
-    """Compute some rows of `y`, and zero those of `d_x`."""
-    weight, x, d_x, y, _, adds = linear
-    clear_rows(d_x, start, stop)
+def multiply(
+    y: np.ndarray, x: np.ndarray, weight: np.ndarray, start: int, stop: int, add: bool
+) -> None:
+    """Write some rows of `y`, or add to them."""
     for p in range(len(weight)):
         for row in range(start, stop, 5):
             if stop - row == 1:
-                _forward_tile(y, x, weight[p], row, 1, p * PANEL, adds)
+                _forward_tile(y, x, weight[p], row, 1, p * PANEL, add)
             else:
-                _forward_tile(y, x, weight[p], row, min(stop - row, 5), p * PANEL, adds)
+                _forward_tile(y, x, weight[p], row, min(stop - row, 5), p * PANEL, add)
+
+
+@kernel
+def forward(linear: Linear, start: int, stop: int) -> None:
+    """Compute some rows of `y`, and zero those of `d_x`."""
+    clear_rows(linear.d_x, start, stop)
+    multiply(linear.y, linear.x, linear.weight, start, stop, linear.adds)
+
+
+@kernel
+def transpose(to: np.ndarray, weight: np.ndarray) -> None:
+    """Write the panels of the map that goes the other way. Their bias is left as it is."""
+    for p in range(len(to)):
+        for q in range(len(weight)):
+            square, turned = weight[q, p * PANEL :], to[p, q * PANEL :]
+            for row in range(PANEL):
+                for column in range(PANEL):
+                    turned[row, column] = square[column, row]
 
 
 @inlined
@@ -124,9 +161,10 @@ def backward(linear: Linear, start: int, stop: int) -> None:
 
 
 @kernel
-def sgd_step(linear: Linear, rows: int, rate: float) -> None:
-    """Take an SGD step for the first rows. The gradient is one product, and is never stored."""
-    weight, x, _, d_y, biased, _ = linear
+def add_gradient(
+    weight: np.ndarray, x: np.ndarray, d_y: np.ndarray, rows: int, factor: float, biased: bool
+) -> None:
+    """Add a multiple of the first rows' gradient to some panels. It is one product."""
     inputs = weight.shape[1] - SPARE_ROWS
     for p in range(len(weight)):
         panel, column = weight[p], p * PANEL
@@ -136,12 +174,18 @@ def sgd_step(linear: Linear, rows: int, rate: float) -> None:
                 d = _panel(d_y, row, column)
                 s0, s1 = s0 + _at(x, row, k) * d, s1 + _at(x, row, k + 1) * d
                 s2, s3 = s2 + _at(x, row, k + 2) * d, s3 + _at(x, row, k + 3) * d
-            _put(panel, k, 0, s0 * -rate, True)
-            _put(panel, k + 1, 0, s1 * -rate, True)
-            _put(panel, k + 2, 0, s2 * -rate, True)
-            _put(panel, k + 3, 0, s3 * -rate, True)
+            _put(panel, k, 0, s0 * factor, True)
+            _put(panel, k + 1, 0, s1 * factor, True)
+            _put(panel, k + 2, 0, s2 * factor, True)
+            _put(panel, k + 3, 0, s3 * factor, True)
         if biased:
             d_bias = zeros(PANEL)
             for row in range(rows):
                 d_bias += _panel(d_y, row, column)
-            _put(panel, inputs, 0, d_bias * -rate, True)
+            _put(panel, inputs, 0, d_bias * factor, True)
+
+
+@kernel
+def sgd_step(linear: Linear, rows: int, rate: float) -> None:
+    """Take an SGD step for the first rows. The gradient is never stored."""
+    add_gradient(linear.weight, linear.x, linear.y, rows, -rate, linear.biased)

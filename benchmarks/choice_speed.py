@@ -20,6 +20,7 @@ from minicons.scorer import IncrementalLMScorer
 from scipy.special import expit
 
 from benchmarks.sizes import sized
+from benchmarks.timing import arithmetic_of, limit_in_milliseconds
 from cogmodel.pretrained.language_model import LanguageModel
 from cogmodel.pretrained.scoring import choice_rows
 from stimuli import InputError
@@ -85,6 +86,8 @@ def main() -> None:
         f"| {len(items):,} | {seconds['minicons']:.1f} | {seconds['cogmodel']:.1f} "
         f"| {seconds['minicons'] / seconds['cogmodel']:.2f} | {difference:.0e} |"
     )
+    limit = limit_in_milliseconds(arithmetic_of(ways["cogmodel"], items)) / 1000
+    print(f"\nThe limit is {limit:.1f} s, or {limit / seconds['cogmodel']:.0%} of our time.")
     if difference > 1e-4:
         sys.exit("The probabilities differ.")
 

@@ -57,10 +57,9 @@ def print_times() -> None:
             gpu = on_gpu(model, runs)
             cells = f"{gpu:.2f} | {cpu:.2f} | {cpu / gpu:.1f} | {gpu / kernels[1]:.1f}"
             print(f"| {model} | {runs} | {cells} |", flush=True)
+    simulation, engine = transformer_speed.long_training(), Engine("torch", "cuda")
     one, ten = (
-        milliseconds(
-            transformer_speed.our_loop(transformer_speed.long_training(), runs, "cuda"), GPU_UPDATES
-        )
+        milliseconds(transformer_speed.our_loop(simulation, engine, runs), GPU_UPDATES)
         for runs in (1, 10)
     )
     print(f"\nTen Transformers take {ten:.2f} ms, or {ten / one:.1f} times as long as one.")

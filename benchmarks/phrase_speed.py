@@ -10,8 +10,8 @@ import numpy as np
 import torch
 from torch import nn
 
-from benchmarks.timing import milliseconds_per_update, use_one_core_fairly
-from cogmodel.inputs.encoding import Encoder
+from benchmarks.timing import limit_in_milliseconds, milliseconds_per_update, use_one_core_fairly
+from cogmodel.inputs.encoding import EMPTY, Encoder
 from cogmodel.inputs.word_vectors import built_in_vectors
 from cogmodel.models.initial_weights import phrase_lstm_weights
 from cogmodel.training.phrase.kernel_engine import KernelLearner
@@ -66,10 +66,23 @@ def plain_loop(setup: RunSetup) -> Callable[[int], None]:
     return update
 
 
+def arithmetic(setup: RunSetup) -> int:
+    """Of the products that remain if each distinct start of a phrase is read once.
+
+    A weight takes two operations forward, two for its gradient, and two for that of its input.
+    """
+    words, gates = setup.inputs.words, 4 * HIDDEN_SIZE
+    phrases = {tuple(phrase[phrase != EMPTY]) for phrase in words}
+    starts = {phrase[: n + 1] for phrase in phrases for n in range(len(phrase))}
+    recurrent = 6 * len(starts) * HIDDEN_SIZE * gates
+    output = 6 * len(words) * setup.weights["output.weight"].size
+    return recurrent + output + 4 * setup.inputs.word_vectors.size * gates
+
+
 def main() -> None:
     use_one_core_fairly()
-    print("| objects | training | trials | input | plain, ms | torch, ms | kernel, ms | speed-up |")
-    print("|---|---|--:|---|--:|--:|--:|--:|")
+    print("| objects | training | trials | input | plain, ms | torch, ms | kernel, ms ", end="")
+    print("| speed-up | share of the limit |\n|---|---|--:|---|--:|--:|--:|--:|--:|")
     for world, training, size, words in CASES:
         setup = make_setup(training, size, words, WORLDS[world])
         loops = [
@@ -78,9 +91,10 @@ def main() -> None:
             (KernelLearner(setup).update, 700),
         ]
         plain, engine, kernel = milliseconds_per_update(loops, ROUNDS)
+        limit = limit_in_milliseconds(arithmetic(setup))
         print(
             f"| {world} | {training} | {size} | {words} | {plain:.2f} | {engine:.2f} "
-            f"| {kernel:.3f} | {plain / kernel:.0f} |"
+            f"| {kernel:.3f} | {plain / kernel:.0f} | {limit / kernel:.0%} |"
         )
 
 

@@ -23,7 +23,12 @@ import torch
 from torch import nn
 
 from benchmarks.sizes import sized
-from benchmarks.timing import limit_in_milliseconds, milliseconds_per_update, use_one_core_fairly
+from benchmarks.timing import (
+    arithmetic_of,
+    limit_in_milliseconds,
+    milliseconds_per_update,
+    use_one_core_fairly,
+)
 from cogmodel.seq2seq.config import Condition
 from cogmodel.seq2seq.corpus import Corpus
 from cogmodel.seq2seq.run import Simulation
@@ -126,7 +131,8 @@ def print_updates(simulations: dict[str, Simulation]) -> None:
     print("| model | ms per update | units |\n|---|--:|--:|")
     for name, own in [("stock `nn.GRU`", unit), *zip(simulations, kernels, strict=True)]:
         print(f"| {name} | {own:.2f} | {own / unit:.2f} |")
-    limit = limit_in_milliseconds(loops[-1][0], sized(PLAIN_UPDATES, 1))
+    updates = sized(PLAIN_UPDATES, 1)
+    limit = limit_in_milliseconds(arithmetic_of(loops[-1][0], updates) / updates)
     print(f"\nThe GRU's limit is {limit:.2f} ms, or {limit / kernels[0]:.0%} of its update.")
 
 

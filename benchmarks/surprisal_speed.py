@@ -21,6 +21,7 @@ import torch
 from minicons.scorer import IncrementalLMScorer
 
 from benchmarks.sizes import sized
+from benchmarks.timing import arithmetic_of, limit_in_milliseconds
 from cogmodel.pretrained.language_model import LanguageModel
 from cogmodel.pretrained.surprisal import sentence_scoring
 from cogmodel.runs.surprisals import WHOLE
@@ -84,6 +85,8 @@ def main() -> None:
         f"| {len(sentences):,} | {seconds['minicons']:.1f} | {seconds['cogmodel']:.1f} "
         f"| {seconds['minicons'] / seconds['cogmodel']:.2f} | {difference:.0e} |"
     )
+    limit = limit_in_milliseconds(arithmetic_of(ways["cogmodel"], sentences)) / 1000
+    print(f"\nThe limit is {limit:.1f} s, or {limit / seconds['cogmodel']:.0%} of our time.")
     if difference > SAME_BITS:
         sys.exit("The surprisals differ.")
 

@@ -34,18 +34,23 @@ def milliseconds_per_update(loops: Sequence[Loop], rounds: int) -> list[float]:
     return [statistics.median(own) for own in zip(*times, strict=True)]
 
 
-def limit_in_milliseconds(update: Callable[[int], None], updates: int = 1) -> float:
-    """What an update's matrix products would take at the rate of this core on large matrices."""
+def arithmetic_of(job: Callable[..., object], *arguments: object) -> int:
+    """The floating-point operations of the matrix products that a job asks of torch."""
     with FlopCounterMode(display=False) as counter:
-        update(updates)
+        job(*arguments)
+    return counter.get_total_flops()
+
+
+def limit_in_milliseconds(arithmetic: float) -> float:
+    """What so many operations would take at the rate of torch's threads on large matrices."""
     square = torch.rand(512, 512)
 
     def multiply(count: int) -> None:
         for _ in range(count):
             torch.mm(square, square)
 
-    (each,) = milliseconds_per_update([(multiply, 10)], rounds=3)
-    return each * counter.get_total_flops() / updates / (2 * len(square) ** 3)
+    (each,) = milliseconds_per_update([(multiply, 10)], rounds=7)
+    return each * arithmetic / (2 * len(square) ** 3)
 
 
 def _milliseconds(update: Callable[[int], None], count: int) -> float:

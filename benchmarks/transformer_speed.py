@@ -1,8 +1,8 @@
-"""An update of the 4 x 128 Transformer language model on one core, against its own arithmetic.
+"""The 4-layer Transformer language model on one core, against its own arithmetic.
 
-The limit is the time of the update's matrix products alone, replayed on the same operands. The
-baseline is the model as one would first write it, from torch's layers. All take the same batches of
-eight sentences. Run it on an idle computer:  python -m benchmarks.transformer_speed
+The limit is the time of the matrix products alone, replayed on the same operands. The baseline of
+an update is the model as one would first write it, from torch's layers. All take the same batches
+of eight sentences. Run it on an idle computer:  python -m benchmarks.transformer_speed
 """
 
 from collections.abc import Callable
@@ -16,16 +16,23 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from benchmarks.counting import Counter
 from benchmarks.sizes import sized
-from benchmarks.timing import milliseconds_per_update
+from benchmarks.stacks import KERNELS
+from benchmarks.timing import milliseconds_per_update, use_one_core_fairly
 from cogmodel.models.architecture import DROPOUT, HEADS
 from cogmodel.seq2seq.config import Condition
 from cogmodel.seq2seq.corpus import Corpus
 from cogmodel.seq2seq.run import Simulation
+from cogmodel.seq2seq.trainers import trainer_for
 from cogmodel.training.engines import Engine
 from stimuli.syntax.tasks import Sizes, generate
 
 LAYERS, SIZE = sized((4, 128), (1, 8))
-BATCHES, UPDATES, ROUNDS = sized(20, 1), 200, 7
+UPDATES = sized({128: 200, 512: 40}, {8: 1})
+"""By width. So many are timed at once, with the loading and storing of the weights."""
+BATCHES, ROUNDS = sized(20, 1), 5
+DECODED, WORDS = sized((500, 12), (5, 2))
+TORCH = Engine("torch", "cpu")
+HAS_BFLOAT16 = torch.ops.mkldnn._is_mkldnn_bf16_supported()
 PRODUCTS = (torch.ops.aten.mm.default, torch.ops.aten.addmm.default)
 
 Loop = Callable[[int], None]
@@ -44,18 +51,18 @@ class Products(TorchDispatchMode):
         return operation(*args, **(kwargs or {}))
 
 
-def long_training() -> Simulation:
+def long_training(size: int = SIZE, sizes: Sizes | None = None) -> Simulation:
     """The settings of examples/long_training.py."""
     condition = Condition.as_in_paper(
-        task="question", objective="lm", decoder="Transformer", layers=LAYERS, hidden_size=SIZE,
+        task="question", objective="lm", decoder="Transformer", layers=LAYERS, hidden_size=size,
         batch_size=8, lr=0.0001,
     )  # fmt: skip
-    corpus = Corpus(generate("question", 0, Sizes(3_000, 10, 10, 10)), (None, None))
+    corpus = Corpus(generate("question", 0, sizes or Sizes(3_000, DECODED, 10, 10)), (None, None))
     return Simulation(condition, corpus, 0, Path())
 
 
-def our_loop(simulation: Simulation, runs: int = 1, device: str = "cpu", **settings: str) -> Loop:
-    trainer = simulation.trainer(Engine("torch", device))
+def our_loop(simulation: Simulation, engine: Engine, runs: int = 1, **settings: str) -> Loop:
+    trainer = simulation.trainer(engine)
     stack, examples = list(map(simulation.start, range(runs))), simulation.corpus.splits["train"]
     # Each run has its own batches, so that a stack is padded to its longest, as in training.
     draws = [d._replace(batches=d.batches[:BATCHES]) for d in map(simulation.draws, range(runs))]
@@ -67,10 +74,23 @@ def our_loop(simulation: Simulation, runs: int = 1, device: str = "cpu", **setti
     return update
 
 
-def products_loop(update: Loop) -> Loop:
+def decoding_loop(simulation: Simulation, engine: Engine) -> Loop:
+    """A check's decoding. No sentence ends early, so both engines write equally many words."""
+    corpus, weights = simulation.corpus, simulation.start(0).weights
+    trainer = trainer_for(engine, simulation.architecture, np.zeros_like(corpus.vocabulary.is_end))
+
+    def decode(count: int) -> None:
+        for _ in range(count):
+            trainer.decode([weights], corpus.splits["dev"], WORDS)
+
+    return decode
+
+
+def products_loop(loop: Loop, recorded: int) -> Loop:
+    """Only the products of a loop, whose first turns are recorded."""
     with Products() as products:
-        update(BATCHES)
-    each = len(products.calls) // BATCHES
+        loop(recorded)
+    each = len(products.calls) // recorded
 
     def multiply(count: int) -> None:
         for n in range(count * each):
@@ -81,10 +101,11 @@ def products_loop(update: Loop) -> Loop:
 
 def plain_loop(simulation: Simulation) -> Loop:
     words, (source, target) = simulation.architecture.words, simulation.corpus.splits["train"]
-    layer = nn.TransformerEncoderLayer(SIZE, HEADS, 4 * SIZE, 0, batch_first=True, norm_first=True)
+    size = simulation.architecture.hidden_size
+    layer = nn.TransformerEncoderLayer(size, HEADS, 4 * size, 0, batch_first=True, norm_first=True)
     layer.dropout1 = layer.dropout2 = nn.Dropout(DROPOUT)  # only where ours has it
-    reader = nn.TransformerEncoder(layer, LAYERS, nn.LayerNorm(SIZE), enable_nested_tensor=False)
-    model = nn.ModuleList([nn.Embedding(words, SIZE), reader, nn.Linear(SIZE, words)])
+    reader = nn.TransformerEncoder(layer, LAYERS, nn.LayerNorm(size), enable_nested_tensor=False)
+    model = nn.ModuleList([nn.Embedding(words, size), reader, nn.Linear(size, words)])
     optimizer = torch.optim.Adam(model.parameters(), simulation.training.lr, fused=True)
     batches = []
     for rows in simulation.draws(0).batches[:BATCHES]:
@@ -116,23 +137,40 @@ def operations(update: Loop) -> int:
     return counts[2] - counts[1]
 
 
-def main() -> None:
-    torch.set_num_threads(1)
-    simulation = long_training()
-    loops = {
-        "matrix products alone": products_loop(our_loop(simulation)),
-        "plain torch": plain_loop(simulation),
-        "ours": our_loop(simulation),
-    }
-    if torch.ops.mkldnn._is_mkldnn_bf16_supported():
-        loops["ours, in bfloat16"] = our_loop(simulation, precision="bfloat16")
-    times = milliseconds_per_update([(loop, UPDATES) for loop in loops.values()], ROUNDS)
-    print("| | ms per update | float32 products' share | speed-up |\n|---|--:|--:|--:|")
+def print_times(title: str, loops: dict[str, Loop], count: int) -> None:
+    """The first loop is the limit, and the second the baseline."""
+    times = milliseconds_per_update([(loop, count) for loop in loops.values()], ROUNDS)
+    print(f"| {title} | ms | share of the limit | speed-up |\n|---|--:|--:|--:|")
     for name, own in zip(loops, times, strict=True):
         print(f"| {name} | {own:.1f} | {times[0] / own:.0%} | {times[1] / own:.2f} |")
-    print("\n| runs in the stack | operations per update |\n|--:|--:|")
+    print(flush=True)
+
+
+def main() -> None:
+    use_one_core_fairly()
+    for size, updates in UPDATES.items():
+        simulation = long_training(size)
+        loops = {
+            "matrix products alone": products_loop(our_loop(simulation, TORCH), BATCHES),
+            "plain torch": plain_loop(simulation),
+            "torch engine": our_loop(simulation, TORCH),
+            "kernel": our_loop(simulation, KERNELS),
+        }
+        if HAS_BFLOAT16:
+            loops["torch engine, bfloat16"] = our_loop(simulation, TORCH, precision="bfloat16")
+        print_times(f"an update at width {size}", loops, updates)
+
+    simulation = long_training()
+    loops = {
+        "matrix products alone": products_loop(decoding_loop(simulation, TORCH), 1),
+        "torch engine": decoding_loop(simulation, TORCH),
+        "kernel": decoding_loop(simulation, KERNELS),
+    }
+    print_times(f"decoding {DECODED} sentences", loops, 1)
+
+    print("| runs in the stack | operations per update |\n|--:|--:|")
     for runs in (1, 2, 10):
-        print(f"| {runs} | {operations(our_loop(simulation, runs))} |")
+        print(f"| {runs} | {operations(our_loop(simulation, TORCH, runs))} |")
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ from cogmodel.analysis.reading.rating import RATING, Z_SCORED
 from cogmodel.analysis.reading.rating_links import links_of
 from cogmodel.analysis.reading.slopes import slopes_of
 from cogmodel.analysis.reading.words import word_effects
-from cogmodel.analysis.sections.effects import effects_of
+from cogmodel.analysis.sections.effects.result import effects_of
 from cogmodel.analysis.sections.model_effects import model_effects_of
 from cogmodel.analysis.sections.single_models import single_models_of
 from cogmodel.analysis.stats.anova import ALPHA

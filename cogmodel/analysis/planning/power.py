@@ -15,7 +15,7 @@ from cogmodel.analysis.planning.materials import NO_CELL, PlannedStudy, Trials
 from cogmodel.analysis.planning.options import Sizes
 from cogmodel.analysis.planning.population import Population
 from cogmodel.analysis.planning.results import Power, estimate, percent, with_interval
-from cogmodel.analysis.sections.effects import TIMES
+from cogmodel.analysis.sections.effects.result import TIMES
 from cogmodel.analysis.stats.anova import ALPHA
 from cogmodel.analysis.stats.effects import EffectVerdict
 from cogmodel.analysis.stats.factorial import Effect, contrasts, count_cells, effects_among

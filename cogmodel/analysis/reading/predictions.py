@@ -25,7 +25,7 @@ from cogmodel.analysis.report.document import (
     Rank,
     Table,
 )
-from cogmodel.analysis.sections.effects import named, stacked, with_levels
+from cogmodel.analysis.sections.effects.result import named, stacked, with_levels
 from cogmodel.analysis.stats.anova import ALPHA, NOT_ESTIMABLE, satterthwaite_t
 from cogmodel.analysis.stats.effects import EffectVerdict, both_anovas
 from cogmodel.analysis.stats.factorial import Levels, factorial_anova

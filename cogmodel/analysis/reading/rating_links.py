@@ -25,7 +25,7 @@ from cogmodel.analysis.report.document import (
 )
 from cogmodel.analysis.sections import correlations
 from cogmodel.analysis.sections.correlations import Correlations, with_interval
-from cogmodel.analysis.sections.effects import named, stacked, with_levels
+from cogmodel.analysis.sections.effects.result import named, stacked, with_levels
 from cogmodel.analysis.stats.factorial import factorial_anova
 
 

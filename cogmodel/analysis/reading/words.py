@@ -13,8 +13,10 @@ from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.comparison.groups import Groups
 from cogmodel.analysis.reading.paradigm import READING_TIME, TESTED_WORDS, at_word
 from cogmodel.analysis.report.document import CaptionedFigure, Finding, Headline, Part, Rank
-from cogmodel.analysis.sections import effects
-from cogmodel.analysis.sections.effects import Effects
+from cogmodel.analysis.sections.effects.headline import interaction_in_words
+from cogmodel.analysis.sections.effects.result import Effects, effects_of, stacked
+from cogmodel.analysis.sections.effects.sentences import effect_sentences, introduction
+from cogmodel.analysis.sections.effects.tables import effects_table
 from cogmodel.analysis.sections.means import (
     ConditionMeans,
     condition_cell,
@@ -94,7 +96,7 @@ class WordEffects(NamedTuple):
     @property
     def tests(self) -> pd.DataFrame:
         """All in one table, with a column `word`."""
-        tests = effects.stacked([own.tests.assign(word=word) for word, own in self.at.items()])
+        tests = stacked([own.tests.assign(word=word) for word, own in self.at.items()])
         return tests[[*dict.fromkeys(["group", "word", *tests.columns])]] if len(tests) else tests
 
     def corrected(self) -> "WordEffects":
@@ -112,7 +114,7 @@ def word_effects(comparison: Comparison) -> WordEffects:
     """On untransformed times, so that an effect is in milliseconds."""
     rows = comparison.answers
     words = [word for word in TESTED_WORDS if (rows["word"] == word).any()]
-    at = {word: effects.effects_of(comparison, at_word(word)) for word in words}
+    at = {word: effects_of(comparison, at_word(word)) for word in words}
     at = {word: own for word, own in at.items() if len(own.tests)}
     return WordEffects(_with_holm(at), rows.loc[rows["word"].isna(), "sentence"].nunique())
 
@@ -134,9 +136,7 @@ def word_effects_part(found: WordEffects) -> Part:
     first, corrected = next(iter(found.at.values())), found.corrected()
     findings: list[Finding] = [*_headline(corrected)]
     findings += [
-        sentence
-        for own in found.at.values()
-        for sentence in effects.effect_sentences(own, own.tests)
+        sentence for own in found.at.values() for sentence in effect_sentences(own, own.tests)
     ]
     for group, tests in corrected.tests.groupby("group", sort=False):
         findings += _uncorrected_only(tests, f" in {first.groups.the(group)}")
@@ -154,7 +154,7 @@ def word_effects_part(found: WordEffects) -> Part:
         f"its word alone. Holm's p is the largest p of F1, F2 and {apa.MIN_F}, corrected over the "
         "words."
     )
-    (table,) = effects.effects_table("effects", subject, found.tests, READING_TIME)
+    (table,) = effects_table("effects", subject, found.tests, READING_TIME)
     corrected_p = {"Holm's p": lambda r: "" if pd.isna(r.p_holm) else apa.p(r.p_holm)}
     table = replace(table, columns={**table.columns, **corrected_p})
     methods = (
@@ -162,7 +162,7 @@ def word_effects_part(found: WordEffects) -> Part:
         "it. Each word's tests are given without a correction. For the claim that an effect was at "
         f"any of the words, the largest p of F1, F2 and {apa.MIN_F} had Holm's correction."
     )
-    return Part(findings, [effects.introduction(first), table], [methods])
+    return Part(findings, [introduction(first), table], [methods])
 
 
 def _headline(found: WordEffects) -> Iterator[Headline]:
@@ -192,7 +192,7 @@ def _headline(found: WordEffects) -> Iterator[Headline]:
     yield Headline(Rank.ANSWER, text)
     for word, own in found.at.items():
         if (interaction := own.interaction) is not None:
-            text = effects.interaction_in_words(own, interaction)
+            text = interaction_in_words(own, interaction)
             yield Headline(Rank.EFFECT, f"{TESTED_WORDS[word].capitalize()}, the {text}.")
 
 

@@ -17,7 +17,7 @@ from cogmodel.analysis.design import factor_column
 from cogmodel.analysis.formats import to_csv
 from cogmodel.analysis.measures import Measure
 from cogmodel.analysis.report.document import Block, Cell, Part, Section, Table
-from cogmodel.analysis.sections.effects import TIMES
+from cogmodel.analysis.sections.effects.result import TIMES
 from stimuli.io.errors import InputError
 
 _NO_LME4 = 3  # The exit status that model.R has for it.

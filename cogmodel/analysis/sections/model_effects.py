@@ -12,17 +12,15 @@ from cogmodel.analysis.comparison.groups import Groups
 from cogmodel.analysis.design import factor_column
 from cogmodel.analysis.measures import Measure
 from cogmodel.analysis.report.document import Finding, Headline, Part, Rank
-from cogmodel.analysis.sections.effects import (
-    NOT_BY_MIN_F,
+from cogmodel.analysis.sections.effects.result import (
     Effects,
-    all_tests,
-    effects_table,
-    in_words,
     named,
     stacked,
     with_levels,
     without_unseen,
 )
+from cogmodel.analysis.sections.effects.sentences import NOT_BY_MIN_F, in_words
+from cogmodel.analysis.sections.effects.tables import all_tests, effects_table
 from cogmodel.analysis.stats.anova import ALPHA
 from cogmodel.analysis.stats.effects import (
     UNITS,

@@ -7,9 +7,16 @@ from cogmodel.analysis.comparison.comparison import Comparison
 from cogmodel.analysis.design import FactorialDesign
 from cogmodel.analysis.measures import Measure
 from cogmodel.analysis.report.document import Finding, Headline, Part, Rank, Section
-from cogmodel.analysis.sections import effects, group_tests
+from cogmodel.analysis.sections import group_tests
 from cogmodel.analysis.sections.covariates import covariate_part, covariates_of
 from cogmodel.analysis.sections.differences import differences_of, differences_part
+from cogmodel.analysis.sections.effects.parts import (
+    effects_part,
+    own_effects_of_models_part,
+    simple_effects_part,
+    time_effects_part,
+)
+from cogmodel.analysis.sections.effects.result import effects_of, simple_effects_of
 from cogmodel.analysis.sections.means import condition_means, condition_means_part
 from cogmodel.analysis.sections.mixed_model import lme4_files, mixed_model_of, mixed_model_section
 from cogmodel.analysis.sections.model_effects import model_effects_of, model_effects_part
@@ -84,13 +91,13 @@ def conditions_section(
         section.data["conditions"] = means.means.rename(columns={"mean": measure.name})
         section.add(condition_means_part(means, "answers", "means", leads=bool(design.factors)))
     if design.factors:
-        found, against = effects.effects_of(comparison, measure), model_effects_of(comparison)
-        section.add(effects.effects_part(found), model_effects_part(against, found))
-        section.add(effects.own_effects_of_models_part(found))
+        found, against = effects_of(comparison, measure), model_effects_of(comparison)
+        section.add(effects_part(found), model_effects_part(against, found))
+        section.add(own_effects_of_models_part(found))
         if len(design.factors) == 2:
-            section.add(effects.simple_effects_part(effects.simple_effects_of(comparison, found)))
+            section.add(simple_effects_part(simple_effects_of(comparison, found)))
     if design.factors and times != measure:
-        section.add(effects.time_effects_part(effects.effects_of(comparison, times)))
+        section.add(time_effects_part(effects_of(comparison, times)))
     if one_by_one and times != measure:
         section.add(
             condition_means_part(condition_means(comparison, times), "times", "response-times")

@@ -1,5 +1,6 @@
 """The command ``cogmodel``, also ``python -m cogmodel``."""
 
+import gc
 import sys
 from collections.abc import Sequence
 
@@ -31,6 +32,7 @@ _HELP = """Analyse the answers of people and models.
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a subcommand, and return its exit status."""
+    gc.set_threshold(100_000)  # At Python's own, a twentieth of a report's time goes to collecting.
     return run("cogmodel", _HELP, arguments, COMMANDS)
 
 

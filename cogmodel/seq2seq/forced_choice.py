@@ -10,8 +10,7 @@ from cogmodel.models.architecture import LM, TREE
 from cogmodel.runs import choices
 from cogmodel.runs.folder import RunRecord
 from cogmodel.seq2seq.trained import TrainedModel
-from cogmodel.training.seq2seq.module_engine import ModuleSeq2Seq
-from cogmodel.training.seq2seq.torch_engine import TorchSeq2Seq
+from cogmodel.seq2seq.trainers import Scorer, trainer_for
 from stimuli.choice import Item, ItemList
 from stimuli.io.errors import InputError, located
 from stimuli.spelling import as_tokens
@@ -87,11 +86,10 @@ def as_examples(model: TrainedModel, items: ItemList, name: str) -> list[Example
 
 def log_probabilities(model: TrainedModel, examples: EncodedExamples) -> np.ndarray:
     """The natural log of each target's probability, given its input."""
-    architecture, is_end, device = model.architecture, model.vocabulary.is_end, model.engine.device
-    if architecture.of_cells:
-        return TorchSeq2Seq(architecture, is_end, device).log_probabilities(model.weights, examples)
-    engine = ModuleSeq2Seq(architecture, is_end, device, model.own)
-    return engine.log_probabilities(model.weights, examples)
+    in_torch = model.engine.in_torch()
+    trainer = trainer_for(in_torch, model.architecture, model.vocabulary.is_end, model.own)
+    assert isinstance(trainer, Scorer)
+    return trainer.log_probabilities(model.weights, examples)
 
 
 def _examples(

@@ -1,20 +1,11 @@
 """How well a language model predicts plain sentences."""
 
-from typing import Protocol, runtime_checkable
-
 import numpy as np
 
 from cogmodel.inputs.sentences import EncodedExamples
 from cogmodel.models.initial_weights import Weights
+from cogmodel.seq2seq.trainers import Scorer
 from cogmodel.training.seq2seq.early_stopping import Trainer
-
-
-@runtime_checkable
-class Scorer(Protocol):
-    """What the trainers of language models also offer."""
-
-    def log_probabilities(self, weights: Weights, examples: EncodedExamples) -> np.ndarray:
-        """The natural log of each target's probability, given its input."""
 
 
 def surprisals(trainer: Trainer, weights: Weights, sentences: EncodedExamples) -> np.ndarray:

@@ -1,7 +1,10 @@
 """How each kind of seq2seq model starts, and what trains and decodes it on each engine."""
 
+from typing import Protocol, runtime_checkable
+
 import numpy as np
 
+from cogmodel.inputs.sentences import EncodedExamples
 from cogmodel.models.architecture import Architecture
 from cogmodel.models.initial_weights import Weights
 from cogmodel.models.layers import as_arrays, default_weights
@@ -13,6 +16,14 @@ from cogmodel.training.seq2seq.module_engine import ModuleSeq2Seq
 from cogmodel.training.seq2seq.modules import build_module
 from cogmodel.training.seq2seq.stacked_modules import StackedModules
 from cogmodel.training.seq2seq.torch_engine import TorchSeq2Seq
+
+
+@runtime_checkable
+class Scorer(Protocol):
+    """What all trainers offer too, but for the kernels of cells and trees."""
+
+    def log_probabilities(self, weights: Weights, examples: EncodedExamples) -> np.ndarray:
+        """The natural log of each target's probability, given its input."""
 
 
 def trainer_for(

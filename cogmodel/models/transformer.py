@@ -88,7 +88,9 @@ class LayerStack(nn.Module):
     def forward(self, tokens: Tensor, source: Encoded | None, cache: Cache) -> Tensor:
         x, first = self.embedding(tokens.clamp(min=0)), cache.get(self, 0)
         cache[self] = end = first + x.shape[1]
-        x = x + sinusoids(first, end, x.shape[2], x.device).to(x.dtype)
+        rates = 10_000 ** -(torch.arange(0, x.shape[2], 2, device=x.device) / x.shape[2])
+        angles = torch.arange(first, end, device=x.device)[:, None] * rates
+        x = x + torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1).to(x.dtype)
         if self._causal:
             mask = x.new_full((x.shape[1], end), -torch.inf).triu(first + 1)
         else:
@@ -111,13 +113,6 @@ class TransformerSeq2Seq(nn.Module):
         states = None if cache else self.encoder(source, None, {})
         encoded = Encoded(states, _padding_mask(source, self.output.weight.dtype))
         return self.output(self.decoder(tokens, encoded, {} if cache is None else cache))
-
-
-def sinusoids(first: int, end: int, size: int, device: torch.device | None = None) -> Tensor:
-    """What is added to the embeddings at some positions: (positions, size)."""
-    rates = 10_000 ** -(torch.arange(0, size, 2, device=device) / size)
-    angles = torch.arange(first, end, device=device)[:, None] * rates
-    return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)
 
 
 def _appended(cache: Cache, layer: nn.Module, new: Tensor) -> Tensor:

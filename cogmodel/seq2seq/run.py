@@ -28,6 +28,7 @@ from stimuli.syntax.metrics import perplexity
 from stimuli.syntax.trees import MAX_TOKENS
 
 _SPARE_WORDS = 10
+_NARROWEST_ROW = 80  # to which a Transformer's kernels pad its units, with AVX-512
 _BYTES_PER_TOKEN = 40  # at the peak, while the sentences are still Python's objects
 
 
@@ -93,6 +94,8 @@ class Simulation:
     def _activations(self) -> int:
         """Roughly how many numbers a layer keeps for an update."""
         size, words = self.architecture.hidden_size, self.architecture.words
+        if self.architecture.decoder == TRANSFORMER:
+            size = max(size, _NARROWEST_ROW)
         length = max(split.target.tokens.shape[1] for split in self.corpus.splits.values())
         per_sentence = max(length, self.corpus.longest_input) * (40 * size + 3 * words)
         # Trees and content attention hold every word again at each level or step.

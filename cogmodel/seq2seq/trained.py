@@ -16,7 +16,7 @@ from cogmodel.models.inside.activations import Activations, AttentionWeights, Hi
 from cogmodel.seq2seq import inspection
 from cogmodel.seq2seq.corpus import with_target_as_shape
 from cogmodel.seq2seq.surprisal import surprisals
-from cogmodel.seq2seq.trainers import trainer_for
+from cogmodel.seq2seq.trainers import trainer_for, weight_shapes
 from cogmodel.training.engines import Engine
 from cogmodel.training.own_model import OwnModel
 from cogmodel.training.seq2seq.early_stopping import Trainer
@@ -217,6 +217,14 @@ class TrainedModel:
         return self.vocabulary.text(self._trainer().decode([self.weights], encoded, MAX_TOKENS)[0])
 
     def _trainer(self) -> Trainer:
+        """The kernels check no index, so the weights must fit."""
+        shapes = {name: weight.shape for name, weight in self.weights.items()}
+        expected = shapes if self.own else weight_shapes(self.architecture)
+        if unfit := sorted(expected.items() ^ shapes.items()):
+            raise InputError(
+                f"the weights do not fit the model at {unfit[0][0]}. Load the run again, and keep "
+                "each weight's name and shape."
+            )
         return trainer_for(self.engine, self.architecture, self.vocabulary.is_end, self.own)
 
 

@@ -1,5 +1,6 @@
 """How each kind of seq2seq model starts, and what trains and decodes it on each engine."""
 
+from functools import cache
 from typing import Protocol, runtime_checkable
 
 import numpy as np
@@ -44,6 +45,12 @@ def trainer_for(
     if architecture.of_cells:
         return TorchSeq2Seq(architecture, is_end, engine.device)
     return StackedModules(architecture, is_end, engine.device)
+
+
+@cache
+def weight_shapes(architecture: Architecture) -> dict[str, tuple[int, ...]]:
+    """Of a built-in model."""
+    return {name: weight.shape for name, weight in starting_weights(architecture, None, 0).items()}
 
 
 def starting_weights(architecture: Architecture, own: OwnModel | None, seed: int) -> Weights:

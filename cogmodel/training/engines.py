@@ -63,7 +63,7 @@ class Engine:
         if needs_stack:
             reason = f"since the stack has {RUNS_PER_CORE} runs per core or more"
         elif self.name == "numba":
-            reason = "since even one run should be faster there"
+            reason = "since this model should be faster there"
         else:
             reason = "since no kernel is used"
         return Engine("torch", "cuda"), reason

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from cogmodel.seq2seq.trained import TrainedModel
 
 DEFAULT_OUT = "results/seq2seq"
+_TIMED_BATCHES = 100
 
 
 @takes(Data, Model, Training, Execution, without=["save_weights"])
@@ -101,11 +102,14 @@ def estimate(
 
     execution = among(options, Execution, runs=runs)
     count, wanted = len(execution.numbers()), Engine.choose(execution.engine, execution.device)
-    if not options.get("data"):  # An update takes as long, whatever the sizes.
+    folder, seed = Path(out or DEFAULT_OUT), options.get("seed", 0)
+    _, cells = plan(study, folder, seed, options)
+    if not options.get("data"):  # An update takes as long with any sizes that fill its batches.
         shares = options.get("unambiguous_share", ())
-        train = max([200, *(ceil(1 / share) for share in shares if share >= 1 / MAX_SIZE)])
+        filling = _TIMED_BATCHES * max(condition.batch_size for condition in cells)
+        train = max([200, filling, *(ceil(1 / share) for share in shares if share >= 1 / MAX_SIZE)])
         options["sizes"] = (train, 10, 200, 10)
-    make_study, cells = plan(study, Path(out or DEFAULT_OUT), options.get("seed", 0), options)
+    make_study, cells = plan(study, folder, seed, options)
     simulations, rows = make_study(cells).simulations, []
     for simulation in simulations:
         placed, _ = simulation.engine(wanted).placed(count, available_cores(execution.jobs))

@@ -142,3 +142,15 @@ def test_a_language_model_learns_plain_sentences_and_is_tested_on_pairs(tmp_path
     assert "Perplexity per token on the dev set was checked" in page
     assert "sentence accuracy" not in page
     assert "followed McCoy" not in page
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("engine", ["numba", "torch"])
+def test_an_infinite_perplexity_is_stored_and_drawn(tmp_path, engine):
+    for split in ("train", "dev", "test", "gen"):
+        (tmp_path / f"plain.{split}").write_text("a b c .\nb a .\nc c b a .\n")
+    model = {"objective": "lm", "decoder": "Transformer", "hidden_size": 12, "engine": engine}
+    options = {"lr": 300, "updates": 1, "device": "cpu", "quiet": True, "out": tmp_path / "out"}
+    results = simulate(data=tmp_path / "plain", **model, **options)
+    assert list(results.summary["test_perplexity"]) == [float("inf")]
+    assert (results.path / "figure.png").exists()

@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -7,12 +8,13 @@ import pytest
 
 from cogmodel import InputError, write_report
 from cogmodel.seq2seq.checkpoints import Checkpoints
-from simulations.seq2seq import load_model, simulate
+from simulations.seq2seq import estimate, load_model, simulate
 from simulations.seq2seq.__main__ import main
 from simulations.seq2seq.commands import train
 from simulations.seq2seq.plan import conditions
 from simulations.seq2seq.studies import published
 from stimuli.io.command_line import parser_of
+from tests.simulations.test_seq2seq_choose import store
 
 SMALL = {"hidden_size": 8, "sizes": (100, 10, 20, 20), "max_updates": 12, "check_every": 4}
 SMALL |= {"quiet": True, "device": "cpu"}
@@ -218,6 +220,29 @@ def test_brackets_in_own_data_are_trees_for_tree_models_and_part_of_the_data(tmp
 
 def test_a_parse_strategy_without_a_tree_changes_nothing():
     assert conditions(None, parse_strategy="right_branching") == conditions(None)
+
+
+def test_an_estimate_times_full_batches(monkeypatch):
+    """The kernels skip what a short batch lacks."""
+    batches = []
+
+    def timed(simulation, *_):
+        batches.append(simulation.draws(0).batches)
+        return 1.0
+
+    monkeypatch.setattr("cogmodel.seq2seq.study.seconds_per_update", timed)
+    estimate(decoder="Transformer", objective="lm", hidden_size=8, batch_size=64, device="cpu")
+    assert (batches[0] >= 0).mean() > 0.9
+
+
+@pytest.mark.parametrize("decoder", ["GRU", "Transformer"])
+def test_weights_that_do_not_fit_never_reach_the_kernels(tmp_path, decoder):
+    model = load_model(store(tmp_path, decoder=decoder))
+    wider = replace(model, architecture=replace(model.architecture, hidden_size=256))
+    lesioned = replace(model, weights=dict(list(model.weights.items())[1:]))
+    for unfit in (wider, lesioned):
+        with pytest.raises(InputError, match="do not fit"):
+            unfit.answer("my yak does read . quest")
 
 
 def test_a_dry_run_writes_nothing(tmp_path, capsys, monkeypatch):

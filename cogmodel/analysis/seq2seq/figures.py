@@ -1,5 +1,6 @@
 """Figures of seq2seq runs."""
 
+import math
 import textwrap
 from itertools import cycle
 
@@ -56,7 +57,8 @@ def scores_figure(results: Seq2SeqTables) -> Figure:
             axes.plot(row.published, y, **plotting.PUBLISHED)
         label = textwrap.fill(title, 64 // len(shown))
         if measure in PERPLEXITIES:
-            plotting.row_axes(axes, 1.1 * results.summary[measure].max(), label)
+            finite = (value for value in results.summary[measure] if math.isfinite(value))
+            plotting.row_axes(axes, 1.1 * max(finite, default=1), label)
         else:
             plotting.row_axes(axes, 1, label)
             axes.set_xticks([0, 0.5, 1], ["0", ".5", "1"])

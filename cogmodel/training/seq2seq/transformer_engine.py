@@ -73,9 +73,8 @@ class KernelTransformer:
     ) -> np.ndarray:
         outputs = np.full((len(weights), len(examples.source), limit), PADDING, np.int16)
         for own, output in zip(weights, outputs, strict=True):
-            size = min(_DECODED_AT_ONCE, len(output))
-            layout = self._layout(own, examples, size, limit)
-            for rows in _batches(len(output), size):
+            layout = self._layout(own, examples, _DECODED_AT_ONCE, limit)
+            for rows in _batches(len(output), _DECODED_AT_ONCE):
                 source, out = padded(examples.source, rows), output[rows[0] : rows[-1] + 1]
                 model.decode(layout.model, _as_given(source), _NO_DROPOUT, self._is_end, out)
         return outputs
@@ -97,6 +96,7 @@ class KernelTransformer:
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The inputs, the words to predict, and zeros for their losses."""
         source, labels = map(_as_given, source_and_labels(examples, rows, self._lm))
+        source[rows < 0] = PADDING
         return source, labels, np.zeros(labels.shape)
 
     def _layout(
@@ -120,10 +120,13 @@ class KernelTransformer:
         self, layout: TransformerLayout, training: TrainingSettings, saved: Weights
     ) -> Optimizer:
         """`saved` has what `_stored` gave, or nothing at the start."""
-        moments, numbered = [], self._numbered if saved else []
-        for moment in ADAM_MOMENTS:
-            packed = layout.packing.pack({name: saved[f"{n}/{moment}"] for n, name in numbered})
-            moments.append(packed if training.optimizer == "adam" else packed[:0])
+        moments = [layout.values[:0]] * len(ADAM_MOMENTS)
+        if training.optimizer == "adam":
+            numbered = self._numbered if saved else []
+            moments = [
+                layout.packing.pack({name: saved[f"{n}/{moment}"] for n, name in numbered})
+                for moment in ADAM_MOMENTS
+            ]
         weights, rate = Parameter(layout.values, *moments), float(training.lr)
         return Optimizer(weights, layout.gradient, rate, _BETAS, _EPSILON, MAX_GRADIENT_NORM)
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from cogmodel.models.architecture import HEADS, LM, Architecture
 from cogmodel.models.initial_weights import Weights
-from cogmodel.models.transformer import sinusoids
 from cogmodel.training.kernels.linear import PANEL, SPARE_ROWS, activations
 from cogmodel.training.kernels.simd import aligned_zeros
 from cogmodel.training.kernels.transformer.attention import Attention
@@ -59,14 +58,12 @@ class TransformerLayout:
         dropouts = [features[part::parts].copy() for part in range(parts)]
         cross_norm = norms[1] if parts == 3 else self._norms("", 0)
         embedding, d_embedding = self._weights(f"{name}.embedding", dimensions=2)
-        positions = activations(longest, size)
-        positions[:, :size] = sinusoids(0, longest, size).numpy()
         hidden, output = (self._maps(f"{name}.feed.{layer}", rows) for layer in (0, 2))
         return Side(
             words=_words(room.sentences, longest),
             embedding=embedding,
             d_embedding=d_embedding,
-            positions=positions,
+            positions=_positions(longest, size),
             x=activations(rows, size),
             d_x=activations(rows, size),
             own=self._attention(f"{name}.own", norms[0], longest, dropouts[0]),
@@ -119,6 +116,14 @@ class TransformerLayout:
 def _by_block(blocks: int, rows: int, columns: int) -> np.ndarray:
     matrix = activations(blocks * rows, columns)
     return matrix.reshape(blocks, rows, matrix.shape[1])
+
+
+def _positions(count: int, size: int) -> np.ndarray:
+    """The torch model's sinusoids. Torch itself would start threads in each worker."""
+    angles = np.arange(count)[:, None] * 10_000.0 ** -(np.arange(0, size, 2) / size)
+    table = activations(count, size)
+    table[:, 0:size:2], table[:, 1:size:2] = np.sin(angles), np.cos(angles)
+    return table
 
 
 def _words(sentences: int, longest: int) -> Words:

@@ -49,8 +49,10 @@ def introduction(effects: Effects) -> str:
     if signs:
         text += (
             f" A difference is {apa.listed(signs)}, as the mean over participants or over a "
-            "model's items. For an interaction, it is a difference of such differences."
+            "model's items."
         )
+    if len(signs) > 1:
+        text += " For an interaction, it is a difference of such differences."
     return text
 
 

@@ -18,7 +18,7 @@ from cogmodel.training.kernels.transformer.words import append, count, forget
 
 
 class Model(NamedTuple):
-    """One run's weights and activations. A language model's encoder is empty."""
+    """One run's weights and activations. A language model's encoder is empty, and never read."""
 
     has_encoder: bool
     encoder: Side

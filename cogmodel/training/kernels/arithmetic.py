@@ -29,6 +29,14 @@ _ROUNDER = 1.5 * 2**23 + 127
 # (2**x - 1) / x on [-0.5, 0.5], highest power first.
 _C5, _C4, _C3, _C2, _C1 = 0.0013264727, 0.009671513, 0.055507336, 0.24022242, 0.693147
 WIDE = 4 * LANES
+# A product's twelve sums stay in registers. With eight lanes, only four registers are left over.
+_TILE_ROWS, _TILE_LANES = (3, WIDE) if LANES == 16 else (6, 2 * LANES)
+
+
+@inlined
+def at(matrix: np.ndarray, row: int, column: int) -> float:
+    """One number, without the check for a negative index."""
+    return matrix[np.uintp(row), np.uintp(column)]
 
 
 @inlined
@@ -75,38 +83,42 @@ def tanh(x: Vector) -> Vector:
 
 def _column_product(lanes: int) -> Callable[..., None]:
     @inlined
+    def start(out: np.ndarray, row: int, column: int, add: bool) -> Vector:
+        return load_lanes(out, row, column, lanes) if add else zeros(lanes)
+
+    @inlined
     def product(out: np.ndarray, a: np.ndarray, b: np.ndarray, column: int, add: bool) -> None:
         last = len(a) - 1
-        for r0 in range(0, len(a), 3):
+        for r0 in range(0, len(a), _TILE_ROWS):
             r1, r2 = min(r0 + 1, last), min(r0 + 2, last)  # a short tile repeats its last row
-            s0 = s1 = s2 = zeros(lanes)
-            if add:
-                s0 = load_lanes(out, r0, column, lanes)
-                s1 = load_lanes(out, r1, column, lanes)
-                s2 = load_lanes(out, r2, column, lanes)
+            r3, r4, r5 = min(r0 + 3, last), min(r0 + 4, last), min(r0 + 5, last)
+            s0, s1 = start(out, r0, column, add), start(out, r1, column, add)
+            s2, s3 = start(out, r2, column, add), start(out, r3, column, add)
+            s4, s5 = start(out, r4, column, add), start(out, r5, column, add)
             for k in range(a.shape[1]):
                 row = load_lanes(b, k, column, lanes)
-                s0 += a[np.uintp(r0), np.uintp(k)] * row
-                s1 += a[np.uintp(r1), np.uintp(k)] * row
-                s2 += a[np.uintp(r2), np.uintp(k)] * row
+                s0, s1 = s0 + at(a, r0, k) * row, s1 + at(a, r1, k) * row
+                s2, s3 = s2 + at(a, r2, k) * row, s3 + at(a, r3, k) * row
+                s4, s5 = s4 + at(a, r4, k) * row, s5 + at(a, r5, k) * row
             store(out, r0, column, s0)
             store(out, r1, column, s1)
             store(out, r2, column, s2)
+            if _TILE_ROWS == 6:  # Otherwise, these sums are never computed.
+                store(out, r3, column, s3)
+                store(out, r4, column, s4)
+                store(out, r5, column, s5)
 
     return product
 
 
-_wide_columns, _narrow_columns = _column_product(WIDE), _column_product(LANES)
+_wide_columns, _narrow_columns = _column_product(_TILE_LANES), _column_product(LANES)
 
 
 @kernel
 def product(out: np.ndarray, a: np.ndarray, b: np.ndarray, add: bool) -> None:
-    """`out = a @ b`, or `out += a @ b`. `a` may be any view, such as a transpose.
-
-    A tile of three rows by four vectors stays in registers.
-    """
-    wide = b.shape[1] - b.shape[1] % WIDE
-    for column in range(0, wide, WIDE):
+    """`out = a @ b`, or `out += a @ b`. `a` may be any view, such as a transpose."""
+    wide = b.shape[1] - b.shape[1] % _TILE_LANES
+    for column in range(0, wide, _TILE_LANES):
         _wide_columns(out, a, b, column, add)
     for column in range(wide, b.shape[1], LANES):
         _narrow_columns(out, a, b, column, add)

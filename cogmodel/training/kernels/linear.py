@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cogmodel.training.kernels.arithmetic import load
+from cogmodel.training.kernels.arithmetic import at, load
 from cogmodel.training.kernels.jit import inlined, kernel
 from cogmodel.training.kernels.rows import MARGIN, clear_rows
 from cogmodel.training.kernels.simd import (
@@ -57,11 +57,6 @@ def _panel(matrix: np.ndarray, row: int, column: int) -> Vector:
 
 
 @inlined
-def _at(matrix: np.ndarray, row: int, column: int) -> float:
-    return matrix[np.uintp(row), np.uintp(column)]
-
-
-@inlined
 def _stacked(matrix: np.ndarray, row: int, column: int, step: int) -> Vector:
     """A panel's width of lanes: one vector from every `step`th row."""
     pair = join(load(matrix, row, column), load(matrix, row + step, column))
@@ -86,8 +81,8 @@ def _forward_tile(
     s0 = s1 = s2 = s3 = s4 = _panel(panel, inputs, 0)
     for k in range(inputs):
         w = _panel(panel, k, 0)
-        s0, s1, s2 = s0 + _at(x, row, k) * w, s1 + _at(x, r1, k) * w, s2 + _at(x, r2, k) * w
-        s3, s4 = s3 + _at(x, r3, k) * w, s4 + _at(x, last, k) * w
+        s0, s1, s2 = s0 + at(x, row, k) * w, s1 + at(x, r1, k) * w, s2 + at(x, r2, k) * w
+        s3, s4 = s3 + at(x, r3, k) * w, s4 + at(x, last, k) * w
     for n, sums in enumerate((s0, s1, s2, s3, s4)):
         if n < rows:
             _put(y, row + n, column, sums, add)
@@ -172,8 +167,8 @@ def add_gradient(
             s0 = s1 = s2 = s3 = zeros(PANEL)
             for row in range(rows):
                 d = _panel(d_y, row, column)
-                s0, s1 = s0 + _at(x, row, k) * d, s1 + _at(x, row, k + 1) * d
-                s2, s3 = s2 + _at(x, row, k + 2) * d, s3 + _at(x, row, k + 3) * d
+                s0, s1 = s0 + at(x, row, k) * d, s1 + at(x, row, k + 1) * d
+                s2, s3 = s2 + at(x, row, k + 2) * d, s3 + at(x, row, k + 3) * d
             _put(panel, k, 0, s0 * factor, True)
             _put(panel, k + 1, 0, s1 * factor, True)
             _put(panel, k + 2, 0, s2 * factor, True)

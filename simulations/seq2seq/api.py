@@ -16,7 +16,7 @@ from stimuli.choice import read_list
 from stimuli.io.frames import TableLike
 from stimuli.io.options import Columns, Flag, Quiet, among, takes
 from stimuli.reading import is_sentence_list, read_sentences
-from stimuli.syntax.tasks import MAX_SIZE
+from stimuli.syntax.tasks import MAX_SIZE, Sizes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -107,6 +107,7 @@ def estimate(
     if not options.get("data"):  # An update takes as long with any sizes that fill its batches.
         shares = options.get("unambiguous_share", ())
         filling = _TIMED_BATCHES * max(condition.batch_size for condition in cells)
+        filling = min(filling, Sizes(*options.get("sizes") or ()).train)
         train = max([200, filling, *(ceil(1 / share) for share in shares if share >= 1 / MAX_SIZE)])
         options["sizes"] = (train, 10, 200, 10)
     make_study, cells = plan(study, folder, seed, options)

@@ -231,8 +231,11 @@ def test_an_estimate_times_full_batches(monkeypatch):
         return 1.0
 
     monkeypatch.setattr("cogmodel.seq2seq.study.seconds_per_update", timed)
-    estimate(decoder="Transformer", objective="lm", hidden_size=8, batch_size=64, device="cpu")
+    model = {"decoder": "Transformer", "objective": "lm", "hidden_size": 8, "batch_size": 64}
+    estimate(**model, device="cpu")
     assert (batches[0] >= 0).mean() > 0.9
+    estimate(**model, sizes=(300, 10, 10, 10), device="cpu")
+    assert (batches[1] >= 0).sum() == 300
 
 
 @pytest.mark.parametrize("decoder", ["GRU", "Transformer"])

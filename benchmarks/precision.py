@@ -26,7 +26,7 @@ SIZES = sized(Sizes(100_000, 1_000, 10, 10), Sizes(50, 5, 5, 5))
 def emulated(layer: Linear, x: Tensor) -> Tensor:
     """What hardware with bfloat16 computes: it adds the products in float32, and rounds the sum.
 
-    Torch's own emulation takes ten times as long.
+    Torch's own emulation takes many times as long.
     """
     return nn.functional.linear(x.float(), layer.weight.float(), layer.bias.float()).to(x.dtype)
 

@@ -41,7 +41,7 @@ def trainer_for(
     if in_kernels:
         from cogmodel.training.seq2seq.transformer_engine import KernelTransformer
 
-        return KernelTransformer(architecture, is_end)
+        return KernelTransformer(architecture, is_end, weight_shapes(architecture))
     if architecture.of_cells:
         return TorchSeq2Seq(architecture, is_end, engine.device)
     return StackedModules(architecture, is_end, engine.device)
@@ -49,7 +49,7 @@ def trainer_for(
 
 @cache
 def weight_shapes(architecture: Architecture) -> dict[str, tuple[int, ...]]:
-    """Of a built-in model."""
+    """Of a built-in model, in the order of its parameters."""
     return {name: weight.shape for name, weight in starting_weights(architecture, None, 0).items()}
 
 

@@ -1,7 +1,6 @@
 """The numba engine for Transformers: one run at a time, on one core, in float32."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -18,7 +17,6 @@ from cogmodel.training.seq2seq.draws import Draws
 from cogmodel.training.seq2seq.early_stopping import Run, TrainingSettings
 from cogmodel.training.seq2seq.keyed_dropout import threshold_and_scale, word_hashes
 from cogmodel.training.seq2seq.module_engine import PADDING, padded, source_and_labels
-from cogmodel.training.seq2seq.modules import build_module
 from cogmodel.training.seq2seq.transformer_layout import Room, TransformerLayout
 
 _BETAS, _EPSILON = (0.9, 0.999), 1e-8  # the defaults of torch's Adam
@@ -30,10 +28,14 @@ _NO_DROPOUT = Dropout(np.zeros((0, 0, 2), np.int32), 0, 1.0)
 
 
 class KernelTransformer:
-    """Trains, decodes and scores runs of one architecture."""
+    """Trains, decodes and scores runs of one architecture.
 
-    def __init__(self, architecture: Architecture, is_end: np.ndarray):
+    `names` has the weights in the torch model's order, by which a checkpoint numbers Adam's state.
+    """
+
+    def __init__(self, architecture: Architecture, is_end: np.ndarray, names: Iterable[str]):
         self._architecture, self._is_end = architecture, is_end
+        self._numbered = list(enumerate(names))
         self._lm = architecture.objective == LM
 
     def advance(
@@ -110,11 +112,6 @@ class KernelTransformer:
         read = (source if self._lm else 0) + (target if limit is None else limit)
         room = Room(batch, source, int(read), stepwise=limit is not None)
         return TransformerLayout(self._architecture, weights, room)
-
-    @cached_property
-    def _numbered(self) -> list[tuple[int, str]]:
-        """A checkpoint has Adam's state under each weight's number in the torch model."""
-        return list(enumerate(dict(build_module(self._architecture, None).named_parameters())))
 
     def _optimizer(
         self, layout: TransformerLayout, training: TrainingSettings, saved: Weights

@@ -62,8 +62,8 @@ class Simulation:
         return self.condition.expected_updates * self.condition.hidden_size**2
 
     def engine(self, wanted: Engine) -> Engine:
-        """The kernels cover Transformers in float32, and the cells that have one with SGD."""
-        if self.architecture.decoder == TRANSFORMER and self.training.precision == "float32":
+        """The kernels cover Transformers, and the cells that have one with SGD."""
+        if self.architecture.decoder == TRANSFORMER:
             return replace(wanted, prefers_gpu=True)
         covered = self.architecture.of_cells and self.architecture.has_kernel
         return wanted if covered and self.training.optimizer == "sgd" else wanted.in_torch()

@@ -9,14 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from cogmodel.training.kernels.arithmetic import at, load
+from cogmodel.training.kernels.bfloat16 import add_pair_products, pair
 from cogmodel.training.kernels.jit import inlined, kernel
 from cogmodel.training.kernels.rows import MARGIN, clear_rows
 from cogmodel.training.kernels.simd import (
     LANES,
     Vector,
     aligned_zeros,
+    copy_transposed,
     join,
     load_lanes,
+    prefetch,
     store,
     totals,
     zeros,
@@ -59,11 +62,11 @@ def _panel(matrix: np.ndarray, row: int, column: int) -> Vector:
 @inlined
 def _stacked(matrix: np.ndarray, row: int, column: int, step: int) -> Vector:
     """A panel's width of lanes: one vector from every `step`th row."""
-    pair = join(load(matrix, row, column), load(matrix, row + step, column))
+    two = join(load(matrix, row, column), load(matrix, row + step, column))
     if _VECTORS == 2:
-        return pair
+        return two
     row += 2 * step
-    return join(pair, join(load(matrix, row, column), load(matrix, row + step, column)))
+    return join(two, join(load(matrix, row, column), load(matrix, row + step, column)))
 
 
 @inlined
@@ -72,8 +75,21 @@ def _put(y: np.ndarray, row: int, column: int, sums: Vector, add: bool) -> None:
 
 
 @inlined
+def _plus(sums: Vector, a: Vector, b: Vector, paired: bool) -> Vector:
+    """`paired` is a constant where this is inlined, so it costs nothing. See `bfloat16`."""
+    return add_pair_products(sums, a, b) if paired else sums + a * b
+
+
+@inlined
 def _forward_tile(
-    y: np.ndarray, x: np.ndarray, panel: np.ndarray, row: int, rows: int, column: int, add: bool
+    y: np.ndarray,
+    x: np.ndarray,
+    panel: np.ndarray,
+    row: int,
+    rows: int,
+    column: int,
+    add: bool,
+    paired: bool,
 ) -> None:
     """Up to five rows. Where `rows` is a constant, the sums that are not stored cost nothing."""
     inputs, last = len(panel) - SPARE_ROWS, row + rows - 1
@@ -81,11 +97,33 @@ def _forward_tile(
     s0 = s1 = s2 = s3 = s4 = _panel(panel, inputs, 0)
     for k in range(inputs):
         w = _panel(panel, k, 0)
-        s0, s1, s2 = s0 + at(x, row, k) * w, s1 + at(x, r1, k) * w, s2 + at(x, r2, k) * w
-        s3, s4 = s3 + at(x, r3, k) * w, s4 + at(x, last, k) * w
+        s0 = _plus(s0, at(x, row, k), w, paired)
+        s1 = _plus(s1, at(x, r1, k), w, paired)
+        s2 = _plus(s2, at(x, r2, k), w, paired)
+        s3 = _plus(s3, at(x, r3, k), w, paired)
+        s4 = _plus(s4, at(x, last, k), w, paired)
     for n, sums in enumerate((s0, s1, s2, s3, s4)):
         if n < rows:
             _put(y, row + n, column, sums, add)
+
+
+@inlined
+def multiply_panel(
+    y: np.ndarray,
+    x: np.ndarray,
+    panel: np.ndarray,
+    start: int,
+    stop: int,
+    column: int,
+    add: bool,
+    paired: bool,
+) -> None:
+    """Write a panel's columns of some rows of `y`, or add to them."""
+    for row in range(start, stop, 5):
+        if stop - row == 1:
+            _forward_tile(y, x, panel, row, 1, column, add, paired)
+        else:
+            _forward_tile(y, x, panel, row, min(stop - row, 5), column, add, paired)
 
 
 @kernel
@@ -94,11 +132,7 @@ def multiply(
 ) -> None:
     """Write some rows of `y`, or add to them."""
     for p in range(len(weight)):
-        for row in range(start, stop, 5):
-            if stop - row == 1:
-                _forward_tile(y, x, weight[p], row, 1, p * PANEL, add)
-            else:
-                _forward_tile(y, x, weight[p], row, min(stop - row, 5), p * PANEL, add)
+        multiply_panel(y, x, weight[p], start, stop, p * PANEL, add, False)
 
 
 @kernel
@@ -109,14 +143,14 @@ def forward(linear: Linear, start: int, stop: int) -> None:
 
 
 @kernel
-def transpose(to: np.ndarray, weight: np.ndarray) -> None:
-    """Write the panels of the map that goes the other way. Their bias is left as it is."""
-    for p in range(len(to)):
-        for q in range(len(weight)):
-            square, turned = weight[q, p * PANEL :], to[p, q * PANEL :]
-            for row in range(PANEL):
-                for column in range(PANEL):
-                    turned[row, column] = square[column, row]
+def transpose(to: np.ndarray, weight: np.ndarray, p: int) -> None:
+    """Write panel `p` of the map that goes the other way, with a bias of zero."""
+    for q in range(len(weight)):
+        square = weight[q, p * PANEL :]
+        for row in range(0, PANEL, LANES):
+            for column in range(0, PANEL, LANES):
+                copy_transposed(to, q * PANEL + column, row, square, row, column)
+    store(to, len(weight) * PANEL, 0, zeros(PANEL))
 
 
 @inlined
@@ -155,32 +189,42 @@ def backward(linear: Linear, start: int, stop: int) -> None:
                     _backward_tile(d_x, d_y, panels, row, min(stop - row, 5), k, column)
 
 
-@kernel
+@inlined
 def add_gradient(
-    weight: np.ndarray, x: np.ndarray, d_y: np.ndarray, rows: int, factor: float, biased: bool
+    weight: np.ndarray,
+    x: np.ndarray,
+    d_y: np.ndarray,
+    rows: int,
+    factor: float,
+    biased: bool,
+    paired: bool,
 ) -> None:
     """Add a multiple of the first rows' gradient to some panels. It is one product."""
-    inputs = weight.shape[1] - SPARE_ROWS
+    inputs, ones = weight.shape[1] - SPARE_ROWS, zeros(PANEL) + 1
     for p in range(len(weight)):
         panel, column = weight[p], p * PANEL
         for k in range(0, inputs, 4):
+            for place in range(0, 4 * PANEL, 16):  # These four rows arrive while the sums are made.
+                prefetch(panel, k, place)
             s0 = s1 = s2 = s3 = zeros(PANEL)
             for row in range(rows):
                 d = _panel(d_y, row, column)
-                s0, s1 = s0 + at(x, row, k) * d, s1 + at(x, row, k + 1) * d
-                s2, s3 = s2 + at(x, row, k + 2) * d, s3 + at(x, row, k + 3) * d
+                s0 = _plus(s0, at(x, row, k), d, paired)
+                s1 = _plus(s1, at(x, row, k + 1), d, paired)
+                s2 = _plus(s2, at(x, row, k + 2), d, paired)
+                s3 = _plus(s3, at(x, row, k + 3), d, paired)
             _put(panel, k, 0, s0 * factor, True)
             _put(panel, k + 1, 0, s1 * factor, True)
             _put(panel, k + 2, 0, s2 * factor, True)
             _put(panel, k + 3, 0, s3 * factor, True)
         if biased:
-            d_bias = zeros(PANEL)
+            d_bias, bias_input = zeros(PANEL), pair(ones, ones) if paired else ones
             for row in range(rows):
-                d_bias += _panel(d_y, row, column)
+                d_bias = _plus(d_bias, bias_input, _panel(d_y, row, column), paired)
             _put(panel, inputs, 0, d_bias * factor, True)
 
 
 @kernel
 def sgd_step(linear: Linear, rows: int, rate: float) -> None:
     """Take an SGD step for the first rows. The gradient is never stored."""
-    add_gradient(linear.weight, linear.x, linear.y, rows, -rate, linear.biased)
+    add_gradient(linear.weight, linear.x, linear.y, rows, -rate, linear.biased, False)

@@ -2,28 +2,28 @@
 
 Numba vectorizes simple loops by itself, but it cannot keep a tile of sums in registers or
 vectorize `exp`. With this type kernels say what they mean, and LLVM maps it to the processor's
-own instructions. This is the only file that speaks LLVM; the kernels are plain arithmetic.
+own instructions. Only this file, `bfloat16` and `llvm` speak LLVM; the kernels are arithmetic.
 """
 
 import operator
 import platform
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import config, types
+from numba import types
 from numba.core import cgutils
-from numba.core.codegen import get_host_cpu_features
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, overload
+
+from cogmodel.training.kernels import llvm
+from cogmodel.training.kernels.llvm import FLOAT, INT, VectorType
 
 Vector = Any
 """In annotations: a value of `VectorType`, which exists only in compiled code."""
 
-_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
-LANES = 16 if "+avx512f" in _FEATURES else 8
+LANES = 16 if "+avx512f" in llvm.FEATURES else 8
 
-_FLOAT, _INT = ir.FloatType(), ir.IntType(32)
 _FLUSH_DENORMALS = 0x8040  # the FTZ and DAZ bits of x86's MXCSR register
 
 
@@ -39,46 +39,6 @@ def aligned_zeros(rows: int, columns: int) -> np.ndarray:
     return buffer[start : start + rows * columns].reshape(rows, columns)
 
 
-class VectorType(types.Type):
-    """Some float32 lanes. One wider than `LANES` takes several registers."""
-
-    def __init__(self, lanes: int):
-        self.lanes = lanes
-        self.llvm = ir.VectorType(_FLOAT, lanes)
-        super().__init__(f"float32x{lanes}")
-
-
-@register_model(VectorType)
-class _VectorModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, vector: VectorType):
-        super().__init__(manager, vector, vector.llvm)
-
-
-def _broadcast(context: Any, builder: Any, value: Any, source: Any, vector: VectorType) -> Any:
-    if isinstance(source, VectorType):
-        return value
-    scalar = context.cast(builder, value, source, types.float32)
-    first = builder.insert_element(vector.llvm(ir.Undefined), scalar, _INT(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(_INT, vector.lanes)(None))
-
-
-def _call(builder: Any, name: str, result: Any, *arguments: Any, flags: tuple = ()) -> Any:
-    signature = ir.FunctionType(result, [argument.type for argument in arguments])
-    function = cgutils.get_or_insert_function(builder.module, signature, name)
-    return builder.call(function, arguments, fastmath=flags)
-
-
-def _address(context: Any, builder: Any, signature: Any, arguments: Any, vector: VectorType) -> Any:
-    matrix_type, *index_types = signature.args[:3]
-    matrix = context.make_array(matrix_type)(context, builder, arguments[0])
-    index = [
-        context.cast(builder, value, source, types.intp)
-        for value, source in zip(arguments[1:3], index_types, strict=True)
-    ]
-    element = cgutils.get_item_pointer(context, builder, matrix_type, matrix, index)
-    return builder.bitcast(element, vector.llvm.as_pointer())
-
-
 def _is_matrix(matrix: Any) -> bool:
     return (matrix.dtype, matrix.ndim, matrix.layout) == (types.float32, 2, "C")
 
@@ -91,7 +51,7 @@ def load_lanes(_: Any, matrix: Any, row: Any, column: Any, lanes: Any) -> Any:
     vector = VectorType(lanes.literal_value)
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, signature, arguments, vector)
+        address = llvm.address(context, builder, signature.args, arguments, vector)
         return builder.load(address, align=4, typ=vector.llvm)
 
     return vector(matrix, row, column, lanes), emit
@@ -102,10 +62,23 @@ def store(_: Any, matrix: Any, row: Any, column: Any, vector: Any) -> Any:
     """Write a vector into a row of a matrix, from `column` on, unchecked."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = _address(context, builder, signature, arguments, vector)
+        address = llvm.address(context, builder, signature.args, arguments, vector)
         builder.store(arguments[3], address, align=4)
 
     return (types.void(matrix, row, column, vector), emit) if _is_matrix(matrix) else None
+
+
+@intrinsic
+def prefetch(_: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """Ask for a number's cache line, without waiting for it."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = llvm.address(context, builder, signature.args, arguments, VectorType(LANES))
+        address = builder.bitcast(address, cgutils.voidptr_t)
+        to_read, to_keep, data = INT(0), INT(3), INT(1)
+        llvm.call(builder, "llvm.prefetch.p0", ir.VoidType(), address, to_read, to_keep, data)
+
+    return (types.void(matrix, row, column), emit) if _is_matrix(matrix) else None
 
 
 @intrinsic(prefer_literal=True)
@@ -126,7 +99,7 @@ def _lanewise(instruction: Callable[[Any, Any, Any], Any]) -> Any:
 
         def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             a, b = (
-                _broadcast(context, builder, value, source, vector)
+                llvm.broadcast(context, builder, value, source, vector)
                 for value, source in zip(arguments, signature.args, strict=True)
             )
             return instruction(builder, a, b)
@@ -172,7 +145,7 @@ def sqrt(_: Any, vector: Any) -> Any:
     """The square root of each lane."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _call(builder, f"llvm.sqrt.v{vector.lanes}f32", vector.llvm, arguments[0])
+        return llvm.call(builder, f"llvm.sqrt.v{vector.lanes}f32", vector.llvm, arguments[0])
 
     return vector(vector), emit
 
@@ -183,14 +156,9 @@ def total(_: Any, vector: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         name = f"llvm.vector.reduce.fadd.v{vector.lanes}f32"
-        return _call(builder, name, _FLOAT, _FLOAT(-0.0), arguments[0], flags=("reassoc",))
+        return llvm.call(builder, name, FLOAT, FLOAT(-0.0), arguments[0], flags=("reassoc",))
 
     return types.float32(vector), emit
-
-
-def _shuffle(builder: Any, first: Any, second: Any, lanes: Iterable[int]) -> Any:
-    chosen = list(lanes)
-    return builder.shuffle_vector(first, second, ir.VectorType(_INT, len(chosen))(chosen))
 
 
 @intrinsic
@@ -199,7 +167,7 @@ def join(_: Any, first: Any, second: Any) -> Any:
     vector = VectorType(2 * first.lanes)
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _shuffle(builder, arguments[0], arguments[1], range(vector.lanes))
+        return llvm.shuffle(builder, arguments[0], arguments[1], range(vector.lanes))
 
     return vector(first, first), emit
 
@@ -213,7 +181,9 @@ def totals(_: Any, vector: Any) -> Any:
         while half:
             low = [lane for lane in range(sums.type.count) if not lane & half]
             high = [lane + half for lane in low]
-            sums = builder.fadd(*(_shuffle(builder, sums, sums, lanes) for lanes in (low, high)))
+            sums = builder.fadd(
+                *(llvm.shuffle(builder, sums, sums, lanes) for lanes in (low, high))
+            )
             half //= 2
         return sums
 
@@ -231,7 +201,7 @@ def fold(_: Any, vector: Any, lanes: Any) -> Any:
         sums = arguments[0]
         while (count := sums.type.count) > result.lanes:
             halves = range(count // 2), range(count // 2, count)
-            sums = builder.fadd(*(_shuffle(builder, sums, sums, half) for half in halves))
+            sums = builder.fadd(*(llvm.shuffle(builder, sums, sums, half) for half in halves))
         return sums
 
     return result(vector, lanes), emit
@@ -246,9 +216,36 @@ def repeat(_: Any, vector: Any, lanes: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         chosen = (lane % vector.lanes for lane in range(result.lanes))
-        return _shuffle(builder, arguments[0], arguments[0], chosen)
+        return llvm.shuffle(builder, arguments[0], arguments[0], chosen)
 
     return result(vector, lanes), emit
+
+
+@intrinsic
+def copy_transposed(
+    _: Any, to: Any, to_row: Any, to_column: Any, source: Any, row: Any, column: Any
+) -> Any:
+    """Copy a square of `LANES` by `LANES` numbers, with its rows as columns, unchecked."""
+    vector, half = VectorType(LANES), LANES // 2
+    zipped = [lane for first in range(LANES) for lane in (first, LANES + first)]
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        def row_address(first: int, down: int) -> Any:
+            kinds, place = signature.args[first:], arguments[first:]
+            return llvm.address(context, builder, kinds, place, vector, down)
+
+        rows = [builder.load(row_address(3, n), align=4, typ=vector.llvm) for n in range(LANES)]
+        for _ in range(half.bit_length()):  # Each riffle moves one bit from the row to the lane.
+            rows = [
+                llvm.shuffle(builder, rows[n], rows[half + n], lanes)
+                for n in range(half)
+                for lanes in (zipped[:LANES], zipped[LANES:])
+            ]
+        for n, value in enumerate(rows):
+            builder.store(value, row_address(0, n), align=4)
+
+    signature = types.void(to, to_row, to_column, source, row, column)
+    return (signature, emit) if _is_matrix(to) and _is_matrix(source) else None
 
 
 @intrinsic
@@ -256,22 +253,21 @@ def low_bits_as_exponent(_: Any, vector: Any) -> Any:
     """The floats whose exponent fields are the lowest bits of these."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        integers = ir.VectorType(_INT, vector.lanes)
-        bits = builder.bitcast(arguments[0], integers)
-        return builder.bitcast(builder.shl(bits, integers([23] * vector.lanes)), vector.llvm)
+        bits = llvm.bits(builder, arguments[0])
+        return builder.bitcast(builder.shl(bits, bits.type(23)), vector.llvm)
 
     return vector(vector), emit
 
 
 def _swap_float_mode(builder: Any, change: Callable[[Any], Any]) -> Any:
     if platform.machine().lower() not in ("x86_64", "amd64"):
-        return _INT(0)
-    slot = cgutils.alloca_once(builder, _INT)
+        return INT(0)
+    slot = cgutils.alloca_once(builder, INT)
     address = builder.bitcast(slot, cgutils.voidptr_t)
-    _call(builder, "llvm.x86.sse.stmxcsr", ir.VoidType(), address)
+    llvm.call(builder, "llvm.x86.sse.stmxcsr", ir.VoidType(), address)
     before = builder.load(slot)
     builder.store(change(before), slot)
-    _call(builder, "llvm.x86.sse.ldmxcsr", ir.VoidType(), address)
+    llvm.call(builder, "llvm.x86.sse.ldmxcsr", ir.VoidType(), address)
     return before
 
 
@@ -280,7 +276,7 @@ def flush_denormals(_: Any) -> Any:
     """Treat denormals, which are slow on x86, as zero. Returns the mode to restore."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _swap_float_mode(builder, lambda mode: builder.or_(mode, _INT(_FLUSH_DENORMALS)))
+        return _swap_float_mode(builder, lambda mode: builder.or_(mode, INT(_FLUSH_DENORMALS)))
 
     return types.int32(), emit
 

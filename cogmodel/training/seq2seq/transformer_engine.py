@@ -1,4 +1,4 @@
-"""The numba engine for Transformers: one run at a time, on one core, in float32."""
+"""The numba engine for Transformers: one run at a time, on one core."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
@@ -47,11 +47,9 @@ class KernelTransformer:
         count: int,
         report: Callable[[int], None],
     ) -> list[float]:
-        if training.precision != "float32":
-            raise ValueError(f"the kernels have no {training.precision}. Use the torch engine.")
         (run,), (drawn,) = runs, draws
         batch = drawn.batches.shape[1]
-        layout = self._layout(run.weights, examples, batch)
+        layout = self._layout(run.weights, examples, batch, precision=training.precision)
         optimizer = self._optimizer(layout, training, run.optimizer)
         stride = _WORK_PER_REPORT // (batch * layout.values.size)
         stride, total = max(1, min(stride, _UPDATES_PER_REPORT)), 0.0
@@ -102,7 +100,12 @@ class KernelTransformer:
         return source, labels, np.zeros(labels.shape)
 
     def _layout(
-        self, weights: Weights, examples: EncodedExamples, batch: int, limit: int | None = None
+        self,
+        weights: Weights,
+        examples: EncodedExamples,
+        batch: int,
+        limit: int | None = None,
+        precision: str = "float32",
     ) -> TransformerLayout:
         """Room for these examples, or for their inputs and outputs of up to `limit` words."""
         highest = max(side.tokens.max(initial=0) for side in examples)
@@ -111,7 +114,7 @@ class KernelTransformer:
         source, target = (side.tokens.shape[1] for side in examples)
         read = (source if self._lm else 0) + (target if limit is None else limit)
         room = Room(batch, source, int(read), stepwise=limit is not None)
-        return TransformerLayout(self._architecture, weights, room)
+        return TransformerLayout(self._architecture, weights, room, precision)
 
     def _optimizer(
         self, layout: TransformerLayout, training: TrainingSettings, saved: Weights

@@ -1,17 +1,17 @@
 """One Transformer's weights and activations, laid out for `kernels.transformer`."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from cogmodel.models.architecture import HEADS, LM, Architecture
 from cogmodel.models.initial_weights import Weights
-from cogmodel.training.kernels.linear import PANEL, SPARE_ROWS, activations
+from cogmodel.training.kernels.linear import PANEL, SPARE_ROWS, activations, whole_panels
 from cogmodel.training.kernels.simd import aligned_zeros
 from cogmodel.training.kernels.transformer.attention import Attention
 from cogmodel.training.kernels.transformer.blocks import FeedForward, Side
-from cogmodel.training.kernels.transformer.layers import Maps, Norms
+from cogmodel.training.kernels.transformer.layers import Norms
+from cogmodel.training.kernels.transformer.maps import Maps, Operands
 from cogmodel.training.kernels.transformer.model import Model
 from cogmodel.training.kernels.transformer.words import Words
 from cogmodel.training.seq2seq.keyed_dropout import feature_hashes
@@ -32,7 +32,7 @@ class Room(NamedTuple):
 class TransformerLayout:
     """A `model` with a copy of some weights. Parts that the architecture lacks have no blocks."""
 
-    def __init__(self, architecture: Architecture, weights: Weights, room: Room):
+    def __init__(self, architecture: Architecture, weights: Weights, room: Room, precision: str):
         self.packing = Packing(weights)
         self.values, self.gradient = self.packing.pack(weights), self.packing.pack({})
         self._size, self._room = architecture.hidden_size, room
@@ -43,6 +43,8 @@ class TransformerLayout:
         first, second = np.split(features, [layers * in_encoder])
         source_rows = 0 if lm else room.sentences * room.source
         rows = room.sentences * (1 if room.stepwise else room.decoder)
+        widest = max(4 * self._size, architecture.words)
+        self._operands = room_for_operands(precision, max(rows, source_rows), widest)
         self.model = Model(
             has_encoder=not lm,
             encoder=self._side("encoder", room.source, source_rows, first),
@@ -91,12 +93,9 @@ class TransformerLayout:
 
     def _maps(self, name: str, rows: int) -> Maps:
         weight, gradient = self._weights(name, dimensions=4)
-        blocks, panels, panel_rows, _ = weight.shape
-        outputs, inputs = panels * PANEL, max(panel_rows - SPARE_ROWS, 0)
-        shape = inputs // PANEL, outputs + SPARE_ROWS, PANEL
-        transposed = aligned_zeros(math.prod(shape[:2]), PANEL).reshape(shape)
+        blocks, outputs = len(weight), weight.shape[1] * PANEL
         y, d_y = _by_block(blocks, rows, outputs), activations(rows, outputs)
-        return Maps(weight, gradient, transposed, y, d_y)
+        return Maps(weight, gradient, y, d_y, self._operands)
 
     def _norms(self, name: str, rows: int) -> Norms:
         weight, gradient = self._weights(name, dimensions=3)
@@ -111,6 +110,14 @@ class TransformerLayout:
             nothing = np.zeros((0,) * dimensions, np.float32)
             return nothing, nothing
         return self.packing.view(self.values, name), self.packing.view(self.gradient, name)
+
+
+def room_for_operands(precision: str, rows: int, widest: int) -> Operands:
+    """For maps of so many rows, with at most `widest` inputs or outputs."""
+    panel = aligned_zeros(whole_panels(widest) + SPARE_ROWS, PANEL)
+    bfloat16 = precision == "bfloat16"
+    rows = rows if bfloat16 else 0
+    return Operands(bfloat16, panel, activations(rows, widest), activations(rows, widest))
 
 
 def _by_block(blocks: int, rows: int, columns: int) -> np.ndarray:

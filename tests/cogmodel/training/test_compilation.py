@@ -19,6 +19,7 @@ TESTS = [
     "test_seq2seq_kernels.py::test_any_size_follows_torch",
     "test_seq2seq_kernels.py::test_single_trees_follow_torch",
     "test_transformer_kernels.py::test_any_size_follows_torch",
+    "test_transformer_maps.py",
 ]
 PYTEST = """
 import sys, pytest

@@ -198,7 +198,8 @@ def test_the_authors_checkpoints_give_their_outputs(reference, tmp_path, unit, a
         ("--engine torch", "torch", KernelSeq2Seq),
         ("--engine numba --optimizer adam", "torch", KernelSeq2Seq),
         ("--decoder Transformer", "numba", StackedModules),
-        ("--decoder Transformer --precision bfloat16", "torch", KernelTransformer),
+        ("--decoder Transformer --engine torch", "torch", KernelTransformer),
+        ("--decoder Transformer --precision bfloat16", "numba", StackedModules),
         ("--objective lm --decoder LSTM --optimizer sgd", "torch", KernelSeq2Seq),
     ],
 )

@@ -19,6 +19,10 @@ from tests.cogmodel.seq2seq.small_models import advance, assert_same_weights, si
 pytestmark = pytest.mark.slow
 SEQ2SEQ, LM = MODELS = [("seq2seq", "Transformer"), ("lm", "Transformer")]
 both_models = pytest.mark.parametrize("model", MODELS, ids="-".join)
+any_size = pytest.mark.parametrize(
+    ("size", "layers", "batch"), [(4, 1, 1), (20, 11, 3), (64, 2, 32), (100, 1, 7), (132, 1, 2)]
+)
+both_precisions = pytest.mark.parametrize("precision", ["float32", "bfloat16"])
 
 
 def trainers(simulation):
@@ -56,13 +60,27 @@ def test_training_and_answers_follow_torch(model, task):
 
 
 @both_models
-@pytest.mark.parametrize(
-    ("size", "layers", "batch"), [(4, 1, 1), (20, 11, 3), (64, 2, 32), (100, 1, 7), (132, 1, 2)]
-)
+@any_size
 def test_any_size_follows_torch(model, size, layers, batch):
     simulation = simulation_of(model, hidden_size=size, layers=layers, batch_size=batch)
     weights = check_training(simulation, 3)
     check_answers(simulation, weights, simulation.corpus.splits["dev"], 5)
+
+
+@both_models
+@any_size
+def test_a_gradient_in_bfloat16_is_close_to_torchs_in_float32(model, size, layers, batch):
+    simulation = simulation_of(model, hidden_size=size, layers=layers, batch_size=batch)
+    kernel, in_torch = trainers(simulation)
+
+    def step(trainer, precision):
+        run = simulation.start(1)
+        advance(simulation, [run], 1, trainer, precision=precision)
+        return np.concatenate([(run.weights[name] - w).ravel() for name, w in run.best.items()])
+
+    exact = step(in_torch, "float32")
+    error = np.linalg.norm(step(kernel, "bfloat16") - exact) / np.linalg.norm(exact)
+    assert 1e-4 < error < 0.03  # Most of it is from ReLUs that the rounding switches.
 
 
 @both_models
@@ -116,8 +134,9 @@ def test_either_engine_goes_on_from_the_others_checkpoint(model, first, tmp_path
 
 
 @both_models
-def test_a_resumed_run_is_the_same_bit_for_bit(model, tmp_path):
-    simulation = simulation_of(model, "adam", hidden_size=20)
+@both_precisions
+def test_a_resumed_run_is_the_same_bit_for_bit(model, precision, tmp_path):
+    simulation = simulation_of(model, "adam", hidden_size=20, precision=precision)
     (kernel, _), whole, halved = trainers(simulation), simulation.start(1), simulation.start(1)
     advance(simulation, [whole], 60, kernel)
     advance(simulation, [halved], 31, kernel)
@@ -138,8 +157,9 @@ def test_training_leaves_the_earlier_weights_alone():
 
 
 @both_models
-def test_a_run_that_blows_up_has_no_loss(model):
-    simulation = simulation_of(model)
+@both_precisions
+def test_a_run_that_blows_up_has_no_loss(model, precision):
+    simulation = simulation_of(model, precision=precision)
     (loss,) = advance(simulation, [simulation.start(1)], 5, trainers(simulation)[0], lr=1e30)
     assert not np.isfinite(loss)
 

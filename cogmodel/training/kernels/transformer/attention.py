@@ -14,7 +14,8 @@ from cogmodel.training.kernels.jit import inlined, kernel
 from cogmodel.training.kernels.linear import PANEL
 from cogmodel.training.kernels.rows import clear_rows, width
 from cogmodel.training.kernels.simd import Vector, fold, load_lanes, maximum, repeat, store, zeros
-from cogmodel.training.kernels.transformer.layers import Maps, Norms, map_backward, map_forward
+from cogmodel.training.kernels.transformer.layers import Norms
+from cogmodel.training.kernels.transformer.maps import Maps, map_backward, map_forward
 from cogmodel.training.kernels.transformer.words import Words
 
 HEADS = 4

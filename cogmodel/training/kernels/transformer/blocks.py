@@ -12,14 +12,12 @@ from cogmodel.training.kernels.transformer import attention
 from cogmodel.training.kernels.transformer.attention import Attention
 from cogmodel.training.kernels.transformer.layers import (
     Dropout,
-    Maps,
     Norms,
     drop,
-    map_backward,
-    map_forward,
     norm_backward,
     norm_forward,
 )
+from cogmodel.training.kernels.transformer.maps import Maps, map_backward, map_forward
 from cogmodel.training.kernels.transformer.words import Words, count
 
 

@@ -1,11 +1,10 @@
-"""Linear maps, layer norm and dropout, forward and backward."""
+"""Layer norm and dropout, forward and backward."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from cogmodel.training.kernels import linear
 from cogmodel.training.kernels.arithmetic import add_to, load
 from cogmodel.training.kernels.jit import kernel
 from cogmodel.training.kernels.rows import width
@@ -14,18 +13,6 @@ from cogmodel.training.kernels.transformer.words import Words
 
 _GAIN, _BIAS = 0, 1
 _EPSILON = 1e-5  # as in torch's LayerNorm
-_ROWS_AT_ONCE = 96
-"""For the weights' gradient, so that these rows stay in the cache."""
-
-
-class Maps(NamedTuple):
-    """A linear map of each block, and what it wrote."""
-
-    weight: np.ndarray  # (blocks, panels, inputs + SPARE_ROWS, PANEL)
-    gradient: np.ndarray
-    transposed: np.ndarray  # room for the panels of one block
-    y: np.ndarray  # (blocks, rows, outputs)
-    d_y: np.ndarray  # (rows, outputs), which the blocks use in turn
 
 
 class Norms(NamedTuple):
@@ -46,23 +33,6 @@ class Dropout(NamedTuple):
     hashes: np.ndarray  # (sentences, words, 2), and empty outside training
     threshold: int
     scale: float
-
-
-@kernel
-def map_forward(maps: Maps, n: int, x: np.ndarray, start: int, stop: int) -> None:
-    """Write rows `start` to `stop` of `y`, from the first rows of `x`."""
-    linear.multiply(maps.y[n][start:], x, maps.weight[n], 0, stop - start, False)
-
-
-@kernel
-def map_backward(maps: Maps, n: int, x: np.ndarray, d_x: np.ndarray, rows: int, add: bool) -> None:
-    """Add to the weights' gradient, and write `d_x` or add to it."""
-    for row in range(0, rows, _ROWS_AT_ONCE):
-        some = min(rows - row, _ROWS_AT_ONCE)
-        linear.add_gradient(maps.gradient[n], x[row:], maps.d_y[row:], some, 1.0, True)
-    # With so many rows, transposing costs less than the dot products of `linear.backward`.
-    linear.transpose(maps.transposed, maps.weight[n])
-    linear.multiply(d_x, maps.d_y, maps.transposed, 0, rows, add)
 
 
 @kernel

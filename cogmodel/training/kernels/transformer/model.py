@@ -12,7 +12,8 @@ from cogmodel.training.kernels.rows import clear_rows, copy_row, cross_entropy, 
 from cogmodel.training.kernels.simd import flush_denormals, restore_denormals
 from cogmodel.training.kernels.transformer import blocks
 from cogmodel.training.kernels.transformer.blocks import Side
-from cogmodel.training.kernels.transformer.layers import Dropout, Maps, map_backward, map_forward
+from cogmodel.training.kernels.transformer.layers import Dropout
+from cogmodel.training.kernels.transformer.maps import Maps, map_backward, map_forward
 from cogmodel.training.kernels.transformer.optimizer import Optimizer, step
 from cogmodel.training.kernels.transformer.words import append, count, forget
 

@@ -19,8 +19,8 @@ import torch
 from minicons.scorer import IncrementalLMScorer
 from scipy.special import expit
 
+from benchmarks.limits import arithmetic_of, limit_in_milliseconds
 from benchmarks.sizes import sized
-from benchmarks.timing import arithmetic_of, limit_in_milliseconds
 from cogmodel.pretrained.language_model import LanguageModel
 from cogmodel.pretrained.scoring import choice_rows
 from stimuli import InputError

@@ -10,7 +10,8 @@ import numpy as np
 import torch
 from torch import nn
 
-from benchmarks.timing import limit_in_milliseconds, milliseconds_per_update, use_one_core_fairly
+from benchmarks.limits import limit_in_milliseconds
+from benchmarks.timing import milliseconds_per_update, use_one_core_fairly
 from cogmodel.inputs.encoding import EMPTY, Encoder
 from cogmodel.inputs.word_vectors import built_in_vectors
 from cogmodel.models.initial_weights import phrase_lstm_weights

@@ -22,13 +22,9 @@ import numpy as np
 import torch
 from torch import nn
 
+from benchmarks.limits import arithmetic_of, limit_in_milliseconds
 from benchmarks.sizes import sized
-from benchmarks.timing import (
-    arithmetic_of,
-    limit_in_milliseconds,
-    milliseconds_per_update,
-    use_one_core_fairly,
-)
+from benchmarks.timing import milliseconds_per_update, use_one_core_fairly
 from cogmodel.seq2seq.config import Condition
 from cogmodel.seq2seq.corpus import Corpus
 from cogmodel.seq2seq.run import Simulation

@@ -20,8 +20,8 @@ import pandas as pd
 import torch
 from minicons.scorer import IncrementalLMScorer
 
+from benchmarks.limits import arithmetic_of, limit_in_milliseconds
 from benchmarks.sizes import sized
-from benchmarks.timing import arithmetic_of, limit_in_milliseconds
 from cogmodel.pretrained.language_model import LanguageModel
 from cogmodel.pretrained.surprisal import sentence_scoring
 from cogmodel.runs.surprisals import WHOLE

@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
-from torch.utils.flop_counter import FlopCounterMode
 
 from benchmarks.sizes import sized
 
@@ -32,25 +31,6 @@ def milliseconds_per_update(loops: Sequence[Loop], rounds: int) -> list[float]:
         update(sized(5, 1))
     times = [[_milliseconds(*loop) for loop in loops] for _ in range(sized(rounds, 1))]
     return [statistics.median(own) for own in zip(*times, strict=True)]
-
-
-def arithmetic_of(job: Callable[..., object], *arguments: object) -> int:
-    """The floating-point operations of the matrix products that a job asks of torch."""
-    with FlopCounterMode(display=False) as counter:
-        job(*arguments)
-    return counter.get_total_flops()
-
-
-def limit_in_milliseconds(arithmetic: float) -> float:
-    """What so many operations would take at the rate of torch's threads on large matrices."""
-    square = torch.rand(512, 512)
-
-    def multiply(count: int) -> None:
-        for _ in range(count):
-            torch.mm(square, square)
-
-    (each,) = milliseconds_per_update([(multiply, 10)], rounds=7)
-    return each * arithmetic / (2 * len(square) ** 3)
 
 
 def _milliseconds(update: Callable[[int], None], count: int) -> float:

@@ -1,8 +1,7 @@
 """The 4-layer Transformer language model on one core, against its own arithmetic.
 
-The limit is the time of the matrix products alone, replayed on the same operands. The baseline of
-an update is the model as one would first write it, from torch's layers. All take the same batches
-of eight sentences. Run it on an idle computer:  python -m benchmarks.transformer_speed
+The baseline of an update is the model as one would first write it, from torch's layers. All take
+the same batches of eight sentences. On an idle computer:  python -m benchmarks.transformer_speed
 """
 
 from collections.abc import Callable
@@ -12,9 +11,9 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch import nn
-from torch.utils._python_dispatch import TorchDispatchMode
 
 from benchmarks.counting import Counter
+from benchmarks.limits import Products, products_loops
 from benchmarks.sizes import sized
 from benchmarks.stacks import KERNELS
 from benchmarks.timing import milliseconds_per_update, use_one_core_fairly
@@ -24,6 +23,7 @@ from cogmodel.seq2seq.corpus import Corpus
 from cogmodel.seq2seq.run import Simulation
 from cogmodel.seq2seq.trainers import trainer_for
 from cogmodel.training.engines import Engine
+from cogmodel.training.kernels.bfloat16 import IN_HARDWARE
 from stimuli.syntax.tasks import Sizes, generate
 
 LAYERS, SIZE = sized((4, 128), (1, 8))
@@ -32,23 +32,10 @@ UPDATES = sized({128: 200, 512: 40}, {8: 1})
 BATCHES, ROUNDS = sized(20, 1), 5
 DECODED, WORDS = sized((500, 12), (5, 2))
 TORCH = Engine("torch", "cpu")
-HAS_BFLOAT16 = torch.ops.mkldnn._is_mkldnn_bf16_supported()
-PRODUCTS = (torch.ops.aten.mm.default, torch.ops.aten.addmm.default)
+TORCH_HAS_BFLOAT16 = torch.ops.mkldnn._is_mkldnn_bf16_supported()
+"""Without it, torch takes over ten times as long, and is left out."""
 
 Loop = Callable[[int], None]
-
-
-class Products(TorchDispatchMode):
-    """Keeps each matrix product with its operands."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.calls: list = []
-
-    def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
-        if operation in PRODUCTS:
-            self.calls.append([operand.detach() for operand in args[-2:]])
-        return operation(*args, **(kwargs or {}))
 
 
 def long_training(size: int = SIZE, sizes: Sizes | None = None) -> Simulation:
@@ -86,17 +73,12 @@ def decoding_loop(simulation: Simulation, engine: Engine) -> Loop:
     return decode
 
 
-def products_loop(loop: Loop, recorded: int) -> Loop:
-    """Only the products of a loop, whose first turns are recorded."""
+def limits(loop: Loop, recorded: int) -> dict[str, Loop]:
+    """Only the products of a loop in torch, whose first turns are recorded."""
     with Products() as products:
         loop(recorded)
-    each = len(products.calls) // recorded
-
-    def multiply(count: int) -> None:
-        for n in range(count * each):
-            torch.mm(*products.calls[n % len(products.calls)])
-
-    return multiply
+    names = "products alone, in torch", "products alone, in the kernels"
+    return dict(zip(names, products_loops(products.shapes, recorded), strict=True))
 
 
 def plain_loop(simulation: Simulation) -> Loop:
@@ -138,31 +120,33 @@ def operations(update: Loop) -> int:
 
 
 def print_times(title: str, loops: dict[str, Loop], count: int) -> None:
-    """The first loop is the limit, and the second the baseline."""
+    """The first two loops are the `limits`, which are in float32, and the third is the baseline."""
     times = milliseconds_per_update([(loop, count) for loop in loops.values()], ROUNDS)
+    limit, baseline = min(times[:2]), times[2]
     print(f"| {title} | ms | share of the limit | speed-up |\n|---|--:|--:|--:|")
     for name, own in zip(loops, times, strict=True):
-        print(f"| {name} | {own:.1f} | {times[0] / own:.0%} | {times[1] / own:.2f} |")
+        share = "" if "bfloat16" in name else f"{limit / own:.0%}"
+        print(f"| {name} | {own:.1f} | {share} | {baseline / own:.2f} |")
     print(flush=True)
 
 
 def main() -> None:
     use_one_core_fairly()
+    print(f"The kernels multiply bfloat16 in {'hardware' if IN_HARDWARE else 'float32'}.\n")
     for size, updates in UPDATES.items():
         simulation = long_training(size)
-        loops = {
-            "matrix products alone": products_loop(our_loop(simulation, TORCH), BATCHES),
+        loops = limits(our_loop(simulation, TORCH), BATCHES) | {
             "plain torch": plain_loop(simulation),
             "torch engine": our_loop(simulation, TORCH),
             "kernel": our_loop(simulation, KERNELS),
+            "kernel, bfloat16": our_loop(simulation, KERNELS, precision="bfloat16"),
         }
-        if HAS_BFLOAT16:
+        if TORCH_HAS_BFLOAT16:
             loops["torch engine, bfloat16"] = our_loop(simulation, TORCH, precision="bfloat16")
         print_times(f"an update at width {size}", loops, updates)
 
     simulation = long_training()
-    loops = {
-        "matrix products alone": products_loop(decoding_loop(simulation, TORCH), 1),
+    loops = limits(decoding_loop(simulation, TORCH), 1) | {
         "torch engine": decoding_loop(simulation, TORCH),
         "kernel": decoding_loop(simulation, KERNELS),
     }

@@ -140,12 +140,19 @@ def _store_key(folder: ResultsFolder, task: str, corpus: Corpus) -> None:
 
 
 def seconds_per_update(simulation: Simulation, engine: Engine, runs: int) -> float:
-    """The time that an update takes per run here, measured on a few."""
+    """The time that an update takes per run here, without loading and storing the weights."""
     size = min(runs, simulation.stack_size(engine))
     stack, draws = [simulation.start(n) for n in range(size)], [simulation.draws(0)] * size
     trainer, examples = simulation.trainer(engine), simulation.corpus.splits["train"]
+
+    def timed(count: int) -> float:
+        start = time.perf_counter()
+        trainer.advance(stack, draws, examples, simulation.training, count, lambda _: None)
+        return time.perf_counter() - start
+
     with engine.one_core_per_worker():
-        for count in (1, _TIMED_UPDATES):  # The first only warms up.
-            start = time.perf_counter()
-            trainer.advance(stack, draws, examples, simulation.training, count, lambda _: None)
-    return (time.perf_counter() - start) / _TIMED_UPDATES / size
+        timed(1)  # This only warms up.
+        one, count = timed(1), _TIMED_UPDATES
+        while (all_of_them := timed(count)) < 3 * one:  # so that the difference is no noise
+            count *= 2
+    return (all_of_them - one) / (count - 1) / size

@@ -1,6 +1,7 @@
 import json
 import re
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pytest
 
 from cogmodel import InputError, write_report
 from cogmodel.seq2seq.checkpoints import Checkpoints
+from cogmodel.training.seq2seq.torch_engine import TorchSeq2Seq
 from simulations.seq2seq import estimate, load_model, simulate
 from simulations.seq2seq.__main__ import main
 from simulations.seq2seq.commands import train
@@ -236,6 +238,21 @@ def test_an_estimate_times_full_batches(monkeypatch):
     assert (batches[0] >= 0).mean() > 0.9
     estimate(**model, sizes=(300, 10, 10, 10), device="cpu")
     assert (batches[1] >= 0).sum() == 300
+
+
+@pytest.mark.parametrize("loading", [0, 0.7, 50])
+def test_an_estimate_leaves_out_the_loading_of_the_weights(monkeypatch, loading):
+    """Training loads them once for each check, which is thousands of updates."""
+    spent = []
+
+    def advance(trainer, runs, draws, examples, training, count, report):
+        spent.append(loading + 0.06 * count)
+
+    monkeypatch.setattr(TorchSeq2Seq, "advance", advance)
+    clock = SimpleNamespace(perf_counter=lambda: sum(spent))
+    monkeypatch.setattr("cogmodel.seq2seq.study.time", clock)
+    found = estimate(hidden_size=8, engine="torch", device="cpu")
+    assert found["seconds_per_update"].item() == pytest.approx(0.06)
 
 
 @pytest.mark.parametrize("decoder", ["GRU", "Transformer"])

@@ -51,8 +51,10 @@ class Engine:
 
     def placed(self, runs: int, cores: int) -> tuple["Engine", str]:
         """The engine for so many runs of one condition, and why it is on its device."""
-        if not self.movable:
+        if self.device == "cuda":
             return self, "as the options ask"
+        if not self.movable:
+            return self, "since the options rule out a GPU"
         needs_stack = self.name == "numba" and not self.prefers_gpu
         if needs_stack and runs < RUNS_PER_CORE * cores:
             return self, f"since a GPU needs a stack of {RUNS_PER_CORE} runs per core to gain"

@@ -82,5 +82,5 @@ class Training:
     updates: Sequence[int] = ()
     """One or several fixed lengths, without early stopping."""
     precision: Annotated[str | None, Flag(choices=PRECISIONS)] = None
-    """Of a Transformer's arithmetic in training: `float32`, or `bfloat16`, which is faster only on
+    """Of a Transformer's products in training: `float32`, or `bfloat16`, which is faster only on
     hardware that has it."""

@@ -75,8 +75,8 @@ def _models(conditions: pd.DataFrame, results: Seq2SeqResults) -> Iterator[str]:
         yield f"Transformers had {HEADS} heads, sinusoidal positions and layer norm first."
     if (conditions["precision"] == "bfloat16").any():
         yield (
-            "Where stated, training computed in bfloat16. Weights were updated and tested in "
-            "float32."
+            "Where stated, training multiplied matrices in bfloat16. Weights were updated and "
+            "tested in float32."
         )
     yield from map(results.where_defined, conditions.loc[own, "decoder"].unique())
     if len(others := conditions[plain_module]):

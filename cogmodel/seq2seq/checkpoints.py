@@ -8,6 +8,7 @@ from cogmodel.models.initial_weights import Weights
 from cogmodel.runs.folder import CHECKPOINT, run_file
 from cogmodel.runs.run_files import read_weights, write_weights
 from cogmodel.training.seq2seq.early_stopping import Check, Run
+from stimuli.io.writing import temporary_files
 
 _PARTS = ("weights", "best", "optimizer")
 
@@ -41,8 +42,9 @@ class Checkpoints:
         self._next_save = start + 10 * (time.monotonic() - start)
 
     def discard(self, number: int) -> None:
-        """Remove the checkpoint of a run that has been stored."""
-        self._file(number).unlink(missing_ok=True)
+        """Remove the checkpoint of a run that has been stored, and any that a kill cut short."""
+        for file in (self._file(number), *temporary_files(self._file(number))):
+            file.unlink(missing_ok=True)
 
     def _file(self, number: int) -> Path:
         return run_file(self._out, self._condition, number, CHECKPOINT)

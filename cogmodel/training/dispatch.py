@@ -127,10 +127,11 @@ def _train(
     report: OnProgress,
 ) -> None:
     provenance = {"engine": engine.name, "device": engine.device, "versions": library_versions()}
+    # Now, since another engine may go on from this one's checkpoints.
+    folder.note_engine(simulation.name, f"{engine.name} on {engine.device}")
     with engine.one_core_per_worker():
         for run, record in simulation.run(stack, engine, report):
             record = record._replace(info=record.info | provenance)
-            folder.note_engine(simulation.name, f"{engine.name} on {engine.device}")
             folder.store(
                 simulation.name, run, record if save_weights else record._replace(weights=None)
             )

@@ -139,6 +139,25 @@ def test_a_killed_run_resumes_to_the_same_result(tmp_path, monkeypatch, model):
 
 
 @pytest.mark.slow
+def test_a_run_that_another_engine_finishes_names_both_and_leaves_no_file(tmp_path, monkeypatch):
+    save = Checkpoints.save
+
+    def die_in_the_second_save(self, runs):
+        save(self, runs)
+        (checkpoint,) = tmp_path.rglob("*.checkpoint")
+        checkpoint.with_name(f".{checkpoint.name}.0123abcd.tmp").touch()
+        raise MemoryError
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Checkpoints, "save", die_in_the_second_save)
+        with pytest.raises(MemoryError):
+            simulate(out=tmp_path, engine="torch", **SMALL)
+    resumed = simulate(out=tmp_path, **SMALL)
+    assert list(resumed.manifest.engines.values()) == [["numba on cpu", "torch on cpu"]]
+    assert not list(tmp_path.rglob("*.checkpoint*"))
+
+
+@pytest.mark.slow
 def test_a_report_on_several_models_with_a_failed_one(tmp_path):
     out = tmp_path / "runs"
     simulate(runs=2, lr=[0.01, 1e38], out=out, **SMALL)

@@ -3,6 +3,7 @@
 Which that is depends on the processor. On some, torch leaves half of the arithmetic unused.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import NamedTuple
@@ -15,7 +16,8 @@ from torch.utils.flop_counter import FlopCounterMode
 from benchmarks.timing import milliseconds_per_update
 from cogmodel.training.kernels import linear
 from cogmodel.training.kernels.jit import entry_point
-from cogmodel.training.kernels.linear import PANEL, SPARE_ROWS, activations, whole_panels
+from cogmodel.training.kernels.linear import PANEL, SPARE_ROWS, whole_panels
+from cogmodel.training.kernels.rows import MARGIN
 from cogmodel.training.kernels.simd import aligned_zeros
 
 
@@ -40,34 +42,43 @@ class Products(TorchDispatchMode):
         return operation(*args, **(kwargs or {}))
 
 
-@cache
-def in_torch(shape: Shape) -> Callable[[], object]:
-    rows, inputs, outputs = shape
-    x, weight = torch.rand(rows, inputs), torch.rand(inputs, outputs)
-    return partial(torch.mm, x, weight, out=torch.empty(rows, outputs))
-
-
 @entry_point
 def _multiply(y: np.ndarray, x: np.ndarray, weight: np.ndarray) -> None:
     linear.multiply(y, x, weight, 0, len(x), False)
 
 
 @cache
-def in_kernels(shape: Shape) -> Callable[[], object]:
+def _memory(role: str) -> np.ndarray:
+    """Only what is used takes room."""
+    return aligned_zeros(1, 2**26)[0]
+
+
+def _operand(role: str, *shape: int) -> np.ndarray:
+    """All products share this memory, so that the cache favours the limit and not the job."""
+    operand = _memory(role)[: math.prod(shape)].reshape(shape)
+    operand[...] = 1  # Pages that were never written would all be one page of zeros.
+    return operand
+
+
+@cache
+def in_torch(shape: Shape) -> Callable[[], object]:
     rows, inputs, outputs = shape
-    panels = whole_panels(outputs) // PANEL
-    weight = aligned_zeros(panels * (inputs + SPARE_ROWS), PANEL).reshape(panels, -1, PANEL)
-    x, rng = activations(rows, inputs), np.random.default_rng(0)
-    for operand in (x, weight):
-        rng.random(out=operand, dtype=np.float32)
-    return partial(_multiply, activations(rows, outputs), x, weight)
+    x, weight = _operand("x", rows, inputs), _operand("weight", inputs, outputs)
+    y = torch.from_numpy(_operand("y", rows, outputs))
+    return partial(torch.mm, torch.from_numpy(x), torch.from_numpy(weight), out=y)
+
+
+@cache
+def in_kernels(shape: Shape) -> Callable[[], object]:
+    rows, inputs, outputs = shape.rows, shape.inputs, whole_panels(shape.outputs)
+    x, y = _operand("x", rows, whole_panels(inputs) + MARGIN), _operand("y", rows, outputs + MARGIN)
+    return partial(
+        _multiply, y, x, _operand("weight", outputs // PANEL, inputs + SPARE_ROWS, PANEL)
+    )
 
 
 def products_loops(shapes: Sequence[Shape], turns: int = 1) -> list[Callable[[int], None]]:
-    """Loops of only these products, in torch and in the kernels. The shapes are of so many turns.
-
-    Products of one shape share their operands, so the cache favours the limit and not the job.
-    """
+    """Loops of the products of so many turns, and nothing else: in torch, and in the kernels."""
     each = len(shapes) // turns
 
     def multiply(products: list[Callable[[], object]], count: int) -> None:
@@ -85,7 +96,10 @@ def arithmetic_of(job: Callable[..., object], *arguments: object) -> int:
 
 
 def limit_in_milliseconds(arithmetic: float) -> float:
-    """What so many operations would take in large matrices, on as many cores as torch uses."""
+    """What so many operations would take in large matrices, on as many cores as torch uses.
+
+    The kernels are timed on one, and each of torch's threads is taken to have a whole core.
+    """
     loops = products_loops([Shape(512, 512, 512)])
     by_torch, on_one_core = milliseconds_per_update([(loop, 10) for loop in loops], rounds=7)
     return min(by_torch, on_one_core / torch.get_num_threads()) * arithmetic / (2 * 512**3)

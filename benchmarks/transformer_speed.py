@@ -4,6 +4,7 @@ The baseline of an update is the model as one would first write it, from torch's
 the same batches of eight sentences. On an idle computer:  python -m benchmarks.transformer_speed
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -73,14 +74,6 @@ def decoding_loop(simulation: Simulation, engine: Engine) -> Loop:
     return decode
 
 
-def limits(loop: Loop, recorded: int) -> dict[str, Loop]:
-    """Only the products of a loop in torch, whose first turns are recorded."""
-    with Products() as products:
-        loop(recorded)
-    names = "products alone, in torch", "products alone, in the kernels"
-    return dict(zip(names, products_loops(products.shapes, recorded), strict=True))
-
-
 def plain_loop(simulation: Simulation) -> Loop:
     words, (source, target) = simulation.architecture.words, simulation.corpus.splits["train"]
     size = simulation.architecture.hidden_size
@@ -119,15 +112,20 @@ def operations(update: Loop) -> int:
     return counts[2] - counts[1]
 
 
-def print_times(title: str, loops: dict[str, Loop], count: int) -> None:
-    """The first two loops are the `limits`, which are in float32, and the third is the baseline."""
-    times = milliseconds_per_update([(loop, count) for loop in loops.values()], ROUNDS)
-    limit, baseline = min(times[:2]), times[2]
-    print(f"| {title} | ms | share of the limit | speed-up |\n|---|--:|--:|--:|")
-    for name, own in zip(loops, times, strict=True):
-        share = "" if "bfloat16" in name else f"{limit / own:.0%}"
-        print(f"| {name} | {own:.1f} | {share} | {baseline / own:.2f} |")
-    print(flush=True)
+def print_times(title: str, loops: dict[str, Loop], baseline: str, turns: int, count: int) -> None:
+    """The limit is that of the torch engine's products in its first turns, in float32."""
+    with Products() as products:
+        loops["torch engine"](turns)
+    alone = "products alone, in torch", "products alone, in the kernels"
+    loops = dict(zip(alone, products_loops(products.shapes, turns), strict=True)) | loops
+    measured = milliseconds_per_update([(loop, count) for loop in loops.values()], ROUNDS)
+    times = dict(zip(loops, measured, strict=True))
+    limit = min(times[name] for name in alone)
+    print(f"| {title} | ms | share of float32's limit | speed-up |\n|---|--:|--:|--:|")
+    for name, own in times.items():
+        print(f"| {name} | {own:.1f} | {limit / own:.0%} | {times[baseline] / own:.2f} |")
+    arithmetic = 2 * sum(map(math.prod, products.shapes)) / turns
+    print(f"\nAt the limit, the core does {arithmetic / limit / 1e6:.0f} GFLOPS.\n", flush=True)
 
 
 def main() -> None:
@@ -135,7 +133,7 @@ def main() -> None:
     print(f"The kernels multiply bfloat16 in {'hardware' if IN_HARDWARE else 'float32'}.\n")
     for size, updates in UPDATES.items():
         simulation = long_training(size)
-        loops = limits(our_loop(simulation, TORCH), BATCHES) | {
+        loops = {
             "plain torch": plain_loop(simulation),
             "torch engine": our_loop(simulation, TORCH),
             "kernel": our_loop(simulation, KERNELS),
@@ -143,14 +141,14 @@ def main() -> None:
         }
         if TORCH_HAS_BFLOAT16:
             loops["torch engine, bfloat16"] = our_loop(simulation, TORCH, precision="bfloat16")
-        print_times(f"an update at width {size}", loops, updates)
+        print_times(f"an update at width {size}", loops, "plain torch", BATCHES, updates)
 
     simulation = long_training()
-    loops = limits(decoding_loop(simulation, TORCH), 1) | {
+    loops = {
         "torch engine": decoding_loop(simulation, TORCH),
         "kernel": decoding_loop(simulation, KERNELS),
     }
-    print_times(f"decoding {DECODED} sentences", loops, 1)
+    print_times(f"decoding {DECODED} sentences", loops, "torch engine", 1, 1)
 
     print("| runs in the stack | operations per update |\n|--:|--:|")
     for runs in (1, 2, 10):

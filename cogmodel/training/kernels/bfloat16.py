@@ -11,7 +11,7 @@ from cogmodel.training.kernels import llvm
 from cogmodel.training.kernels.simd import LANES
 
 IN_HARDWARE = LANES == 16 and "+avx512bf16" in llvm.FEATURES
-"""Whether one instruction multiplies pairs. Elsewhere, two float32 products give the same sums."""
+"""Whether one instruction multiplies pairs. Elsewhere, float32 gives the same two products."""
 _UPPER_HALF = -(2**16)
 
 

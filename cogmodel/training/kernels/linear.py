@@ -2,6 +2,8 @@
 
 The weights are cut into panels of `PANEL` outputs, each contiguous in memory. Five rows by one
 panel fit in the registers, so a batch of five reads each weight once.
+
+If `paired`, both operands of a product hold pairs (see `bfloat16`), and so half as many terms.
 """
 
 from typing import NamedTuple
@@ -31,6 +33,7 @@ SPARE_ROWS = 4
 """A panel's bias, and a gap so that panels do not compete for the same places in the cache."""
 _PANELS_AT_ONCE = 768 // PANEL
 """On the way back, so that the weights and five rows of the gradient stay in the cache."""
+_CACHE_LINE = 16  # numbers
 
 
 class Linear(NamedTuple):
@@ -76,7 +79,7 @@ def _put(y: np.ndarray, row: int, column: int, sums: Vector, add: bool) -> None:
 
 @inlined
 def _plus(sums: Vector, a: Vector, b: Vector, paired: bool) -> Vector:
-    """`paired` is a constant where this is inlined, so it costs nothing. See `bfloat16`."""
+    """`paired` is a constant where this is inlined, so it costs nothing."""
     return add_pair_products(sums, a, b) if paired else sums + a * b
 
 
@@ -204,7 +207,8 @@ def add_gradient(
     for p in range(len(weight)):
         panel, column = weight[p], p * PANEL
         for k in range(0, inputs, 4):
-            for place in range(0, 4 * PANEL, 16):  # These four rows arrive while the sums are made.
+            # These four rows, which lie end to end, arrive while their sums are made.
+            for place in range(0, 4 * PANEL, _CACHE_LINE):
                 prefetch(panel, k, place)
             s0 = s1 = s2 = s3 = zeros(PANEL)
             for row in range(rows):

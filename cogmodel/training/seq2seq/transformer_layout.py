@@ -11,7 +11,7 @@ from cogmodel.training.kernels.simd import aligned_zeros
 from cogmodel.training.kernels.transformer.attention import Attention
 from cogmodel.training.kernels.transformer.blocks import FeedForward, Side
 from cogmodel.training.kernels.transformer.layers import Norms
-from cogmodel.training.kernels.transformer.maps import Maps, Operands
+from cogmodel.training.kernels.transformer.maps import ROWS_AT_ONCE, Maps, Operands
 from cogmodel.training.kernels.transformer.model import Model
 from cogmodel.training.kernels.transformer.words import Words
 from cogmodel.training.seq2seq.keyed_dropout import feature_hashes
@@ -117,7 +117,8 @@ def room_for_operands(precision: str, rows: int, widest: int) -> Operands:
     panel = aligned_zeros(whole_panels(widest) + SPARE_ROWS, PANEL)
     bfloat16 = precision == "bfloat16"
     rows = rows if bfloat16 else 0
-    return Operands(bfloat16, panel, activations(rows, widest), activations(rows, widest))
+    x, d_y = activations(rows, widest), activations(min(rows, ROWS_AT_ONCE), widest)
+    return Operands(bfloat16, panel, x, d_y)
 
 
 def _by_block(blocks: int, rows: int, columns: int) -> np.ndarray:

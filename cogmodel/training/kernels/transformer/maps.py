@@ -15,17 +15,17 @@ from cogmodel.training.kernels.jit import kernel
 from cogmodel.training.kernels.linear import PANEL, SPARE_ROWS
 from cogmodel.training.kernels.simd import LANES, load_lanes, store, zeros
 
-_ROWS_AT_ONCE = 96
+ROWS_AT_ONCE = 96
 """For the weights' gradient, so that these rows stay in the cache."""
 
 
 class Operands(NamedTuple):
-    """Room for those of one product, which all maps share."""
+    """Room in which a product's operands are rearranged. All maps share it."""
 
     bfloat16: bool
-    panel: np.ndarray
-    x: np.ndarray  # pairs, as `d_y` has; in float32, both have no rows
-    d_y: np.ndarray
+    panel: np.ndarray  # one of the weights', transposed or paired
+    x: np.ndarray  # paired; it has no rows in float32
+    d_y: np.ndarray  # likewise, for `ROWS_AT_ONCE`
 
 
 class Maps(NamedTuple):
@@ -49,7 +49,7 @@ def _pair_columns(to: np.ndarray, source: np.ndarray, rows: int, columns: int) -
 
 @kernel
 def _pair_panel(to: np.ndarray, panel: np.ndarray) -> None:
-    """The weights for `_pair_columns`, and the bias as it is. `panel` may be the start of `to`."""
+    """The weights for `_pair_columns`, and the bias as it is. `to` may be the start of `panel`."""
     half = (len(panel) - SPARE_ROWS) // 2
     for k in range(half):
         first, second = load_lanes(panel, k, 0, PANEL), load_lanes(panel, half + k, 0, PANEL)
@@ -101,7 +101,7 @@ def _multiply(
 def _add_gradient(
     gradient: np.ndarray, x: np.ndarray, d_y: np.ndarray, operands: Operands, rows: int
 ) -> None:
-    at_once = 2 * _ROWS_AT_ONCE if operands.bfloat16 else _ROWS_AT_ONCE
+    at_once = 2 * ROWS_AT_ONCE if operands.bfloat16 else ROWS_AT_ONCE
     for row in range(0, rows, at_once):
         some = min(rows - row, at_once)
         if operands.bfloat16:

@@ -6,11 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from cogmodel.runs.run_files import read_weights
 from cogmodel.seq2seq.config import Condition
 from cogmodel.seq2seq.corpus import Corpus
 from cogmodel.seq2seq.run import Simulation
 from cogmodel.training.engines import Engine
 from cogmodel.training.seq2seq.early_stopping import Check
+from simulations.seq2seq.__main__ import main
 from stimuli.syntax import Sizes, generate
 
 
@@ -42,3 +44,12 @@ def assert_same_weights(ours, theirs, atol=2e-5):
     for name, weight in ours.weights.items():
         assert weight.flags.c_contiguous
         np.testing.assert_allclose(weight, theirs.weights[name], atol=atol, err_msg=name)
+
+
+def recorded_engine(options, out):
+    """What the command stores with a run's weights, after a dry run with the same options."""
+    small = f"--sizes 40 5 5 5 --hs 8 --max-updates 2 --device cpu --quiet {options}".split()
+    assert main([*small, "--dry-run"]) == 0
+    assert main([*small, "--out", str(out)]) == 0
+    (file,) = out.glob("runs/*/*.safetensors")
+    return read_weights(file)[1]["engine"]

@@ -12,17 +12,14 @@ from cogmodel.models import registry
 from cogmodel.models.architecture import TREE, Architecture
 from cogmodel.models.layers import default_weights
 from cogmodel.models.seq2seq import Seq2Seq
-from cogmodel.runs.run_files import read_weights
 from cogmodel.seq2seq.corpus import Corpus
 from cogmodel.training.seq2seq.draws import Draws
 from cogmodel.training.seq2seq.early_stopping import Check, Run, TrainingSettings
 from cogmodel.training.seq2seq.kernel_engine import KernelSeq2Seq
-from cogmodel.training.seq2seq.stacked_modules import StackedModules
 from cogmodel.training.seq2seq.torch_engine import TorchSeq2Seq
-from cogmodel.training.seq2seq.transformer_engine import KernelTransformer
-from simulations.seq2seq.__main__ import main
 from simulations.seq2seq.api import load_model
 from stimuli.syntax.tasks import Sizes, generate
+from tests.cogmodel.seq2seq.small_models import recorded_engine
 
 CELLS = [name for name, cell in registry.CELLS.items() if cell.kernel]
 UNITS = [*CELLS, TREE]
@@ -197,16 +194,9 @@ def test_the_authors_checkpoints_give_their_outputs(reference, tmp_path, unit, a
         ("", "numba", TorchSeq2Seq),
         ("--engine torch", "torch", KernelSeq2Seq),
         ("--engine numba --optimizer adam", "torch", KernelSeq2Seq),
-        ("--decoder Transformer", "numba", StackedModules),
-        ("--decoder Transformer --engine torch", "torch", KernelTransformer),
-        ("--decoder Transformer --precision bfloat16", "numba", StackedModules),
         ("--objective lm --decoder LSTM --optimizer sgd", "torch", KernelSeq2Seq),
     ],
 )
 def test_a_run_records_the_engine_that_trained_it(tmp_path, monkeypatch, options, engine, unused):
     monkeypatch.delattr(unused, "advance")
-    small = f"--sizes 40 5 5 5 --hs 8 --max-updates 2 --device cpu --quiet {options}".split()
-    assert main([*small, "--dry-run"]) == 0
-    assert main([*small, "--out", str(tmp_path)]) == 0
-    (file,) = tmp_path.glob("runs/*/*.safetensors")
-    assert read_weights(file)[1]["engine"] == engine
+    assert recorded_engine(options, tmp_path) == engine

@@ -12,9 +12,16 @@ from cogmodel.inputs.sentences import encode
 from cogmodel.seq2seq.checkpoints import Checkpoints
 from cogmodel.training.engines import Engine
 from cogmodel.training.seq2seq.draws import Draws
+from cogmodel.training.seq2seq.stacked_modules import StackedModules
+from cogmodel.training.seq2seq.transformer_engine import KernelTransformer
 from cogmodel.training.seq2seq.transformer_weights import Packing
 from stimuli.syntax.examples import Example
-from tests.cogmodel.seq2seq.small_models import advance, assert_same_weights, simulation_of
+from tests.cogmodel.seq2seq.small_models import (
+    advance,
+    assert_same_weights,
+    recorded_engine,
+    simulation_of,
+)
 
 pytestmark = pytest.mark.slow
 SEQ2SEQ, LM = MODELS = [("seq2seq", "Transformer"), ("lm", "Transformer")]
@@ -179,3 +186,16 @@ def test_each_weight_has_a_place_of_its_own_in_any_order(model):
     packed = packing.pack(weights)
     np.testing.assert_array_equal(backwards.pack(weights), packed)
     assert all((w == weights[name]).all() for name, w in packing.unpack(packed).items())
+
+
+@pytest.mark.parametrize(
+    ("options", "engine", "unused"),
+    [
+        ("", "numba", StackedModules),
+        ("--engine torch", "torch", KernelTransformer),
+        ("--precision bfloat16", "numba", StackedModules),
+    ],
+)
+def test_a_run_records_the_engine_that_trained_it(tmp_path, monkeypatch, options, engine, unused):
+    monkeypatch.delattr(unused, "advance")
+    assert recorded_engine(f"--decoder Transformer {options}", tmp_path) == engine

@@ -1,7 +1,7 @@
 """Does the 4 x 128 Transformer language model learn its task as well in bfloat16 as in float32?
 
 Each run is trained in both, from the same weights and with the same batches and dropout. It takes
-about five minutes:  python -m benchmarks.precision
+about ten minutes:  python -m benchmarks.precision
 """
 
 from dataclasses import replace
